@@ -1,0 +1,83 @@
+package fleet
+
+import (
+	"fmt"
+	"math"
+	"time"
+)
+
+// Day is the unit of certificate warnings and uptime windows.
+const Day = 24 * time.Hour
+
+// Certificate describes a leaf certificate that a door served.
+type Certificate struct {
+	// Fingerprint is the leaf's SHA-256, in hex.
+	Fingerprint string   `cbor:"1,keyasint"`
+	Names       []string `cbor:"2,keyasint"`
+	// Issuer is the issuing certificate's common name, such as R11.
+	Issuer string `cbor:"3,keyasint"`
+	// Authority is the organisation behind Issuer, or Issuer again if it names none.
+	Authority string  `cbor:"4,keyasint"`
+	NotBefore Instant `cbor:"5,keyasint"`
+	// NotAfter is when clients stop accepting it, which its chain may bring forward.
+	NotAfter Instant `cbor:"6,keyasint"`
+}
+
+// Lifetime is the whole time for which the certificate is valid.
+func (c Certificate) Lifetime() time.Duration { return span(c.NotBefore, c.NotAfter) }
+
+// Left is the time until expiry, and negative after it.
+func (c Certificate) Left(now Instant) time.Duration { return span(now, c.NotAfter) }
+
+// DaysLeft rounds down, so it is 0 on the last day and negative once expired.
+func (c Certificate) DaysLeft(now Instant) int {
+	return int(math.Floor(float64(c.NotAfter-now) / float64(Day.Milliseconds())))
+}
+
+// span saturates: a self-signed certificate may run to the year 9999.
+func span(from, to Instant) time.Duration { return to.Time().Sub(from.Time()) }
+
+// Expiry completes the sentence "The certificate ...".
+func (c Certificate) Expiry(now Instant) string {
+	switch days := c.DaysLeft(now); {
+	case days < 0:
+		return "has expired"
+	case days == 0:
+		return "expires in less than a day"
+	default:
+		return "expires in " + Count(days, "day")
+	}
+}
+
+// Subject names the certificate in a sentence.
+func (c Certificate) Subject() string {
+	switch len(c.Names) {
+	case 0:
+		return "an unnamed server"
+	case 1:
+		return c.Names[0]
+	}
+	return fmt.Sprintf("%s (and %s)", c.Names[0], Count(len(c.Names)-1, "more name"))
+}
+
+// CertWarning is when to warn: a fixed time before expiry, or a share of the lifetime.
+type CertWarning struct {
+	Before  time.Duration `json:"before,omitempty"`
+	Percent float64       `json:"percent,omitempty"`
+}
+
+// Threshold is the time left under which the certificate is expiring.
+func (w CertWarning) Threshold(c Certificate) time.Duration {
+	if w.Percent > 0 {
+		return time.Duration(float64(c.Lifetime()) * w.Percent / 100)
+	}
+	return w.Before
+}
+
+// Expiring reports whether the certificate is under the threshold.
+func (w CertWarning) Expiring(c Certificate, now Instant) bool {
+	return c.Left(now) < w.Threshold(c)
+}
+
+// ShortLived reports whether the certificate is under the threshold from the day it is issued.
+func (w CertWarning) ShortLived(c Certificate) bool { return c.Lifetime() < w.Threshold(c) }

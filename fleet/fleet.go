@@ -1,0 +1,71 @@
+// Package fleet holds Ajar's vocabulary as types: fleets, doors, reports and
+// verdicts, and the rule that turns a round's reports into a verdict.
+// It touches no network and no database.
+package fleet
+
+import (
+	"slices"
+	"time"
+)
+
+// ID names a fleet across organisations and renames of its title.
+type ID int64
+
+// Fleet is a set of interchangeable ways to one service, with every default filled in.
+// Its JSON is the form that is stored and sent to probers.
+type Fleet struct {
+	Name    string   `json:"name"`
+	Title   string   `json:"title"`
+	Hosts   []Host   `json:"hosts,omitempty"`
+	Targets []Target `json:"targets"`
+
+	Interval time.Duration `json:"interval"`
+	// Timeout covers one attempt at one address.
+	Timeout time.Duration `json:"timeout"`
+	// SlowAfter marks an open door as slow. Zero means never.
+	SlowAfter time.Duration `json:"slow_after,omitempty"`
+	// IP lists the families that must have a door, and the only ones probed.
+	// Empty means whichever families DNS publishes.
+	IP        []Family   `json:"ip,omitempty"`
+	Providers []Provider `json:"providers,omitempty"`
+
+	Need        int         `json:"need"`
+	DownAfter   int         `json:"down_after"`
+	UpAfter     int         `json:"up_after"`
+	CertWarning CertWarning `json:"cert_warning"`
+}
+
+// Host is one machine of a fleet.
+type Host struct {
+	Name string `json:"name"`
+	// Labels name the failure domains that the host shares with others.
+	Labels map[string]string `json:"labels,omitempty"`
+	// Standby hosts may be shut without degrading the fleet.
+	Standby bool `json:"standby,omitempty"`
+}
+
+// Provider names a DNS operator's nameservers, or pins them in place of the delegation.
+type Provider struct {
+	Name string `json:"name"`
+	// Nameservers are host names, or addresses as netip.AddrPort prints them.
+	Nameservers []string `json:"nameservers"`
+	// Pinned providers are asked instead of the delegated ones, for names in Zones
+	// or, with no Zones, for every name that the fleet's targets spell out.
+	Pinned bool     `json:"pinned,omitempty"`
+	Zones  []string `json:"zones,omitempty"`
+}
+
+// SystemProvider stands for the machine's own resolver.
+const SystemProvider = "system"
+
+// Revision is one saved version of a fleet. Numbers start at 1 and only grow.
+type Revision struct {
+	ID     ID     `json:"id"`
+	Number int64  `json:"revision"`
+	Fleet  *Fleet `json:"fleet"`
+}
+
+// Standby reports whether host is declared as a standby.
+func (f *Fleet) Standby(host string) bool {
+	return slices.ContainsFunc(f.Hosts, func(h Host) bool { return h.Standby && h.Name == host })
+}

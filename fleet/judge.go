@@ -1,0 +1,175 @@
+package fleet
+
+import (
+	"cmp"
+	"slices"
+)
+
+// Judge turns a round's reports into a verdict. It is pure: the order of the reports does
+// not matter. Only those of the newest revision vote, and f must be that revision.
+// A region may have only one report among them.
+func Judge(f *Fleet, reports []Report) *Verdict {
+	reports = Voting(reports)
+	v := &Verdict{}
+	if len(reports) == 0 {
+		return v
+	}
+	v.Revision = reports[0].Revision
+	b := newBallot(f, reports)
+	v.Doors, v.Certificates, v.Warnings = b.doors, b.sightings(), b.warnings()
+
+	all := make([]int, len(b.doors))
+	for i := range all {
+		all[i] = i
+	}
+	var ways []int
+	v.State, ways = b.judge(all, f.Need)
+	v.Hosts, v.Paths = b.judgeHosts(), b.judgePaths()
+	need := b.capNeed(all, f.Need)
+	var spares []int
+	for r, report := range reports {
+		region := RegionVerdict{Name: report.Region, WayIn: wayIn(ways[r], need), Blindness: report.Findings.Blindness()}
+		v.Regions = append(v.Regions, region)
+		if region.WayIn != Untested {
+			spares = append(spares, ways[r]-need)
+		}
+	}
+	if v.State.Available() {
+		// The fleet goes down when more than half of the regions run out, so the median decides.
+		slices.Sort(spares)
+		v.Spare = spares[len(spares)/2]
+	}
+	return v
+}
+
+// Voting returns the reports of the newest revision among them, by region name.
+func Voting(reports []Report) []Report {
+	var newest int64
+	for _, report := range reports {
+		newest = max(newest, report.Revision)
+	}
+	voting := slices.DeleteFunc(slices.Clone(reports), func(r Report) bool { return r.Revision != newest })
+	slices.SortFunc(voting, func(a, b Report) int { return cmp.Compare(a.Region, b.Region) })
+	return voting
+}
+
+// tally counts votes. A blind or silent region casts none: losing a prober says
+// nothing about the fleet.
+type tally struct{ open, closed int }
+
+func (t *tally) add(vote DoorState) {
+	switch vote {
+	case Open:
+		t.open++
+	case Closed:
+		t.closed++
+	case Untested:
+	}
+}
+
+func (t tally) state() DoorState {
+	switch {
+	case t.open+t.closed == 0:
+		return Untested
+	case t.closed > t.open:
+		return Closed
+	}
+	return Open
+}
+
+// abstains stands in for the count of open hosts of a region that has no say.
+const abstains = -1
+
+func wayIn(openHosts, need int) DoorState {
+	switch {
+	case openHosts == abstains:
+		return Untested
+	case openHosts < need:
+		return Closed
+	}
+	return Open
+}
+
+// judge gives the state of a set of doors, and how many hosts each region could enter.
+// Asking each region first is what keeps a fleet available when every region
+// reaches a different door.
+func (b *ballot) judge(doors []int, need int) (State, []int) {
+	need = b.capNeed(doors, need)
+	ways := make([]int, len(b.reports))
+	var regions tally
+	for r := range ways {
+		ways[r] = b.openHosts(r, doors)
+		regions.add(wayIn(ways[r], need))
+	}
+	switch {
+	case regions.state() == Untested:
+		return Unknown, ways
+	case regions.state() == Closed:
+		return Down, ways
+	case regions.closed > 0 || slices.ContainsFunc(doors, b.degrades):
+		return Degraded, ways
+	}
+	return Up, ways
+}
+
+func (b *ballot) degrades(door int) bool {
+	d := &b.doors[door]
+	return (d.State == Closed || d.Slow || d.DeadAddress) && !b.fleet.Standby(d.Door.Host)
+}
+
+// capNeed lowers need to the number of hosts that anyone could test.
+func (b *ballot) capNeed(doors []int, need int) int {
+	return min(need, b.countHosts(doors, func(door int) bool { return b.doors[door].State != Untested }))
+}
+
+// openHosts counts the hosts that a region could enter through the doors. A region that
+// tested none of them abstains, or it would only echo the others.
+func (b *ballot) openHosts(region int, doors []int) int {
+	if !slices.ContainsFunc(doors, func(door int) bool { return b.doors[door].Views[region].State != Untested }) {
+		return abstains
+	}
+	return b.countHosts(doors, func(door int) bool { return b.filled(region, door) == Open })
+}
+
+// countHosts counts the hosts with a door that passes the test. Doors come sorted by host.
+func (b *ballot) countHosts(doors []int, test func(door int) bool) int {
+	count, last := 0, ""
+	for _, door := range doors {
+		if host := b.doors[door].Door.Host; host != last && test(door) {
+			count, last = count+1, host
+		}
+	}
+	return count
+}
+
+func (b *ballot) judgeHosts() []HostVerdict {
+	var hosts []HostVerdict
+	var doors []int
+	for i := range b.doors {
+		doors = append(doors, i)
+		if name := b.doors[i].Door.Host; i+1 == len(b.doors) || b.doors[i+1].Door.Host != name {
+			state, _ := b.judge(doors, 1)
+			hosts = append(hosts, HostVerdict{Name: name, State: state, Standby: b.fleet.Standby(name)})
+			doors = doors[:0]
+		}
+	}
+	return hosts
+}
+
+func (b *ballot) judgePaths() []PathVerdict {
+	members := map[Path][]int{}
+	for i := range b.doors {
+		for _, path := range b.doors[i].Door.Paths() {
+			members[path] = append(members[path], i)
+		}
+	}
+	paths := make([]PathVerdict, 0, len(members))
+	for path, doors := range members {
+		state, _ := b.judge(doors, 1)
+		paths = append(paths, PathVerdict{Path: path, State: state})
+	}
+	slices.SortFunc(paths, func(a, b PathVerdict) int {
+		return cmp.Or(cmp.Compare(a.Path.Kind, b.Path.Kind), cmp.Compare(a.Path.Name, b.Path.Name))
+	})
+	return paths
+}

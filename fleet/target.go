@@ -1,0 +1,72 @@
+package fleet
+
+import (
+	"fmt"
+	"strings"
+)
+
+// Protocol is a URL's scheme, and SMTP for an mx: target.
+type Protocol string
+
+// The protocols.
+const (
+	HTTP  Protocol = "http"
+	HTTPS Protocol = "https"
+	SMTP  Protocol = "smtp"
+	TCP   Protocol = "tcp"
+	TLS   Protocol = "tls"
+)
+
+// defaultPorts lists every protocol. Zero means that the URL must give a port.
+var defaultPorts = map[Protocol]uint16{HTTP: 80, HTTPS: 443, SMTP: 25, TCP: 0, TLS: 443}
+
+// Label is the protocol's name as people write it.
+func (p Protocol) Label() string { return strings.ToUpper(string(p)) }
+
+// HostPlaceholder in a target's URL stands for each of the fleet's hosts.
+const HostPlaceholder = "{host}"
+
+// MaxRedirects is the default and the highest number of redirects followed.
+const MaxRedirects = 10
+
+// Target is what the user writes: a URL or mx:DOMAIN, and for HTTP what to send and expect.
+type Target struct {
+	URL      string            `json:"url"`
+	Method   string            `json:"method,omitempty"`
+	Headers  map[string]string `json:"headers,omitempty"`
+	Body     string            `json:"body,omitempty"`
+	Status   Statuses          `json:"status,omitempty"`
+	Contains string            `json:"contains,omitempty"`
+	// Redirects is how many to follow. With zero, a redirect is itself the answer.
+	Redirects int `json:"redirects,omitempty"`
+}
+
+// Statuses are the HTTP status codes that count as open.
+type Statuses []StatusRange
+
+// StatusRange includes both of its ends.
+type StatusRange struct {
+	From int `json:"from"`
+	To   int `json:"to"`
+}
+
+// Allow reports whether the code is expected.
+func (s Statuses) Allow(code int) bool {
+	for _, r := range s {
+		if r.From <= code && code <= r.To {
+			return true
+		}
+	}
+	return false
+}
+
+func (s Statuses) String() string {
+	parts := make([]string, len(s))
+	for i, r := range s {
+		parts[i] = fmt.Sprint(r.From)
+		if r.To != r.From {
+			parts[i] += fmt.Sprintf("-%d", r.To)
+		}
+	}
+	return strings.Join(parts, " or ")
+}

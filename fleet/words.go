@@ -1,0 +1,51 @@
+package fleet
+
+import (
+	"fmt"
+	"strings"
+	"time"
+)
+
+// Count writes "1 door" or "2 doors".
+func Count(n int, noun string) string {
+	if n == 1 {
+		return "1 " + noun
+	}
+	return fmt.Sprintf("%d %ss", n, noun)
+}
+
+// List writes "a, b and c", and shortens a list too long for a sentence.
+func List(items []string) string {
+	const most = 6
+	switch n := len(items); {
+	case n == 0:
+		return ""
+	case n == 1:
+		return items[0]
+	case n > most:
+		return fmt.Sprintf("%s and %d more", strings.Join(items[:most-1], ", "), n-most+1)
+	default:
+		return strings.Join(items[:n-1], ", ") + " and " + items[n-1]
+	}
+}
+
+// Lasting writes a length of time in its two largest units, such as "3 min 20 s".
+// Any time at all is at least a second.
+func Lasting(d time.Duration) string {
+	units := []struct {
+		size time.Duration
+		name string
+	}{{Day, "d"}, {time.Hour, "h"}, {time.Minute, "min"}, {time.Second, "s"}}
+	d = (d + time.Second - 1).Truncate(time.Second)
+	for i, unit := range units {
+		if d < unit.size {
+			continue
+		}
+		text := fmt.Sprintf("%d %s", d/unit.size, unit.name)
+		if rest := d % unit.size; rest > 0 && rest >= units[i+1].size {
+			text += fmt.Sprintf(" %d %s", rest/units[i+1].size, units[i+1].name)
+		}
+		return text
+	}
+	return "0 s"
+}

@@ -8,7 +8,7 @@ import (
 	"time"
 )
 
-// ID names a fleet across organisations and renames of its title.
+// ID names a fleet across organisations, for as long as its history is kept.
 type ID int64
 
 // Fleet is a set of interchangeable ways to one service, with every default filled in.
@@ -33,6 +33,12 @@ type Fleet struct {
 	DownAfter   int         `json:"down_after"`
 	UpAfter     int         `json:"up_after"`
 	CertWarning CertWarning `json:"cert_warning"`
+
+	// SLO is the promised uptime in percent. Zero means none.
+	SLO         float64       `json:"slo,omitempty"`
+	Maintenance []Maintenance `json:"maintenance,omitempty"`
+	// DependsOn names other fleets of the organisation that this one cannot work without.
+	DependsOn []string `json:"depends_on,omitempty"`
 }
 
 // Host is one machine of a fleet.

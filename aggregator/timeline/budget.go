@@ -1,0 +1,29 @@
+package timeline
+
+import (
+	"time"
+
+	"ajar/fleet"
+)
+
+// BudgetWindow is the rolling time over which an SLO is held.
+const BudgetWindow = 30 * fleet.Day
+
+// Budget is the downtime that an SLO allows in some period, and how much of it is gone.
+type Budget struct {
+	Allowed, Spent time.Duration
+}
+
+// NewBudget weighs a period's downtime against an SLO given in percent.
+func NewBudget(slo float64, period time.Duration, u Uptime) Budget {
+	allowed := time.Duration(float64(period) * (100 - slo) / 100)
+	return Budget{Allowed: allowed.Round(time.Millisecond), Spent: u.Down}
+}
+
+// Budget is the fleet's budget over the BudgetWindow that ends at now.
+func (t Timeline) Budget(slo float64, now fleet.Instant) Budget {
+	return NewBudget(slo, BudgetWindow, t.Uptime(Fleet, now.Add(-BudgetWindow), now))
+}
+
+// Left is negative once the budget is overspent.
+func (b Budget) Left() time.Duration { return b.Allowed - b.Spent }

@@ -1,0 +1,142 @@
+package timeline
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"ajar/fleet"
+	"ajar/fleet/wire"
+)
+
+// Outcome is what the timeline keeps of a verdict: the states, without the evidence.
+// It is safe to publish, except that a host may be named by its address.
+type Outcome struct {
+	Revision int64  `cbor:"1,keyasint"`
+	Fleet    Part   `cbor:"2,keyasint"`
+	Hosts    []Part `cbor:"3,keyasint,omitempty"`
+	// Protocols are named as fleet.Protocol is.
+	Protocols []Part `cbor:"4,keyasint,omitempty"`
+	// Closed holds the IDs of the closed doors.
+	Closed []string `cbor:"5,keyasint,omitempty"`
+	// Cause is a sentence on why the fleet was not up. It names no host.
+	Cause string `cbor:"6,keyasint,omitempty"`
+
+	encoded string
+}
+
+// Part is the state of the fleet, or of one of its hosts or protocols.
+type Part struct {
+	Name        string      `cbor:"1,keyasint,omitempty"`
+	State       fleet.State `cbor:"2,keyasint,omitempty"`
+	Maintenance bool        `cbor:"3,keyasint,omitempty"`
+}
+
+// NewOutcome sums up a verdict reached under those maintenance windows.
+func NewOutcome(v *fleet.Verdict, windows fleet.Windows) *Outcome {
+	whole := windows.Covers("")
+	o := &Outcome{Revision: v.Revision, Fleet: Part{State: v.State, Maintenance: whole}, Cause: Cause(v, "")}
+	for _, host := range v.Hosts {
+		o.Hosts = append(o.Hosts, Part{Name: host.Name, State: host.State, Maintenance: windows.Covers(host.Name)})
+	}
+	for _, p := range v.Paths {
+		if p.Path.Kind == fleet.ByProtocol {
+			o.Protocols = append(o.Protocols, Part{Name: p.Path.Name, State: p.State, Maintenance: whole})
+		}
+	}
+	for i := range v.Doors {
+		if v.Doors[i].State == fleet.Closed {
+			o.Closed = append(o.Closed, v.Doors[i].Door.ID())
+		}
+	}
+	o.encoded = string(wire.Marshal(o))
+	return o
+}
+
+// DecodeOutcome reads what Encoded returned.
+func DecodeOutcome(encoded string) (*Outcome, error) {
+	o, err := wire.Unmarshal[Outcome]([]byte(encoded))
+	if err != nil {
+		return nil, fmt.Errorf("reading an outcome: %w", err)
+	}
+	o.encoded = encoded
+	return o, nil
+}
+
+// Encoded is the stored form. Outcomes are the same when it is.
+func (o *Outcome) Encoded() string { return o.encoded }
+
+// Subject picks the fleet, or one host or protocol, out of an outcome.
+type Subject func(*Outcome) Part
+
+// Fleet is the subject that stands for the whole fleet.
+func Fleet(o *Outcome) Part { return o.Fleet }
+
+// Host is the subject for one host.
+func Host(name string) Subject {
+	return func(o *Outcome) Part { return find(o.Hosts, name) }
+}
+
+// Protocol is the subject for one protocol.
+func Protocol(protocol fleet.Protocol) Subject {
+	return func(o *Outcome) Part { return find(o.Protocols, string(protocol)) }
+}
+
+func find(parts []Part, name string) Part {
+	for _, part := range parts {
+		if part.Name == name {
+			return part
+		}
+	}
+	return Part{}
+}
+
+var stageWords = []struct {
+	stage fleet.Stage
+	words string
+}{
+	{fleet.StageDNS, "failed in DNS"},
+	{fleet.StageConnect, "took no connection"},
+	{fleet.StageTLS, "failed the TLS handshake"},
+	{fleet.StageHTTP, "gave no good HTTP reply"},
+	{fleet.StageSMTP, "gave no good SMTP reply"},
+}
+
+// Cause says, in words that are safe to publish, what was wrong with a host or, for "",
+// with the fleet. It is empty when nothing was.
+func Cause(v *fleet.Verdict, host string) string {
+	closed := map[fleet.Stage]int{}
+	var slow, dead int
+	for i := range v.Doors {
+		switch d := &v.Doors[i]; {
+		case host != "" && d.Door.Host != host:
+		case d.State == fleet.Closed:
+			closed[d.Stage]++
+		case d.DeadAddress:
+			dead++
+		case d.Slow:
+			slow++
+		}
+	}
+	var clauses []string
+	add := func(doors int, words string) {
+		if doors > 0 {
+			clauses = append(clauses, fleet.Count(doors, "door")+" "+words)
+		}
+	}
+	for _, s := range stageWords {
+		add(closed[s.stage], s.words)
+	}
+	add(dead, "had a dead address")
+	add(slow, "answered slowly")
+	if lockedOut := v.RegionsWith(fleet.Closed); host == "" && v.State.Available() && len(lockedOut) > 0 {
+		clauses = slices.Insert(clauses, 0, "There was no way in from "+fleet.List(lockedOut))
+	}
+	if len(clauses) == 0 {
+		if v.State != fleet.Down {
+			return ""
+		}
+		return "Most regions could reach too few hosts."
+	}
+	return strings.Join(clauses, "; ") + "."
+}

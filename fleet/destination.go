@@ -1,0 +1,70 @@
+package fleet
+
+import (
+	"crypto/sha256"
+	"encoding/hex"
+	"slices"
+	"strings"
+)
+
+// Channel is a kind of alert destination, named as in the fleet file.
+type Channel string
+
+// The channels.
+const (
+	Webhook   Channel = "webhook"
+	Slack     Channel = "slack"
+	Discord   Channel = "discord"
+	Teams     Channel = "teams"
+	PagerDuty Channel = "pagerduty"
+	Telegram  Channel = "telegram"
+	Ntfy      Channel = "ntfy"
+	Email     Channel = "email"
+)
+
+// Destination is somewhere that alerts go.
+type Destination struct {
+	Channel Channel `json:"channel"`
+	// Address is the value of the channel's key in the file: a URL, PagerDuty's routing
+	// key, a Telegram chat or a mail address. It is often a secret, so it is never logged.
+	Address string `json:"address"`
+	// Secret is a webhook's signing key, or the token of a Telegram bot or an ntfy user.
+	Secret string `json:"secret,omitempty"`
+	// Server replaces PagerDuty's or Telegram's own API URL.
+	Server string `json:"server,omitempty"`
+	// Template replaces a webhook's body.
+	Template string `json:"template,omitempty"`
+	// Headers are added to a webhook's request.
+	Headers map[string]string `json:"headers,omitempty"`
+	// Fleets limits the destination to those fleets. Empty means all.
+	Fleets []string `json:"fleets,omitempty"`
+	// Events limits it to those types; "fleet.*" is a family of them. Empty means all.
+	Events []string `json:"events,omitempty"`
+}
+
+// Key identifies the destination across edits to its secret and filters, so that
+// mending a wrong secret lets the waiting alerts through.
+func (d Destination) Key() string {
+	hash := sha256.Sum256([]byte(string(d.Channel) + "\n" + d.Address))
+	return hex.EncodeToString(hash[:8])
+}
+
+// Wants reports whether the destination's filters let the event through. Events about
+// Ajar itself concern every fleet, and asking for an alarm is also asking for its end.
+func (d Destination) Wants(e Event) bool {
+	if len(d.Fleets) > 0 && e.Data.Fleet != "" && !slices.Contains(d.Fleets, e.Data.Fleet) {
+		return false
+	}
+	return len(d.Events) == 0 || slices.ContainsFunc(d.Events, func(pattern string) bool {
+		alarm, ends := e.Type.Ends()
+		return e.Type.Matches(pattern) || ends && alarm.Matches(pattern)
+	})
+}
+
+// Matches reports whether the pattern is the type's name, or its family such as "fleet.*".
+func (t EventType) Matches(pattern string) bool {
+	if family, ok := strings.CutSuffix(pattern, ".*"); ok {
+		return strings.HasPrefix(string(t), family+".")
+	}
+	return string(t) == pattern
+}

@@ -1,0 +1,57 @@
+package fleet
+
+// Incident is an outage of a fleet or a host that lasted long enough to alert,
+// or anything that a person opened by hand.
+type Incident struct {
+	// ID is safe in a URL, and is the incident's permalink.
+	ID string `json:"id"`
+	// Fleet is zero for an incident, opened by hand, that concerns the whole page.
+	Fleet ID `json:"fleet"`
+	// Host is empty unless one host alone is down.
+	Host string `json:"host,omitempty"`
+	// Title is set only by hand.
+	Title  string `json:"title,omitempty"`
+	Manual bool   `json:"manual,omitempty"`
+	Impact Impact `json:"impact"`
+	// Cause is a sentence that is safe to publish, such as "40 doors closed: 20 at DNS, 20 at connect."
+	Cause string  `json:"cause,omitempty"`
+	Start Instant `json:"start"`
+	// End is zero while the incident is open.
+	End Instant `json:"end,omitempty"`
+	// Updates are what people posted, oldest first.
+	Updates []Update `json:"updates,omitempty"`
+}
+
+// Ongoing reports whether the incident is still open.
+func (i Incident) Ongoing() bool { return i.End == 0 }
+
+// Impact is how bad an incident is, in Statuspage's words.
+type Impact string
+
+// The impacts. Ajar itself uses Minor for a host and Critical for a fleet.
+const (
+	Minor    Impact = "minor"
+	Major    Impact = "major"
+	Critical Impact = "critical"
+)
+
+// Update is a person's note on an incident.
+type Update struct {
+	At     Instant      `json:"at"`
+	Status UpdateStatus `json:"status"`
+	// Body is Markdown.
+	Body string `json:"body"`
+}
+
+// UpdateStatus is how far the work on an incident has got, in Statuspage's words.
+type UpdateStatus string
+
+// The statuses of an update. Resolved closes only an incident that was opened by hand:
+// the probers decide when a measured one is over.
+const (
+	Investigating UpdateStatus = "investigating"
+	Identified    UpdateStatus = "identified"
+	Monitoring    UpdateStatus = "monitoring"
+	Resolved      UpdateStatus = "resolved"
+	Postmortem    UpdateStatus = "postmortem"
+)

@@ -1,0 +1,59 @@
+package wire
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+
+	"ajar/fleet"
+)
+
+// MaxDoors is the most doors that one report may hold.
+const MaxDoors = 20_000
+
+// maxText is far above anything that a prober writes. It bounds what pages and alerts must show.
+const maxText = 4096
+
+func checkFindings(f *fleet.Findings) error {
+	if len(f.Doors) == 0 || len(f.Doors) > MaxDoors {
+		return fmt.Errorf("the findings have %d doors; a report has 1 to %d", len(f.Doors), MaxDoors)
+	}
+	seen := make(map[fleet.Door]bool, len(f.Doors))
+	for i := range f.Doors {
+		result := &f.Doors[i]
+		if seen[result.Door] {
+			return fmt.Errorf("door %d is listed twice", i)
+		}
+		seen[result.Door] = true
+		if err := checkResult(result, len(f.Certificates)); err != nil {
+			return fmt.Errorf("door %d %w", i, err)
+		}
+	}
+	// JSON cannot hold a date outside the years 0 to 9999, and neither can X.509.
+	const earliest, latest = -62_167_219_200_000, 253_402_300_799_999
+	for _, c := range f.Certificates {
+		if min(c.NotBefore, c.NotAfter) < earliest || max(c.NotBefore, c.NotAfter) > latest {
+			return errors.New("a certificate has an impossible date")
+		}
+	}
+	return nil
+}
+
+func checkResult(r *fleet.DoorResult, certificates int) error {
+	d := r.Door
+	switch {
+	case d.Endpoint == "" || d.Host == "" || d.Name == "" || d.Protocol == "":
+		return errors.New("lacks an endpoint, host, name or protocol")
+	case max(len(d.Endpoint), len(d.Host), len(d.Name), len(d.Protocol), len(d.Provider), len(r.Stage), len(r.Detail)) > maxText:
+		return fmt.Errorf("has a text of over %d bytes", maxText)
+	case d.Family != fleet.AnyFamily && d.Family != fleet.IPv4 && d.Family != fleet.IPv6:
+		return fmt.Errorf("has the IP family %d", d.Family)
+	case r.State > fleet.Closed:
+		return fmt.Errorf("has the state %d", uint8(r.State))
+	case r.State != fleet.Open && (r.Slow || r.DeadAddress):
+		return errors.New("is slow or partly dead without being open")
+	case slices.ContainsFunc(r.Certificates, func(i int) bool { return i < 0 || i >= certificates }):
+		return errors.New("points to a certificate that is not there")
+	}
+	return nil
+}

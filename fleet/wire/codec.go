@@ -1,0 +1,88 @@
+package wire
+
+import (
+	"crypto/sha256"
+	"encoding/binary"
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/fxamacker/cbor/v2"
+
+	"ajar/fleet"
+)
+
+// Digest names encoded findings by their content.
+type Digest [16]byte
+
+// DigestOf returns the digest of encoded findings.
+func DigestOf(encoded []byte) Digest {
+	hash := sha256.Sum256(encoded)
+	return Digest(hash[:len(Digest{})])
+}
+
+// Marshal encodes a value of Ajar's own types as CBOR. Those types hold nothing that
+// CBOR cannot, so it does not fail.
+func Marshal[T any](value *T) []byte {
+	encoded, err := cbor.Marshal(value)
+	if err != nil {
+		panic(fmt.Sprintf("encoding a %T: %v", value, err))
+	}
+	return encoded
+}
+
+// Unmarshal decodes what Marshal wrote.
+func Unmarshal[T any](encoded []byte) (*T, error) {
+	value := new(T)
+	if err := cbor.Unmarshal(encoded, value); err != nil {
+		return nil, err
+	}
+	return value, nil
+}
+
+// EncodeFindings gives the same bytes for the same findings.
+func EncodeFindings(f *fleet.Findings) []byte { return Marshal(f) }
+
+// DecodeFindings reads findings and checks that they are fit to be judged.
+func DecodeFindings(encoded []byte) (*fleet.Findings, error) {
+	f, err := Unmarshal[fleet.Findings](encoded)
+	if err != nil {
+		return nil, fmt.Errorf("the findings are not valid CBOR: %w", err)
+	}
+	return f, checkFindings(f)
+}
+
+// timingUnit keeps a stage under 12 ms to one byte, and one under 1.6 s to two.
+const timingUnit = 100 * time.Microsecond
+
+// EncodeTimings packs the timings, rounding each stage up so that one reached is never zero.
+func EncodeTimings(timings []fleet.Timing) []byte {
+	encoded := make([]byte, 0, 6*len(timings))
+	for _, t := range timings {
+		for _, stage := range [...]time.Duration{t.DNS, t.Connect, t.TLS, t.Reply} {
+			encoded = binary.AppendUvarint(encoded, uint64((max(stage, 0)+timingUnit-1)/timingUnit))
+		}
+	}
+	return encoded
+}
+
+var errTimings = errors.New("the timings do not match the doors")
+
+// DecodeTimings unpacks the timings of so many doors.
+func DecodeTimings(encoded []byte, doors int) ([]fleet.Timing, error) {
+	timings := make([]fleet.Timing, doors)
+	for i := range timings {
+		t := &timings[i]
+		for _, stage := range [...]*time.Duration{&t.DNS, &t.Connect, &t.TLS, &t.Reply} {
+			units, size := binary.Uvarint(encoded)
+			if size <= 0 || units > uint64(fleet.Day/timingUnit) {
+				return nil, errTimings
+			}
+			*stage, encoded = time.Duration(units)*timingUnit, encoded[size:]
+		}
+	}
+	if len(encoded) > 0 {
+		return nil, errTimings
+	}
+	return timings, nil
+}

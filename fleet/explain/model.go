@@ -1,0 +1,166 @@
+package explain
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+
+	"golang.org/x/net/publicsuffix"
+
+	"ajar/fleet"
+)
+
+// model is a fleet's ways in and the causes that would shut them.
+type model struct {
+	need int
+	// ways come host by host.
+	ways   []way
+	causes []cause
+	// alive counts each host's ways that no failure has hit, and openHosts the hosts with any.
+	alive     []int
+	openHosts int
+}
+
+// way is an open door. One that serves certificates from two authorities is two ways.
+type way struct {
+	host   int
+	causes []int
+	// hits counts the causes that have failed.
+	hits int
+}
+
+// cause is a failure and the ways that it shuts. A host and labels that cover the same
+// hosts are one cause with several names, the host's first.
+type cause struct {
+	names []Failure
+	ways  []int
+}
+
+func (c cause) isHost() bool  { return c.names[0].Kind == Host }
+func (c cause) isPlace() bool { return c.isHost() || c.names[0].Kind == Label }
+
+// newModel takes the open doors of one protocol or, for "", all of them.
+func newModel(f *fleet.Fleet, v *fleet.Verdict, protocol fleet.Protocol, need int) *model {
+	m := &model{need: need, alive: make([]int, len(v.Hosts))}
+	position, places := placesOf(f, v)
+	shuts := map[Failure][]int{}
+	for i := range v.Doors {
+		d := &v.Doors[i]
+		if d.State != fleet.Open || protocol != "" && d.Door.Protocol != protocol {
+			continue
+		}
+		host := position[d.Door.Host]
+		shared := slices.Concat(places[host], route(d.Door))
+		for _, trust := range authorities(v, d) {
+			for _, failure := range slices.Concat(shared, trust) {
+				shuts[failure] = append(shuts[failure], len(m.ways))
+			}
+			m.ways = append(m.ways, way{host: host})
+			if m.alive[host]++; m.alive[host] == 1 {
+				m.openHosts++
+			}
+		}
+	}
+	m.addCauses(shuts)
+	return m
+}
+
+// placesOf gives each host's position in the verdict, and there its own failure and its labels'.
+func placesOf(f *fleet.Fleet, v *fleet.Verdict) (map[string]int, [][]Failure) {
+	position, places := make(map[string]int, len(v.Hosts)), make([][]Failure, len(v.Hosts))
+	for i, host := range v.Hosts {
+		name := host.Name
+		if fleet.IsAddress(name) {
+			name = "server-" + strconv.Itoa(i+1) // as the status page calls it
+		}
+		position[host.Name], places[i] = i, []Failure{{Kind: Host, Name: name}}
+	}
+	for _, host := range f.Hosts {
+		if i, ok := position[host.Name]; ok {
+			for key, value := range host.Labels {
+				places[i] = append(places[i], Failure{Kind: Label, Key: key, Name: value})
+			}
+		}
+	}
+	return position, places
+}
+
+// route lists what a client relies on to find and reach the door.
+func route(d fleet.Door) []Failure {
+	failures := []Failure{{Kind: Family, Name: d.Family.String()}}
+	if d.Provider != fleet.SystemProvider {
+		failures = append(failures, Failure{Kind: Provider, Name: d.Provider})
+	}
+	names := []string{d.Name}
+	if target, ok := strings.CutPrefix(d.Endpoint, "mx:"); ok {
+		mailDomain, _, _ := strings.Cut(target, " ")
+		names = append(names, mailDomain)
+	}
+	for _, name := range names {
+		domain, err := publicsuffix.EffectiveTLDPlusOne(name)
+		if failure := (Failure{Kind: Domain, Name: domain}); err == nil && !fleet.IsAddress(name) && !slices.Contains(failures, failure) {
+			failures = append(failures, failure)
+		}
+	}
+	return failures
+}
+
+// authorities lists the alternatives through which a client can trust the door.
+// Mail senders do not verify certificates, so a mail door relies on none.
+func authorities(v *fleet.Verdict, d *fleet.DoorVerdict) [][]Failure {
+	if d.Door.Protocol == fleet.SMTP || len(d.Certificates) == 0 {
+		return [][]Failure{nil}
+	}
+	var alternatives [][]Failure
+	for _, index := range d.Certificates {
+		alternatives = append(alternatives, []Failure{{Kind: Authority, Name: v.Certificates[index].Authority}})
+	}
+	return alternatives
+}
+
+var kindOrder = []Kind{Host, Label, Provider, Domain, Family, Authority}
+
+func compareFailures(a, b Failure) int {
+	return cmp.Or(
+		cmp.Compare(slices.Index(kindOrder, a.Kind), slices.Index(kindOrder, b.Kind)),
+		cmp.Compare(a.Key, b.Key),
+		cmp.Compare(a.Name, b.Name),
+	)
+}
+
+func (m *model) addCauses(shuts map[Failure][]int) {
+	places := map[string]int{}
+	for _, failure := range slices.SortedFunc(maps.Keys(shuts), compareFailures) {
+		c := cause{names: []Failure{failure.withoutAddresses()}, ways: shuts[failure]}
+		if c.isPlace() {
+			extent := fmt.Sprint(c.ways)
+			if same, ok := places[extent]; ok {
+				m.causes[same].names = append(m.causes[same].names, c.names[0])
+				continue
+			}
+			places[extent] = len(m.causes)
+		}
+		for _, w := range c.ways {
+			m.ways[w].causes = append(m.ways[w].causes, len(m.causes))
+		}
+		m.causes = append(m.causes, c)
+	}
+}
+
+// name words a set of causes. Where a cause has several names, it takes the label that
+// another member goes by, so that three clouds do not read as two clouds and a host.
+func (m *model) name(set []int) Cut {
+	cut := make(Cut, len(set))
+	for i, index := range set {
+		names := m.causes[index].names
+		matching := slices.IndexFunc(names, func(name Failure) bool {
+			return name.Kind == Label && slices.ContainsFunc(set, func(other int) bool { return m.causes[other].names[0].Key == name.Key })
+		})
+		cut[i] = names[max(matching, 0)]
+	}
+	slices.SortFunc(cut, compareFailures)
+	return cut
+}

@@ -1,0 +1,118 @@
+package statusjson
+
+import (
+	"runtime"
+	"slices"
+	"sync"
+	"time"
+	"weak"
+
+	"ajar/aggregator/snapshot"
+	"ajar/aggregator/timeline"
+	"ajar/fleet"
+)
+
+type publicHead struct {
+	Title string `json:"title"`
+	// At is the moment that the page speaks of: when Stale, the last time that it was current.
+	At     time.Time `json:"at"`
+	Stale  bool      `json:"stale"`
+	Notice string    `json:"notice,omitempty"`
+}
+
+type publicFleet struct {
+	summary
+	Uptime      map[string]uptime `json:"uptime"`
+	Budget      *budget           `json:"budget"`
+	Regions     []region          `json:"regions"`
+	Maintenance []maintenance     `json:"maintenance"`
+}
+
+type region struct {
+	Name      string      `json:"name"`
+	Reporting bool        `json:"reporting"`
+	CannotSee []blindSpot `json:"cannot_see"`
+}
+
+type maintenance struct {
+	Title string    `json:"title"`
+	Start time.Time `json:"start"`
+	End   time.Time `json:"end"`
+	// Hosts is empty when the window takes in the whole fleet.
+	Hosts []string `json:"hosts"`
+}
+
+// Public is the visitors' form, for status.json. It holds no detail, address, path or header.
+func Public(page *snapshot.Page) []byte {
+	head := encode(publicHead{Title: page.Site.Title, At: page.At.Time(), Stale: page.Stale, Notice: page.Notice})
+	pieces := [][]byte{[]byte("{"), members(head), []byte(`,"fleets":[`)}
+	opening := "{"
+	for _, f := range page.Fleets {
+		pieces = append(pieces, []byte(opening), settledMembers(f), []byte(","), datedMembers(f, page.At), []byte("}"))
+		opening = ",{"
+	}
+	return slices.Concat(append(pieces, []byte("]}\n"))...)
+}
+
+// members strips an object's braces, so that it can be joined to another without a second pass.
+func members(object []byte) []byte { return object[1 : len(object)-1] }
+
+// settled keeps the encoding of each *snapshot.Fleet for as long as the snapshot lives,
+// so that a page costs only what changed in it.
+var settled sync.Map
+
+func settledMembers(f *snapshot.Fleet) []byte {
+	key := weak.Make(f)
+	if encoded, ok := settled.Load(key); ok {
+		return encoded.([]byte)
+	}
+	encoded := members(encode(newPublicFleet(f)))
+	settled.Store(key, encoded)
+	runtime.AddCleanup(f, func(key weak.Pointer[snapshot.Fleet]) { settled.Delete(key) }, key)
+	return encoded
+}
+
+func datedMembers(f *snapshot.Fleet, now fleet.Instant) []byte {
+	d := newDated(f.Config, f.Verdict, now, f.PublicName)
+	d.Warnings = slices.Compact(each(d.Warnings, func(w warning) warning { return warning{Kind: w.Kind} }))
+	return members(encode(d))
+}
+
+func newPublicFleet(f *snapshot.Fleet) publicFleet {
+	v := f.Verdict
+	if f.Lapsed {
+		v = outline(v)
+	}
+	p := publicFleet{
+		summary: newSummary(f.Config, v, f.Checked, f.PublicName),
+		Uptime:  uptimes(f, timeline.Fleet),
+		Budget:  newBudget(f),
+		Regions: each(f.Regions, func(r snapshot.Region) region {
+			return region{Name: r.Name, Reporting: r.Reporting, CannotSee: blindSpots(v, r.Name)}
+		}),
+		Maintenance: each(f.Maintenance, func(w fleet.Window) maintenance {
+			return maintenance{Title: w.Title, Start: w.Start.Time(), End: w.End.Time(), Hosts: each(w.Hosts, f.PublicName)}
+		}),
+	}
+	p.State = f.State.String()
+	for i, h := range v.Hosts {
+		p.Hosts[i].Uptime = uptimes(f, timeline.Host(h.Name))
+	}
+	for i, protocol := range p.Protocols {
+		p.Protocols[i].Uptime = uptimes(f, timeline.Protocol(fleet.Protocol(protocol.Name)))
+	}
+	return p
+}
+
+// outline keeps a verdict's doors, hosts and paths, and forgets their states.
+func outline(v *fleet.Verdict) *fleet.Verdict {
+	return &fleet.Verdict{
+		Doors: each(v.Doors, func(d fleet.DoorVerdict) fleet.DoorVerdict {
+			return fleet.DoorVerdict{DoorResult: fleet.DoorResult{Door: d.Door}}
+		}),
+		Hosts: each(v.Hosts, func(h fleet.HostVerdict) fleet.HostVerdict {
+			return fleet.HostVerdict{Name: h.Name, Standby: h.Standby}
+		}),
+		Paths: each(v.Paths, func(p fleet.PathVerdict) fleet.PathVerdict { return fleet.PathVerdict{Path: p.Path} }),
+	}
+}

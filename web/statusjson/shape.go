@@ -1,0 +1,152 @@
+// Package statusjson writes the one JSON shape that `ajar check --json` and status.json share.
+// Scripts depend on it: fields are only ever added, and a list is never null.
+package statusjson
+
+import (
+	"encoding/json"
+	"fmt"
+	"time"
+
+	"ajar/fleet"
+)
+
+// summary is the part of a fleet that both forms have and that does not vary with the clock.
+type summary struct {
+	Name  string `json:"name"`
+	Title string `json:"title"`
+	State string `json:"state"`
+	// CheckedAt is null before the first round.
+	CheckedAt *time.Time `json:"checked_at"`
+	// SpareHosts is how many more hosts could fail with the fleet still available.
+	SpareHosts    int          `json:"spare_hosts"`
+	Hosts         []host       `json:"hosts"`
+	Protocols     []part       `json:"protocols"`
+	UntestedPaths []fleet.Path `json:"untested_paths"`
+	Doors         []door       `json:"doors"`
+}
+
+// part is a host or a protocol.
+type part struct {
+	Name   string            `json:"name"`
+	State  string            `json:"state"`
+	Uptime map[string]uptime `json:"uptime,omitempty"`
+}
+
+type host struct {
+	part
+	Standby bool `json:"standby,omitempty"`
+}
+
+type door struct {
+	ID       string         `json:"id"`
+	Host     string         `json:"host"`
+	Name     string         `json:"name"`
+	Protocol fleet.Protocol `json:"protocol"`
+	Provider string         `json:"provider"`
+	// IP is 0 for a door whose addresses were never learned.
+	IP          fleet.Family    `json:"ip"`
+	State       string          `json:"state"`
+	Stage       fleet.Stage     `json:"stage,omitempty"`
+	Blindness   fleet.Blindness `json:"blindness,omitempty"`
+	Slow        bool            `json:"slow,omitempty"`
+	DeadAddress bool            `json:"dead_address,omitempty"`
+	*evidence
+}
+
+// blindSpot is something that a prober cannot see.
+type blindSpot struct {
+	Kind   fleet.Blindness `json:"kind"`
+	Reason string          `json:"reason"`
+}
+
+// dated is the part of a fleet that varies with the clock.
+type dated struct {
+	Certificates []certificate `json:"certificates"`
+	Warnings     []warning     `json:"warnings"`
+}
+
+type certificate struct {
+	Names     []string  `json:"names"`
+	Hosts     []string  `json:"hosts"`
+	Issuer    string    `json:"issuer"`
+	Authority string    `json:"authority"`
+	NotAfter  time.Time `json:"not_after"`
+	DaysLeft  int       `json:"days_left"`
+	Expiring  bool      `json:"expiring"`
+}
+
+type warning struct {
+	Kind   fleet.WarningKind `json:"kind"`
+	Detail string            `json:"detail,omitempty"`
+}
+
+// naming gives a host, door, provider or certificate the name that the reader may see.
+type naming func(string) string
+
+func newSummary(f *fleet.Fleet, v *fleet.Verdict, checked fleet.Instant, name naming) summary {
+	s := summary{
+		Name: f.Name, Title: f.Title, State: v.State.String(), SpareHosts: v.Spare, Protocols: []part{},
+		Hosts: each(v.Hosts, func(h fleet.HostVerdict) host {
+			return host{part: part{Name: name(h.Name), State: h.State.String()}, Standby: h.Standby}
+		}),
+		UntestedPaths: each(v.UntestedPaths(), func(p fleet.Path) fleet.Path { return fleet.Path{Kind: p.Kind, Name: name(p.Name)} }),
+		Doors:         each(v.Doors, func(d fleet.DoorVerdict) door { return newDoor(d.DoorResult, name) }),
+	}
+	if checked != 0 {
+		s.CheckedAt = new(checked.Time())
+	}
+	for _, p := range v.Paths {
+		if p.Path.Kind == fleet.ByProtocol {
+			s.Protocols = append(s.Protocols, part{Name: p.Path.Name, State: p.State.String()})
+		}
+	}
+	return s
+}
+
+func newDoor(r fleet.DoorResult, name naming) door {
+	d := r.Door
+	return door{
+		ID: d.ID(), Host: name(d.Host), Name: name(d.Name), Protocol: d.Protocol, Provider: name(d.Provider), IP: d.Family,
+		State: r.State.String(), Stage: r.Stage, Blindness: r.Blindness, Slow: r.Slow, DeadAddress: r.DeadAddress,
+	}
+}
+
+func newDated(f *fleet.Fleet, v *fleet.Verdict, now fleet.Instant, name naming) dated {
+	return dated{
+		Certificates: each(v.Certificates, func(c fleet.Sighting) certificate {
+			return certificate{
+				Names: each(c.Names, name), Hosts: each(c.Hosts, name), Issuer: name(c.Issuer), Authority: name(c.Authority),
+				NotAfter: c.NotAfter.Time(), DaysLeft: c.DaysLeft(now), Expiring: f.CertWarning.Expiring(c.Certificate, now),
+			}
+		}),
+		Warnings: each(v.WarningsAt(f.CertWarning, now), func(w fleet.Warning) warning { return warning(w) }),
+	}
+}
+
+func blindSpots(v *fleet.Verdict, region string) []blindSpot {
+	var kinds []fleet.Blindness
+	for _, r := range v.Regions {
+		if r.Name == region {
+			kinds = r.Blindness
+		}
+	}
+	return each(kinds, func(b fleet.Blindness) blindSpot { return blindSpot{Kind: b, Reason: b.Reason()} })
+}
+
+// each maps a list, and never returns nil.
+func each[From, To any](list []From, convert func(From) To) []To {
+	converted := make([]To, len(list))
+	for i, item := range list {
+		converted[i] = convert(item)
+	}
+	return converted
+}
+
+// encode does not fail: the types here hold nothing that JSON cannot.
+func encode[T any](value T) []byte {
+	encoded, err := json.Marshal(value)
+	if err != nil {
+		panic(fmt.Sprintf("encoding a %T: %v", value, err))
+	}
+	return encoded
+}

@@ -1,0 +1,65 @@
+package statusjson
+
+import (
+	"math"
+	"time"
+
+	"ajar/aggregator/snapshot"
+	"ajar/aggregator/timeline"
+	"ajar/fleet"
+)
+
+// Window is a stretch of time, ending now, over which uptime is given.
+type Window struct {
+	Name string
+	// Length is zero for all time, as snapshot.Fleet.Uptime takes it.
+	Length time.Duration
+}
+
+// Windows are the keys of `uptime` and the values of a badge's ?window=, shortest first.
+var Windows = []Window{
+	{"24h", fleet.Day}, {"7d", 7 * fleet.Day}, {"30d", 30 * fleet.Day},
+	{"90d", 90 * fleet.Day}, {"365d", 365 * fleet.Day}, {"all", 0},
+}
+
+type uptime struct {
+	// Percent is null with no data.
+	Percent     *float64 `json:"percent"`
+	Coverage    float64  `json:"coverage"`
+	DownSeconds int64    `json:"down_seconds"`
+}
+
+// budget is the downtime that the SLO allows over timeline.BudgetWindow.
+type budget struct {
+	SLO            float64 `json:"slo"`
+	WindowDays     int     `json:"window_days"`
+	AllowedSeconds int64   `json:"allowed_seconds"`
+	SpentSeconds   int64   `json:"spent_seconds"`
+	// LeftSeconds is negative once the budget is overspent.
+	LeftSeconds int64 `json:"left_seconds"`
+}
+
+func uptimes(f *snapshot.Fleet, subject timeline.Subject) map[string]uptime {
+	figures := make(map[string]uptime, len(Windows))
+	for _, window := range Windows {
+		u := f.Uptime(subject, window.Length)
+		figure := uptime{Coverage: u.Coverage(), DownSeconds: u.DownSeconds()}
+		if percent, known := u.Percent(); known {
+			figure.Percent = &percent
+		}
+		figures[window.Name] = figure
+	}
+	return figures
+}
+
+// newBudget rounds against the fleet, as every figure does. It is nil without an SLO.
+func newBudget(f *snapshot.Fleet) *budget {
+	if f.Config.SLO == 0 {
+		return nil
+	}
+	b := f.Timeline.Budget(f.Config.SLO, f.Until)
+	return &budget{
+		SLO: f.Config.SLO, WindowDays: int(timeline.BudgetWindow / fleet.Day), AllowedSeconds: int64(b.Allowed.Seconds()),
+		SpentSeconds: int64(math.Ceil(b.Spent.Seconds())), LeftSeconds: int64(math.Floor(b.Left().Seconds())),
+	}
+}

@@ -1,6 +1,11 @@
 package fleet
 
-import "time"
+import (
+	"crypto/sha256"
+	"encoding/hex"
+	"fmt"
+	"time"
+)
 
 // EventType is an alert's fixed name.
 type EventType string
@@ -72,6 +77,13 @@ type Event struct {
 	Type      EventType `json:"type"`
 	Timestamp time.Time `json:"timestamp"`
 	Data      EventData `json:"data"`
+}
+
+// NewEvent names an event by what it is about, so that an aggregator that works it out
+// again after a failover gives it the same id. Mark tells apart events that are otherwise alike.
+func NewEvent(kind EventType, now Instant, data EventData, about ID, mark string) Event {
+	hash := sha256.Sum256(fmt.Appendf(nil, "%s %d %q %d %q %q", kind, about, data.Fleet, data.Since.UnixMilli(), data.Subjects, mark))
+	return Event{ID: "evt_" + hex.EncodeToString(hash[:12]), Type: kind, Timestamp: now.Time(), Data: data}
 }
 
 // EventData says what changed. It is for the fleet's owner, not the public.

@@ -69,6 +69,9 @@ type Revision struct {
 	ID     ID     `json:"id"`
 	Number int64  `json:"revision"`
 	Fleet  *Fleet `json:"fleet"`
+	// Since is when the fleet took this interval. A round that began before then
+	// speaks only of the time after, so a longer interval cannot rewrite the past.
+	Since Instant `json:"since"`
 }
 
 // Standby reports whether host is declared as a standby.

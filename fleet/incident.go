@@ -1,5 +1,11 @@
 package fleet
 
+import (
+	"crypto/rand"
+	"slices"
+	"strings"
+)
+
 // Incident is an outage of a fleet or a host that lasted long enough to alert,
 // or anything that a person opened by hand.
 type Incident struct {
@@ -24,6 +30,15 @@ type Incident struct {
 
 // Ongoing reports whether the incident is still open.
 func (i Incident) Ongoing() bool { return i.End == 0 }
+
+// NewIncidentID returns an id that is short enough to type and cannot be guessed.
+func NewIncidentID() string { return strings.ToLower(rand.Text()[:12]) }
+
+// WithIncident returns a copy of the list in which the incident is added or replaced.
+func WithIncident(incidents []Incident, incident Incident) []Incident {
+	others := slices.DeleteFunc(slices.Clone(incidents), func(i Incident) bool { return i.ID == incident.ID })
+	return append(others, incident)
+}
 
 // Impact is how bad an incident is, in Statuspage's words.
 type Impact string

@@ -14,7 +14,7 @@ func Judge(f *Fleet, reports []Report) *Verdict {
 	if len(reports) == 0 {
 		return v
 	}
-	v.Revision = reports[0].Revision
+	v.Revision, v.Interval = reports[0].Revision, f.Interval
 	b := newBallot(f, reports)
 	v.Doors, v.Certificates, v.Warnings = b.doors, b.sightings(), b.warnings()
 

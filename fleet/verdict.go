@@ -3,6 +3,7 @@ package fleet
 import (
 	"fmt"
 	"slices"
+	"time"
 )
 
 // State is the verdict on a fleet, or on one of its hosts or paths.
@@ -37,6 +38,8 @@ type Verdict struct {
 	Warnings     []Warning  `cbor:"8,keyasint,omitempty"`
 	// Spare is how many more hosts could fail with the fleet still available.
 	Spare int `cbor:"9,keyasint,omitempty"`
+	// Interval is the length of the round.
+	Interval time.Duration `cbor:"10,keyasint"`
 }
 
 // DoorVerdict is the regions' joint answer on one door.

@@ -49,3 +49,6 @@ func Lasting(d time.Duration) string {
 	}
 	return "0 s"
 }
+
+// Clock writes a moment for an alert, whose reader's time zone is not known.
+func Clock(t time.Time) string { return t.UTC().Format("2006-01-02 15:04:05 MST") }

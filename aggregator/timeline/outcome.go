@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 
 	"ajar/fleet"
 	"ajar/fleet/wire"
@@ -21,6 +22,8 @@ type Outcome struct {
 	Closed []string `cbor:"5,keyasint,omitempty"`
 	// Cause is a sentence on why the fleet was not up. It names no host.
 	Cause string `cbor:"6,keyasint,omitempty"`
+	// Interval is the length of each round.
+	Interval time.Duration `cbor:"7,keyasint"`
 
 	encoded string
 }
@@ -35,7 +38,7 @@ type Part struct {
 // NewOutcome sums up a verdict reached under those maintenance windows.
 func NewOutcome(v *fleet.Verdict, windows fleet.Windows) *Outcome {
 	whole := windows.Covers("")
-	o := &Outcome{Revision: v.Revision, Fleet: Part{State: v.State, Maintenance: whole}, Cause: Cause(v, "")}
+	o := &Outcome{Revision: v.Revision, Interval: v.Interval, Fleet: Part{State: v.State, Maintenance: whole}, Cause: Cause(v, "")}
 	for _, host := range v.Hosts {
 		o.Hosts = append(o.Hosts, Part{Name: host.Name, State: host.State, Maintenance: windows.Covers(host.Name)})
 	}

@@ -1,0 +1,58 @@
+package watch
+
+import (
+	"fmt"
+	"time"
+
+	"ajar/fleet"
+)
+
+// ClockSkew is how far ahead of an aggregator's clock a round may start.
+const ClockSkew = 5 * time.Second
+
+// SightLost reports whether it is time to announce that nothing is known of the fleet.
+// Time before listening, when no report could have been taken, does not count.
+func (s *State) SightLost(r fleet.Revision, listening, now fleet.Instant) bool {
+	// A round may take two intervals to be judged, so fewer than two prove nothing.
+	patience := time.Duration(max(r.Fleet.DownAfter, 2)) * r.Fleet.Interval
+	return s.Lost == 0 && (now > max(s.Known, listening, r.Since).Add(patience) || s.ahead(now))
+}
+
+// ahead reports whether the clock has gone back behind rounds already counted.
+func (s *State) ahead(now fleet.Instant) bool { return s.Counted.Start > now.Add(2*ClockSkew) }
+
+// LoseSight announces that nothing is known of the fleet. The verdict is its newest.
+func (w *Watch) LoseSight(v *fleet.Verdict) {
+	w.State.Lost = min(max(w.State.Known, w.Revision.Since), w.Now)
+	data := fleet.EventData{
+		Summary: fmt.Sprintf("Ajar has lost sight of %s.", w.Revision.Fleet.Title),
+		State:   fleet.Unknown.String(), Since: w.State.Lost.Time(),
+	}
+	data.Notes = []string{fmt.Sprintf("Nothing is known since %s. That time counts as neither up nor down.", fleet.Clock(data.Since))}
+	switch {
+	case w.State.ahead(w.Now):
+		data.Notes = append(data.Notes, "The aggregator's clock has gone back behind rounds that it already judged.")
+	case v.State == fleet.Unknown && len(v.Regions) > 0:
+		for _, region := range v.Regions {
+			for _, blindness := range region.Blindness {
+				data.Notes = append(data.Notes, fmt.Sprintf("Region %s %s.", region.Name, blindness.Reason()))
+			}
+		}
+	default:
+		data.Notes = append(data.Notes, "No region is reporting in time.")
+	}
+	w.emit(fleet.FleetUnknown, data, "")
+}
+
+func (w *Watch) regainSight(start fleet.Instant, v *fleet.Verdict) {
+	if w.State.Lost == 0 {
+		return
+	}
+	data := fleet.EventData{
+		Summary: fmt.Sprintf("Ajar can see %s again, and it is %s.", w.Revision.Fleet.Title, v.State),
+		State:   v.State.String(), Since: w.State.Lost.Time(), Until: start.Time(), DoorCount: countDoors(v),
+	}
+	data.Notes = []string{lasted(data), doorsNow(data)}
+	w.State.Lost = 0
+	w.emit(fleet.FleetSeen, data, "")
+}

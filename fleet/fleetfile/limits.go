@@ -1,0 +1,38 @@
+package fleetfile
+
+// MaxBytes is the size of the largest fleet file.
+const MaxBytes = 4 << 20
+
+// Limits of the YAML itself.
+const (
+	maxDepth    = 32
+	maxKeyBytes = 256
+	// maxKeys bounds one map, since the parser's work grows with the square of its keys.
+	maxKeys = 20_000
+	// maxValues and maxExpandedBytes count an alias as all that it stands for.
+	maxValues        = 1_000_000
+	maxExpandedBytes = 32 << 20
+)
+
+// Limits of what a file describes.
+const (
+	maxFleets = 10_000
+	maxHosts  = 1000
+	// maxEndpoints leaves a report room for two families and five providers.
+	maxEndpoints     = 2000
+	maxFileEndpoints = 100_000
+	maxEndpointBytes = 2000
+	maxLabels        = 20
+	maxProviders     = 16
+	maxNameservers   = 32
+	maxWindows       = 100
+	maxHeaders       = 50
+	maxAlerts        = 500
+	maxRounds        = 1000
+	maxNameBytes     = 128
+	maxTitleLength   = 200
+	maxHeaderBytes   = 8 << 10
+	maxTextBytes     = 64 << 10
+	maxLogoBytes     = 256 << 10
+	maxProblems      = 20
+)

@@ -1,6 +1,7 @@
 package fleet
 
 import (
+	"cmp"
 	"crypto/rand"
 	"slices"
 	"strings"
@@ -70,3 +71,8 @@ const (
 	Resolved      UpdateStatus = "resolved"
 	Postmortem    UpdateStatus = "postmortem"
 )
+
+// NewestFirst orders incidents as pages list them.
+func NewestFirst(a, b Incident) int {
+	return cmp.Or(cmp.Compare(b.Start, a.Start), cmp.Compare(a.ID, b.ID))
+}

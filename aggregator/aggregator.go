@@ -1,0 +1,186 @@
+// Package aggregator takes the regions' reports, judges rounds, keeps the timeline and
+// publishes snapshots. Any number of aggregators can share one database: all take reports
+// and serve pages, and whichever holds the lease judges. None holds state that it cannot rebuild.
+package aggregator
+
+import (
+	"context"
+	"errors"
+	"log/slog"
+	"sync/atomic"
+	"time"
+
+	"ajar/fleet"
+	"ajar/store"
+)
+
+// DefaultRetention is how long raw reports are kept unless the operator says otherwise.
+const DefaultRetention = 14 * fleet.Day
+
+// Options are an aggregator's settings.
+type Options struct {
+	Store *store.Store
+	// Name tells this aggregator from the others. Keeping it across a restart takes the lease back at once.
+	Name      string
+	Now       func() time.Time
+	Log       *slog.Logger
+	Retention time.Duration
+	// LocalRegion says that this aggregator has a built-in prober.
+	LocalRegion bool
+	// Notice is a line for every status page to show.
+	Notice string
+	// OnAlerts is called when alerts have entered the outbox, and OnJudged when a round has
+	// been judged in time and was not unknown. Neither may block.
+	OnAlerts, OnJudged func()
+}
+
+// Aggregator is one aggregator. Step, Run and Stop belong to one goroutine; the rest is safe for any.
+type Aggregator struct {
+	Options
+	intake   *intake
+	contacts contacts
+	files    atomic.Pointer[File]
+	wake     chan struct{}
+
+	// view is all that other goroutines read of the fields below.
+	view atomic.Pointer[view]
+	// fence is zero unless this aggregator believes that it holds the lease.
+	fence atomic.Int64
+	// sound is when a step last went through.
+	sound     atomic.Int64
+	takeovers atomic.Int64
+
+	mirror   *mirror
+	lease    leaseWatch
+	memos    map[fleet.ID]*memo
+	pages    publisher
+	prepared bool
+	// listening is since when reports could have been taken and judged without a break.
+	listening fleet.Instant
+	failure   error
+}
+
+// New returns an aggregator that has yet to read its database.
+func New(o Options) *Aggregator {
+	a := &Aggregator{Options: o, intake: newIntake(o.Store), wake: make(chan struct{}, 1), mirror: newMirror(), memos: map[fleet.ID]*memo{}}
+	a.publish(a.now())
+	return a
+}
+
+func (a *Aggregator) now() fleet.Instant { return fleet.At(a.Now()) }
+
+const (
+	// tick bounds how long a change made elsewhere, or a deadline, goes unnoticed.
+	tick = 250 * time.Millisecond
+	// breather lets reports gather, so that a busy aggregator commits in batches.
+	breather = 20 * time.Millisecond
+	// staleAfter is how long the database may fail before pages say so.
+	staleAfter = 3 * time.Second
+)
+
+// Run steps until ctx ends, and then hands back the lease. It outlasts any fault of the
+// database's but one: a schema that is newer than this program.
+func (a *Aggregator) Run(ctx context.Context) error {
+	defer a.Stop()
+	ticker := time.NewTicker(tick)
+	defer ticker.Stop()
+	for {
+		if err := a.Step(ctx); errors.Is(err, store.ErrTooNew) {
+			return err
+		}
+		time.Sleep(breather)
+		select {
+		case <-ctx.Done():
+			return nil
+		case <-ticker.C:
+		case <-a.wake:
+		}
+	}
+}
+
+func (a *Aggregator) nudge() {
+	select {
+	case a.wake <- struct{}{}:
+	default:
+	}
+}
+
+// Step catches up with the database, judges what is ready if this aggregator holds the
+// lease, and publishes the result.
+func (a *Aggregator) Step(ctx context.Context) error {
+	now := a.now()
+	if a.failure != nil || a.Stale() {
+		a.listening = now
+	}
+	err := a.step(ctx, now)
+	if errors.Is(err, store.ErrFenced) {
+		a.loseLease()
+		err = nil
+	} else if errors.Is(err, store.ErrOvertaken) {
+		a.nudge()
+		err = nil
+	}
+	if ctx.Err() == nil {
+		a.noteHealth(err)
+	}
+	return err
+}
+
+func (a *Aggregator) step(ctx context.Context, now fleet.Instant) error {
+	if !a.prepared {
+		if _, err := a.Store.Migrate(ctx); err != nil {
+			return err
+		}
+	}
+	// Pages are worth publishing from a database that can be read but not written.
+	writeErr := a.writePending(ctx, now)
+	lease, err := a.catchUp(ctx)
+	if err != nil {
+		return err
+	}
+	defer a.publish(now)
+	if writeErr != nil {
+		return writeErr
+	}
+	ctx, cancel := context.WithTimeout(ctx, stepTimeout)
+	defer cancel()
+	if err := a.tendLease(ctx, lease, now); err != nil || a.Fence() == 0 {
+		return err
+	}
+	return a.judge(ctx, now)
+}
+
+// pollTimeout gives up on a database that has gone silent; stepTimeout leaves room for real work.
+const pollTimeout, stepTimeout = 5 * time.Second, 30 * time.Second
+
+func (a *Aggregator) writePending(ctx context.Context, now fleet.Instant) error {
+	if !a.prepared && a.LocalRegion {
+		if err := a.Store.AddLocalRegion(ctx, now); err != nil {
+			return err
+		}
+	}
+	a.prepared = true
+	if err := a.applyFile(ctx, now); err != nil {
+		return err
+	}
+	return a.flushContacts(ctx)
+}
+
+func (a *Aggregator) noteHealth(err error) {
+	switch {
+	case err == nil && a.failure != nil:
+		a.Log.Info("the database is working again")
+	case err != nil && (a.failure == nil || a.failure.Error() != err.Error()):
+		a.Log.Error("the database is failing; pages show the last snapshot and probers keep their reports", "error", err)
+	}
+	if a.failure = err; err == nil {
+		a.sound.Store(int64(a.now()))
+	} else {
+		a.intake.forget()
+	}
+}
+
+// Stale reports whether the database has been failing for long enough to say so.
+func (a *Aggregator) Stale() bool {
+	return a.now() > fleet.Instant(a.sound.Load()).Add(staleAfter)
+}

@@ -1,0 +1,141 @@
+package aggregator
+
+import (
+	"maps"
+	"slices"
+
+	"ajar/aggregator/timeline"
+	"ajar/aggregator/watch"
+	"ajar/fleet"
+	"ajar/store"
+)
+
+// draft is a pass's working copy of one fleet.
+type draft struct {
+	before *fleetState
+	// standing's own Watch is out of date until the draft is collected.
+	standing store.Standing
+	watch    watch.Watch
+	verdict  *fleet.Verdict
+	// ownTimeline means that watch.Timeline is a copy, which may be written to.
+	ownTimeline bool
+	evidence    map[fleet.Instant]store.Evidence
+	// latency holds the steps that this pass finished, by slot.
+	latency map[int]store.LatencyStep
+}
+
+func (p *pass) draft(id fleet.ID) *draft {
+	if d := p.drafts[id]; d != nil {
+		return d
+	}
+	state := p.mirror.fleets[id]
+	d := &draft{before: state, standing: *state.standing, verdict: state.verdict, watch: watch.Watch{
+		Revision: state.Revision, PageURL: p.mirror.orgs[state.Org].Site.URL, Now: p.now,
+		State: state.standing.Watch.Clone(), Timeline: state.timeline, Incidents: state.incidents,
+	}}
+	d.standing.Reported = make(map[string]fleet.Instant, len(p.live))
+	maps.Copy(d.standing.Reported, state.standing.Reported)
+	d.standing.Latency.Regions = slices.Clone(d.standing.Latency.Regions)
+	p.drafts[id] = d
+	return d
+}
+
+// record writes a judged round into the timeline and, if it is the next and came in time,
+// counts it towards alerts.
+func (p *pass) record(r *pending, judged *memo) {
+	d, v := p.draft(r.Fleet), judged.verdict
+	covered := fleet.Round{Start: max(r.Round.Start, judged.revision.Since), End: r.Round.End}
+	windows, outcome := d.before.windows(judged.revision.Fleet, covered.Start, covered.Start+1), judged.outcome
+	if len(windows) > 0 {
+		outcome = timeline.NewOutcome(v, windows)
+	}
+	changed := d.paint(covered, outcome, v)
+	for _, voter := range judged.voters {
+		d.standing.Reported[voter.Region] = max(d.standing.Reported[voter.Region], r.Round.End)
+	}
+	if v.Revision > d.standing.Revision && r.Round.End > d.standing.Round.Start || v.Revision == d.standing.Revision && r.Round.Start >= d.standing.Round.Start {
+		d.standing.Round, d.standing.Revision, d.verdict = r.Round, v.Revision, v
+	}
+	switch {
+	case d.before.Removed():
+	case r.timely && d.watch.State.Counts(r.Round, v.Revision):
+		d.watch.Count(r.Round, v, windows)
+		d.addLatency(covered.Start, judged)
+		p.sawFleet = p.sawFleet || v.State != fleet.Unknown
+	case changed:
+		d.watch.Amend(covered)
+	}
+}
+
+// paint reports whether the round told the timeline anything new.
+func (d *draft) paint(round fleet.Round, outcome *timeline.Outcome, v *fleet.Verdict) bool {
+	holds := func(from, to fleet.Instant) bool {
+		spans := d.watch.Timeline.Within(from, to)
+		return len(spans) == 1 && spans[0].Start <= from && spans[0].End >= to && spans[0].Outcome.Encoded() == outcome.Encoded()
+	}
+	if round.Start >= round.End || holds(round.Start, round.End) {
+		return false
+	}
+	if !d.ownTimeline {
+		d.watch.Timeline, d.ownTimeline = slices.Clone(d.watch.Timeline), true
+	}
+	if !holds(round.Start-1, round.Start) {
+		d.keepEvidence(round.Start, v)
+	}
+	d.watch.Timeline = d.watch.Timeline.Record(round, outcome)
+	return true
+}
+
+// mostEvidence bounds what one change of state keeps for ever.
+const mostEvidence = 200
+
+func (d *draft) keepEvidence(at fleet.Instant, v *fleet.Verdict) {
+	evidence := store.Evidence{At: at, State: v.State}
+	for _, region := range v.Regions {
+		evidence.Regions = append(evidence.Regions, region.Name)
+	}
+	for _, door := range v.Doors {
+		sawClosed := slices.ContainsFunc(door.Views, func(view fleet.View) bool { return view.State == fleet.Closed })
+		if (sawClosed || door.Slow || door.DeadAddress) && len(evidence.Doors) < mostEvidence {
+			door.Certificates = nil
+			evidence.Doors = append(evidence.Doors, door)
+		}
+	}
+	if d.evidence == nil {
+		d.evidence = map[fleet.Instant]store.Evidence{}
+	}
+	d.evidence[at] = evidence
+}
+
+// collect adds what changed in a draft to the judgement.
+func (p *pass) collect(d *draft) {
+	j, id := &p.judgement, d.before.ID
+	if d.ownTimeline {
+		written, deleted := d.watch.Timeline.Diff(d.before.timeline)
+		j.Spans, j.DeletedSpans = appendOf(j.Spans, id, written...), appendOf(j.DeletedSpans, id, deleted...)
+	}
+	d.standing.Watch = d.watch.State
+	j.Standings = appendOf(j.Standings, id, &d.standing)
+	if d.verdict != d.before.verdict {
+		j.Verdicts = appendOf(j.Verdicts, id, d.verdict)
+	}
+	for _, evidence := range d.evidence {
+		j.Evidence = appendOf(j.Evidence, id, evidence)
+	}
+	for _, step := range d.latency {
+		j.Latencies = appendOf(j.Latencies, id, step)
+	}
+	for _, incident := range d.watch.Changed {
+		j.Incidents = append(j.Incidents, store.Incident{Org: d.before.Org, Incident: incident})
+	}
+	for _, event := range d.watch.Events {
+		p.raise(d.before.Org, id, event)
+	}
+}
+
+func appendOf[T any](rows []store.Of[T], id fleet.ID, values ...T) []store.Of[T] {
+	for _, value := range values {
+		rows = append(rows, store.Of[T]{Fleet: id, Value: value})
+	}
+	return rows
+}

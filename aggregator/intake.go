@@ -1,0 +1,102 @@
+package aggregator
+
+import (
+	"context"
+	"sync/atomic"
+
+	lru "github.com/hashicorp/golang-lru/v2"
+
+	"ajar/fleet"
+	"ajar/fleet/wire"
+	"ajar/store"
+)
+
+// intake remembers what never changes once stored, so that a usual report costs no read
+// and no decoding. It is safe for concurrent use.
+type intake struct {
+	store     *store.Store
+	revisions *lru.Cache[revisionKey, fleet.Revision]
+	// stored counts the doors of findings that are known to be in the database.
+	stored  *lru.Cache[store.FindingsKey, int]
+	decoded *lru.Cache[wire.Digest, *fleet.Findings]
+	// decodedDoors weighs decoded, whose entries range from one door to thousands.
+	decodedDoors atomic.Int64
+
+	accepted atomic.Int64
+	// failed is when an upload last could not be stored, or zero if one has been since.
+	failed atomic.Int64
+}
+
+type revisionKey struct {
+	fleet  fleet.ID
+	number int64
+}
+
+const (
+	cacheEntries     = 1 << 16
+	mostDecodedDoors = 200_000
+)
+
+func newIntake(s *store.Store) *intake {
+	in := &intake{store: s}
+	// These fail only for a size under one.
+	in.revisions, _ = lru.New[revisionKey, fleet.Revision](cacheEntries)
+	in.stored, _ = lru.New[store.FindingsKey, int](cacheEntries)
+	in.decoded, _ = lru.NewWithEvict(cacheEntries, func(_ wire.Digest, f *fleet.Findings) { in.decodedDoors.Add(-int64(len(f.Doors))) })
+	return in
+}
+
+// forget drops what was known of the database, which may come back as a restored one.
+func (in *intake) forget() {
+	in.revisions.Purge()
+	in.stored.Purge()
+}
+
+func (in *intake) noteResult(err error, now fleet.Instant) {
+	if err == nil {
+		in.failed.Store(0)
+		return
+	}
+	in.failed.Store(int64(now))
+	in.forget()
+}
+
+func (in *intake) revision(ctx context.Context, id fleet.ID, number int64) (fleet.Revision, error) {
+	key := revisionKey{id, number}
+	if revision, ok := in.revisions.Get(key); ok {
+		return revision, nil
+	}
+	revision, err := in.store.Revision(ctx, id, number)
+	if err == nil {
+		in.revisions.Add(key, revision)
+	}
+	return revision, err
+}
+
+func (in *intake) decode(digest wire.Digest, encoded []byte) (*fleet.Findings, error) {
+	if findings, ok := in.decoded.Get(digest); ok {
+		return findings, nil
+	}
+	findings, err := wire.DecodeFindings(encoded)
+	if err != nil {
+		return nil, err
+	}
+	if present, _ := in.decoded.ContainsOrAdd(digest, findings); !present {
+		in.decodedDoors.Add(int64(len(findings.Doors)))
+	}
+	for in.decodedDoors.Load() > mostDecodedDoors {
+		in.decoded.RemoveOldest()
+	}
+	return findings, nil
+}
+
+func (in *intake) findings(ctx context.Context, key store.FindingsKey) (*fleet.Findings, error) {
+	if findings, ok := in.decoded.Get(key.Digest); ok {
+		return findings, nil
+	}
+	encoded, err := in.store.Findings(ctx, key)
+	if err != nil {
+		return nil, err
+	}
+	return in.decode(key.Digest, encoded)
+}

@@ -1,0 +1,96 @@
+package aggregator
+
+import (
+	"cmp"
+	"slices"
+	"time"
+
+	"ajar/aggregator/snapshot"
+	"ajar/fleet"
+	"ajar/fleet/wire"
+	"ajar/store"
+)
+
+// NewLatencyStep returns the empty step that holds an instant.
+func NewLatencyStep(at fleet.Instant) store.LatencyStep {
+	length := snapshot.LatencyStep.Milliseconds()
+	index := int64(at) / length
+	return store.LatencyStep{Start: fleet.Instant(index * length), Slot: int(index % int64(fleet.Day/snapshot.LatencyStep))}
+}
+
+func (d *draft) addLatency(at fleet.Instant, judged *memo) {
+	step := &d.standing.Latency
+	if next := NewLatencyStep(at); next.Start != step.Start {
+		if len(step.Regions) > 0 {
+			if d.latency == nil {
+				d.latency = map[int]store.LatencyStep{}
+			}
+			d.latency[step.Slot] = *step
+		}
+		*step = next
+	}
+	for i, voter := range judged.voters {
+		median, measured := medianDoor(voter.Findings, judged.stored[i].Timings)
+		if !measured {
+			continue
+		}
+		at := slices.IndexFunc(step.Regions, func(s store.LatencySum) bool { return s.Region == voter.Region })
+		if at < 0 {
+			at, step.Regions = len(step.Regions), append(step.Regions, store.LatencySum{Region: voter.Region})
+		}
+		step.Regions[at].Sum += median
+		step.Regions[at].Rounds++
+	}
+}
+
+// medianDoor is the middle time of a report's open doors. Mail servers pause on purpose,
+// so their doors count only when there are no others.
+func medianDoor(findings *fleet.Findings, encoded []byte) (time.Duration, bool) {
+	timings, err := wire.DecodeTimings(encoded, len(findings.Doors))
+	if err != nil {
+		return 0, false
+	}
+	var times, mail []time.Duration
+	for i := range findings.Doors {
+		switch door := &findings.Doors[i]; {
+		case door.State != fleet.Open:
+		case door.Door.Protocol == fleet.SMTP:
+			mail = append(mail, timings[i].Total())
+		default:
+			times = append(times, timings[i].Total())
+		}
+	}
+	if len(times) == 0 {
+		times = mail
+	}
+	if len(times) == 0 {
+		return 0, false
+	}
+	slices.Sort(times)
+	return times[len(times)/2], true
+}
+
+// latencySeries returns the last day of each region's steps.
+func (s *fleetState) latencySeries(now fleet.Instant) []snapshot.Latency {
+	var series []snapshot.Latency
+	add := func(step store.LatencyStep) {
+		if step.Start <= now.Add(-fleet.Day) {
+			return
+		}
+		for _, sum := range step.Regions {
+			at := slices.IndexFunc(series, func(l snapshot.Latency) bool { return l.Region == sum.Region })
+			if at < 0 {
+				at, series = len(series), append(series, snapshot.Latency{Region: sum.Region, Points: make([]snapshot.LatencyPoint, 0, len(s.latency)+1)})
+			}
+			series[at].Points = append(series[at].Points, snapshot.LatencyPoint{Start: step.Start, Mean: sum.Sum / time.Duration(sum.Rounds)})
+		}
+	}
+	for _, step := range s.latency {
+		if step.Start < s.standing.Latency.Start || s.standing.Latency.Start == 0 {
+			add(step)
+		}
+	}
+	add(s.standing.Latency)
+	slices.SortFunc(series, func(a, b snapshot.Latency) int { return cmp.Compare(a.Region, b.Region) })
+	return series
+}

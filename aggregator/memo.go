@@ -1,0 +1,64 @@
+package aggregator
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"slices"
+
+	"ajar/aggregator/timeline"
+	"ajar/fleet"
+	"ajar/store"
+)
+
+// memo is a fleet's last verdict and the reports behind it. Judging is pure and most rounds
+// repeat the findings of the one before, so most verdicts need no working out.
+type memo struct {
+	revision fleet.Revision
+	// stored and voters are the same reports, before and after their findings were read.
+	stored  []store.Report
+	voters  []fleet.Report
+	verdict *fleet.Verdict
+	// outcome is the verdict's outside maintenance.
+	outcome *timeline.Outcome
+}
+
+// verdictOf judges a round's reports. It returns nil if retention has taken them meanwhile.
+// The memo's stored reports are this round's until the next call for the fleet.
+func (p *pass) verdictOf(ctx context.Context, id fleet.ID, reports []store.Report) (*memo, error) {
+	slices.SortFunc(reports, func(a, b store.Report) int { return cmp.Compare(a.Region, b.Region) })
+	if last := p.memos[id]; last != nil && slices.EqualFunc(last.stored, reports, sameVote) {
+		last.stored = reports
+		return last, nil
+	}
+	m := &memo{}
+	for _, report := range reports {
+		findings, err := p.intake.findings(ctx, report.FindingsKey())
+		if errors.Is(err, store.ErrNotFound) {
+			continue
+		} else if err != nil {
+			return nil, err
+		}
+		name, known := p.regionNames[report.Region]
+		if !known {
+			return nil, store.ErrOvertaken // the region was added since the mirror was read
+		}
+		m.stored = append(m.stored, report)
+		m.voters = append(m.voters, fleet.Report{Revision: report.Revision, Region: name, Findings: findings})
+	}
+	if len(m.voters) == 0 {
+		return nil, nil
+	}
+	var err error
+	if m.revision, err = p.intake.revision(ctx, id, fleet.Voting(m.voters)[0].Revision); err != nil {
+		return nil, err
+	}
+	m.verdict = fleet.Judge(m.revision.Fleet, m.voters)
+	m.outcome = timeline.NewOutcome(m.verdict, nil)
+	p.memos[id] = m
+	return m, nil
+}
+
+func sameVote(a, b store.Report) bool {
+	return a.Region == b.Region && a.Revision == b.Revision && a.Digest == b.Digest
+}

@@ -1,0 +1,176 @@
+package aggregator
+
+import (
+	"cmp"
+	"context"
+	"maps"
+	"slices"
+
+	"ajar/aggregator/timeline"
+	"ajar/fleet"
+	"ajar/store"
+)
+
+// mirror is the database's state in memory. It changes only by applying what the database
+// has committed, and replaces its values rather than changing them, so snapshots can share them.
+type mirror struct {
+	installation string
+	seq          store.Seq
+	orgs         map[store.OrgID]store.Org
+	regions      []store.Region
+	fleets       map[fleet.ID]*fleetState
+	// listed holds the ids of each organisation's current fleets, in the page's order.
+	listed map[store.OrgID][]fleet.ID
+	// incidents holds each organisation's, newest first.
+	incidents map[store.OrgID][]fleet.Incident
+	// edits counts the changes to organisations, fleets and incidents.
+	edits int
+}
+
+// fleetState is all that is known of one fleet.
+type fleetState struct {
+	store.Fleet
+	timeline timeline.Timeline
+	standing *store.Standing
+	verdict  *fleet.Verdict
+	// latency holds the finished steps, oldest first.
+	latency   []store.LatencyStep
+	incidents []fleet.Incident
+}
+
+func newMirror() *mirror {
+	return &mirror{fleets: map[fleet.ID]*fleetState{}, incidents: map[store.OrgID][]fleet.Incident{}}
+}
+
+// catchUp reads what others have written, and returns the lease as it stands.
+func (a *Aggregator) catchUp(ctx context.Context) (store.Lease, error) {
+	pollCtx, cancel := context.WithTimeout(ctx, pollTimeout)
+	defer cancel()
+	head, err := a.Store.Head(pollCtx)
+	if err != nil {
+		return store.Lease{}, err
+	}
+	m := a.mirror
+	// After a failure the database may be a restored one, whose numbers mean other things.
+	if m.installation != head.Installation || m.seq > head.Seq || a.failure != nil && m.seq != head.Seq {
+		m = newMirror()
+		a.memos = map[fleet.ID]*memo{}
+		a.intake.forget()
+	} else {
+		ctx, cancel = context.WithTimeout(ctx, stepTimeout)
+		defer cancel()
+	}
+	if m.seq < head.Seq {
+		changes, err := a.Store.ChangesSince(ctx, m.seq)
+		if err != nil {
+			return store.Lease{}, err
+		}
+		m.apply(changes)
+	}
+	m.installation, m.regions, a.mirror = head.Installation, head.Regions, m
+	return head.Lease, nil
+}
+
+func (m *mirror) apply(c store.Changes) {
+	m.seq = c.Seq
+	fresh := map[fleet.ID]*fleetState{}
+	edit := func(id fleet.ID) *fleetState {
+		if fresh[id] == nil {
+			state := *cmp.Or(m.fleets[id], &fleetState{standing: &store.Standing{}, verdict: &fleet.Verdict{}})
+			fresh[id], m.fleets[id] = &state, &state
+		}
+		return fresh[id]
+	}
+	for _, f := range c.Fleets {
+		edit(f.ID).Fleet = f
+	}
+	for id, spans := range byFleet(c.Spans) {
+		state := edit(id)
+		state.timeline = append(make(timeline.Timeline, 0, len(state.timeline)+len(spans)), state.timeline...)
+		slices.SortFunc(spans, func(a, b timeline.Span) int { return cmp.Compare(a.Start, b.Start) })
+		for _, span := range spans {
+			state.timeline = state.timeline.Paint(span)
+		}
+	}
+	for _, row := range c.Standings {
+		edit(row.Fleet).standing = row.Value
+	}
+	for _, row := range c.Verdicts {
+		edit(row.Fleet).verdict = row.Value
+	}
+	for id, steps := range byFleet(c.Latencies) {
+		state := edit(id)
+		state.latency = merged(state.latency, steps, func(s store.LatencyStep) int { return s.Slot })
+		slices.SortFunc(state.latency, func(a, b store.LatencyStep) int { return cmp.Compare(a.Start, b.Start) })
+	}
+	for id, incidents := range m.applyIncidents(c.Incidents) {
+		state := edit(id)
+		state.incidents = merged(state.incidents, incidents, incidentID)
+	}
+	if len(c.Orgs)+len(c.Fleets) > 0 {
+		m.relist(c.Orgs)
+	}
+}
+
+func byFleet[T any](rows []store.Of[T]) map[fleet.ID][]T {
+	grouped := map[fleet.ID][]T{}
+	for _, row := range rows {
+		grouped[row.Fleet] = append(grouped[row.Fleet], row.Value)
+	}
+	return grouped
+}
+
+// merged returns a new list in which the changed values replace the old ones with their keys.
+func merged[T any, K comparable](old, changed []T, key func(T) K) []T {
+	replaced := make(map[K]bool, len(changed))
+	for _, value := range changed {
+		replaced[key(value)] = true
+	}
+	return append(slices.DeleteFunc(slices.Clone(old), func(value T) bool { return replaced[key(value)] }), changed...)
+}
+
+func incidentID(i fleet.Incident) string { return i.ID }
+
+// applyIncidents updates each organisation's list, and returns the incidents by fleet.
+func (m *mirror) applyIncidents(changed []store.Incident) map[fleet.ID][]fleet.Incident {
+	ofOrg, ofFleet := map[store.OrgID][]fleet.Incident{}, map[fleet.ID][]fleet.Incident{}
+	for _, i := range changed {
+		ofOrg[i.Org] = append(ofOrg[i.Org], i.Incident)
+		if i.Fleet != 0 {
+			ofFleet[i.Fleet] = append(ofFleet[i.Fleet], i.Incident)
+		}
+	}
+	for org, incidents := range ofOrg {
+		m.edits++
+		m.incidents[org] = merged(m.incidents[org], incidents, incidentID)
+		slices.SortFunc(m.incidents[org], fleet.NewestFirst)
+	}
+	return ofFleet
+}
+
+func (m *mirror) relist(orgs []store.Org) {
+	m.edits++
+	previous := m.orgs
+	m.orgs, m.listed = map[store.OrgID]store.Org{}, map[store.OrgID][]fleet.ID{}
+	maps.Copy(m.orgs, previous)
+	for _, org := range orgs {
+		m.orgs[org.ID] = org
+	}
+	for id, state := range m.fleets {
+		if !state.Removed() {
+			m.listed[state.Org] = append(m.listed[state.Org], id)
+		}
+	}
+	for _, ids := range m.listed {
+		slices.SortFunc(ids, func(a, b fleet.ID) int { return cmp.Compare(m.fleets[a].Place, m.fleets[b].Place) })
+	}
+}
+
+// windows lists the maintenance, planned or started by hand, that shares time with [from, to).
+// The plan is that of the given revision, so that editing it cannot excuse the past.
+func (s *fleetState) windows(plan *fleet.Fleet, from, to fleet.Instant) fleet.Windows {
+	if len(plan.Maintenance)+len(s.Windows) == 0 {
+		return nil
+	}
+	return append(plan.Windows(from, to), s.Windows...).Overlapping(from, to)
+}

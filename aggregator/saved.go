@@ -1,0 +1,58 @@
+package aggregator
+
+import (
+	"fmt"
+
+	"github.com/fxamacker/cbor/v2"
+
+	"ajar/aggregator/snapshot"
+	"ajar/fleet/wire"
+	"ajar/store"
+)
+
+// saved is what an aggregator keeps on its own disk, so that it can serve pages and reach
+// the operator after a restart with the database gone. It is only ever a cache.
+type saved struct {
+	Version int
+	Orgs    map[store.OrgID]store.Org
+	Pages   map[string]*snapshot.Page
+}
+
+// savedVersion changes whenever the types above do in a way that an older copy would misread.
+const savedVersion = 1
+
+// Save returns the pages as they are now, for Restore. It returns nil if there is nothing worth keeping.
+func (a *Aggregator) Save() []byte {
+	v := a.view.Load()
+	if v.assignment.Installation == "" {
+		return nil
+	}
+	s := saved{Version: savedVersion, Orgs: v.orgs, Pages: map[string]*snapshot.Page{}}
+	for _, org := range v.orgs {
+		s.Pages[org.Slug] = v.pages[org.Slug].fresh
+	}
+	return wire.Marshal(&s)
+}
+
+// Restore serves what Save returned, marked as stale, until the database can be read.
+// Call it before the first step.
+func (a *Aggregator) Restore(encoded []byte) error {
+	mode, err := cbor.DecOptions{MaxArrayElements: 1 << 30}.DecMode()
+	if err != nil {
+		return err
+	}
+	var s saved
+	if err := mode.Unmarshal(encoded, &s); err != nil {
+		return fmt.Errorf("reading the last snapshot: %w", err)
+	}
+	if s.Version != savedVersion || s.Pages[s.Orgs[store.Operator].Slug] == nil {
+		return fmt.Errorf("the last snapshot has format %d, and this program reads %d", s.Version, savedVersion)
+	}
+	v := &view{orgs: s.Orgs, pages: map[string]*page{}}
+	for slug, restored := range s.Pages {
+		v.pages[slug] = newPage(restored)
+	}
+	v.pages[""] = v.pages[s.Orgs[store.Operator].Slug]
+	a.view.Store(v)
+	return nil
+}

@@ -1,0 +1,12 @@
+// Package migrations holds the database schema, as numbered steps that serve both SQLite
+// and PostgreSQL. A step that has been released never changes.
+package migrations
+
+import _ "embed" // the steps are part of the binary
+
+//go:embed 001_initial.sql
+var initial string
+
+// Steps returns the SQL of each step, in PostgreSQL's spelling. A database's
+// version is the number of steps that it has taken.
+func Steps() []string { return []string{initial} }

@@ -1,0 +1,125 @@
+package store
+
+import (
+	"context"
+	"time"
+
+	"ajar/aggregator/timeline"
+	"ajar/aggregator/watch"
+	"ajar/fleet"
+)
+
+// Seq numbers the changes to what aggregators mirror. Each such transaction takes the next
+// number under one lock, so whoever has read up to a number has missed nothing before it.
+type Seq int64
+
+func (q *queries) nextSeq() (seq Seq) {
+	q.query(`UPDATE installation SET seq = seq + 1 RETURNING seq`).into(&seq)
+	return seq
+}
+
+// Head is the little that an aggregator polls.
+type Head struct {
+	Installation string
+	Seq          Seq
+	Lease        Lease
+	Regions      []Region
+}
+
+// Head reads how far the database has got. Polling needs no session, unlike LISTEN.
+func (s *Store) Head(ctx context.Context) (h Head, err error) {
+	err = s.peek(ctx, "reading the database", func(q *queries) {
+		q.query(`SELECT i.id, i.seq, l.holder, l.fence, l.beat FROM installation i CROSS JOIN lease l`).
+			into(&h.Installation, &h.Seq, &h.Lease.Holder, &h.Lease.Fence, &h.Lease.Beat)
+		h.Regions = q.regions()
+	})
+	return h, err
+}
+
+// Changes are the mirrored rows that changed, up to and including Seq.
+type Changes struct {
+	Seq       Seq
+	Orgs      []Org
+	Fleets    []Fleet
+	Spans     []Of[timeline.Span]
+	Standings []Of[*Standing]
+	Verdicts  []Of[*fleet.Verdict]
+	Latencies []Of[LatencyStep]
+	Incidents []Incident
+}
+
+// Of is a value that belongs to a fleet.
+type Of[T any] struct {
+	Fleet fleet.ID
+	Value T
+}
+
+// Standing is what is known of a fleet that changes with every round.
+type Standing struct {
+	// Round is the newest judged, and Revision the one that it was judged under.
+	Round    fleet.Round `cbor:"1,keyasint"`
+	Revision int64       `cbor:"2,keyasint"`
+	// Reported holds the end of each region's newest round, by the region's name.
+	Reported map[string]fleet.Instant `cbor:"3,keyasint"`
+	// Latency is the step that is still being added to.
+	Latency LatencyStep `cbor:"4,keyasint"`
+	Watch   watch.State `cbor:"5,keyasint"`
+}
+
+// LatencyStep sums each round's median door over one step of a latency chart.
+type LatencyStep struct {
+	Start fleet.Instant `cbor:"1,keyasint"`
+	// Slot is the step's place in the fleet's ring.
+	Slot    int          `cbor:"2,keyasint"`
+	Regions []LatencySum `cbor:"3,keyasint"`
+}
+
+// LatencySum is one region's part of a LatencyStep.
+type LatencySum struct {
+	Region string        `cbor:"1,keyasint"`
+	Sum    time.Duration `cbor:"2,keyasint"`
+	Rounds int           `cbor:"3,keyasint"`
+}
+
+// ChangesSince reads what changed after a sequence number. Zero gives everything.
+// Painting its spans over the old ones covers any that were deleted.
+func (s *Store) ChangesSince(ctx context.Context, since Seq) (c Changes, err error) {
+	err = s.read(ctx, "reading what changed", func(q *queries) {
+		q.query(`SELECT seq FROM installation`).into(&c.Seq)
+		c.Orgs, c.Fleets = q.orgs(`seq > ?`, since), q.fleets(`f.seq > ?`, since)
+		c.Spans, c.Incidents = q.spans(since), q.incidents(`seq > ?`, since)
+		c.Standings = changed[Standing](q, "standings", since)
+		c.Verdicts = changed[fleet.Verdict](q, "verdicts", since)
+		for _, step := range changed[LatencyStep](q, "latencies", since) {
+			c.Latencies = append(c.Latencies, Of[LatencyStep]{step.Fleet, *step.Value})
+		}
+	})
+	return c, err
+}
+
+func changed[T any](q *queries, table string, since Seq) (rows []Of[*T]) {
+	var id fleet.ID
+	var body []byte
+	q.query(`SELECT fleet_id, body FROM `+table+` WHERE seq > ?`, since).
+		each(func() { rows = append(rows, Of[*T]{id, fromCBOR[T](q, body)}) }, &id, &body)
+	return rows
+}
+
+func (q *queries) spans(since Seq) (spans []Of[timeline.Span]) {
+	outcomes := map[string]*timeline.Outcome{} // a year of history has few distinct ones
+	var id, start, end int64
+	var encoded []byte
+	q.query(`SELECT fleet_id, span_start, span_end, outcome FROM spans WHERE seq > ?`, since).each(func() {
+		outcome := outcomes[string(encoded)]
+		if outcome == nil {
+			var err error
+			if outcome, err = timeline.DecodeOutcome(string(encoded)); err != nil {
+				q.fail(err)
+				return
+			}
+			outcomes[outcome.Encoded()] = outcome
+		}
+		spans = append(spans, Of[timeline.Span]{fleet.ID(id), timeline.Span{Start: fleet.Instant(start), End: fleet.Instant(end), Outcome: outcome}})
+	}, &id, &start, &end, &encoded)
+	return spans
+}

@@ -1,0 +1,130 @@
+package store
+
+import (
+	"context"
+	"database/sql"
+	"errors"
+	"fmt"
+	"net/url"
+	"os"
+	"path/filepath"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgconn"
+	"github.com/jackc/pgx/v5/stdlib"
+	_ "modernc.org/sqlite" // the embedded database, without cgo
+)
+
+// dialect is everything that differs between the two databases. An empty statement is skipped.
+type dialect struct {
+	// placeholders rewrites a query's question marks.
+	placeholders func(query string) string
+	// schema rewrites a migration.
+	schema         *strings.Replacer
+	consistentRead sql.IsolationLevel
+	// limitIdling and allowIdling last for one transaction.
+	limitIdling, allowIdling string
+	// lockSchema makes concurrent migrations take turns.
+	lockSchema string
+	// countTables counts the tables with a given name.
+	countTables string
+	// replicaLag gives the furthest standby's lag, in seconds.
+	replicaLag string
+}
+
+var sqlite = dialect{
+	placeholders: func(query string) string { return query },
+	schema: strings.NewReplacer(
+		"BIGINT GENERATED ALWAYS AS IDENTITY PRIMARY KEY", "INTEGER PRIMARY KEY AUTOINCREMENT",
+		"BYTEA", "BLOB", ` COLLATE "C"`, "", "/* clustered */", "WITHOUT ROWID"),
+	countTables: `SELECT count(*) FROM sqlite_schema WHERE name = ?`,
+	replicaLag:  `SELECT 0`,
+}
+
+// Nothing here outlives a transaction, so it all works behind PgBouncer in any mode.
+var postgres = dialect{
+	placeholders:   numberPlaceholders,
+	schema:         strings.NewReplacer(),
+	consistentRead: sql.LevelRepeatableRead,
+	// A process frozen in a transaction would otherwise hold its locks, the lease's among them.
+	limitIdling: `SET LOCAL idle_in_transaction_session_timeout = '4s'`,
+	allowIdling: `SET LOCAL idle_in_transaction_session_timeout = 0`,
+	lockSchema:  `SELECT pg_advisory_xact_lock(hashtext('ajar schema'))`,
+	countTables: `SELECT count(*) FROM pg_tables WHERE schemaname = current_schema() AND tablename = ?`,
+	replicaLag:  `SELECT coalesce(max(extract(epoch FROM replay_lag)), 0)::float8 FROM pg_stat_replication`,
+}
+
+func numberPlaceholders(query string) string {
+	var numbered strings.Builder
+	for i, part := range strings.Split(query, "?") {
+		if i > 0 {
+			numbered.WriteString("$" + strconv.Itoa(i))
+		}
+		numbered.WriteString(part)
+	}
+	return numbered.String()
+}
+
+// OpenSQLite opens the database file, and creates it if need be. Call Migrate next.
+func OpenSQLite(path string) (*Store, error) {
+	path, err := filepath.Abs(path)
+	if err != nil {
+		return nil, err
+	}
+	// The file holds secrets, and SQLite would create it readable by all. It is not
+	// opened if it exists: closing it would drop this process's locks on it.
+	if file, err := os.OpenFile(path, os.O_CREATE|os.O_EXCL, 0o600); err == nil {
+		file.Close()
+	} else if !errors.Is(err, os.ErrExist) {
+		return nil, fmt.Errorf("creating the database: %w", err)
+	}
+	address := "file:" + (&url.URL{Path: filepath.ToSlash(path)}).EscapedPath() + "?_pragma=busy_timeout(10000)"
+	writes, err := sql.Open("sqlite", address+"&_txlock=immediate&_pragma=journal_mode(WAL)&_pragma=synchronous(FULL)"+
+		"&_pragma=foreign_keys(1)&_pragma=journal_size_limit(67108864)&_pragma=cache_size(-16384)")
+	if err != nil {
+		return nil, err
+	}
+	reads, err := sql.Open("sqlite", address+"&_pragma=query_only(1)")
+	if err != nil {
+		return nil, err
+	}
+	writes.SetMaxOpenConns(1)
+	reads.SetMaxOpenConns(poolSize)
+	reads.SetMaxIdleConns(poolSize)
+	return &Store{writes: writes, reads: reads, dialect: sqlite}, nil
+}
+
+const poolSize = 12
+
+// OpenPostgres prepares to use the database at the URL. It does not connect, so that an
+// aggregator can start while its database is away. Call Migrate next.
+func OpenPostgres(databaseURL string) (*Store, error) {
+	config, err := pgx.ParseConfig(databaseURL)
+	if err != nil {
+		// pgx's own message quotes the URL, and cannot always find the password in a bad one.
+		return nil, errors.New("the database URL is not valid; write it like postgres://user:password@host:5432/ajar")
+	}
+	config.DefaultQueryExecMode = pgx.QueryExecModeExec // no named statements, for PgBouncer
+	if config.ConnectTimeout == 0 {
+		config.ConnectTimeout = 2 * time.Second
+	}
+	if config.ValidateConnect == nil {
+		// Given several hosts, follow whichever is the primary.
+		config.ValidateConnect = pgconn.ValidateConnectTargetSessionAttrsReadWrite
+	}
+	db := stdlib.OpenDB(*config)
+	db.SetMaxOpenConns(poolSize)
+	db.SetMaxIdleConns(poolSize)
+	db.SetConnMaxLifetime(5 * time.Minute) // Fly's proxy cuts connections at ten
+	return &Store{writes: db, reads: db, dialect: postgres}, nil
+}
+
+// ReplicaLag is how far the slowest standby is behind. With none, it is zero.
+func (s *Store) ReplicaLag(ctx context.Context) (time.Duration, error) {
+	var seconds float64
+	err := s.peek(ctx, "reading the replica lag", func(q *queries) { q.query(s.dialect.replicaLag).into(&seconds) })
+	return time.Duration(seconds * float64(time.Second)), err
+}

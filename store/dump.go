@@ -1,0 +1,66 @@
+package store
+
+// An export is a gzip stream of CBOR values: a dumpHeader, then for each table a dumpTable,
+// one array for each row and an empty array, and last a dumpTable with no name. It holds
+// no time of its own, so the same data always gives the same bytes.
+
+const dumpFormat = "ajar export"
+
+type dumpHeader struct {
+	Format string `cbor:"format"`
+	// Schema is the version of the database that was exported.
+	Schema int `cbor:"schema"`
+}
+
+type dumpTable struct {
+	Name    string   `cbor:"table"`
+	Columns []string `cbor:"columns"`
+}
+
+// Progress hears how many rows have been copied so far, and of which table the last was.
+type Progress func(table string, rows int64)
+
+// progressEvery is how many rows pass between calls to a Progress.
+const progressEvery = 5000
+
+// dumped lists every table but the lease, parents first. A queue's id is left out: it
+// only orders the rows, and each database gives out its own.
+var dumped = []struct {
+	name, order string
+	queue       bool
+}{
+	{name: "installation", order: "id"},
+	{name: "files", order: "digest"},
+	{name: "orgs", order: "id"},
+	{name: "regions", order: "id"},
+	{name: "fleets", order: "id"},
+	{name: "revisions", order: "fleet_id, revision"},
+	{name: "spans", order: "fleet_id, span_start"},
+	{name: "evidence", order: "fleet_id, round_start"},
+	{name: "standings", order: "fleet_id"},
+	{name: "verdicts", order: "fleet_id"},
+	{name: "latencies", order: "fleet_id, slot"},
+	{name: "incidents", order: "id"},
+	{name: "alerts", order: "id"},
+	{name: "deliveries", order: "id", queue: true},
+	{name: "findings", order: "day, digest"},
+	{name: "reports", order: "round_start, fleet_id, round_end, region_id"},
+	{name: "arrivals", order: "id", queue: true},
+}
+
+// columns lists a table's columns, or nothing if it does not exist.
+func (q *queries) columns(table string) []string {
+	var tables int
+	if q.query(q.dialect.countTables, table).into(&tables); tables == 0 {
+		return nil
+	}
+	rows, err := q.on.QueryContext(q.ctx, `SELECT * FROM `+table+` LIMIT 0`)
+	if q.fail(err); err != nil {
+		return nil
+	}
+	defer rows.Close()
+	names, err := rows.Columns()
+	q.fail(err)
+	q.fail(rows.Err())
+	return names
+}

@@ -1,0 +1,52 @@
+package store
+
+import (
+	"context"
+	"fmt"
+
+	"ajar/fleet"
+)
+
+// Incident is an incident and whose it is.
+type Incident struct {
+	Org OrgID
+	fleet.Incident
+}
+
+func (q *queries) incidents(where string, args ...any) (incidents []Incident) {
+	var org OrgID
+	var body string
+	q.query(`SELECT org_id, body FROM incidents WHERE `+where, args...).
+		each(func() { incidents = append(incidents, Incident{org, fromJSON[fleet.Incident](q, body)}) }, &org, &body)
+	return incidents
+}
+
+func (q *queries) saveIncidents(incidents []Incident, seq Seq) {
+	insert(q, `incidents (id, org_id, body, seq)`, incidents, `ON CONFLICT (id) DO UPDATE SET body = excluded.body, seq = excluded.seq`,
+		func(i Incident) []any { return []any{i.ID, i.Org, q.toJSON(i.Incident), seq} })
+}
+
+// Incidents lists an organisation's incidents, in no order.
+func (s *Store) Incidents(ctx context.Context, org OrgID) (incidents []Incident, err error) {
+	err = s.peek(ctx, "listing incidents", func(q *queries) { incidents = q.incidents(`org_id = ?`, org) })
+	return incidents, err
+}
+
+// AddIncident stores an incident that a person opened.
+func (s *Store) AddIncident(ctx context.Context, incident Incident) error {
+	return s.write(ctx, "opening the incident", func(q *queries) { q.saveIncidents([]Incident{incident}, q.nextSeq()) })
+}
+
+// EditIncident lets edit change an incident, while nobody else can.
+func (s *Store) EditIncident(ctx context.Context, org OrgID, id string, edit func(*fleet.Incident) error) error {
+	return s.write(ctx, fmt.Sprintf("updating incident %q", id), func(q *queries) {
+		seq := q.nextSeq()
+		found := q.incidents(`org_id = ? AND id = ?`, org, id)
+		if len(found) == 0 {
+			q.fail(ErrNotFound)
+			return
+		}
+		q.fail(edit(&found[0].Incident))
+		q.saveIncidents(found, seq)
+	})
+}

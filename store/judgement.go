@@ -1,0 +1,91 @@
+package store
+
+import (
+	"context"
+	"slices"
+
+	"ajar/aggregator/timeline"
+	"ajar/fleet"
+	"ajar/fleet/wire"
+)
+
+// Judgement is all that the leaseholder decided in one pass.
+type Judgement struct {
+	// Changes.Seq is one more than the number that the leaseholder had read up to.
+	// Its Orgs and Fleets are not the leaseholder's to change.
+	Changes
+	// DeletedSpans are the starts of spans that the changed ones have swallowed.
+	DeletedSpans []Of[fleet.Instant]
+	Evidence     []Of[Evidence]
+	// Arrivals are the ids of those that were dealt with.
+	Arrivals []int64
+	// Regions are those whose Silent changed, in the order of their ids.
+	Regions []Region
+	Alerts  []Alert
+}
+
+// Evidence is why a fleet's state changed. It is kept for ever, unlike the reports.
+type Evidence struct {
+	At      fleet.Instant `cbor:"1,keyasint"`
+	State   fleet.State   `cbor:"2,keyasint"`
+	Regions []string      `cbor:"3,keyasint"`
+	// Doors are those that some region found closed, slow or partly dead.
+	Doors []fleet.DoorVerdict `cbor:"4,keyasint"`
+}
+
+// Empty reports whether there is nothing to commit.
+func (j *Judgement) Empty() bool {
+	return len(j.Arrivals)+len(j.Standings)+len(j.Regions)+len(j.Alerts) == 0
+}
+
+// Commit stores a judgement whole, so that an alert and the record that it was announced
+// cannot come apart. It fails with ErrFenced or ErrOvertaken if it was made on old knowledge.
+func (s *Store) Commit(ctx context.Context, fence Fence, j *Judgement) error {
+	return s.write(ctx, "storing verdicts", func(q *queries) {
+		q.beat(fence)
+		if q.nextSeq() != j.Seq {
+			q.fail(ErrOvertaken)
+		}
+		for chunk := range slices.Chunk(j.Arrivals, idsPerStatement) {
+			q.run(`DELETE FROM arrivals WHERE id IN ` + numbers(chunk))
+		}
+		for _, span := range j.DeletedSpans {
+			q.run(`DELETE FROM spans WHERE fleet_id = ? AND span_start = ?`, span.Fleet, span.Value)
+		}
+		q.saveSpans(j.Spans, j.Seq)
+		insert(q, `evidence (fleet_id, round_start, body)`, j.Evidence, `ON CONFLICT (fleet_id, round_start) DO UPDATE SET body = excluded.body`,
+			func(e Of[Evidence]) []any { return []any{e.Fleet, e.Value.At, wire.Marshal(&e.Value)} })
+		replace(q, "standings", j.Standings, j.Seq)
+		replace(q, "verdicts", j.Verdicts, j.Seq)
+		insert(q, `latencies (fleet_id, slot, body, seq)`, j.Latencies, `ON CONFLICT (fleet_id, slot) DO UPDATE SET body = excluded.body, seq = excluded.seq`,
+			func(l Of[LatencyStep]) []any { return []any{l.Fleet, l.Value.Slot, wire.Marshal(&l.Value), j.Seq} })
+		q.saveIncidents(j.Incidents, j.Seq)
+		for _, region := range j.Regions {
+			q.run(`UPDATE regions SET silent_at = ? WHERE id = ?`, region.Silent, region.ID)
+		}
+		q.addAlerts(j.Alerts)
+	})
+}
+
+func (q *queries) saveSpans(spans []Of[timeline.Span], seq Seq) {
+	insert(q, `spans (fleet_id, span_start, span_end, outcome, seq)`, spans,
+		`ON CONFLICT (fleet_id, span_start) DO UPDATE SET span_end = excluded.span_end, outcome = excluded.outcome, seq = excluded.seq`,
+		func(s Of[timeline.Span]) []any {
+			return []any{int64(s.Fleet), int64(s.Value.Start), int64(s.Value.End), []byte(s.Value.Outcome.Encoded()), int64(seq)}
+		})
+}
+
+func replace[T any](q *queries, table string, rows []Of[*T], seq Seq) {
+	insert(q, table+` (fleet_id, body, seq)`, rows, `ON CONFLICT (fleet_id) DO UPDATE SET body = excluded.body, seq = excluded.seq`,
+		func(row Of[*T]) []any { return []any{int64(row.Fleet), wire.Marshal(row.Value), int64(seq)} })
+}
+
+// Evidence lists the evidence for a fleet's changes of state in [from, to), oldest first.
+func (s *Store) Evidence(ctx context.Context, id fleet.ID, from, to fleet.Instant) (evidence []Evidence, err error) {
+	err = s.peek(ctx, "reading evidence", func(q *queries) {
+		var body []byte
+		q.query(`SELECT body FROM evidence WHERE fleet_id = ? AND round_start >= ? AND round_start < ? ORDER BY round_start`, id, from, to).
+			each(func() { evidence = append(evidence, *fromCBOR[Evidence](q, body)) }, &body)
+	})
+	return evidence, err
+}

@@ -1,0 +1,64 @@
+package store
+
+import "context"
+
+// Lease says which aggregator does the work that must happen once. It holds no time:
+// a rival that sees the same Lease for long enough, by its own clock, may take it.
+type Lease struct {
+	// Holder is empty when the lease has been handed back.
+	Holder string
+	Fence  Fence
+	Beat   int64
+}
+
+// Fence numbers the holders of the lease. The database refuses a write under an old one,
+// so a frozen process that wakes up changes nothing.
+type Fence int64
+
+// TakeLease makes the caller the holder, unless the lease has changed since it was seen.
+func (s *Store) TakeLease(ctx context.Context, seen Lease, holder string) (Fence, error) {
+	err := s.write(ctx, "taking the lease", func(q *queries) {
+		if q.run(`UPDATE lease SET holder = ?, fence = fence + 1 WHERE fence = ? AND beat = ?`, holder, seen.Fence, seen.Beat) == 0 {
+			q.fail(ErrFenced)
+		}
+		q.run(`UPDATE deliveries SET next_at = 0 WHERE state = 'waiting'`)
+	})
+	return seen.Fence + 1, err
+}
+
+// RenewLease shows that the holder is alive.
+func (s *Store) RenewLease(ctx context.Context, fence Fence) error {
+	return s.write(ctx, "renewing the lease", func(q *queries) { q.beat(fence) })
+}
+
+// ReleaseLease hands the lease back, so that another aggregator takes it at once.
+func (s *Store) ReleaseLease(ctx context.Context, fence Fence) error {
+	return s.write(ctx, "handing back the lease", func(q *queries) {
+		q.run(`UPDATE lease SET holder = '', fence = fence + 1 WHERE fence = ?`, fence)
+	})
+}
+
+// beat checks the fence, and locks the lease so that it holds until the transaction ends.
+func (q *queries) beat(fence Fence) {
+	if q.run(`UPDATE lease SET beat = beat + 1 WHERE fence = ?`, fence) == 0 {
+		q.fail(ErrFenced)
+	}
+}
+
+// holdFence is beat for work beside the judging, which must not make a stuck judge look alive.
+func (q *queries) holdFence(fence Fence) {
+	if q.run(`UPDATE lease SET fence = fence WHERE fence = ?`, fence) == 0 {
+		q.fail(ErrFenced)
+	}
+}
+
+// CheckFence fails with ErrFenced unless the caller still holds the lease.
+func (s *Store) CheckFence(ctx context.Context, fence Fence) error {
+	return s.peek(ctx, "checking the lease", func(q *queries) { q.checkFence(fence) })
+}
+
+func (q *queries) checkFence(fence Fence) {
+	if !q.query(`SELECT fence FROM lease WHERE fence = ?`, fence).into(&fence) {
+		q.fail(ErrFenced)
+	}
+}

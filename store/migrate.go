@@ -1,0 +1,66 @@
+package store
+
+import (
+	"context"
+	"crypto/rand"
+	"errors"
+	"fmt"
+
+	"ajar/migrations"
+)
+
+// ErrTooNew means that a later Ajar wrote the data.
+var ErrTooNew = errors.New("it was written by a newer Ajar; upgrade this one")
+
+// Migrate brings the schema up to date in one transaction, and returns how many steps that
+// took. Processes that start together take turns, and a newer database is left untouched.
+func (s *Store) Migrate(ctx context.Context) (taken int, err error) {
+	err = s.write(ctx, "migrating the database", func(q *queries) {
+		q.run(s.dialect.lockSchema)
+		taken = q.migrate(migrations.Steps())
+		q.seed()
+	})
+	return taken, err
+}
+
+func (q *queries) schemaVersion() (version int) {
+	var tables int
+	if q.query(q.dialect.countTables, "ajar_schema").into(&tables); tables > 0 {
+		q.query(`SELECT version FROM ajar_schema`).into(&version)
+	}
+	return version
+}
+
+func (q *queries) refuseNewer(version int) {
+	if known := len(migrations.Steps()); version > known {
+		q.fail(fmt.Errorf("the schema is version %d and this program knows %d: %w", version, known, ErrTooNew))
+	}
+}
+
+func (q *queries) migrate(steps []string) (taken int) {
+	version := q.schemaVersion()
+	if q.refuseNewer(version); version >= len(steps) {
+		return 0
+	}
+	if version == 0 {
+		q.run(`CREATE TABLE ajar_schema (version BIGINT NOT NULL)`)
+		q.run(`INSERT INTO ajar_schema VALUES (0)`)
+	}
+	for _, step := range steps[version:] {
+		q.run(q.dialect.schema.Replace(step))
+	}
+	q.run(`UPDATE ajar_schema SET version = ?`, len(steps))
+	return len(steps) - version
+}
+
+// seed writes the rows that every database has.
+func (q *queries) seed() {
+	var rows int
+	if q.query(`SELECT count(*) FROM lease`).into(&rows); rows == 0 {
+		q.run(`INSERT INTO lease (holder, fence, beat) VALUES ('', 0, 0)`)
+	}
+	if q.query(`SELECT count(*) FROM installation`).into(&rows); rows == 0 {
+		q.run(`INSERT INTO installation (id, seq, current_file) VALUES (?, 1, '')`, rand.Text())
+		q.run(`INSERT INTO orgs (id, slug, site, destinations, seq) VALUES (?, 'main', '{"title":"Status"}', 'null', 1)`, Operator)
+	}
+}

@@ -1,0 +1,131 @@
+package store
+
+import (
+	"context"
+	"database/sql"
+	"encoding/json"
+	"slices"
+	"strconv"
+	"strings"
+
+	"ajar/fleet/wire"
+)
+
+// queries runs SQL and keeps the first error, after which it does nothing. A transaction
+// then reads as a plain list of steps, and is rolled back if any of them failed.
+type queries struct {
+	ctx context.Context
+	on  interface {
+		ExecContext(ctx context.Context, query string, args ...any) (sql.Result, error)
+		QueryContext(ctx context.Context, query string, args ...any) (*sql.Rows, error)
+	}
+	dialect dialect
+	err     error
+}
+
+func (q *queries) fail(err error) {
+	if q.err == nil {
+		q.err = err
+	}
+}
+
+// run executes a statement, and returns how many rows it changed.
+func (q *queries) run(query string, args ...any) int64 {
+	if q.err != nil || query == "" {
+		return 0
+	}
+	if len(args) > 0 {
+		query = q.dialect.placeholders(query)
+	}
+	result, err := q.on.ExecContext(q.ctx, query, args...)
+	if q.fail(err); err != nil {
+		return 0
+	}
+	changed, err := result.RowsAffected()
+	q.fail(err)
+	return changed
+}
+
+// selection is a query that has yet to run.
+type selection struct {
+	q     *queries
+	query string
+	args  []any
+}
+
+func (q *queries) query(query string, args ...any) selection { return selection{q, query, args} }
+
+// each scans every row into the columns, and calls visit after each.
+func (s selection) each(visit func(), columns ...any) {
+	s.scan(func(rows *sql.Rows) {
+		if s.q.fail(rows.Scan(columns...)); s.q.err == nil {
+			visit()
+		}
+	})
+}
+
+func (s selection) scan(visit func(*sql.Rows)) {
+	if s.q.err != nil {
+		return
+	}
+	rows, err := s.q.on.QueryContext(s.q.ctx, s.q.dialect.placeholders(s.query), s.args...)
+	if s.q.fail(err); err != nil {
+		return
+	}
+	defer rows.Close()
+	for s.q.err == nil && rows.Next() {
+		visit(rows)
+	}
+	s.q.fail(rows.Err())
+}
+
+// into scans the only row, and reports whether there was one.
+func (s selection) into(columns ...any) bool {
+	found := false
+	s.each(func() { found = true }, columns...)
+	return found
+}
+
+// rowsPerStatement keeps well under both databases' limits on parameters.
+const rowsPerStatement = 100
+
+// insert writes rows in a few large statements: "INSERT INTO table VALUES rows conflict".
+func insert[T any](q *queries, table string, rows []T, conflict string, values func(T) []any) {
+	for chunk := range slices.Chunk(rows, rowsPerStatement) {
+		var args []any
+		for _, row := range chunk {
+			args = append(args, values(row)...)
+		}
+		tuple := "(?" + strings.Repeat(",?", len(args)/len(chunk)-1) + ")"
+		q.run("INSERT INTO "+table+" VALUES "+tuple+strings.Repeat(","+tuple, len(chunk)-1)+" "+conflict, args...)
+	}
+}
+
+// numbers writes a list for IN. Numbers need no quoting, and no limit on parameters applies.
+func numbers(ids []int64) string {
+	list := []byte{'('}
+	for _, id := range ids {
+		list = append(strconv.AppendInt(list, id, 10), ',')
+	}
+	list[len(list)-1] = ')'
+	return string(list)
+}
+
+func (q *queries) toJSON(value any) string {
+	text, err := json.Marshal(value)
+	q.fail(err)
+	return string(text)
+}
+
+func fromJSON[T any](q *queries, text string) (value T) {
+	q.fail(json.Unmarshal([]byte(text), &value))
+	return value
+}
+
+func fromCBOR[T any](q *queries, body []byte) *T {
+	value, err := wire.Unmarshal[T](body)
+	if q.fail(err); err != nil {
+		return new(T)
+	}
+	return value
+}

@@ -1,0 +1,138 @@
+package store
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"slices"
+
+	"ajar/fleet"
+	"ajar/fleet/wire"
+)
+
+// RoundKey names one round of one fleet.
+type RoundKey struct {
+	Fleet fleet.ID
+	Round fleet.Round
+}
+
+// Report is a fleet.Report as it is stored: its findings apart, and its timings packed.
+type Report struct {
+	RoundKey
+	Region   int64
+	Revision int64
+	Digest   wire.Digest
+	Timings  []byte
+}
+
+// FindingsKey names a report's findings.
+type FindingsKey struct {
+	Day    int64
+	Digest wire.Digest
+}
+
+// FindingsKey returns where the report's findings are stored.
+func (r Report) FindingsKey() FindingsKey {
+	return FindingsKey{Day: dayOf(r.Round.Start), Digest: r.Digest}
+}
+
+func dayOf(at fleet.Instant) int64 { return int64(at) / fleet.Day.Milliseconds() }
+
+// Findings are encoded findings and their key.
+type Findings struct {
+	Key  FindingsKey
+	Body []byte
+}
+
+// Incoming is a report on its way in.
+type Incoming struct {
+	Report
+	// Late means that it missed its round's deadline, and may only amend the timeline.
+	Late bool
+}
+
+// AddReports stores reports and marks their rounds for judging, in one transaction. The
+// first report for a fleet, round and region stands. It sorts both slices.
+func (s *Store) AddReports(ctx context.Context, reports []Incoming, findings []Findings) error {
+	// Two aggregators may be storing the same upload; one order keeps them from deadlocking.
+	slices.SortFunc(findings, func(a, b Findings) int {
+		return cmp.Or(cmp.Compare(a.Key.Day, b.Key.Day), bytes.Compare(a.Key.Digest[:], b.Key.Digest[:]))
+	})
+	slices.SortStableFunc(reports, func(a, b Incoming) int {
+		return cmp.Or(cmp.Compare(a.Round.Start, b.Round.Start), cmp.Compare(a.Fleet, b.Fleet), cmp.Compare(a.Round.End, b.Round.End))
+	})
+	return s.write(ctx, "storing reports", func(q *queries) {
+		insert(q, `findings (day, digest, body)`, findings, `ON CONFLICT DO NOTHING`, func(f Findings) []any {
+			return []any{f.Key.Day, f.Key.Digest[:], f.Body}
+		})
+		insert(q, `reports (round_start, fleet_id, round_end, region_id, revision, digest, timings)`, reports, `ON CONFLICT DO NOTHING`,
+			func(r Incoming) []any {
+				return []any{int64(r.Round.Start), int64(r.Fleet), int64(r.Round.End), r.Region, r.Revision, r.Digest[:], r.Timings}
+			})
+		insert(q, `arrivals (round_start, fleet_id, round_end, region_id, late)`, reports, ``, func(r Incoming) []any {
+			var late int64
+			if r.Late {
+				late = 1
+			}
+			return []any{int64(r.Round.Start), int64(r.Fleet), int64(r.Round.End), r.Region, late}
+		})
+	})
+}
+
+// Arrival marks a report whose round has not been judged since it came.
+type Arrival struct {
+	ID int64
+	RoundKey
+	Region int64
+	Late   bool
+}
+
+// Arrivals lists all those that came in time, which the deadline keeps few, and up to so many late ones.
+func (s *Store) Arrivals(ctx context.Context, mostLate int) (arrivals []Arrival, err error) {
+	const columns = `SELECT id, fleet_id, round_start, round_end, region_id, late FROM arrivals`
+	err = s.peek(ctx, "listing the rounds to judge", func(q *queries) {
+		var id, fleetID, start, end, region, late int64 // plain types scan without reflection
+		q.query(columns+` WHERE late = 0 UNION ALL SELECT * FROM (`+columns+` WHERE late = 1 ORDER BY id LIMIT ?) AS backlog`, mostLate).
+			each(func() {
+				arrivals = append(arrivals, Arrival{ID: id, RoundKey: roundKey(fleetID, start, end), Region: region, Late: late == 1})
+			}, &id, &fleetID, &start, &end, &region, &late)
+	})
+	return arrivals, err
+}
+
+func roundKey(fleetID, start, end int64) RoundKey {
+	return RoundKey{Fleet: fleet.ID(fleetID), Round: fleet.Round{Start: fleet.Instant(start), End: fleet.Instant(end)}}
+}
+
+// ReportsOf reads every report of the rounds that those arrivals mark, one arrival for each round.
+func (s *Store) ReportsOf(ctx context.Context, arrivals []int64) (map[RoundKey][]Report, error) {
+	reports := make(map[RoundKey][]Report, len(arrivals))
+	err := s.peek(ctx, "reading reports", func(q *queries) {
+		var r Report
+		var fleetID, start, end int64
+		var digest []byte
+		for chunk := range slices.Chunk(arrivals, idsPerStatement) {
+			q.query(`SELECT r.fleet_id, r.round_start, r.round_end, r.region_id, r.revision, r.digest, r.timings
+				FROM arrivals a CROSS JOIN reports r
+				WHERE r.round_start = a.round_start AND r.fleet_id = a.fleet_id AND r.round_end = a.round_end AND a.id IN `+numbers(chunk)).
+				each(func() {
+					r.RoundKey = roundKey(fleetID, start, end)
+					copy(r.Digest[:], digest)
+					reports[r.RoundKey] = append(reports[r.RoundKey], r)
+				}, &fleetID, &start, &end, &r.Region, &r.Revision, &digest, &r.Timings)
+		}
+	})
+	return reports, err
+}
+
+const idsPerStatement = 2000
+
+// Findings reads encoded findings, or fails with ErrNotFound.
+func (s *Store) Findings(ctx context.Context, key FindingsKey) (body []byte, err error) {
+	err = s.peek(ctx, "reading findings", func(q *queries) {
+		if !q.query(`SELECT body FROM findings WHERE day = ? AND digest = ?`, key.Day, key.Digest[:]).into(&body) {
+			q.fail(ErrNotFound)
+		}
+	})
+	return body, err
+}

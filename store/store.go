@@ -1,0 +1,70 @@
+// Package store holds all of Ajar's SQL. One set of queries serves SQLite and PostgreSQL;
+// what differs between them is in dialect.go.
+package store
+
+import (
+	"context"
+	"database/sql"
+	"errors"
+	"fmt"
+)
+
+// Store is a database. It is safe for concurrent use, also by several processes.
+type Store struct {
+	// writes and reads are one pool on PostgreSQL. SQLite takes one writer at a
+	// time, so its writers queue here rather than poll the file's lock.
+	writes, reads *sql.DB
+	dialect       dialect
+}
+
+// Close closes the database.
+func (s *Store) Close() error { return errors.Join(s.reads.Close(), s.writes.Close()) }
+
+// Errors that callers tell apart.
+var (
+	ErrNotFound = errors.New("not found")
+	// ErrFenced means that the caller no longer holds the lease, and changed nothing.
+	ErrFenced = errors.New("another aggregator holds the lease")
+	// ErrOvertaken means that somebody else wrote since the caller last read, and it changed nothing.
+	ErrOvertaken = errors.New("the database changed meanwhile")
+)
+
+// write runs work in one durable transaction. What completes the sentence "failed while ...".
+func (s *Store) write(ctx context.Context, what string, work func(q *queries)) error {
+	return s.transact(ctx, what, s.writes, nil, func(q *queries) {
+		q.run(s.dialect.limitIdling)
+		work(q)
+	})
+}
+
+// read runs work against one consistent view.
+func (s *Store) read(ctx context.Context, what string, work func(q *queries)) error {
+	return s.transact(ctx, what, s.reads, &sql.TxOptions{ReadOnly: true, Isolation: s.dialect.consistentRead}, work)
+}
+
+// peek runs queries that need no consistent view, and so no transaction.
+func (s *Store) peek(ctx context.Context, what string, work func(q *queries)) error {
+	q := &queries{ctx: ctx, on: s.reads, dialect: s.dialect}
+	work(q)
+	return during(what, q.err)
+}
+
+func (s *Store) transact(ctx context.Context, what string, db *sql.DB, options *sql.TxOptions, work func(q *queries)) error {
+	tx, err := db.BeginTx(ctx, options)
+	if err != nil {
+		return during(what, err)
+	}
+	defer tx.Rollback() //nolint:errcheck // it fails only after a commit, or with the connection
+	q := &queries{ctx: ctx, on: tx, dialect: s.dialect}
+	if work(q); q.err != nil {
+		return during(what, q.err)
+	}
+	return during(what, tx.Commit())
+}
+
+func during(what string, err error) error {
+	if err == nil {
+		return nil
+	}
+	return fmt.Errorf("%s: %w", what, err)
+}

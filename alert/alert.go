@@ -1,0 +1,65 @@
+// Package alert makes one attempt to deliver an event to a destination.
+// Each channel has a file of its own, and a line in channels.
+package alert
+
+import (
+	"context"
+	"net/http"
+	"net/url"
+	"strings"
+	"sync"
+	"time"
+
+	"ajar/fleet"
+)
+
+var channels = map[fleet.Channel]func(*Sender, context.Context, fleet.Destination, fleet.Event) error{
+	fleet.Webhook:   (*Sender).webhook,
+	fleet.Slack:     (*Sender).slack,
+	fleet.Discord:   (*Sender).discord,
+	fleet.Teams:     (*Sender).teams,
+	fleet.PagerDuty: (*Sender).pagerDuty,
+	fleet.Telegram:  (*Sender).telegram,
+	fleet.Ntfy:      (*Sender).ntfy,
+	fleet.Email:     (*Sender).email,
+}
+
+// Sender delivers events. It is safe for concurrent use, and must not be copied once used.
+type Sender struct {
+	// Client comes from NewClient.
+	Client *http.Client
+	// Mail is nil when no SMTP server is set.
+	Mail *Mailer
+	// Now dates each attempt. Nil means time.Now.
+	Now func() time.Time
+
+	// paged holds how many subjects PagerDuty has taken of each event that it took only in part.
+	paged sync.Map
+}
+
+// Send makes one attempt. Its error is nil or a *Failure.
+func (s *Sender) Send(ctx context.Context, to fleet.Destination, e fleet.Event) error {
+	send, known := channels[to.Channel]
+	if !known {
+		return permanent("there is no channel called %q", to.Channel)
+	}
+	return send(s, ctx, to, e)
+}
+
+func (s *Sender) now() time.Time {
+	if s.Now == nil {
+		return time.Now()
+	}
+	return s.Now()
+}
+
+// Label names a destination in words that are safe for logs, such as "webhook to hooks.example.org".
+func Label(d fleet.Destination) string {
+	if u, err := url.Parse(d.Address); err == nil && u.Host != "" {
+		return string(d.Channel) + " to " + u.Host
+	}
+	if d.Channel == fleet.Email {
+		return "email to " + d.Address[strings.LastIndex(d.Address, "@")+1:]
+	}
+	return string(d.Channel)
+}

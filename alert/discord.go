@@ -1,0 +1,41 @@
+package alert
+
+import (
+	"context"
+	"net/url"
+	"regexp"
+
+	"ajar/fleet"
+)
+
+const (
+	discordLimit   = 2000
+	suppressEmbeds = 1 << 2
+)
+
+// discordMarkup includes the colon, which starts emoji and links.
+var discordMarkup = regexp.MustCompile("[\\\\*_~|`<>\\[\\]#@:-]")
+
+func discordEscape(text string) string { return discordMarkup.ReplaceAllString(text, `\$0`) }
+
+type discordMessage struct {
+	Content         string `json:"content"`
+	Flags           int    `json:"flags"`
+	AllowedMentions struct {
+		// Parse is an empty list, which lets nothing ping.
+		Parse [0]string `json:"parse"`
+	} `json:"allowed_mentions"`
+}
+
+func (s *Sender) discord(ctx context.Context, to fleet.Destination, e fleet.Event) error {
+	u, err := url.Parse(to.Address)
+	if err != nil {
+		return errBadURL
+	}
+	// Without wait, Discord reports success for a message that it did not save.
+	query := u.Query()
+	query.Set("wait", "true")
+	u.RawQuery = query.Encode()
+	m := messageOf(e)
+	return s.postJSON(ctx, to, u.String(), nil, discordMessage{Content: m.text(discordLimit, discordEscape, m.link), Flags: suppressEmbeds})
+}

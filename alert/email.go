@@ -1,0 +1,23 @@
+package alert
+
+import (
+	"context"
+	"strings"
+
+	"ajar/fleet"
+)
+
+const emailLimit = 64 << 10
+
+func (s *Sender) email(ctx context.Context, to fleet.Destination, e fleet.Event) error {
+	if s.Mail == nil {
+		// Not permanent: the alert goes out once Ajar is started with a server.
+		return &Failure{Reason: "no SMTP server is set; give --smtp-url and --mail-from"}
+	}
+	m := messageOf(e)
+	paragraphs := m.fit(emailLimit, verbatim)
+	if m.link != "" {
+		paragraphs = append(paragraphs, m.link)
+	}
+	return s.Mail.Send(ctx, Letter{ID: e.ID, To: to.Address, Subject: m.lines[0], Text: strings.Join(paragraphs, "\n\n") + "\n"})
+}

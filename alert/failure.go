@@ -1,0 +1,121 @@
+package alert
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"net"
+	"net/http"
+	"net/url"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"ajar/fleet"
+)
+
+// Failure is an attempt that did not deliver.
+type Failure struct {
+	// Reason holds no secret and no URL path.
+	Reason string
+	// Permanent means that the same attempt would fail again.
+	Permanent bool
+	// RetryAfter is the wait that the receiver asked for, or zero.
+	RetryAfter time.Duration
+}
+
+func (f *Failure) Error() string { return f.Reason }
+
+func permanent(format string, args ...any) *Failure {
+	return &Failure{Reason: fmt.Sprintf(format, args...), Permanent: true}
+}
+
+// unreachable explains an attempt that got no answer.
+func unreachable(err error) *Failure {
+	if wrapped, ok := errors.AsType[*url.Error](err); ok {
+		err = wrapped.Err // the wrapper quotes the URL
+	}
+	timeout, ok := errors.AsType[net.Error](err)
+	switch {
+	case errors.Is(err, context.Canceled):
+		return &Failure{Reason: "the attempt was called off"}
+	case ok && timeout.Timeout():
+		return &Failure{Reason: "the receiver did not answer in time"}
+	case errors.Is(err, io.EOF):
+		return &Failure{Reason: "the receiver closed the connection without answering"}
+	}
+	// What net/http puts in quotes came from the receiver, which may echo the request.
+	reason, _, _ := strings.Cut(err.Error(), `"`)
+	return &Failure{Reason: clip(oneLine(reason), maxReasonBytes, verbatim)}
+}
+
+const maxReasonBytes = 300
+
+// reply is what the services say in JSON when they refuse.
+type reply struct {
+	Description string  `json:"description"` // Telegram
+	Message     string  `json:"message"`     // Discord, PagerDuty
+	Error       string  `json:"error"`       // ntfy
+	RetryAfter  float64 `json:"retry_after"` // Discord
+	Parameters  struct {
+		RetryAfter float64 `json:"retry_after"` // Telegram
+	} `json:"parameters"`
+}
+
+// refused explains an answer other than 2xx.
+func refused(to fleet.Destination, response *http.Response, body []byte, now time.Time) *Failure {
+	var r reply
+	_ = json.Unmarshal(body, &r) // any other shape leaves the status to speak for itself
+	code := response.StatusCode
+	f := &Failure{Reason: strings.TrimSpace(fmt.Sprintf("the receiver answered %d %s", code, http.StatusText(code)))}
+	if code/100 == 3 {
+		f.Reason += ", a redirect, which Ajar does not follow; give the final URL"
+	} else if words := cmp.Or(r.Description, r.Message, r.Error, strings.TrimSpace(string(body))); safeToRepeat(words, to) {
+		f.Reason += " (" + words + ")"
+	}
+	passing := []int{http.StatusRequestTimeout, http.StatusTooEarly, http.StatusTooManyRequests}
+	if f.Permanent = code/100 == 4 && !slices.Contains(passing, code); !f.Permanent {
+		f.RetryAfter = max(retryAfter(response.Header.Get("Retry-After"), now), seconds(r.RetryAfter), seconds(r.Parameters.RetryAfter))
+	}
+	return f
+}
+
+var plainWords = regexp.MustCompile(`^[A-Za-z _:,.']{1,120}$`)
+
+// safeToRepeat lets through "chat not found", and nothing that might echo the request's secrets.
+func safeToRepeat(words string, to fleet.Destination) bool {
+	if !plainWords.MatchString(words) {
+		return false
+	}
+	secrets := to.Address + " " + to.Secret + " " + to.Server
+	for _, content := range to.Headers {
+		secrets += " " + content
+	}
+	const shortestSecret = 3
+	pieces := strings.FieldsFunc(secrets, func(c rune) bool { return strings.ContainsRune(" /?&=:@", c) })
+	return !slices.ContainsFunc(pieces, func(piece string) bool { return len(piece) >= shortestSecret && strings.Contains(words, piece) })
+}
+
+// retryAfter reads either form of the header (RFC 9110, section 10.2.3).
+func retryAfter(header string, now time.Time) time.Duration {
+	if at, err := http.ParseTime(header); err == nil {
+		return seconds(at.Sub(now).Seconds())
+	}
+	count, _ := strconv.ParseFloat(header, 64)
+	return seconds(count)
+}
+
+// longestWait keeps one wild answer from silencing a destination.
+const longestWait = time.Hour
+
+func seconds(count float64) time.Duration {
+	if count > 0 {
+		return time.Duration(min(count, longestWait.Seconds()) * float64(time.Second))
+	}
+	return 0
+}

@@ -1,0 +1,136 @@
+package alert
+
+import (
+	"cmp"
+	"context"
+	"crypto/tls"
+	"errors"
+	"fmt"
+	"net"
+	netmail "net/mail"
+	"net/textproto"
+	"net/url"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/wneessen/go-mail"
+)
+
+// mailTime covers a whole SMTP session, which has many round trips and may start with a pause.
+const mailTime = 30 * time.Second
+
+// Mailer sends mail through the operator's SMTP server. It is safe for concurrent use.
+type Mailer struct {
+	from *netmail.Address
+	host string
+	port int
+	user *url.Userinfo
+	// With neither implicitTLS nor startTLS, the session is not encrypted.
+	implicitTLS, startTLS bool
+	tls                   *tls.Config
+}
+
+var smtpPorts = map[string]string{"smtp": "587", "smtps": "465"}
+
+// NewMailer takes smtp://user:password@host:587 or smtps://user:password@host:465. The first
+// insists on STARTTLS except on loopback; ?starttls=off or ?starttls=on overrides that.
+// Its errors never repeat the URL.
+func NewMailer(smtpURL, from string) (*Mailer, error) {
+	u, err := url.Parse(strings.TrimSpace(smtpURL))
+	if err != nil || smtpPorts[u.Scheme] == "" || u.Hostname() == "" || len(u.Path) > 1 || u.Fragment != "" {
+		return nil, errors.New("write the SMTP URL like smtp://user:password@mail.example.com:587 or smtps://..., and percent-encode any symbol in the password")
+	}
+	port, err := strconv.ParseUint(cmp.Or(u.Port(), smtpPorts[u.Scheme]), 10, 16)
+	if err != nil || port == 0 {
+		return nil, errors.New("the SMTP URL's port must be from 1 to 65535")
+	}
+	m := &Mailer{host: u.Hostname(), port: int(port), user: u.User, implicitTLS: u.Scheme == "smtps"}
+	m.tls = &tls.Config{ServerName: m.host, MinVersion: tls.VersionTLS12}
+	switch option := u.RawQuery; {
+	case option == "":
+		m.startTLS = !m.implicitTLS && !strings.EqualFold(m.host, "localhost") && !net.ParseIP(m.host).IsLoopback()
+	case !m.implicitTLS && (option == "starttls=on" || option == "starttls=off"):
+		m.startTLS = option == "starttls=on"
+	default:
+		return nil, errors.New("the SMTP URL's only option is ?starttls=on or ?starttls=off, and only with smtp://")
+	}
+	if m.from, err = netmail.ParseAddress(from); err != nil {
+		return nil, fmt.Errorf("the sender %q is not a mail address; write it like \"Ajar <ajar@example.com>\"", from)
+	}
+	return m, nil
+}
+
+// Send makes one attempt. Its error is nil or a *Failure.
+func (m *Mailer) Send(ctx context.Context, letter Letter) error {
+	msg, err := letter.compose(m.from)
+	if err != nil {
+		return err
+	}
+	ctx, cancel := context.WithTimeout(ctx, mailTime)
+	defer cancel()
+	client, err := mail.NewClient(m.host, m.options(ctx)...)
+	if err == nil {
+		err = client.DialAndSendWithContext(ctx, msg)
+	}
+	switch {
+	case msg.IsDelivered(): // whatever became of QUIT
+		return nil
+	case ctx.Err() != nil:
+		return unreachable(ctx.Err())
+	}
+	return mailFailure(err)
+}
+
+func (m *Mailer) options(session context.Context) []mail.Option {
+	dial := (&net.Dialer{}).DialContext
+	if m.implicitTLS {
+		dial = (&tls.Dialer{Config: m.tls}).DialContext
+	}
+	policy := mail.NoTLS
+	if m.startTLS {
+		policy = mail.TLSMandatory
+	}
+	options := []mail.Option{
+		mail.WithPort(m.port), mail.WithTimeout(mailTime), mail.WithTLSPolicy(policy), mail.WithTLSConfig(m.tls),
+		mail.WithoutNoop(), mail.WithoutRset(),
+		// go-mail heeds the context only while it dials, and leaves the socket open when a greeting or login fails.
+		mail.WithDialContextFunc(func(ctx context.Context, network, addr string) (net.Conn, error) {
+			conn, err := dial(ctx, network, addr)
+			if err == nil {
+				context.AfterFunc(session, func() { _ = conn.Close() })
+			}
+			return conn, err
+		}),
+	}
+	if m.user != nil {
+		password, _ := m.user.Password()
+		// Whether to encrypt is settled above, so the mechanisms need not ask again.
+		options = append(options, mail.WithUsername(m.user.Username()), mail.WithPassword(password),
+			mail.WithOpportunisticSMTPAuth(mail.SMTPAuthPlainNoEnc, mail.SMTPAuthLoginNoEnc))
+	}
+	return options
+}
+
+// mailFailure gives reply codes but not their text, which may repeat an address or a login.
+// Only a refusal of this letter is permanent: a wrong login or sender can be mended.
+func mailFailure(err error) *Failure {
+	if sending, ok := errors.AsType[*mail.SendError](err); ok {
+		if sending.ErrorCode() == 0 {
+			return &Failure{Reason: "the SMTP session broke off while " + sending.Reason.String()}
+		}
+		code := strings.TrimSpace(fmt.Sprintf("%d %s", sending.ErrorCode(), sending.EnhancedStatusCode()))
+		const loginRequired = 530
+		return &Failure{
+			Reason:    fmt.Sprintf("the SMTP server answered %s while Ajar was %s", code, sending.Reason),
+			Permanent: sending.ErrorCode() >= 500 && sending.ErrorCode() != loginRequired && sending.Reason != mail.ErrSMTPMailFrom,
+		}
+	}
+	if reply, ok := errors.AsType[*textproto.Error](err); ok {
+		return &Failure{Reason: fmt.Sprintf("the SMTP server answered %d to the greeting or login; check the SMTP URL", reply.Code)}
+	}
+	if strings.Contains(err.Error(), "does not support STARTTLS") { // go-mail has no type for it
+		return &Failure{Reason: "the SMTP server offers no STARTTLS; use smtps://, or add ?starttls=off to send unencrypted"}
+	}
+	return unreachable(err)
+}

@@ -1,0 +1,112 @@
+package alert
+
+import (
+	"cmp"
+	"context"
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"strings"
+	"time"
+
+	"ajar/fleet"
+)
+
+const (
+	pagerDutyServer  = "https://events.pagerduty.com"
+	pagerSummarySize = 1024
+	pagerDedupSize   = 255
+	pagerSourceSize  = 255
+	pagerDetailsSize = 16 << 10
+)
+
+type pagerEvent struct {
+	RoutingKey string        `json:"routing_key"`
+	Action     string        `json:"event_action,omitempty"`
+	DedupKey   string        `json:"dedup_key,omitempty"`
+	Payload    *pagerPayload `json:"payload,omitempty"`
+	Links      []pagerLink   `json:"links,omitempty"`
+}
+
+type pagerPayload struct {
+	Summary   string    `json:"summary"`
+	Source    string    `json:"source"`
+	Severity  string    `json:"severity,omitempty"`
+	Timestamp time.Time `json:"timestamp,omitzero"`
+	Details   struct {
+		Type  fleet.EventType `json:"type"`
+		Notes []string        `json:"notes,omitempty"`
+	} `json:"custom_details"`
+}
+
+type pagerLink struct {
+	URL  string `json:"href"`
+	Text string `json:"text"`
+}
+
+// pagerDuty keeps one alert for each subject, since a recovery may end only part of an alarm.
+func (s *Sender) pagerDuty(ctx context.Context, to fleet.Destination, e fleet.Event) error {
+	server := strings.TrimSuffix(strings.TrimRight(cmp.Or(to.Server, pagerDutyServer), "/"), "/v2/enqueue")
+	if severity := severityOf(e.Type); severity == pastOutage || severity == test {
+		// Nothing would resolve these. A change event shows on the service and pages nobody.
+		return s.postJSON(ctx, to, server+"/v2/change/enqueue", nil, describeToPager(to, e, ""))
+	}
+	subjects := e.Data.Subjects
+	if len(subjects) == 0 {
+		subjects = []string{""}
+	}
+	// PagerDuty takes about 120 events a minute. Starting over at each attempt would never get past those.
+	progress := to.Key() + e.ID
+	taken, _ := s.paged.LoadAndDelete(progress)
+	for next, _ := taken.(int); next < len(subjects); next++ {
+		err := s.postJSON(ctx, to, server+"/v2/enqueue", nil, pagerAlert(to, e, subjects[next]))
+		if failure, failed := errors.AsType[*Failure](err); failed {
+			if next > 0 && !failure.Permanent {
+				s.paged.Store(progress, next)
+			}
+			return failure
+		}
+	}
+	return nil
+}
+
+func pagerAlert(to fleet.Destination, e fleet.Event, subject string) pagerEvent {
+	if alarm, ends := e.Type.Ends(); ends {
+		return pagerEvent{RoutingKey: to.Address, Action: "resolve", DedupKey: dedupKey(e.Data.Fleet, alarm, subject)}
+	}
+	var apart string
+	if len(e.Data.Subjects) > 1 {
+		apart = " [" + clip(oneLine(subject), pagerSummarySize/4, verbatim) + "]"
+	}
+	trigger := describeToPager(to, e, apart)
+	trigger.Action, trigger.DedupKey = "trigger", dedupKey(e.Data.Fleet, e.Type, subject)
+	trigger.Payload.Severity = "warning"
+	if severityOf(e.Type) == down {
+		trigger.Payload.Severity = "critical"
+	}
+	return trigger
+}
+
+// describeToPager fills in what triggers and change events share. The summary ends in suffix.
+func describeToPager(to fleet.Destination, e fleet.Event, suffix string) pagerEvent {
+	m := messageOf(e)
+	payload := &pagerPayload{
+		Summary:   clip(m.lines[0], pagerSummarySize-len(suffix), verbatim) + suffix,
+		Source:    clip(cmp.Or(e.Data.Fleet, "Ajar"), pagerSourceSize, verbatim),
+		Timestamp: e.Timestamp,
+	}
+	payload.Details.Type, payload.Details.Notes = e.Type, m.fit(pagerDetailsSize, verbatim)[1:]
+	event := pagerEvent{RoutingKey: to.Address, Payload: payload}
+	if m.link != "" {
+		event.Links = []pagerLink{{URL: m.link, Text: "Status page"}}
+	}
+	return event
+}
+
+func dedupKey(fleetName string, alarm fleet.EventType, subject string) string {
+	key := fmt.Sprintf("ajar/%s/%s/%s", fleetName, alarm, subject)
+	if len(key) > pagerDedupSize {
+		return fmt.Sprintf("ajar/%x", sha256.Sum256([]byte(key)))
+	}
+	return key
+}

@@ -1,0 +1,69 @@
+package alert
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"io"
+	"maps"
+	"net"
+	"net/http"
+	"time"
+
+	"ajar/fleet"
+)
+
+// attemptTime is the shortest that Standard Webhooks advises.
+const attemptTime = 15 * time.Second
+
+// maxReplyBytes is all that is read of an answer's headers, and again of its body.
+const maxReplyBytes = 64 << 10
+
+// NewClient returns a client that follows no redirect and gives each request 15 seconds.
+// A nil dial is the default one, with the environment's proxy. Any other gets no proxy,
+// so that it sees the address that is really reached.
+func NewClient(dial func(ctx context.Context, network, addr string) (net.Conn, error)) *http.Client {
+	transport := http.DefaultTransport.(*http.Transport).Clone()
+	transport.MaxResponseHeaderBytes = maxReplyBytes
+	if dial != nil {
+		transport.DialContext, transport.Proxy = dial, nil
+	}
+	return &http.Client{
+		Transport:     transport,
+		Timeout:       attemptTime,
+		CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
+	}
+}
+
+func (s *Sender) postJSON(ctx context.Context, to fleet.Destination, url string, header http.Header, payload any) error {
+	var body bytes.Buffer
+	encoder := json.NewEncoder(&body)
+	encoder.SetEscapeHTML(false) // six bytes for each < would overrun the services' size limits
+	if err := encoder.Encode(payload); err != nil {
+		return permanent("encoding the message: %v", err)
+	}
+	return s.post(ctx, to, url, header, body.Bytes())
+}
+
+func (s *Sender) post(ctx context.Context, to fleet.Destination, url string, header http.Header, body []byte) error {
+	request, err := http.NewRequestWithContext(ctx, http.MethodPost, url, bytes.NewReader(body))
+	if err != nil {
+		return errBadURL
+	}
+	request.Header.Set("Content-Type", "application/json")
+	request.Header.Set("User-Agent", "Ajar")
+	maps.Copy(request.Header, header)
+	response, err := s.Client.Do(request)
+	if err != nil {
+		return unreachable(err)
+	}
+	defer response.Body.Close()
+	// The status decides. The body only explains it, and is read so that the connection can be reused.
+	answer, _ := io.ReadAll(io.LimitReader(response.Body, maxReplyBytes))
+	if response.StatusCode/100 == 2 {
+		return nil
+	}
+	return refused(to, response, answer, s.now())
+}
+
+var errBadURL = permanent("the destination's address is not a URL")

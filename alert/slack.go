@@ -1,0 +1,27 @@
+package alert
+
+import (
+	"context"
+	"strings"
+
+	"ajar/fleet"
+)
+
+// slackLimit is where Slack starts to split a message.
+const slackLimit = 4000
+
+// slackEscape covers mentions and links, which Slack writes in angle brackets.
+var slackEscape = strings.NewReplacer("&", "&amp;", "<", "&lt;", ">", "&gt;", "@", "@"+wordJoiner).Replace
+
+// slackMessage leaves Markdown and UnfurlLinks false.
+type slackMessage struct {
+	Text        string `json:"text"`
+	Markdown    bool   `json:"mrkdwn"`
+	UnfurlLinks bool   `json:"unfurl_links"`
+}
+
+func (s *Sender) slack(ctx context.Context, to fleet.Destination, e fleet.Event) error {
+	m := messageOf(e)
+	link := strings.ReplaceAll(m.link, "&", "&amp;")
+	return s.postJSON(ctx, to, to.Address, nil, slackMessage{Text: m.text(slackLimit, slackEscape, link)})
+}

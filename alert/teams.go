@@ -1,0 +1,57 @@
+package alert
+
+import (
+	"context"
+	"strings"
+
+	"ajar/fleet"
+)
+
+// teamsLimit keeps a card under 28 KB, even if JSON doubles every character and Teams counts UTF-16.
+const teamsLimit = 5000
+
+// teamsEscape covers the {{DATE()}} functions and <at> mentions. A text run has no Markdown.
+var teamsEscape = strings.NewReplacer("{", "{"+wordJoiner, "<", "<"+wordJoiner).Replace
+
+var teamsColours = map[severity]string{down: "attention", warning: "warning", recovered: "good"}
+
+type teamsMessage struct {
+	Type        string            `json:"type"`
+	Attachments []teamsAttachment `json:"attachments"`
+}
+
+type teamsAttachment struct {
+	ContentType string      `json:"contentType"`
+	Content     cardElement `json:"content"`
+}
+
+// cardElement is an Adaptive Card or any part of one.
+type cardElement struct {
+	Type    string        `json:"type"`
+	Version string        `json:"version,omitempty"`
+	Body    []cardElement `json:"body,omitempty"`
+	Actions []cardElement `json:"actions,omitempty"`
+	Inlines []cardElement `json:"inlines,omitempty"`
+	Text    string        `json:"text,omitempty"`
+	Weight  string        `json:"weight,omitempty"`
+	Colour  string        `json:"color,omitempty"`
+	Title   string        `json:"title,omitempty"`
+	URL     string        `json:"url,omitempty"`
+}
+
+func (s *Sender) teams(ctx context.Context, to fleet.Destination, e fleet.Event) error {
+	m := messageOf(e)
+	card := cardElement{Type: "AdaptiveCard", Version: "1.2"}
+	for i, line := range m.fit(teamsLimit, teamsEscape) {
+		run := cardElement{Type: "TextRun", Text: line}
+		if i == 0 {
+			run.Weight, run.Colour = "bolder", teamsColours[m.severity]
+		}
+		card.Body = append(card.Body, cardElement{Type: "RichTextBlock", Inlines: []cardElement{run}})
+	}
+	if m.link != "" {
+		card.Actions = []cardElement{{Type: "Action.OpenUrl", Title: "Open the status page", URL: m.link}}
+	}
+	return s.postJSON(ctx, to, to.Address, nil, teamsMessage{Type: "message",
+		Attachments: []teamsAttachment{{ContentType: "application/vnd.microsoft.card.adaptive", Content: card}}})
+}

@@ -1,0 +1,233 @@
+package region
+
+import (
+	"context"
+	"fmt"
+	"log/slog"
+	"slices"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"testing"
+	"time"
+
+	"ajar/fleet"
+	"ajar/fleet/wire"
+	"ajar/prober"
+)
+
+// aggregator is a Link that keeps what it is sent. Its time is the test's, plus skew.
+type aggregator struct {
+	mu         sync.Mutex
+	assignment wire.Assignment
+	skew       time.Duration
+	away       error
+	// intercept sees each upload first, and may delay or refuse it.
+	intercept func(context.Context, *wire.Upload) (wire.Receipt, error)
+	polls     int
+	uploads   int
+	stored    []storedReport
+}
+
+type storedReport struct {
+	wire.Report
+	installation string
+	result       fleet.DoorResult
+	at           time.Time
+}
+
+// probedAt is the true time at which the fake prober began the round.
+func (r storedReport) probedAt() fleet.Instant {
+	var at fleet.Instant
+	_, _ = fmt.Sscan(r.result.Door.Name, &at)
+	return at
+}
+
+func (a *aggregator) change(edit func(*aggregator)) {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	edit(a)
+}
+
+func (a *aggregator) setAway(err error) { a.change(func(a *aggregator) { a.away = err }) }
+
+func (a *aggregator) assign(installation string, fleets ...fleet.Revision) {
+	a.change(func(a *aggregator) {
+		a.assignment = wire.Assignment{Version: a.assignment.Version + "+", Installation: installation, Region: "test", Fleets: fleets}
+	})
+}
+
+func (a *aggregator) Assignment(_ context.Context, version string, _ int) (*wire.Assignment, time.Time, error) {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	if a.polls++; a.away != nil {
+		return nil, time.Time{}, a.away
+	}
+	if version == a.assignment.Version {
+		return nil, time.Now().Add(a.skew), nil
+	}
+	return new(a.assignment), time.Now().Add(a.skew), nil
+}
+
+func (a *aggregator) Upload(ctx context.Context, upload *wire.Upload, _ int) (wire.Receipt, error) {
+	a.mu.Lock()
+	away, intercept := a.away, a.intercept
+	a.uploads++
+	a.mu.Unlock()
+	if away != nil {
+		return wire.Receipt{}, away
+	}
+	if intercept != nil {
+		if receipt, err := intercept(ctx, upload); err != nil || len(receipt.Refused) > 0 {
+			return receipt, err
+		}
+	}
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	for _, r := range upload.Reports {
+		findings, err := wire.DecodeFindings(upload.Findings[r.Findings])
+		if err != nil {
+			panic(err)
+		}
+		a.stored = append(a.stored, storedReport{r, upload.Installation, findings.Doors[0], time.Now()})
+	}
+	return wire.Receipt{}, nil
+}
+
+func (a *aggregator) reports() []storedReport {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	return slices.Clone(a.stored)
+}
+
+// fakeProber finds one closed door, named after the true time, so that a test can see
+// both whether a round was blinded and whether it was filed in the right place.
+type fakeProber struct {
+	takes atomic.Int64
+
+	mu      sync.Mutex
+	running map[string]bool
+	started []time.Time
+	kept    []string
+	overlap bool
+}
+
+func (p *fakeProber) Probe(ctx context.Context, job prober.Job) (*fleet.Findings, []fleet.Timing) {
+	began := time.Now()
+	p.mu.Lock()
+	p.overlap, p.running[job.Key], p.started = p.overlap || p.running[job.Key], true, append(p.started, began)
+	p.mu.Unlock()
+	sleep(ctx, time.Duration(p.takes.Load()))
+	p.mu.Lock()
+	delete(p.running, job.Key)
+	p.mu.Unlock()
+	door := fleet.Door{Endpoint: job.Key, Host: "a", Name: fmt.Sprint(fleet.At(began)), Protocol: fleet.HTTPS}
+	return &fleet.Findings{Doors: []fleet.DoorResult{{Door: door, State: fleet.Closed, Stage: fleet.StageConnect}}}, make([]fleet.Timing, 1)
+}
+
+func (p *fakeProber) Keep(keys []string) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.kept = keys
+}
+
+type logBuffer struct {
+	mu   sync.Mutex
+	text strings.Builder
+}
+
+func (b *logBuffer) Write(p []byte) (int, error) {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	return b.text.Write(p)
+}
+
+func (b *logBuffer) String() string {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	return b.text.String()
+}
+
+// rig is a region with everything around it.
+type rig struct {
+	*testing.T
+	*aggregator
+	prober *fakeProber
+	dir    string
+	// wallError is how wrong the machine's wall clock is.
+	wallError atomic.Int64
+	log       logBuffer
+	stop      func()
+}
+
+func newRig(t *testing.T, fleets ...fleet.Revision) *rig {
+	r := &rig{T: t, aggregator: &aggregator{}, prober: &fakeProber{running: map[string]bool{}}, dir: t.TempDir()}
+	r.prober.takes.Store(int64(100 * time.Millisecond))
+	r.assign("one", fleets...)
+	return r
+}
+
+func (r *rig) options() Options {
+	clock := NewClock(func() time.Time { return time.Now().Add(time.Duration(r.wallError.Load())) })
+	return Options{Link: r.aggregator, Dir: r.dir, Clock: clock, Prober: r.prober, Log: slog.New(slog.NewTextHandler(&r.log, nil))}
+}
+
+func (r *rig) start() {
+	ctx, cancel := context.WithCancel(context.Background())
+	done := make(chan error)
+	go func() { done <- Run(ctx, r.options()) }()
+	r.stop = sync.OnceFunc(func() {
+		cancel()
+		if err := <-done; err != nil {
+			r.Error(err)
+		}
+	})
+	r.Cleanup(r.stop)
+}
+
+func (r *rig) wantLogged(text string, times int) {
+	r.Helper()
+	if got := strings.Count(r.log.String(), text); got != times {
+		r.Errorf("%q was logged %d times, want %d:\n%s", text, got, times, r.log.String())
+	}
+}
+
+// wantRounds checks that so many distinct rounds arrived, each filed under the time it was probed.
+func (r *rig) wantRounds(count int) {
+	r.Helper()
+	type slot struct {
+		fleet.ID
+		fleet.Round
+	}
+	rounds := map[slot]bool{}
+	for _, report := range r.reports() {
+		rounds[slot{report.Fleet, report.Round}] = true
+		if at := report.probedAt(); at < report.Round.Start || at >= report.Round.End {
+			r.Errorf("a probe at %v was filed under %v", at.Time(), report.Round.Start.Time())
+		}
+	}
+	if len(rounds) != count {
+		r.Errorf("got %d rounds, want %d; the log:\n%s", len(rounds), count, r.log.String())
+	}
+}
+
+func every(interval time.Duration, id fleet.ID) fleet.Revision {
+	return fleet.Revision{ID: id, Number: 1, Fleet: &fleet.Fleet{Name: fmt.Sprint("f", id), Interval: interval, Timeout: interval / 3}}
+}
+
+// sleepInto waits until so far into the fleet's next round.
+func sleepInto(r fleet.Revision, offset time.Duration) {
+	time.Sleep(time.Until(r.RoundAt(fleet.At(time.Now())).End.Add(offset).Time()))
+}
+
+// web is the fleet of most tests.
+var web = every(30*time.Second, 1)
+
+// startedRig has probed one round of web, and is a second into it.
+func startedRig(t *testing.T) *rig {
+	r := newRig(t, web)
+	sleepInto(web, 0)
+	r.start()
+	time.Sleep(time.Second)
+	return r
+}

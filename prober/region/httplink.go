@@ -1,0 +1,172 @@
+package region
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"net"
+	"net/http"
+	"strconv"
+	"time"
+
+	"ajar/fleet/wire"
+)
+
+const (
+	connectTimeout = 3 * time.Second
+	// answerTimeout gives up on a silent aggregator's assignment; downloadTimeout allows a large one.
+	answerTimeout   = 4 * time.Second
+	downloadTimeout = time.Minute
+	// uploadTimeout is stretched by a second for each slowestUpload bytes.
+	uploadTimeout = 10 * time.Second
+	slowestUpload = 100 << 10
+
+	maxAssignmentBytes = 256 << 20
+	maxReceiptBytes    = 4 << 20
+)
+
+// httpLink speaks the wire protocol to any of several aggregators.
+type httpLink struct {
+	*aggregators
+	token          string
+	polls, uploads *http.Client
+}
+
+// NewHTTPLink returns a link to aggregators that share one database, given by their URLs.
+// Plain HTTP is refused, except to this machine or when allowed.
+func NewHTTPLink(urls []string, token string, allowPlainHTTP bool) (Link, error) {
+	all, err := parseAggregators(urls, allowPlainHTTP)
+	if err != nil {
+		return nil, err
+	}
+	if token, err = cleanToken(token); err != nil {
+		return nil, err
+	}
+	return &httpLink{aggregators: all, token: token, polls: newClient(answerTimeout), uploads: newClient(0)}, nil
+}
+
+// newClient speaks HTTP/1.1, in which giving up on a request also closes its connection.
+// It follows no redirect, which could lead the token anywhere.
+func newClient(answerTimeout time.Duration) *http.Client {
+	transport := http.DefaultTransport.(*http.Transport).Clone()
+	transport.Protocols, transport.TLSClientConfig = new(http.Protocols), nil
+	transport.Protocols.SetHTTP1(true)
+	transport.DialContext = (&net.Dialer{Timeout: connectTimeout}).DialContext
+	transport.TLSHandshakeTimeout, transport.ResponseHeaderTimeout = connectTimeout, answerTimeout
+	return &http.Client{Transport: transport, CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }}
+}
+
+type poll struct {
+	assignment *wire.Assignment
+	told       time.Time
+}
+
+func (l *httpLink) Assignment(ctx context.Context, version string, backlog int) (*wire.Assignment, time.Time, error) {
+	ctx, cancel := context.WithTimeout(ctx, downloadTimeout)
+	defer cancel()
+	p, err := askAny(ctx, l.aggregators, pollPatience, func(ctx context.Context, base string) (poll, error) {
+		header := http.Header{}
+		if version != "" {
+			header.Set("If-None-Match", version)
+		}
+		response, err := l.send(ctx, l.polls, http.MethodGet, base+wire.AssignmentPath, header, nil, backlog)
+		if err != nil {
+			return poll{}, err
+		}
+		defer response.Body.Close()
+		return readPoll(response)
+	})
+	return p.assignment, p.told, err
+}
+
+func readPoll(response *http.Response) (poll, error) {
+	if response.StatusCode != http.StatusOK && response.StatusCode != http.StatusNotModified {
+		return poll{}, refusal(response)
+	}
+	millis, err := strconv.ParseInt(response.Header.Get(wire.TimeHeader), 10, 64)
+	if err != nil {
+		return poll{}, stranger(response)
+	}
+	p := poll{told: time.UnixMilli(millis)}
+	if response.StatusCode == http.StatusOK {
+		p.assignment = new(wire.Assignment)
+		if err := readJSON(response, maxAssignmentBytes, p.assignment); err != nil {
+			return poll{}, fmt.Errorf("reading the assignment: %w", err)
+		}
+	}
+	return p, nil
+}
+
+func (l *httpLink) Upload(ctx context.Context, upload *wire.Upload, backlog int) (wire.Receipt, error) {
+	body := wire.Marshal(upload)
+	ctx, cancel := context.WithTimeout(ctx, uploadTimeout+time.Duration(len(body)/slowestUpload)*time.Second)
+	defer cancel()
+	return askAny(ctx, l.aggregators, uploadPatience, func(ctx context.Context, base string) (wire.Receipt, error) {
+		// With this key, even an empty one, net/http resends on a kept connection that has died.
+		header := http.Header{"Content-Type": {wire.UploadType}, "Idempotency-Key": nil}
+		response, err := l.send(ctx, l.uploads, http.MethodPost, base+wire.UploadPath, header, body, backlog)
+		if err != nil {
+			return wire.Receipt{}, err
+		}
+		defer response.Body.Close()
+		return readReceipt(response)
+	})
+}
+
+// readReceipt lets only an aggregator's own word empty the spool, never a proxy's or a portal's.
+func readReceipt(response *http.Response) (wire.Receipt, error) {
+	if status := response.StatusCode; status != http.StatusOK && status != http.StatusGone && status != http.StatusUnprocessableEntity {
+		return wire.Receipt{}, refusal(response)
+	}
+	if isStranger(response) {
+		return wire.Receipt{}, stranger(response)
+	}
+	var receipt wire.Receipt
+	if err := readJSON(response, maxReceiptBytes, &receipt); err != nil {
+		return wire.Receipt{}, fmt.Errorf("reading the receipt: %w", err)
+	}
+	return receipt, nil
+}
+
+func (l *httpLink) send(ctx context.Context, client *http.Client, method, url string, header http.Header, body []byte, backlog int) (*http.Response, error) {
+	request, err := http.NewRequestWithContext(ctx, method, url, bytes.NewReader(body))
+	if err != nil {
+		return nil, err
+	}
+	request.Header = header
+	header.Set("Authorization", "Bearer "+l.token)
+	header.Set(wire.BacklogHeader, strconv.Itoa(backlog))
+	response, err := client.Do(request)
+	return response, errors.Unwrap(err) // without the URL, which askAny adds
+}
+
+// readJSON reads the body to its end, so that the connection can be used again.
+func readJSON[T any](response *http.Response, limit int64, into *T) error {
+	body, err := io.ReadAll(io.LimitReader(response.Body, limit))
+	if err != nil {
+		return err
+	}
+	return json.Unmarshal(body, into)
+}
+
+func refusal(response *http.Response) error {
+	if response.StatusCode == http.StatusBadRequest && isStranger(response) {
+		return stranger(response)
+	}
+	var receipt wire.Receipt
+	_ = readJSON(response, maxReceiptBytes, &receipt) // a proxy's error page has no message
+	if response.StatusCode/100 == 3 {
+		receipt.Message = "redirects are not followed, so give --aggregator the URL that it leads to"
+	}
+	seconds, _ := strconv.ParseInt(response.Header.Get("Retry-After"), 10, 32)
+	return &StatusError{Status: response.StatusCode, Message: receipt.Message, RetryAfter: time.Duration(seconds) * time.Second}
+}
+
+func isStranger(response *http.Response) bool { return response.Header.Get(wire.TimeHeader) == "" }
+
+func stranger(response *http.Response) error {
+	return fmt.Errorf("answered %d without an %s header, so it is not an Ajar aggregator", response.StatusCode, wire.TimeHeader)
+}

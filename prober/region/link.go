@@ -1,0 +1,69 @@
+package region
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net/http"
+	"time"
+
+	"ajar/fleet/wire"
+)
+
+// Link is a way to an aggregator. It is used from several goroutines at once.
+// Backlog is how many reports wait in the spool, besides any in the call.
+type Link interface {
+	// Assignment returns a nil assignment while version is current, and the aggregator's time.
+	Assignment(ctx context.Context, version string, backlog int) (*wire.Assignment, time.Time, error)
+	// Upload returns a nil error when the receipt is final: each report is stored or refused.
+	Upload(ctx context.Context, upload *wire.Upload, backlog int) (wire.Receipt, error)
+}
+
+// StatusError is an answer that stored nothing. After a 400 or 413 an upload is split to
+// find the report at fault. Any other error from a Link is retried.
+type StatusError struct {
+	Status     int
+	Message    string
+	RetryAfter time.Duration
+}
+
+func (e *StatusError) Error() string {
+	text := fmt.Sprintf("answered %d %s", e.Status, http.StatusText(e.Status))
+	if e.Message != "" {
+		text += ": " + e.Message
+	}
+	return text
+}
+
+// statusOf is zero for an error that is no answer.
+func statusOf(err error) int {
+	if answer, ok := errors.AsType[*StatusError](err); ok {
+		return answer.Status
+	}
+	return 0
+}
+
+// blamesRequest reports whether sending the same request again is pointless.
+func blamesRequest(err error) bool {
+	status := statusOf(err)
+	return status == http.StatusBadRequest || status == http.StatusRequestEntityTooLarge
+}
+
+const (
+	// A restarted aggregator waits only 8 s for its regions, so retries never back off.
+	usualRetry   = time.Second
+	longestRetry = 3 * time.Second
+	// tokenRetry is slow because a person has to mend a refused token.
+	tokenRetry = 15 * time.Second
+)
+
+func retryDelay(err error) time.Duration {
+	answer, ok := errors.AsType[*StatusError](err)
+	switch {
+	case !ok:
+		return usualRetry
+	case answer.Status == http.StatusUnauthorized:
+		return tokenRetry
+	}
+	return min(max(answer.RetryAfter, usualRetry), longestRetry)
+}

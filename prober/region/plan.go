@@ -1,0 +1,60 @@
+package region
+
+import (
+	"context"
+	"time"
+
+	"ajar/fleet"
+)
+
+// plan is one fleet's place in the schedule.
+type plan struct {
+	// key names the fleet across installations.
+	key          string
+	installation string
+	revision     fleet.Revision
+	// last is the newest round that was reported.
+	last fleet.Round
+	due  fleet.Instant
+	// cancel is set while a round is under way. Otherwise the plan is in the queue.
+	cancel context.CancelFunc
+}
+
+// longestRewind is the longest step back of the aggregator's clock that is sat out. After a
+// longer one, probing rounds again is better than silence: their first reports stand.
+const longestRewind = time.Minute
+
+// next returns the first round that is still to be probed and has room for a sound result.
+func (p *plan) next(now fleet.Instant) fleet.Round {
+	round := p.revision.RoundAt(now)
+	if rewind := p.last.Start.Sub(round.Start); rewind > 0 && rewind <= longestRewind && round.Length() == p.last.Length() {
+		return p.last.Next()
+	}
+	if round.Start == p.last.Start || round.End.Sub(now) < roomNeeded(p.revision.Fleet) {
+		return round.Next()
+	}
+	return round
+}
+
+// roomNeeded lets an attempt time out, with time for the controls that make that count.
+// However long the timeout, a round that starts a little late is still probed.
+func roomNeeded(f *fleet.Fleet) time.Duration { return min(f.Timeout*3/2, f.Interval*9/10) }
+
+// deadline leaves a moment between one round and the next.
+func deadline(round fleet.Round) fleet.Instant {
+	return round.End.Add(-min(round.Length()/50, 100*time.Millisecond))
+}
+
+// queue is a container/heap of plans, soonest first.
+type queue []*plan
+
+func (q queue) Len() int           { return len(q) }
+func (q queue) Less(i, j int) bool { return q[i].due < q[j].due }
+func (q queue) Swap(i, j int)      { q[i], q[j] = q[j], q[i] }
+func (q *queue) Push(p any)        { *q = append(*q, p.(*plan)) }
+
+func (q *queue) Pop() any {
+	last := (*q)[len(*q)-1]
+	*q = (*q)[:len(*q)-1]
+	return last
+}

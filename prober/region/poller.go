@@ -1,0 +1,100 @@
+package region
+
+import (
+	"context"
+	"net/http"
+	"slices"
+	"time"
+
+	"ajar/fleet"
+	"ajar/fleet/wire"
+)
+
+const (
+	// pollInterval is also how often the aggregator hears that the region is alive.
+	pollInterval = 2 * time.Second
+	// resampleDelay follows a poll that said too little about the time.
+	resampleDelay = 100 * time.Millisecond
+)
+
+// poller keeps the assignment and the clock current.
+type poller struct {
+	*region
+	// version is empty after any gap, since another installation may be answering by then.
+	version string
+	trouble trouble
+	greeted bool
+}
+
+func (p *poller) run(ctx context.Context) {
+	for ctx.Err() == nil {
+		delay := p.poll(ctx)
+		p.contact.tried.raise()
+		p.Clock.doubted.wait(ctx, delay)
+	}
+}
+
+// poll returns how long to wait before the next.
+func (p *poller) poll(ctx context.Context) time.Duration {
+	backlog, _ := p.spool.Waiting(p.contact.current().Installation)
+	began, sent := time.Now(), p.Clock.mark()
+	assignment, told, err := p.Link.Assignment(ctx, p.version, backlog)
+	if ctx.Err() != nil {
+		return 0
+	}
+	if err != nil {
+		p.fail(err)
+		return max(retryDelay(err)-time.Since(began), resampleDelay)
+	}
+	if p.trouble.end(0) {
+		p.Log.Info("an aggregator is answering again", "waiting", backlog)
+	}
+	step, trusted := p.Clock.set(sent, told)
+	if step != 0 {
+		p.Log.Warn("stepped this region's clock to the aggregator's", "by", step.Round(time.Millisecond))
+	}
+	if assignment != nil {
+		p.adopt(assignment)
+	}
+	if !trusted {
+		return resampleDelay
+	}
+	p.contact.confirm()
+	return pollInterval - time.Since(began)
+}
+
+func (p *poller) fail(err error) {
+	p.version = ""
+	p.contact.lose()
+	switch {
+	case !p.trouble.begin(err):
+	case statusOf(err) == http.StatusUnauthorized:
+		p.Log.Error("the aggregator does not accept this region's token; it is mistyped or revoked. Make one with `ajar region add`. Reports wait in the spool", "error", err)
+	default:
+		p.Log.Warn("no aggregator is answering; probing goes on with the last known fleets, and reports wait in the spool",
+			"fleets", len(p.contact.current().Fleets), "error", err)
+	}
+}
+
+func (p *poller) adopt(a *wire.Assignment) {
+	p.version = a.Version
+	old := p.contact.current()
+	if p.greeted && a.Installation == old.Installation && a.Version == old.Version {
+		return
+	}
+	if _, foreign := p.spool.Waiting(a.Installation); a.Installation != old.Installation && old.Installation != "" {
+		p.Log.Warn("the aggregator now has another database; reports made for the old one are not sent to it, and stay in the spool until the room is needed", "reports", foreign)
+	}
+	usable := *a
+	usable.Fleets = slices.DeleteFunc(slices.Clone(a.Fleets), unusable)
+	if left := len(a.Fleets) - len(usable.Fleets); left > 0 {
+		p.Log.Error("left out fleets that have no interval or timeout; this prober may be older than the aggregator", "fleets", left)
+	}
+	p.greeted = true
+	p.Log.Info("received the fleets to probe", "region", a.Region, "fleets", len(usable.Fleets))
+	p.contact.assign(&usable)
+}
+
+func unusable(r fleet.Revision) bool {
+	return r.Fleet == nil || r.Fleet.Interval < time.Millisecond || r.Fleet.Timeout <= 0
+}

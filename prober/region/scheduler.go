@@ -1,0 +1,155 @@
+package region
+
+import (
+	"container/heap"
+	"context"
+	"fmt"
+	"time"
+
+	"ajar/fleet"
+	"ajar/fleet/wire"
+)
+
+// catchUpSpacing spreads the rounds that are joined late, as at a start: thousands at one
+// instant would overload the prober.
+const catchUpSpacing = 2 * time.Millisecond
+
+// scheduler owns all timing. Only its own goroutine touches its fields and its plans.
+type scheduler struct {
+	*region
+	// plans are in the order of the assignment.
+	plans    []*plan
+	byKey    map[string]*plan
+	queue    queue
+	running  int
+	finished chan ending
+}
+
+// ending is the end of a plan's round.
+type ending struct {
+	plan     *plan
+	round    fleet.Round
+	reported bool
+}
+
+func newScheduler(r *region) *scheduler {
+	s := &scheduler{region: r, byKey: map[string]*plan{}, finished: make(chan ending)}
+	for key, round := range r.dir.loadRounds() {
+		s.byKey[key] = &plan{key: key, last: round}
+	}
+	return s
+}
+
+func (s *scheduler) run(ctx context.Context) {
+	// With nothing saved and no aggregator yet, there is no reason to forget anything.
+	if a := s.contact.current(); a.Installation != "" || len(a.Fleets) > 0 {
+		s.contact.assigned.raise()
+	}
+	timer := time.NewTimer(0)
+	defer timer.Stop()
+	for ctx.Err() == nil {
+		select {
+		case <-ctx.Done():
+		case <-timer.C:
+		case <-s.contact.assigned:
+			s.adopt(s.contact.current())
+		case <-s.Clock.stepped:
+			s.requeue()
+		case e := <-s.finished:
+			s.finish(e)
+		}
+		timer.Reset(s.startDue(ctx))
+	}
+	for s.running > 0 {
+		s.finish(<-s.finished)
+	}
+}
+
+// adopt follows an assignment. An edited fleet's round under way is left to finish.
+func (s *scheduler) adopt(a *wire.Assignment) {
+	old, keys := s.byKey, make([]string, 0, len(a.Fleets))
+	s.plans, s.byKey = nil, make(map[string]*plan, len(a.Fleets))
+	for _, revision := range a.Fleets {
+		key := fmt.Sprintf("%s/%d", a.Installation, revision.ID)
+		if s.byKey[key] != nil {
+			continue
+		}
+		p := old[key]
+		if p == nil {
+			p = &plan{key: key}
+		}
+		p.installation, p.revision = a.Installation, revision
+		s.plans, s.byKey[key], keys = append(s.plans, p), p, append(keys, key)
+	}
+	for key, p := range old {
+		if s.byKey[key] == nil && p.cancel != nil {
+			p.cancel()
+		}
+	}
+	s.Prober.Keep(keys)
+	s.requeue()
+}
+
+func (s *scheduler) requeue() {
+	now := fleet.At(s.Clock.Now())
+	catchUp := now
+	s.queue = s.queue[:0]
+	for _, p := range s.plans {
+		if p.cancel != nil {
+			continue
+		}
+		if p.due = p.next(now).Start; p.due < now {
+			p.due, catchUp = catchUp, catchUp.Add(catchUpSpacing)
+		}
+		s.queue = append(s.queue, p)
+	}
+	heap.Init(&s.queue)
+}
+
+func (s *scheduler) finish(e ending) {
+	p := e.plan
+	s.running--
+	p.cancel()
+	if p.cancel = nil; e.reported {
+		p.last = e.round
+	}
+	if s.byKey[p.key] == p {
+		p.due = p.next(fleet.At(s.Clock.Now())).Start
+		heap.Push(&s.queue, p)
+	}
+}
+
+// startDue starts the rounds that are due, and returns the time until the next.
+func (s *scheduler) startDue(ctx context.Context) time.Duration {
+	for len(s.queue) > 0 && ctx.Err() == nil {
+		// The mark comes first, so that a step between the two counts against the round.
+		began, now := s.Clock.mark(), s.Clock.Now()
+		p := s.queue[0]
+		if wait := p.due.Time().Sub(now); wait > 0 {
+			return wait
+		}
+		round := p.next(fleet.At(now))
+		if round.Start > fleet.At(now) {
+			p.due = round.Start
+			heap.Fix(&s.queue, 0)
+			continue
+		}
+		heap.Pop(&s.queue)
+		s.start(ctx, p, job{installation: p.installation, key: p.key, revision: p.revision, round: round, began: began}, deadline(round).Time().Sub(now))
+	}
+	return time.Hour
+}
+
+func (s *scheduler) start(ctx context.Context, p *plan, j job, timeLeft time.Duration) {
+	ctx, p.cancel = context.WithCancel(ctx)
+	s.running++
+	go func() { s.finished <- ending{plan: p, round: j.round, reported: s.probe(ctx, j, timeLeft)} }()
+}
+
+func (s *scheduler) lastRounds() map[string]fleet.Round {
+	rounds := make(map[string]fleet.Round, len(s.byKey))
+	for key, p := range s.byKey {
+		rounds[key] = p.last
+	}
+	return rounds
+}

@@ -1,0 +1,75 @@
+package spool
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"log/slog"
+	"os"
+	"path/filepath"
+)
+
+// Open finds the reports that wait in a directory, which nobody else may be using.
+func Open(dir string, limits Limits, log *slog.Logger) (*Spool, error) {
+	if err := os.MkdirAll(dir, 0o700); err != nil {
+		return nil, fmt.Errorf("making the spool: %w", err)
+	}
+	files, err := os.ReadDir(dir)
+	if err != nil {
+		return nil, fmt.Errorf("listing the spool: %w", err)
+	}
+	s := &Spool{dir: dir, limits: limits, log: log}
+	for _, file := range files {
+		l, reports, ok := parseName(file.Name())
+		if !ok {
+			continue
+		}
+		info, err := file.Info()
+		if err != nil {
+			return nil, fmt.Errorf("listing the spool: %w", err)
+		}
+		seg := &segment{label: l, path: filepath.Join(dir, file.Name()), stored: reports, size: info.Size(), sealed: true, pending: reports}
+		if reports == 0 && !s.load(seg) {
+			return nil, fmt.Errorf("reading the spool: cannot open %s", seg.path)
+		}
+		s.segments, s.next = append(s.segments, seg), l.number+1
+	}
+	return s, nil
+}
+
+// damagedName holds the last damaged file, for whoever wants to know what the disk did.
+const damagedName = "damaged"
+
+// load reads a segment from disk. It returns false if that is worth trying again later.
+func (s *Spool) load(seg *segment) bool {
+	s.mu.Lock()
+	path, expected := seg.path, seg.stored
+	s.mu.Unlock()
+	data, err := os.ReadFile(path)
+	if passing(err) {
+		return false
+	}
+	c, whole := decodeFile(data)
+	if whole = whole && err == nil && len(c.records) >= expected; !whole {
+		aside := filepath.Join(s.dir, damagedName)
+		s.log.Error("a spool file is damaged and was set aside; the reports that could be read are kept",
+			"file", aside, "from", seg.from.Time(), "kept", len(c.records), "lost", max(expected-len(c.records), 0),
+			"error", errors.Join(err, os.Rename(path, aside)))
+	}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	seg.content, seg.pending = c, len(c.records)
+	if whole {
+		seg.stored, c.flushedRecords, c.flushedFindings = len(c.records), len(c.records), len(c.findings)
+	} else {
+		seg.path, seg.stored, seg.size = "", 0, 0
+	}
+	return true
+}
+
+// passing reports whether an error, such as running out of descriptors, says nothing of the file.
+func passing(err error) bool {
+	var pathError *fs.PathError
+	return errors.As(err, &pathError) && pathError.Op == "open" &&
+		!errors.Is(err, fs.ErrNotExist) && !errors.Is(err, fs.ErrPermission)
+}

@@ -1,0 +1,131 @@
+package spool
+
+import (
+	"sort"
+	"time"
+
+	"ajar/fleet/wire"
+)
+
+// A segment is small enough to hold in memory, and large enough that repeating the
+// findings of 1,000 fleets in each adds little.
+const (
+	segmentReports = 20_000
+	segmentBytes   = 4 << 20
+	// recordBytes is about what a report takes besides its findings and timings.
+	recordBytes = 50
+	// batchBytes passes the usual 1 MiB limit of a proxy. A larger report goes alone.
+	batchBytes = 512 << 10
+)
+
+// segment is a run of one installation's reports.
+type segment struct {
+	label
+	// path is empty until the segment has a file. That holds stored reports in size bytes.
+	path   string
+	stored int
+	size   int64
+	// sealed segments take no more reports.
+	sealed bool
+	// pending counts the reports that are not done, and lent those of them in a batch.
+	pending, lent int
+	// content is nil while the segment is only on disk.
+	*content
+}
+
+type content struct {
+	records  []record
+	findings []findings
+	index    map[wire.Digest]int
+	bytes    int64
+	// Flush has dealt with the records and findings before these places.
+	flushedRecords, flushedFindings int
+}
+
+type findings struct {
+	encoded []byte
+	digest  wire.Digest
+}
+
+// record is a report whose Findings indexes those of its segment.
+type record struct {
+	Report wire.Report `cbor:"1,keyasint"`
+	Era    uint64      `cbor:"2,keyasint"`
+
+	// added is zero for a record read from disk.
+	added time.Time
+	state state
+}
+
+type state uint8
+
+const (
+	waiting state = iota
+	lent
+	done
+)
+
+func (seg *segment) add(e Entry) {
+	place, known := seg.index[e.Digest]
+	if !known {
+		place = len(seg.findings)
+		seg.index[e.Digest], seg.findings = place, append(seg.findings, findings{e.Findings, e.Digest})
+		seg.bytes += int64(len(e.Findings))
+	}
+	e.Report.Findings = place
+	seg.records = append(seg.records, record{Report: e.Report, Era: e.Era, added: time.Now()})
+	seg.bytes += int64(recordBytes + len(e.Report.Timings))
+	seg.pending++
+	seg.sealed = len(seg.records) >= segmentReports || seg.bytes >= segmentBytes
+}
+
+// addedBefore counts the records added no later than the time. They come first.
+func (c *content) addedBefore(t time.Time) int {
+	return sort.Search(len(c.records), func(i int) bool { return c.records[i].added.After(t) })
+}
+
+// lend makes a batch of the newest waiting records in [from, to), or returns nil.
+func (seg *segment) lend(from, to int) *Batch {
+	b := &Batch{segment: seg}
+	counted, size := map[int]bool{}, 0
+	for place := to - 1; place >= from && len(b.places) < wire.MaxUploadReports; place-- {
+		r := &seg.records[place]
+		if r.state != waiting {
+			continue
+		}
+		found := seg.findings[r.Report.Findings]
+		if size += recordBytes + len(r.Report.Timings); !counted[r.Report.Findings] {
+			counted[r.Report.Findings], size = true, size+len(found.encoded)
+		}
+		if size > batchBytes && len(b.places) > 0 {
+			break
+		}
+		r.state, b.places = lent, append(b.places, place)
+		b.Entries = append(b.Entries, Entry{Report: r.Report, Findings: found.encoded, Digest: found.digest, Era: r.Era})
+	}
+	if seg.lent += len(b.places); len(b.places) == 0 {
+		return nil
+	}
+	return b
+}
+
+// unflushed reports whether the segment has reports that are only in memory.
+func (seg *segment) unflushed() bool {
+	return seg.content != nil && seg.flushedRecords < len(seg.records)
+}
+
+// nextFrame gathers what the file lacks of the records before a place.
+func (c *content) nextFrame(to int) frame {
+	var f frame
+	for _, r := range c.records[c.flushedRecords:to] {
+		if r.state != done {
+			f.Records = append(f.Records, r)
+		}
+	}
+	if len(f.Records) > 0 {
+		for _, found := range c.findings[c.flushedFindings:] {
+			f.Findings = append(f.Findings, found.encoded)
+		}
+	}
+	return f
+}

@@ -1,58 +1,130 @@
-// Package prober tests every door of a fleet, one round at a time.
+// Package prober tests every door of a fleet, one round at a time. A door that fails is
+// closed only when the prober has shown that the trouble is not its own.
 package prober
 
 import (
+	"cmp"
 	"context"
 	"log/slog"
+	"net/netip"
 	"time"
 
+	lru "github.com/hashicorp/golang-lru/v2"
+
+	"ajar/certwatch"
+	"ajar/dns"
 	"ajar/fleet"
 )
 
 // Options configure a Prober.
 type Options struct {
-	Network     Network
-	Now         func() time.Time
-	MemoryFile  string
+	// Network defaults to SystemNetwork.
+	Network Network
+	// Now is the clock for certificate dates. It defaults to time.Now.
+	Now func() time.Time
+	// MemoryFile keeps the doors last known, the delegations, and whether a mail server
+	// has ever greeted this prober. With none they last as long as the process.
+	MemoryFile string
+	// SMTPControl is a mail server, as HOST[:PORT], whose greeting shows that port 25 is open.
 	SMTPControl string
-	AskAll      bool
-	Log         *slog.Logger
+	// AskAll examines every nameserver in each round, and waits for them.
+	AskAll bool
+	Log    *slog.Logger
 }
 
 // Job is one round of one fleet.
 type Job struct {
-	Key      string
-	Fleet    *fleet.Fleet
+	// Key is stable for the fleet, and names what is remembered of it.
+	Key   string
+	Fleet *fleet.Fleet
+	// Progress, if set, is told how many doors are done. The total grows as DNS answers.
+	// Calls do not overlap.
 	Progress func(done, total int)
 }
 
-// Prober runs rounds.
-type Prober struct{}
+// Prober runs rounds. It is safe for concurrent use, and no round waits for another.
+type Prober struct {
+	options     Options
+	dns         *dns.Client
+	verifier    *certwatch.Verifier
+	memory      *memory
+	smtpControl *fleet.Endpoint
+	// fussy holds until when a server gets a thorough first attempt, as it failed a light one.
+	fussy *lru.Cache[netip.AddrPort, time.Time]
+	// These are when any round last reached a door over each family, and the SMTP control.
+	reachedIPv4, reachedIPv6, controlGreeted moment
+}
 
-// New returns a prober.
-func New(Options) (*Prober, error) { return &Prober{}, nil }
+// New returns a prober, with the memory of an earlier one if there is any.
+func New(o Options) (*Prober, error) {
+	if o.Network.Dial == nil {
+		resolvers := o.Network.Resolvers
+		o.Network = SystemNetwork()
+		o.Network.Resolvers = resolvers
+	}
+	if o.Now == nil {
+		o.Now = time.Now
+	}
+	o.Log = cmp.Or(o.Log, slog.Default())
+	p := &Prober{options: o, verifier: certwatch.NewVerifier(o.Network.Roots)}
+	var err error
+	if p.smtpControl, err = parseSMTPControl(o.SMTPControl); err != nil {
+		return nil, err
+	}
+	if p.fussy, err = lru.New[netip.AddrPort, time.Time](maxFussy); err != nil {
+		return nil, err
+	}
+	var delegations dns.Memory
+	p.memory, delegations = loadMemory(o.MemoryFile, o.Log, func() dns.Memory { return p.dns.Memory() })
+	p.dns = dns.NewClient(dns.Config{
+		Dial: o.Network.Dial, Resolvers: o.Network.Resolvers, HostsFile: o.Network.HostsFile, LookupLocal: o.Network.LookupLocal,
+		Memory: delegations, Changed: p.memory.changed,
+	})
+	return p, nil
+}
 
 // Close writes the memory to disk.
-func (p *Prober) Close() error { return nil }
+func (p *Prober) Close() error { return p.memory.close() }
 
 // Keep forgets the memory of the fleets not listed.
-func (p *Prober) Keep([]string) {}
+func (p *Prober) Keep(keys []string) { p.memory.keep(keys) }
 
-// Probe runs one round. As yet it tests no door.
-func (p *Prober) Probe(_ context.Context, job Job) (*fleet.Findings, []fleet.Timing) {
-	endpoints, _ := job.Fleet.Endpoints()
-	f := &fleet.Findings{}
-	for _, e := range endpoints {
-		f.Doors = append(f.Doors, fleet.DoorResult{Door: fleet.Door{Endpoint: e.ID, Host: e.Host, Name: e.Name, Protocol: e.Protocol}})
+// Probe runs one round, and returns by the deadline of ctx or else within the fleet's interval.
+// The findings have at least one door, and a timing for each.
+func (p *Prober) Probe(ctx context.Context, job Job) (*fleet.Findings, []fleet.Timing) {
+	endpoints, err := job.Fleet.Endpoints()
+	if err != nil || len(endpoints) == 0 {
+		p.options.Log.Error("the fleet has no target that this prober understands", "fleet", job.Fleet.Name)
+		name := cmp.Or(job.Fleet.Name, "fleet")
+		door := fleet.DoorResult{Door: fleet.Door{Endpoint: name, Host: name, Name: name, Protocol: fleet.TCP}}
+		return Blinded(&fleet.Findings{Doors: []fleet.DoorResult{door}}, unreadable), make([]fleet.Timing, 1)
 	}
-	return Blinded(f, fleet.Overloaded), make([]fleet.Timing, len(f.Doors))
+	ctx, cancel := context.WithTimeout(ctx, workingTime(ctx, job.Fleet))
+	defer cancel()
+	return p.newRound(ctx, job, endpoints).run()
+}
+
+// unreadable is the blindness of a prober that is older than its fleet's targets.
+const unreadable fleet.Blindness = "targets"
+
+// workingTime leaves the end of the slot for gathering the results.
+func workingTime(ctx context.Context, f *fleet.Fleet) time.Duration {
+	left := f.Interval
+	if deadline, ok := ctx.Deadline(); ok {
+		left = time.Until(deadline)
+	}
+	return left - min(left/20, 250*time.Millisecond)
 }
 
 // Blinded returns a copy of the findings with every door untested for the reason.
 func Blinded(f *fleet.Findings, why fleet.Blindness) *fleet.Findings {
 	blind := &fleet.Findings{Doors: make([]fleet.DoorResult, len(f.Doors))}
 	for i := range f.Doors {
-		blind.Doors[i] = fleet.DoorResult{Door: f.Doors[i].Door, Blindness: why, Detail: "this prober " + why.Reason()}
+		blind.Doors[i] = fleet.DoorResult{Door: f.Doors[i].Door, Blindness: why, Detail: excuse(why)}
 	}
 	return blind
 }
+
+// excuse is the detail of an untested door. It leaves out how the test failed, which says
+// nothing of the door and differs from round to round.
+func excuse(why fleet.Blindness) string { return "this prober " + why.Reason() }

@@ -1,0 +1,113 @@
+// Package certwatch verifies the certificate chains that doors serve, and says when they expire.
+package certwatch
+
+import (
+	"crypto/sha256"
+	"crypto/x509"
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	lru "github.com/hashicorp/golang-lru/v2"
+
+	"ajar/fleet"
+)
+
+// maxChains is twice the distinct chains of the largest planned prober.
+const maxChains = 20_000
+
+// Verifier checks chains against trust roots. Signatures are most of a handshake's cost and
+// never change, so it remembers which bytes verified. Name and dates are checked every time.
+type Verifier struct {
+	roots    *x509.CertPool
+	verified *lru.Cache[[sha256.Size]byte, *trusted]
+	// issuers keeps parsed intermediates alive, which spares crypto/tls from parsing them again.
+	issuers *lru.Cache[*x509.Certificate, struct{}]
+}
+
+// trusted is a chain that verified, and holds from one time until another.
+type trusted struct {
+	certificate fleet.Certificate
+	from, until time.Time
+}
+
+// NewVerifier returns a verifier that is safe for concurrent use. Nil roots are the system's.
+func NewVerifier(roots *x509.CertPool) *Verifier {
+	// These fail only for a size below 1.
+	verified, _ := lru.New[[sha256.Size]byte, *trusted](maxChains)
+	issuers, _ := lru.New[*x509.Certificate, struct{}](64)
+	return &Verifier{roots: roots, verified: verified, issuers: issuers}
+}
+
+// Verify describes the leaf of a chain as it was sent, which must not be empty, whether or not it is good.
+// The error says why a client would reject it for the name, in words that do not vary with the clock.
+func (v *Verifier) Verify(sent []*x509.Certificate, name string, now time.Time) (fleet.Certificate, error) {
+	leaf, key := sent[0], digest(sent)
+	chain, ok := v.verified.Get(key)
+	if !ok || now.Before(chain.from) || now.After(chain.until) {
+		var err error
+		if chain, err = v.verify(sent, now); err != nil {
+			return describe(leaf, leaf.NotAfter), explain(err, sent, now)
+		}
+		v.verified.Add(key, chain)
+	}
+	if leaf.VerifyHostname(name) != nil {
+		return chain.certificate, fmt.Errorf("the certificate is for %s, not %s", chain.certificate.Subject(), name)
+	}
+	return chain.certificate, nil
+}
+
+func digest(sent []*x509.Certificate) (sum [sha256.Size]byte) {
+	hash := sha256.New()
+	for _, c := range sent {
+		hash.Write(c.Raw) // DER gives its own length, so the parts cannot run together
+	}
+	hash.Sum(sum[:0])
+	return sum
+}
+
+// verify finds the chain that lasts longest. Each lasts until its earliest expiry.
+func (v *Verifier) verify(sent []*x509.Certificate, now time.Time) (*trusted, error) {
+	intermediates := x509.NewCertPool()
+	for _, c := range sent[1:] {
+		intermediates.AddCert(c)
+	}
+	chains, err := sent[0].Verify(x509.VerifyOptions{Roots: v.roots, Intermediates: intermediates, CurrentTime: now})
+	if err != nil {
+		return nil, err
+	}
+	for _, c := range sent[1:] {
+		v.issuers.Add(c, struct{}{})
+	}
+	best := slices.MaxFunc(chains, func(a, b []*x509.Certificate) int { return expiry(a).Compare(expiry(b)) })
+	newest := slices.MaxFunc(best, func(a, b *x509.Certificate) int { return a.NotBefore.Compare(b.NotBefore) })
+	return &trusted{certificate: describe(sent[0], expiry(best)), from: newest.NotBefore, until: expiry(best)}, nil
+}
+
+func expiry(chain []*x509.Certificate) time.Time {
+	return slices.MinFunc(chain, func(a, b *x509.Certificate) int { return a.NotAfter.Compare(b.NotAfter) }).NotAfter
+}
+
+// explain words a failure itself, since package x509 puts the time of day in its errors.
+func explain(err error, sent []*x509.Certificate, now time.Time) error {
+	leaf := sent[0]
+	invalid, isInvalid := errors.AsType[x509.CertificateInvalidError](err)
+	_, unknown := errors.AsType[x509.UnknownAuthorityError](err)
+	switch {
+	case now.After(leaf.NotAfter):
+		return fmt.Errorf("the certificate expired on %s", date(leaf.NotAfter))
+	case now.Before(leaf.NotBefore):
+		return fmt.Errorf("the certificate is not valid until %s", date(leaf.NotBefore))
+	case isInvalid && invalid.Reason == x509.Expired:
+		return fmt.Errorf("%q in the certificate's chain is valid only from %s to %s",
+			invalid.Cert.Subject.CommonName, date(invalid.Cert.NotBefore), date(invalid.Cert.NotAfter))
+	case unknown && slices.Equal(leaf.RawIssuer, leaf.RawSubject):
+		return errors.New("the certificate is self-signed")
+	case unknown:
+		return fmt.Errorf("the certificate's issuer, %q, is not trusted; check that the server sends its whole chain", issuerName(leaf))
+	}
+	return fmt.Errorf("the certificate is not valid: %w", err)
+}
+
+func date(t time.Time) string { return t.UTC().Format("2 January 2006 at 15:04 UTC") }

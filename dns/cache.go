@@ -1,0 +1,127 @@
+package dns
+
+import (
+	"context"
+	"reflect"
+	"sync"
+	"time"
+
+	lru "github.com/hashicorp/golang-lru/v2"
+)
+
+const (
+	// maxAge caps a delegation's TTL, which is often days, so that a change shows in minutes.
+	maxAge = 5 * time.Minute
+	// maxCached is several times the zones of the largest planned prober.
+	maxCached = 50_000
+)
+
+// cache loads each value once for all rounds, and keeps an old one for as long as loading fails.
+type cache[V any] struct {
+	entries *lru.Cache[string, *entry[V]]
+	changed func()
+}
+
+type entry[V any] struct {
+	mu          sync.Mutex
+	value       V
+	known, used bool
+	expires     time.Time
+	// loading is closed when the load under way ends, and err is how the last one did.
+	loading chan struct{}
+	err     error
+}
+
+type loader[V any] func(context.Context) (value V, ttl time.Duration, err error)
+
+func newLRU[K comparable, V any]() *lru.Cache[K, V] {
+	entries, _ := lru.New[K, V](maxCached) // fails only for a size below 1
+	return entries
+}
+
+func newCache[V any](old map[string]V, changed func()) *cache[V] {
+	c := &cache[V]{entries: newLRU[string, *entry[V]](), changed: changed}
+	for key, value := range old {
+		c.entries.Add(key, &entry[V]{value: value, known: true})
+	}
+	return c
+}
+
+// get returns the key's value. With an expired one at hand, it waits no longer than grace for a new one.
+func (c *cache[V]) get(ctx context.Context, key string, grace time.Duration, load loader[V]) (V, error) {
+	e := c.entry(key)
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	if e.used = true; time.Now().Before(e.expires) {
+		return e.value, nil
+	}
+	if e.loading == nil {
+		e.loading = make(chan struct{})
+		go c.refresh(context.WithoutCancel(ctx), e, load)
+	}
+	if e.known {
+		var cancel context.CancelFunc
+		ctx, cancel = context.WithTimeout(ctx, grace)
+		defer cancel()
+	}
+	loading := e.loading
+	e.mu.Unlock()
+	select {
+	case <-loading:
+	case <-ctx.Done():
+	}
+	e.mu.Lock()
+	switch {
+	case e.known:
+		return e.value, nil
+	case e.err != nil:
+		return e.value, e.err
+	}
+	return e.value, silent
+}
+
+func (c *cache[V]) entry(key string) *entry[V] {
+	if e, ok := c.entries.Get(key); ok {
+		return e
+	}
+	e := new(entry[V])
+	if earlier, ok, _ := c.entries.PeekOrAdd(key, e); ok {
+		return earlier
+	}
+	return e
+}
+
+func (c *cache[V]) refresh(ctx context.Context, e *entry[V], load loader[V]) {
+	value, ttl, err := load(ctx)
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	if e.err = err; err == nil {
+		if !reflect.DeepEqual(value, e.value) {
+			c.changed()
+		}
+		e.value, e.known, e.expires = value, true, time.Now().Add(min(ttl, maxAge))
+	}
+	close(e.loading)
+	e.loading = nil
+}
+
+func (c *cache[V]) expire(key string) {
+	e := c.entry(key)
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	e.expires = time.Time{}
+}
+
+func (c *cache[V]) export() map[string]V {
+	values := map[string]V{}
+	for _, key := range c.entries.Keys() {
+		if e, ok := c.entries.Peek(key); ok {
+			e.mu.Lock()
+			if e.known && e.used {
+				values[key] = e.value
+			}
+			e.mu.Unlock()
+		}
+	}
+	return values
+}

@@ -1,0 +1,134 @@
+// Package dns finds a name's providers from its delegation, asks each of them directly,
+// and tells a provider's failure from trouble on the asker's own network.
+//
+// Names are lower-case ASCII with no final dot. The root is the empty name.
+package dns
+
+import (
+	"context"
+	"net"
+	"net/netip"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	lru "github.com/hashicorp/golang-lru/v2"
+
+	"ajar/fleet"
+	"ajar/internal/memo"
+)
+
+// Config is the network that a Client works on.
+type Config struct {
+	Dial func(ctx context.Context, network string, to netip.AddrPort) (net.Conn, error)
+	// Resolvers default to the machine's own.
+	Resolvers []netip.AddrPort
+	HostsFile string
+	// LookupLocal, if set, finds names that are not in the DNS as written.
+	LookupLocal func(ctx context.Context, name string) ([]netip.Addr, error)
+	// Memory is what an earlier Client knew.
+	Memory Memory
+	// Changed is called when the Client's memory changes.
+	Changed func()
+}
+
+// Memory holds the delegations, which let a restarted prober work with no resolver.
+type Memory struct {
+	// Suffixes are the root and the TLDs.
+	Suffixes map[string]Zone `json:"suffixes,omitempty"`
+	// Domains are keyed by registrable domain.
+	Domains map[string]Zone `json:"domains,omitempty"`
+	// Nameservers are the addresses of those that came without glue.
+	Nameservers map[string][]netip.AddrPort `json:"nameservers,omitempty"`
+}
+
+// Client holds what outlasts a round: delegations and the health of nameservers, never answers.
+type Client struct {
+	config    Config
+	hosts     func() map[string][]netip.Addr
+	resolvers func() []netip.AddrPort
+
+	suffixes, domains *cache[Zone]
+	nameservers       *cache[[]netip.AddrPort]
+	// ailing holds the nameservers that are in doubt, or known to have failed.
+	ailing *lru.Cache[posting, failure]
+	// preferIPv6 is set while IPv6 is the family that last brought a nameserver's answer.
+	preferIPv6 atomic.Bool
+}
+
+// NewClient returns a client, which is safe for concurrent use.
+func NewClient(config Config) *Client {
+	c := &Client{
+		config:      config,
+		hosts:       watchHosts(config.HostsFile),
+		resolvers:   func() []netip.AddrPort { return config.Resolvers },
+		suffixes:    newCache(config.Memory.Suffixes, config.Changed),
+		domains:     newCache(config.Memory.Domains, config.Changed),
+		nameservers: newCache(config.Memory.Nameservers, config.Changed),
+		ailing:      newLRU[posting, failure](),
+	}
+	if len(config.Resolvers) == 0 {
+		c.resolvers = refreshing(machineResolvers)
+	}
+	return c
+}
+
+// Memory returns the delegations that have been used since the start.
+func (c *Client) Memory() Memory {
+	return Memory{Suffixes: c.suffixes.export(), Domains: c.domains.export(), Nameservers: c.nameservers.export()}
+}
+
+// Round says how one fleet's names are to be looked up.
+type Round struct {
+	// Patience is how long one question may take, with every retry.
+	Patience  time.Duration
+	Providers []fleet.Provider
+	// Families are the ones to look up. Empty means both.
+	Families []fleet.Family
+	// Turn picks each provider's nameserver, and should grow by one each round.
+	Turn int
+	// AskAll examines every nameserver, and not only the one whose turn it is.
+	AskAll bool
+}
+
+// Session is one round's lookups. It asks each question once, and is safe for concurrent use.
+type Session struct {
+	client *Client
+	// ctx ends with the round. Lookups are shared, so no one caller's context may end them.
+	ctx   context.Context
+	round Round
+
+	delegations memo.Map[string, delegation]
+	providers   memo.Map[string, []*provider]
+	answers     memo.Map[question, Answer]
+	objections  memo.Map[question, string]
+	controls    memo.Map[path, bool]
+	recursion   memo.Map[string, bool]
+
+	// mu guards heard and audits.
+	mu sync.Mutex
+	// heard holds the zones and families over which some nameserver has answered.
+	heard  map[path]bool
+	audits []*audit
+}
+
+// Begin starts a round's lookups, which all end with ctx.
+func (c *Client) Begin(ctx context.Context, round Round) *Session {
+	return &Session{client: c, ctx: ctx, round: round, heard: map[path]bool{}}
+}
+
+// FamilyOf returns an address's family.
+func FamilyOf(addr netip.Addr) fleet.Family {
+	if addr.Is4() {
+		return fleet.IPv4
+	}
+	return fleet.IPv6
+}
+
+// Lacking is the blindness of a prober that cannot use a family.
+func Lacking(family fleet.Family) fleet.Blindness {
+	if family == fleet.IPv4 {
+		return fleet.NoIPv4
+	}
+	return fleet.NoIPv6
+}

@@ -1,0 +1,119 @@
+package dns
+
+import (
+	"context"
+	"crypto/rand"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/miekg/dns"
+
+	"ajar/fleet"
+)
+
+// path is the way to a zone's nameservers over one family.
+type path struct {
+	zone   string
+	family fleet.Family
+}
+
+// controlPatience lets a control that whenSlow started end along with the slow question.
+func (s *Session) controlPatience() time.Duration { return s.round.Patience * 2 / 3 }
+
+// whenSlow starts controls unless it is stopped in time, so that a failure need not wait for them.
+func (s *Session) whenSlow(controls func()) (stop func() bool) {
+	return time.AfterFunc(s.round.Patience-s.controlPatience(), controls).Stop
+}
+
+// Control reports whether the nameservers of a name's TLD, or the root's, answer directly over a family.
+func (s *Session) Control(name string, family fleet.Family) bool {
+	zones := []string{""}
+	if !fleet.IsAddress(name) {
+		zones = []string{lastLabel(name), ""}
+	}
+	return s.controls.Do(path{zones[0], family}, func() bool {
+		return race(s.ctx, s.controlPatience(), len(zones), func(ctx context.Context, i int) (*dns.Msg, error) {
+			return s.askForSOA(ctx, zones[i], family)
+		}).err() == nil
+	})
+}
+
+func (s *Session) askForSOA(ctx context.Context, name string, family fleet.Family) (*dns.Msg, error) {
+	zone, err := s.suffix(ctx, name)
+	if err != nil {
+		return nil, err
+	}
+	targets := slices.DeleteFunc(s.client.targets(zone.Servers), func(t target) bool { return t.family() != family })
+	// Whatever intercepts DNS answers from a cache, without authority.
+	o := s.client.askAny(ctx, s.controlPatience(), targets, query{name: name, kind: dns.TypeSOA}, func(reply *dns.Msg) bool {
+		return reply.Authoritative && len(only[*dns.SOA](recordsOf(reply.Answer, name))) > 0
+	})
+	return o.value, o.err()
+}
+
+// blindTo returns the trouble that would keep this prober from hearing servers of a zone, if any.
+func (s *Session) blindTo(zone string, servers []Server) fleet.Blindness {
+	var families []fleet.Family
+	for _, family := range bothFamilies {
+		if slices.ContainsFunc(s.client.targets(servers), func(t target) bool { return t.family() == family }) {
+			families = append(families, family)
+		}
+	}
+	s.mu.Lock()
+	heard := slices.ContainsFunc(families, func(f fleet.Family) bool { return s.heard[path{zone, f}] })
+	s.mu.Unlock()
+	switch {
+	case len(families) == 0 && !s.resolverWorks(zone):
+		return fleet.NoResolver
+	case len(families) == 0, heard:
+		return ""
+	}
+	passed := make(chan bool, len(families))
+	for _, family := range families {
+		go func() { passed <- s.Control(zone, family) }()
+	}
+	for range families {
+		if <-passed {
+			return ""
+		}
+	}
+	return Lacking(families[0])
+}
+
+// resolverReaches reports whether the resolver gets an answer from a zone's servers now.
+// It asks for a name that no cache can hold, with validation off so that none is inferred
+// from cached NSEC records either (RFC 8198).
+func (s *Session) resolverReaches(zone string) bool {
+	return s.recursion.Do("under "+zone, func() bool {
+		name := strings.TrimSuffix("ajar-"+strings.ToLower(rand.Text()[:12])+"."+zone, ".")
+		_, err := s.client.recurse(s.ctx, s.controlPatience(), query{name: name, kind: dns.TypeA, unchecked: true})
+		return err == nil
+	})
+}
+
+// resolverWorks reports whether the resolver still answers for a name's TLD, or for the
+// root where there is no such TLD.
+func (s *Session) resolverWorks(name string) bool {
+	tld := lastLabel(name)
+	return s.recursion.Do("for "+tld, func() bool {
+		knows := func(zone string) bool {
+			reply, err := s.client.recurse(s.ctx, s.controlPatience(), query{name: zone, kind: dns.TypeNS})
+			return err == nil && len(only[*dns.NS](reply.Answer)) > 0
+		}
+		return s.resolverReaches(tld) && (knows(tld) || knows(""))
+	})
+}
+
+// settle runs the controls that a route's problems need, and marks those that may be our own.
+func (s *Session) settle(r Route) Route {
+	for _, a := range []*Answer{&r.IPv4, &r.IPv6} {
+		switch {
+		case a.unheard != nil:
+			a.Blindness = s.blindTo(a.unheard.zone, a.unheard.located())
+		case a.doubted != "" && !s.resolverWorks(a.doubted):
+			a.Blindness, a.Absent = fleet.NoResolver, false
+		}
+	}
+	return r
+}

@@ -1,0 +1,150 @@
+package dns
+
+import (
+	"cmp"
+	"errors"
+	"slices"
+
+	"github.com/miekg/dns"
+
+	"ajar/fleet"
+)
+
+// Query is an endpoint's name.
+type Query struct {
+	Name string
+	// MX asks for the routes to a mail domain's exchangers.
+	MX bool
+	// WasPublic says that providers have answered for the name before. If they no longer do,
+	// it is gone, even though the resolver may still have it in its cache.
+	WasPublic bool
+}
+
+// Resolution holds every provider's routes, and at least one.
+type Resolution struct {
+	Routes []Route
+	// Indirect means that the resolver stood in for providers that this network cannot ask.
+	Indirect bool
+}
+
+// Resolve finds a name's providers and asks each of them.
+func (s *Session) Resolve(q Query) Resolution {
+	if providers := s.pinned(q.Name); providers != nil {
+		return Resolution{Routes: s.viaProviders(providers, q)}
+	}
+	if addrs := s.client.local(q.Name); addrs != nil && !q.MX {
+		return Resolution{Routes: []Route{localRoute(q.Name, addrs)}}
+	}
+	zone, err := s.delegation(q.Name)
+	switch {
+	case errors.Is(err, exhausted):
+		return Resolution{Routes: []Route{unrouted(fleet.SystemProvider, q, s.failed(Answer{failure: exhausted}))}}
+	case errors.Is(err, errNotPublic):
+		return Resolution{Routes: s.viaMachine(q)}
+	case err != nil:
+		return Resolution{Routes: s.viaMachine(q), Indirect: true}
+	case len(zone.Servers) == 0:
+		return Resolution{Routes: s.undelegated(q)}
+	}
+	return s.viaDelegation(zone, q)
+}
+
+func (s *Session) undelegated(q Query) []Route {
+	if !q.WasPublic {
+		if routes := s.viaMachine(q); slices.ContainsFunc(routes, Route.Found) {
+			return routes
+		}
+	}
+	return []Route{unrouted(fleet.SystemProvider, q, Answer{Problem: notDelegated(q.Name)})}
+}
+
+func (s *Session) viaDelegation(zone Zone, q Query) Resolution {
+	routes := s.viaProviders(s.group(zone), q)
+	if s.cutOff(routes) {
+		return Resolution{Routes: s.viaResolver(q), Indirect: true}
+	}
+	if !q.WasPublic && all(routes, func(r Route) bool { return r.IPv4.Absent && r.IPv6.Absent }) {
+		// A private name under a public domain.
+		if private := s.viaResolver(q); slices.ContainsFunc(private, Route.Found) {
+			return Resolution{Routes: private}
+		}
+	}
+	for i := range routes {
+		s.vet(&routes[i], q)
+	}
+	return Resolution{Routes: routes}
+}
+
+// viaProviders asks every provider, and starts again further down if one delegates the name.
+func (s *Session) viaProviders(providers []*provider, q Query) []Route {
+	for range maxDepth {
+		routes, subzone := s.askAll(providers, q)
+		if subzone == nil {
+			return s.settleAll(routes)
+		}
+		providers = s.group(*subzone)
+	}
+	return []Route{unrouted(providers[0].name, q, Answer{Problem: q.Name + " is delegated too many times"})}
+}
+
+func (s *Session) askAll(providers []*provider, q Query) (routes []Route, subzone *Zone) {
+	results := make(chan []Route, len(providers))
+	for _, p := range providers {
+		go func() { results <- s.routes(p, q) }()
+	}
+	for range providers {
+		some := <-results
+		if subzone := some[0].subzone(); subzone != nil {
+			return nil, subzone
+		}
+		routes = append(routes, some...)
+	}
+	slices.SortStableFunc(routes, func(a, b Route) int { return cmp.Compare(a.Provider, b.Provider) })
+	return routes, nil
+}
+
+// cutOff reports whether no provider was heard, for a reason that clients here would not meet:
+// the registry cannot be asked either, or the resolver still gets through to them.
+func (s *Session) cutOff(routes []Route) bool {
+	var answers []Answer
+	for _, r := range routes {
+		answers = append(answers, r.IPv4, r.IPv6)
+	}
+	answers = slices.DeleteFunc(answers, func(a Answer) bool { return a.Absent && a.Problem == "" }) // not asked
+	if !all(answers, func(a Answer) bool { return a.unheard != nil }) {
+		return false
+	}
+	return slices.ContainsFunc(answers, func(a Answer) bool { return a.Blindness != "" }) ||
+		all(answers, func(a Answer) bool { return a.failure <= truncated }) && s.resolverReaches(answers[0].unheard.zone)
+}
+
+// vet starts asking the resolver about a route, while its addresses are being tried.
+func (s *Session) vet(r *Route, q Query) {
+	if !r.Found() {
+		return
+	}
+	if q.MX {
+		r.vetted = append(r.vetted, question{name: q.Name, kind: dns.TypeMX})
+	}
+	r.vetted = append(r.vetted, question{name: r.Name, kind: dns.TypeA})
+	for _, asked := range r.vetted {
+		go s.objection(asked)
+	}
+}
+
+func (s *Session) viaResolver(q Query) []Route { return s.settleAll(s.routes(nil, q)) }
+
+// viaMachine also tries the search domains and whatever else the machine knows.
+func (s *Session) viaMachine(q Query) []Route {
+	routes := s.routes(nil, q)
+	if !q.MX {
+		routes[0] = s.lookupLocal(routes[0])
+	}
+	return s.settleAll(routes)
+}
+
+func (s *Session) settleAll(routes []Route) []Route { return each(routes, s.settle) }
+
+func all[T any](items []T, test func(T) bool) bool {
+	return !slices.ContainsFunc(items, func(item T) bool { return !test(item) })
+}

@@ -1,0 +1,110 @@
+package dns
+
+import (
+	"cmp"
+	"slices"
+	"time"
+
+	"github.com/miekg/dns"
+
+	"ajar/fleet"
+)
+
+var bothFamilies = []fleet.Family{fleet.IPv4, fleet.IPv6}
+
+// Route is where one provider says that one name is.
+type Route struct {
+	Provider string
+	// Name is the name asked for, or one of a mail domain's exchangers.
+	Name       string
+	IPv4, IPv6 Answer
+	// NoExchangers means that Name is a mail domain whose exchangers were not learned.
+	// Both answers say why.
+	NoExchangers bool
+	// Took is how long the lookups took.
+	Took time.Duration
+
+	// vetted are the questions that the resolver must not object to.
+	vetted []question
+}
+
+// Found reports whether the route has any address.
+func (r Route) Found() bool { return r.IPv4.found() || r.IPv6.found() }
+
+// Over returns the answer for a family. For AnyFamily it is the one that best explains a route with no address.
+func (r Route) Over(family fleet.Family) Answer {
+	switch {
+	case family == fleet.IPv4:
+		return r.IPv4
+	case family == fleet.IPv6, r.IPv4.Absent && !r.IPv6.Absent:
+		return r.IPv6
+	case r.IPv4.Absent && !r.IPv4.missing && !r.NoExchangers:
+		return Answer{Absent: true, Problem: r.IPv4.Problem + ", and no AAAA record either"}
+	}
+	return r.IPv4
+}
+
+// lookup answers a question once in the round: at a provider, or with none at the resolver.
+func (s *Session) lookup(p *provider, name string, kind uint16) Answer {
+	return s.answers.Do(question{p, name, kind}, func() (a Answer) {
+		start := time.Now()
+		if p == nil {
+			a = s.askResolver(name, kind)
+		} else {
+			a = s.askProvider(p, name, kind)
+		}
+		a.took = time.Since(start)
+		return a
+	})
+}
+
+func nameOf(p *provider) string {
+	if p == nil {
+		return fleet.SystemProvider
+	}
+	return p.name
+}
+
+// route looks up a name's addresses. A family that is not asked for is absent.
+func (s *Session) route(p *provider, name string, families []fleet.Family) Route {
+	answers := each(bothFamilies, func(family fleet.Family) Answer {
+		if len(families) > 0 && !slices.Contains(families, family) {
+			return Answer{Absent: true}
+		}
+		return s.lookup(p, name, kindOf(family))
+	})
+	return Route{Provider: nameOf(p), Name: name, IPv4: answers[0], IPv6: answers[1], Took: max(answers[0].took, answers[1].took)}
+}
+
+// routes returns what one provider, or with none the resolver, says of a query.
+func (s *Session) routes(p *provider, q Query) []Route {
+	if !q.MX {
+		return []Route{s.route(p, q.Name, s.round.Families)}
+	}
+	mx := s.lookup(p, q.Name, dns.TypeMX)
+	names := slices.DeleteFunc(slices.Clone(mx.exchangers), func(name string) bool { return name == "" })
+	switch {
+	case mx.Absent && !mx.missing: // RFC 5321 §5.1: the domain is its own exchanger
+		names = []string{q.Name}
+	case mx.found() && len(names) == 0: // RFC 7505
+		mx = Answer{Problem: q.Name + " takes no mail: it has a null MX record", took: mx.took}
+	}
+	if len(names) == 0 {
+		return []Route{unrouted(nameOf(p), q, mx)}
+	}
+	return each(names, func(name string) Route {
+		r := s.route(p, name, s.round.Families)
+		if r.subzone() != nil {
+			r = s.route(nil, name, s.round.Families)
+		}
+		r.Provider, r.Took = nameOf(p), r.Took+mx.took
+		return r
+	})
+}
+
+// unrouted is the route of a query that failed as a whole.
+func unrouted(provider string, q Query, why Answer) Route {
+	return Route{Provider: provider, Name: q.Name, IPv4: why, IPv6: why, NoExchangers: q.MX, Took: why.took}
+}
+
+func (r Route) subzone() *Zone { return cmp.Or(r.IPv4.subzone, r.IPv6.subzone) }

@@ -1,0 +1,127 @@
+package prober
+
+import (
+	"context"
+	"errors"
+	"net"
+	"net/netip"
+	"slices"
+	"time"
+
+	"ajar/dns"
+	"ajar/fleet"
+	"ajar/internal/neterr"
+)
+
+// connect opens the attempt's connection to the door's own address.
+func (a *attempt) connect() *problem { return a.connectTo(a.system, a.endpoint.Port, a.addr) }
+
+// connectTo replaces the attempt's connection with one to any of the addresses, which are of the door's family.
+func (a *attempt) connectTo(system bool, port uint16, addrs ...netip.Addr) *problem {
+	a.hangUp()
+	to := netip.AddrPortFrom(addrs[0], port)
+	// A door on the prober's own network needs no control, and is none for others.
+	nearby := system && !slices.ContainsFunc(addrs, func(addr netip.Addr) bool { return !private(addr) })
+	if !nearby {
+		defer time.AfterFunc(a.round.job.Fleet.Timeout/2, func() { a.round.startControls(a.name, to) }).Stop()
+	}
+	conn, err := a.dialAny(addrs, port)
+	a.lap(&a.timing.Connect)
+	if err != nil {
+		return connectProblem(to, err, nearby)
+	}
+	if !nearby {
+		a.round.noteReached(a.family())
+	}
+	context.AfterFunc(a.ctx, func() { _ = conn.SetDeadline(time.Unix(1, 0)) })
+	a.conn = conn
+	return nil
+}
+
+// dialAny returns the first connection made, or the first address's error. As in a
+// browser, each address gets a head start on the next (RFC 8305).
+func (a *attempt) dialAny(addrs []netip.Addr, port uint16) (net.Conn, error) {
+	dial := a.round.options.Network.Dial
+	if len(addrs) == 1 {
+		return dial(a.ctx, "tcp", netip.AddrPortFrom(addrs[0], port))
+	}
+	ctx, cancel := context.WithCancel(a.ctx)
+	defer cancel()
+	headStart := min(250*time.Millisecond, a.round.job.Fleet.Timeout/time.Duration(2*len(addrs)))
+	conns, errs := make([]net.Conn, len(addrs)), make([]error, len(addrs))
+	inParallel(len(addrs), func(i int) {
+		select {
+		case <-time.After(time.Duration(i) * headStart):
+		case <-ctx.Done():
+		}
+		if conns[i], errs[i] = dial(ctx, "tcp", netip.AddrPortFrom(addrs[i], port)); errs[i] == nil {
+			cancel()
+		}
+	})
+	first := slices.Index(errs, nil)
+	if first < 0 {
+		return nil, errs[0]
+	}
+	for i := first + 1; i < len(conns); i++ {
+		if errs[i] == nil {
+			_ = conns[i].Close()
+		}
+	}
+	return conns[first], nil
+}
+
+// sharedSpace is the range of carrier NAT and of overlay networks (RFC 6598).
+var sharedSpace = netip.MustParsePrefix("100.64.0.0/10")
+
+func private(addr netip.Addr) bool {
+	return addr.IsLoopback() || addr.IsPrivate() || addr.IsLinkLocalUnicast() || addr.IsUnspecified() || sharedSpace.Contains(addr)
+}
+
+func connectProblem(to netip.AddrPort, err error, nearby bool) *problem {
+	family, kind := dns.FamilyOf(to.Addr()), neterr.Of(err)
+	var p *problem
+	switch {
+	case kind == neterr.Exhausted, kind == neterr.NoSource && family == fleet.IPv4:
+		return &problem{blindness: fleet.Overloaded}
+	case kind == neterr.NoSource, kind == neterr.Unreachable && to.Addr().IsLoopback():
+		return &problem{blindness: dns.Lacking(family)}
+	case kind == neterr.Refused, kind == neterr.HungUp:
+		p = closed(fleet.StageConnect, "%s refused the connection", to)
+	case kind == neterr.Timeout:
+		p = closed(fleet.StageConnect, "%s did not answer in time", to)
+	case kind == neterr.Unreachable:
+		p = closed(fleet.StageConnect, "%s is unreachable", to)
+	default:
+		p = closed(fleet.StageConnect, "%s cannot be dialled: %v", to, cause(err))
+	}
+	p.timedOut = kind == neterr.Timeout
+	if !nearby {
+		p.unproven = family
+		p.silentMail = to.Port() == mailPort && kind != neterr.Refused
+	}
+	return p
+}
+
+// broken words a failure on an open connection, while the peer was to do something.
+func broken(stage fleet.Stage, peer netip.AddrPort, awaited string, err error) *problem {
+	switch neterr.Of(err) {
+	case neterr.Timeout:
+		p := closed(stage, "%s did not %s in time", peer, awaited)
+		p.timedOut = true
+		return p
+	case neterr.HungUp:
+		return closed(stage, "%s hung up and did not %s", peer, awaited)
+	case neterr.Exhausted:
+		return &problem{blindness: fleet.Overloaded}
+	default:
+		return closed(stage, "%s did not %s: %v", peer, awaited, cause(err))
+	}
+}
+
+// cause drops the wrapping that names the connection's ephemeral port.
+func cause(err error) error {
+	if op, ok := errors.AsType[*net.OpError](err); ok {
+		return op.Err
+	}
+	return err
+}

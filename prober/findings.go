@@ -1,0 +1,152 @@
+package prober
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"ajar/dns"
+	"ajar/fleet"
+	"ajar/fleet/wire"
+	"ajar/internal/printable"
+)
+
+// maxDetail is in bytes.
+const maxDetail = 300
+
+// findings writes the round up, in an order that depends on nothing but what was found.
+func (r *round) findings(doors []door) (*fleet.Findings, []fleet.Timing) {
+	doors = r.withoutSpareLoopbacks(doors)
+	slices.SortStableFunc(doors, func(a, b door) int { return a.Compare(b.Door) })
+	if len(doors) > wire.MaxDoors {
+		r.options.Log.Warn("the fleet has too many doors, and the last are left out", "fleet", r.job.Fleet.Name, "doors", len(doors))
+		doors = doors[:wire.MaxDoors]
+	}
+	f := &fleet.Findings{
+		Doors: make([]fleet.DoorResult, len(doors)), Certificates: certificates(doors),
+		Warnings: warnings(doors, r.session.Warnings()), NoDirectDNS: r.indirect.Load(),
+	}
+	timings := make([]fleet.Timing, len(doors))
+	for i := range doors {
+		f.Doors[i], timings[i] = r.result(&doors[i])
+		f.Doors[i].Certificates = served(&doors[i], f.Certificates)
+	}
+	return f, timings
+}
+
+// withoutSpareLoopbacks drops the loopback address that a server on localhost did not
+// bind. Most bind one, and every client tries both.
+func (r *round) withoutSpareLoopbacks(doors []door) []door {
+	connected := func(d door) bool {
+		return slices.ContainsFunc(d.outcomes, func(o outcome) bool {
+			return o.problem == nil || o.problem.blindness == "" && o.problem.stage != fleet.StageConnect
+		})
+	}
+	bound := map[string]bool{}
+	for _, d := range doors {
+		if len(r.job.Fleet.IP) == 0 && dns.IsLocalhost(d.Name) && connected(d) {
+			bound[d.Endpoint] = true
+		}
+	}
+	return slices.DeleteFunc(doors, func(d door) bool { return bound[d.Endpoint] && dns.IsLocalhost(d.Name) && !connected(d) })
+}
+
+func (r *round) result(d *door) (fleet.DoorResult, fleet.Timing) {
+	result, timing := fleet.DoorResult{Blindness: d.answer.Blindness}, fleet.Timing{}
+	switch {
+	case d.objection != "":
+		result = fleet.DoorResult{State: fleet.Closed, Stage: fleet.StageDNS, Detail: d.objection}
+	case len(d.outcomes) > 0:
+		result, timing = r.combine(d.outcomes)
+	case result.Blindness == "":
+		result = fleet.DoorResult{State: fleet.Closed, Stage: fleet.StageDNS, Detail: d.answer.Problem}
+	}
+	if result.State == fleet.Untested {
+		result.Detail = excuse(result.Blindness)
+	}
+	timing.DNS += d.route.Took
+	slowAfter := r.job.Fleet.SlowAfter
+	result.Slow = result.State == fleet.Open && slowAfter > 0 && timing.Total() > slowAfter
+	result.Door, result.Detail = d.Door, printable.Line(result.Detail, maxDetail)
+	for _, addr := range d.answer.Addrs {
+		result.Addresses = append(result.Addresses, addr.String())
+	}
+	slices.Sort(result.Addresses)
+	return result, timing
+}
+
+// combine judges a door by its addresses: open if one works, and closed only if all are shown not to.
+// The timing is that of the quickest to work, or else of the first.
+func (r *round) combine(outcomes []outcome) (fleet.DoorResult, fleet.Timing) {
+	var open []fleet.Timing
+	var dead []string
+	var blind fleet.Blindness
+	shut := fleet.DoorResult{State: fleet.Closed}
+	for _, o := range outcomes {
+		if o.problem == nil {
+			open = append(open, o.timing)
+			continue
+		}
+		blindness, remembered := r.weigh(o.problem)
+		if blind = cmp.Or(blind, blindness); blindness == "" {
+			shut.Stage, shut.Remembered = cmp.Or(shut.Stage, o.problem.stage), shut.Remembered || remembered
+			dead = append(dead, o.problem.detail)
+		}
+	}
+	shut.Detail = strings.Join(slices.Compact(dead), "; ")
+	switch {
+	case len(open) > 0:
+		quickest := slices.MinFunc(open, func(a, b fleet.Timing) int { return cmp.Compare(a.Total(), b.Total()) })
+		return fleet.DoorResult{State: fleet.Open, DeadAddress: len(dead) > 0, Detail: shut.Detail}, quickest
+	case blind != "":
+		return fleet.DoorResult{Blindness: blind}, fleet.Timing{}
+	}
+	return shut, outcomes[0].timing
+}
+
+// certificates lists each leaf once, by fingerprint. Served with different chains, it has the soonest expiry.
+func certificates(doors []door) []fleet.Certificate {
+	var all []fleet.Certificate
+	for i := range doors {
+		for _, o := range doors[i].outcomes {
+			if o.certificate != nil {
+				all = append(all, *o.certificate)
+			}
+		}
+	}
+	slices.SortFunc(all, func(a, b fleet.Certificate) int {
+		return cmp.Or(cmp.Compare(a.Fingerprint, b.Fingerprint), cmp.Compare(a.NotAfter, b.NotAfter))
+	})
+	return slices.Clone(slices.CompactFunc(all, func(a, b fleet.Certificate) bool { return a.Fingerprint == b.Fingerprint }))
+}
+
+func served(d *door, all []fleet.Certificate) []int {
+	var indexes []int
+	for _, o := range d.outcomes {
+		if o.certificate != nil {
+			index, _ := slices.BinarySearchFunc(all, o.certificate.Fingerprint, func(c fleet.Certificate, fingerprint string) int {
+				return cmp.Compare(c.Fingerprint, fingerprint)
+			})
+			indexes = append(indexes, index)
+		}
+	}
+	slices.Sort(indexes)
+	return slices.Compact(indexes)
+}
+
+func warnings(doors []door, all []fleet.Warning) []fleet.Warning {
+	for i := range doors {
+		for _, o := range doors[i].outcomes {
+			if o.warning != nil {
+				all = append(all, *o.warning)
+			}
+		}
+	}
+	for i := range all {
+		all[i].Detail = printable.Line(all[i].Detail, maxDetail)
+	}
+	slices.SortFunc(all, func(a, b fleet.Warning) int {
+		return cmp.Or(cmp.Compare(a.Kind, b.Kind), cmp.Compare(a.Detail, b.Detail))
+	})
+	return slices.Compact(all)
+}

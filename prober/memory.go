@@ -1,0 +1,167 @@
+package prober
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"log/slog"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/natefinch/atomic"
+
+	"ajar/dns"
+	"ajar/fleet"
+)
+
+// saveDelay gathers the changes of many rounds into one write.
+const saveDelay = time.Second
+
+// knownFleet holds a fleet's doors by endpoint. It is replaced, never changed.
+type knownFleet map[string][]knownDoor
+
+// saved is the memory file.
+type saved struct {
+	// Greeted says that some mail server has greeted this prober on port 25.
+	Greeted bool                  `json:"greeted"`
+	Fleets  map[string]knownFleet `json:"fleets"`
+	DNS     dns.Memory            `json:"dns"`
+}
+
+// memory is what a prober keeps from round to round.
+type memory struct {
+	file        string
+	log         *slog.Logger
+	delegations func() dns.Memory
+	// writing keeps an older state from being written over a newer one, and guards unsaved.
+	writing sync.Mutex
+	// unsaved means that the last write failed.
+	unsaved bool
+
+	// mu guards what follows.
+	mu            sync.Mutex
+	greeted       bool
+	fleets        map[string]knownFleet
+	turns         map[string]int
+	dirty, closed bool
+}
+
+// loadMemory starts afresh if the file is damaged: all of it can be learned again.
+func loadMemory(file string, log *slog.Logger, delegations func() dns.Memory) (*memory, dns.Memory) {
+	var old saved
+	text, err := os.ReadFile(file)
+	if err == nil {
+		err = json.Unmarshal(text, &old)
+	}
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		log.Warn("cannot read the prober's memory; starting without it", "file", file, "error", err)
+		old = saved{}
+	}
+	m := &memory{file: file, log: log, delegations: delegations, greeted: old.Greeted, fleets: map[string]knownFleet{}, turns: map[string]int{}}
+	maps.Copy(m.fleets, old.Fleets)
+	return m, old.DNS
+}
+
+// recall returns a fleet's doors, and how many rounds it has had.
+func (m *memory) recall(key string) (knownFleet, int) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	m.turns[key]++
+	return m.fleets[key], m.turns[key] - 1
+}
+
+// learn replaces a fleet's doors with those of each of its endpoints.
+func (m *memory) learn(key string, endpoints []fleet.Endpoint, doors [][]knownDoor) {
+	known := knownFleet{}
+	for i, e := range endpoints {
+		if len(doors[i]) > 0 {
+			known[e.ID] = doors[i]
+		}
+	}
+	m.update(func() bool {
+		if maps.EqualFunc(m.fleets[key], known, slices.Equal) {
+			return false
+		}
+		m.fleets[key] = known
+		return true
+	})
+}
+
+func (m *memory) keep(keys []string) {
+	kept := make(map[string]bool, len(keys))
+	for _, key := range keys {
+		kept[key] = true
+	}
+	m.update(func() bool {
+		before := len(m.fleets)
+		maps.DeleteFunc(m.fleets, func(key string, _ knownFleet) bool { return !kept[key] })
+		maps.DeleteFunc(m.turns, func(key string, _ int) bool { return !kept[key] })
+		return len(m.fleets) < before
+	})
+}
+
+func (m *memory) noteGreeting() {
+	m.update(func() (changed bool) {
+		changed, m.greeted = !m.greeted, true
+		return changed
+	})
+}
+
+func (m *memory) wasGreeted() bool {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	return m.greeted
+}
+
+func (m *memory) changed() { m.update(func() bool { return true }) }
+
+// update runs an edit under the lock, and saves soon if it reports a change.
+func (m *memory) update(edit func() bool) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	if edit() && m.file != "" && !m.dirty && !m.closed {
+		m.dirty = true
+		time.AfterFunc(saveDelay, func() {
+			if err := m.save(false); err != nil {
+				m.log.Warn("the prober's memory will not outlast it", "error", err)
+			}
+		})
+	}
+}
+
+func (m *memory) close() error { return m.save(true) }
+
+func (m *memory) save(last bool) error {
+	m.writing.Lock()
+	defer m.writing.Unlock()
+	m.mu.Lock()
+	state, dirty := saved{Greeted: m.greeted, Fleets: maps.Clone(m.fleets)}, m.dirty || m.unsaved && !m.closed
+	m.dirty, m.closed = false, m.closed || last
+	m.mu.Unlock()
+	if !dirty {
+		return nil
+	}
+	state.DNS = m.delegations()
+	err := write(m.file, state)
+	if m.unsaved = err != nil; m.unsaved {
+		return fmt.Errorf("saving the prober's memory: %w", err)
+	}
+	return nil
+}
+
+func write(file string, state saved) error {
+	text, err := json.Marshal(state)
+	if err != nil {
+		return err
+	}
+	if err := os.MkdirAll(filepath.Dir(file), 0o700); err != nil {
+		return err
+	}
+	return atomic.WriteFile(file, bytes.NewReader(text))
+}

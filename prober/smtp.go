@@ -1,0 +1,137 @@
+package prober
+
+import (
+	"bufio"
+	"crypto/tls"
+	"io"
+	"net"
+	"slices"
+	"strings"
+	"time"
+
+	"ajar/fleet"
+)
+
+const (
+	hello = " ajar.invalid"
+	// submissionsPort speaks TLS from the first byte (RFC 8314).
+	submissionsPort = 465
+	// farewell is how long the answer to QUIT is awaited. The door is open either way.
+	farewell = 250 * time.Millisecond
+)
+
+// mailSession is a conversation with a mail server, in which no message is ever sent.
+type mailSession struct {
+	*attempt
+	stream  net.Conn
+	replies *bufio.Reader
+}
+
+func testSMTP(a *attempt) *problem {
+	s, greeting, p := openMail(a)
+	if p != nil {
+		return p
+	}
+	a.round.noteGreeting(a.visit)
+	if greeting.code != 220 {
+		s.quit()
+		return closed(fleet.StageSMTP, "%s greeted with %q", a.addrPort(), greeting)
+	}
+	offersTLS, p := s.introduce()
+	if p == nil && offersTLS && a.certificate == nil {
+		p = s.startTLS()
+	}
+	if p == nil {
+		s.quit()
+	}
+	return p
+}
+
+// awaitGreeting is the test of the SMTP control, for which any greeting will do.
+func awaitGreeting(a *attempt) *problem {
+	s, _, p := openMail(a)
+	if p == nil {
+		s.quit()
+	}
+	return p
+}
+
+func openMail(a *attempt) (*mailSession, reply, *problem) {
+	if p := a.connect(); p != nil {
+		return nil, reply{}, p
+	}
+	s := &mailSession{attempt: a, stream: a.conn, replies: bufio.NewReader(a.conn)}
+	if a.endpoint.Port == submissionsPort {
+		if p := s.encrypt(); p != nil {
+			return nil, reply{}, p
+		}
+	}
+	greeting, p := s.await("greet")
+	return s, greeting, p
+}
+
+// introduce says EHLO, or HELO to a server that does not know it.
+func (s *mailSession) introduce() (offersTLS bool, p *problem) {
+	answer, p := s.command("EHLO", hello)
+	if p == nil && answer.code >= 500 {
+		if plain, p := s.command("HELO", hello); p == nil && plain.code == 250 {
+			return false, nil
+		}
+	}
+	if p == nil && answer.code != 250 {
+		p = closed(fleet.StageSMTP, "%s answered EHLO with %q", s.addrPort(), answer)
+	}
+	return slices.ContainsFunc(answer.lines, func(line string) bool { return strings.EqualFold(line, "STARTTLS") }), p
+}
+
+func (s *mailSession) startTLS() *problem {
+	answer, p := s.command("STARTTLS", "")
+	switch {
+	case p != nil:
+		return p
+	case answer.code == 421:
+		return closed(fleet.StageSMTP, "%s answered STARTTLS with %q", s.addrPort(), answer)
+	case answer.code != 220: // senders carry on in the clear, RFC 3207 §4
+		return nil
+	}
+	if p = s.encrypt(); p == nil {
+		_, p = s.introduce()
+	}
+	return p
+}
+
+// encrypt accepts any certificate and old versions of TLS, as senders do.
+func (s *mailSession) encrypt() *problem {
+	config := s.tlsConfig(s.name)
+	config.MinVersion = tls.VersionTLS10
+	conn, _, p := s.handshake(s.addrPort(), config)
+	if p == nil {
+		s.stream = conn
+		s.replies.Reset(conn)
+	}
+	return p
+}
+
+func (s *mailSession) command(verb, argument string) (reply, *problem) {
+	if _, err := io.WriteString(s.stream, verb+argument+"\r\n"); err != nil {
+		return reply{}, broken(fleet.StageSMTP, s.addrPort(), "answer "+verb, err)
+	}
+	return s.await("answer " + verb)
+}
+
+func (s *mailSession) await(what string) (reply, *problem) {
+	defer s.lap(&s.timing.Reply)
+	answer, err := readReply(s.replies)
+	if err != nil {
+		return answer, broken(fleet.StageSMTP, s.addrPort(), what, err)
+	}
+	return answer, nil
+}
+
+func (s *mailSession) quit() {
+	conn := s.conn
+	defer time.AfterFunc(farewell, func() { _ = conn.Close() }).Stop()
+	if _, err := io.WriteString(s.stream, "QUIT\r\n"); err == nil {
+		_, _ = readReply(s.replies)
+	}
+}

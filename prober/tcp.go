@@ -1,0 +1,3 @@
+package prober
+
+func testTCP(a *attempt) *problem { return a.connect() }

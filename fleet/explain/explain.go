@@ -2,6 +2,7 @@
 package explain
 
 import (
+	"math"
 	"slices"
 
 	"ajar/fleet"
@@ -97,20 +98,27 @@ func neededHosts(f *fleet.Fleet, v *fleet.Verdict) int {
 }
 
 func (a *Analysis) addSinglePoints(m *model, protocol fleet.Protocol) {
-	for _, index := range m.singlePoints() {
+	points := m.singlePoints()
+	if len(points) > mostSinglePoints {
+		// The widest causes come last, and matter most.
+		points = points[len(points)-mostSinglePoints:]
+	}
+	for _, index := range points {
 		c := m.causes[index]
-		// With several hosts and none to spare, each would be listed; HostsToLose says it once.
-		everyHost := c.isHost() && m.openHosts > 1
+		partial := len(c.ways) < len(m.ways)
+		// With no host to spare, every host and label would be listed; HostsToLose says it once.
+		everyHost := partial && c.isPlace() && m.openHosts == m.need
 		known := slices.ContainsFunc(a.SinglePoints, func(p SinglePoint) bool {
 			return p.Protocol == "" && slices.Contains(c.names, p.Failure)
 		})
-		if !everyHost && !known && len(a.SinglePoints) < mostSinglePoints {
-			a.SinglePoints = append(a.SinglePoints, SinglePoint{Failure: c.names[0], Protocol: protocol, Partial: len(c.ways) < len(m.ways)})
+		if !everyHost && !known {
+			a.SinglePoints = append(a.SinglePoints, SinglePoint{Failure: c.names[0], Protocol: protocol, Partial: partial})
 		}
 	}
 }
 
-// mostSinglePoints is reached only when need is so high that any rack or zone is one.
+// mostSinglePoints bounds those of the fleet, and those of each protocol. It is reached only
+// when need is so high that any rack or zone is one.
 const mostSinglePoints = 16
 
 // Independent is the chance that at least need hosts are up at once, if they fail
@@ -129,9 +137,12 @@ func Independent(availabilities []float64, need int) float64 {
 		}
 		exactly[0] *= 1 - up
 	}
-	enough := 1.0
+	var tooFew float64
 	for _, chance := range exactly {
-		enough -= chance
+		tooFew += chance
 	}
-	return max(enough, 0)
+	if tooFew > 0 {
+		tooFew = max(tooFew, 1-math.Nextafter(1, 0)) // or a tiny risk would round to none
+	}
+	return max(1-tooFew, 0)
 }

@@ -58,6 +58,9 @@ type search struct {
 // cuts returns up to `most` cuts of two or more causes, and whether those are all.
 func (m *model) cuts(most int) (sets [][]int, complete bool) {
 	s := &search{model: m, tried: make([]bool, len(m.causes)), wanted: most, effortLeft: effort}
+	for _, cause := range m.singlePoints() {
+		s.tried[cause] = true // no larger cut needs it
+	}
 	for s.size = 2; s.size <= largestCut; s.size++ {
 		smaller := len(s.found)
 		s.extend()

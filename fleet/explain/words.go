@@ -60,6 +60,10 @@ func (a Analysis) Summary() string {
 		return ""
 	case a.OpenHosts == 1:
 		hosts = "its only open host"
+	case a.HostsToLose == 1:
+		hosts = fmt.Sprintf("any one of its %d open hosts", a.OpenHosts)
+	case a.HostsToLose == 2 && a.OpenHosts == 2:
+		hosts = "both of its open hosts"
 	case a.HostsToLose == a.OpenHosts:
 		hosts = fmt.Sprintf("all %d of its open hosts", a.OpenHosts)
 	}

@@ -1,0 +1,94 @@
+package terminal
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"strings"
+
+	"ajar/fleet"
+)
+
+// route is what the doors in one group of columns have in common, whatever their host.
+type route struct {
+	protocol fleet.Protocol
+	// site is the doors' name less the host's, or the mail domain.
+	site string
+	// rest tells apart routes that are otherwise the same, and is empty if none are.
+	rest     string
+	provider string
+}
+
+func routeOf(d fleet.Door) route {
+	r := route{protocol: d.Protocol, site: withoutHost(d), provider: d.Provider}
+	if target, ok := strings.CutPrefix(d.Endpoint, "mx:"); ok {
+		domain, repeat, _ := strings.Cut(target, " ")
+		r.site, r.rest = domain, strings.TrimSpace(r.site+" "+repeat)
+	} else {
+		_, afterScheme, _ := strings.Cut(d.Endpoint, "://")
+		_, afterName, _ := strings.Cut(afterScheme, d.Name)
+		r.rest = strings.TrimPrefix(afterName, "]")
+	}
+	return r
+}
+
+func withoutHost(d fleet.Door) string {
+	host := strings.ToLower(d.Host)
+	if strings.Contains(host, d.Name) {
+		return ""
+	}
+	if domain, ok := strings.CutPrefix(d.Name, host+"."); ok {
+		return domain
+	}
+	return strings.Replace(d.Name, host, "*", 1)
+}
+
+func (r route) brief() route {
+	r.rest = ""
+	return r
+}
+
+func (r route) compare(other route) int {
+	return cmp.Or(cmp.Compare(r.protocol, other.protocol), cmp.Compare(r.site, other.site),
+		cmp.Compare(r.rest, other.rest), cmp.Compare(r.provider, other.provider))
+}
+
+// place is a host's cell within a group.
+type place struct {
+	host   string
+	family fleet.Family
+}
+
+// group is a route's columns, one for each family.
+type group struct {
+	route    route
+	families []fleet.Family
+	doors    map[place]*fleet.DoorVerdict
+}
+
+// groupsOf gives each door a cell of its own.
+func groupsOf(v *fleet.Verdict) []*group {
+	type cell struct {
+		route
+		place
+	}
+	taken, crowded := map[cell]bool{}, map[route]bool{}
+	for _, d := range v.Doors {
+		c := cell{routeOf(d.Door).brief(), place{d.Door.Host, d.Door.Family}}
+		crowded[c.route], taken[c] = crowded[c.route] || taken[c], true
+	}
+	groups := map[route]*group{}
+	for i, d := range v.Doors {
+		r := routeOf(d.Door)
+		if !crowded[r.brief()] {
+			r = r.brief()
+		}
+		if groups[r] == nil {
+			groups[r] = &group{route: r, doors: map[place]*fleet.DoorVerdict{}}
+		}
+		g := groups[r]
+		g.doors[place{d.Door.Host, d.Door.Family}] = &v.Doors[i]
+		g.families = slices.Compact(slices.Sorted(slices.Values(append(g.families, d.Door.Family))))
+	}
+	return slices.SortedFunc(maps.Values(groups), func(a, b *group) int { return a.route.compare(b.route) })
+}

@@ -29,6 +29,8 @@ type Options struct {
 	LocalRegion bool
 	// Notice is a line for every status page to show.
 	Notice string
+	// Subscriptions lets visitors subscribe to the pages whose address is known.
+	Subscriptions bool
 	// OnAlerts is called when alerts have entered the outbox, and OnJudged when a round has
 	// been judged in time and was not unknown. Neither may block.
 	OnAlerts, OnJudged func()
@@ -41,6 +43,7 @@ type Aggregator struct {
 	contacts contacts
 	files    atomic.Pointer[File]
 	wake     chan struct{}
+	started  chan struct{}
 
 	// view is all that other goroutines read of the fields below.
 	view atomic.Pointer[view]
@@ -62,7 +65,8 @@ type Aggregator struct {
 
 // New returns an aggregator that has yet to read its database.
 func New(o Options) *Aggregator {
-	a := &Aggregator{Options: o, intake: newIntake(o.Store), wake: make(chan struct{}, 1), mirror: newMirror(), memos: map[fleet.ID]*memo{}}
+	a := &Aggregator{Options: o, intake: newIntake(o.Store), wake: make(chan struct{}, 1), started: make(chan struct{}),
+		mirror: newMirror(), memos: map[fleet.ID]*memo{}}
 	a.publish(a.now())
 	return a
 }
@@ -84,9 +88,12 @@ func (a *Aggregator) Run(ctx context.Context) error {
 	defer a.Stop()
 	ticker := time.NewTicker(tick)
 	defer ticker.Stop()
-	for {
+	for first := true; ; first = false {
 		if err := a.Step(ctx); errors.Is(err, store.ErrTooNew) {
 			return err
+		}
+		if first {
+			close(a.started)
 		}
 		time.Sleep(breather)
 		select {
@@ -97,6 +104,9 @@ func (a *Aggregator) Run(ctx context.Context) error {
 		}
 	}
 }
+
+// Started closes once Run has tried the database for the first time.
+func (a *Aggregator) Started() <-chan struct{} { return a.started }
 
 func (a *Aggregator) nudge() {
 	select {

@@ -4,6 +4,7 @@ import (
 	"maps"
 	"slices"
 
+	"ajar/aggregator/notice"
 	"ajar/aggregator/timeline"
 	"ajar/aggregator/watch"
 	"ajar/fleet"
@@ -130,6 +131,9 @@ func (p *pass) collect(d *draft) {
 	}
 	for _, event := range d.watch.Events {
 		p.raise(d.before.Org, id, event)
+		if public, ok := notice.Outage(event, id, d.before.Fleet.Fleet.Title); ok {
+			j.Alerts = append(j.Alerts, store.Alert{Org: d.before.Org, Fleet: id, Event: public, Public: true})
+		}
 	}
 }
 

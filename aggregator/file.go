@@ -2,9 +2,6 @@ package aggregator
 
 import (
 	"context"
-	"crypto/sha256"
-	"encoding/hex"
-	"encoding/json"
 
 	"ajar/fleet"
 	"ajar/store"
@@ -31,12 +28,7 @@ func (a *Aggregator) applyFile(ctx context.Context, now fleet.Instant) error {
 	if file == nil {
 		return nil
 	}
-	meaning, err := json.Marshal(file.Config)
-	if err != nil {
-		return err
-	}
-	hash := sha256.Sum256(meaning)
-	digest := hex.EncodeToString(hash[:])
+	digest := file.Config.Digest()
 	ctx, cancel := context.WithTimeout(ctx, stepTimeout)
 	defer cancel()
 	applied, err := a.Store.ApplyFile(ctx, store.File{Config: file.Config, Digest: digest, Previous: file.Previous, Deliberate: file.Deliberate}, now)
@@ -51,6 +43,9 @@ func (a *Aggregator) applyFile(ctx context.Context, now fleet.Instant) error {
 	}
 	return nil
 }
+
+// Site is how an organisation's page presents itself, as last read from the database.
+func (a *Aggregator) Site(org store.OrgID) fleet.Site { return a.view.Load().orgs[org].Site }
 
 // Destinations lists where an organisation's alerts go, as last read from the database
 // or, before that, from the operator's file.

@@ -33,8 +33,8 @@ func (a *Aggregator) Ingest(ctx context.Context, region store.Region, upload *wi
 	b := batch{aggregator: a, upload: upload, region: region.ID, now: a.now(), digests: make([]wire.Digest, len(upload.Findings)),
 		unfit: make([]error, len(upload.Findings)), doors: map[store.FindingsKey]int{}}
 	err := b.store(ctx)
-	if caller.Err() == nil {
-		a.intake.noteResult(err, b.now)
+	if caller.Err() == nil && a.intake.noteResult(err, b.now) {
+		a.Log.Error("reports cannot be stored, and wait in the probers' spools", "error", err)
 	}
 	if err != nil {
 		return wire.Receipt{}, err

@@ -52,13 +52,14 @@ func (in *intake) forget() {
 	in.stored.Purge()
 }
 
-func (in *intake) noteResult(err error, now fleet.Instant) {
+// noteResult records how an upload went, and reports whether it is the first of a run of failures.
+func (in *intake) noteResult(err error, now fleet.Instant) bool {
 	if err == nil {
 		in.failed.Store(0)
-		return
+		return false
 	}
-	in.failed.Store(int64(now))
 	in.forget()
+	return in.failed.Swap(int64(now)) == 0
 }
 
 func (in *intake) revision(ctx context.Context, id fleet.ID, number int64) (fleet.Revision, error) {

@@ -57,7 +57,9 @@ func (a *Aggregator) judge(ctx context.Context, now fleet.Instant) error {
 func (p *pass) committed() {
 	p.mirror.apply(p.judgement.Changes)
 	for _, alert := range p.judgement.Alerts {
-		p.Log.Info(alert.Event.Data.Summary, "alert", alert.Event.Type, "id", alert.Event.ID)
+		if !alert.Public {
+			p.Log.Info(alert.Event.Data.Summary, "alert", alert.Event.Type, "id", alert.Event.ID)
+		}
 	}
 	if len(p.judgement.Alerts) > 0 {
 		p.OnAlerts()

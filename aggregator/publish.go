@@ -96,7 +96,8 @@ func (a *Aggregator) publishPage(org store.Org, last *page, edited bool, now fle
 	for i, id := range ids {
 		fleets[i] = a.showFleet(a.mirror.fleets[id], now)
 	}
-	fresh := &snapshot.Page{Slug: org.Slug, Site: org.Site, At: now, Notice: a.Notice, Fleets: fleets}
+	fresh := &snapshot.Page{Org: int64(org.ID), Slug: org.Slug, Site: org.Site, At: now, Notice: a.Notice, Fleets: fleets,
+		Subscriptions: a.Subscriptions && org.Site.URL != ""}
 	switch {
 	case edited || last == nil:
 		fresh.Incidents = slices.DeleteFunc(slices.Clone(a.mirror.incidents[org.ID]), func(i fleet.Incident) bool {

@@ -1,6 +1,11 @@
 package fleet
 
-import "time"
+import (
+	"crypto/sha256"
+	"encoding/hex"
+	"encoding/json"
+	"time"
+)
 
 // Config is all that one fleet file says.
 type Config struct {
@@ -8,6 +13,13 @@ type Config struct {
 	// Fleets keep the file's order.
 	Fleets []*Fleet      `json:"fleets"`
 	Alerts []Destination `json:"alerts,omitempty"`
+}
+
+// Digest names what the file means, whatever its layout and comments.
+func (c *Config) Digest() string {
+	meaning, _ := json.Marshal(c) // it holds nothing that JSON cannot
+	hash := sha256.Sum256(meaning)
+	return hex.EncodeToString(hash[:])
 }
 
 // Site is how a status page presents itself.

@@ -32,6 +32,15 @@ type Incident struct {
 // Ongoing reports whether the incident is still open.
 func (i Incident) Ongoing() bool { return i.End == 0 }
 
+// NewIncident starts the incident of a host that is down or, for "", of the whole fleet.
+func NewIncident(id ID, host string, start Instant, cause string) Incident {
+	incident := Incident{ID: NewIncidentID(), Fleet: id, Host: host, Impact: Critical, Cause: cause, Start: start}
+	if host != "" {
+		incident.Impact = Minor
+	}
+	return incident
+}
+
 // NewIncidentID returns an id that is short enough to type and cannot be guessed.
 func NewIncidentID() string { return strings.ToLower(rand.Text()[:12]) }
 

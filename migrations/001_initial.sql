@@ -160,3 +160,13 @@ CREATE TABLE deliveries (
     UNIQUE (alert_id, destination)
 );
 CREATE INDEX deliveries_waiting ON deliveries (org_id, destination, fleet_id, id) WHERE state = 'waiting';
+
+-- Visitors who asked for mail. The token is in the links that confirm and unsubscribe.
+CREATE TABLE subscribers (
+    token        TEXT COLLATE "C" PRIMARY KEY,
+    org_id       BIGINT NOT NULL REFERENCES orgs (id),
+    email        TEXT NOT NULL,
+    asked_at     BIGINT NOT NULL,
+    confirmed_at BIGINT NOT NULL,
+    UNIQUE (org_id, email)
+);

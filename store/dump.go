@@ -41,6 +41,7 @@ var dumped = []struct {
 	{name: "verdicts", order: "fleet_id"},
 	{name: "latencies", order: "fleet_id, slot"},
 	{name: "incidents", order: "id"},
+	{name: "subscribers", order: "token"},
 	{name: "alerts", order: "id"},
 	{name: "deliveries", order: "id", queue: true},
 	{name: "findings", order: "day, digest"},

@@ -32,13 +32,18 @@ func (s *Store) Incidents(ctx context.Context, org OrgID) (incidents []Incident,
 	return incidents, err
 }
 
-// AddIncident stores an incident that a person opened.
-func (s *Store) AddIncident(ctx context.Context, incident Incident) error {
-	return s.write(ctx, "opening the incident", func(q *queries) { q.saveIncidents([]Incident{incident}, q.nextSeq()) })
+// AddIncident stores an incident that a person opened, and the notice of it for subscribers.
+func (s *Store) AddIncident(ctx context.Context, incident Incident, notice fleet.Event) error {
+	return s.write(ctx, "opening the incident", func(q *queries) { q.saveByHand(incident, notice, q.nextSeq()) })
 }
 
-// EditIncident lets edit change an incident, while nobody else can.
-func (s *Store) EditIncident(ctx context.Context, org OrgID, id string, edit func(*fleet.Incident) error) error {
+func (q *queries) saveByHand(incident Incident, notice fleet.Event, seq Seq) {
+	q.saveIncidents([]Incident{incident}, seq)
+	q.addAlerts([]Alert{{Org: incident.Org, Fleet: incident.Fleet, Event: notice, Public: true}})
+}
+
+// EditIncident lets edit change an incident, while nobody else can, and word the notice for subscribers.
+func (s *Store) EditIncident(ctx context.Context, org OrgID, id string, edit func(*fleet.Incident) (fleet.Event, error)) error {
 	return s.write(ctx, fmt.Sprintf("updating incident %q", id), func(q *queries) {
 		seq := q.nextSeq()
 		found := q.incidents(`org_id = ? AND id = ?`, org, id)
@@ -46,7 +51,8 @@ func (s *Store) EditIncident(ctx context.Context, org OrgID, id string, edit fun
 			q.fail(ErrNotFound)
 			return
 		}
-		q.fail(edit(&found[0].Incident))
-		q.saveIncidents(found, seq)
+		notice, err := edit(&found[0].Incident)
+		q.fail(err)
+		q.saveByHand(found[0], notice, seq)
 	})
 }

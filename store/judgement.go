@@ -33,6 +33,16 @@ type Evidence struct {
 	Doors []fleet.DoorVerdict `cbor:"4,keyasint"`
 }
 
+// Witnesses names the regions that found one of the evidence's doors closed.
+func (e Evidence) Witnesses(door fleet.DoorVerdict) (regions []string) {
+	for i, view := range door.Views {
+		if view.State == fleet.Closed {
+			regions = append(regions, e.Regions[i])
+		}
+	}
+	return regions
+}
+
 // Empty reports whether there is nothing to commit.
 func (j *Judgement) Empty() bool {
 	return len(j.Arrivals)+len(j.Standings)+len(j.Regions)+len(j.Alerts) == 0
@@ -52,14 +62,9 @@ func (s *Store) Commit(ctx context.Context, fence Fence, j *Judgement) error {
 		for _, span := range j.DeletedSpans {
 			q.run(`DELETE FROM spans WHERE fleet_id = ? AND span_start = ?`, span.Fleet, span.Value)
 		}
-		q.saveSpans(j.Spans, j.Seq)
+		q.saveChanges(j.Changes)
 		insert(q, `evidence (fleet_id, round_start, body)`, j.Evidence, `ON CONFLICT (fleet_id, round_start) DO UPDATE SET body = excluded.body`,
 			func(e Of[Evidence]) []any { return []any{e.Fleet, e.Value.At, wire.Marshal(&e.Value)} })
-		replace(q, "standings", j.Standings, j.Seq)
-		replace(q, "verdicts", j.Verdicts, j.Seq)
-		insert(q, `latencies (fleet_id, slot, body, seq)`, j.Latencies, `ON CONFLICT (fleet_id, slot) DO UPDATE SET body = excluded.body, seq = excluded.seq`,
-			func(l Of[LatencyStep]) []any { return []any{l.Fleet, l.Value.Slot, wire.Marshal(&l.Value), j.Seq} })
-		q.saveIncidents(j.Incidents, j.Seq)
 		for _, region := range j.Regions {
 			q.run(`UPDATE regions SET silent_at = ? WHERE id = ?`, region.Silent, region.ID)
 		}
@@ -67,17 +72,30 @@ func (s *Store) Commit(ctx context.Context, fence Fence, j *Judgement) error {
 	})
 }
 
-func (q *queries) saveSpans(spans []Of[timeline.Span], seq Seq) {
-	insert(q, `spans (fleet_id, span_start, span_end, outcome, seq)`, spans,
+func (q *queries) saveChanges(c Changes) {
+	insert(q, `spans (fleet_id, span_start, span_end, outcome, seq)`, c.Spans,
 		`ON CONFLICT (fleet_id, span_start) DO UPDATE SET span_end = excluded.span_end, outcome = excluded.outcome, seq = excluded.seq`,
 		func(s Of[timeline.Span]) []any {
-			return []any{int64(s.Fleet), int64(s.Value.Start), int64(s.Value.End), []byte(s.Value.Outcome.Encoded()), int64(seq)}
+			return []any{int64(s.Fleet), int64(s.Value.Start), int64(s.Value.End), []byte(s.Value.Outcome.Encoded()), int64(c.Seq)}
 		})
+	replace(q, "standings", c.Standings, c.Seq)
+	replace(q, "verdicts", c.Verdicts, c.Seq)
+	insert(q, `latencies (fleet_id, slot, body, seq)`, c.Latencies, `ON CONFLICT (fleet_id, slot) DO UPDATE SET body = excluded.body, seq = excluded.seq`,
+		func(l Of[LatencyStep]) []any { return []any{l.Fleet, l.Value.Slot, wire.Marshal(&l.Value), c.Seq} })
+	q.saveIncidents(c.Incidents, c.Seq)
 }
 
 func replace[T any](q *queries, table string, rows []Of[*T], seq Seq) {
 	insert(q, table+` (fleet_id, body, seq)`, rows, `ON CONFLICT (fleet_id) DO UPDATE SET body = excluded.body, seq = excluded.seq`,
 		func(row Of[*T]) []any { return []any{int64(row.Fleet), wire.Marshal(row.Value), int64(seq)} })
+}
+
+// AddHistory stores a past that no report stands behind, for the demo and the benchmarks.
+func (s *Store) AddHistory(ctx context.Context, history Changes) error {
+	return s.write(ctx, "storing history", func(q *queries) {
+		history.Seq = q.nextSeq()
+		q.saveChanges(history)
+	})
 }
 
 // Evidence lists the evidence for a fleet's changes of state in [from, to), oldest first.

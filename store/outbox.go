@@ -14,6 +14,8 @@ type Alert struct {
 	Event fleet.Event
 	// Destinations are keys, as fleet.Destination.Key gives them.
 	Destinations []string
+	// Public sends it to the page's confirmed subscribers.
+	Public bool
 }
 
 // DeliveryState is how far a delivery has got.
@@ -47,6 +49,7 @@ type Delivery struct {
 }
 
 func (q *queries) addAlerts(alerts []Alert) {
+	alerts = q.addressPublic(alerts)
 	type row struct {
 		alert       *Alert
 		destination string
@@ -72,8 +75,8 @@ func (q *queries) addAlerts(alerts []Alert) {
 		})
 }
 
-// Due lists, for each recipient, the ids of the deliveries that may go now: the oldest
-// that waits for each fleet, if its time has come.
+// Due lists, for each recipient, the ids of the deliveries that may go now: the oldest that
+// waits for each fleet, if its time has come. Subscribers share a mail server, and so one list.
 func (s *Store) Due(ctx context.Context, now fleet.Instant) (map[Recipient][]int64, error) {
 	due := map[Recipient][]int64{}
 	err := s.peek(ctx, "reading the outbox", func(q *queries) {
@@ -81,7 +84,12 @@ func (s *Store) Due(ctx context.Context, now fleet.Instant) (map[Recipient][]int
 		var to Recipient
 		q.query(`SELECT id, org_id, destination FROM deliveries WHERE next_at <= ? AND id IN
 			(SELECT min(id) FROM deliveries WHERE state = 'waiting' GROUP BY org_id, destination, fleet_id) ORDER BY id`, now).
-			each(func() { due[to] = append(due[to], id) }, &id, &to.Org, &to.Destination)
+			each(func() {
+				if _, is := to.Subscriber(); is {
+					to.Destination = subscriberPrefix
+				}
+				due[to] = append(due[to], id)
+			}, &id, &to.Org, &to.Destination)
 	})
 	return due, err
 }
@@ -121,18 +129,19 @@ func (q *queries) deliveries(where string, args ...any) (deliveries []Delivery) 
 	return deliveries
 }
 
-// Deliveries lists an organisation's newest deliveries, newest first.
+// Deliveries lists the newest deliveries to an organisation's own destinations, newest first.
 func (s *Store) Deliveries(ctx context.Context, org OrgID, most int) (deliveries []Delivery, err error) {
 	err = s.peek(ctx, "listing deliveries", func(q *queries) {
-		deliveries = q.deliveries(`d.org_id = ? ORDER BY d.id DESC LIMIT ?`, org, most)
+		deliveries = q.deliveries(`d.org_id = ? AND d.destination NOT LIKE ? ORDER BY d.id DESC LIMIT ?`, org, subscriberPrefix+"%", most)
 	})
 	return deliveries, err
 }
 
-// Retry puts back in the outbox whatever was set aside, and returns how many there were.
+// Retry puts back in the outbox the organisation's own alerts that were set aside, and returns how many there were.
 func (s *Store) Retry(ctx context.Context, org OrgID) (count int64, err error) {
 	err = s.write(ctx, "retrying deliveries", func(q *queries) {
-		count = q.run(`UPDATE deliveries SET state = 'waiting', first_at = 0, next_at = 0 WHERE org_id = ? AND state = ?`, org, SetAside)
+		count = q.run(`UPDATE deliveries SET state = 'waiting', first_at = 0, next_at = 0 WHERE org_id = ? AND state = ? AND destination NOT LIKE ?`,
+			org, SetAside, subscriberPrefix+"%")
 	})
 	return count, err
 }

@@ -28,6 +28,19 @@ type Region struct {
 	Silent fleet.Instant
 }
 
+// State is the region's standing, in a word or two.
+func (r Region) State() string {
+	switch {
+	case r.Revoked != 0:
+		return "revoked"
+	case r.Seen == 0:
+		return "not started"
+	case r.Silent != 0:
+		return "silent"
+	}
+	return "live"
+}
+
 // HashToken is how a token is stored. Tokens are random, so a fast hash is enough.
 func HashToken(token string) string {
 	hash := sha256.Sum256([]byte(token))

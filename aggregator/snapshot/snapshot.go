@@ -11,6 +11,8 @@ import (
 
 // Page is one status page.
 type Page struct {
+	// Org is the id of the organisation that the page belongs to.
+	Org  int64
 	Slug string
 	Site fleet.Site
 	// At is the moment that the page speaks of. Pages read no clock of their own.

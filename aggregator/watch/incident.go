@@ -12,18 +12,9 @@ func (w *Watch) openIncident(alarm Alarm, v *fleet.Verdict) string {
 	if alarm.Type != fleet.FleetDown && alarm.Type != fleet.HostDown {
 		return ""
 	}
-	incident := w.newIncident(alarm.Host, alarm.Since, timeline.Cause(v, alarm.Host))
+	incident := fleet.NewIncident(w.Revision.ID, alarm.Host, alarm.Since, timeline.Cause(v, alarm.Host))
 	w.save(incident)
 	return incident.ID
-}
-
-func (w *Watch) newIncident(host string, start fleet.Instant, cause string) fleet.Incident {
-	incident := fleet.Incident{Fleet: w.Revision.ID, Host: host, Impact: fleet.Critical, Cause: cause, Start: start}
-	if host != "" {
-		incident.Impact = fleet.Minor
-	}
-	incident.ID = fleet.NewIncidentID()
-	return incident
 }
 
 func (w *Watch) closeIncident(alarm Alarm) {

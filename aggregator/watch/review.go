@@ -129,7 +129,7 @@ func (w *Watch) redate(id string, outage Streak) {
 }
 
 func (w *Watch) announcePast(outage Streak) {
-	incident := w.newIncident("", outage.Since, w.Timeline.Within(outage.Since, outage.Until)[0].Outcome.Cause)
+	incident := fleet.NewIncident(w.Revision.ID, "", outage.Since, w.Timeline.Within(outage.Since, outage.Until)[0].Outcome.Cause)
 	incident.End = outage.Until
 	w.save(incident)
 	data := fleet.EventData{

@@ -1,0 +1,70 @@
+// Package jobs runs the scheduled work: retention and backups. Every aggregator keeps the
+// schedule, and only the one that holds the lease does anything.
+package jobs
+
+import (
+	"context"
+	"fmt"
+	"log/slog"
+	"time"
+
+	"github.com/robfig/cron/v3"
+
+	"ajar/fleet"
+	"ajar/store"
+)
+
+// Jobs are the scheduled jobs of one aggregator.
+type Jobs struct {
+	Store *store.Store
+	// Fence is zero unless this aggregator holds the lease.
+	Fence     func() store.Fence
+	Retention time.Duration
+	Backups   Backups
+	Now       func() time.Time
+	Log       *slog.Logger
+}
+
+// alertRetention is how long the record of delivered alerts is kept.
+const alertRetention = 90 * fleet.Day
+
+// Run keeps the schedule until ctx ends.
+func (j *Jobs) Run(ctx context.Context) {
+	scheduler := cron.New(cron.WithChain(cron.SkipIfStillRunning(cron.DiscardLogger)))
+	// Looking often, and at what is due, makes up for runs missed while nobody held the lease.
+	scheduler.Schedule(cron.Every(min(time.Minute, j.Retention)), j.job(ctx, "retention", j.Sweep))
+	if j.Backups.Dir != "" {
+		scheduler.Schedule(cron.Every(10*time.Second), j.job(ctx, "backup", j.BackUp))
+	}
+	scheduler.Start()
+	<-ctx.Done()
+	<-scheduler.Stop().Done()
+}
+
+// retryAfter keeps a job that fails, as on a full disk, from doing so without pause.
+const retryAfter = 5 * time.Minute
+
+func (j *Jobs) job(ctx context.Context, name string, work func(context.Context, store.Fence) error) cron.Job {
+	var resting time.Time
+	return cron.FuncJob(func() {
+		fence := j.Fence()
+		if fence == 0 || j.Now().Before(resting) {
+			return
+		}
+		if err := work(ctx, fence); err != nil && ctx.Err() == nil {
+			resting = j.Now().Add(retryAfter)
+			j.Log.Error(fmt.Sprintf("the %s job failed, and will be tried again", name), "error", err)
+		}
+	})
+}
+
+// Sweep deletes the reports and alerts that are past keeping.
+func (j *Jobs) Sweep(ctx context.Context, fence store.Fence) error {
+	now := fleet.At(j.Now())
+	// Ingest refuses what is older than retention. The margin lets what it just took be judged.
+	const margin = time.Minute
+	if _, err := j.Store.DeleteReports(ctx, fence, now.Add(-j.Retention-margin)); err != nil {
+		return err
+	}
+	return j.Store.DeleteAlerts(ctx, fence, now.Add(-alertRetention))
+}

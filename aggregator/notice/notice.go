@@ -1,0 +1,58 @@
+// Package notice words the mail that a status page's subscribers get. Subscribers are the
+// public, so a notice says only what the page does.
+package notice
+
+import (
+	"crypto/rand"
+	"fmt"
+	"time"
+
+	"ajar/fleet"
+)
+
+// kind is the type of every notice. It is not one that a destination can ask for.
+const kind fleet.EventType = "notice"
+
+// Outage returns the notice for an alert, if it is one that the public would care about.
+func Outage(alert fleet.Event, id fleet.ID, title string) (fleet.Event, bool) {
+	from := alert.Data
+	data := fleet.EventData{Since: from.Since, URL: from.URL}
+	period := fmt.Sprintf("It was down for %s between %s and %s.",
+		fleet.Lasting(time.Duration(from.DownSeconds)*time.Second), fleet.Clock(from.Since), fleet.Clock(from.Until))
+	switch alert.Type {
+	case fleet.FleetDown:
+		data.Summary, data.Notes = title+" is down", []string{"It has been down since " + fleet.Clock(from.Since) + "."}
+	case fleet.FleetUp:
+		data.Summary, data.Notes = title+" is available again", []string{period}
+	case fleet.FleetWasDown:
+		data.Summary, data.Notes = title+" was down, and has recovered", []string{period}
+	default:
+		return fleet.Event{}, false
+	}
+	return fleet.NewEvent(kind, fleet.At(alert.Timestamp), data, id, alert.ID), true
+}
+
+// Update returns the notice of an incident's newest update.
+func Update(site fleet.Site, heading string, incident fleet.Incident) fleet.Event {
+	update := incident.Updates[len(incident.Updates)-1]
+	data := fleet.EventData{Summary: fmt.Sprintf("%s: %s", heading, update.Status), Notes: []string{update.Body}}
+	if site.URL != "" {
+		data.URL = site.URL + "incidents/" + incident.ID
+	}
+	return fleet.NewEvent(kind, update.At, data, incident.Fleet, rand.Text())
+}
+
+// Confirmation asks whoever owns an address whether they want the page's mail.
+func Confirmation(site fleet.Site, token string, now fleet.Instant) fleet.Event {
+	return fleet.NewEvent(kind, now, fleet.EventData{
+		Summary: "Confirm your subscription",
+		Notes: []string{fmt.Sprintf("Somebody asked for %s to mail this address when there is an incident. "+
+			"To agree, open the link below within a day. If it was not you, do nothing.", site.Title)},
+		URL: site.URL + "subscription/" + token + "/confirm",
+	}, 0, token)
+}
+
+// UnsubscribeURL is the link that ends a subscription.
+func UnsubscribeURL(site fleet.Site, token string) string {
+	return site.URL + "subscription/" + token + "/unsubscribe"
+}

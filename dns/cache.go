@@ -1,7 +1,9 @@
 package dns
 
 import (
+	"cmp"
 	"context"
+	"errors"
 	"reflect"
 	"sync"
 	"time"
@@ -27,10 +29,17 @@ type entry[V any] struct {
 	value       V
 	known, used bool
 	expires     time.Time
-	// loading is closed when the load under way ends, and err is how the last one did.
-	loading chan struct{}
-	err     error
+	loading     *loading
 }
+
+// loading is a load under way. Its error may be read once done is closed.
+type loading struct {
+	done chan struct{}
+	err  error
+}
+
+// errGone is a load's finding that there is no value, so that an old one must not stand in.
+var errGone = errors.New("there is no such entry")
 
 type loader[V any] func(context.Context) (value V, ttl time.Duration, err error)
 
@@ -52,11 +61,11 @@ func (c *cache[V]) get(ctx context.Context, key string, grace time.Duration, loa
 	e := c.entry(key)
 	e.mu.Lock()
 	defer e.mu.Unlock()
-	if e.used = true; time.Now().Before(e.expires) {
+	if e.used = true; e.known && time.Now().Before(e.expires) {
 		return e.value, nil
 	}
 	if e.loading == nil {
-		e.loading = make(chan struct{})
+		e.loading = &loading{done: make(chan struct{})}
 		go c.refresh(context.WithoutCancel(ctx), e, load)
 	}
 	if e.known {
@@ -64,20 +73,18 @@ func (c *cache[V]) get(ctx context.Context, key string, grace time.Duration, loa
 		ctx, cancel = context.WithTimeout(ctx, grace)
 		defer cancel()
 	}
-	loading := e.loading
+	current, err := e.loading, error(silent)
 	e.mu.Unlock()
 	select {
-	case <-loading:
+	case <-current.done:
+		err = cmp.Or(current.err, errGone)
 	case <-ctx.Done():
 	}
 	e.mu.Lock()
-	switch {
-	case e.known:
+	if e.known {
 		return e.value, nil
-	case e.err != nil:
-		return e.value, e.err
 	}
-	return e.value, silent
+	return e.value, err
 }
 
 func (c *cache[V]) entry(key string) *entry[V] {
@@ -95,13 +102,14 @@ func (c *cache[V]) refresh(ctx context.Context, e *entry[V], load loader[V]) {
 	value, ttl, err := load(ctx)
 	e.mu.Lock()
 	defer e.mu.Unlock()
-	if e.err = err; err == nil {
+	if err == nil || errors.Is(err, errGone) {
 		if !reflect.DeepEqual(value, e.value) {
 			c.changed()
 		}
-		e.value, e.known, e.expires = value, true, time.Now().Add(min(ttl, maxAge))
+		e.value, e.known, e.expires = value, err == nil, time.Now().Add(min(ttl, maxAge))
 	}
-	close(e.loading)
+	e.loading.err = err
+	close(e.loading.done)
 	e.loading = nil
 }
 

@@ -3,6 +3,7 @@ package dns
 import (
 	"context"
 	"crypto/rand"
+	"errors"
 	"slices"
 	"strings"
 	"time"
@@ -24,6 +25,13 @@ func (s *Session) controlPatience() time.Duration { return s.round.Patience * 2 
 // whenSlow starts controls unless it is stopped in time, so that a failure need not wait for them.
 func (s *Session) whenSlow(controls func()) (stop func() bool) {
 	return time.AfterFunc(s.round.Patience-s.controlPatience(), controls).Stop
+}
+
+// lastCall reports whether a question that met silence is to be asked once more, and for how long.
+// Its controls have ended by now. If the network came back while they ran, they passed, and
+// only this last call keeps the silence from being held against the server.
+func (s *Session) lastCall(err error) (patience time.Duration, due bool) {
+	return headStart(s.round.Patience), errors.Is(err, silent)
 }
 
 // Control reports whether the nameservers of a name's TLD, or the root's, answer directly over a family.

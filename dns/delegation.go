@@ -21,7 +21,7 @@ const (
 	maxDepth = 6
 )
 
-// Zone is a delegation. With no servers, the parent says that there is none.
+// Zone is a delegation.
 type Zone struct {
 	Name    string   `json:"name"`
 	Servers []Server `json:"servers,omitempty"`
@@ -42,7 +42,7 @@ type delegation struct {
 var errNotPublic = errors.New("the name is under no TLD")
 
 // delegation finds the zone of a name's registrable domain. It asks the registry alone,
-// so it works while the zone's providers are dark.
+// so it works while the zone's providers are dark. The error is errGone if there is no delegation.
 func (s *Session) delegation(name string) (Zone, error) {
 	domain := registrable(name)
 	if domain == "" {
@@ -64,8 +64,8 @@ func (s *Session) domain(ctx context.Context, domain string) (Zone, error) {
 // justLapsed asks the registry afresh whether a name's domain is still delegated.
 func (s *Session) justLapsed(name string) bool {
 	s.client.domains.expire(registrable(name))
-	zone, err := s.domain(s.ctx, registrable(name))
-	return err == nil && len(zone.Servers) == 0
+	_, err := s.domain(s.ctx, registrable(name))
+	return errors.Is(err, errGone)
 }
 
 func notDelegated(name string) string {
@@ -90,7 +90,7 @@ func (s *Session) askRegistry(ctx context.Context, domain string) (Zone, time.Du
 			// A suffix such as gov.uk keeps some names in its own zone.
 			return parent, maxAge, nil
 		default:
-			return Zone{Name: domain}, 0, nil
+			return Zone{}, 0, errGone
 		}
 	}
 	return Zone{}, 0, cmp.Or(err, error(lame))

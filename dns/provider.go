@@ -40,7 +40,7 @@ func (s *Session) providerName(server Server) string {
 		return plain(text) == server.Name || err == nil && slices.Contains(server.Addrs, addr)
 	}
 	for _, p := range s.round.Providers {
-		if slices.ContainsFunc(p.Nameservers, listed) {
+		if !p.Pinned && slices.ContainsFunc(p.Nameservers, listed) {
 			return p.Name
 		}
 	}
@@ -141,6 +141,11 @@ func (s *Session) askInTurn(p *provider, q query) (*dns.Msg, Answer) {
 	})()
 	targets := s.client.targets(s.inTurn(p))
 	o := s.client.askAny(s.ctx, s.round.Patience, targets, q, p.serves(q.name))
+	if patience, due := s.lastCall(o.err()); due {
+		if last := s.client.askAny(s.ctx, patience, targets, q, p.serves(q.name)); last.err() == nil {
+			o = last
+		}
+	}
 	if err := o.err(); err != nil {
 		return nil, s.failed(Answer{Problem: p.describe(targets, o.failures), unheard: p, failure: failureOf(err)})
 	}

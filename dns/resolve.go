@@ -18,6 +18,9 @@ type Query struct {
 	// WasPublic says that providers have answered for the name before. If they no longer do,
 	// it is gone, even though the resolver may still have it in its cache.
 	WasPublic bool
+	// Early, if set, is given each provider's routes while others have yet to answer, so that
+	// a dark provider delays nobody. They may not all be in the resolution.
+	Early func([]Route)
 }
 
 // Resolution holds every provider's routes, and at least one.
@@ -41,10 +44,10 @@ func (s *Session) Resolve(q Query) Resolution {
 		return Resolution{Routes: []Route{unrouted(fleet.SystemProvider, q, s.failed(Answer{failure: exhausted}))}}
 	case errors.Is(err, errNotPublic):
 		return Resolution{Routes: s.viaMachine(q)}
+	case errors.Is(err, errGone):
+		return Resolution{Routes: s.undelegated(q)}
 	case err != nil:
 		return Resolution{Routes: s.viaMachine(q), Indirect: true}
-	case len(zone.Servers) == 0:
-		return Resolution{Routes: s.undelegated(q)}
 	}
 	return s.viaDelegation(zone, q)
 }
@@ -92,10 +95,13 @@ func (s *Session) askAll(providers []*provider, q Query) (routes []Route, subzon
 	for _, p := range providers {
 		go func() { results <- s.routes(p, q) }()
 	}
-	for range providers {
+	for pending := len(providers); pending > 0; pending-- {
 		some := <-results
 		if subzone := some[0].subzone(); subzone != nil {
 			return nil, subzone
+		}
+		if pending > 1 && q.Early != nil {
+			q.Early(some)
 		}
 		routes = append(routes, some...)
 	}

@@ -31,6 +31,9 @@ func (s *Session) askResolver(name string, kind uint16) Answer {
 	defer s.whenSlow(func() { s.resolverWorks(name) })()
 	q := query{name: name, kind: kind}
 	reply, err := s.client.recurse(s.ctx, s.round.Patience, q)
+	if patience, due := s.lastCall(err); due {
+		reply, err = s.client.recurse(s.ctx, patience, q)
+	}
 	if err != nil {
 		if s.bogus(q, err) {
 			return Answer{Problem: failsValidation(name)}

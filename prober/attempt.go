@@ -42,6 +42,7 @@ func (v visit) addrPort() netip.AddrPort { return netip.AddrPortFrom(v.addr, v.e
 
 // outcome is what came of a visit.
 type outcome struct {
+	visit
 	// problem is nil if the address works.
 	problem     *problem
 	timing      fleet.Timing
@@ -58,8 +59,8 @@ type problem struct {
 	timedOut  bool
 	// unproven is the family whose control has yet to pass for the failure to count.
 	unproven fleet.Family
-	// silentMail marks silence on port 25.
-	silentMail bool
+	// mail marks a failure to connect to port 25, and refused one that was not silence.
+	mail, refused bool
 }
 
 func closed(stage fleet.Stage, format string, args ...any) *problem {
@@ -68,14 +69,15 @@ func closed(stage fleet.Stage, format string, args ...any) *problem {
 
 // attempt is one try at one address, within the fleet's timeout.
 type attempt struct {
-	visit
 	outcome
 	round *round
 	ctx   context.Context
 	// thorough offers every key exchange and HTTP/2, which cost more and which few servers need.
 	thorough bool
 	conn     net.Conn
-	lapped   time.Time
+	// unwatch stops the context from interrupting conn.
+	unwatch func() bool
+	lapped  time.Time
 }
 
 // test tries an address, and once more if that fails.
@@ -101,7 +103,7 @@ func (r *round) test(v visit) outcome {
 	case first.problem.unproven == fleet.AnyFamily:
 		r.vouch(second.problem, v.name)
 	}
-	if second.problem.silentMail {
+	if second.problem.mail {
 		r.controlGreets()
 	}
 	second.certificate = cmp.Or(second.certificate, first.certificate)
@@ -113,7 +115,7 @@ func (r *round) attempt(v visit, thorough bool, test func(*attempt) *problem) ou
 	due := time.Now().Add(timeout)
 	ctx, cancel := context.WithDeadline(r.ctx, due)
 	defer cancel()
-	a := &attempt{visit: v, round: r, ctx: ctx, thorough: thorough, lapped: time.Now()}
+	a := &attempt{outcome: outcome{visit: v}, round: r, ctx: ctx, thorough: thorough, lapped: time.Now()}
 	defer a.hangUp()
 	if a.problem = test(a); a.problem != nil && a.problem.timedOut {
 		end, _ := r.ctx.Deadline()
@@ -136,6 +138,7 @@ func (a *attempt) lap(stage *time.Duration) {
 
 func (a *attempt) hangUp() {
 	if a.conn != nil {
+		a.unwatch()
 		_ = a.conn.Close()
 		a.conn = nil
 	}

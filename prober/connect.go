@@ -31,9 +31,9 @@ func (a *attempt) connectTo(system bool, port uint16, addrs ...netip.Addr) *prob
 		return connectProblem(to, err, nearby)
 	}
 	if !nearby {
-		a.round.noteReached(a.family())
+		a.round.reached(a.family()).mark()
 	}
-	context.AfterFunc(a.ctx, func() { _ = conn.SetDeadline(time.Unix(1, 0)) })
+	a.unwatch = context.AfterFunc(a.ctx, func() { _ = conn.SetDeadline(time.Unix(1, 0)) })
 	a.conn = conn
 	return nil
 }
@@ -97,7 +97,7 @@ func connectProblem(to netip.AddrPort, err error, nearby bool) *problem {
 	p.timedOut = kind == neterr.Timeout
 	if !nearby {
 		p.unproven = family
-		p.silentMail = to.Port() == mailPort && kind != neterr.Refused
+		p.mail, p.refused = to.Port() == mailPort, kind == neterr.Refused
 	}
 	return p
 }

@@ -9,6 +9,7 @@ import (
 
 	"ajar/dns"
 	"ajar/fleet"
+	"ajar/internal/memo"
 )
 
 const mailPort = 25
@@ -23,35 +24,53 @@ func (m *moment) since(start time.Time) bool {
 	return last != nil && last.After(start)
 }
 
-// sight returns whether this round, and when any round, reached a door over a family.
-func (r *round) sight(family fleet.Family) (*atomic.Bool, *moment) {
+// reached is when any round last connected to a door over a family.
+func (p *Prober) reached(family fleet.Family) *moment {
 	if family == fleet.IPv4 {
-		return &r.reached.ipv4, &r.reachedIPv4
+		return &p.reachedIPv4
 	}
-	return &r.reached.ipv6, &r.reachedIPv6
-}
-
-func (r *round) noteReached(family fleet.Family) {
-	own, latest := r.sight(family)
-	own.Store(true)
-	latest.mark()
+	return &p.reachedIPv6
 }
 
 // familyWorks reports whether a control of the family has passed since the round began:
 // a door of any fleet, or else the nameservers of the name's TLD or of the root.
 func (r *round) familyWorks(name string, family fleet.Family) bool {
-	_, latest := r.sight(family)
+	latest := r.reached(family)
 	return latest.since(r.started) || r.session.Control(name, family) || latest.since(r.started)
 }
 
 // vouch lets a failure to connect count, if its control passes.
 func (r *round) vouch(p *problem, name string) {
-	if p.silentMail {
+	if p.mail {
 		go r.controlGreets()
 	}
 	if p.unproven != fleet.AnyFamily && r.familyWorks(name, p.unproven) {
 		p.unproven = fleet.AnyFamily
 	}
+}
+
+// confirm tries again the addresses whose control passed only after their last attempt. Either
+// they failed sooner than any other door could open, or the network was away and is back.
+func (r *round) confirm(doors []door) {
+	var late []*outcome
+	for i := range doors {
+		for j := range doors[i].outcomes {
+			o := &doors[i].outcomes[j]
+			if o.problem != nil && o.problem.unproven != fleet.AnyFamily && r.reached(o.problem.unproven).since(r.started) {
+				late = append(late, o)
+			}
+		}
+	}
+	var confirmed memo.Map[*problem, outcome]
+	inParallel(len(late), func(i int) {
+		*late[i] = confirmed.Do(late[i].problem, func() outcome {
+			o := r.attempt(late[i].visit, true, protocols[late[i].endpoint.Protocol])
+			if o.problem != nil {
+				o.problem.unproven = fleet.AnyFamily
+			}
+			return o
+		})
+	})
 }
 
 // startControls gets the controls under way while a connection is slow, so that they end in time.
@@ -65,13 +84,14 @@ func (r *round) startControls(name string, to netip.AddrPort) {
 // weigh says whether a problem may be the prober's own, and if not, whether that rests on
 // a remembered greeting. It is for the end of the round, when every door has had its say.
 func (r *round) weigh(p *problem) (blindness fleet.Blindness, remembered bool) {
-	reached, _ := r.sight(p.unproven)
 	switch {
 	case p.blindness != "":
 		return p.blindness, false
-	case p.unproven != fleet.AnyFamily && !reached.Load():
+	case p.unproven != fleet.AnyFamily:
 		return dns.Lacking(p.unproven), false
-	case !p.silentMail, r.greeted.Load(), r.controlGreets():
+	case !p.mail, r.greeted.Load(), r.controlGreets():
+		return "", false
+	case r.smtpControl == nil && p.refused:
 		return "", false
 	case r.smtpControl == nil && r.memory.wasGreeted():
 		return "", true

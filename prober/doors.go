@@ -22,6 +22,11 @@ func (r *round) findDoors(e *fleet.Endpoint) ([]door, []knownDoor) {
 	found := r.session.Resolve(dns.Query{
 		Name: e.Name, MX: e.MX,
 		WasPublic: slices.ContainsFunc(known, func(k knownDoor) bool { return k.Provider != fleet.SystemProvider }),
+		Early: func(routes []dns.Route) {
+			for _, route := range routes {
+				go r.testAll(e, route, slices.Concat(route.IPv4.Addrs, route.IPv6.Addrs))
+			}
+		},
 	})
 	p := plan{Resolution: found, known: known, demanded: r.job.Fleet.IP, published: published(found.Routes)}
 	if found.Indirect && !p.blind() {

@@ -13,8 +13,12 @@ import (
 	"ajar/internal/memo"
 )
 
-// longestLookup is about when clients' own resolvers give up.
-const longestLookup = 5 * time.Second
+// A DNS question gets the fleet's timeout within these bounds, and at most a third of the round.
+// The longest is about when clients' own resolvers give up.
+const (
+	shortestLookup = time.Second
+	longestLookup  = 5 * time.Second
+)
 
 // round is one fleet's slot.
 type round struct {
@@ -25,9 +29,9 @@ type round struct {
 	started   time.Time
 	session   *dns.Session
 	known     knownFleet
+	tested    memo.Map[visit, outcome]
 
-	// reached and greeted are the controls that this round's own doors have passed.
-	reached struct{ ipv4, ipv6 atomic.Bool }
+	// greeted says that one of this round's own doors greeted on port 25.
 	greeted atomic.Bool
 	// controlGreets reports whether the SMTP control greets in this round.
 	controlGreets func() bool
@@ -55,8 +59,7 @@ func (p *Prober) newRound(ctx context.Context, job Job, endpoints []fleet.Endpoi
 	var turn int
 	r.known, turn = p.memory.recall(job.Key)
 	r.session = p.dns.Begin(ctx, dns.Round{
-		// A dark provider must leave time for a whole attempt at the other providers' doors.
-		Patience:  max(min(f.Timeout, (f.Interval-f.Timeout)/2, longestLookup), min(f.Interval/10, time.Second)),
+		Patience:  min(max(f.Timeout, shortestLookup), longestLookup, f.Interval/3),
 		Providers: f.Providers, Families: f.IP, Turn: turn, AskAll: p.options.AskAll,
 	})
 	r.controlGreets = sync.OnceValue(r.askSMTPControl)
@@ -73,27 +76,29 @@ func (r *round) run() (*fleet.Findings, []fleet.Timing) {
 		r.testDoors(&r.endpoints[i], doors[i])
 	})
 	r.memory.learn(r.job.Key, r.endpoints, known)
-	return r.findings(slices.Concat(doors...))
+	all := slices.Concat(doors...)
+	r.confirm(all)
+	return r.findings(all)
 }
 
 func (r *round) testDoors(e *fleet.Endpoint, doors []door) {
-	type place struct {
-		name string
-		addr netip.Addr
-	}
-	var tested memo.Map[place, outcome]
 	inParallel(len(doors), func(i int) {
 		d := &doors[i]
-		d.outcomes = make([]outcome, len(d.answer.Addrs))
-		inParallel(len(d.outcomes), func(j int) {
-			v := visit{endpoint: e, name: d.Name, addr: d.answer.Addrs[j], system: d.Provider == fleet.SystemProvider}
-			d.outcomes[j] = tested.Do(place{v.name, v.addr}, func() outcome { return r.test(v) })
-		})
-		if len(d.outcomes) > 0 {
+		if d.outcomes = r.testAll(e, d.route, d.answer.Addrs); len(d.outcomes) > 0 {
 			d.objection = r.session.Objection(d.route)
 		}
 		r.advance(1, 0)
 	})
+}
+
+// testAll tests addresses on a route. Doors with the same endpoint and address share one result.
+func (r *round) testAll(e *fleet.Endpoint, route dns.Route, addrs []netip.Addr) []outcome {
+	outcomes := make([]outcome, len(addrs))
+	inParallel(len(addrs), func(i int) {
+		v := visit{endpoint: e, name: route.Name, addr: addrs[i], system: route.Provider == fleet.SystemProvider}
+		outcomes[i] = r.tested.Do(v, func() outcome { return r.test(v) })
+	})
+	return outcomes
 }
 
 func (r *round) advance(done, total int) {

@@ -67,7 +67,7 @@ cloud aws, cloud gcp and cloud hetzner`},
 			}
 			return fleet.Open
 		}, `
-One failure could take this fleet down. It would go down on losing both of its open hosts.
+One failure could take this fleet down, and so would losing both of its open hosts.
 Every open door relies on cloud hetzner.
 Every open door relies on DNS provider cloudflare.
 Every certificate comes from one issuer, Let's Encrypt.
@@ -76,7 +76,7 @@ IPv4 and IPv6
 This leaves out 32 doors already closed.
 This leaves out 40 doors that could not be tested.`},
 		{"need counts", 4, func(fleet.Door) fleet.DoorState { return fleet.Open }, `
-One failure could take this fleet down. It would go down on losing any 2 of its 5 open hosts.
+One failure could take this fleet down, and so would losing any 2 of its 5 open hosts.
 Losing cloud aws would leave too few hosts.
 Losing cloud hetzner would leave too few hosts.
 Every HTTPS certificate comes from one issuer, Let's Encrypt.

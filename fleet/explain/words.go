@@ -67,8 +67,11 @@ func (a Analysis) Summary() string {
 	case a.HostsToLose == a.OpenHosts:
 		hosts = fmt.Sprintf("all %d of its open hosts", a.OpenHosts)
 	}
-	if a.Fragile() {
+	switch {
+	case a.HostsToLose == 1:
 		return "One failure could take this fleet down. It would go down on losing " + hosts + "."
+	case a.Fragile():
+		return "One failure could take this fleet down, and so would losing " + hosts + "."
 	}
 	return "No single failure that Ajar knows of would take this fleet down. It would go down on losing " + hosts + "."
 }

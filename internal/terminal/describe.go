@@ -68,7 +68,7 @@ func selection(v *fleet.Verdict, doors []*fleet.DoorVerdict) (string, bool) {
 	if !exact(filters) {
 		return "", false
 	}
-	for i := len(filters) - 1; i >= 0; i-- {
+	for i := range slices.Backward(facets) {
 		if fewer := slices.Delete(slices.Clone(filters), i, i+1); exact(fewer) {
 			filters = fewer
 		}

@@ -19,7 +19,7 @@ type cause struct {
 	gist string
 }
 
-var address = regexp.MustCompile(`\[?[[:xdigit:]]*:[[:xdigit:]:]*:[[:xdigit:]]*]?|\d+\.\d+\.\d+\.\d+`)
+var address = regexp.MustCompile(`(\d+\.\d+\.\d+\.\d+|\[?[[:xdigit:]]*:[[:xdigit:]:]*:[[:xdigit:]]*]?)(:\d+)?`)
 
 func causeOf(f *fleet.Fleet, d *fleet.DoorVerdict) (cause, bool) {
 	switch {

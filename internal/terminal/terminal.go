@@ -2,6 +2,7 @@
 package terminal
 
 import (
+	"cmp"
 	"fmt"
 	"io"
 	"slices"
@@ -83,7 +84,10 @@ func warnings(v *fleet.Verdict) []item {
 
 func certificates(f *fleet.Fleet, v *fleet.Verdict, now fleet.Instant) []item {
 	var items []item
-	for _, c := range v.Certificates {
+	byDayAndName := func(a, b fleet.Sighting) int {
+		return cmp.Or(cmp.Compare(a.DaysLeft(now), b.DaysLeft(now)), cmp.Compare(a.Subject(), b.Subject()))
+	}
+	for _, c := range slices.SortedStableFunc(slices.Values(v.Certificates), byDayAndName) {
 		it := item{tone: good, text: fmt.Sprintf("The certificate for %s %s.", c.Subject(), c.Expiry(now))}
 		if f.CertWarning.Expiring(c.Certificate, now) {
 			it.tone = caution
@@ -123,7 +127,7 @@ func (p *page) analysis(a explain.Analysis) {
 		p.item(item{tone: caution, text: point.String()})
 	}
 	if len(a.Cuts) > 0 {
-		p.paragraph(indent, "", plain, "It would also go down on losing any one of these sets:", plain)
+		p.paragraph(indent, "", plain, "Each line below is a set of failures that would take it down:", plain)
 	}
 	for _, cut := range a.Cuts {
 		p.item(item{tone: neutral, text: cut.String()})

@@ -24,9 +24,10 @@ type aggregator struct {
 	away       error
 	// intercept sees each upload first, and may delay or refuse it.
 	intercept func(context.Context, *wire.Upload) (wire.Receipt, error)
-	polls     int
-	uploads   int
-	stored    []storedReport
+	// polls holds the version that each poll offered.
+	polls   []string
+	uploads int
+	stored  []storedReport
 }
 
 type storedReport struct {
@@ -51,16 +52,16 @@ func (a *aggregator) change(edit func(*aggregator)) {
 
 func (a *aggregator) setAway(err error) { a.change(func(a *aggregator) { a.away = err }) }
 
-func (a *aggregator) assign(installation string, fleets ...fleet.Revision) {
+func (a *aggregator) assign(fleets ...fleet.Revision) {
 	a.change(func(a *aggregator) {
-		a.assignment = wire.Assignment{Version: a.assignment.Version + "+", Installation: installation, Region: "test", Fleets: fleets}
+		a.assignment = wire.Assignment{Version: a.assignment.Version + "+", Installation: "one", Region: "test", Fleets: fleets}
 	})
 }
 
 func (a *aggregator) Assignment(_ context.Context, version string, _ int) (*wire.Assignment, time.Time, error) {
 	a.mu.Lock()
 	defer a.mu.Unlock()
-	if a.polls++; a.away != nil {
+	if a.polls = append(a.polls, version); a.away != nil {
 		return nil, time.Time{}, a.away
 	}
 	if version == a.assignment.Version {
@@ -163,7 +164,7 @@ type rig struct {
 func newRig(t *testing.T, fleets ...fleet.Revision) *rig {
 	r := &rig{T: t, aggregator: &aggregator{}, prober: &fakeProber{running: map[string]bool{}}, dir: t.TempDir()}
 	r.prober.takes.Store(int64(100 * time.Millisecond))
-	r.assign("one", fleets...)
+	r.assign(fleets...)
 	return r
 }
 

@@ -15,6 +15,7 @@ import (
 type Link interface {
 	// Assignment returns a nil assignment while version is current, and the aggregator's time.
 	Assignment(ctx context.Context, version string, backlog int) (*wire.Assignment, time.Time, error)
+	// No two installations share a version.
 	// Upload returns a nil error when the receipt is final: each report is stored or refused.
 	Upload(ctx context.Context, upload *wire.Upload, backlog int) (wire.Receipt, error)
 }

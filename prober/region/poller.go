@@ -20,10 +20,11 @@ const (
 // poller keeps the assignment and the clock current.
 type poller struct {
 	*region
-	// version is empty after any gap, since another installation may be answering by then.
-	version string
 	trouble trouble
-	greeted bool
+	// fetched means that the assignment came from an aggregator in this run. The one on disk
+	// may lack what an older prober did not understand, so it is fetched again (refetch),
+	// but only once an aggregator has shown that its own is not older.
+	fetched, refetch bool
 }
 
 func (p *poller) run(ctx context.Context) {
@@ -36,9 +37,15 @@ func (p *poller) run(ctx context.Context) {
 
 // poll returns how long to wait before the next.
 func (p *poller) poll(ctx context.Context) time.Duration {
-	backlog, _ := p.spool.Waiting(p.contact.current().Installation)
+	held := p.contact.current()
+	backlog, _ := p.spool.Waiting(held.Installation)
+	version := held.Version
+	if p.refetch {
+		version = ""
+	}
 	began, sent := time.Now(), p.Clock.mark()
-	assignment, told, err := p.Link.Assignment(ctx, p.version, backlog)
+	assignment, told, err := p.Link.Assignment(ctx, version, backlog)
+	p.refetch = !p.fetched && err == nil && assignment == nil
 	if ctx.Err() != nil {
 		return 0
 	}
@@ -64,7 +71,6 @@ func (p *poller) poll(ctx context.Context) time.Duration {
 }
 
 func (p *poller) fail(err error) {
-	p.version = ""
 	p.contact.lose()
 	switch {
 	case !p.trouble.begin(err):
@@ -77,11 +83,7 @@ func (p *poller) fail(err error) {
 }
 
 func (p *poller) adopt(a *wire.Assignment) {
-	p.version = a.Version
 	old := p.contact.current()
-	if p.greeted && a.Installation == old.Installation && a.Version == old.Version {
-		return
-	}
 	if _, foreign := p.spool.Waiting(a.Installation); a.Installation != old.Installation && old.Installation != "" {
 		p.Log.Warn("the aggregator now has another database; reports made for the old one are not sent to it, and stay in the spool until the room is needed", "reports", foreign)
 	}
@@ -90,7 +92,7 @@ func (p *poller) adopt(a *wire.Assignment) {
 	if left := len(a.Fleets) - len(usable.Fleets); left > 0 {
 		p.Log.Error("left out fleets that have no interval or timeout; this prober may be older than the aggregator", "fleets", left)
 	}
-	p.greeted = true
+	p.fetched = true
 	p.Log.Info("received the fleets to probe", "region", a.Region, "fleets", len(usable.Fleets))
 	p.contact.assign(&usable)
 }

@@ -10,19 +10,25 @@ import (
 	"ajar/fleet/wire"
 )
 
-// catchUpSpacing spreads the rounds that are joined late, as at a start: thousands at one
-// instant would overload the prober.
-const catchUpSpacing = 2 * time.Millisecond
+const (
+	// catchUpSpacing spreads the rounds that are joined late, as at a start: thousands at
+	// one instant would overload the prober.
+	catchUpSpacing = 2 * time.Millisecond
+	// startSpacing lets a busy region start several rounds each time that it wakes, since
+	// waking costs more than all the rest of a report's handling.
+	startSpacing = 25 * time.Millisecond
+)
 
 // scheduler owns all timing. Only its own goroutine touches its fields and its plans.
 type scheduler struct {
 	*region
 	// plans are in the order of the assignment.
-	plans    []*plan
-	byKey    map[string]*plan
-	queue    queue
-	running  int
-	finished chan ending
+	plans     []*plan
+	byKey     map[string]*plan
+	queue     queue
+	running   int
+	lastStart time.Time
+	finished  chan ending
 }
 
 // ending is the end of a plan's round.
@@ -42,7 +48,7 @@ func newScheduler(r *region) *scheduler {
 
 func (s *scheduler) run(ctx context.Context) {
 	// With nothing saved and no aggregator yet, there is no reason to forget anything.
-	if a := s.contact.current(); a.Installation != "" || len(a.Fleets) > 0 {
+	if a := s.contact.current(); a.Installation != "" {
 		s.contact.assigned.raise()
 	}
 	timer := time.NewTimer(0)
@@ -121,6 +127,9 @@ func (s *scheduler) finish(e ending) {
 
 // startDue starts the rounds that are due, and returns the time until the next.
 func (s *scheduler) startDue(ctx context.Context) time.Duration {
+	if rest := startSpacing - time.Since(s.lastStart); rest > 0 {
+		return rest
+	}
 	for len(s.queue) > 0 && ctx.Err() == nil {
 		// The mark comes first, so that a step between the two counts against the round.
 		began, now := s.Clock.mark(), s.Clock.Now()
@@ -142,7 +151,7 @@ func (s *scheduler) startDue(ctx context.Context) time.Duration {
 
 func (s *scheduler) start(ctx context.Context, p *plan, j job, timeLeft time.Duration) {
 	ctx, p.cancel = context.WithCancel(ctx)
-	s.running++
+	s.running, s.lastStart = s.running+1, time.Now()
 	go func() { s.finished <- ending{plan: p, round: j.round, reported: s.probe(ctx, j, timeLeft)} }()
 }
 

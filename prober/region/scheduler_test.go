@@ -70,14 +70,14 @@ func TestEditsAreFollowedWithinSeconds(t *testing.T) {
 		r := startedRig(t)
 		edited := web
 		edited.Number = 2
-		r.assign("one", edited, fleet.Revision{ID: 9}, edited)
+		r.assign(edited, fleet.Revision{ID: 9}, edited)
 		time.Sleep(10 * time.Second)
 		if len(r.reports()) != 1 {
 			t.Error("an edit had its round probed again")
 		}
 		quicker := every(5*time.Second, web.ID)
 		quicker.Number = 3
-		r.assign("one", quicker)
+		r.assign(quicker)
 		time.Sleep(5 * time.Second)
 		if got := r.reports()[1]; got.Revision != 3 || got.Round.Length() != 5*time.Second {
 			t.Errorf("after the edit came %+v", got.Report)
@@ -91,7 +91,7 @@ func TestRemovedFleetStopsAtOnceAndIsForgotten(t *testing.T) {
 		r := startedRig(t)
 		r.prober.takes.Store(int64(10 * time.Second))
 		sleepInto(web, time.Second)
-		r.assign("one")
+		r.assign()
 		time.Sleep(time.Minute)
 		r.stop()
 		if r.wantRounds(1); len(r.prober.kept) != 0 {
@@ -125,7 +125,7 @@ func TestThousandsOfFleetsStartGentlyAndUploadInBatches(t *testing.T) {
 			t.Errorf("uploads held %d reports each", perUpload)
 		}
 		slices.SortFunc(r.prober.started, time.Time.Compare)
-		if burst := r.prober.started[100].Sub(r.prober.started[0]); burst < 100*time.Millisecond {
+		if burst := r.prober.started[100].Sub(r.prober.started[0]); burst < 4*startSpacing {
 			t.Errorf("the first hundred rounds began within %v", burst)
 		}
 	})

@@ -169,11 +169,11 @@ func TestRefusedReportsLeaveWithFewLogLines(t *testing.T) {
 func TestRefusedTokenIsRetriedSlowlyAndLosesNothing(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		r := startedRig(t)
-		r.change(func(a *aggregator) { a.away, a.polls = &StatusError{Status: http.StatusUnauthorized}, 0 })
+		r.change(func(a *aggregator) { a.away, a.polls = &StatusError{Status: http.StatusUnauthorized}, nil })
 		time.Sleep(time.Minute)
 		r.change(func(a *aggregator) {
-			if a.away = nil; a.polls > 5 {
-				t.Errorf("%d polls in a minute", a.polls)
+			if a.away = nil; len(a.polls) > 5 {
+				t.Errorf("%d polls in a minute", len(a.polls))
 			}
 		})
 		time.Sleep(tokenRetry)
@@ -187,16 +187,33 @@ func TestReportsNeverGoToAnotherInstallation(t *testing.T) {
 		r := startedRig(t)
 		r.setAway(errRefused)
 		time.Sleep(time.Minute)
-		r.change(func(a *aggregator) { a.assignment.Installation, a.away = "two", nil }) // under the same version
+		r.change(func(a *aggregator) {
+			a.assignment.Installation, a.assignment.Version, a.away = "two", "other", nil
+		})
 		time.Sleep(5 * time.Second)
 		if got := r.reports()[1:]; len(got) != 1 || got[0].installation != "two" || got[0].result.Door.Endpoint != "two/1" {
 			t.Errorf("the new installation got %+v", got)
 		}
 		r.wantLogged("another database", 1)
-		r.assign("one")
+		r.assign()
 		time.Sleep(5 * time.Second)
 		if got := r.reports()[2:]; len(got) != 2 || got[0].installation != "one" {
 			t.Errorf("the old installation got %+v on its return", got)
+		}
+	})
+}
+
+func TestRestartOffersItsVersionAndThenFetchesAfresh(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		r := startedRig(t)
+		r.stop()
+		r.change(func(a *aggregator) { a.away, a.polls = errRefused, nil })
+		r.start()
+		time.Sleep(usualRetry / 2)
+		r.setAway(nil)
+		time.Sleep(3 * pollInterval)
+		if r.stop(); !slices.Equal(r.polls, []string{"+", "+", "", "+"}) {
+			t.Errorf("the versions offered were %q", r.polls)
 		}
 	})
 }

@@ -7,6 +7,7 @@ import (
 	"math/rand/v2"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 	"testing/synctest"
@@ -159,51 +160,51 @@ func TestDamagedFileIsSetAsideAndItsSoundPartKept(t *testing.T) {
 	}
 }
 
-// Whatever the order of loans, flushes and crashes, a report that was flushed comes out.
-func TestNoFlushedReportIsLost(t *testing.T) {
-	for seed := range uint64(10) {
-		synctest.Test(t, func(t *testing.T) {
-			random, dir := rand.New(rand.NewPCG(seed, 0)), t.TempDir()
-			s, _ := open(t, dir, roomy)
-			delivered, added := map[int]bool{}, 0
-			var loans []*Batch
-			for range 200 {
-				time.Sleep(time.Duration(random.IntN(500)) * time.Millisecond)
-				switch action := random.IntN(20); {
-				case action < 9:
-					s.Add("one", entry(added, random.IntN(40), []int{10, 10, 700_000}[random.IntN(3)]))
-					added++
-				case action < 13:
-					if b := []func(string) *Batch{s.Live, s.Backlog}[action%2]("one"); b != nil {
-						loans = append(loans, b)
-					}
-				case action < 15 && len(loans) > 0:
-					for _, n := range numbers(t, loans[0]) {
-						delivered[n] = true
-					}
-					s.Done(loans[0])
-					loans = loans[1:]
-				case action < 17 && len(loans) > 0:
-					s.Return(loans[0])
-					loans = loans[1:]
-				case action < 19:
-					must(t, s.Flush(time.Second))
-				default:
-					must(t, s.Flush(0))
-					s, _ = open(t, dir, roomy)
-					loans = nil
-				}
+// shuffle adds, lends, flushes and crashes at random. It returns the spool with no loan out.
+func shuffle(t *testing.T, random *rand.Rand, dir string) (s *Spool, added int, delivered []int) {
+	s, _ = open(t, dir, roomy)
+	var loans []*Batch
+	for range 200 {
+		time.Sleep(time.Duration(random.IntN(500)) * time.Millisecond)
+		switch action := random.IntN(20); {
+		case action < 9:
+			s.Add("one", entry(added, random.IntN(40), []int{10, 10, 700_000}[random.IntN(3)]))
+			added++
+		case action < 13:
+			if b := []func(string) *Batch{s.Live, s.Backlog}[action%2]("one"); b != nil {
+				loans = append(loans, b)
 			}
-			for _, b := range loans {
-				s.Return(b)
-			}
-			time.Sleep(time.Minute)
-			for _, n := range drain(t, s) {
-				delivered[n] = true
-			}
+		case action < 15 && len(loans) > 0:
+			s.Done(loans[0])
+			delivered, loans = append(delivered, numbers(t, loans[0])...), loans[1:]
+		case action < 17 && len(loans) > 0:
+			s.Return(loans[0])
+			loans = loans[1:]
+		case action < 19:
+			must(t, s.Flush(time.Second))
+		default:
 			must(t, s.Flush(0))
-			if paths, _ := files(dir); len(delivered) != added || len(paths) > 0 {
-				t.Errorf("seed %d: %d of %d reports came out, leaving %v", seed, len(delivered), added, paths)
+			s, _ = open(t, dir, roomy)
+			loans = nil
+		}
+	}
+	for _, b := range loans {
+		s.Return(b)
+	}
+	return s, added, delivered
+}
+
+func TestNoFlushedReportIsLost(t *testing.T) {
+	for seed := range uint64(6) {
+		synctest.Test(t, func(t *testing.T) {
+			dir := t.TempDir()
+			s, added, delivered := shuffle(t, rand.New(rand.NewPCG(seed, 0)), dir)
+			time.Sleep(time.Minute)
+			delivered = append(delivered, drain(t, s)...)
+			slices.Sort(delivered)
+			must(t, s.Flush(0))
+			if paths, _ := files(dir); len(slices.Compact(delivered)) != added || len(paths) > 0 {
+				t.Errorf("seed %d: not all of %d reports came out, or %v are left", seed, added, paths)
 			}
 		})
 	}

@@ -24,7 +24,7 @@ const mailTime = 30 * time.Second
 type Mailer struct {
 	from *netmail.Address
 	host string
-	port int
+	addr string
 	user *url.Userinfo
 	// With neither implicitTLS nor startTLS, the session is not encrypted.
 	implicitTLS, startTLS bool
@@ -45,7 +45,7 @@ func NewMailer(smtpURL, from string) (*Mailer, error) {
 	if err != nil || port == 0 {
 		return nil, errors.New("the SMTP URL's port must be from 1 to 65535")
 	}
-	m := &Mailer{host: u.Hostname(), port: int(port), user: u.User, implicitTLS: u.Scheme == "smtps"}
+	m := &Mailer{host: u.Hostname(), addr: net.JoinHostPort(u.Hostname(), fmt.Sprint(port)), user: u.User, implicitTLS: u.Scheme == "smtps"}
 	m.tls = &tls.Config{ServerName: m.host, MinVersion: tls.VersionTLS12}
 	switch option := u.RawQuery; {
 	case option == "":
@@ -92,11 +92,11 @@ func (m *Mailer) options(session context.Context) []mail.Option {
 		policy = mail.TLSMandatory
 	}
 	options := []mail.Option{
-		mail.WithPort(m.port), mail.WithTimeout(mailTime), mail.WithTLSPolicy(policy), mail.WithTLSConfig(m.tls),
+		mail.WithTimeout(mailTime), mail.WithTLSPolicy(policy), mail.WithTLSConfig(m.tls),
 		mail.WithoutNoop(), mail.WithoutRset(),
 		// go-mail heeds the context only while it dials, and leaves the socket open when a greeting or login fails.
-		mail.WithDialContextFunc(func(ctx context.Context, network, addr string) (net.Conn, error) {
-			conn, err := dial(ctx, network, addr)
+		mail.WithDialContextFunc(func(ctx context.Context, network, _ string) (net.Conn, error) {
+			conn, err := dial(ctx, network, m.addr)
 			if err == nil {
 				context.AfterFunc(session, func() { _ = conn.Close() })
 			}

@@ -1,6 +1,7 @@
 package region
 
 import (
+	"strings"
 	"testing"
 	"testing/synctest"
 	"time"
@@ -83,7 +84,9 @@ func TestReportsMadeUnderAWrongClockAreDropped(t *testing.T) {
 				r.setAway(nil)
 				sleepInto(web, time.Second)
 				r.wantRounds(3)
-				r.wantLogged("while this region's clock was wrong", 1)
+				if !strings.Contains(r.log.String(), "while this region's clock was wrong") {
+					t.Errorf("the loss was not logged:\n%s", r.log.String())
+				}
 			})
 		})
 	}

@@ -12,7 +12,7 @@ const hostsExample = "hosts: {a: {cloud: aws}, b: {cloud: gcp}}"
 
 // reach is what a fleet's targets lead to, for the settings that must agree with it.
 type reach struct {
-	// hosts are those that the file spells out.
+	// hosts are those that the file spells out, sorted.
 	hosts []string
 	// exchangers means that DNS will name more hosts.
 	exchangers bool
@@ -51,6 +51,7 @@ func readReach(keys fields, f *fleet.Fleet) reach {
 	if r.complete() && !slices.ContainsFunc(r.hosts, func(host string) bool { return !f.Standby(host) }) {
 		keys.get("hosts").fail("every host is a standby; remove `standby` from those that serve")
 	}
+	slices.Sort(r.hosts)
 	return r
 }
 

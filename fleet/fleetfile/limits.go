@@ -5,10 +5,11 @@ const MaxBytes = 4 << 20
 
 // Limits of the YAML itself.
 const (
-	maxDepth    = 32
-	maxKeyBytes = 256
-	// maxKeys bounds one map, since the parser's work grows with the square of its keys.
-	maxKeys = 20_000
+	maxMarks     = 500_000
+	maxDepth     = 16
+	maxPathBytes = 512
+	maxKeys      = 12_000
+	maxBlanks    = 5000
 	// maxValues and maxExpandedBytes count an alias as all that it stands for.
 	maxValues        = 1_000_000
 	maxExpandedBytes = 32 << 20

@@ -23,11 +23,15 @@ func readMaintenance(v value, pageZone string, reach reach) fleet.Maintenance {
 	case !duration.given():
 		v.fail("the window has no `duration`; add, say, `duration: 1h`")
 	}
+	longest := 365 * fleet.Day
+	if cron.given() {
+		longest = 31 * fleet.Day // each round looks this far back for starts
+	}
 	m := fleet.Maintenance{
 		Title:    keys.get("title").title(""),
 		Cron:     readCron(cron),
 		Zone:     keys.get("zone").zone(pageZone),
-		Duration: duration.duration(0, time.Second, 365*fleet.Day),
+		Duration: duration.duration(0, time.Second, longest),
 		Hosts:    readWindowHosts(keys.get("hosts"), reach),
 	}
 	m.Start = readStart(start, fleet.Site{Zone: m.Zone}.Location())
@@ -73,10 +77,10 @@ func readWindowHosts(v value, reach reach) []string {
 	var hosts []string
 	for _, item := range v.list(maxHosts) {
 		name, ok := item.text()
+		_, known := slices.BinarySearch(reach.hosts, name)
 		mayBeExchanger := reach.exchangers && strings.Contains(name, ".")
 		switch {
-		case !ok || !reach.sound || v.reader.hopeless():
-		case slices.Contains(reach.hosts, name):
+		case !ok || known || !reach.sound || v.reader.hopeless():
 		case mayBeExchanger:
 			name = item.domain()
 		default:

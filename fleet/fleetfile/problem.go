@@ -56,6 +56,8 @@ type reader struct {
 	endpoints int
 	// expanded counts the bytes that came from the environment.
 	expanded int
+	// zones are those found good, since each look-up reads the zone database.
+	zones []string
 }
 
 // report notes a mistake once, however many aliases lead to it.

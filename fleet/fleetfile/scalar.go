@@ -1,7 +1,7 @@
 package fleetfile
 
 import (
-	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -33,40 +33,6 @@ func (v value) raw() (text string, ok bool) {
 // isPlaceholder reports whether the value is an unquoted {host}.
 func (v value) isPlaceholder() bool {
 	return v.is(mapping) && len(v.node.pairs) == 1 && v.node.pairs[0].key == "host" && v.node.pairs[0].value.kind == blank
-}
-
-var variable = regexp.MustCompile(`\$\$\{|\$\{([A-Za-z_]\w*\})?`)
-
-// expand runs on parsed text, so a variable's content is never read as YAML or expanded again.
-func (v value) expand() (string, bool) {
-	r := v.reader
-	if r.LookupEnv == nil || !strings.Contains(v.node.text, "${") {
-		return v.node.text, true
-	}
-	sound := v.watch()
-	text := variable.ReplaceAllStringFunc(v.node.text, func(match string) string {
-		if match == "$${" {
-			return "${"
-		}
-		name := strings.Trim(match, "${}")
-		content, set := r.LookupEnv(name)
-		switch r.expanded += len(content); {
-		case name == "":
-			v.fail("write a variable as ${NAME}, with no default, or write $${ for a literal ${")
-		case !set && name == "host":
-			v.fail("${host} is not set; for each of the fleet's hosts, write {host} with no $")
-		case !set:
-			v.fail("the environment variable %s is not set; set it, or write $${%[1]s} for the literal text", name)
-		case r.expanded > maxExpandedBytes:
-			v.fail("the file's variables expand to over the limit of %d MiB", maxExpandedBytes>>20)
-		case !utf8.ValidString(content):
-			v.fail("the environment variable %s is not UTF-8 text", name)
-		default:
-			return content
-		}
-		return ""
-	})
-	return text, sound()
 }
 
 // text returns one line that is not empty, without the space around it.
@@ -161,11 +127,15 @@ func (v value) zone(standard string) string {
 	if !ok {
 		return standard
 	}
+	if slices.Contains(v.reader.zones, name) {
+		return name
+	}
 	if strings.EqualFold(name, "Local") || name == "localtime" {
 		v.fail("the local zone differs from one machine to the next; name one, like Europe/Berlin")
 	} else if _, err := time.LoadLocation(name); err != nil {
 		v.fail("%s is not a time zone; write it like Europe/Berlin or UTC, with its capitals", v.shown())
 	} else {
+		v.reader.zones = append(v.reader.zones, name)
 		return name
 	}
 	return standard

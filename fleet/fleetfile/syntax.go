@@ -2,15 +2,14 @@ package fleetfile
 
 import (
 	"errors"
-	"regexp"
+	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
 
 	"github.com/goccy/go-yaml"
-	"github.com/goccy/go-yaml/ast"
-	"github.com/goccy/go-yaml/lexer"
 	"github.com/goccy/go-yaml/parser"
+	"github.com/goccy/go-yaml/scanner"
 	"github.com/goccy/go-yaml/token"
 	textunicode "golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
@@ -22,31 +21,92 @@ func (r *reader) parse(data []byte) *node {
 	if !ok {
 		return nil
 	}
-	tokens := lexer.Tokenize(text)
-	if !r.withinLimits(tokens) {
+	tokens := tokenise(text)
+	if invalid := tokens.InvalidToken(); invalid != nil {
+		r.explain(invalid, invalid.Error, text)
+		return nil
+	}
+	if tokens = r.onlyDocument(tokens); tokens == nil {
+		return nil
+	}
+	if at, err := checkShape(tokens); err != nil {
+		r.report(at.Position.Line, "", "%v", err)
 		return nil
 	}
 	// The tree reports duplicate keys itself: all of them, and in plainer words.
 	file, err := parser.Parse(tokens, 0, parser.AllowDuplicateMapKey())
-	if err != nil {
-		r.explain(err, text)
+	if syntax, ok := errors.AsType[yaml.Error](err); ok && syntax.GetToken() != nil {
+		r.explain(syntax.GetToken(), syntax.GetMessage(), text)
 		return nil
 	}
-	var bodies []ast.Node
-	for _, doc := range file.Docs {
-		if doc.Body != nil && doc.Body.Type() != ast.DirectiveType {
-			bodies = append(bodies, doc.Body)
+	if err != nil || len(file.Docs) != 1 || file.Docs[0].Body == nil {
+		r.report(0, "", "this is not valid YAML; %s", smallestFile)
+		return nil
+	}
+	return r.tree(file.Docs[0].Body)
+}
+
+// tokenise leaves out comments, and stops at the first invalid token.
+func tokenise(text string) token.Tokens {
+	var s scanner.Scanner
+	s.Init(text)
+	var tokens token.Tokens
+	for {
+		more, err := s.Scan()
+		tokens.Add(slices.DeleteFunc(more, func(t *token.Token) bool { return t.Type == token.CommentType })...)
+		if err != nil {
+			return rejoinColons(tokens)
 		}
 	}
-	switch len(bodies) {
-	case 0:
-		r.report(0, "", "the file is empty; %s", smallestFile)
-	case 1:
-		return r.tree(bodies[0])
-	default:
-		r.report(lineOf(bodies[1]), "", "a second YAML document starts here; remove the `---` above it and join the two")
+}
+
+// rejoinColons mends {targets: [localhost:3000]}. In a list inside a { } map, the
+// scanner splits text at a colon that has no space after it, which YAML does not.
+func rejoinColons(tokens token.Tokens) token.Tokens {
+	plain := func(t *token.Token) bool { return t.Indicator == token.NotIndicator && t.Type != token.InvalidType }
+	var joined token.Tokens
+	var brackets []token.Type
+	for _, t := range tokens {
+		n, depth := len(joined), len(brackets)
+		switch {
+		case t.Type == token.SequenceStartType || t.Type == token.MappingStartType:
+			brackets = append(brackets, t.Type)
+		case t.Type == token.SequenceEndType || t.Type == token.MappingEndType:
+			brackets = brackets[:max(depth-1, 0)]
+		case depth > 0 && brackets[depth-1] == token.SequenceStartType && joined[n-1].Type == token.MappingValueType &&
+			plain(joined[n-2]) && plain(t) && strings.HasPrefix(t.Origin, t.Value) && len(joined[n-2].Value) < maxEndpointBytes:
+			first := joined[n-2]
+			t, joined = token.String(first.Value+":"+t.Value, first.Origin+":"+t.Origin, first.Position), joined[:n-2]
+		}
+		joined.Add(t)
 	}
-	return nil
+	return joined
+}
+
+// onlyDocument returns the tokens between the document markers. The parser is not
+// left to split them, because it drops whatever follows an empty document.
+func (r *reader) onlyDocument(tokens token.Tokens) token.Tokens {
+	isMarker := func(t *token.Token) bool {
+		return t.Type == token.DocumentHeaderType || t.Type == token.DocumentEndType
+	}
+	if len(tokens) > 0 && tokens[0].Type == token.DirectiveType {
+		tokens = tokens[max(slices.IndexFunc(tokens, isMarker), 0):]
+	}
+	for len(tokens) > 0 && isMarker(tokens[0]) {
+		tokens = tokens[1:]
+	}
+	for len(tokens) > 0 && isMarker(tokens[len(tokens)-1]) {
+		tokens = tokens[:len(tokens)-1]
+	}
+	if len(tokens) == 0 {
+		r.report(0, "", "the file is empty; %s", smallestFile)
+		return nil
+	}
+	if i := slices.IndexFunc(tokens, isMarker); i >= 0 {
+		r.report(tokens[i].Position.Line, "", "a second YAML document starts here; remove this line and join the two")
+		return nil
+	}
+	return tokens
 }
 
 var lineEnds = strings.NewReplacer("\r\n", "\n", "\r", "\n")
@@ -65,82 +125,9 @@ func (r *reader) decode(data []byte) (string, bool) {
 		r.report(1+strings.Count(text[:max(bad, 0)], "\n"), "", "this line has a control character or is not UTF-8; save the file as UTF-8 text")
 		return "", false
 	}
+	if marks(text) > maxMarks {
+		r.report(0, "", "the file is over the limit of %d punctuation marks", maxMarks)
+		return "", false
+	}
 	return text, true
-}
-
-// level is a map or list that is still open at some token.
-type level struct{ column, keys int }
-
-// withinLimits refuses, ahead of the parser, the shapes on which it is slow.
-func (r *reader) withinLimits(tokens token.Tokens) bool {
-	var blocks []level
-	flows := 0
-	for i, t := range tokens {
-		switch t.Type {
-		case token.SequenceStartType, token.MappingStartType:
-			flows++
-		case token.SequenceEndType, token.MappingEndType:
-			flows = max(flows-1, 0)
-		case token.SequenceEntryType, token.MappingKeyType:
-			blocks = enter(blocks, t.Position.Column)
-		case token.MappingValueType:
-			key := tokens[max(i-1, 0)]
-			if len(key.Value) > maxKeyBytes {
-				r.report(t.Position.Line, "", "this key is over the limit of %d bytes", maxKeyBytes)
-				return false
-			}
-			if flows == 0 {
-				blocks = enter(blocks, key.Position.Column)
-				blocks[len(blocks)-1].keys++
-			}
-		}
-		if flows+len(blocks) > maxDepth {
-			r.report(t.Position.Line, "", "this is nested deeper than the limit of %d levels", maxDepth)
-			return false
-		}
-		if len(blocks) > 0 && blocks[len(blocks)-1].keys > maxKeys {
-			r.report(t.Position.Line, "", "this map is over the limit of %d keys", maxKeys)
-			return false
-		}
-	}
-	return true
-}
-
-func enter(blocks []level, column int) []level {
-	for len(blocks) > 0 && blocks[len(blocks)-1].column > column {
-		blocks = blocks[:len(blocks)-1]
-	}
-	if len(blocks) == 0 || blocks[len(blocks)-1].column < column {
-		blocks = append(blocks, level{column: column})
-	}
-	return blocks
-}
-
-// slips are the usual causes of a syntax error, as seen on its line.
-var slips = []struct {
-	pattern *regexp.Regexp
-	mend    string
-}{
-	{regexp.MustCompile(`^[ -]*\t`), "this line is indented with a tab, which YAML forbids; use spaces"},
-	{regexp.MustCompile(`(^\s*|[-:,\[]\s*)\{host\}`), "YAML reads a value that starts with {host} as a map; put it in quotes, like \"{host}.example.com\""},
-	{regexp.MustCompile(`[\[{][^"']*(\{host\}|\$\{)`), "inside [ ] or { }, a value with {host} or ${NAME} needs quotes around it"},
-	{regexp.MustCompile(`^[\s-]*[a-z_]+:[^\s/]`), "a key needs a space after its colon"},
-}
-
-// explain reports a syntax error without the source around it, which may hold a secret.
-func (r *reader) explain(err error, text string) {
-	syntax, ok := errors.AsType[yaml.Error](err)
-	if !ok || syntax.GetToken() == nil {
-		r.report(0, "", "this is not valid YAML")
-		return
-	}
-	lines := strings.Split(text, "\n")
-	number := min(max(syntax.GetToken().Position.Line, 1), len(lines))
-	for _, slip := range slips {
-		if slip.pattern.MatchString(lines[number-1]) {
-			r.report(number, "", "%s", slip.mend)
-			return
-		}
-	}
-	r.report(number, "", "this is not valid YAML (%s); check the indentation, and quote any value that holds `: ` or starts with a symbol", syntax.GetMessage())
 }

@@ -118,6 +118,8 @@ func expand(target *fleet.Target, hosts []fleet.Host, only []fleet.Family) ([]fl
 		return nil, errLongTarget
 	case strings.ContainsFunc(target.URL, unicode.IsSpace):
 		return nil, errors.New("it has a space; give each target its own entry in the list, and write a space in a URL as %20")
+	case strings.HasPrefix(target.URL, "https://-"):
+		return nil, errors.New("it starts with a dash; in a list, a dash needs a space after it")
 	case brokenScheme.MatchString(target.URL):
 		return nil, errors.New("the protocol must be followed by ://, as in https://example.com/health")
 	case slices.ContainsFunc(nearPlaceholder.FindAllString(target.URL, -1), misspelt):

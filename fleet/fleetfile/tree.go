@@ -1,6 +1,9 @@
 package fleetfile
 
 import (
+	"regexp"
+	"strings"
+
 	"github.com/goccy/go-yaml/ast"
 	"github.com/goccy/go-yaml/token"
 )
@@ -92,9 +95,25 @@ func (b *builder) build(source ast.Node) *node {
 	case *ast.LiteralNode:
 		n.kind, n.text, n.bytes = scalar, source.Value.Value, len(source.Value.Value)
 	default:
-		n.kind, n.text, n.bytes = scalar, source.GetToken().Value, len(source.GetToken().Value)
+		t := source.GetToken()
+		n.kind, n.text, n.bytes = scalar, t.Value, len(t.Value)
+		if t.Type == token.StringType {
+			b.checkUnquoted(t)
+		}
 	}
 	return n
+}
+
+var curlyQuoted = regexp.MustCompile(`^[“„‘][^“”‘’]*[”“’]$`)
+
+// checkUnquoted refuses text that would be read as something other than what was meant.
+func (b *builder) checkUnquoted(t *token.Token) {
+	switch {
+	case strings.Contains(strings.TrimSpace(t.Origin), "\t"): // the parser would drop it
+		b.refuse(t.Position.Line, "this value has a tab in it; use a space, or put the value in quotes")
+	case curlyQuoted.MatchString(t.Value):
+		b.refuse(t.Position.Line, `YAML takes curly quotes as part of the text; use straight ones (") instead, or around them`)
+	}
 }
 
 // adopt adds a child's size to its parent's.

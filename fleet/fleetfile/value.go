@@ -106,7 +106,7 @@ func (v value) fields(known ...string) fields {
 		case strings.Contains(entry.key, ":"):
 			entry.fail("a key needs a space after its colon")
 		case strings.HasPrefix(entry.key, "\u00a0"):
-			entry.fail("this line is indented with no-break spaces, as text copied from a web page can be; use plain spaces")
+			entry.fail(noBreakSpace)
 		default:
 			entry.fail("unknown key; %s", suggest(entry.key, known))
 		}

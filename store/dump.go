@@ -23,12 +23,14 @@ type Progress func(table string, rows int64)
 // progressEvery is how many rows pass between calls to a Progress.
 const progressEvery = 5000
 
-// dumped lists every table but the lease, parents first. A queue's id is left out: it
-// only orders the rows, and each database gives out its own.
-var dumped = []struct {
+type dumpedTable struct {
 	name, order string
-	queue       bool
-}{
+	// A queue's id is left out: it only orders the rows, and each database gives out its own.
+	queue bool
+}
+
+// dumped lists every table but the lease, parents first.
+var dumped = []dumpedTable{
 	{name: "installation", order: "id"},
 	{name: "files", order: "digest"},
 	{name: "orgs", order: "id"},

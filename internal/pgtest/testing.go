@@ -1,0 +1,79 @@
+package pgtest
+
+import (
+	"context"
+	"crypto/rand"
+	"errors"
+	"net/url"
+	"os"
+	"strings"
+	"testing"
+
+	"github.com/jackc/pgx/v5"
+)
+
+// Missing skips a test that needs something not installed. In CI it fails instead.
+func Missing(t testing.TB, what string) {
+	t.Helper()
+	if os.Getenv("CI") == "true" {
+		t.Fatalf("%s, and CI may not skip", what)
+	}
+	t.Skip(what)
+}
+
+// StartCluster runs a cluster of the test's own, for tests that crash it.
+func StartCluster(t testing.TB, settings ...string) *Cluster {
+	t.Helper()
+	c, err := NewCluster("", settings...)
+	if errors.Is(err, ErrNoBinaries) {
+		Missing(t, err.Error())
+	}
+	if err == nil {
+		t.Cleanup(func() { _ = c.Remove() })
+		err = c.Start()
+	}
+	if err != nil {
+		t.Fatal(err)
+	}
+	return c
+}
+
+// Server is the URL of a server on which a test may create databases.
+type Server string
+
+// NewServer returns the server in AJAR_TEST_POSTGRES, or else starts one.
+func NewServer(t testing.TB) Server {
+	t.Helper()
+	if given := os.Getenv("AJAR_TEST_POSTGRES"); given != "" {
+		return Server(given)
+	}
+	return Server(StartCluster(t, "fsync = off").URL("postgres"))
+}
+
+// NewDatabase returns the URL of an empty database, which is dropped when the test ends.
+func (s Server) NewDatabase(t testing.TB) string {
+	t.Helper()
+	address, err := url.Parse(string(s))
+	if err != nil {
+		t.Fatal(err)
+	}
+	name := "ajar_test_" + strings.ToLower(rand.Text())
+	s.Exec(t, "CREATE DATABASE "+name)
+	t.Cleanup(func() { s.Exec(t, "DROP DATABASE "+name+" WITH (FORCE)") })
+	address.Path = "/" + name
+	return address.String()
+}
+
+// Exec runs one statement on a connection of its own.
+func (s Server) Exec(t testing.TB, statement string) {
+	t.Helper()
+	ctx := context.Background() // a test's own context has ended by the time that it cleans up
+	conn, err := pgx.Connect(ctx, string(s))
+	if err == nil {
+		_, err = conn.Exec(ctx, statement)
+		conn.Close(ctx)
+	}
+	if err != nil {
+		t.Fatal(err)
+	}
+}

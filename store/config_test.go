@@ -1,0 +1,123 @@
+package store
+
+import (
+	"errors"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"testing"
+	"time"
+
+	"ajar/fleet"
+	"ajar/migrations"
+)
+
+func testConcurrentMigration(t *testing.T, open open) {
+	var steps atomic.Int64
+	var starts sync.WaitGroup
+	for range 6 {
+		s := open()
+		starts.Go(func() {
+			taken, err := s.Migrate(t.Context())
+			if err != nil {
+				t.Error(err)
+			}
+			steps.Add(int64(taken))
+		})
+	}
+	starts.Wait()
+	equal(t, "steps taken by all starts together", int(steps.Load()), len(migrations.Steps()))
+}
+
+func testNewerDatabase(t *testing.T, open open) {
+	s := migrated(t, open)
+	must(s.writes.Exec(`UPDATE ajar_schema SET version = 999`))
+	must(s.writes.Exec(`DELETE FROM lease`))
+	if _, err := s.Migrate(t.Context()); !errors.Is(err, ErrTooNew) {
+		t.Fatalf("got %v", err)
+	}
+	var version, leases int
+	check(t, s.reads.QueryRow(`SELECT version, (SELECT count(*) FROM lease) FROM ajar_schema`).Scan(&version, &leases))
+	equal(t, "version and lease rows", []int{version, leases}, []int{999, 0})
+}
+
+func testRevisions(t *testing.T, open open) {
+	s := migrated(t, open)
+	type row struct {
+		Name          string
+		ID            fleet.ID
+		Place, Number int
+		Since         fleet.Instant
+	}
+	expect := func(what string, want ...row) {
+		t.Helper()
+		var got []row
+		for _, f := range must(s.Fleets(t.Context(), Operator)) {
+			got = append(got, row{f.Fleet.Name, f.ID, f.Place, int(f.Number), f.Since})
+		}
+		equal(t, what, got, want)
+	}
+	apply(t, s, configOf("web", "mail"), 1)
+	equal(t, "site", must(s.Org(t.Context(), Operator)).Site, configOf().Site)
+	apply(t, s, configOf("mail", "web"), 2)
+	expect("reordering is no revision", row{"mail", 2, 1, 1, 1}, row{"web", 1, 2, 1, 1})
+
+	edited := configOf("mail", "web")
+	edited.Fleets[0].Title, edited.Fleets[1].Interval = "Mail", time.Minute
+	apply(t, s, edited, 3)
+	expect("only a new interval moves Since", row{"mail", 2, 1, 2, 1}, row{"web", 1, 2, 2, 3})
+	equal(t, "the old revision's interval", must(s.Revision(t.Context(), 1, 1)).Fleet.Interval, 30*time.Second)
+
+	apply(t, s, configOf("mail"), 4)
+	expect("a removed fleet stays", row{"web", 1, 0, 2, 3}, row{"mail", 2, 1, 3, 1})
+	apply(t, s, configOf("mail", "web"), 5)
+	expect("and comes back with its id", row{"mail", 2, 1, 3, 1}, row{"web", 1, 2, 3, 5})
+}
+
+func testOldFile(t *testing.T, open open) {
+	s := migrated(t, open)
+	old, edited := configOf("web"), configOf("web", "mail")
+	steps := []struct {
+		what string
+		file File
+		want bool
+	}{
+		{"the first file", File{Config: old}, true},
+		{"an edit", File{Config: edited, Previous: old.Digest()}, true},
+		{"another aggregator restarts with the old file", File{Config: old, Previous: old.Digest()}, false},
+		{"a new machine starts with the old file", File{Config: old}, false},
+		{"a restart with the current file", File{Config: edited}, true},
+		{"the edit is undone while stopped", File{Config: old, Previous: edited.Digest()}, true},
+		{"the edit is asked for by SIGHUP", File{Config: edited, Previous: edited.Digest(), Deliberate: true}, true},
+	}
+	var want int
+	for _, step := range steps {
+		step.file.Digest = step.file.Config.Digest()
+		equal(t, step.what, must(s.ApplyFile(t.Context(), step.file, noon)), step.want)
+		if step.want {
+			want = len(step.file.Config.Fleets)
+		}
+		fleets := must(s.Fleets(t.Context(), Operator))
+		equal(t, "fleets after "+step.what, fleets[len(fleets)-1].Place, want)
+	}
+}
+
+func testRegions(t *testing.T, open open) {
+	s, ctx := migrated(t, open), t.Context()
+	token := must(s.AddRegion(ctx, "aws", noon))
+	for _, name := range []string{"aws", "local", "AWS", "", "a b", strings.Repeat("a", 64)} {
+		if _, err := s.AddRegion(ctx, name, noon); err == nil {
+			t.Errorf("region %q was added", name)
+		}
+	}
+	check(t, s.NoteContacts(ctx, []Contact{{Region: 1, At: noon + 5, Backlog: 7}}))
+	equal(t, "regions", must(s.Regions(ctx)), []Region{{ID: 1, Name: "aws", TokenHash: HashToken(token), Added: noon, Seen: noon + 5, Backlog: 7}})
+
+	check(t, s.RevokeRegion(ctx, "aws", noon+6))
+	equal(t, "token after revoking", must(s.Regions(ctx))[0].TokenHash, "")
+	if err := s.RevokeRegion(ctx, "gcp", noon); !errors.Is(err, ErrNotFound) {
+		t.Errorf("revoking an unknown region gave %v", err)
+	}
+	again := must(s.AddRegion(ctx, "aws", noon+7))
+	equal(t, "regions after adding it again", must(s.Regions(ctx)), []Region{{ID: 1, Name: "aws", TokenHash: HashToken(again), Added: noon + 7}})
+}

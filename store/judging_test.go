@@ -1,0 +1,145 @@
+package store
+
+import (
+	"errors"
+	"testing"
+	"time"
+
+	"ajar/aggregator/timeline"
+	"ajar/fleet"
+	"ajar/fleet/wire"
+)
+
+func addReport(t *testing.T, s *Store, start fleet.Instant, region int64, body string, late bool) Report {
+	report := Report{RoundKey: RoundKey{Fleet: 1, Round: fleet.Round{Start: start, End: start + 30_000}},
+		Region: region, Revision: 1, Digest: wire.DigestOf([]byte(body)), Timings: []byte{0, 0xff, '\\', byte(region)}}
+	check(t, s.AddReports(t.Context(), []Incoming{{Report: report, Late: late}}, []Findings{{Key: report.FindingsKey(), Body: []byte(body)}}))
+	return report
+}
+
+func testFirstReportStands(t *testing.T, open open) {
+	s, ctx := migrated(t, open), t.Context()
+	first := addReport(t, s, noon, 1, "first", false)
+	addReport(t, s, noon, 1, "second thoughts", true)
+	other := addReport(t, s, noon, 2, "first", true)
+
+	equal(t, "arrivals with room for one late one", len(must(s.Arrivals(ctx, 1))), 2)
+	arrivals := must(s.Arrivals(ctx, 10))
+	equal(t, "arrivals", len(arrivals), 3)
+	equal(t, "reports", must(s.ReportsOf(ctx, []int64{arrivals[0].ID})), map[RoundKey][]Report{first.RoundKey: {first, other}})
+	equal(t, "findings", string(must(s.Findings(ctx, first.FindingsKey()))), "first")
+
+	check(t, commit(t, s, lead(t, s, "a"), Judgement{Arrivals: []int64{arrivals[0].ID, arrivals[1].ID}}))
+	equal(t, "arrivals left", must(s.Arrivals(ctx, 10)), arrivals[2:])
+}
+
+func testRetention(t *testing.T, open open) {
+	s, ctx := migrated(t, open), t.Context()
+	fence := lead(t, s, "a")
+	ancient := addReport(t, s, noon.Add(-2*fleet.Day), 1, "same", true)
+	addReport(t, s, noon-30_000, 1, "same", true)
+	kept := addReport(t, s, noon, 1, "same", true)
+
+	equal(t, "deleted", must(s.DeleteReports(ctx, fence, noon)), 2)
+	equal(t, "the kept report's findings", string(must(s.Findings(ctx, kept.FindingsKey()))), "same")
+	if _, err := s.Findings(ctx, ancient.FindingsKey()); !errors.Is(err, ErrNotFound) {
+		t.Errorf("old findings gave %v", err)
+	}
+
+	apply(t, s, configOf("web"), noon)
+	check(t, commit(t, s, fence, Judgement{Alerts: []Alert{alertFor("sent", 1, "hook"), alertFor("waiting", 2, "hook")}}))
+	sent := must(s.Claim(ctx, fence, must(s.Due(ctx, noon))[Recipient{Operator, "hook"}][0]))
+	sent.State = Delivered
+	check(t, s.Settle(ctx, fence, sent))
+	check(t, s.DeleteAlerts(ctx, fence, noon+1))
+	left := must(s.Deliveries(ctx, Operator, 10))
+	equal(t, "deliveries left", []any{len(left), left[0].Event.ID}, []any{1, "waiting"})
+}
+
+func testFencing(t *testing.T, open open) {
+	s, ctx := migrated(t, open), t.Context()
+	old := lead(t, s, "frozen")
+	check(t, commit(t, s, old, Judgement{Alerts: []Alert{alertFor("first", 1, "hook")}}))
+	addReport(t, s, noon, 1, "findings", false)
+
+	seen := must(s.Head(ctx)).Lease
+	check(t, s.RenewLease(ctx, old))
+	if _, err := s.TakeLease(ctx, seen, "hasty"); !errors.Is(err, ErrFenced) {
+		t.Fatalf("a lease that had moved was taken: %v", err)
+	}
+	current := lead(t, s, "rival")
+	delivery := must(s.Claim(ctx, current, must(s.Due(ctx, noon))[Recipient{Operator, "hook"}][0]))
+	delivery.State = Delivered
+	before := export(t, s)
+
+	_, claimErr := s.Claim(ctx, old, delivery.ID)
+	_, sweepErr := s.DeleteReports(ctx, old, noon+1)
+	for what, err := range map[string]error{
+		"commit": commit(t, s, old, Judgement{Alerts: []Alert{alertFor("second", 1, "hook")}}),
+		"renew":  s.RenewLease(ctx, old), "check": s.CheckFence(ctx, old),
+		"claim": claimErr, "settle": s.Settle(ctx, old, delivery),
+		"sweep reports": sweepErr, "sweep alerts": s.DeleteAlerts(ctx, old, noon+1),
+	} {
+		if !errors.Is(err, ErrFenced) {
+			t.Errorf("%s under an old fence gave %v", what, err)
+		}
+	}
+	check(t, s.ReleaseLease(ctx, old))
+	equal(t, "holder", must(s.Head(ctx)).Lease.Holder, "rival")
+	equal(t, "data", export(t, s), before)
+}
+
+func testFrozenHolder(t *testing.T, open open) {
+	s, ctx := migrated(t, open), t.Context()
+	fence := lead(t, s, "frozen")
+	seen := must(s.Head(ctx)).Lease
+	var taken error
+	err := s.write(ctx, "freezing", func(q *queries) {
+		q.beat(fence)
+		_, taken = s.TakeLease(ctx, seen, "rival") // waits on this very transaction's lock
+	})
+	if err == nil || taken != nil {
+		t.Fatalf("the frozen transaction gave %v, and the rival got %v", err, taken)
+	}
+}
+
+func testOvertaken(t *testing.T, open open) {
+	s := migrated(t, open)
+	fence := lead(t, s, "a")
+	j := Judgement{Changes: Changes{Seq: must(s.Head(t.Context())).Seq + 1}, Alerts: []Alert{alertFor("stale", 1, "hook")}}
+	apply(t, s, configOf("web"), noon)
+	if err := s.Commit(t.Context(), fence, &j); !errors.Is(err, ErrOvertaken) {
+		t.Fatalf("got %v", err)
+	}
+	equal(t, "deliveries", len(must(s.Deliveries(t.Context(), Operator, 10))), 0)
+}
+
+func sampleJudgement() Judgement {
+	verdict := &fleet.Verdict{State: fleet.Down, Revision: 1, Interval: 30 * time.Second, Hosts: []fleet.HostVerdict{{Name: "a", State: fleet.Down}}}
+	return Judgement{
+		Changes: Changes{
+			Spans:     []Of[timeline.Span]{{1, timeline.Span{Start: noon, End: noon + 30_000, Outcome: timeline.NewOutcome(verdict, nil)}}},
+			Standings: []Of[*Standing]{{1, &Standing{Revision: 1, Reported: map[string]fleet.Instant{"aws": noon}}}},
+			Verdicts:  []Of[*fleet.Verdict]{{1, verdict}},
+			Latencies: []Of[LatencyStep]{{1, LatencyStep{Start: noon, Slot: 48, Regions: []LatencySum{{"aws", time.Second, 2}}}}},
+			Incidents: []Incident{{Operator, fleet.Incident{ID: "outage", Fleet: 1, Impact: fleet.Critical, Start: noon}}},
+		},
+		Evidence: []Of[Evidence]{{1, Evidence{At: noon, State: fleet.Down, Regions: []string{"aws"}}}},
+		Alerts:   []Alert{alertFor("down", 1, "hook", "chat")},
+	}
+}
+
+func testChanges(t *testing.T, open open) {
+	s, ctx := migrated(t, open), t.Context()
+	apply(t, s, configOf("web"), noon)
+	fence, since, j := lead(t, s, "a"), must(s.Head(ctx)).Seq, sampleJudgement()
+	check(t, commit(t, s, fence, j))
+	j.Seq = since + 1
+	equal(t, "changes", must(s.ChangesSince(ctx, since)), j.Changes)
+	equal(t, "changes after that", must(s.ChangesSince(ctx, j.Seq)), Changes{Seq: j.Seq})
+	equal(t, "evidence", must(s.Evidence(ctx, 1, noon, noon+1)), []Evidence{j.Evidence[0].Value})
+
+	check(t, commit(t, s, fence, Judgement{DeletedSpans: []Of[fleet.Instant]{{1, noon}}}))
+	all := must(s.ChangesSince(ctx, 0))
+	equal(t, "orgs, fleets and spans", []int{len(all.Orgs), len(all.Fleets), len(all.Spans)}, []int{1, 1, 0})
+}

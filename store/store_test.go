@@ -1,0 +1,155 @@
+package store
+
+import (
+	"fmt"
+	"net"
+	"net/url"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"testing"
+	"time"
+
+	"github.com/google/go-cmp/cmp"
+
+	"ajar/aggregator/timeline"
+	"ajar/fleet"
+	"ajar/internal/pgtest"
+)
+
+// open opens one new database as often as it is called, as separate processes would.
+type open func() *Store
+
+// cases run on every kind of database.
+var cases = map[string]func(*testing.T, open){
+	"concurrent starts migrate once":              testConcurrentMigration,
+	"a newer database is refused untouched":       testNewerDatabase,
+	"edits make revisions and delete no history":  testRevisions,
+	"an old file does not undo a newer one":       testOldFile,
+	"regions and their tokens":                    testRegions,
+	"the first report stands":                     testFirstReportStands,
+	"retention takes old reports only":            testRetention,
+	"an old fence changes nothing":                testFencing,
+	"a judgement on old knowledge is refused":     testOvertaken,
+	"changes come back as they were committed":    testChanges,
+	"the outbox keeps order for each fleet":       testOutboxOrder,
+	"subscribers get notices only once confirmed": testSubscribers,
+	"a damaged export leaves nothing half done":   testDamagedImport,
+	"import refuses a database in use":            testImportRefusesData,
+	"every table is exported":                     testEveryTableIsExported,
+	"a stored export of schema 1 still opens":     testStoredExport,
+}
+
+func runCases(t *testing.T, newDatabase func(*testing.T) open) {
+	for name, run := range cases {
+		t.Run(name, func(t *testing.T) { run(t, newDatabase(t)) })
+	}
+}
+
+func opener(t *testing.T, openStore func(string) (*Store, error), address string) open {
+	return func() *Store {
+		s := must(openStore(address))
+		t.Cleanup(func() { s.Close() })
+		return s
+	}
+}
+
+func newSQLite(t *testing.T) open {
+	return opener(t, OpenSQLite, filepath.Join(t.TempDir(), "a name with %20 and #.db"))
+}
+
+func TestSQLite(t *testing.T) { runCases(t, newSQLite) }
+
+func TestPostgres(t *testing.T) {
+	server := pgtest.NewServer(t)
+	newPostgres := func(t *testing.T) open { return opener(t, OpenPostgres, server.NewDatabase(t)) }
+	runCases(t, newPostgres)
+	t.Run("an export crosses to the other database and back", func(t *testing.T) { testCrossExport(t, newSQLite(t), newPostgres(t), newSQLite(t)) })
+	t.Run("a frozen transaction gives up the lease", func(t *testing.T) { testFrozenHolder(t, newPostgres(t)) })
+}
+
+func TestPostgresBehindPgBouncer(t *testing.T) {
+	cluster := pgtest.StartCluster(t, "fsync = off")
+	bouncer := startPgBouncer(t, cluster)
+	runCases(t, func(t *testing.T) open {
+		address := must(url.Parse(pgtest.Server(cluster.URL("postgres")).NewDatabase(t)))
+		address.Host = bouncer
+		return opener(t, OpenPostgres, address.String())
+	})
+}
+
+// startPgBouncer pools by transaction, the strictest mode that allows transactions at all.
+func startPgBouncer(t *testing.T, cluster *pgtest.Cluster) string {
+	program, err := exec.LookPath("pgbouncer")
+	if err != nil {
+		pgtest.Missing(t, "pgbouncer is not on PATH")
+	}
+	port, config := must(pgtest.FreePort()), filepath.Join(cluster.Dir, "pgbouncer.ini")
+	check(t, os.WriteFile(config, fmt.Appendf(nil, "[databases]\n* = host=127.0.0.1 port=%d user=ajar\n[pgbouncer]\nlisten_addr = 127.0.0.1\n"+
+		"listen_port = %d\nunix_socket_dir =\nauth_type = any\npool_mode = transaction\ndefault_pool_size = 3\n", cluster.Port, port), 0o644))
+	command := pgtest.Command(program, config)
+	check(t, command.Start())
+	t.Cleanup(func() { _, _ = command.Process.Kill(), command.Wait() })
+	address := fmt.Sprintf("127.0.0.1:%d", port)
+	for range 200 {
+		if conn, err := net.Dial("tcp", address); err == nil {
+			conn.Close()
+			return address
+		}
+		time.Sleep(50 * time.Millisecond)
+	}
+	t.Fatal("pgbouncer did not start")
+	return ""
+}
+
+func must[T any](value T, err error) T {
+	if err != nil {
+		panic(err)
+	}
+	return value
+}
+
+func check(t *testing.T, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+func equal[T any](t *testing.T, what string, got, want T) {
+	t.Helper()
+	sameOutcome := cmp.Comparer(func(a, b *timeline.Outcome) bool { return a.Encoded() == b.Encoded() })
+	if diff := cmp.Diff(want, got, sameOutcome); diff != "" {
+		t.Fatalf("%s (-want +got):\n%s", what, diff)
+	}
+}
+
+const noon = fleet.Instant(1_798_891_200_000)
+
+func migrated(t *testing.T, open open) *Store {
+	s := open()
+	must(s.Migrate(t.Context()))
+	return s
+}
+
+func configOf(names ...string) *fleet.Config {
+	config := &fleet.Config{Site: fleet.Site{Title: "It's ‘quoted’; DROP TABLE ? \x00"}}
+	for _, name := range names {
+		config.Fleets = append(config.Fleets, &fleet.Fleet{Name: name, Title: name, Interval: 30 * time.Second, Targets: []fleet.Target{{URL: "tcp://" + name + ":1"}}})
+	}
+	return config
+}
+
+func apply(t *testing.T, s *Store, config *fleet.Config, now fleet.Instant) {
+	must(s.ApplyFile(t.Context(), File{Config: config, Digest: config.Digest(), Deliberate: true}, now))
+}
+
+func lead(t *testing.T, s *Store, holder string) Fence {
+	return must(s.TakeLease(t.Context(), must(s.Head(t.Context())).Lease, holder))
+}
+
+// commit stores a judgement as the next change.
+func commit(t *testing.T, s *Store, fence Fence, j Judgement) error {
+	j.Seq = must(s.Head(t.Context())).Seq + 1
+	return s.Commit(t.Context(), fence, &j)
+}

@@ -1,0 +1,110 @@
+package aggregator_test
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+	"time"
+
+	"ajar/fleet"
+	ft "ajar/internal/fleettest"
+)
+
+func (r *rig) certificate(fingerprint string, left, lifetime time.Duration) fleet.Certificate {
+	return fleet.Certificate{Fingerprint: fingerprint, Names: []string{"*.alpha.test"}, NotBefore: r.now.Add(left - lifetime), NotAfter: r.now.Add(left)}
+}
+
+// serving has hosts a, b and c serve those certificates over HTTPS, and a long-lived one for mail.
+func (r *rig) serving(a, b, c fleet.Certificate, faults ...ft.Fault) *fleet.Findings {
+	findings := r.sees(faults...)
+	findings.Certificates = []fleet.Certificate{a, b, c, {Fingerprint: "mail", NotAfter: 253_402_300_799_000}}
+	for i := range findings.Doors {
+		switch d := &findings.Doors[i]; {
+		case d.State != fleet.Open:
+		case d.Door.Protocol == fleet.SMTP:
+			d.Certificates = []int{3}
+		default:
+			d.Certificates = []int{int(d.Door.Host[0] - 'a')}
+		}
+	}
+	return findings
+}
+
+const ninety = 90 * fleet.Day
+
+func TestACertificateIsAnnouncedOnceAndThenAtEachReminder(t *testing.T) {
+	r := newRig(t, 1, trio())
+	c := r.certificate("old", 21*fleet.Day+12*time.Hour, ninety)
+	var days []int
+	for range 23 {
+		r.roundsOf(2, r.serving(c, c, c))
+		r.skip(fleet.Day)
+	}
+	for _, event := range r.expect(strings.TrimSpace(strings.Repeat("cert.expiring ", 6))) {
+		days = append(days, event.Data.Certificate.DaysLeft)
+	}
+	equal(t, "days left at each alert", fmt.Sprint(days), "[20 13 6 2 0 -1]")
+}
+
+func TestOneRegionsSightingIsEnough(t *testing.T) {
+	r := newRig(t, 3, trio())
+	soon, fine := r.certificate("soon", 12*time.Hour, ninety), r.certificate("fine", 60*fleet.Day, ninety)
+	r.roundsOf(1, r.serving(fine, soon, fine), r.serving(fine, fine, fine))
+	data := r.expect("cert.expiring")[0].Data
+	equal(t, "summary and hosts", data.Summary+" "+fleet.List(data.Hosts), "trio: the certificate for *.alpha.test expires in less than a day. b")
+}
+
+func TestAWildcardIsRenewedWithItsLastHost(t *testing.T) {
+	r := newRig(t, 1, trio())
+	old, renewed := r.certificate("old", 20*fleet.Day, ninety), r.certificate("new", 89*fleet.Day, ninety)
+	r.roundsOf(2, r.serving(old, old, old))
+	equal(t, "hosts", fleet.List(r.expect("cert.expiring")[0].Data.Hosts), "a, b and c")
+	r.roundsOf(12, r.serving(renewed, renewed, old))
+	r.expect("")
+	// Its mail server's certificate says nothing of a web server that is dark.
+	r.roundsOf(12, r.serving(renewed, renewed, renewed, ft.Closed("c", "https")))
+	r.expect("door.closed")
+	r.roundsOf(9, r.serving(renewed, renewed, renewed))
+	r.expect("door.open")
+	r.roundsOf(1, r.serving(renewed, renewed, renewed))
+	r.expect("cert.renewed")
+}
+
+func TestCertificatesThatAlternateAlertOnceEach(t *testing.T) {
+	r := newRig(t, 1, trio())
+	one, two := r.certificate("one", 10*fleet.Day, ninety), r.certificate("two", 11*fleet.Day, ninety)
+	for range 12 {
+		r.roundsOf(1, r.serving(one, one, one))
+		r.roundsOf(2, r.serving(two, two, two))
+	}
+	r.expect("cert.expiring cert.expiring")
+}
+
+func TestSixDayCertificates(t *testing.T) {
+	const lifetime = 160 * time.Hour
+	renewOnTime := func(r *rig) (c fleet.Certificate) {
+		for i := range 3 {
+			c = r.certificate(fmt.Sprint(i), lifetime, lifetime)
+			for range 4 {
+				r.roundsOf(4, r.serving(c, c, c))
+				r.skip(lifetime / 8)
+			}
+		}
+		return c
+	}
+	t.Run("keep one standing alert by default", func(t *testing.T) {
+		r := newRig(t, 1, trio())
+		c := renewOnTime(r)
+		equal(t, "it points to the mend", strings.Contains(fmt.Sprint(r.expect("cert.expiring")[0].Data.Notes), "cert_warning: 25%"), true)
+		r.skip(60 * time.Hour)
+		r.roundsOf(2, r.serving(c, c, c))
+		equal(t, "days left when a renewal is missed", r.expect("cert.expiring")[0].Data.Certificate.DaysLeft, 0)
+	})
+	t.Run("raise none with a share", func(t *testing.T) {
+		f := trio()
+		f.CertWarning = fleet.CertWarning{Percent: 25}
+		r := newRig(t, 1, f)
+		renewOnTime(r)
+		r.expect("")
+	})
+}

@@ -1,0 +1,184 @@
+package aggregator_test
+
+import (
+	"log/slog"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"ajar/aggregator"
+	"ajar/aggregator/snapshot"
+	"ajar/aggregator/timeline"
+	"ajar/fleet"
+	"ajar/fleet/wire"
+	ft "ajar/internal/fleettest"
+	"ajar/store"
+)
+
+const interval = 2 * time.Second
+
+// rig is a real aggregator on a real database, with a clock and probers that the test works.
+type rig struct {
+	t       *testing.T
+	db      *store.Store
+	now     fleet.Instant
+	a       *aggregator.Aggregator
+	config  *fleet.Config
+	regions []store.Region
+	// away are the regions that do not call.
+	away         map[int]bool
+	installation string
+	fleets       []fleet.Revision
+	// heard counts the alerts that expect has dealt with.
+	heard int
+}
+
+func must[T any](value T, err error) T {
+	if err != nil {
+		panic(err)
+	}
+	return value
+}
+
+func trio() *fleet.Fleet { return ft.Fleet("trio", interval, "a", "b", "c") }
+
+func newRig(t *testing.T, regions int, fleets ...*fleet.Fleet) *rig {
+	db := must(store.OpenSQLite(filepath.Join(t.TempDir(), "ajar.db")))
+	t.Cleanup(func() { db.Close() })
+	r := &rig{t: t, db: db, now: 1_798_891_200_000, away: map[int]bool{},
+		config: &fleet.Config{Fleets: fleets, Alerts: []fleet.Destination{{Channel: fleet.Webhook, Address: "http://hook.test/"}}}}
+	must(db.Migrate(t.Context()))
+	for _, name := range []string{"aws", "gcp", "hetzner"}[:regions] {
+		must(db.AddRegion(t.Context(), name, r.now))
+	}
+	r.regions = must(db.Regions(t.Context()))
+	r.restart()
+	r.edit(func() {})
+	r.toNextRound()
+	return r
+}
+
+func (r *rig) newAggregator(name string) *aggregator.Aggregator {
+	return aggregator.New(aggregator.Options{Store: r.db, Name: name, Now: func() time.Time { return r.now.Time() },
+		Log: slog.New(slog.DiscardHandler), Retention: aggregator.DefaultRetention, OnAlerts: func() {}, OnJudged: func() {}})
+}
+
+// restart replaces the aggregator as kill -9 and a new start would.
+func (r *rig) restart() {
+	r.a = r.newAggregator("first")
+	r.step()
+}
+
+func (r *rig) edit(change func()) {
+	change()
+	r.a.UseFile(aggregator.File{Config: r.config, Deliberate: true})
+	r.step()
+	assignment := must(r.a.Assignment(r.regions[0], "", 0))
+	r.installation, r.fleets = assignment.Installation, assignment.Fleets
+}
+
+func (r *rig) step() {
+	r.t.Helper()
+	if err := r.a.Step(r.t.Context()); err != nil {
+		r.t.Fatal(err)
+	}
+}
+
+// poll has the regions call, as their probers do every few seconds.
+func (r *rig) poll() {
+	for i, region := range r.regions {
+		if !r.away[i] {
+			must(r.a.Assignment(region, "", 0))
+		}
+	}
+}
+
+// wait lets time pass with no report.
+func (r *rig) wait(length time.Duration) {
+	for until := r.now.Add(length); r.now < until; {
+		r.now = min(until, r.now.Add(interval))
+		r.poll()
+		r.step()
+	}
+}
+
+func (r *rig) current() fleet.Round { return r.fleets[0].RoundAt(r.now) }
+
+func (r *rig) toNextRound() { r.wait(r.current().End.Sub(r.now)) }
+
+func (r *rig) upload(region int, reports ...fleet.Report) wire.Receipt {
+	upload := &wire.Upload{Installation: r.installation}
+	for i, report := range reports {
+		upload.Findings = append(upload.Findings, wire.EncodeFindings(report.Findings))
+		upload.Reports = append(upload.Reports, wire.Report{Fleet: report.Fleet, Revision: report.Revision, Round: report.Round,
+			Findings: i, Timings: wire.EncodeTimings(ft.Timings(len(report.Findings.Doors), 0))})
+	}
+	return must(r.a.Ingest(r.t.Context(), r.regions[region], upload, 0))
+}
+
+// report is one of the first fleet's.
+func (r *rig) report(round fleet.Round, findings *fleet.Findings) fleet.Report {
+	return fleet.Report{Fleet: r.fleets[0].ID, Revision: r.fleets[0].Number, Round: round, Findings: findings}
+}
+
+func (r *rig) sees(faults ...ft.Fault) *fleet.Findings {
+	return ft.Findings(ft.Doors(r.config.Fleets[0]), faults...)
+}
+
+// rounds plays rounds in which every region that is not away finds those faults.
+func (r *rig) rounds(count int, faults ...ft.Fault) { r.roundsOf(count, r.sees(faults...)) }
+
+// roundsOf plays rounds with those findings for each region. The last serve for any left over.
+func (r *rig) roundsOf(count int, findings ...*fleet.Findings) {
+	for range count {
+		for i := range r.regions {
+			if !r.away[i] {
+				r.upload(i, r.report(r.current(), findings[min(i, len(findings)-1)]))
+			}
+		}
+		r.step()
+		r.toNextRound()
+	}
+}
+
+// events lists every alert in the outbox, oldest first.
+func (r *rig) events() (events []fleet.Event) {
+	for _, delivery := range slices.Backward(must(r.db.Deliveries(r.t.Context(), store.Operator, 1_000_000))) {
+		events = append(events, delivery.Event)
+	}
+	return events
+}
+
+// expect checks the types of the alerts raised since it was last called, and returns them.
+func (r *rig) expect(types string) []fleet.Event {
+	r.t.Helper()
+	events := r.events()[r.heard:]
+	r.heard += len(events)
+	var got []string
+	for _, event := range events {
+		got = append(got, string(event.Type))
+	}
+	if strings.Join(got, " ") != types {
+		r.t.Fatalf("the alerts are %q, want %q: %+v", got, types, events)
+	}
+	return events
+}
+
+func (r *rig) shown() *snapshot.Fleet { return r.a.Page("").Fleets[0] }
+
+// uptime covers every round that has been judged.
+func (r *rig) uptime(subject timeline.Subject) timeline.Uptime {
+	line := r.shown().Timeline
+	return line.Uptime(subject, 0, line.End())
+}
+
+func (r *rig) incidents() []fleet.Incident { return r.a.Page("").Incidents }
+
+func equal[T comparable](t *testing.T, what string, got, want T) {
+	t.Helper()
+	if got != want {
+		t.Fatalf("%s is %v, want %v", what, got, want)
+	}
+}

@@ -1,0 +1,202 @@
+package aggregator_test
+
+import (
+	"errors"
+	"fmt"
+	"testing"
+	"time"
+
+	"ajar/aggregator"
+	"ajar/aggregator/timeline"
+	"ajar/fleet"
+	"ajar/fleet/wire"
+	ft "ajar/internal/fleettest"
+)
+
+func TestARoundWaitsForEveryLiveRegion(t *testing.T) {
+	r := newRig(t, 3, trio())
+	r.rounds(2)
+	round := r.current()
+	r.upload(0, r.report(round, r.sees(ft.Closed())))
+	r.wait(interval)
+	equal(t, "state after one refusal", fmt.Sprint(r.shown().State, r.shown().Timeline.End()), fmt.Sprint(fleet.Up, round.Start))
+	r.upload(1, r.report(round, r.sees()))
+	r.upload(2, r.report(round, r.sees()))
+	r.step()
+	equal(t, "state after two successes", fmt.Sprint(r.shown().State, r.uptime(timeline.Fleet)), "degraded 100%")
+}
+
+func TestARegionGoesSilentAndComesBack(t *testing.T) {
+	r := newRig(t, 3, trio())
+	r.rounds(2)
+	r.away[2] = true
+	r.rounds(4, ft.Closed())
+	r.expect("fleet.down") // each round is judged at its deadline
+	equal(t, "state", r.shown().State, fleet.Down)
+	r.rounds(4, ft.Closed())
+	equal(t, "region", r.expect("region.silent")[0].Data.Region, "hetzner")
+	equal(t, "regions", fmt.Sprint(r.shown().Regions), "[{aws true} {gcp true} {hetzner false}]")
+	equal(t, "rounds no longer wait for it", r.shown().Timeline.End(), r.now)
+	r.restart()
+	r.away[2] = false
+	r.rounds(2, ft.Closed())
+	r.expect("region.back")
+}
+
+func TestEveryProberStops(t *testing.T) {
+	r := newRig(t, 1, trio())
+	r.rounds(5)
+	r.away[0] = true
+	r.wait(2*interval + time.Millisecond)
+	equal(t, "state within three rounds of the last report", fmt.Sprint(r.shown().State, r.shown().Lapsed), "unknown true")
+	r.wait(10 * interval)
+	r.expect("fleet.unknown region.silent")
+	r.away[0] = false
+	r.toNextRound()
+	r.rounds(1)
+	r.expect("region.back fleet.seen")
+	equal(t, "uptime", r.uptime(timeline.Fleet).String(), "100%")
+}
+
+func TestLosingSightNeverEndsAnIncident(t *testing.T) {
+	r := newRig(t, 1, trio())
+	r.rounds(3, ft.Closed())
+	r.rounds(10, ft.Blind())
+	equal(t, "the reason", r.expect("fleet.down fleet.unknown")[1].Data.Notes[1], "Region aws has no working IPv6.")
+	equal(t, "the incident is open", r.incidents()[0].Ongoing(), true)
+}
+
+func TestAGapInServingOnlyLowersCoverage(t *testing.T) {
+	r := newRig(t, 1, trio())
+	r.rounds(5)
+	r.skip(25 * interval)
+	r.rounds(5)
+	r.expect("")
+	equal(t, "uptime and coverage", fmt.Sprint(r.uptime(timeline.Fleet), r.uptime(timeline.Fleet).Coverage()), "100% 28.5")
+}
+
+// gap plays rounds with no aggregator, and returns what each prober spooled, newest first.
+func (r *rig) gap(findings ...*fleet.Findings) (spool []fleet.Report) {
+	for _, f := range findings {
+		spool = append([]fleet.Report{r.report(r.current(), f)}, spool...)
+		r.now = r.now.Add(interval)
+	}
+	r.restart()
+	return spool
+}
+
+func TestAnOutageInsideAGapIsAnnouncedOnceAsPast(t *testing.T) {
+	r := newRig(t, 3, trio())
+	r.rounds(2)
+	up, down := r.sees(), r.sees(ft.Closed())
+	began := r.now.Add(interval)
+	spool := r.gap(up, down, down, down, down, up, up, up, up)
+	for range 2 { // the second time, every receipt was lost
+		for region := range r.regions {
+			r.upload(region, spool...)
+			r.step()
+		}
+		r.rounds(3)
+	}
+	data := r.expect("fleet.was_down")[0].Data
+	equal(t, "since and seconds down", fmt.Sprint(fleet.At(data.Since), data.DownSeconds), fmt.Sprint(began, 8))
+	equal(t, "incidents", fmt.Sprint(len(r.incidents()), r.incidents()[0].End.Sub(r.incidents()[0].Start)), "1 8s")
+	equal(t, "coverage", r.uptime(timeline.Fleet).Coverage(), 100)
+}
+
+func TestAnOutageThatOutlastsAGapIsDatedBack(t *testing.T) {
+	r := newRig(t, 1, trio())
+	r.rounds(2)
+	down, began := r.sees(ft.Closed()), r.now
+	spool := r.gap(down, down, down, down, down, down)
+	r.rounds(3, ft.Closed())
+	r.expect("fleet.down") // without waiting for the backlog
+	r.upload(0, spool...)
+	r.rounds(1, ft.Closed())
+	r.rounds(3)
+	equal(t, "seconds down", r.expect("fleet.up")[0].Data.DownSeconds, 20)
+	equal(t, "incidents", fmt.Sprint(len(r.incidents()), r.incidents()[0].Start), fmt.Sprint(1, began))
+}
+
+func TestTheFirstRegionBackDoesNotDecideAlone(t *testing.T) {
+	r := newRig(t, 3, trio())
+	r.rounds(2)
+	up, down := r.sees(), r.sees(ft.Closed())
+	lockedOut := r.gap(down, down, down, down, down, down, down, down)
+	r.away = map[int]bool{1: true, 2: true}
+	r.upload(0, lockedOut...)
+	missed := lockedOut
+	for range 3 {
+		missed = append(missed, r.report(r.current(), down))
+		r.rounds(1, ft.Closed())
+	}
+	equal(t, "downtime while the others are on their way", r.uptime(timeline.Fleet).Down, 0)
+	for i := range missed {
+		missed[i].Findings = up
+	}
+	clear(r.away)
+	r.upload(1, missed...)
+	r.upload(2, missed...)
+	r.roundsOf(2, down, up)
+	r.expect("fleet.partial")
+	equal(t, "downtime", r.uptime(timeline.Fleet).Down, 0)
+}
+
+func TestEachRoundWeighsTheIntervalItHad(t *testing.T) {
+	r := newRig(t, 1, ft.Fleet("trio", time.Minute, "a"))
+	r.rounds(1, ft.Closed())
+	r.edit(func() { r.config.Fleets = []*fleet.Fleet{ft.Fleet("trio", 10*time.Second, "a")} })
+	r.toNextRound()
+	r.rounds(6)
+	equal(t, "uptime", r.uptime(timeline.Fleet).String(), "50%")
+
+	// The new round began long before the edit, and must not speak for that time.
+	r.edit(func() { r.config.Fleets = []*fleet.Fleet{ft.Fleet("trio", fleet.Day, "a")} })
+	r.upload(0, r.report(r.current(), r.sees()))
+	r.step()
+	equal(t, "downtime after a longer interval", r.uptime(timeline.Fleet).Down, time.Minute)
+}
+
+func TestUnfitReportsHarmNoOther(t *testing.T) {
+	r := newRig(t, 1, trio())
+	good := wire.Report{Fleet: 1, Revision: 1, Round: r.current(), Timings: wire.EncodeTimings(ft.Timings(24, 0))}
+	upload := &wire.Upload{Installation: r.installation, Findings: [][]byte{wire.EncodeFindings(r.sees()), []byte("junk"), wire.EncodeFindings(&fleet.Findings{})}}
+	spoil := []func(*wire.Report){
+		func(w *wire.Report) { w.Round = r.fleets[0].RoundAt(r.now.Add(-15 * fleet.Day)) },
+		func(w *wire.Report) { w.Round = r.fleets[0].RoundAt(r.now.Add(time.Hour)) },
+		func(w *wire.Report) { w.Round.Start++ },
+		func(w *wire.Report) { w.Round.End += 1_000_000 },
+		func(w *wire.Report) { w.Fleet = 7 },
+		func(w *wire.Report) { w.Revision = 1 << 50 },
+		func(w *wire.Report) { w.Findings = -1 },
+		func(w *wire.Report) { w.Findings = 1 },
+		func(w *wire.Report) { w.Findings = 2 },
+		func(w *wire.Report) { w.Timings = w.Timings[1:] },
+	}
+	for _, change := range spoil {
+		bad := good
+		change(&bad)
+		upload.Reports = append(upload.Reports, bad)
+	}
+	upload.Reports = append(upload.Reports, good)
+	receipt := must(r.a.Ingest(t.Context(), r.regions[0], upload, 0))
+	equal(t, "reports refused", len(receipt.Refused), len(spoil))
+	for i, refusal := range receipt.Refused {
+		equal(t, "refusal", fmt.Sprint(refusal.Report, refusal.Expired, refusal.Reason != ""), fmt.Sprint(i, i == 0, true))
+	}
+	r.step()
+	equal(t, "state", r.shown().State, fleet.Up)
+
+	upload.Installation = "another"
+	_, err := r.a.Ingest(t.Context(), r.regions[0], upload, 0)
+	equal(t, "another installation's upload is refused", errors.Is(err, aggregator.ErrOtherInstallation), true)
+}
+
+func TestAnAggregatorsClockGoesBack(t *testing.T) {
+	r := newRig(t, 1, trio())
+	r.rounds(3)
+	r.skip(-time.Hour)
+	r.rounds(3)
+	equal(t, "state", r.shown().State, fleet.Unknown)
+	r.expect("fleet.unknown")
+}

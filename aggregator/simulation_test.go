@@ -1,0 +1,252 @@
+package aggregator_test
+
+import (
+	"fmt"
+	"math/rand/v2"
+	"slices"
+	"testing"
+	"time"
+
+	"ajar/fleet"
+	ft "ajar/internal/fleettest"
+)
+
+// The simulation runs each fault schedule as one fleet. The fleets of one world share its
+// aggregator's restarts and its probers' troubles.
+const worlds, fleetsPerWorld, faultyRounds, calmRounds = 25, 40, 40, 10
+
+// period is a run of rounds, counted from the start of the simulation.
+type period struct{ from, to int }
+
+func (p period) has(round int) bool { return p.from <= round && round < p.to }
+
+func randomPeriod(random *rand.Rand, longest int) period {
+	from := 1 + random.IntN(faultyRounds-1)
+	return period{from, min(from+1+random.IntN(longest), faultyRounds)}
+}
+
+// episode is a fault that lasts a while.
+type episode struct {
+	period
+	fault ft.Fault
+}
+
+func randomEpisodes(random *rand.Rand, count int, faults ...ft.Fault) (episodes []episode) {
+	for range count {
+		episodes = append(episodes, episode{randomPeriod(random, 12), faults[random.IntN(len(faults))]})
+	}
+	return episodes
+}
+
+func faultsAt(episodes []episode, round int) (faults []ft.Fault) {
+	for _, e := range episodes {
+		if e.has(round) {
+			faults = append(faults, e.fault)
+		}
+	}
+	return faults
+}
+
+// schedule is one fleet's faults: those that are real, and those that only one region meets.
+type schedule struct {
+	revision fleet.Revision
+	first    fleet.Round
+	doors    []fleet.Door
+	real     []episode
+	illusory []episode
+}
+
+// down is the ground truth: a client on a sound network could not have got in.
+func (s *schedule) down(round int) bool {
+	return !slices.ContainsFunc(ft.Findings(s.doors, faultsAt(s.real, round)...).Doors, func(d fleet.DoorResult) bool { return d.State == fleet.Open })
+}
+
+func (s *schedule) round(index int) fleet.Round {
+	return s.revision.RoundAt(s.first.Start.Add(time.Duration(index) * interval))
+}
+
+func (s *schedule) index(at time.Time) int { return int(fleet.At(at).Sub(s.first.Start) / interval) }
+
+// world keeps most regions sound. Regions 0 and 1 tell the truth, though region 1 may be partly
+// blind. Region 2 may be wrong either way, blind or dead. Any may lose the aggregator for a while.
+type world struct {
+	*rig
+	schedules []*schedule
+	blindness [3][]episode
+	dead      period
+	cutOff    period
+	stopped   []period
+	spools    [3][]fleet.Report
+}
+
+func newWorld(t *testing.T, seed uint64) *world {
+	random := rand.New(rand.NewPCG(seed, 2))
+	var configs []*fleet.Fleet
+	for i := range fleetsPerWorld {
+		configs = append(configs, ft.Fleet(fmt.Sprint(i), interval, "a", "b"))
+		configs[i].DownAfter, configs[i].UpAfter = 1+random.IntN(4), 1+random.IntN(3)
+	}
+	w := &world{rig: newRig(t, 3, configs...), dead: randomPeriod(random, 12), cutOff: randomPeriod(random, 10)}
+	for range random.IntN(4) {
+		w.stopped = append(w.stopped, randomPeriod(random, 10))
+	}
+	// A door that one region cannot test and another wrongly finds open has no sound majority.
+	illusions := []ft.Fault{ft.Closed(), ft.Closed("a"), ft.Dark("alpha")}
+	if seed%2 == 0 {
+		w.blindness[1] = randomEpisodes(random, 2, ft.Blind("IPv6"), ft.Blind("smtp"))
+	} else {
+		illusions = append(illusions, ft.Open())
+	}
+	w.blindness[2] = randomEpisodes(random, 2, ft.Blind("IPv6"), ft.Blind("smtp"), ft.Blind())
+	w.wait(interval)
+	for _, revision := range w.fleets {
+		w.schedules = append(w.schedules, &schedule{
+			revision: revision, first: revision.RoundAt(w.now), doors: ft.Doors(revision.Fleet),
+			real: randomEpisodes(random, 1+random.IntN(7), ft.Closed(), ft.Closed("a"), ft.Closed("b"), ft.Closed("IPv4"), ft.Closed("IPv6"),
+				ft.Dark("alpha"), ft.Dark("beta"), ft.Closed("https"), ft.Closed("a", "smtp")),
+			illusory: randomEpisodes(random, random.IntN(3), illusions...),
+		})
+	}
+	return w
+}
+
+func (w *world) probe(round int) {
+	for region := range w.spools {
+		if region == 2 && w.dead.has(round) {
+			continue
+		}
+		for _, s := range w.schedules {
+			faults := faultsAt(s.real, round)
+			if region == 2 {
+				faults = append(faults, faultsAt(s.illusory, round)...)
+			}
+			findings := ft.Findings(s.doors, append(faults, faultsAt(w.blindness[region], round)...)...)
+			w.spools[region] = append(w.spools[region], fleet.Report{Fleet: s.revision.ID, Revision: 1, Round: s.round(round), Findings: findings})
+		}
+	}
+}
+
+func (w *world) run() {
+	running := true
+	for round := range faultyRounds + calmRounds {
+		w.probe(round)
+		if slices.ContainsFunc(w.stopped, func(p period) bool { return p.has(round) }) {
+			running, w.now = false, w.now.Add(interval)
+			continue
+		}
+		if !running {
+			running = true
+			w.restart()
+		}
+		// The unsound region goes first, to tempt the aggregator into a hasty verdict.
+		for region := 2; region >= 0; region-- {
+			if w.away[region] = region == 2 && (w.dead.has(round) || w.cutOff.has(round)); !w.away[region] {
+				slices.Reverse(w.spools[region])
+				w.upload(region, w.spools[region]...)
+				w.spools[region] = nil
+				w.step()
+			}
+		}
+		w.wait(interval)
+	}
+}
+
+func TestAThousandFaultSchedulesAgainstGroundTruth(t *testing.T) {
+	seen := map[fleet.EventType]int{}
+	count := uint64(worlds)
+	if testing.Short() {
+		count = 2
+	}
+	for seed := range count {
+		w := newWorld(t, seed)
+		w.run()
+		byFleet := map[string][]fleet.Event{}
+		for _, event := range w.events() {
+			byFleet[event.Data.Fleet] = append(byFleet[event.Data.Fleet], event)
+			seen[event.Type]++
+		}
+		for name, events := range byFleet {
+			if err := checkNothingTwice(events); err != nil {
+				t.Fatalf("seed %d, fleet %q: %v", seed, name, err)
+			}
+		}
+		for _, s := range w.schedules {
+			if err := s.checkOutages(byFleet[s.revision.Fleet.Name]); err != nil {
+				t.Fatalf("seed %d, fleet %s: %v", seed, s.revision.Fleet.Name, err)
+			}
+		}
+	}
+	for _, kind := range []fleet.EventType{fleet.FleetDown, fleet.FleetWasDown, fleet.FleetPartial, fleet.FleetAtRisk, fleet.PathDown, fleet.HostDown, fleet.DoorClosed} {
+		if seen[kind] == 0 {
+			t.Errorf("no schedule led to %s", kind)
+		}
+	}
+	t.Log(seen)
+}
+
+// checkNothingTwice wants each subject's alarms and recoveries to alternate, and all to have ended.
+func checkNothingTwice(events []fleet.Event) error {
+	standing := map[string]bool{}
+	for _, event := range events {
+		alarm, ends := event.Type.Ends()
+		if _, begins := event.Type.Recovery(); begins {
+			alarm = event.Type
+		} else if !ends {
+			continue
+		}
+		for _, subject := range event.Data.Subjects {
+			key := string(alarm) + " " + subject
+			if standing[key] != ends {
+				return fmt.Errorf("%s of %s came out of turn", event.Type, subject)
+			}
+			if standing[key] = true; ends {
+				delete(standing, key)
+			}
+		}
+	}
+	if len(standing) > 0 {
+		return fmt.Errorf("these never ended: %v", standing)
+	}
+	return nil
+}
+
+// checkOutages wants every announced outage to be real, and every real one announced exactly once.
+func (s *schedule) checkOutages(events []fleet.Event) error {
+	var announced []period
+	for _, event := range events {
+		if event.Type == fleet.FleetDown && !s.down(s.index(event.Data.Since)) {
+			return fmt.Errorf("a false alarm for round %d", s.index(event.Data.Since))
+		}
+		if event.Type == fleet.FleetUp || event.Type == fleet.FleetWasDown {
+			announced = append(announced, period{s.index(event.Data.Since), s.index(event.Data.Until)})
+		}
+	}
+	for _, p := range announced {
+		bad := 0
+		for round := p.from; round < p.to; round++ {
+			if s.down(round) {
+				bad++
+			}
+		}
+		if bad < s.revision.Fleet.DownAfter {
+			return fmt.Errorf("rounds %v were announced, with only %d down", p, bad)
+		}
+	}
+	for from := 0; from < faultyRounds; from++ {
+		outage := period{from, from}
+		for s.down(outage.to) {
+			outage.to++
+		}
+		times := 0
+		for _, p := range announced {
+			if p.from < outage.to && outage.from < p.to {
+				times++
+			}
+		}
+		if outage.to-from >= s.revision.Fleet.DownAfter && times != 1 {
+			return fmt.Errorf("the outage in rounds %v was announced %d times: %v", outage, times, announced)
+		}
+		from = outage.to
+	}
+	return nil
+}

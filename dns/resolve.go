@@ -63,6 +63,10 @@ func (s *Session) undelegated(q Query) []Route {
 
 func (s *Session) viaDelegation(zone Zone, q Query) Resolution {
 	routes := s.viaProviders(s.group(zone), q)
+	if slices.ContainsFunc(routes, func(r Route) bool { return r.Over(fleet.AnyFamily).unheard != nil }) {
+		// The domain may have moved, so the next round asks the registry again.
+		s.client.domains.expire(registrable(q.Name))
+	}
 	if s.cutOff(routes) {
 		return Resolution{Routes: s.viaResolver(q), Indirect: true}
 	}

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"maps"
 	"net"
 	"net/http"
 	"net/url"
@@ -92,10 +93,7 @@ func safeToRepeat(words string, to fleet.Destination) bool {
 	if !plainWords.MatchString(words) {
 		return false
 	}
-	secrets := to.Address + " " + to.Secret + " " + to.Server
-	for _, content := range to.Headers {
-		secrets += " " + content
-	}
+	secrets := strings.Join(slices.AppendSeq([]string{to.Address, to.Secret, to.Server}, maps.Values(to.Headers)), " ")
 	const shortestSecret = 3
 	pieces := strings.FieldsFunc(secrets, func(c rune) bool { return strings.ContainsRune(" /?&=:@", c) })
 	return !slices.ContainsFunc(pieces, func(piece string) bool { return len(piece) >= shortestSecret && strings.Contains(words, piece) })

@@ -28,7 +28,7 @@ func FuzzParse(f *testing.F) {
 }
 
 func FuzzFromTargets(f *testing.F) {
-	for _, seed := range []string{"example.com", "mx:a.example", "[::1]:8443/a?b", "tcp://a:1", "http://a:b@c/"} {
+	for _, seed := range []string{"example.com", "mx:a.example", "[::1]:8443/a?b", "tcp://a:1", "http://a:b@c/", "a#\xed"} {
 		f.Add(seed)
 	}
 	f.Fuzz(func(t *testing.T, text string) {

@@ -1,6 +1,7 @@
 package fleetfile_test
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"strings"
@@ -155,7 +156,7 @@ var mistakes = []struct{ file, want string }{
 	{alert("webhook: https://a.example\nsecret: \"hunter2"), "not valid YAML"},
 	{alert("webhook: https://a.example\nsecret: |hunter2\nx-a: 1"), "not valid YAML"},
 	{alert("webhook: https://a.example\nheaders: {webhook-id: x}"), "Ajar sets this header"},
-	{alert("webhook: https://a.example\ntemplate: '{{.Data.Sumary}}'"), "can't evaluate field Sumary"},
+	{alert("webhook: https://a.example\ntemplate: '{{.Data.Headline}}'"), "can't evaluate field Headline"},
 	{alert("webhook: https://a.example\ntemplate: '{{index \"hunter2\" 99}}'"), "out of range"},
 	{alert("pagerduty: https://a.example/hunter2"), "not a routing key"},
 	{alert("telegram: 1"), "needs the bot's token"},
@@ -204,9 +205,9 @@ func TestMistakesAreCapped(t *testing.T) {
 }
 
 func TestLimits(t *testing.T) {
-	bomb := "x-0: &a0 [a, a]\n"
+	bomb := bytes.NewBufferString("x-0: &a0 [a, a]\n")
 	for i := range 70 {
-		bomb += fmt.Sprintf("x-%d: &a%[1]d [*a%d, *a%[2]d]\n", i+1, i)
+		fmt.Fprintf(bomb, "x-%d: &a%[1]d [*a%d, *a%[2]d]\n", i+1, i)
 	}
 	thousand := "hosts: [" + repeated(1000, "h%d,") + "]\n"
 	for want, text := range map[string]string{
@@ -217,7 +218,7 @@ func TestLimits(t *testing.T) {
 		"512 bytes":              strings.Repeat("k", 513) + ": 1",
 		"12000 keys":             repeated(12_002, "k%d: 1\n"),
 		"5000 keys and dashes":   repeated(5002, "k%d:\n"),
-		"aliases written out":    bomb,
+		"aliases written out":    bomb.String(),
 		"limit of 10000":         "fleets: {" + repeated(10_001, "f%d: 1,") + "}",
 		"limit of 1000":          with("hosts: [" + repeated(1001, "h%d,") + "]"),
 		"limit of 2000 targets":  inFleet(thousand + "targets: [" + repeated(3, "'{host}.example/%d',") + "]"),

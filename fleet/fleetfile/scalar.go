@@ -44,8 +44,8 @@ func (v value) text() (string, bool) {
 		v.fail("its environment variable is empty; give it a value")
 	case text == "":
 		v.fail("it is empty; give a value or remove it")
-	case strings.ContainsFunc(text, unicode.IsControl):
-		v.fail("it must be one line, with no tab or control character")
+	case strings.ContainsFunc(text, unicode.IsControl) || !utf8.ValidString(text):
+		v.fail("it must be one line of UTF-8, with no tab or control character")
 	default:
 		return text, true
 	}

@@ -1,0 +1,102 @@
+// Package badge words and draws the status, uptime and certificate badges.
+package badge
+
+import (
+	"slices"
+	"time"
+
+	"ajar/aggregator/snapshot"
+	"ajar/aggregator/timeline"
+	"ajar/fleet"
+	"ajar/web/view"
+)
+
+const (
+	// soundCoverage is the coverage under which a badge prints it, lest the uptime flatter.
+	soundCoverage = 99
+	// defaultPromise colours the uptime of a fleet that has no SLO.
+	defaultPromise = 99.9
+)
+
+// Subject is what a badge speaks of: a fleet, or one of its hosts.
+type Subject struct {
+	Page  *snapshot.Page
+	Fleet *snapshot.Fleet
+	// Host is nil for the whole fleet.
+	Host *fleet.HostVerdict
+}
+
+// Status says whether the subject is up.
+func (s Subject) Status() Badge {
+	label, tone := s.Fleet.PublicName(s.Fleet.Config.Name), view.FleetTone(s.Page, s.Fleet)
+	if s.Host != nil {
+		label, tone = s.Fleet.PublicName(s.Host.Name), view.HostTone(s.Page, s.Fleet, *s.Host)
+	}
+	if s.Page.Stale {
+		return Badge{Label: label, Message: "stale", Tone: view.Unknown}
+	}
+	return Badge{Label: label, Message: string(tone), Tone: tone}
+}
+
+// Uptime gives the subject's uptime over a named window. A zero length means all time.
+func (s Subject) Uptime(window string, length time.Duration) Badge {
+	subject := timeline.Fleet
+	if s.Host != nil {
+		subject = timeline.Host(s.Host.Name)
+	}
+	u := s.Fleet.Uptime(subject, length)
+	b := Badge{Label: s.label("uptime " + window), Message: u.String(), Tone: s.uptimeTone(u)}
+	if u.Known() > 0 && u.Coverage() < soundCoverage {
+		b.Message += " (" + timeline.FormatPercent(u.Coverage()) + " coverage)"
+	}
+	return s.dated(b)
+}
+
+// uptimeTone is green while the promise is kept, and red at ten times the downtime it allows.
+func (s Subject) uptimeTone(u timeline.Uptime) view.Tone {
+	promise := s.Fleet.Config.SLO
+	if promise == 0 {
+		promise = defaultPromise
+	}
+	switch percent, known := u.Percent(); {
+	case !known:
+		return view.Unknown
+	case percent >= promise:
+		return view.Up
+	case 100-percent < 10*(100-promise):
+		return view.Degraded
+	}
+	return view.Down
+}
+
+// Certificate gives the time left to the subject's certificate that expires first.
+func (s Subject) Certificate() Badge {
+	b := Badge{Label: s.label("certificate"), Message: "none seen", Tone: view.Unknown}
+	sightings := s.Fleet.Verdict.Certificates
+	first := slices.IndexFunc(sightings, func(c fleet.Sighting) bool { return s.Host == nil || slices.Contains(c.Hosts, s.Host.Name) })
+	if first < 0 {
+		return b
+	}
+	c := sightings[first].Certificate
+	b.Tone = view.CertificateTone(s.Page, s.Fleet, c)
+	b.Message = view.CertificateLeft(s.Page, c)
+	return s.dated(b)
+}
+
+func (s Subject) label(text string) string {
+	if s.Host == nil {
+		return text
+	}
+	return s.Fleet.PublicName(s.Host.Name) + " " + text
+}
+
+// dated greys a figure that nobody is keeping up to date.
+func (s Subject) dated(b Badge) Badge {
+	if s.Page.Stale {
+		b.Message += " (stale)"
+	}
+	if s.Page.Stale || s.Fleet.Lapsed {
+		b.Tone = view.Unknown
+	}
+	return b
+}

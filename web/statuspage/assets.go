@@ -1,0 +1,56 @@
+package statuspage
+
+import (
+	"crypto/sha256"
+	_ "embed"
+	"encoding/base64"
+	"net/url"
+	"regexp"
+	"strings"
+
+	"ajar/web/view"
+)
+
+// The style and the script go inside each page, so that on a bad day one request is enough.
+var (
+	//go:embed assets/page.css
+	styleSource string
+	//go:embed assets/page.js
+	scriptSource string
+	//go:embed assets/icons.svg
+	icons string
+
+	style, script         = squeeze(styleSource), squeeze(scriptSource)
+	styleHash, scriptHash = sourceHash(style), sourceHash(script)
+)
+
+var indentsAndComments = regexp.MustCompile(`(?m)^\s*(?:/\*.*\*/\n|//.*\n)?\s*`)
+
+// squeeze drops indents and whole-line comments. It also drops the carriage returns of a
+// Windows checkout, which a browser would remove before checking the hash.
+func squeeze(source string) string {
+	return indentsAndComments.ReplaceAllString(strings.ReplaceAll(source, "\r", ""), "")
+}
+
+func sourceHash(source string) string {
+	hash := sha256.Sum256([]byte(source))
+	return "'sha256-" + base64.StdEncoding.EncodeToString(hash[:]) + "'"
+}
+
+// policy allows the page's own style and script, and requests to its own origin only.
+func policy(accent string) string {
+	return "default-src 'none'; style-src " + styleHash + " " + sourceHash(accent) + "; script-src " + scriptHash +
+		"; img-src 'self' data:; connect-src 'self'; form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
+}
+
+var faviconColours = map[view.Tone]string{view.Up: "#1f9d5b", view.Degraded: "#d98a06", view.Down: "#dc3545", view.Maintenance: "#3b76e8"}
+
+// favicon is a door ajar, in the colour of the verdict.
+func favicon(tone view.Tone) string {
+	colour, ok := faviconColours[tone]
+	if !ok {
+		colour = "#7b8494"
+	}
+	return "data:image/svg+xml," + url.PathEscape(`<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 16 16">`+
+		`<rect width="16" height="16" rx="4" fill="`+colour+`"/><path d="M4 3h8v10h-1.5V4.5H7L9 5v9l-5-1z" fill="#fff"/></svg>`)
+}

@@ -1,0 +1,121 @@
+// The page is complete without this script, which keeps it current and adds shortcuts.
+(() => {
+  const pollEvery = 10000;
+  const offline = document.getElementById("offline");
+  const styles = (doc) => [...doc.querySelectorAll("style")].map((s) => s.textContent).join();
+  let shown = "", reached = new Date(), busy = false;
+
+  // What the visitor has unfolded or stepped to is theirs, not the server's.
+  const visitors = (node, name) => name === "open" || (name === "tabindex" && node.matches(".bars a"));
+
+  // Patching in place keeps focus, selection, scrolling and half-typed text.
+  function patch(node, fresh) {
+    if (node.nodeType !== Node.ELEMENT_NODE) {
+      if (node.data !== fresh.data) node.data = fresh.data;
+      return;
+    }
+    if (node.matches(".readout, [data-copy]") && node.className === fresh.className) return;
+    for (const name of new Set([...node.getAttributeNames(), ...fresh.getAttributeNames()])) {
+      const value = fresh.getAttribute(name);
+      if (visitors(node, name) || value === node.getAttribute(name)) continue;
+      if (value === null) node.removeAttribute(name);
+      else node.setAttribute(name, value);
+    }
+    const key = (n) => n.nodeName + (n.id || "");
+    const unused = [...node.childNodes];
+    const children = [...fresh.childNodes].map((child) => {
+      const at = unused.findIndex((old) => key(old) === key(child));
+      if (at < 0) return child;
+      const [old] = unused.splice(at, 1);
+      patch(old, child);
+      return old;
+    });
+    unused.forEach((old) => old.remove());
+    children.forEach((child, i) => node.childNodes[i] === child || node.insertBefore(child, node.childNodes[i] || null));
+  }
+
+  function show(html) {
+    const fresh = new DOMParser().parseFromString(html, "text/html");
+    const page = fresh.getElementById("page");
+    if (!page) throw new Error("not a status page");
+    // New styles come with a new security policy, which only a load can bring.
+    if (styles(fresh) !== styles(document)) return location.reload();
+    const focused = document.activeElement;
+    document.title = fresh.title;
+    document.querySelector("link[rel=icon]").href = fresh.querySelector("link[rel=icon]").href;
+    patch(document.getElementById("page"), page);
+    // A row that moved to another list has lost focus on the way.
+    if (document.activeElement !== focused) {
+      const same = focused.isConnected ? focused : [...document.links].find((a) => a.href === focused.href);
+      same?.focus({ preventScroll: true });
+    }
+    enable();
+  }
+
+  function say(text) {
+    document.body.classList.toggle("stale", text !== "");
+    if (offline.textContent !== text) offline.textContent = text;
+  }
+
+  async function poll() {
+    if (busy) return;
+    busy = true;
+    try {
+      const reply = await fetch(location.pathname, { cache: "no-cache", signal: AbortSignal.timeout(pollEvery) });
+      if (!reply.ok) throw new Error(reply.statusText);
+      const html = await reply.text();
+      if (html !== shown) show(html);
+      shown = html;
+      reached = new Date();
+      say("");
+    } catch {
+      const when = reached.toLocaleString("en-GB", { day: "numeric", month: "short", hour: "2-digit", minute: "2-digit", timeZoneName: "short" });
+      say(`Cannot reach the status server. This page was last current on ${when}. Still trying.`);
+    }
+    busy = false;
+  }
+
+  function enable() {
+    for (const button of document.querySelectorAll("[data-copy]")) button.hidden = !navigator.clipboard;
+    for (const bars of document.querySelectorAll(".bars")) {
+      const stops = bars.querySelectorAll("a:not([tabindex])");
+      if (stops.length !== 1) rove(bars, bars.querySelector(":focus") || [...bars.querySelectorAll("a")].pop());
+    }
+  }
+
+  function rove(bars, stop) {
+    for (const bar of bars.querySelectorAll("a")) bar.tabIndex = -1;
+    stop?.removeAttribute("tabindex");
+  }
+
+  addEventListener("keydown", (event) => {
+    const bars = event.target.closest(".bars");
+    if (!bars || event.altKey || event.metaKey) return;
+    const days = [...bars.querySelectorAll("a")], at = days.indexOf(event.target);
+    const next = days[{ ArrowLeft: at - 1, ArrowRight: at + 1, Home: 0, End: days.length - 1 }[event.key]];
+    if (!next) return;
+    event.preventDefault();
+    rove(bars, next);
+    next.focus();
+  });
+
+  for (const [type, entering] of [["mouseover", true], ["focusin", true], ["mouseout", false], ["focusout", false]]) {
+    addEventListener(type, (event) => {
+      const bar = event.target.closest?.(".bars a");
+      if (bar) bar.parentNode.nextElementSibling.querySelector(".readout").textContent = entering ? bar.title : "";
+    });
+  }
+
+  addEventListener("click", async (event) => {
+    const button = event.target.closest("[data-copy]");
+    if (!button) return;
+    await navigator.clipboard.writeText(button.parentNode.querySelector("code").textContent);
+    button.textContent = "Copied";
+    setTimeout(() => (button.textContent = "Copy"), 2000);
+  });
+
+  addEventListener("online", poll);
+  document.addEventListener("visibilitychange", () => document.hidden || poll());
+  setInterval(poll, pollEvery);
+  enable();
+})();

@@ -1,0 +1,104 @@
+package statuspage
+
+import (
+	"sync"
+	"time"
+
+	lru "github.com/hashicorp/golang-lru/v2"
+
+	"ajar/aggregator/snapshot"
+	"ajar/aggregator/timeline"
+	"ajar/fleet"
+	"ajar/web/view"
+)
+
+const (
+	// historyDays is how many daily bars a fleet has.
+	historyDays = 90
+	// figureWindow is the time behind the figures of hosts, protocols and dependencies.
+	figureWindow = timeline.BudgetWindow
+	// mostFleetsKept bounds the figure cache, above the largest installation planned for.
+	mostFleetsKept = 8192
+)
+
+// figures is the work on one fleet that lasts until the fleet or the date changes.
+type figures struct {
+	*snapshot.Fleet
+	today time.Time
+
+	days  []day
+	strip []stroke
+	// history is the uptime over historyDays, and recent over figureWindow.
+	history, recent timeline.Uptime
+	lastDown        fleet.Instant
+	// details are made on first use: a page of many fleets shows none.
+	details func() *details
+}
+
+type details struct {
+	grid     grid
+	parts    []partFigures
+	latency  latencyChart
+	analysis analysis
+}
+
+// partFigures is one host's or protocol's history.
+type partFigures struct {
+	view.Part
+	recent timeline.Uptime
+	strip  []stroke
+}
+
+type figureKey struct {
+	fleet fleet.ID
+	zone  string
+}
+
+type figureCache = lru.Cache[figureKey, *figures]
+
+func newFigureCache() *figureCache {
+	cache, _ := lru.New[figureKey, *figures](mostFleetsKept) // it fails only for a size below one
+	return cache
+}
+
+func (r *rendering) figures(f *snapshot.Fleet) *figures {
+	key := figureKey{fleet: f.ID, zone: r.Site.Zone}
+	if kept, ok := r.figuresByFleet.Get(key); ok && kept.Fleet == f && kept.today.Equal(r.today) {
+		return kept
+	}
+	made := newFigures(f, r.today, r.zone)
+	r.figuresByFleet.Add(key, made)
+	return made
+}
+
+func newFigures(f *snapshot.Fleet, today time.Time, zone *time.Location) *figures {
+	periods := make([]view.Period, historyDays)
+	for i := range periods {
+		periods[i] = view.Day(today.AddDate(0, 0, i+1-historyDays), zone)
+	}
+	days := daysOf(f, timeline.Fleet, periods)
+	return &figures{
+		Fleet: f, today: today, days: days, strip: stripOf(days),
+		history: f.Uptime(timeline.Fleet, historyDays*fleet.Day), recent: f.Uptime(timeline.Fleet, figureWindow),
+		lastDown: f.Timeline.LastDown(timeline.Fleet),
+		details: sync.OnceValue(func() *details {
+			return &details{grid: newGrid(f), parts: partsOf(f, periods), latency: newLatencyChart(f, zone), analysis: newAnalysis(f)}
+		}),
+	}
+}
+
+func partsOf(f *snapshot.Fleet, periods []view.Period) []partFigures {
+	var parts []partFigures
+	add := func(part view.Part) {
+		parts = append(parts, partFigures{Part: part, recent: f.Uptime(part.Subject, figureWindow), strip: stripOf(daysOf(f, part.Subject, periods))})
+	}
+	for _, p := range f.Verdict.Paths {
+		if p.Path.Kind == fleet.ByProtocol {
+			add(view.ProtocolPart(fleet.Protocol(p.Path.Name)))
+		}
+	}
+	for _, host := range f.Verdict.Hosts {
+		add(view.HostPart(f, host.Name))
+	}
+	return parts
+}

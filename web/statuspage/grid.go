@@ -1,0 +1,156 @@
+package statuspage
+
+import (
+	"cmp"
+	"maps"
+	"regexp"
+	"slices"
+	"strings"
+
+	"ajar/aggregator/snapshot"
+	"ajar/fleet"
+	"ajar/web/view"
+)
+
+// grid lays a fleet's doors out with a row for each host.
+type grid struct {
+	groups  []columnGroup
+	columns []column
+	rows    []hostRow
+}
+
+// way is what the doors of neighbouring columns share: all but the host and the family.
+type way struct {
+	protocol fleet.Protocol
+	// name has a star in the host's place, and is empty when it is only the host.
+	name     string
+	provider string
+	// repeat tells apart targets that differ only in what is not published.
+	repeat int
+}
+
+type column struct {
+	way
+	family fleet.Family
+}
+
+type columnGroup struct {
+	way
+	width int
+}
+
+type hostRow struct {
+	fleet.HostVerdict
+	labels string
+	// cells has one entry for each column, and nil where the host has no such door.
+	cells []*cell
+}
+
+func newGrid(f *snapshot.Fleet) grid {
+	cells, all := map[string]map[column]*cell{}, map[column]bool{}
+	for i := range f.Verdict.Doors {
+		d := &f.Verdict.Doors[i]
+		if cells[d.Door.Host] == nil {
+			cells[d.Door.Host] = map[column]*cell{}
+		}
+		c := column{way: way{protocol: d.Door.Protocol, name: namePattern(d.Door), provider: f.PublicName(d.Door.Provider)}, family: d.Door.Family}
+		for cells[d.Door.Host][c] != nil {
+			c.repeat++
+		}
+		cells[d.Door.Host][c], all[c] = newCell(f, d), true
+	}
+	g := grid{columns: slices.SortedFunc(maps.Keys(all), column.compare)}
+	for i, c := range g.columns {
+		if i == 0 || g.columns[i-1].way != c.way {
+			g.groups = append(g.groups, columnGroup{way: c.way})
+		}
+		g.groups[len(g.groups)-1].width++
+	}
+	for _, host := range f.Verdict.Hosts {
+		row := hostRow{HostVerdict: host, labels: labelsOf(f.Config, host.Name)}
+		for _, c := range g.columns {
+			row.cells = append(row.cells, cells[host.Name][c])
+		}
+		g.rows = append(g.rows, row)
+	}
+	return g
+}
+
+func (c column) compare(other column) int {
+	return cmp.Or(cmp.Compare(c.protocol, other.protocol), cmp.Compare(c.name, other.name), cmp.Compare(c.provider, other.provider),
+		cmp.Compare(c.repeat, other.repeat), cmp.Compare(c.family, other.family))
+}
+
+// namePattern lets a.example.com and b.example.com share the column *.example.com.
+func namePattern(d fleet.Door) string {
+	if fleet.IsAddress(d.Name) || d.Name == d.Host || strings.HasPrefix(d.Host, d.Name+":") {
+		return ""
+	}
+	host := strings.ToLower(d.Host)
+	spaced := strings.NewReplacer("-", ".").Replace
+	at := strings.Index(spaced("."+d.Name+"."), spaced("."+host+"."))
+	if at < 0 {
+		at = strings.Index(d.Name, host)
+	}
+	if at < 0 {
+		return d.Name
+	}
+	return d.Name[:at] + "*" + d.Name[at+len(host):]
+}
+
+var holdsAddress = regexp.MustCompile(`\d+\.\d+\.\d+\.\d+|:.*:`)
+
+// labelsOf lists a host's label values, by key. One that may hold an address is left out.
+func labelsOf(f *fleet.Fleet, host string) string {
+	i := slices.IndexFunc(f.Hosts, func(h fleet.Host) bool { return h.Name == host })
+	if i < 0 {
+		return ""
+	}
+	var values []string
+	for _, key := range slices.Sorted(maps.Keys(f.Hosts[i].Labels)) {
+		values = append(values, f.Hosts[i].Labels[key])
+	}
+	return strings.Join(slices.DeleteFunc(values, holdsAddress.MatchString), " · ")
+}
+
+// doors lists the cells that hold a door.
+func (row hostRow) doors() []*cell {
+	return slices.DeleteFunc(slices.Clone(row.cells), func(c *cell) bool { return c == nil })
+}
+
+// finding is one sentence on the doors that are not plainly open.
+type finding struct {
+	tone  view.Tone
+	hosts []string
+	text  string
+}
+
+// findings say in words what the cells say in shapes, once for the hosts that are alike.
+func (g grid) findings(f *snapshot.Fleet) []finding {
+	var findings []finding
+	for _, row := range g.rows {
+		counts := map[string]int{}
+		var kinds []*cell
+		for _, c := range row.doors() {
+			if counts[c.words]++; c.notable && counts[c.words] == 1 {
+				kinds = append(kinds, c)
+			}
+		}
+		for _, c := range kinds {
+			text := fleet.Count(counts[c.words], "door") + " " + c.words
+			i := slices.IndexFunc(findings, func(other finding) bool { return other.text == text })
+			if i < 0 {
+				i, findings = len(findings), append(findings, finding{tone: c.tone, text: text})
+			}
+			findings[i].hosts = append(findings[i].hosts, f.PublicName(row.Name))
+		}
+	}
+	return findings
+}
+
+func (f finding) String() string {
+	if len(f.hosts) == 1 {
+		return "Host " + f.hosts[0] + ": " + f.text + "."
+	}
+	return "Each of hosts " + fleet.List(f.hosts) + ": " + f.text + "."
+}

@@ -1,0 +1,125 @@
+package statuspage
+
+import (
+	"bytes"
+	"context"
+	"net/http"
+	"net/url"
+	"strings"
+	"time"
+
+	"github.com/a-h/templ"
+
+	"ajar/aggregator/snapshot"
+	"ajar/fleet"
+	"ajar/web/respcache"
+	"ajar/web/view"
+)
+
+// rendering is one resource of one snapshot being made.
+type rendering struct {
+	*snapshot.Page
+	resource
+	// root leads from the resource to the page's root. Links are relative, so that
+	// they hold under any prefix that a proxy adds.
+	root  string
+	zone  *time.Location
+	today time.Time
+
+	figuresByFleet *figureCache
+}
+
+func newRendering(page *snapshot.Page, depth int, what resource, figures *figureCache) *rendering {
+	r := &rendering{Page: page, resource: what, root: "./", zone: page.Site.Location(), figuresByFleet: figures}
+	if depth > 0 {
+		r.root = strings.Repeat("../", depth)
+	}
+	r.today = view.DateOf(page.At, r.zone)
+	return r
+}
+
+// frame is what the layout needs to know of a page.
+type frame struct {
+	title string
+	// tone colours the tab's icon.
+	tone view.Tone
+	// section is the path of the navigation link that the page belongs under.
+	section string
+	// live pages show the snapshot, and update themselves.
+	live bool
+	// bare pages belong to no status page, and so link to none.
+	bare bool
+}
+
+func (r *rendering) html(f frame, body templ.Component) (respcache.Content, error) {
+	var page bytes.Buffer
+	accent := accentStyle(r.Site.Accent)
+	err := layout(r, f, accent, body).Render(context.Background(), &page)
+	return respcache.Content{Body: page.Bytes(), Header: http.Header{
+		"Content-Type":            {"text/html; charset=utf-8"},
+		"Content-Security-Policy": {policy(accent)},
+		"X-Content-Type-Options":  {"nosniff"},
+		"Referrer-Policy":         {"same-origin"},
+	}}, err
+}
+
+// fleet is the one that the route's first parameter names.
+func (r *rendering) fleet() (*snapshot.Fleet, error) {
+	if f := view.FleetNamed(r.Page, r.params[0]); f != nil {
+		return f, nil
+	}
+	return nil, notFound("This page has no fleet of that name.")
+}
+
+func (r *rendering) link(path string) templ.SafeURL { return templ.SafeURL(r.root + path) }
+
+func fleetPath(f *snapshot.Fleet) string { return "fleets/" + url.PathEscape(f.Config.Name) }
+
+func dayPath(f *snapshot.Fleet, date time.Time) string {
+	return fleetPath(f) + "/" + date.Format(time.DateOnly)
+}
+
+// The ways that a time or a date is written. A time always gets its zone as well.
+const (
+	secondLayout     = "15:04:05"
+	minuteLayout     = "15:04"
+	dateLayout       = "2 Jan 2006"
+	dateMinuteLayout = "2 Jan 2006, 15:04"
+	dateSecondLayout = "2 Jan 2006, 15:04:05"
+	monthLayout      = "January 2006"
+)
+
+func (r *rendering) clock(at fleet.Instant, layout string) string {
+	local := at.Time().In(r.zone)
+	return local.Format(layout) + "\u00a0" + zoneName(local)
+}
+
+// zoneName spells out the zones that have only an offset for a name.
+func zoneName(local time.Time) string {
+	name, _ := local.Zone()
+	if strings.ContainsAny(name, "+-") {
+		return "UTC" + name
+	}
+	return name
+}
+
+// sameDay picks the short layout when the reader already has the date of another instant.
+func (r *rendering) sameDay(at, other fleet.Instant, short, long string) string {
+	if view.DateOf(at, r.zone).Equal(view.DateOf(other, r.zone)) {
+		return short
+	}
+	return long
+}
+
+// roughly rounds a length of time down to one unit.
+func roughly(d time.Duration) string {
+	switch {
+	case d >= 2*fleet.Day:
+		return fleet.Count(int(d/fleet.Day), "day")
+	case d >= 2*time.Hour:
+		return fleet.Count(int(d/time.Hour), "hour")
+	case d >= time.Minute:
+		return fleet.Count(int(d/time.Minute), "minute")
+	}
+	return "under a minute"
+}

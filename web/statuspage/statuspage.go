@@ -1,0 +1,141 @@
+// Package statuspage serves all that the public may see of a page: its HTML, status.json,
+// badges, feed, reports and Statuspage API. Each response is a pure function of a snapshot,
+// and is rendered once for it.
+package statuspage
+
+import (
+	"errors"
+	"fmt"
+	"net/http"
+	"net/url"
+	"strings"
+	"weak"
+
+	"github.com/labstack/echo/v4"
+
+	"ajar/aggregator/snapshot"
+	"ajar/web/respcache"
+)
+
+// Source gives the current snapshot of each page.
+type Source interface {
+	// Page returns nil for an unknown slug. The slug "" is the operator's page, at /.
+	// It must be cheap, and return a new pointer whenever the content changes.
+	Page(slug string) *snapshot.Page
+}
+
+// The bytes that rendered responses may take. Those that hold the request's own host name
+// are kept apart, since a visitor can make up any number of names.
+const (
+	cacheBudget       = 64 << 20
+	byHostCacheBudget = 4 << 20
+)
+
+// resource is all that a response depends on besides the snapshot. It is the cache's key,
+// so nothing else that a visitor sends can make a new entry.
+type resource struct {
+	route *route
+	slug  string
+	// params are the route's, decoded and in order.
+	params [2]string
+	window string
+	// base is the page's absolute address, for routes that need it.
+	base string
+}
+
+// responses hold snapshots weakly, so that a forgotten page does not keep its history alive.
+type responses = respcache.Cache[resource, weak.Pointer[snapshot.Page]]
+
+type server struct {
+	source         Source
+	cache, byHost  *responses
+	figuresByFleet *figureCache
+}
+
+// Register serves the operator's page under / and every other under /s/SLUG/.
+func Register(e *echo.Echo, source Source) {
+	s := &server{
+		source:         source,
+		cache:          respcache.New[resource, weak.Pointer[snapshot.Page]](cacheBudget),
+		byHost:         respcache.New[resource, weak.Pointer[snapshot.Page]](byHostCacheBudget),
+		figuresByFleet: newFigureCache(),
+	}
+	methods := []string{http.MethodGet, http.MethodHead}
+	for _, r := range routes() {
+		e.Match(methods, "/"+r.path, func(c echo.Context) error { return s.serve(c, &r, source.Page(""), c.ParamValues()) })
+		e.Match(methods, "/s/:slug/"+r.path, func(c echo.Context) error { return s.serve(c, &r, s.slugPage(c), c.ParamValues()[1:]) })
+	}
+	e.Match(methods, "/s/:slug", s.addSlash)
+}
+
+func (s *server) slugPage(c echo.Context) *snapshot.Page {
+	if slug := decode(c, c.Param("slug")); slug != "" {
+		return s.source.Page(slug)
+	}
+	return nil
+}
+
+// addSlash redirects to where the page's relative links work.
+func (s *server) addSlash(c echo.Context) error {
+	if s.slugPage(c) == nil {
+		return errNoPage.send(c, nil, false)
+	}
+	return c.Redirect(http.StatusPermanentRedirect, "./"+url.PathEscape(decode(c, c.Param("slug")))+"/")
+}
+
+func (s *server) serve(c echo.Context, r *route, page *snapshot.Page, params []string) error {
+	response, err := s.respond(c, r, page, params)
+	if err == nil {
+		response.ServeHTTP(c.Response(), c.Request())
+		return nil
+	}
+	if refused, ok := errors.AsType[*refusal](err); ok {
+		return refused.send(c, page, r.data)
+	}
+	return fmt.Errorf("rendering /%s: %w", r.path, err)
+}
+
+func (s *server) respond(c echo.Context, r *route, page *snapshot.Page, params []string) (*respcache.Response, error) {
+	if page == nil {
+		return nil, errNoPage
+	}
+	key, cache := resource{route: r, slug: page.Slug}, s.cache
+	for i, param := range params {
+		key.params[i] = decode(c, param)
+	}
+	if r.windowed {
+		var err error
+		if key.window, err = windowAskedFor(c); err != nil {
+			return nil, err
+		}
+	}
+	if r.absolute {
+		if key.base = page.Site.URL; key.base == "" {
+			key.base, cache = baseOf(c), s.byHost
+		}
+	}
+	return cache.Get(key, weak.Make(page), func() (respcache.Content, error) {
+		return r.render(newRendering(page, strings.Count(r.path, "/"), key, s.figuresByFleet))
+	})
+}
+
+// decode unescapes a parameter, which echo leaves escaped if the path was spelled unusually.
+func decode(c echo.Context, param string) string {
+	if c.Request().URL.RawPath == "" {
+		return param
+	}
+	decoded, _ := url.PathUnescape(param) // net/http has refused a path that would fail
+	return decoded
+}
+
+// baseOf is the page's address as the request gives it.
+func baseOf(c echo.Context) string {
+	base := url.URL{Scheme: "http", Host: c.Request().Host, Path: "/"}
+	if c.Scheme() == "https" {
+		base.Scheme = "https"
+	}
+	if slug := c.Param("slug"); slug != "" {
+		base.Path = "/s/" + decode(c, slug) + "/"
+	}
+	return base.String()
+}

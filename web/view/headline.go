@@ -1,0 +1,110 @@
+package view
+
+import (
+	"fmt"
+	"slices"
+
+	"ajar/aggregator/snapshot"
+	"ajar/fleet"
+)
+
+// Headline is the one verdict on some fleets, in plain words.
+type Headline struct {
+	Tone Tone
+	Text string
+	// LastKnown is what Text would have been, on a stale page.
+	LastKnown string
+}
+
+// NewHeadline sums up the page's fleets, or some of them. It is never Up while one
+// is unknown, an incident is open or the page is stale.
+func NewHeadline(page *snapshot.Page, fleets []*snapshot.Fleet) Headline {
+	if len(fleets) == 0 {
+		return Headline{Tone: Unknown, Text: "Nothing is monitored yet"}
+	}
+	byTone := map[Tone][]*snapshot.Fleet{}
+	for _, f := range fleets {
+		tone := FleetTone(page, f)
+		byTone[tone] = append(byTone[tone], f)
+	}
+	h := Headline{Tone: Tones[slices.IndexFunc(Tones, func(t Tone) bool { return len(byTone[t]) > 0 })]}
+	if h.Tone == Degraded && slices.ContainsFunc(byTone[Maintenance], isDown) {
+		h.Tone = Maintenance
+	}
+	if len(fleets) == 1 {
+		h.Text = fleetHeadline(fleets[0], h.Tone)
+	} else {
+		h.Text = pageHeadline(fleets, byTone[h.Tone], h.Tone)
+	}
+	if h.Tone == Up && slices.ContainsFunc(page.Incidents, func(i fleet.Incident) bool { return i.Ongoing() && Concerns(i, fleets) }) {
+		h = Headline{Tone: Degraded, Text: "Available, with an open incident"}
+	}
+	if page.Stale {
+		return Headline{Tone: Unknown, Text: "This status is out of date", LastKnown: h.Text}
+	}
+	return h
+}
+
+func isDown(f *snapshot.Fleet) bool { return f.State == fleet.Down }
+
+// Concerns reports whether an incident is about one of the fleets or the whole page.
+func Concerns(incident fleet.Incident, fleets []*snapshot.Fleet) bool {
+	return incident.Fleet == 0 || slices.ContainsFunc(fleets, func(f *snapshot.Fleet) bool { return f.ID == incident.Fleet })
+}
+
+func fleetHeadline(f *snapshot.Fleet, tone Tone) string {
+	switch {
+	case tone == Unknown:
+		return "Unknown: " + Doors(f)
+	case tone == Maintenance && isDown(f):
+		return "Down for planned maintenance"
+	case tone == Maintenance:
+		return "Available during maintenance: " + Doors(f)
+	case tone == Down:
+		return "Down: " + Doors(f)
+	}
+	return "Available: " + Doors(f)
+}
+
+func pageHeadline(all, worst []*snapshot.Fleet, tone Tone) string {
+	subject, verb := Title(worst[0]), "is"
+	if len(worst) > 1 {
+		subject, verb = fmt.Sprintf("%d of %d services", len(worst), len(all)), "are"
+	}
+	switch tone {
+	case Down:
+		return fmt.Sprintf("%s %s down", subject, verb)
+	case Unknown:
+		return fmt.Sprintf("The status of %s is unknown", subject)
+	case Maintenance:
+		return fmt.Sprintf("%s %s under maintenance", subject, verb)
+	}
+	return "All services available: " + countDoors(all)
+}
+
+// Doors says how many of a fleet's doors are open, or why nobody knows.
+func Doors(f *snapshot.Fleet) string {
+	switch {
+	case f.Checked == 0 && !f.Lapsed:
+		return "waiting for the first check"
+	case f.Lapsed:
+		return "no recent checks"
+	case f.State == fleet.Unknown:
+		return "no door could be tested"
+	}
+	return countDoors([]*snapshot.Fleet{f})
+}
+
+func countDoors(fleets []*snapshot.Fleet) string {
+	var open, untested, all int
+	for _, f := range fleets {
+		open += f.Verdict.CountDoors(fleet.Open)
+		untested += f.Verdict.CountDoors(fleet.Untested)
+		all += len(f.Verdict.Doors)
+	}
+	text := fmt.Sprintf("%d of %s open", open, fleet.Count(all, "door"))
+	if untested > 0 {
+		text += fmt.Sprintf(", %d untested", untested)
+	}
+	return text
+}

@@ -1,0 +1,42 @@
+package view
+
+import (
+	"cmp"
+	"slices"
+
+	"ajar/aggregator/snapshot"
+	"ajar/fleet"
+)
+
+// Window is a stretch of maintenance under way or announced, with a title and public host names.
+type Window struct {
+	fleet.Window
+	Of     *snapshot.Fleet
+	Active bool
+}
+
+// Windows lists the fleets' maintenance that has not ended, by start.
+func Windows(page *snapshot.Page, fleets []*snapshot.Fleet) []Window {
+	var windows []Window
+	for _, f := range fleets {
+		for _, w := range f.Maintenance {
+			if w.End > page.At {
+				w.Title, w.Hosts = cmp.Or(w.Title, "Planned maintenance"), PublicNames(f, w.Hosts)
+				windows = append(windows, Window{Window: w, Of: f, Active: w.Start <= page.At})
+			}
+		}
+	}
+	slices.SortStableFunc(windows, func(a, b Window) int { return cmp.Compare(a.Start, b.Start) })
+	return windows
+}
+
+// Scope says what the window takes in.
+func (w Window) Scope() string {
+	switch len(w.Hosts) {
+	case 0:
+		return "All of " + Title(w.Of)
+	case 1:
+		return "Host " + w.Hosts[0] + " of " + Title(w.Of)
+	}
+	return "Hosts " + fleet.List(w.Hosts) + " of " + Title(w.Of)
+}

@@ -1,0 +1,98 @@
+// Package view words a snapshot for the public. The page, the badges, the feed and the
+// reports all read it, so that they cannot disagree, and nothing in it holds an address.
+package view
+
+import (
+	"slices"
+
+	"ajar/aggregator/snapshot"
+	"ajar/aggregator/timeline"
+	"ajar/fleet"
+)
+
+// Tone is a state as the public is shown it. Its text names a style and an icon.
+type Tone string
+
+// The tones.
+const (
+	Up          Tone = "up"
+	Degraded    Tone = "degraded"
+	Down        Tone = "down"
+	Unknown     Tone = "unknown"
+	Maintenance Tone = "maintenance"
+)
+
+// Tones lists the tones, the most urgent first.
+var Tones = []Tone{Down, Unknown, Degraded, Maintenance, Up}
+
+// Urgency is the tone's place in Tones.
+func (t Tone) Urgency() int { return slices.Index(Tones, t) }
+
+// Word names the tone at the start of a line.
+func (t Tone) Word() string {
+	return [...]string{"Down", "Unknown", "Degraded", "Maintenance", "Available"}[t.Urgency()]
+}
+
+// PartTone is the tone of a piece of history.
+func PartTone(p timeline.Part) Tone {
+	if p.Maintenance {
+		return Maintenance
+	}
+	return Tone(p.State.String())
+}
+
+// FleetTone is a fleet's state at the page's moment. On a stale page it is the last one known.
+func FleetTone(page *snapshot.Page, f *snapshot.Fleet) Tone {
+	return currentTone(page, f, "", f.State)
+}
+
+// HostTone is a host's state at the page's moment.
+func HostTone(page *snapshot.Page, f *snapshot.Fleet, host fleet.HostVerdict) Tone {
+	return currentTone(page, f, host.Name, host.State)
+}
+
+func currentTone(page *snapshot.Page, f *snapshot.Fleet, host string, state fleet.State) Tone {
+	if f.Lapsed || state == fleet.Unknown {
+		return Unknown
+	}
+	return PartTone(timeline.Part{State: state, Maintenance: f.Maintenance.Overlapping(page.At, page.At+1).Covers(host)})
+}
+
+// Title is what the public calls a fleet.
+func Title(f *snapshot.Fleet) string {
+	if f.Config.Title == "" {
+		return f.PublicName(f.Config.Name)
+	}
+	return f.PublicName(f.Config.Title)
+}
+
+// SiteTitle is what the public calls the page.
+func SiteTitle(page *snapshot.Page) string {
+	if page.Site.Title == "" {
+		return "Status"
+	}
+	return page.Site.Title
+}
+
+// PublicNames applies Fleet.PublicName to each name, and drops the repeats that it makes.
+func PublicNames(f *snapshot.Fleet, names []string) []string {
+	var public []string
+	for _, name := range names {
+		if name = f.PublicName(name); !slices.Contains(public, name) {
+			public = append(public, name)
+		}
+	}
+	return public
+}
+
+// FleetNamed returns the page's fleet of that name, or nil.
+func FleetNamed(page *snapshot.Page, name string) *snapshot.Fleet {
+	return findFleet(page, func(f *snapshot.Fleet) bool { return f.Config.Name == name })
+}
+
+func findFleet(page *snapshot.Page, matches func(*snapshot.Fleet) bool) *snapshot.Fleet {
+	if i := slices.IndexFunc(page.Fleets, matches); i >= 0 {
+		return page.Fleets[i]
+	}
+	return nil
+}

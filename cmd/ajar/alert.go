@@ -1,0 +1,107 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"strconv"
+	"time"
+
+	"ajar/alert"
+	"ajar/alert/outbox"
+	"ajar/fleet"
+	"ajar/fleet/fleetfile"
+	"ajar/store"
+)
+
+type alertCommands struct {
+	Test  alertTest  `cmd:"" help:"Send a test alert to every destination, from here."`
+	List  alertList  `cmd:"" help:"List the newest deliveries, with any that failed and why."`
+	Retry alertRetry `cmd:"" help:"Try again the deliveries that were set aside."`
+}
+
+type alertTest struct {
+	File string `short:"f" placeholder:"FILE" help:"The fleet file. Without it, ajar.yaml if there is one, or else the database's destinations."`
+	mailFlags
+	storageFlags
+}
+
+func (c *alertTest) Run(ctx context.Context) error {
+	destinations, err := c.destinations(ctx)
+	if err != nil {
+		return err
+	}
+	if len(destinations) == 0 {
+		return errors.New("there is nowhere to send it; add `alerts:` to the fleet file")
+	}
+	mailer, err := c.mailer()
+	if err != nil {
+		return err
+	}
+	failures := 0
+	for i, err := range outbox.Test(ctx, &alert.Sender{Client: alert.NewClient(nil), Mail: mailer, Now: time.Now}, destinations) {
+		if err != nil {
+			failures++
+			fmt.Printf("FAILED  %s: %v\n", alert.Label(destinations[i]), err)
+		} else {
+			fmt.Printf("sent    %s\n", alert.Label(destinations[i]))
+		}
+	}
+	return exit{code: min(failures, 1)}
+}
+
+func (c *alertTest) destinations(ctx context.Context) (destinations []fleet.Destination, err error) {
+	if file := (fleetFlags{File: c.File}).file(); file != "" {
+		config, err := fleetfile.Load(file, fleetfile.Options{LookupEnv: os.LookupEnv, ReadFile: os.ReadFile})
+		if err != nil {
+			return nil, err
+		}
+		return config.Alerts, nil
+	}
+	err = c.withStore(ctx, func(db *store.Store) error {
+		org, err := db.Org(ctx, store.Operator)
+		destinations = org.Destinations
+		return err
+	})
+	return destinations, err
+}
+
+type alertList struct {
+	Limit uint16 `default:"50" placeholder:"N" help:"How many (${default})."`
+	storageFlags
+}
+
+func (c *alertList) Run(ctx context.Context) error {
+	return c.withStore(ctx, func(db *store.Store) error {
+		org, err := db.Org(ctx, store.Operator)
+		if err != nil {
+			return err
+		}
+		deliveries, err := db.Deliveries(ctx, org.ID, int(c.Limit))
+		if err != nil {
+			return err
+		}
+		rows := [][]string{{"RAISED", "TYPE", "FLEET", "TO", "STATE", "TRIES", "PROBLEM"}}
+		for _, d := range deliveries {
+			to, _ := outbox.Find(org.Destinations, d.Destination)
+			rows = append(rows, []string{fleet.Clock(d.Event.Timestamp), string(d.Event.Type), d.Event.Data.Fleet,
+				outbox.Label(to), string(d.State), strconv.Itoa(d.Attempts), d.Problem})
+		}
+		return printTable(rows)
+	})
+}
+
+type alertRetry struct {
+	storageFlags
+}
+
+func (c *alertRetry) Run(ctx context.Context) error {
+	return c.withStore(ctx, func(db *store.Store) error {
+		count, err := db.Retry(ctx, store.Operator)
+		if err == nil {
+			tell("Put %s back in the outbox.", fleet.Count(int(count), "alert"))
+		}
+		return err
+	})
+}

@@ -1,0 +1,87 @@
+// Command ajar probes redundant services from outside, and says whether a client could have got in.
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"os"
+	"os/signal"
+	"syscall"
+
+	"github.com/alecthomas/kong"
+
+	"ajar/internal/check"
+)
+
+type commands struct {
+	Demo  demoCommand  `cmd:"" help:"Run the whole product against a simulated fleet."`
+	Check checkCommand `cmd:"" help:"Probe once from here. Exits 0 up, 1 degraded or a warning, 2 down, 3 unknown or bad input."`
+	Serve serveCommand `cmd:"" help:"Run the aggregator and the status page, with a built-in region."`
+	Probe probeCommand `cmd:"" help:"Run a region's prober."`
+
+	Region      regionCommands      `cmd:"" help:"Add, list and revoke regions."`
+	Incident    incidentCommands    `cmd:"" help:"Open incidents and post updates."`
+	Maintenance maintenanceCommands `cmd:"" help:"Cover a deploy, so that it pages nobody."`
+	Alert       alertCommands       `cmd:"" help:"Test destinations and look at deliveries."`
+
+	Migrate migrateCommand `cmd:"" help:"Bring the database's schema up to date."`
+	Export  exportCommand  `cmd:"" help:"Write everything to standard output."`
+	Import  importCommand  `cmd:"" help:"Load an export from standard input into an empty database."`
+
+	LogLevel slog.Level `default:"info" placeholder:"LEVEL" help:"Least level to log: debug, info, warn or error."`
+	LogJSON  bool       `name:"log-json" help:"Log as JSON."`
+}
+
+// exit ends the program with a code, after the error if there is one.
+type exit struct {
+	code int
+	err  error
+}
+
+func (e exit) Error() string { return fmt.Sprint(e.err) }
+
+func main() {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	context.AfterFunc(ctx, stop) // a second signal ends the program at once
+	err := run(ctx, os.Args[1:])
+	if err == nil {
+		return
+	}
+	result, ok := errors.AsType[exit](err)
+	if !ok {
+		result = exit{code: 1, err: err}
+	}
+	if result.err != nil {
+		fmt.Fprintln(os.Stderr, "ajar:", result.err)
+	}
+	os.Exit(result.code)
+}
+
+func newParser(cli *commands) *kong.Kong {
+	return kong.Must(cli, kong.Name("ajar"), kong.DefaultEnvars("AJAR"),
+		kong.Description("Ajar probes every way in to a redundant service, and says whether a client could have got in."),
+		kong.ConfigureHelp(kong.HelpOptions{Compact: true, NoExpandSubcommands: true}))
+}
+
+func run(ctx context.Context, args []string) error {
+	if len(args) == 0 {
+		args = []string{"--help"}
+	}
+	var cli commands
+	command, err := newParser(&cli).Parse(args)
+	if err != nil {
+		return exit{check.ExitUnknown, fmt.Errorf("%w; see --help", err)}
+	}
+	command.BindTo(ctx, (*context.Context)(nil))
+	return command.Run(cli.logger())
+}
+
+func (c commands) logger() *slog.Logger {
+	options := &slog.HandlerOptions{Level: c.LogLevel}
+	if c.LogJSON {
+		return slog.New(slog.NewJSONHandler(os.Stderr, options))
+	}
+	return slog.New(slog.NewTextHandler(os.Stderr, options))
+}

@@ -1,0 +1,57 @@
+package main
+
+import (
+	"context"
+	"time"
+
+	"ajar/aggregator/manage"
+	"ajar/fleet"
+)
+
+type maintenanceCommands struct {
+	Start maintenanceStart `cmd:"" help:"Start a window now."`
+	End   maintenanceEnd   `cmd:"" help:"End it early."`
+}
+
+type scopeFlags struct {
+	Host  []string `placeholder:"NAME" help:"The host, in every fleet that has it. Without it, the whole fleet."`
+	Fleet string   `placeholder:"NAME" help:"Only this fleet."`
+}
+
+func (f scopeFlags) scope() manage.Scope { return manage.Scope{Fleet: f.Fleet, Hosts: f.Host} }
+
+type maintenanceStart struct {
+	scopeFlags
+	For   duration `required:"" placeholder:"TIME" help:"How long at most, such as 10m."`
+	Title string   `placeholder:"TEXT" help:"One line for the status page."`
+	storageFlags
+}
+
+func (c *maintenanceStart) Run(ctx context.Context) error {
+	return c.withDesk(ctx, func(desk manage.Desk) error {
+		fleets, err := desk.StartMaintenance(ctx, c.scope(), c.Title, time.Duration(c.For))
+		if err == nil {
+			tell("Maintenance in %s has started, and ends by itself in %s.", fleet.List(fleets), fleet.Lasting(time.Duration(c.For)))
+		}
+		return err
+	})
+}
+
+type maintenanceEnd struct {
+	scopeFlags
+	storageFlags
+}
+
+func (c *maintenanceEnd) Run(ctx context.Context) error {
+	return c.withDesk(ctx, func(desk manage.Desk) error {
+		fleets, err := desk.EndMaintenance(ctx, c.scope())
+		switch {
+		case err != nil:
+		case len(fleets) == 0:
+			tell("No such maintenance was under way.")
+		default:
+			tell("Maintenance in %s has ended.", fleet.List(fleets))
+		}
+		return err
+	})
+}

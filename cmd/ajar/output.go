@@ -1,0 +1,38 @@
+package main
+
+import (
+	"fmt"
+	"os"
+	"strings"
+	"text/tabwriter"
+
+	"golang.org/x/term"
+
+	"ajar/fleet"
+	"ajar/internal/printable"
+)
+
+// tell speaks to the person at the keyboard, and keeps standard output for results.
+func tell(format string, args ...any) { fmt.Fprintf(os.Stderr, format+"\n", args...) }
+
+func isTerminal(file *os.File) bool { return term.IsTerminal(int(file.Fd())) }
+
+// printTable writes rows in columns. Cells may hold a server's words, so they are made safe.
+func printTable(rows [][]string) error {
+	const mostCellBytes = 400
+	table := tabwriter.NewWriter(os.Stdout, 0, 0, 2, ' ', 0)
+	for _, row := range rows {
+		for i, cell := range row {
+			row[i] = printable.Line(cell, mostCellBytes)
+		}
+		fmt.Fprintln(table, strings.TrimRight(strings.Join(row, "\t"), "\t"))
+	}
+	return table.Flush()
+}
+
+func clockOr(at fleet.Instant, never string) string {
+	if at == 0 {
+		return never
+	}
+	return fleet.Clock(at.Time())
+}

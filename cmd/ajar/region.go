@@ -1,0 +1,64 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"strconv"
+	"time"
+
+	"ajar/fleet"
+	"ajar/store"
+)
+
+type regionCommands struct {
+	Add    regionAdd    `cmd:"" help:"Add a region and print its token."`
+	List   regionList   `cmd:"" help:"List the regions."`
+	Revoke regionRevoke `cmd:"" help:"End a region's token. Its past reports stay."`
+}
+
+type regionAdd struct {
+	Name string `arg:"" help:"Its name, such as aws-us-east-1. The status page shows it."`
+	storageFlags
+}
+
+func (c *regionAdd) Run(ctx context.Context) error {
+	if c.absent() != nil {
+		tell("Making a new database at %s.", c.storage().SQLitePath())
+	}
+	return c.withNewOrExisting(ctx, func(db *store.Store) error {
+		token, err := db.AddRegion(ctx, c.Name, fleet.At(time.Now()))
+		if err != nil {
+			return err
+		}
+		tell("Added region %s. Its token is shown only now; give it to `ajar probe` as AJAR_TOKEN.", c.Name)
+		_, err = fmt.Println(token)
+		return err
+	})
+}
+
+type regionList struct {
+	storageFlags
+}
+
+func (c *regionList) Run(ctx context.Context) error {
+	return c.withStore(ctx, func(db *store.Store) error {
+		regions, err := db.Regions(ctx)
+		if err != nil {
+			return err
+		}
+		rows := [][]string{{"REGION", "STATE", "LAST CALL", "SPOOLED"}}
+		for _, r := range regions {
+			rows = append(rows, []string{r.Name, r.State(), clockOr(r.Seen, "never"), strconv.Itoa(r.Backlog)})
+		}
+		return printTable(rows)
+	})
+}
+
+type regionRevoke struct {
+	Name string `arg:"" help:"The region."`
+	storageFlags
+}
+
+func (c *regionRevoke) Run(ctx context.Context) error {
+	return c.withStore(ctx, func(db *store.Store) error { return db.RevokeRegion(ctx, c.Name, fleet.At(time.Now())) })
+}

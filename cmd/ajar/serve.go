@@ -1,0 +1,130 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"net"
+	"net/netip"
+	"net/url"
+	"os"
+	"os/signal"
+	"syscall"
+	"time"
+
+	"ajar/aggregator/jobs"
+	"ajar/fleet"
+	"ajar/internal/demo"
+	"ajar/internal/serve"
+	"ajar/prober"
+	"ajar/prober/region"
+	"ajar/store"
+)
+
+type listenFlags struct {
+	Listen string `default:"127.0.0.1:8080" placeholder:"ADDR" help:"Where to serve (${default})."`
+}
+
+func listen(flag, address string) (net.Listener, error) {
+	listener, err := net.Listen("tcp", address)
+	if err != nil {
+		return nil, fmt.Errorf("%w; choose another address with %s HOST:PORT", err, flag)
+	}
+	return listener, nil
+}
+
+type serveCommand struct {
+	fleetFlags
+	listenFlags
+	storageFlags
+	NoLocalProbe bool `help:"Leave the probing to the regions."`
+	probingFlags
+	mailFlags
+	NoSubscriptions bool `help:"Do not let visitors subscribe by email."`
+
+	Retention      duration `default:"14d" placeholder:"TIME" help:"How long raw reports are kept (${default}). The timeline is kept for ever."`
+	BackupDir      string   `placeholder:"DIR" help:"Write scheduled exports to this folder."`
+	BackupSchedule string   `default:"17 3 * * *" placeholder:"CRON" help:"When, in UTC (${default})."`
+	BackupKeep     int      `default:"7" placeholder:"N" help:"How many backups stay (${default})."`
+
+	HeartbeatURL   string         `name:"heartbeat-url" placeholder:"URL" help:"Fetch this while rounds are being judged, so that something else can watch Ajar."`
+	HeartbeatEvery duration       `default:"15s" placeholder:"TIME" help:"The least time between heartbeats (${default})."`
+	MetricsListen  string         `placeholder:"ADDR" help:"Serve Prometheus metrics here."`
+	TrustedProxy   []netip.Prefix `placeholder:"CIDR" help:"Believe these proxies about a client's address."`
+	ClientIPHeader string         `name:"client-ip-header" default:"X-Forwarded-For" placeholder:"NAME" help:"The header in which they give it (${default})."`
+	Drain          time.Duration  `default:"1s" placeholder:"TIME" help:"How long to stay up, unready, before stopping (${default})."`
+}
+
+func (c *serveCommand) Validate() error {
+	heartbeat, err := url.Parse(c.HeartbeatURL)
+	switch {
+	case c.HeartbeatURL != "" && (err != nil || heartbeat.Host == "" || heartbeat.Scheme != "http" && heartbeat.Scheme != "https"):
+		return errors.New("--heartbeat-url is not an http:// or https:// URL")
+	case c.BackupKeep < 1:
+		return errors.New("--backup-keep is at least 1")
+	case time.Duration(c.Retention) < time.Minute:
+		return errors.New("--retention is at least 1m")
+	}
+	return nil
+}
+
+func (c *serveCommand) Run(ctx context.Context, log *slog.Logger) (err error) {
+	reload := make(chan os.Signal, 1)
+	signal.Notify(reload, syscall.SIGHUP)
+	o := serve.Options{
+		Storage: c.storage(), File: c.file(), Targets: c.Targets, Reload: reload,
+		TrustedProxies: c.TrustedProxy, ClientIPHeader: c.ClientIPHeader, Drain: c.Drain,
+		Retention: time.Duration(c.Retention), Backups: jobs.Backups{Dir: c.BackupDir, Keep: c.BackupKeep},
+		NoSubscriptions: c.NoSubscriptions, HeartbeatURL: c.HeartbeatURL, HeartbeatEvery: time.Duration(c.HeartbeatEvery), Log: log,
+	}
+	if !c.NoLocalProbe {
+		o.Probers = map[string]prober.Options{store.LocalRegion: c.options()}
+	}
+	if o.Backups.Schedule, err = fleet.ParseCron(c.BackupSchedule); err != nil {
+		return fmt.Errorf("--backup-schedule: %w", err)
+	}
+	if o.Mail, err = c.mailer(); err != nil {
+		return err
+	}
+	if o.Listener, err = listen("--listen", c.Listen); err != nil {
+		return err
+	}
+	if c.MetricsListen != "" {
+		if o.Metrics, err = listen("--metrics-listen", c.MetricsListen); err != nil {
+			return err
+		}
+	}
+	if o.File == "" && len(o.Targets) == 0 && c.absent() != nil {
+		log.Warn("there is nothing to probe yet; give a target, such as `ajar serve example.com`, or -f FILE")
+	}
+	return serve.Run(ctx, o)
+}
+
+type demoCommand struct {
+	listenFlags
+}
+
+func (c *demoCommand) Run(ctx context.Context) error {
+	listener, err := listen("--listen", c.Listen)
+	if err != nil {
+		return err
+	}
+	return demo.Run(ctx, listener, os.Stdout)
+}
+
+type probeCommand struct {
+	Aggregator []string `required:"" placeholder:"URL" help:"An aggregator's address. Repeat it for each one."`
+	Token      string   `required:"" placeholder:"TOKEN" help:"The region's token, from 'ajar region add'."`
+	Data       string   `default:"ajar-data" placeholder:"DIR" help:"The folder for the spool and the last fleets (${default})."`
+	AllowHTTP  bool     `name:"allow-http" help:"Allow plain HTTP to an aggregator on another machine."`
+	probingFlags
+}
+
+func (c *probeCommand) Run(ctx context.Context, log *slog.Logger) error {
+	link, err := region.NewHTTPLink(c.Aggregator, c.Token, c.AllowHTTP)
+	if err != nil {
+		return err
+	}
+	return serve.Probe(ctx, link, c.Data, c.options(), log)
+}

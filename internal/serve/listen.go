@@ -1,0 +1,43 @@
+package serve
+
+import (
+	"context"
+	"errors"
+	"log/slog"
+	"net"
+	"net/http"
+	"time"
+)
+
+const (
+	// finishTime is how long open requests get at shutdown.
+	finishTime = 10 * time.Second
+	// firstByteTime lets a connection that was just accepted send its request,
+	// which net/http would drop once it is shutting down.
+	firstByteTime = 100 * time.Millisecond
+)
+
+// listen serves until ctx ends, and then finishes the open requests.
+func (s *server) listen(ctx context.Context, listener net.Listener, handler http.Handler) error {
+	web := &http.Server{
+		Handler: handler, ErrorLog: slog.NewLogLogger(s.Log.Handler(), slog.LevelWarn), MaxHeaderBytes: 64 << 10,
+		ReadHeaderTimeout: 10 * time.Second, ReadTimeout: time.Minute, WriteTimeout: 2 * time.Minute, IdleTimeout: 2 * time.Minute,
+	}
+	stopped := make(chan error, 1)
+	go func() { stopped <- web.Serve(listener) }()
+	select {
+	case err := <-stopped:
+		return err
+	case <-ctx.Done():
+	}
+	listener.Close()
+	<-stopped
+	time.Sleep(firstByteTime)
+	finishing, cancel := context.WithTimeout(context.WithoutCancel(ctx), finishTime)
+	defer cancel()
+	if err := web.Shutdown(finishing); errors.Is(err, context.DeadlineExceeded) {
+		s.Log.Warn("some requests were cut off by the shutdown")
+		web.Close()
+	}
+	return nil
+}

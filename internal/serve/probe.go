@@ -1,0 +1,23 @@
+package serve
+
+import (
+	"context"
+	"errors"
+	"log/slog"
+	"path/filepath"
+	"time"
+
+	"ajar/prober"
+	"ajar/prober/region"
+)
+
+// Probe runs a region's prober until ctx ends, with its spool and its memory in dir.
+func Probe(ctx context.Context, link region.Link, dir string, o prober.Options, log *slog.Logger) error {
+	clock := region.NewClock(time.Now)
+	o.Now, o.MemoryFile, o.Log = clock.Now, filepath.Join(dir, "memory"), log
+	p, err := prober.New(o)
+	if err != nil {
+		return err
+	}
+	return errors.Join(region.Run(ctx, region.Options{Link: link, Dir: dir, Clock: clock, Prober: p, Log: log}), p.Close())
+}

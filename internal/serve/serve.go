@@ -1,0 +1,193 @@
+// Package serve runs an aggregator with all that goes with it: the web server, the outbox,
+// the scheduled jobs and any built-in probers.
+package serve
+
+import (
+	"context"
+	"log/slog"
+	"maps"
+	"net"
+	"net/netip"
+	"os"
+	"slices"
+	"sync/atomic"
+	"time"
+
+	"ajar/aggregator"
+	"ajar/aggregator/jobs"
+	"ajar/aggregator/metrics"
+	"ajar/aggregator/monitor"
+	"ajar/alert"
+	"ajar/alert/outbox"
+	"ajar/fleet"
+	"ajar/prober"
+	"ajar/store"
+	"ajar/web"
+)
+
+// Options are the settings of `ajar serve`.
+type Options struct {
+	Storage Storage
+	// File and Targets give the operator's fleets. With neither, the database's stay as they are.
+	File    string
+	Targets []string
+	// Reload yields when the operator asks for the file to be read again.
+	Reload <-chan os.Signal
+
+	// Metrics may be nil.
+	Listener, Metrics net.Listener
+	TrustedProxies    []netip.Prefix
+	ClientIPHeader    string
+	// Drain is how long to go on serving, unready, so that a load balancer can notice.
+	Drain time.Duration
+
+	// Probers run in this process, by the name of their region.
+	Probers map[string]prober.Options
+
+	Retention       time.Duration
+	Backups         jobs.Backups
+	Mail            *alert.Mailer
+	NoSubscriptions bool
+	HeartbeatURL    string
+	HeartbeatEvery  time.Duration
+	Notice          string
+	Log             *slog.Logger
+}
+
+type server struct {
+	Options
+	aggregator     *aggregator.Aggregator
+	config         *fleet.Config
+	alerts, judged chan struct{}
+	stopping       atomic.Bool
+	// fail stops the server with an error.
+	fail context.CancelCauseFunc
+}
+
+// Run serves until ctx ends, and then stops in good order.
+func Run(ctx context.Context, o Options) error {
+	s := &server{Options: o, alerts: make(chan struct{}, 1), judged: make(chan struct{}, 1)}
+	loaded, _ := os.Stat(o.File)
+	if o.File != "" || len(o.Targets) > 0 {
+		var err error
+		if s.config, err = s.loadFleets(); err != nil {
+			return err
+		}
+	}
+	lock, err := o.Storage.lock()
+	if err != nil {
+		return err
+	}
+	defer lock.Close()
+	db, err := o.Storage.Open()
+	if err != nil {
+		return err
+	}
+	defer db.Close()
+	if err := s.prepare(ctx, db); err != nil {
+		return err
+	}
+	return s.run(ctx, loaded)
+}
+
+func (s *server) prepare(ctx context.Context, db *store.Store) error {
+	name, err := s.Storage.name()
+	if err != nil {
+		return err
+	}
+	_, local := s.Probers[store.LocalRegion]
+	s.aggregator = aggregator.New(aggregator.Options{
+		Store: db, Name: name, Now: time.Now, Log: s.Log, Retention: s.Retention, LocalRegion: local, Notice: s.Notice,
+		Subscriptions: s.Mail != nil && !s.NoSubscriptions, OnAlerts: signal(s.alerts), OnJudged: signal(s.judged),
+	})
+	if s.config != nil {
+		s.useFleets(s.config, false)
+	}
+	// PostgreSQL may be away for now, but a file that cannot be opened will not mend itself.
+	if s.Storage.DatabaseURL != "" {
+		s.restoreSnapshot()
+		return nil
+	}
+	_, err = db.Migrate(ctx)
+	return err
+}
+
+func signal(c chan struct{}) func() {
+	return func() {
+		select {
+		case c <- struct{}{}:
+		default:
+		}
+	}
+}
+
+// firstReadTime is how long requests wait for the database at start, before they get the last snapshot.
+const firstReadTime = 3 * time.Second
+
+// run starts the parts in three stages and stops them in reverse, so that requests finish,
+// then the outbox, and the lease is handed back last.
+func (s *server) run(ctx context.Context, loaded os.FileInfo) error {
+	failed, fail := context.WithCancelCause(context.Background())
+	defer fail(nil)
+	s.fail = fail
+	a := s.aggregator
+
+	core := s.newStage()
+	defer core.stop()
+	core.try(a.Run)
+	select {
+	case <-a.Started():
+	case <-time.After(firstReadTime):
+	case <-failed.Done():
+		return context.Cause(failed)
+	}
+	defer s.startWork(loaded).stop()
+	defer s.startListening().stop()
+
+	select {
+	case <-failed.Done():
+		return context.Cause(failed)
+	case <-ctx.Done():
+	}
+	s.stopping.Store(true)
+	time.Sleep(s.Drain)
+	return nil
+}
+
+func (s *server) startWork(loaded os.FileInfo) *stage {
+	a, work := s.aggregator, s.newStage()
+	sender := &alert.Sender{Client: alert.NewClient(nil), Mail: s.Mail, Now: time.Now}
+	work.start((&outbox.Outbox{Store: a.Store, Aggregator: a, Sender: sender, Now: time.Now, Log: s.Log, Wake: s.alerts}).Run)
+	work.start((&jobs.Jobs{Store: a.Store, Fence: a.Fence, Retention: s.Retention, Backups: s.Backups, Now: time.Now, Log: s.Log}).Run)
+	work.start((&monitor.Monitor{Name: a.Name, Troubled: a.Troubled, Sender: sender, Marker: s.Storage.path("degraded"), Now: time.Now, Log: s.Log,
+		Destinations: func() []fleet.Destination { return a.Destinations(store.Operator) }}).Run)
+	if s.HeartbeatURL != "" {
+		work.start(monitor.Heartbeat{URL: s.HeartbeatURL, Every: s.HeartbeatEvery, Client: sender.Client, Judged: s.judged, Log: s.Log}.Run)
+	}
+	if s.Storage.DatabaseURL != "" {
+		work.start(s.keepSnapshot)
+	}
+	if s.File != "" {
+		work.start(func(ctx context.Context) { s.followFile(ctx, loaded) })
+	}
+	for _, name := range slices.Sorted(maps.Keys(s.Probers)) {
+		work.try(func(ctx context.Context) error {
+			return Probe(ctx, aggregator.LocalLink{Aggregator: a, Region: name}, s.Storage.path("region-"+name), s.Probers[name], s.Log.With("region", name))
+		})
+	}
+	return work
+}
+
+func (s *server) startListening() *stage {
+	front := s.newStage()
+	handler := web.Handler(web.Options{Aggregator: s.aggregator, Ready: func() bool { return !s.stopping.Load() },
+		TrustedProxies: s.TrustedProxies, ClientIPHeader: s.ClientIPHeader, Log: s.Log})
+	front.try(func(ctx context.Context) error { return s.listen(ctx, s.Listener, handler) })
+	if s.Metrics != nil {
+		front.try(func(ctx context.Context) error {
+			return s.listen(ctx, s.Metrics, metrics.Handler(s.aggregator, s.Backups))
+		})
+	}
+	s.Log.Info("serving the status page", "url", "http://"+s.Listener.Addr().String()+"/")
+	return front
+}

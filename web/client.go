@@ -1,0 +1,23 @@
+package web
+
+import (
+	"net/http"
+	"net/netip"
+	"slices"
+	"strings"
+)
+
+// clientAddress walks back from the peer through the proxies that the operator trusts.
+// Whatever lies beyond the first address that is not one of them may be made up.
+func (o Options) clientAddress(r *http.Request) string {
+	peer, _ := netip.ParseAddrPort(r.RemoteAddr)
+	client := peer.Addr().Unmap()
+	for _, hop := range slices.Backward(strings.Split(strings.Join(r.Header.Values(o.ClientIPHeader), ","), ",")) {
+		next, err := netip.ParseAddr(strings.TrimSpace(hop))
+		if err != nil || !slices.ContainsFunc(o.TrustedProxies, func(proxy netip.Prefix) bool { return proxy.Contains(client) }) {
+			break
+		}
+		client = next.Unmap()
+	}
+	return client.String()
+}

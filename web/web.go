@@ -1,0 +1,73 @@
+// Package web puts the aggregator's routes together: status pages, subscriptions,
+// the probers' protocol and health checks.
+package web
+
+import (
+	"errors"
+	"log/slog"
+	"net/http"
+	"net/netip"
+
+	"github.com/labstack/echo/v4"
+
+	"ajar/aggregator"
+	"ajar/web/probeapi"
+	"ajar/web/statuspage"
+	"ajar/web/subscribe"
+)
+
+// Options are what the routes need.
+type Options struct {
+	Aggregator *aggregator.Aggregator
+	// Ready is false once the process has begun to stop.
+	Ready func() bool
+	// TrustedProxies may say who their client is, in ClientIPHeader.
+	TrustedProxies []netip.Prefix
+	ClientIPHeader string
+	Log            *slog.Logger
+}
+
+// Handler serves every route.
+func Handler(o Options) http.Handler {
+	e := echo.New()
+	e.IPExtractor = o.clientAddress
+	e.HTTPErrorHandler = o.showError
+	// Both speak of this process only. If they followed the shared database, a load
+	// balancer would drop every aggregator at once, just when the page is needed.
+	e.Match([]string{http.MethodGet, http.MethodHead}, "/healthz", health(func() bool { return true }))
+	e.Match([]string{http.MethodGet, http.MethodHead}, "/readyz", health(o.Ready))
+	probeapi.Register(e, o.Aggregator)
+	subscribe.Register(e, o.Aggregator)
+	statuspage.Register(e, o.Aggregator)
+	return e
+}
+
+func health(well func() bool) echo.HandlerFunc {
+	return func(c echo.Context) error {
+		c.Response().Header().Set(echo.HeaderCacheControl, "no-store")
+		if !well() {
+			return c.String(http.StatusServiceUnavailable, "stopping\n")
+		}
+		return c.String(http.StatusOK, "ok\n")
+	}
+}
+
+// showError is the one place where errors become pages. Visitors get a safe message,
+// and the log gets the cause.
+func (o Options) showError(err error, c echo.Context) {
+	if c.Response().Committed {
+		return
+	}
+	status, notice := http.StatusInternalServerError, statuspage.Notice{Heading: "Something went wrong", Text: "Please try again in a moment."}
+	if known, ok := errors.AsType[*echo.HTTPError](err); ok && known.Code < http.StatusInternalServerError {
+		status, notice = known.Code, statuspage.Notice{Heading: http.StatusText(known.Code)}
+		if text, _ := known.Message.(string); text != notice.Heading {
+			notice.Text = text
+		}
+	} else {
+		o.Log.Error("a request failed", "route", c.Path(), "error", err)
+	}
+	if err := statuspage.Message(c, o.Aggregator.Page(c.Param("slug")), status, notice); err != nil {
+		o.Log.Debug("an error page was not sent", "error", err)
+	}
+}

@@ -16,14 +16,14 @@ import (
 const defaultWindow = "30d"
 
 type badgeKind struct {
-	name string
-	word func(badge.Subject, statusjson.Window) badge.Badge
+	name, noun string
+	word       func(badge.Subject, statusjson.Window) badge.Badge
 }
 
 var badgeKinds = []badgeKind{
-	{"status", func(s badge.Subject, _ statusjson.Window) badge.Badge { return s.Status() }},
-	{"uptime", func(s badge.Subject, w statusjson.Window) badge.Badge { return s.Uptime(w.Name, w.Length) }},
-	{"cert", func(s badge.Subject, _ statusjson.Window) badge.Badge { return s.Certificate() }},
+	{"status", "status", func(s badge.Subject, _ statusjson.Window) badge.Badge { return s.Status() }},
+	{"uptime", "uptime", func(s badge.Subject, w statusjson.Window) badge.Badge { return s.Uptime(w.Name, w.Length) }},
+	{"cert", "certificate", func(s badge.Subject, _ statusjson.Window) badge.Badge { return s.Certificate() }},
 }
 
 func badgeRoutes() []route {

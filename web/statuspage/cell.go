@@ -16,11 +16,15 @@ type cell struct {
 	words string
 	// views has each voting region's own result.
 	views []view.Tone
+	// seen says the same in words.
+	seen []string
 	// notable doors are slow, have a dead address, or are closed from somewhere.
 	notable bool
 }
 
 var doorTones = [...]view.Tone{fleet.Untested: view.Unknown, fleet.Open: view.Up, fleet.Closed: view.Down}
+
+var doorViewWords = [...]string{fleet.Untested: "not tested", fleet.Open: "open", fleet.Closed: "closed"}
 
 var stageWords = map[fleet.Stage]string{
 	fleet.StageDNS: "at the DNS lookup", fleet.StageConnect: "on connecting", fleet.StageTLS: "at the TLS handshake",
@@ -42,17 +46,23 @@ func newCell(f *snapshot.Fleet, d *fleet.DoorVerdict) *cell {
 	}
 	c.notable = c.tone == view.Degraded || len(regions[fleet.Closed]) > 0
 
-	clauses := []string{doorWords(d)}
-	if d.State != fleet.Untested {
-		clauses[0] += " from " + fleet.List(regions[d.State])
-		for _, state := range []fleet.DoorState{fleet.Open, fleet.Closed} {
-			if state != d.State && len(regions[state]) > 0 {
-				clauses = append(clauses, state.String()+" from "+fleet.List(regions[state]))
-			}
+	c.words = doorWords(d)
+	// The outvoted are named, since for their visitors the verdict is wrong.
+	if open, closed := regions[fleet.Open], regions[fleet.Closed]; len(open) > 0 && len(closed) > 0 {
+		dissent := "closed from " + fleet.List(closed)
+		if d.State == fleet.Closed {
+			dissent = "open from " + fleet.List(open)
 		}
+		c.words += ", but " + dissent
 	}
-	c.words = strings.Join(clauses, "; ")
+	for i, v := range d.Views {
+		c.seen = append(c.seen, f.Verdict.Regions[i].Name+": "+doorViewWords[v.State])
+	}
 	return c
+}
+
+func (c *cell) String() string {
+	return strings.TrimSpace(view.Capital(c.words) + ".\n" + strings.Join(c.seen, "\n"))
 }
 
 func doorWords(d *fleet.DoorVerdict) string {
@@ -62,9 +72,9 @@ func doorWords(d *fleet.DoorVerdict) string {
 	case d.State == fleet.Closed:
 		return strings.TrimSpace("closed " + stageWords[d.Stage])
 	case d.DeadAddress:
-		return "open, with a dead address,"
+		return "open with a dead address"
 	case d.Slow:
-		return "open but slow"
+		return "answering slowly"
 	}
 	return "open"
 }

@@ -47,7 +47,7 @@ func newLatencyChart(f *snapshot.Fleet, zone *time.Location) latencyChart {
 		}
 	}
 	span := view.Period{Start: end.Add(-fleet.Day), End: end}
-	chart.top, chart.ticks, chart.zone = roundUp(chart.top), hourTicks(span, zone), zoneName(end.Time().In(zone))
+	chart.top, chart.ticks, chart.zone = roundUp(chart.top), hourTicks(span, zone), view.ZoneName(end, zone)
 	for _, series := range f.Latency {
 		points := slices.DeleteFunc(slices.Clone(series.Points), func(p snapshot.LatencyPoint) bool { return p.Start < span.Start })
 		if len(points) > 0 {

@@ -90,17 +90,7 @@ const (
 )
 
 func (r *rendering) clock(at fleet.Instant, layout string) string {
-	local := at.Time().In(r.zone)
-	return local.Format(layout) + "\u00a0" + zoneName(local)
-}
-
-// zoneName spells out the zones that have only an offset for a name.
-func zoneName(local time.Time) string {
-	name, _ := local.Zone()
-	if strings.ContainsAny(name, "+-") {
-		return "UTC" + name
-	}
-	return name
+	return view.Clock(at, r.zone, layout)
 }
 
 // sameDay picks the short layout when the reader already has the date of another instant.

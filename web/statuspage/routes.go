@@ -3,6 +3,8 @@ package statuspage
 import (
 	"net/http"
 
+	"ajar/web/atlassian"
+	"ajar/web/feed"
 	"ajar/web/respcache"
 	"ajar/web/statusjson"
 )
@@ -23,8 +25,22 @@ func routes() []route {
 	all := []route{
 		{path: "", render: (*rendering).home},
 		{path: "fleets/:fleet", render: (*rendering).fleetPage},
+		{path: "fleets/:fleet/:date", render: (*rendering).dayPage},
+		{path: "incidents", render: (*rendering).history},
+		{path: "incidents/:id", render: (*rendering).incidentPage},
+		{path: "reports", render: (*rendering).reports},
+		{path: "reports/:month", render: (*rendering).report},
+		{path: "embed", render: (*rendering).embedIndex, absolute: true},
+		{path: "embed/:fleet", render: (*rendering).embedFleet, absolute: true},
+		{path: "feed.atom", render: (*rendering).feed, data: true, absolute: true},
 		{path: "logo", render: (*rendering).logo, data: true},
 		{path: "status.json", render: (*rendering).statusJSON, data: true},
+	}
+	for _, endpoint := range atlassian.Endpoints {
+		all = append(all, route{path: "api/v2/" + endpoint.Path, data: true, absolute: true, render: func(r *rendering) (respcache.Content, error) {
+			body, err := endpoint.JSON(r.Page, r.base)
+			return openContent(jsonType, body), err
+		}})
 	}
 	return append(all, badgeRoutes()...)
 }
@@ -44,6 +60,11 @@ func openContent(mediaType string, body []byte) respcache.Content {
 
 func (r *rendering) statusJSON() (respcache.Content, error) {
 	return openContent(jsonType, statusjson.Public(r.Page)), nil
+}
+
+func (r *rendering) feed() (respcache.Content, error) {
+	body, err := feed.Atom(r.Page, r.base)
+	return openContent("application/atom+xml; charset=utf-8", body), err
 }
 
 func (r *rendering) logo() (respcache.Content, error) {

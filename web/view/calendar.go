@@ -1,6 +1,7 @@
 package view
 
 import (
+	"strings"
 	"time"
 
 	"ajar/aggregator/snapshot"
@@ -19,6 +20,20 @@ type Period struct {
 func DateOf(at fleet.Instant, zone *time.Location) time.Time {
 	year, month, day := at.Time().In(zone).Date()
 	return time.Date(year, month, day, 0, 0, 0, 0, time.UTC)
+}
+
+// Clock writes an instant in a layout of package time, followed by its zone.
+func Clock(at fleet.Instant, zone *time.Location, layout string) string {
+	return at.Time().In(zone).Format(layout) + "\u00a0" + ZoneName(at, zone)
+}
+
+// ZoneName is a zone's short name at an instant. One that has only an offset is spelled out.
+func ZoneName(at fleet.Instant, zone *time.Location) string {
+	name, _ := at.Time().In(zone).Zone()
+	if strings.ContainsAny(name, "+-") {
+		return "UTC" + name
+	}
+	return name
 }
 
 // Day is the day of that date, which need not be 24 hours long.

@@ -2,6 +2,9 @@ package view
 
 import (
 	"cmp"
+	"crypto/sha256"
+	"encoding/hex"
+	"fmt"
 	"slices"
 
 	"ajar/aggregator/snapshot"
@@ -39,4 +42,24 @@ func (w Window) Scope() string {
 		return "Host " + w.Hosts[0] + " of " + Title(w.Of)
 	}
 	return "Hosts " + fleet.List(w.Hosts) + " of " + Title(w.Of)
+}
+
+// notice is how long before its start a window appears in a snapshot.
+const notice = 7 * fleet.Day
+
+// ID names this one occurrence of the window, and holds if the window is cut short.
+func (w Window) ID() string {
+	hash := sha256.Sum256(fmt.Appendf(nil, "%q %d %q %q", w.Of.Config.Name, w.Start, w.Title, w.Hosts))
+	return hex.EncodeToString(hash[:6])
+}
+
+// Announced is the earliest that the page can have shown the window. Nothing records when it was added.
+func (w Window) Announced() fleet.Instant { return w.Start.Add(-notice) }
+
+// Changed is when the window began or, until then, when it was announced.
+func (w Window) Changed() fleet.Instant {
+	if w.Active {
+		return w.Start
+	}
+	return w.Announced()
 }

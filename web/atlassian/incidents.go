@@ -1,0 +1,78 @@
+package atlassian
+
+import (
+	"cmp"
+	"slices"
+	"strconv"
+
+	"ajar/fleet"
+	"ajar/web/view"
+)
+
+// mostIncidents is how many Statuspage itself lists.
+const mostIncidents = 50
+
+// The statuses of a maintenance window. A snapshot holds none that is over.
+const (
+	scheduled  = "scheduled"
+	inProgress = "in_progress"
+)
+
+// incidents lists the newest few, and every open one.
+func (s source) incidents(newest int) []incident {
+	incidents := []incident{}
+	for _, i := range view.Latest(s.page, newest) {
+		incidents = append(incidents, s.incident(i))
+	}
+	return incidents
+}
+
+func (s source) incident(i view.Incident) incident {
+	out := incident{
+		ID: i.ID, Name: i.Title, Status: string(i.Status()), Impact: string(cmp.Or(i.Impact, fleet.Minor)), Shortlink: s.base + i.Path(),
+		PageID: s.pageID, CreatedAt: i.Start.Time(), StartedAt: i.Start.Time(), UpdatedAt: i.Changed().Time(), Components: []component{},
+	}
+	if i.Withdrawn() {
+		out.Impact = "none"
+	}
+	if i.Of != nil {
+		out.Components = append(out.Components, s.component(i.Of))
+	}
+	// Clients show the newest update, and expect there to be one.
+	if !i.Manual || len(i.Updates) == 0 {
+		out.addUpdate("start", string(fleet.Investigating), cmp.Or(i.Cause, i.Title), i.Start)
+	}
+	for n, u := range i.Updates {
+		out.addUpdate(strconv.Itoa(n+1), string(u.Status), u.Body, u.At)
+		if u.Status == fleet.Monitoring {
+			out.MonitoringAt = new(u.At.Time())
+		}
+	}
+	if !i.Ongoing() {
+		out.ResolvedAt = new(i.End.Time())
+		if !i.Manual {
+			out.addUpdate("end", string(fleet.Resolved), cmp.Or(i.Downtime(), "Resolved."), i.End)
+		}
+	}
+	slices.SortStableFunc(out.Updates, func(a, b update) int { return b.DisplayAt.Compare(a.DisplayAt) })
+	return out
+}
+
+func (s source) maintenance(statuses ...string) []incident {
+	windows := []incident{}
+	for _, w := range view.Windows(s.page, s.page.Fleets) {
+		out := incident{
+			ID: w.ID(), Name: w.Title, Status: scheduled, Impact: "maintenance", Shortlink: s.base + "#maintenance", PageID: s.pageID,
+			CreatedAt: w.Announced().Time(), StartedAt: w.Start.Time(), UpdatedAt: w.Changed().Time(),
+			ScheduledFor: w.Start.Time(), ScheduledUntil: w.End.Time(), Components: []component{s.component(w.Of)},
+		}
+		if w.Active {
+			out.Status = inProgress
+		}
+		out.addUpdate(out.Status, out.Status, w.Scope()+".", w.Changed())
+		if slices.Contains(statuses, out.Status) {
+			windows = append(windows, out)
+		}
+	}
+	return windows
+}

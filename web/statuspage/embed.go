@@ -1,0 +1,61 @@
+package statuspage
+
+import (
+	"fmt"
+	"html"
+	"net/url"
+	"strings"
+
+	"ajar/aggregator/snapshot"
+	"ajar/web/respcache"
+	"ajar/web/view"
+)
+
+// embedIndex goes straight to the snippets when there is no fleet to choose.
+func (r *rendering) embedIndex() (respcache.Content, error) {
+	f := frame{title: "Badges", section: "embed", live: true}
+	if len(r.Fleets) == 1 {
+		return r.html(f, embedPage(r, r.Fleets[0]))
+	}
+	return r.html(f, embedIndexPage(r))
+}
+
+func (r *rendering) embedFleet() (respcache.Content, error) {
+	f, err := r.fleet()
+	if err != nil {
+		return respcache.Content{}, err
+	}
+	return r.html(frame{title: "Badges for " + view.Title(f), section: "embed", live: true}, embedPage(r, f))
+}
+
+// sample is one badge and the ways to embed it.
+type sample struct {
+	path, alt string
+	snippets  []snippet
+}
+
+type snippet struct{ format, code string }
+
+var (
+	markdownText = strings.NewReplacer(`\`, `\\`, "[", `\[`, "]", `\]`, "<", `\<`, "`", "\\`", "\n", " ")
+	markdownURL  = strings.NewReplacer("(", "%28", ")", "%29", " ", "%20")
+)
+
+// samples lists the badges of a fleet or, given its public name, of one host.
+func (r *rendering) samples(f *snapshot.Fleet, host string) []sample {
+	folder, subject := "badge/"+url.PathEscape(f.Config.Name)+"/", view.Title(f)
+	if host != "" {
+		folder, subject = folder+"hosts/"+url.PathEscape(host)+"/", "Host "+host
+	}
+	var samples []sample
+	for _, kind := range badgeKinds {
+		path, alt, page := folder+kind.name, subject+" "+kind.noun, r.base+fleetPath(f)
+		image := r.base + path + ".svg"
+		samples = append(samples, sample{path: path + ".svg", alt: alt, snippets: []snippet{
+			{"Markdown", fmt.Sprintf("[![%s](%s)](%s)", markdownText.Replace(alt), markdownURL.Replace(image), markdownURL.Replace(page))},
+			{"HTML", fmt.Sprintf(`<a href="%s"><img src="%s" alt="%s" height="20"></a>`, html.EscapeString(page), html.EscapeString(image), html.EscapeString(alt))},
+			{"shields.io", "https://img.shields.io/endpoint?url=" + url.QueryEscape(r.base+path+".json")},
+		}})
+	}
+	return samples
+}

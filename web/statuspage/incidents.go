@@ -1,0 +1,131 @@
+package statuspage
+
+import (
+	"cmp"
+	"slices"
+
+	"ajar/aggregator/timeline"
+	"ajar/fleet"
+	"ajar/web/respcache"
+	"ajar/web/view"
+)
+
+const (
+	// mostInHistory bounds the history page. The monthly reports list every incident.
+	mostInHistory = 100
+	// mostStretches bounds the timeline of an incident that flaps. The days' pages list every one.
+	mostStretches = 200
+)
+
+// incidentGroup is a heading of the history and the incidents under it.
+type incidentGroup struct {
+	heading   string
+	incidents []view.Incident
+}
+
+func (r *rendering) history() (respcache.Content, error) {
+	incidents := view.Latest(r.Page, mostInHistory)
+	var groups []incidentGroup
+	if open := slices.DeleteFunc(slices.Clone(incidents), func(i view.Incident) bool { return !i.Ongoing() }); len(open) > 0 {
+		groups = append(groups, incidentGroup{heading: "Open now", incidents: open})
+	}
+	for _, i := range incidents {
+		if i.Ongoing() {
+			continue
+		}
+		if month := view.DateOf(i.Start, r.zone).Format(monthLayout); len(groups) == 0 || groups[len(groups)-1].heading != month {
+			groups = append(groups, incidentGroup{heading: month})
+		}
+		last := &groups[len(groups)-1]
+		last.incidents = append(last.incidents, i)
+	}
+	return r.html(frame{title: "Incidents", section: "incidents", live: true}, historyPage(r, groups, len(r.Incidents)-len(incidents)))
+}
+
+// story is an incident's page.
+type story struct {
+	view.Incident
+	// events are newest first.
+	events []event
+	// skipped counts the stretches left out of the middle.
+	skipped     int
+	postmortems []fleet.Update
+}
+
+// event is something that the probers measured, that a person said, or else the end.
+type event struct {
+	at      fleet.Instant
+	stretch *timeline.Stretch
+	update  *fleet.Update
+}
+
+func (r *rendering) incidentPage() (respcache.Content, error) {
+	index := slices.IndexFunc(r.Incidents, func(i fleet.Incident) bool { return i.ID == r.params[0] })
+	if index < 0 {
+		return respcache.Content{}, notFound("This page has no such incident.")
+	}
+	s := newStory(view.NewIncident(r.Page, r.Incidents[index]))
+	f := frame{title: s.Title, section: "incidents", live: true}
+	if s.Ongoing() {
+		f.tone = s.Tone()
+	}
+	return r.html(f, incidentPage(r, s))
+}
+
+func newStory(i view.Incident) story {
+	s := story{Incident: i}
+	stretches := i.Stretches()
+	if s.skipped = max(0, len(stretches)-mostStretches); s.skipped > 0 {
+		stretches = slices.Delete(stretches, mostStretches/2, mostStretches/2+s.skipped)
+	}
+	for _, stretch := range stretches {
+		s.events = append(s.events, event{at: stretch.Start, stretch: &stretch})
+	}
+	saidResolved := false
+	for _, update := range i.Updates {
+		if update.Status == fleet.Postmortem {
+			s.postmortems = append(s.postmortems, update)
+		} else {
+			s.events = append(s.events, event{at: update.At, update: &update})
+		}
+		saidResolved = saidResolved || i.Manual && update.Status == fleet.Resolved
+	}
+	if !i.Ongoing() && !saidResolved {
+		s.events = append(s.events, event{at: i.End})
+	}
+	slices.Reverse(s.events)
+	slices.SortStableFunc(s.events, func(a, b event) int { return cmp.Compare(b.at, a.at) })
+	return s
+}
+
+func (r *rendering) incidentEnd(s story) fact {
+	if s.Ongoing() {
+		return fact{value: "Not yet", note: "open for " + roughly(s.Length(r.At))}
+	}
+	return r.momentFact(s.End)
+}
+
+func (r *rendering) momentFact(at fleet.Instant) fact {
+	return fact{value: r.clock(at, secondLayout), note: view.DateOf(at, r.zone).Format(dateLayout)}
+}
+
+// measured is the third figure: the downtime, where the probers have a say.
+func (s story) measured() fact {
+	switch {
+	case s.Of == nil || s.Measured.Known() == 0:
+		return fact{value: "Not measured"}
+	case s.Host != "":
+		return fact{value: view.Capital(lasting(s.Measured.Down)), note: "of host " + s.Host + " alone"}
+	case s.Measured.Unknown > 0:
+		return fact{value: view.Capital(lasting(s.Measured.Down)), note: "and " + fleet.Lasting(s.Measured.Unknown) + " unknown"}
+	}
+	return fact{value: view.Capital(lasting(s.Measured.Down)), note: "as the checks measured it"}
+}
+
+// statusWord does not claim that anyone is investigating until someone has said so.
+func statusWord(i view.Incident) string {
+	if i.Ongoing() && len(i.Updates) == 0 {
+		return "Ongoing"
+	}
+	return view.StatusWord(i.Status())
+}

@@ -40,6 +40,8 @@ type Destination struct {
 	Fleets []string `json:"fleets,omitempty"`
 	// Events limits it to those types; "fleet.*" is a family of them. Empty means all.
 	Events []string `json:"events,omitempty"`
+	// FromFile marks a destination of the operator's own file, the only kind that may be at any address.
+	FromFile bool `json:"from_file,omitempty"`
 }
 
 // Key identifies the destination across edits to its secret and filters, so that

@@ -29,6 +29,8 @@ const (
 	DoorOpen         EventType = "door.open"
 	CertExpiring     EventType = "cert.expiring"
 	CertRenewed      EventType = "cert.renewed"
+	DomainExpiring   EventType = "domain.expiring"
+	DomainRenewed    EventType = "domain.renewed"
 	BudgetBurning    EventType = "budget.burning"
 	BudgetSteady     EventType = "budget.steady"
 	RegionSilent     EventType = "region.silent"
@@ -43,7 +45,7 @@ const (
 var recoveries = [][2]EventType{
 	{FleetDown, FleetUp}, {FleetPartial, FleetReachable}, {FleetAtRisk, FleetRedundant}, {FleetUnknown, FleetSeen},
 	{PathDown, PathUp}, {HostDown, HostUp}, {DoorClosed, DoorOpen}, {CertExpiring, CertRenewed},
-	{BudgetBurning, BudgetSteady}, {RegionSilent, RegionBack}, {MonitorDegraded, MonitorRecovered},
+	{DomainExpiring, DomainRenewed}, {BudgetBurning, BudgetSteady}, {RegionSilent, RegionBack}, {MonitorDegraded, MonitorRecovered},
 }
 
 // EventTypes lists the types that a destination can ask for.
@@ -122,6 +124,9 @@ type EventData struct {
 
 	Certificate *CertificateStatus `json:"certificate,omitempty"`
 	Region      string             `json:"region,omitempty"`
+	// Domain and Expires are those of a registration.
+	Domain  string    `json:"domain,omitempty"`
+	Expires time.Time `json:"expires,omitzero"`
 }
 
 // DoorCount counts a fleet's doors by state.

@@ -11,6 +11,9 @@ import (
 // ID names a fleet across organisations, for as long as its history is kept.
 type ID int64
 
+// OrgID names an organisation.
+type OrgID int64
+
 // Fleet is a set of interchangeable ways to one service, with every default filled in.
 // Its JSON is the form that is stored and sent to probers.
 type Fleet struct {
@@ -18,6 +21,8 @@ type Fleet struct {
 	Title   string   `json:"title"`
 	Hosts   []Host   `json:"hosts,omitempty"`
 	Targets []Target `json:"targets"`
+	// Timer is set, in place of hosts and targets, for a check-in timer.
+	Timer *Timer `json:"timer,omitempty"`
 
 	Interval time.Duration `json:"interval"`
 	// Timeout covers one attempt at one address.
@@ -72,6 +77,10 @@ type Revision struct {
 	// Since is when the fleet took this interval. A round that began before then
 	// speaks only of the time after, so a longer interval cannot rewrite the past.
 	Since Instant `json:"since"`
+	// Org owns the fleet. Probers keep one organisation's load from another's.
+	Org OrgID `json:"org"`
+	// FromFile marks a fleet of the operator's own file, the only kind that may reach any address.
+	FromFile bool `json:"from_file,omitempty"`
 }
 
 // Standby reports whether host is declared as a standby.

@@ -170,3 +170,13 @@ CREATE TABLE subscribers (
     confirmed_at BIGINT NOT NULL,
     UNIQUE (org_id, email)
 );
+
+CREATE TABLE audit (
+    id      BIGINT GENERATED ALWAYS AS IDENTITY PRIMARY KEY,
+    org_id  BIGINT NOT NULL,
+    at      BIGINT NOT NULL,
+    actor   TEXT NOT NULL,
+    action  TEXT NOT NULL,
+    subject TEXT NOT NULL
+);
+CREATE INDEX audit_by_org ON audit (org_id, id);

@@ -7,6 +7,9 @@ import _ "embed" // the steps are part of the binary
 //go:embed 001_initial.sql
 var initial string
 
+//go:embed 002_accounts.sql
+var accounts string
+
 // Steps returns the SQL of each step, in PostgreSQL's spelling. A database's
 // version is the number of steps that it has taken.
-func Steps() []string { return []string{initial} }
+func Steps() []string { return []string{initial, accounts} }

@@ -44,6 +44,7 @@ var dumped = []dumpedTable{
 	{name: "latencies", order: "fleet_id, slot"},
 	{name: "incidents", order: "id"},
 	{name: "subscribers", order: "token"},
+	{name: "audit", order: "id", queue: true},
 	{name: "alerts", order: "id"},
 	{name: "deliveries", order: "id", queue: true},
 	{name: "findings", order: "day, digest"},

@@ -10,7 +10,7 @@ import (
 )
 
 // OrgID names an organisation.
-type OrgID int64
+type OrgID = fleet.OrgID
 
 // Operator is the organisation of whoever runs Ajar. It owns the fleet file.
 const Operator OrgID = 1
@@ -26,7 +26,6 @@ type Org struct {
 // Fleet is a fleet's current revision, and what else is set by hand.
 type Fleet struct {
 	fleet.Revision
-	Org OrgID
 	// Place orders the fleets of a page. It is zero for a removed fleet, whose history stays.
 	Place int
 	// Windows are those started with `ajar maintenance start`.
@@ -78,7 +77,7 @@ func (q *queries) applyConfig(org OrgID, config *fleet.Config, seq Seq, now flee
 		delete(stored, wanted.Name)
 		if !exists {
 			lastID++
-			f = Fleet{Revision: fleet.Revision{ID: lastID}, Org: org}
+			f = Fleet{Revision: fleet.Revision{ID: lastID, Org: org}}
 		}
 		edited := f.Removed() || q.toJSON(f.Fleet) != q.toJSON(wanted)
 		if edited {

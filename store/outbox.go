@@ -2,7 +2,6 @@ package store
 
 import (
 	"context"
-	"strings"
 
 	"ajar/fleet"
 )
@@ -110,11 +109,10 @@ func (s *Store) Claim(ctx context.Context, fence Fence, id int64) (delivery Deli
 
 // Settle stores how an attempt went.
 func (s *Store) Settle(ctx context.Context, fence Fence, d Delivery) error {
-	problem := strings.ToValidUTF8(strings.ReplaceAll(d.Problem, "\x00", ""), "?") // all that PostgreSQL takes as text
 	return s.write(ctx, "recording a delivery", func(q *queries) {
 		q.holdFence(fence)
 		q.run(`UPDATE deliveries SET state = ?, attempts = ?, first_at = ?, next_at = ?, problem = ? WHERE id = ?`,
-			d.State, d.Attempts, d.First, d.Next, problem, d.ID)
+			d.State, d.Attempts, d.First, d.Next, text(d.Problem), d.ID)
 	})
 }
 

@@ -1,9 +1,11 @@
 package store
 
 import (
+	"cmp"
 	"context"
 	"database/sql"
 	"encoding/json"
+	"math"
 	"slices"
 	"strconv"
 	"strings"
@@ -111,14 +113,20 @@ func numbers(ids []int64) string {
 	return string(list)
 }
 
+// text makes any string into one that PostgreSQL takes.
+func text(s string) string { return strings.ToValidUTF8(strings.ReplaceAll(s, "\x00", ""), "?") }
+
+// orNewest turns a page's cursor into an upper bound on ids.
+func orNewest(before int64) int64 { return cmp.Or(before, math.MaxInt64) }
+
 func (q *queries) toJSON(value any) string {
-	text, err := json.Marshal(value)
+	encoded, err := json.Marshal(value)
 	q.fail(err)
-	return string(text)
+	return string(encoded)
 }
 
-func fromJSON[T any](q *queries, text string) (value T) {
-	q.fail(json.Unmarshal([]byte(text), &value))
+func fromJSON[T any](q *queries, encoded string) (value T) {
+	q.fail(json.Unmarshal([]byte(encoded), &value))
 	return value
 }
 

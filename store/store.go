@@ -15,6 +15,8 @@ type Store struct {
 	// time, so its writers queue here rather than poll the file's lock.
 	writes, reads *sql.DB
 	dialect       dialect
+	// entry is logged with each write.
+	entry *Entry
 }
 
 // Close closes the database.
@@ -34,6 +36,7 @@ func (s *Store) write(ctx context.Context, what string, work func(q *queries)) e
 	return s.transact(ctx, what, s.writes, nil, func(q *queries) {
 		q.run(s.dialect.limitIdling)
 		work(q)
+		q.audit(s.entry)
 	})
 }
 

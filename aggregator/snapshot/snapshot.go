@@ -53,6 +53,10 @@ type Fleet struct {
 	Maintenance fleet.Windows
 	// Latency has the last day's series for each region that has one, by name.
 	Latency []Latency
+	// Domains are the registrations known for the fleet's domains, by name.
+	Domains []fleet.Registration
+	// CheckedIn is a timer's latest check-in, or zero, and Due is when it expects the next.
+	CheckedIn, Due fleet.Instant
 }
 
 // Region is a prober's place.

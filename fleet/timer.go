@@ -1,0 +1,46 @@
+package fleet
+
+import "time"
+
+// Timer makes a fleet of something that cannot be probed, and checks in instead.
+// Such a fleet has no hosts and no targets.
+type Timer struct {
+	// Period is the time between check-ins, unless Cron gives their times in Zone.
+	Period time.Duration `json:"period,omitempty"`
+	Cron   string        `json:"cron,omitempty"`
+	Zone   string        `json:"zone,omitempty"`
+	// Grace is how late a check-in may be.
+	Grace time.Duration `json:"grace"`
+	// Token is the one that the file gives. With none, the aggregator makes one.
+	Token string `json:"token,omitempty"`
+}
+
+// CheckIn is the protocol of a timer's one door.
+const CheckIn Protocol = "check-in"
+
+// StageLate is the stage at which a timer's door closes.
+const StageLate Stage = "late"
+
+// Due is when the check-in after the one at that instant is expected.
+func (t *Timer) Due(last Instant) Instant {
+	if t.Cron == "" {
+		return last.Add(t.Period)
+	}
+	// A job whose clock is a little fast checks in just before its time, and has done that run.
+	from := last.Add(min(t.Grace, 5*time.Second)) + 1
+	// The rarest schedule, 29 February, can be eight years off.
+	for span := time.Hour; span < 20*365*Day; span *= 8 {
+		if starts := occurrences(t.Cron, location(t.Zone), from, from.Add(span)); len(starts) > 0 {
+			return starts[0]
+		}
+	}
+	return from.Add(20 * 365 * Day)
+}
+
+// Deadline is when a timer that last checked in at that instant is down.
+func (t *Timer) Deadline(last Instant) Instant { return t.Due(last).Add(t.Grace) }
+
+// Interval is how often the timer is judged: often enough that its grace means something.
+func (t *Timer) Interval() time.Duration {
+	return min(max(t.Grace/3, time.Second), 10*time.Second).Truncate(time.Second)
+}

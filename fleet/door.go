@@ -105,6 +105,12 @@ const (
 	NoDirectDNS Blindness = "direct_dns"
 	Overloaded  Blindness = "overloaded"
 	ClockJumped Blindness = "clock"
+	// UnknownTargets is the blindness of a prober that is older than its fleet's targets.
+	UnknownTargets Blindness = "targets"
+	// Forbidden marks a tenant's door at an address that is not public.
+	Forbidden Blindness = "forbidden"
+	// OverLimit marks a tenant's door that would take more than its share of the prober.
+	OverLimit Blindness = "limit"
 )
 
 // Reason completes the sentence "This region ..." in words that are safe to publish.
@@ -124,6 +130,12 @@ func (b Blindness) Reason() string {
 		return "ran out of time or sockets"
 	case ClockJumped:
 		return "was paused or had its clock stepped"
+	case UnknownTargets:
+		return "is too old to understand the fleet's targets"
+	case Forbidden:
+		return "may not connect to private or reserved addresses"
+	case OverLimit:
+		return "held back to stay within its limits"
 	}
 	return "could not run every test"
 }

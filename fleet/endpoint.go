@@ -26,7 +26,9 @@ type Endpoint struct {
 	Port uint16
 	// MX means that Name is a mail domain whose exchangers are to be probed.
 	MX bool
-	// URL has Name as its host. It is nil for an mx: target.
+	// Record is the type that a dns: target asks for, such as "TXT".
+	Record string
+	// URL has Name as its host. It is nil for an mx: or dns: target.
 	URL    *url.URL
 	Target *Target
 }
@@ -86,6 +88,9 @@ func parseEndpoint(text string) (Endpoint, error) {
 		}
 		return Endpoint{ID: "mx:" + name, Host: name, Protocol: SMTP, Name: name, Port: defaultPorts[SMTP], MX: true}, nil
 	}
+	if question, ok := strings.CutPrefix(text, "dns:"); ok {
+		return parseQuestion(question)
+	}
 	u, err := url.Parse(text)
 	if err != nil {
 		return Endpoint{}, fmt.Errorf("it is not a URL (%w); write it like https://example.com/health", errors.Unwrap(err))
@@ -112,11 +117,31 @@ func parseEndpoint(text string) (Endpoint, error) {
 	return e, nil
 }
 
+// RecordTypes are the types that a dns: target may ask for. The first is the default.
+var RecordTypes = []string{"A", "AAAA", "CAA", "CNAME", "MX", "NS", "PTR", "SOA", "SRV", "TXT"}
+
+// parseQuestion reads what follows "dns:" (RFC 4501, with no server and no class).
+func parseQuestion(text string) (Endpoint, error) {
+	written, query, _ := strings.Cut(text, "?")
+	name, err := ASCIIName(written)
+	if err != nil || IsAddress(name) {
+		return Endpoint{}, fmt.Errorf("%q is not a name to look up; write it like dns:example.com?type=TXT", written)
+	}
+	record := RecordTypes[0]
+	if query != "" {
+		var typed bool
+		if record, typed = strings.CutPrefix(strings.ToUpper(query), "TYPE="); !typed || !slices.Contains(RecordTypes, record) {
+			return Endpoint{}, fmt.Errorf("%q does not name a record type; write ?type= and one of %s", query, strings.Join(RecordTypes, ", "))
+		}
+	}
+	return Endpoint{ID: "dns:" + name + "?type=" + record, Host: name, Protocol: DNS, Name: name, Port: defaultPorts[DNS], Record: record}, nil
+}
+
 func portOf(u *url.URL) (uint16, error) {
 	port, known := defaultPorts[Protocol(u.Scheme)]
 	switch {
 	case !known:
-		return 0, fmt.Errorf("%q is not a protocol that Ajar probes; use https://, http://, tls://, tcp://, smtp:// or mx:DOMAIN", u.Scheme)
+		return 0, fmt.Errorf("%q is not a protocol that Ajar probes; use https://, http://, tls://, tcp://, smtp://, mx:DOMAIN or dns:NAME", u.Scheme)
 	case u.Port() == "" && port == 0:
 		return 0, fmt.Errorf("it needs a port; write it like %s://example.com:22", u.Scheme)
 	case u.Port() == "":
@@ -158,7 +183,7 @@ func IsAddress(name string) bool {
 // Endpoints are the fleet's own.
 func (f *Fleet) ExchangerHost(endpoints []Endpoint, exchanger string) string {
 	for _, e := range endpoints {
-		if !e.MX && e.Name == exchanger {
+		if e.URL != nil && e.Name == exchanger {
 			return e.Host
 		}
 	}

@@ -10,6 +10,7 @@ type Protocol string
 
 // The protocols.
 const (
+	DNS   Protocol = "dns"
 	HTTP  Protocol = "http"
 	HTTPS Protocol = "https"
 	SMTP  Protocol = "smtp"
@@ -18,7 +19,7 @@ const (
 )
 
 // defaultPorts lists every protocol. Zero means that the URL must give a port.
-var defaultPorts = map[Protocol]uint16{HTTP: 80, HTTPS: 443, SMTP: 25, TCP: 0, TLS: 443}
+var defaultPorts = map[Protocol]uint16{DNS: 53, HTTP: 80, HTTPS: 443, SMTP: 25, TCP: 0, TLS: 443}
 
 // Label is the protocol's name as people write it.
 func (p Protocol) Label() string { return strings.ToUpper(string(p)) }
@@ -29,7 +30,7 @@ const HostPlaceholder = "{host}"
 // MaxRedirects is the default and the highest number of redirects followed.
 const MaxRedirects = 10
 
-// Target is what the user writes: a URL or mx:DOMAIN, and for HTTP what to send and expect.
+// Target is what the user writes: a URL, mx:DOMAIN or dns:NAME, and what to send and expect.
 type Target struct {
 	URL      string            `json:"url"`
 	Method   string            `json:"method,omitempty"`
@@ -39,6 +40,8 @@ type Target struct {
 	Contains string            `json:"contains,omitempty"`
 	// Redirects is how many to follow. With zero, a redirect is itself the answer.
 	Redirects int `json:"redirects,omitempty"`
+	// Expect is the whole set of values that a dns: target must have. With none, any record will do.
+	Expect []string `json:"expect,omitempty"`
 }
 
 // Statuses are the HTTP status codes that count as open.

@@ -97,15 +97,12 @@ func (p *Prober) Probe(ctx context.Context, job Job) (*fleet.Findings, []fleet.T
 		p.options.Log.Error("the fleet has no target that this prober understands", "fleet", job.Fleet.Name)
 		name := cmp.Or(job.Fleet.Name, "fleet")
 		door := fleet.DoorResult{Door: fleet.Door{Endpoint: name, Host: name, Name: name, Protocol: fleet.TCP}}
-		return Blinded(&fleet.Findings{Doors: []fleet.DoorResult{door}}, unreadable), make([]fleet.Timing, 1)
+		return Blinded(&fleet.Findings{Doors: []fleet.DoorResult{door}}, fleet.UnknownTargets), make([]fleet.Timing, 1)
 	}
 	ctx, cancel := context.WithTimeout(ctx, workingTime(ctx, job.Fleet))
 	defer cancel()
 	return p.newRound(ctx, job, endpoints).run()
 }
-
-// unreadable is the blindness of a prober that is older than its fleet's targets.
-const unreadable fleet.Blindness = "targets"
 
 // workingTime leaves the end of the slot for gathering the results.
 func workingTime(ctx context.Context, f *fleet.Fleet) time.Duration {

@@ -1,0 +1,47 @@
+// Package guard keeps what tenants name away from the operator's own network.
+package guard
+
+import (
+	"context"
+	"errors"
+	"net"
+	"net/netip"
+	"slices"
+	"syscall"
+
+	"code.dny.dev/ssrf"
+)
+
+// ErrRefused is a Guard's refusal. It leaves out the address, which may be that of an internal name.
+var ErrRefused = errors.New("the address is private or reserved; the operator can allow its range with --allow-net")
+
+// public knows IANA's special ranges. Azure serves its machines' metadata from an ordinary address.
+var public = ssrf.New(ssrf.WithDeniedV4Prefixes(netip.MustParsePrefix("168.63.129.16/32")))
+
+// Guard lets through public addresses, and the ranges that the operator allows.
+type Guard struct{ Allow []netip.Prefix }
+
+// Check returns ErrRefused for an address that a tenant may not reach.
+// That includes any with a zone, and IPv4 written as IPv6.
+func (g Guard) Check(addr netip.Addr) error {
+	allowed := slices.ContainsFunc(g.Allow, func(p netip.Prefix) bool { return p.Contains(addr) })
+	if !addr.IsValid() || addr.Is4In6() || !allowed && public.SafeAddr(addr) != nil {
+		return ErrRefused
+	}
+	return nil
+}
+
+// DialContext is like net.Dialer's. It checks each address after resolution, just before
+// connecting, so a name cannot change its meaning in between. An http.Transport that
+// uses it must have no Proxy.
+func (g Guard) DialContext(ctx context.Context, network, addr string) (net.Conn, error) {
+	dialer := net.Dialer{Control: func(_, resolved string, _ syscall.RawConn) error {
+		to, _ := netip.ParseAddrPort(resolved) // what is no IP address is refused
+		return g.Check(to.Addr())
+	}}
+	conn, err := dialer.DialContext(ctx, network, addr)
+	if errors.Is(err, ErrRefused) {
+		return nil, ErrRefused
+	}
+	return conn, err
+}

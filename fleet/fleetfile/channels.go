@@ -16,17 +16,19 @@ type channel struct {
 	// keys are those that it takes besides its name and the filters.
 	keys []string
 	read func(address value, keys fields) fleet.Destination
+	// field is where a spec keeps the address.
+	field func(*DestinationSpec) *string
 }
 
 var channels = []channel{
-	{fleet.Webhook, []string{"secret", "template", "headers"}, readWebhook},
-	{fleet.Slack, nil, readChat},
-	{fleet.Discord, nil, readChat},
-	{fleet.Teams, nil, readChat},
-	{fleet.PagerDuty, []string{"server"}, readPagerDuty},
-	{fleet.Telegram, []string{"token", "server"}, readTelegram},
-	{fleet.Ntfy, []string{"token"}, readNtfy},
-	{fleet.Email, nil, readEmail},
+	{fleet.Webhook, []string{"secret", "template", "headers"}, readWebhook, func(s *DestinationSpec) *string { return &s.Webhook }},
+	{fleet.Slack, nil, readChat, func(s *DestinationSpec) *string { return &s.Slack }},
+	{fleet.Discord, nil, readChat, func(s *DestinationSpec) *string { return &s.Discord }},
+	{fleet.Teams, nil, readChat, func(s *DestinationSpec) *string { return &s.Teams }},
+	{fleet.PagerDuty, []string{"server"}, readPagerDuty, func(s *DestinationSpec) *string { return &s.PagerDuty }},
+	{fleet.Telegram, []string{"token", "server"}, readTelegram, func(s *DestinationSpec) *string { return &s.Telegram }},
+	{fleet.Ntfy, []string{"token"}, readNtfy, func(s *DestinationSpec) *string { return &s.Ntfy }},
+	{fleet.Email, nil, readEmail, func(s *DestinationSpec) *string { return &s.Email }},
 }
 
 // address returns a URL as text, or "".

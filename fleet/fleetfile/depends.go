@@ -29,7 +29,7 @@ func (n fleetNames) read(v value) []string {
 		name, ok := item.text()
 		_, exists := n.index[name]
 		switch {
-		case !ok || seen[name] || len(n.index) == 0 || v.reader.hopeless():
+		case !ok || seen[name] || len(n.index) == 0 && v.reader.mistakes > 0 || v.reader.hopeless():
 		case !exists:
 			item.fail("there is no fleet %s; %s", item.shown(), suggest(name, n.inOrder))
 		default:
@@ -39,17 +39,23 @@ func (n fleetNames) read(v value) []string {
 	return found
 }
 
-// readDependencies fills in DependsOn and reports the first cycle.
-func readDependencies(entries []value, fleets []*fleet.Fleet) {
+// readLinks reads and checks what ties the entries to other fleets. The first fleets are the entries' own.
+func readLinks(entries []value, fleets []*fleet.Fleet) {
 	names := namesOf(fleets)
-	for i, f := range fleets {
-		f.DependsOn = names.read(fields{entries[i]}.get("depends_on"))
+	for i, entry := range entries {
+		fleets[i].DependsOn = names.read(fields{entry}.get("depends_on"))
 	}
+	checkCycles(entries, fleets, names)
+	checkTokens(entries, fleets)
+}
+
+// checkCycles reports the first cycle that an entry leads to.
+func checkCycles(entries []value, fleets []*fleet.Fleet, names fleetNames) {
 	entered, cleared := make([]bool, len(fleets)), make([]bool, len(fleets))
 	var cycleFrom func(trail []string, name string) []string
 	cycleFrom = func(trail []string, name string) []string {
-		i := names.index[name]
-		if cleared[i] {
+		i, exists := names.index[name]
+		if !exists || cleared[i] {
 			return nil
 		}
 		if trail = append(trail, name); entered[i] {
@@ -64,9 +70,9 @@ func readDependencies(entries []value, fleets []*fleet.Fleet) {
 		cleared[i] = true
 		return nil
 	}
-	for _, name := range names.inOrder {
+	for _, name := range names.inOrder[:len(entries)] {
 		if cycle := cycleFrom(nil, name); cycle != nil {
-			fields{entries[names.index[cycle[0]]]}.get("depends_on").
+			fields{entries[min(names.index[cycle[0]], len(entries)-1)]}.get("depends_on").
 				fail("the fleet depends on itself (%.300s); remove one of those links", strings.Join(cycle, " -> "))
 			return
 		}

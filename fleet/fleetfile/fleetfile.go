@@ -2,6 +2,7 @@
 //
 // Bytes become YAML (syntax.go), YAML becomes a tree with its aliases followed (tree.go),
 // and a file for each part of the format reads that tree through value.go.
+// The way back is from describe.go, through the types of spec.go, to write.go.
 package fleetfile
 
 import (
@@ -9,6 +10,7 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"slices"
 
 	"ajar/fleet"
 )
@@ -17,10 +19,12 @@ import (
 type Options struct {
 	// LookupEnv expands ${NAME} in values. With nil, values are taken as written.
 	LookupEnv func(string) (string, bool)
-	// ReadFile reads the logo. With nil, a logo is refused.
+	// ReadFile reads the logo. With nil, only a data: URL will do.
 	ReadFile func(string) ([]byte, error)
 	// SkipAlerts ignores the alerts, so that none of their secrets is needed.
 	SkipAlerts bool
+	// MaxBytes lowers the limit of size, and with it those on what the text may expand to.
+	MaxBytes int
 }
 
 // Load reads the file at path. A relative logo path starts from the file's folder.
@@ -47,25 +51,29 @@ func Load(path string, o Options) (*fleet.Config, error) {
 
 // Parse reads a fleet file's content. Its error is an *Error that calls the file name.
 func Parse(name string, data []byte, o Options) (*fleet.Config, error) {
-	r := &reader{Options: o}
-	var config *fleet.Config
-	if root := r.parse(data); root != nil {
-		config = readConfig(value{reader: r, node: root, line: root.line})
-	}
-	if r.mistakes > 0 {
-		return nil, r.asError(name)
-	}
-	return config, nil
+	return read(name, data, o, readConfig)
 }
+
+func read[T any](name string, data []byte, o Options, readRoot func(value) T) (none T, err error) {
+	r := &reader{Options: o}
+	if root := r.parse(data); root != nil {
+		if result := readRoot(value{reader: r, node: root, line: root.line}); r.mistakes == 0 {
+			return result, nil
+		}
+	}
+	return none, r.asError(name)
+}
+
+var topKeys = slices.Concat(siteKeys, []string{"fleets", "timers", "alerts"})
 
 func readConfig(v value) *fleet.Config {
 	if v.node.kind != mapping {
 		v.fail("this is not a fleet file; %s", smallestFile)
 		return nil
 	}
-	top := v.fields("title", "url", "zone", "accent", "logo", "hide_analysis", "fleets", "alerts")
+	top := v.fields(topKeys...)
 	config := &fleet.Config{Site: readSite(top)}
-	config.Fleets = readFleets(top.get("fleets"), config.Site.Zone)
+	config.Fleets = readFleets(top, config.Site.Zone)
 	if !v.reader.SkipAlerts {
 		config.Alerts = readAlerts(top.get("alerts"), config.Fleets)
 	}

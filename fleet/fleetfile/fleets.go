@@ -17,18 +17,30 @@ const (
 	defaultCertWarning = 21 * fleet.Day
 )
 
-func readFleets(v value, zone string) []*fleet.Fleet {
-	sound := v.watch()
-	entries := v.entries(maxFleets, "fleets: {web: {targets: [example.com]}}")
+var fleetKeys = []string{"targets", "title", "hosts", "interval", "timeout", "slow_after", "ip", "providers",
+	"need", "down_after", "up_after", "cert_warning", "slo", "maintenance", "depends_on"}
+
+// readFleets returns the fleets and then the timers.
+func readFleets(top fields, zone string) []*fleet.Fleet {
+	sound := top.watch()
+	probed := top.get("fleets").entries(maxFleets, "fleets: {web: {targets: [example.com]}}")
+	entries := slices.Concat(probed, top.get("timers").entries(maxFleets-len(probed), "timers: {backup: {period: 1d}}"))
 	if len(entries) == 0 && sound() {
-		v.fail("the file has no fleets; %s", smallestFile)
+		top.get("fleets").fail("the file has no fleets; %s", smallestFile)
 	}
-	fleets := make([]*fleet.Fleet, len(entries))
+	fleets, lines := make([]*fleet.Fleet, len(entries)), map[string]int{}
 	for i, entry := range entries {
 		checkName(entry)
-		fleets[i] = readFleet(entry, zone)
+		if i < len(probed) {
+			fleets[i], lines[entry.key] = readFleet(entry, zone), entry.line
+			continue
+		}
+		if line, taken := lines[entry.key]; taken {
+			entry.fail("the fleet on line %d has the same name; rename one", line)
+		}
+		fleets[i] = readTimer(entry, zone)
 	}
-	readDependencies(entries, fleets)
+	readLinks(entries, fleets)
 	return fleets
 }
 
@@ -49,8 +61,7 @@ func readFleet(v value, zone string) *fleet.Fleet {
 		return f
 	}
 	sound := v.watch()
-	keys := v.fields("targets", "title", "hosts", "interval", "timeout", "slow_after", "ip", "providers",
-		"need", "down_after", "up_after", "cert_warning", "slo", "maintenance", "depends_on")
+	keys := v.fields(fleetKeys...)
 	if targets := keys.get("targets"); len(targets.list(maxEndpoints)) == 0 && sound() {
 		targets.fail("the fleet has no targets; add, say, `targets: [https://example.com/health]`")
 	}
@@ -63,18 +74,27 @@ func readFleet(v value, zone string) *fleet.Fleet {
 	f.DownAfter = keys.get("down_after").whole(defaultDownAfter, 1, maxRounds)
 	f.UpAfter = keys.get("up_after").whole(defaultUpAfter, 1, maxRounds)
 	f.CertWarning = readCertWarning(keys.get("cert_warning"))
+	readPromises(keys, f, zone, reach)
+	return f
+}
+
+// readPromises reads what fleets and timers both say of their uptime.
+func readPromises(keys fields, f *fleet.Fleet, zone string, reach reach) {
 	f.SLO = readSLO(keys.get("slo"))
 	for _, window := range keys.get("maintenance").list(maxWindows) {
 		f.Maintenance = append(f.Maintenance, readMaintenance(window, zone, reach))
 	}
-	return f
+}
+
+func defaultTimeoutFor(interval time.Duration) time.Duration {
+	return min(defaultTimeout, interval/3).Truncate(time.Millisecond)
 }
 
 func readTiming(keys fields, f *fleet.Fleet, hasMail bool) {
 	sound := keys.watch()
 	interval, timeout, slow := keys.get("interval"), keys.get("timeout"), keys.get("slow_after")
 	f.Interval = interval.duration(defaultInterval, time.Second, fleet.Day)
-	f.Timeout = timeout.duration(min(defaultTimeout, f.Interval/3).Truncate(time.Millisecond), time.Millisecond, fleet.Day)
+	f.Timeout = timeout.duration(defaultTimeoutFor(f.Interval), time.Millisecond, fleet.Day)
 	f.SlowAfter = slow.duration(0, time.Millisecond, fleet.Day)
 	// The rest of a round is for DNS, which comes before the attempt.
 	longest := (f.Interval * 4 / 5).Truncate(time.Millisecond)

@@ -9,7 +9,7 @@ import (
 
 // Gather reads what a command was given: the file, if path is not empty, and then a fleet for each target.
 func Gather(path string, targets []string, o Options) (*fleet.Config, error) {
-	config := &fleet.Config{Site: fleet.Site{Title: "Status"}}
+	config := &fleet.Config{Site: fleet.Site{Title: defaultTitle}}
 	if path != "" {
 		var err error
 		if config, err = Load(path, o); err != nil {

@@ -1,9 +1,10 @@
 package fleetfile
 
 import (
-	"regexp"
 	"slices"
 	"strings"
+	"unicode"
+	"unicode/utf8"
 
 	"ajar/fleet"
 )
@@ -61,7 +62,7 @@ func readHosts(v value, f *fleet.Fleet) []value {
 	seen := map[string]bool{}
 	add := func(place value, host fleet.Host) {
 		switch folded := strings.ToLower(host.Name); {
-		case !hostPattern.MatchString(host.Name):
+		case !isHostName(host.Name):
 			place.fail("a host's name has only letters, digits, `.`, `_`, `-` and `:`; list several like [a, b, c]")
 		case seen[folded]:
 			place.fail("this host is listed twice; remove one")
@@ -88,7 +89,13 @@ func readHosts(v value, f *fleet.Fleet) []value {
 	return places
 }
 
-var hostPattern = regexp.MustCompile(`^[\pL\pM\pN_.:-]{1,253}$`)
+func isHostName(name string) bool {
+	const longest = 253
+	foreign := func(c rune) bool {
+		return !unicode.In(c, unicode.L, unicode.M, unicode.N) && !strings.ContainsRune("_.:-", c)
+	}
+	return name != "" && utf8.RuneCountInString(name) <= longest && !strings.ContainsFunc(name, foreign)
+}
 
 func readLabels(v value) fleet.Host {
 	host := fleet.Host{Name: v.key}

@@ -1,7 +1,31 @@
 package fleetfile
 
-// MaxBytes is the size of the largest fleet file.
-const MaxBytes = 4 << 20
+import (
+	"cmp"
+	"fmt"
+)
+
+// Limits of size.
+const (
+	// MaxBytes is the size of the largest fleet file.
+	MaxBytes = 4 << 20
+	// MaxTenantBytes is the most that ParseFleet and ParseDestination take.
+	MaxTenantBytes = 256 << 10
+	// MaxSiteBytes is the most that ParseSite takes, which has room for a logo.
+	MaxSiteBytes = 384 << 10
+)
+
+// scaled shrinks a limit in step with Options.MaxBytes, so that a small text is cheap whatever it holds.
+func (r *reader) scaled(limit int) int {
+	return int(int64(limit) * int64(cmp.Or(r.MaxBytes, MaxBytes)) / MaxBytes)
+}
+
+func size(bytes int) string {
+	if bytes%(1<<20) == 0 {
+		return fmt.Sprintf("%d MiB", bytes>>20)
+	}
+	return fmt.Sprintf("%d KiB", bytes>>10)
+}
 
 // Limits of the YAML itself.
 const (

@@ -8,13 +8,15 @@ import (
 	"ajar/fleet"
 )
 
+var windowKeys = []string{"cron", "start", "duration", "zone", "hosts", "title"}
+
 func readMaintenance(v value, pageZone string, reach reach) fleet.Maintenance {
 	if !v.is(mapping) {
 		v.fail("a window must be a map, like `{cron: \"0 4 * * SUN\", duration: 1h}`")
 		return fleet.Maintenance{}
 	}
 	sound := v.watch()
-	keys := v.fields("cron", "start", "duration", "zone", "hosts", "title")
+	keys := v.fields(windowKeys...)
 	cron, start, duration := keys.get("cron"), keys.get("start"), keys.get("duration")
 	switch {
 	case !sound():
@@ -30,7 +32,7 @@ func readMaintenance(v value, pageZone string, reach reach) fleet.Maintenance {
 	m := fleet.Maintenance{
 		Title:    keys.get("title").title(""),
 		Cron:     readCron(cron),
-		Zone:     keys.get("zone").zone(pageZone),
+		Zone:     keys.get("zone").ownZone(pageZone),
 		Duration: duration.duration(0, time.Second, longest),
 		Hosts:    readWindowHosts(keys.get("hosts"), reach),
 	}

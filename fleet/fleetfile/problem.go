@@ -32,7 +32,9 @@ func (e *Error) Error() string {
 	var lines []string
 	for _, p := range e.Problems {
 		place := e.File
-		if p.Line > 0 {
+		if p.Line > 0 && e.File == "" {
+			place = fmt.Sprintf("line %d", p.Line)
+		} else if p.Line > 0 {
 			place = fmt.Sprintf("%s:%d", e.File, p.Line)
 		}
 		parts := slices.DeleteFunc([]string{place, p.Field, p.Message}, func(s string) bool { return s == "" })

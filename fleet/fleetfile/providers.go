@@ -10,11 +10,13 @@ import (
 
 const dnsPort = 53
 
+var providerKeys = []string{"nameservers", "zones"}
+
 func readProviders(v value) []fleet.Provider {
 	var providers []fleet.Provider
 	owners := map[string]string{}
 	for _, entry := range v.entries(maxProviders, "providers: {acme: [ns1.acme.example, ns2.acme.example]}") {
-		if !hostPattern.MatchString(strings.ReplaceAll(entry.key, " ", "-")) || fleet.IsAddress(entry.key) {
+		if !isHostName(strings.ReplaceAll(entry.key, " ", "-")) || fleet.IsAddress(entry.key) {
 			entry.fail("a provider's name is shown on the page; use letters, digits, spaces, `.`, `_` and `-`, and no address")
 		} else if strings.EqualFold(entry.key, fleet.SystemProvider) {
 			entry.fail("`%s` stands for the machine's own resolver; choose another name", fleet.SystemProvider)
@@ -36,7 +38,7 @@ func readProvider(v value) fleet.Provider {
 	p := fleet.Provider{Name: v.key, Pinned: v.is(mapping)}
 	servers := v
 	if p.Pinned {
-		keys := v.fields("nameservers", "zones")
+		keys := v.fields(providerKeys...)
 		servers = keys.get("nameservers")
 		for _, zone := range keys.get("zones").list(maxEndpoints) {
 			p.Zones = append(p.Zones, zone.domain())

@@ -68,11 +68,16 @@ func readStatuses(v value) fleet.Statuses {
 			statuses = append(statuses, codes)
 		}
 	}
+	if len(statuses) > mostStatuses {
+		v.fail("it is over the limit of %d codes and ranges", mostStatuses)
+	}
 	if len(statuses) == 0 {
-		return fleet.Statuses{{From: 200, To: 399}}
+		return defaultStatuses()
 	}
 	return statuses
 }
+
+func defaultStatuses() fleet.Statuses { return fleet.Statuses{{From: 200, To: 399}} }
 
 func parseStatus(text string) (fleet.StatusRange, bool) {
 	match := statusPattern.FindStringSubmatch(text)
@@ -86,17 +91,23 @@ func parseStatus(text string) (fleet.StatusRange, bool) {
 
 func readRedirects(v value, statuses fleet.Statuses) int {
 	text, ok := v.text()
-	follow, isFlag := truths[strings.ToLower(text)]
-	if !ok {
-		// A range that starts lower, as the default does, is not asking for a redirect.
-		follow = !slices.ContainsFunc(statuses, func(r fleet.StatusRange) bool { return r.From/100 == 3 })
-	} else if !isFlag {
+	switch follow, isFlag := truths[strings.ToLower(text)]; {
+	case !ok:
+		return defaultRedirects(statuses)
+	case !isFlag:
 		return v.whole(0, 0, fleet.MaxRedirects)
-	}
-	if follow {
+	case follow:
 		return fleet.MaxRedirects
 	}
 	return 0
+}
+
+func defaultRedirects(statuses fleet.Statuses) int {
+	// A range that starts lower, as the default does, is not asking for a redirect.
+	if slices.ContainsFunc(statuses, func(r fleet.StatusRange) bool { return r.From/100 == 3 }) {
+		return 0
+	}
+	return fleet.MaxRedirects
 }
 
 // framingHeaders are the HTTP client's to set.

@@ -141,6 +141,11 @@ func (v value) zone(standard string) string {
 	return standard
 }
 
+const utc = "UTC"
+
+// ownZone is the zone of a schedule, where UTC has one spelling whether it was given or not.
+func (v value) ownZone(pageZone string) string { return unless(v.zone(pageZone), utc) }
+
 // domain returns a host name as DNS carries it.
 func (v value) domain() string {
 	text, ok := v.text()

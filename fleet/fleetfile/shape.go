@@ -9,6 +9,8 @@ import (
 
 // This file refuses, ahead of the YAML library, the shapes on which it needs too much time or memory.
 
+var errTooDeep = fmt.Errorf("this is nested deeper than the limit of %d levels", maxDepth)
+
 // marks counts the characters that can start a token, each of which costs hundreds of bytes.
 func marks(text string) int {
 	count := 0
@@ -43,7 +45,7 @@ func checkShape(tokens token.Tokens) (*token.Token, error) {
 		s.step(tokens, i)
 		switch top := s.top(); {
 		case len(s.levels)-1 > maxDepth:
-			return t, fmt.Errorf("this is nested deeper than the limit of %d levels", maxDepth)
+			return t, errTooDeep
 		case top.path+top.key > maxPathBytes:
 			return t, fmt.Errorf("this key and those above it are over the limit of %d bytes", maxPathBytes)
 		case s.copies > maxKeys*maxKeys/2:

@@ -1,22 +1,21 @@
 package fleetfile
 
 import (
-	"bytes"
-	"encoding/xml"
-	"net/http"
 	"net/url"
 	"regexp"
 	"strconv"
 	"strings"
 
-	"golang.org/x/net/html/charset"
-
 	"ajar/fleet"
 )
 
+const defaultTitle = "Status"
+
+var siteKeys = []string{"title", "url", "zone", "accent", "logo", "hide_analysis"}
+
 func readSite(top fields) fleet.Site {
 	return fleet.Site{
-		Title:        top.get("title").title("Status"),
+		Title:        top.get("title").title(defaultTitle),
 		URL:          readPageURL(top.get("url")),
 		Zone:         top.get("zone").zone(""),
 		Accent:       readAccent(top.get("accent")),
@@ -68,47 +67,4 @@ func readAccent(v value) string {
 		hex = string([]byte{hex[0], hex[0], hex[1], hex[1], hex[2], hex[2]})
 	}
 	return "#" + hex
-}
-
-func readLogo(v value) *fleet.Logo {
-	path, ok := v.text()
-	switch {
-	case !ok:
-		return nil
-	case v.reader.ReadFile == nil:
-		v.fail("a logo cannot be read from a file here; remove this key")
-		return nil
-	case strings.Contains(path, "://"):
-		v.fail("the page makes no third-party request; save the image beside this file and give its name")
-		return nil
-	}
-	data, err := v.reader.ReadFile(path)
-	switch mediaType := imageType(data[:min(len(data), maxLogoBytes)]); {
-	case err != nil:
-		v.fail("%v; give the image's path, starting from this file's folder", err)
-	case len(data) > maxLogoBytes:
-		v.fail("the image is over the limit of %d KiB; use a smaller one", maxLogoBytes>>10)
-	case mediaType == "":
-		v.fail("%s is not a PNG, JPEG, WebP or SVG image", v.shown())
-	default:
-		return &fleet.Logo{MediaType: mediaType, Data: data}
-	}
-	return nil
-}
-
-// imageType goes by content, so that no other kind of file can be published as a logo.
-func imageType(data []byte) string {
-	switch sniffed := http.DetectContentType(data); sniffed {
-	case "image/png", "image/jpeg", "image/webp":
-		return sniffed
-	}
-	var root struct {
-		XMLName xml.Name `xml:"svg"`
-	}
-	decoder := xml.NewDecoder(bytes.NewReader(data))
-	decoder.Strict, decoder.CharsetReader = false, charset.NewReaderLabel
-	if decoder.Decode(&root) == nil {
-		return "image/svg+xml"
-	}
-	return ""
 }

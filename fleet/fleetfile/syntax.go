@@ -17,6 +17,13 @@ import (
 
 // parse returns the file's one document, or nil after reporting why not.
 func (r *reader) parse(data []byte) *node {
+	if most := r.scaled(MaxBytes); len(data) > most {
+		r.report(0, "", "the file is over the limit of %s", size(most))
+		return nil
+	}
+	if isJSON(data) {
+		return r.jsonTree(data)
+	}
 	text, ok := r.decode(data)
 	if !ok {
 		return nil
@@ -112,10 +119,6 @@ func (r *reader) onlyDocument(tokens token.Tokens) token.Tokens {
 var lineEnds = strings.NewReplacer("\r\n", "\n", "\r", "\n")
 
 func (r *reader) decode(data []byte) (string, bool) {
-	if len(data) > MaxBytes {
-		r.report(0, "", "the file is over the limit of %d MiB", MaxBytes>>20)
-		return "", false
-	}
 	data, _, err := transform.Bytes(textunicode.BOMOverride(transform.Nop), data)
 	text := lineEnds.Replace(string(data))
 	bad := strings.IndexFunc(text, func(c rune) bool {
@@ -125,8 +128,8 @@ func (r *reader) decode(data []byte) (string, bool) {
 		r.report(1+strings.Count(text[:max(bad, 0)], "\n"), "", "this line has a control character or is not UTF-8; save the file as UTF-8 text")
 		return "", false
 	}
-	if marks(text) > maxMarks {
-		r.report(0, "", "the file is over the limit of %d punctuation marks", maxMarks)
+	if most := r.scaled(maxMarks); marks(text) > most {
+		r.report(0, "", "the file is over the limit of %d punctuation marks", most)
 		return "", false
 	}
 	return text, true

@@ -27,8 +27,8 @@ func readTargets(v value, f *fleet.Fleet, soundHosts bool) []fleet.Endpoint {
 			v.fail("with {host} filled in, the fleet is over the limit of %d targets; split it", maxEndpoints)
 			break
 		}
-		if v.reader.endpoints += len(endpoints); v.reader.endpoints > maxFileEndpoints {
-			v.fail("with {host} filled in, the file is over the limit of %d targets", maxFileEndpoints)
+		if v.reader.endpoints += len(endpoints); v.reader.endpoints > v.reader.scaled(maxFileEndpoints) {
+			v.fail("with {host} filled in, the file is over the limit of %d targets", v.reader.scaled(maxFileEndpoints))
 			v.reader.abandoned = true
 		}
 		if v.reader.hopeless() {
@@ -38,11 +38,13 @@ func readTargets(v value, f *fleet.Fleet, soundHosts bool) []fleet.Endpoint {
 	return all
 }
 
+var targetKeys = append([]string{"url", "mx"}, httpKeys...)
+
 func readTarget(v value, hosts []fleet.Host, only []fleet.Family) (fleet.Target, []fleet.Endpoint) {
 	keys, place, prefix := fields{value{reader: v.reader}}, v, ""
 	if v.is(mapping) && !v.isPlaceholder() {
 		sound := v.watch()
-		keys = v.fields(append([]string{"url", "mx"}, httpKeys...)...)
+		keys = v.fields(targetKeys...)
 		switch url, mx := keys.get("url"), keys.get("mx"); {
 		case url.given() && mx.given():
 			mx.fail("a target has `url` or `mx`, not both; start another with a dash")

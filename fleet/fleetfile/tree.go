@@ -23,9 +23,11 @@ const (
 // node is a YAML value with its aliases and merge keys followed. A scalar keeps the
 // text that was typed, so that a host called 007 or no is not read as 7 or false.
 type node struct {
-	kind  kind
-	line  int
-	text  string
+	kind kind
+	line int
+	text string
+	// bare marks a JSON number or truth, which is written without quotes.
+	bare  bool
 	items []*node
 	pairs []pair
 	// values and bytes are its size with every alias written out.
@@ -123,8 +125,8 @@ func (b *builder) adopt(parent, child *node) *node {
 	}
 	parent.values += child.values
 	parent.bytes += child.bytes
-	if max(parent.values, b.merged) > maxValues || parent.bytes > maxExpandedBytes {
-		b.refuse(parent.line, "with its aliases written out, this is over the limit of %d values or %d MiB", maxValues, maxExpandedBytes>>20)
+	if max(parent.values, b.merged) > b.scaled(maxValues) || parent.bytes > b.scaled(maxExpandedBytes) {
+		b.refuse(parent.line, "with its aliases written out, this is over the limit of %d values or %s", b.scaled(maxValues), size(b.scaled(maxExpandedBytes)))
 	}
 	return child
 }
@@ -143,17 +145,21 @@ func (b *builder) fillMapping(n *node, source *ast.MappingNode) {
 		if key.kind != scalar {
 			b.refuse(line, "this key is not text; put it in quotes")
 		}
-		value := b.adopt(n, b.build(entry.Value))
-		if first, twice := lines[key.text]; twice {
-			b.report(line, "", "the key `%s` is already on line %d; merge the two, or remove one", shownKey(key.text), first)
-			continue
-		}
-		lines[key.text] = line
-		n.pairs = append(n.pairs, pair{key: key.text, line: line, value: value})
+		b.addPair(n, pair{key: key.text, line: line, value: b.adopt(n, b.build(entry.Value))}, lines)
 	}
 	for _, base := range bases {
 		b.merge(n, base, lines)
 	}
+}
+
+// addPair takes the lines of the keys that n already has.
+func (b *builder) addPair(n *node, p pair, lines map[string]int) {
+	if first, twice := lines[p.key]; twice {
+		b.report(p.line, "", "the key `%s` is already on line %d; merge the two, or remove one", shownKey(p.key), first)
+		return
+	}
+	n.pairs, lines[p.key] = append(n.pairs, p), p.line
+	n.bytes += len(p.key)
 }
 
 // merge adds the keys that n lacks from a map, or from a list of maps with the first winning.

@@ -2,10 +2,10 @@ package fleetfile
 
 import (
 	"fmt"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
+	"unicode"
 )
 
 // value is a place in the file. Its methods report a mistake there and return a harmless
@@ -37,12 +37,14 @@ func (v value) watch() (sound func() bool) {
 	return func() bool { return v.reader.mistakes == before }
 }
 
-var keyPrefix = regexp.MustCompile(`^[\pL\pN_.-]{0,64}`)
-
 // shownKey stops at a symbol, since a slip such as {secret:abc} makes a secret part of a key.
 func shownKey(key string) string {
-	if prefix := keyPrefix.FindString(key); prefix != key {
-		return prefix + "…"
+	const longest = 64
+	count := 0
+	for i, c := range key {
+		if count++; count > longest || !unicode.In(c, unicode.L, unicode.N) && !strings.ContainsRune("_.-", c) {
+			return key[:i] + "…"
+		}
 	}
 	return key
 }

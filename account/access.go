@@ -1,0 +1,94 @@
+package account
+
+import (
+	"context"
+
+	"ajar/internal/refusal"
+	"ajar/store"
+)
+
+// Access is somebody at work in one organisation.
+type Access struct {
+	store.Membership
+	// Actor is their name in the audit log.
+	Actor string
+	// User is the member, or a token's maker. It is empty for the operator's command line.
+	User    store.UserID
+	byToken bool
+}
+
+// Orgs lists a user's organisations, the oldest first.
+func (s *Service) Orgs(ctx context.Context, user store.User) ([]store.Membership, error) {
+	return s.Store.Memberships(ctx, user.ID)
+}
+
+// AsMember finds a user's role in an organisation. Somebody else's is not found.
+func (s *Service) AsMember(ctx context.Context, user store.User, slug string) (Access, error) {
+	memberships, err := s.Orgs(ctx, user)
+	if err != nil {
+		return Access{}, err
+	}
+	for _, m := range memberships {
+		if m.Slug == slug {
+			return Access{Membership: m, Actor: user.Email, User: user.ID}, nil
+		}
+	}
+	return Access{}, refusal.NotFound("You are in no such organisation.")
+}
+
+// AsToken finds what an API token may do. For an unknown one, the refusal's status is 401.
+func (s *Service) AsToken(ctx context.Context, secret string) (Access, error) {
+	token, err := s.Store.TokenBySecret(ctx, secret)
+	if err != nil {
+		return Access{}, err
+	}
+	return Access{Membership: token.In, Actor: "token " + token.Name, User: token.Maker, byToken: true}, nil
+}
+
+// AsOperator is the access of whoever can open the database.
+func AsOperator(org store.OrgID, slug string) Access {
+	return Access{Membership: store.Membership{Org: org, Slug: slug, Role: store.Owner}, Actor: "operator"}
+}
+
+func (a Access) need(role store.Role) error {
+	if a.Role < role {
+		return refusal.Forbidden("That needs the %s role, and yours is %s.", role, a.Role)
+	}
+	return nil
+}
+
+func (s *Service) audited(a Access, action, subject string) *store.Store {
+	return s.Store.Audited(store.Entry{Org: a.Org, At: s.now(), Actor: a.Actor, Action: action, Subject: subject})
+}
+
+// ParseRole reads "viewer", "editor" or "owner".
+func ParseRole(name string) (store.Role, error) {
+	for role := store.Viewer; role <= store.Owner; role++ {
+		if role.String() == name {
+			return role, nil
+		}
+	}
+	return 0, errNoRole
+}
+
+var errNoRole = refusal.Invalid("The role must be viewer, editor or owner.")
+
+func checkRole(role store.Role) error {
+	if role < store.Viewer || role > store.Owner {
+		return errNoRole
+	}
+	return nil
+}
+
+// find picks from a list that was just read.
+func find[T any](all []T, err error, missing error, wanted func(T) bool) (none T, _ error) {
+	if err != nil {
+		return none, err
+	}
+	for _, one := range all {
+		if wanted(one) {
+			return one, nil
+		}
+	}
+	return none, missing
+}

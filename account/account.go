@@ -1,0 +1,96 @@
+// Package account knows people and what they may do: users, sessions, members, invitations
+// and API tokens. The dashboard, the API and the operator's commands all go through it.
+//
+// An error that is the user's to see is a refusal. A parameter named client is the caller's
+// IP address, for the rate limits.
+package account
+
+import (
+	"context"
+	"log/slog"
+	"net/mail"
+	"strings"
+	"time"
+	"unicode"
+	"unicode/utf8"
+
+	"ajar/alert"
+	"ajar/fleet"
+	"ajar/internal/refusal"
+	"ajar/store"
+)
+
+// Service is safe for concurrent use, and must not be copied.
+type Service struct {
+	Store *store.Store
+	// Mail is nil if the operator has named no mail server.
+	Mail *alert.Mailer
+	// URL is the public address, for links. It never comes from a request.
+	URL        string
+	OpenSignUp bool
+	// OIDC is nil if there is no single sign-on.
+	OIDC *OIDC
+	Now  func() time.Time
+	Log  *slog.Logger
+
+	limits limits
+}
+
+// How long things last.
+const (
+	SessionLife    = 30 * fleet.Day
+	InvitationLife = 7 * fleet.Day
+	setupLife      = 7 * fleet.Day
+	verifyLife     = 7 * fleet.Day
+	mailedLife     = time.Hour
+	handedLife     = fleet.Day
+)
+
+const (
+	// MostName bounds the characters in a team's or a token's name.
+	MostName = 60
+	// mostEmailBytes is from RFC 5321 §4.5.3.1.3.
+	mostEmailBytes = 254
+)
+
+func (s *Service) now() fleet.Instant { return fleet.At(s.Now()) }
+
+func (s *Service) link(page, token string) string {
+	return strings.TrimRight(s.URL, "/") + "/app/" + page + "/" + token
+}
+
+// post sends a letter in the background, so that no answer waits for the mail server.
+func (s *Service) post(ctx context.Context, compose func(context.Context) (alert.Letter, error)) {
+	go func() {
+		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), time.Minute)
+		defer cancel()
+		letter, err := compose(ctx)
+		if err == nil {
+			err = s.Mail.Send(ctx, letter)
+		}
+		if err != nil {
+			s.Log.Error("a mail about an account was not sent", "subject", letter.Subject, "error", err)
+		}
+	}()
+}
+
+// cleanEmail gives the one spelling under which an address is stored. It takes only ASCII,
+// since other letters can fold to, or pass for, somebody else's address.
+func cleanEmail(typed string) (string, error) {
+	if address, err := mail.ParseAddress(strings.TrimSpace(typed)); err == nil && len(address.Address) <= mostEmailBytes &&
+		!strings.ContainsFunc(address.Address, func(r rune) bool { return r > '~' }) {
+		// A quoted local part would not survive being parsed again.
+		if again, err := mail.ParseAddress(address.Address); err == nil && again.Address == address.Address {
+			return strings.ToLower(address.Address), nil
+		}
+	}
+	return "", refusal.Invalid("Write the mail address like name@example.com, without accents.")
+}
+
+func cleanName(of, typed string) (string, error) {
+	name := strings.Join(strings.Fields(typed), " ")
+	if name == "" || utf8.RuneCountInString(name) > MostName || !utf8.ValidString(name) || strings.ContainsFunc(name, unicode.IsControl) {
+		return "", refusal.Invalid("Give the %s a name of 1 to %d characters.", of, MostName)
+	}
+	return name, nil
+}

@@ -41,7 +41,7 @@ func newCell(f *snapshot.Fleet, d *fleet.DoorVerdict) *cell {
 		c.views = append(c.views, doorTones[v.State])
 		regions[v.State] = append(regions[v.State], f.Verdict.Regions[i].Name)
 	}
-	if d.Slow || d.DeadAddress {
+	if d.State == fleet.Open && (d.Slow || d.DeadAddress) {
 		c.tone = view.Degraded
 	}
 	c.notable = c.tone == view.Degraded || len(regions[fleet.Closed]) > 0

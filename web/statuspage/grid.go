@@ -140,7 +140,10 @@ func (g grid) findings(f *snapshot.Fleet) []finding {
 			text := fleet.Count(counts[c.words], "door") + " " + c.words
 			i := slices.IndexFunc(findings, func(other finding) bool { return other.text == text })
 			if i < 0 {
-				i, findings = len(findings), append(findings, finding{tone: c.tone, text: text})
+				i, findings = len(findings), append(findings, finding{tone: view.Degraded, text: text})
+			}
+			if c.tone == view.Down {
+				findings[i].tone = view.Down
 			}
 			findings[i].hosts = append(findings[i].hosts, f.PublicName(row.Name))
 		}

@@ -65,11 +65,16 @@ func (r *rendering) incidentPage() (respcache.Content, error) {
 		return respcache.Content{}, notFound("This page has no such incident.")
 	}
 	s := newStory(view.NewIncident(r.Page, r.Incidents[index]))
-	f := frame{title: s.Title, section: "incidents", live: true}
+	tone, _ := s.standing()
+	return r.html(frame{title: s.Title, tone: tone, section: "incidents", live: true}, incidentPage(r, s))
+}
+
+// standing heads the page, where someone who follows an alert first wants to know if it is over.
+func (s story) standing() (view.Tone, string) {
 	if s.Ongoing() {
-		f.tone = s.Tone()
+		return s.Tone(), statusWord(s.Incident)
 	}
-	return r.html(f, incidentPage(r, s))
+	return view.Up, view.StatusWord(fleet.Resolved)
 }
 
 func newStory(i view.Incident) story {

@@ -21,6 +21,9 @@ type note struct {
 func (r *rendering) notes(o overview) []note {
 	var all []note
 	for _, f := range o.fleets {
+		if tone := view.FleetTone(r.Page, f.Fleet); len(o.fleets) > 1 && (tone == view.Down || tone == view.Unknown) {
+			all = append(all, note{tone: tone, text: o.naming(f, view.Doors(f.Fleet)+".")})
+		}
 		for _, n := range r.fleetNotes(f.Fleet) {
 			all = append(all, note{tone: n.tone, text: o.naming(f, n.text)})
 		}
@@ -96,40 +99,49 @@ func (r *rendering) hostNotes(f *snapshot.Fleet) []note {
 
 // blindSpots says which regions are silent and what the others cannot see.
 func (o overview) blindSpots() string {
-	limits := map[string][]string{}
-	add := func(region, words string) {
-		if !slices.Contains(limits[region], words) {
-			limits[region] = append(limits[region], words)
-		}
+	var clauses []string
+	if silent := o.silentRegions(); len(silent) > 0 {
+		clauses = append(clauses, "no reports are arriving from "+fleet.List(silent))
 	}
+	blind := map[string][]fleet.Blindness{}
 	for _, f := range o.fleets {
-		for _, region := range f.Regions {
-			if !region.Reporting {
-				add(region.Name, o.silence(region.Name))
-			}
-		}
 		for _, region := range f.Verdict.Regions {
-			for _, kind := range region.Blindness {
-				if !f.Lapsed {
-					add(region.Name, kind.Reason())
-				}
+			if !f.Lapsed && len(region.Blindness) > 0 {
+				blind[region.Name] = append(blind[region.Name], region.Blindness...)
 			}
 		}
 	}
-	var sentences []string
-	for _, region := range slices.Sorted(maps.Keys(limits)) {
-		sentences = append(sentences, region+" "+fleet.List(limits[region]))
-	}
-	return strings.Join(sentences, "; ")
+	return strings.Join(append(clauses, blindClauses(blind)...), "; ")
 }
 
-func (o overview) silence(region string) string {
-	if slices.ContainsFunc(o.fleets, func(f *figures) bool {
-		return slices.Contains(f.Regions, snapshot.Region{Name: region, Reporting: true})
-	}) {
-		return "is not reporting on every service"
+// blindClauses has one clause for the regions that lack the same things.
+func blindClauses(blind map[string][]fleet.Blindness) []string {
+	alike := map[string][]string{}
+	for _, region := range slices.Sorted(maps.Keys(blind)) {
+		slices.Sort(blind[region])
+		words := blindWords(slices.Compact(blind[region]))
+		alike[words] = append(alike[words], region)
 	}
-	return "is not reporting"
+	var clauses []string
+	for _, words := range slices.Sorted(maps.Keys(alike)) {
+		subject := fleet.List(alike[words])
+		if len(alike[words]) > 1 {
+			subject = "each of " + subject
+		}
+		clauses = append(clauses, subject+" "+words)
+	}
+	return clauses
+}
+
+// silentRegions report on none of the fleets. Each fleet's grid names those silent on it alone.
+func (o overview) silentRegions() []string {
+	heard := map[string]bool{}
+	for _, f := range o.fleets {
+		for _, region := range f.Regions {
+			heard[region.Name] = heard[region.Name] || region.Reporting
+		}
+	}
+	return slices.DeleteFunc(slices.Sorted(maps.Keys(heard)), func(region string) bool { return heard[region] })
 }
 
 // stateWords never gives a stale state as the present one.

@@ -2,6 +2,7 @@ package statuspage
 
 import (
 	"cmp"
+	"fmt"
 	"maps"
 	"math"
 	"slices"
@@ -86,6 +87,29 @@ func (r *rendering) byUrgency(fleets []*figures) (troubled, well []*figures) {
 	return troubled, byTone[view.Up]
 }
 
+const doorMeaning = "A door is one way in: a host, reached over one protocol, DNS provider and IP version."
+
+// subline goes under the verdict, and says what it leaves unsaid.
+func (r *rendering) subline(o overview) string {
+	available := 0
+	for _, f := range o.fleets {
+		if f.State.Available() {
+			available++
+		}
+	}
+	switch {
+	case o.LastKnown != "":
+		return "Last known: “" + o.LastKnown + "”"
+	case len(o.fleets) > 1 && available < len(o.fleets):
+		return fmt.Sprintf("Known to be available: %d of %d services.", available, len(o.fleets))
+	case len(o.fleets) == 1 && o.fleets[0].State == fleet.Unknown:
+		return "This says nothing about the service itself. Unknown time counts as neither up nor down."
+	case len(o.fleets) > 0:
+		return doorMeaning
+	}
+	return ""
+}
+
 // fact is a figure of the first screen, and a line that qualifies it.
 type fact struct{ value, note string }
 
@@ -110,21 +134,20 @@ func (r *rendering) lastChecked(o overview) fact {
 
 // margin speaks of the fleet that has the fewest hosts to spare.
 func (r *rendering) margin(o overview) fact {
-	available := slices.DeleteFunc(slices.Clone(o.fleets), func(f *figures) bool { return !f.State.Available() })
-	down := slices.ContainsFunc(o.fleets, func(f *figures) bool { return f.State == fleet.Down })
-	switch {
-	case r.Stale || !down && len(available) == 0:
+	known := slices.DeleteFunc(slices.Clone(o.fleets), func(f *figures) bool { return f.State == fleet.Unknown })
+	if r.Stale || len(known) == 0 {
 		return fact{value: "Unknown"}
-	case len(available) == 0:
-		return fact{value: "No more hosts", note: "too few are open already"}
 	}
-	weakest := slices.MinFunc(available, func(a, b *figures) int { return cmp.Compare(a.Verdict.Spare, b.Verdict.Spare) })
+	if i := slices.IndexFunc(known, func(f *figures) bool { return f.State == fleet.Down }); i >= 0 {
+		return fact{value: "No more hosts", note: o.naming(known[i], "too few are open already")}
+	}
+	weakest := slices.MinFunc(known, func(a, b *figures) int { return cmp.Compare(a.Verdict.Spare, b.Verdict.Spare) })
 	margin := fact{value: fleet.Count(weakest.Verdict.Spare, "more host"), note: "and still be available"}
 	if weakest.Verdict.Spare == 0 {
 		margin = fact{value: "No host", note: "without going down"}
 	}
 	if len(o.fleets) > 1 {
-		margin.note = "in " + view.Title(weakest.Fleet) + ", the available service with fewest to spare"
+		margin.note = "in " + view.Title(weakest.Fleet) + ", which has fewest to spare"
 	}
 	return margin
 }

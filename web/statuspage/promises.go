@@ -145,13 +145,16 @@ func product(uptimes []timeline.Uptime) string {
 
 func days(d time.Duration) string { return fleet.Count(int(d/fleet.Day), "day") }
 
-// achieved adds the nines measured to the nines promised.
-func achieved(u timeline.Uptime) string {
-	if u.Down == 0 {
+// ninesWords sets the nines promised beside those measured. 100% has no number of nines.
+func ninesWords(slo float64, u timeline.Uptime) string {
+	if slo >= 100 {
 		return ""
 	}
+	if u.Down == 0 {
+		return " (" + nines(slo) + ")"
+	}
 	percent, _ := u.Percent()
-	return "; " + nines(percent) + " measured"
+	return " (" + nines(slo) + "; " + nines(percent) + " measured)"
 }
 
 func windowWords(w statusjson.Window) string {

@@ -54,6 +54,9 @@ type frame struct {
 func (r *rendering) html(f frame, body templ.Component) (respcache.Content, error) {
 	var page bytes.Buffer
 	accent := accentStyle(r.Site.Accent)
+	if r.Stale {
+		f.tone = view.Unknown
+	}
 	err := layout(r, f, accent, body).Render(context.Background(), &page)
 	return respcache.Content{Body: page.Bytes(), Header: http.Header{
 		"Content-Type":            {"text/html; charset=utf-8"},

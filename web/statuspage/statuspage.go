@@ -101,7 +101,7 @@ func (s *server) respond(c echo.Context, r *route, page *snapshot.Page, params [
 	}
 	key, cache := resource{route: r, slug: page.Slug}, s.cache
 	for i, param := range params {
-		key.params[i] = decode(c, param)
+		key.params[i] = strings.Clone(decode(c, param)) // or the key would keep the whole request line alive
 	}
 	if r.windowed {
 		var err error

@@ -37,7 +37,7 @@ func NewHeadline(page *snapshot.Page, fleets []*snapshot.Fleet) Headline {
 		h.Text = pageHeadline(fleets, byTone[h.Tone], h.Tone)
 	}
 	if h.Tone == Up && slices.ContainsFunc(page.Incidents, func(i fleet.Incident) bool { return i.Ongoing() && Concerns(i, fleets) }) {
-		h = Headline{Tone: Degraded, Text: "Available, with an open incident"}
+		h = Headline{Tone: Degraded, Text: h.Text + ", but an incident is open"}
 	}
 	if page.Stale {
 		return Headline{Tone: Unknown, Text: "This status is out of date", LastKnown: h.Text}

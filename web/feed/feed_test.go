@@ -1,0 +1,68 @@
+package feed
+
+import (
+	"bytes"
+	"encoding/xml"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"ajar/aggregator/snapshot"
+	"ajar/web/fixture"
+)
+
+type entry struct {
+	ID      string    `xml:"id"`
+	Title   string    `xml:"title"`
+	Updated time.Time `xml:"updated"`
+	Content string    `xml:"content"`
+}
+
+func write(t *testing.T, page *snapshot.Page) ([]byte, []entry) {
+	t.Helper()
+	body, err := Atom(page, "https://status.example.com/")
+	if err != nil {
+		t.Fatal(err)
+	}
+	var feed struct {
+		XMLName xml.Name  `xml:"http://www.w3.org/2005/Atom feed"`
+		Updated time.Time `xml:"updated"`
+		Entries []entry   `xml:"entry"`
+	}
+	if err := xml.Unmarshal(body, &feed); err != nil || feed.Updated.IsZero() {
+		t.Fatalf("%v: %s", err, body)
+	}
+	return body, feed.Entries
+}
+
+func TestEntries(t *testing.T) {
+	_, entries := write(t, fixture.All()["degraded"])
+	var titles []string
+	for _, e := range entries {
+		titles = append(titles, e.Title)
+	}
+	want := []string{
+		"Check-in service: host c down", "Resolved: Check-in service: host b down", "Maintenance: Kernel upgrades",
+		"Resolved: Check-in service outage", "Resolved: Check-in service outage",
+	}
+	if !slices.Equal(titles, want) {
+		t.Fatalf("titles %q", titles)
+	}
+	if e := entries[3]; e.ID != "https://status.example.com/incidents/outage" || !strings.Contains(e.Content, "<strong>rolling it back</strong>") {
+		t.Errorf("entry %+v", e)
+	}
+}
+
+func TestTheFeedDoesNotChangeWithEachRound(t *testing.T) {
+	for _, page := range []*snapshot.Page{fixture.All()["down"], fixture.Page()} {
+		before, _ := write(t, page)
+		page.At = page.At.Add(time.Minute)
+		for _, f := range page.Fleets {
+			f.Until = f.Until.Add(-time.Minute)
+		}
+		if after, _ := write(t, page); !bytes.Equal(before, after) {
+			t.Errorf("before:\n%s\nafter:\n%s", before, after)
+		}
+	}
+}

@@ -1,0 +1,101 @@
+package view
+
+import (
+	"strings"
+	"testing"
+	"time"
+
+	"ajar/fleet"
+	"ajar/web/fixture"
+)
+
+func TestHeadlineOfSeveralFleets(t *testing.T) {
+	shut := fixture.Closed(fixture.Everywhere, fleet.StageConnect)
+	named := func(name string) *fixture.Builder { return fixture.NewFleet(7, name, name, fixture.Hosts("a", "b")) }
+	up, down, unseen := named("up").Since(time.Hour), named("down").Since(time.Hour, shut), named("unseen")
+	degraded := named("degraded").Since(time.Hour, fixture.Closed(fixture.OnHosts("a"), fleet.StageConnect))
+	planned, hostWork := named("planned").Since(time.Hour, shut), named("hostwork").Since(time.Hour, shut)
+	planned.Maintenance = fleet.Windows{{Start: fixture.Now, End: fixture.Now + 1}}
+	hostWork.Maintenance = fleet.Windows{{Start: fixture.Now, End: fixture.Now + 1, Hosts: []string{"a", "b"}}}
+	for _, c := range []struct {
+		fleets []*fixture.Builder
+		want   Headline
+	}{
+		{[]*fixture.Builder{up, up}, Headline{Tone: Up, Text: "All services available: 8 of 8 doors open"}},
+		{[]*fixture.Builder{up, degraded}, Headline{Tone: Degraded, Text: "All services available: 6 of 8 doors open"}},
+		{[]*fixture.Builder{degraded, unseen}, Headline{Tone: Unknown, Text: "The status of unseen is unknown"}},
+		{[]*fixture.Builder{unseen, down}, Headline{Tone: Down, Text: "down is down"}},
+		{[]*fixture.Builder{degraded, planned}, Headline{Tone: Maintenance, Text: "planned is under maintenance"}},
+		{[]*fixture.Builder{up, hostWork}, Headline{Tone: Down, Text: "hostwork is down"}},
+	} {
+		page := fixture.Page(c.fleets...)
+		if got := NewHeadline(page, page.Fleets); got != c.want {
+			t.Errorf("got %+v, want %+v", got, c.want)
+		}
+	}
+	page := fixture.Page(up)
+	page.Incidents = []fleet.Incident{{ID: "x", Manual: true, Start: fixture.Now}}
+	if got := NewHeadline(page, page.Fleets); got.Tone == Up {
+		t.Errorf("all is well during an incident: %+v", got)
+	}
+}
+
+func TestDaysFollowTheZonesClockChanges(t *testing.T) {
+	for _, c := range []struct {
+		zone, date string
+		length     time.Duration
+	}{
+		{"Europe/Berlin", "2027-03-28", 23 * time.Hour},
+		{"Europe/Berlin", "2027-10-31", 25 * time.Hour},
+		{"America/Santiago", "2026-09-05", 24 * time.Hour},
+		{"America/Santiago", "2026-09-06", 23 * time.Hour},
+		{"America/Santiago", "2027-04-03", 25 * time.Hour},
+	} {
+		date, _ := time.Parse(time.DateOnly, c.date)
+		zone := fleet.Site{Zone: c.zone}.Location()
+		day := Day(date, zone)
+		if day.End.Sub(day.Start) != c.length || !DateOf(day.Start, zone).Equal(date) || !DateOf(day.End-1, zone).Equal(date) {
+			t.Errorf("%s in %s runs from %v to %v", c.date, c.zone, day.Start.Time(), day.End.Time())
+		}
+	}
+	if got := Clock(fixture.Now, fleet.Site{Zone: "America/Sao_Paulo"}.Location(), "15:04"); got != "11:30\u00a0UTC-03" {
+		t.Errorf("a zone with no name reads %q", got)
+	}
+}
+
+func TestOnlyItsEndResolvesAMeasuredIncident(t *testing.T) {
+	i := Incident{Incident: fleet.Incident{Start: 1, Updates: []fleet.Update{{Status: fleet.Resolved}}}}
+	if got := i.Status(); got != fleet.Monitoring {
+		t.Errorf("while open it is %s", got)
+	}
+	if i.End = 2; i.Status() != fleet.Resolved {
+		t.Errorf("once over it is %s", i.Status())
+	}
+}
+
+func TestMarkdownIsTame(t *testing.T) {
+	const rel = ` rel="nofollow noreferrer"`
+	for source, want := range map[string]string{
+		"**bold** and `code`":                     "<p><strong>bold</strong> and <code>code</code></p>",
+		"# Cause":                                 "<h3>Cause</h3>",
+		"<script>alert(1)</script>":               "<p>&lt;script&gt;alert(1)&lt;/script&gt;</p>",
+		"a <b onclick=x>tag":                      "<p>a &lt;b onclick=x&gt;tag</p>",
+		"[x](https://example.com/?a&b)":           `<p><a href="https://example.com/?a&amp;b"` + rel + `>x</a></p>`,
+		"see https://example.com":                 `<p>see <a href="https://example.com"` + rel + `>https://example.com</a></p>`,
+		"<ops@example.com>":                       `<p><a href="mailto:ops@example.com"` + rel + `>ops@example.com</a></p>`,
+		"[x](javascript:alert(1))":                "<p>x</p>",
+		"[x](JaVa&#115;cript:alert(1))":           "<p>x</p>",
+		"[x][1]\n\n[1]: data:text/html,hi":        "<p>x</p>",
+		"<javascript:alert(1)>":                   "<p>javascript:alert(1)</p>",
+		"![graph](https://example.com/g.png)":     `<p><a href="https://example.com/g.png"` + rel + `>graph</a></p>`,
+		"![](x\"<y>)":                             "<p>x&quot;&lt;y&gt;</p>",
+		"[![g](https://a.test/g)](http://b.test)": `<p><a href="http://b.test"` + rel + `>g</a></p>`,
+	} {
+		if got := strings.TrimSpace(Markdown(source)); got != want {
+			t.Errorf("%q:\n got %s\nwant %s", source, got, want)
+		}
+	}
+	if table := Markdown("| a |\n|--:|\n| 1 |"); !strings.Contains(table, "<table>") || strings.Contains(table, "style=") {
+		t.Errorf("a table must not need an inline style: %s", table)
+	}
+}

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"time"
@@ -31,8 +32,9 @@ type Backup struct {
 
 const backupName = "ajar-20060102T150405Z.export"
 
-// List returns the backups, oldest first.
-func (b Backups) List() ([]Backup, error) {
+// List returns the backups taken up to now, oldest first. One that a wrong clock dated
+// later is passed over, or none would seem due until then.
+func (b Backups) List(now time.Time) ([]Backup, error) {
 	entries, err := os.ReadDir(b.Dir)
 	if err != nil && !errors.Is(err, os.ErrNotExist) {
 		return nil, err
@@ -40,7 +42,7 @@ func (b Backups) List() ([]Backup, error) {
 	var backups []Backup
 	for _, entry := range entries {
 		taken, err := time.Parse(backupName, entry.Name())
-		if info, gone := entry.Info(); err == nil && gone == nil {
+		if info, gone := entry.Info(); err == nil && gone == nil && !taken.After(now) {
 			backups = append(backups, Backup{Path: filepath.Join(b.Dir, entry.Name()), Taken: taken, Bytes: info.Size()})
 		}
 	}
@@ -50,7 +52,7 @@ func (b Backups) List() ([]Backup, error) {
 // BackUp takes a backup if there is none, or the schedule has come round since the last.
 func (j *Jobs) BackUp(ctx context.Context, fence store.Fence) error {
 	now := j.Now().UTC()
-	backups, err := j.Backups.List()
+	backups, err := j.Backups.List(now)
 	if err != nil || len(backups) > 0 && now.Before(j.Backups.Schedule.Next(backups[len(backups)-1].Taken)) {
 		return err
 	}
@@ -73,9 +75,9 @@ func (j *Jobs) export(ctx context.Context, fence store.Fence, path string) error
 		return err
 	}
 	// What a crash left half written has a backup's name with digits after it.
-	unfinished, _ := filepath.Glob(filepath.Join(j.Backups.Dir, "ajar-*Z.export[0-9]*"))
-	for _, path := range unfinished {
-		os.Remove(path)
+	unfinished, _ := fs.Glob(os.DirFS(j.Backups.Dir), "ajar-*Z.export[0-9]*")
+	for _, name := range unfinished {
+		os.Remove(filepath.Join(j.Backups.Dir, name))
 	}
 	reader, writer := io.Pipe()
 	defer reader.Close()

@@ -88,7 +88,7 @@ func (c collector) Collect(metrics chan<- prometheus.Metric) {
 			out.gauge(spoolDepth, float64(region.Backlog), region.Name)
 		}
 	}
-	if backups, err := c.backups.List(); err == nil && len(backups) > 0 {
+	if backups, err := c.backups.List(now); err == nil && len(backups) > 0 {
 		newest := backups[len(backups)-1]
 		out.gauge(backupAge, now.Sub(newest.Taken).Seconds())
 		out.gauge(backupSize, float64(newest.Bytes))

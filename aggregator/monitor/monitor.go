@@ -3,10 +3,8 @@ package monitor
 
 import (
 	"context"
-	"fmt"
 	"log/slog"
 	"os"
-	"strconv"
 	"sync"
 	"time"
 
@@ -22,8 +20,8 @@ type Monitor struct {
 	Troubled     func() bool
 	Destinations func() []fleet.Destination
 	Sender       *alert.Sender
-	// Marker is a file that exists while trouble stands announced, so that a restart
-	// neither raises it under a second id nor forgets to end it.
+	// Marker starts the names of the files that record announced trouble, so that a
+	// restart neither raises it under a second id nor forgets to end it.
 	Marker string
 	Now    func() time.Time
 	Log    *slog.Logger
@@ -43,12 +41,13 @@ const steadyChecks = 3
 func (m *Monitor) Run(ctx context.Context) {
 	defer m.senders.Wait()
 	m.sent = map[string]chan struct{}{}
-	if text, err := os.ReadFile(m.Marker); err == nil {
-		since, _ := strconv.ParseInt(string(text), 10, 64) // an empty one was cut short by a full disk
-		m.since = fleet.Instant(since)
+	// The last process may have died before its word got out; a repeat has the same id.
+	for _, s := range m.marked() {
+		if m.since = s.since; s.over {
+			m.since = 0
+		}
+		m.announce(ctx, s)
 	}
-	// The last process may have died before its alarm got out; a repeat has the same id.
-	repeat := m.since != 0
 	ticker := time.NewTicker(time.Second)
 	defer ticker.Stop()
 	for disagreeing := 0; ; {
@@ -56,10 +55,6 @@ func (m *Monitor) Run(ctx context.Context) {
 		case <-ctx.Done():
 			return
 		case <-ticker.C:
-		}
-		if repeat {
-			m.announce(ctx, m.degraded())
-			repeat = false
 		}
 		if disagreeing++; m.Troubled() == (m.since != 0) {
 			disagreeing = 0
@@ -71,39 +66,44 @@ func (m *Monitor) Run(ctx context.Context) {
 }
 
 func (m *Monitor) turn(ctx context.Context) {
+	var s spell
+	var err error
 	if m.since == 0 {
 		m.since = fleet.At(m.Now())
-		if err := os.WriteFile(m.Marker, fmt.Append(nil, int64(m.since)), 0o600); err != nil {
-			m.Log.Warn("a restart now would not announce the recovery", "error", err)
-		}
-		m.announce(ctx, m.degraded())
-		return
+		s = spell{since: m.since}
+		err = os.WriteFile(m.path(s), nil, 0o600)
+	} else {
+		s, m.since = spell{since: m.since, over: true}, 0
+		err = os.Rename(m.path(spell{since: s.since}), m.path(s))
 	}
-	m.announce(ctx, m.event(fleet.MonitorRecovered, "can use its database again.", "Reports that waited in the probers' spools are filling in the gap."))
-	m.since = 0
-	os.Remove(m.Marker)
+	if err != nil {
+		m.Log.Warn("a restart now could lose the alert", "error", err)
+	}
+	m.announce(ctx, s)
 }
 
-func (m *Monitor) degraded() fleet.Event {
-	return m.event(fleet.MonitorDegraded, "cannot use its database.",
-		"Until it can, it raises no alerts and its pages show the last snapshot. Probers keep their reports. Its log has the cause.")
-}
-
-func (m *Monitor) event(kind fleet.EventType, summary, note string) fleet.Event {
+func (m *Monitor) event(s spell) fleet.Event {
+	kind, summary, note := fleet.MonitorDegraded, "cannot use its database.",
+		"Until it can, it raises no alerts and its pages show the last snapshot. Probers keep their reports. Its log has the cause."
+	if s.over {
+		kind, summary, note = fleet.MonitorRecovered, "can use its database again.", "Reports that waited in the probers' spools are filling in the gap."
+	}
 	data := fleet.EventData{Summary: "Ajar's aggregator " + m.Name + " " + summary, Notes: []string{note},
-		Subjects: []string{"aggregator:" + m.Name}, Since: m.since.Time()}
+		Subjects: []string{"aggregator:" + m.Name}, Since: s.since.Time()}
 	return fleet.NewEvent(kind, fleet.At(m.Now()), data, 0, "")
 }
 
-func (m *Monitor) announce(ctx context.Context, event fleet.Event) {
+func (m *Monitor) announce(ctx context.Context, s spell) {
+	event := m.event(s)
 	m.Log.Warn(event.Data.Summary, "alert", event.Type, "id", event.ID)
+	var deliveries sync.WaitGroup
 	for _, to := range m.Destinations() {
 		if !to.Wants(event) {
 			continue
 		}
 		earlier, done := m.sent[to.Key()], make(chan struct{})
 		m.sent[to.Key()] = done
-		m.senders.Go(func() {
+		deliveries.Go(func() {
 			defer close(done)
 			if earlier != nil {
 				<-earlier
@@ -111,6 +111,11 @@ func (m *Monitor) announce(ctx context.Context, event fleet.Event) {
 			m.deliver(ctx, to, event)
 		})
 	}
+	m.senders.Go(func() {
+		if deliveries.Wait(); s.over && ctx.Err() == nil {
+			os.Remove(m.path(s))
+		}
+	})
 }
 
 func (m *Monitor) deliver(ctx context.Context, to fleet.Destination, event fleet.Event) {

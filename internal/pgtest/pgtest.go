@@ -5,7 +5,6 @@ package pgtest
 import (
 	"errors"
 	"fmt"
-	"net"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -68,16 +67,6 @@ func newCluster(parent string) (*Cluster, error) {
 		return nil, err
 	}
 	return c, HandOver(c.Dir)
-}
-
-// FreePort returns a loopback port that nothing was listening on a moment ago.
-func FreePort() (int, error) {
-	listener, err := net.Listen("tcp", "127.0.0.1:0")
-	if err != nil {
-		return 0, err
-	}
-	defer listener.Close()
-	return listener.Addr().(*net.TCPAddr).Port, nil
 }
 
 func (c *Cluster) configure(settings []string) error {

@@ -38,13 +38,15 @@ func StartCluster(t testing.TB, settings ...string) *Cluster {
 	return c
 }
 
+const givenServer = "AJAR_TEST_POSTGRES"
+
 // Server is the URL of a server on which a test may create databases.
 type Server string
 
 // NewServer returns the server in AJAR_TEST_POSTGRES, or else starts one.
 func NewServer(t testing.TB) Server {
 	t.Helper()
-	if given := os.Getenv("AJAR_TEST_POSTGRES"); given != "" {
+	if given := os.Getenv(givenServer); given != "" {
 		return Server(given)
 	}
 	return Server(StartCluster(t, "fsync = off").URL("postgres"))

@@ -1,0 +1,65 @@
+package rig
+
+import (
+	"flag"
+	"fmt"
+	"io/fs"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"sync"
+	"testing"
+)
+
+// Main is the TestMain of a package that uses the rig.
+func Main(m *testing.M) {
+	// These tests wait for rounds far more than they compute. The command line still wins.
+	_ = flag.Set("test.parallel", "32")
+	m.Run()
+	RemoveBinary()
+}
+
+// Binary is the path of the program: the one in AJAR_TEST_BINARY, or else one built on first use.
+func Binary(t T) string {
+	t.Helper()
+	if given := os.Getenv("AJAR_TEST_BINARY"); given != "" {
+		return given
+	}
+	path, err := build()
+	Check(t, err)
+	return path
+}
+
+// RemoveBinary deletes what Binary built.
+func RemoveBinary() { _ = os.RemoveAll(buildDir) }
+
+var buildDir string
+
+var build = sync.OnceValues(func() (path string, err error) {
+	if err := noteSources(); err != nil {
+		return "", err
+	}
+	if buildDir, err = os.MkdirTemp("", "ajar-binary-"); err != nil {
+		return "", err
+	}
+	if output, err := exec.Command("go", "build", "-buildvcs=false", "-o", buildDir, "ajar/cmd/ajar").CombinedOutput(); err != nil {
+		return "", fmt.Errorf("building ajar: %w: %s", err, output)
+	}
+	return exec.LookPath(filepath.Join(buildDir, "ajar"))
+})
+
+// noteSources reads the module's folders. `go test` sees that, and so does not reuse a
+// cached result after a change to code that only the binary imports.
+func noteSources() error {
+	module, err := exec.Command("go", "env", "GOMOD").Output()
+	if err != nil {
+		return fmt.Errorf("finding the module: %w", err)
+	}
+	return filepath.WalkDir(filepath.Dir(strings.TrimSpace(string(module))), func(_ string, entry fs.DirEntry, _ error) error {
+		if entry != nil && entry.IsDir() && entry.Name() == ".git" {
+			return fs.SkipDir
+		}
+		return nil
+	})
+}

@@ -1,0 +1,106 @@
+package rig
+
+import (
+	"cmp"
+	"context"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+)
+
+// Machine is a working folder and an environment. Commands find its ajar.yaml and
+// ajar-data by default, as they would for a user.
+type Machine struct {
+	t   T
+	Dir string
+	// Env holds NAME=value pairs. No AJAR_ variable of the test's own is passed on.
+	Env []string
+}
+
+// NewMachine returns a machine with an empty folder.
+func NewMachine(t T, env ...string) *Machine { return &Machine{t: t, Dir: t.TempDir(), Env: env} }
+
+// Path is where a file of that name goes.
+func (m *Machine) Path(name string) string { return filepath.Join(m.Dir, name) }
+
+// Write replaces a file in one step, so that no process reads half of it.
+func (m *Machine) Write(name, text string) {
+	m.t.Helper()
+	Check(m.t, os.WriteFile(m.Path(name+".new"), []byte(text), 0o600))
+	Check(m.t, os.Rename(m.Path(name+".new"), m.Path(name)))
+}
+
+func (m *Machine) command(ctx context.Context, args []string) *exec.Cmd {
+	m.t.Helper()
+	command := exec.CommandContext(ctx, Binary(m.t), args...)
+	inherited := slices.DeleteFunc(os.Environ(), func(pair string) bool { return strings.HasPrefix(pair, "AJAR_") })
+	command.Dir, command.Env, command.SysProcAttr = m.Dir, append(inherited, m.Env...), dieWithParent()
+	return command
+}
+
+// Result is how a command ended.
+type Result struct {
+	Code           int
+	Stdout, Stderr string
+}
+
+// Pipe runs a command to its end, with that standard input.
+func (m *Machine) Pipe(input string, args ...string) Result {
+	m.t.Helper()
+	Binary(m.t) // building does not count against the command's time
+	ctx, cancel := context.WithTimeout(context.Background(), Patience)
+	defer cancel()
+	var stdout, stderr strings.Builder
+	command := m.command(ctx, args)
+	command.Stdin, command.Stdout, command.Stderr = strings.NewReader(input), &stdout, &stderr
+	if err := command.Run(); command.ProcessState == nil || ctx.Err() != nil {
+		m.t.Fatalf("ajar %s: %v\n%s", strings.Join(args, " "), cmp.Or(ctx.Err(), err), &stderr)
+	}
+	return Result{Code: command.ProcessState.ExitCode(), Stdout: stdout.String(), Stderr: stderr.String()}
+}
+
+// Run runs a command to its end.
+func (m *Machine) Run(args ...string) Result {
+	m.t.Helper()
+	return m.Pipe("", args...)
+}
+
+// Must runs a command that has to succeed, and returns its standard output without a last newline.
+func (m *Machine) Must(args ...string) string {
+	m.t.Helper()
+	result := m.Run(args...)
+	if result.Code != 0 {
+		m.t.Fatalf("ajar %s exited %d: %s", strings.Join(args, " "), result.Code, result.Stderr)
+	}
+	return strings.TrimSuffix(result.Stdout, "\n")
+}
+
+// Export returns the bytes of `ajar export`.
+func (m *Machine) Export() string {
+	m.t.Helper()
+	result := m.Run("export")
+	if result.Code != 0 {
+		m.t.Fatalf("ajar export exited %d: %s", result.Code, result.Stderr)
+	}
+	return result.Stdout
+}
+
+// Import runs `ajar import`, which has to succeed.
+func (m *Machine) Import(export string) {
+	m.t.Helper()
+	if result := m.Pipe(export, "import"); result.Code != 0 {
+		m.t.Fatalf("ajar import exited %d: %s", result.Code, result.Stderr)
+	}
+}
+
+// Probe starts `ajar probe`.
+func (m *Machine) Probe(token string, aggregators ...string) *Process {
+	m.t.Helper()
+	args := []string{"probe", "--token", token}
+	for _, url := range aggregators {
+		args = append(args, "--aggregator", url)
+	}
+	return m.Start(args...)
+}

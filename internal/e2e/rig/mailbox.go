@@ -1,0 +1,89 @@
+package rig
+
+import (
+	"io"
+	"log"
+	"mime/quotedprintable"
+	"net"
+	"net/mail"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/emersion/go-smtp"
+)
+
+// Mailbox is an SMTP server that keeps whatever it is sent.
+type Mailbox struct {
+	t T
+	// Env makes a machine send its mail here.
+	Env []string
+
+	mu      sync.Mutex
+	letters []Letter
+}
+
+// Letter is one mail, with its text decoded.
+type Letter struct {
+	To     string
+	Header mail.Header
+	Text   string
+}
+
+// NewMailbox starts a mail server.
+func NewMailbox(t T) *Mailbox {
+	t.Helper()
+	listener, err := net.Listen("tcp", "127.0.0.1:0")
+	Check(t, err)
+	m := &Mailbox{t: t, Env: []string{"AJAR_SMTP_URL=smtp://" + listener.Addr().String(), "AJAR_MAIL_FROM=ajar@example.org"}}
+	server := smtp.NewServer(smtp.BackendFunc(func(*smtp.Conn) (smtp.Session, error) { return &mailSession{mailbox: m}, nil }))
+	server.ErrorLog = log.New(io.Discard, "", 0)
+	go server.Serve(listener) //nolint:errcheck // it ends only when closed
+	t.Cleanup(func() { _ = server.Close() })
+	return m
+}
+
+// Letters lists the mail to an address whose subject holds that text, in order.
+func (m *Mailbox) Letters(to, subject string) []Letter {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	return slices.DeleteFunc(slices.Clone(m.letters), func(l Letter) bool {
+		return l.To != to || !strings.Contains(l.Header.Get("Subject"), subject)
+	})
+}
+
+// Await waits for such a mail, and returns the first.
+func (m *Mailbox) Await(to, subject string) Letter {
+	m.t.Helper()
+	Await(m.t, "mail to "+to+" about "+subject, func() bool { return len(m.Letters(to, subject)) > 0 })
+	return m.Letters(to, subject)[0]
+}
+
+type mailSession struct {
+	mailbox *Mailbox
+	to      string
+}
+
+func (*mailSession) Reset()                               {}
+func (*mailSession) Logout() error                        { return nil }
+func (*mailSession) Mail(string, *smtp.MailOptions) error { return nil }
+
+func (s *mailSession) Rcpt(to string, _ *smtp.RcptOptions) error {
+	s.to = to
+	return nil
+}
+
+func (s *mailSession) Data(data io.Reader) error {
+	message, err := mail.ReadMessage(data)
+	if err != nil {
+		return err
+	}
+	text, err := io.ReadAll(quotedprintable.NewReader(message.Body))
+	if err != nil {
+		return err
+	}
+	s.mailbox.mu.Lock()
+	defer s.mailbox.mu.Unlock()
+	s.mailbox.letters = append(s.mailbox.letters, Letter{To: s.to, Header: message.Header, Text: string(text)})
+	return nil
+}

@@ -1,0 +1,17 @@
+output "addresses" {
+  description = "The ranges that each prober connects from, for allow-lists. They outlive upgrades."
+  value       = { for name, prober in local.probers : name => prober.addresses }
+}
+
+output "machine_ids" {
+  description = "Each machine's id in its cloud's console."
+  value       = { for name, prober in local.probers : name => prober.machine_id }
+}
+
+output "port_25" {
+  description = "Why mail doors are unknown from these regions, and what to do about it."
+  value = concat(
+    distinct([for prober in local.probers : prober.port_25]),
+    ["Until it is open, mail doors are unknown from these regions. To test them, run `ajar probe` on any machine that can reach port 25: see docs/deploy.md."],
+  )
+}

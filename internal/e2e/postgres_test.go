@@ -21,12 +21,14 @@ type pair struct {
 	a, b     *rig.Server
 	metricsB string
 	relay    *rig.Relay
+	database pgtest.Server
 }
 
 func newPair(t *testing.T) pair {
 	database, err := url.Parse(pgtest.SharedServer(t).NewDatabase(t))
 	rig.Check(t, err)
 	p := pair{site: newSite(t), relay: rig.NewRelay(t, database.Host), metricsB: rig.FreeAddress(t)}
+	p.database = pgtest.Server(database.String())
 	database.Host = p.relay.Address
 	p.Env = []string{"AJAR_DB=" + database.String()}
 	p.a = p.Serve()
@@ -139,4 +141,16 @@ func TestAggregatorsThatStartTogetherMigrateOnce(t *testing.T) {
 	}
 	pgtest.Server(database).Exec(t, `UPDATE ajar_schema SET version = version + 1`)
 	wantExit(t, m.Run("serve", "--listen", rig.FreeAddress(t)), 1, "newer Ajar")
+}
+
+func TestOneFailedUploadIsNoAlarm(t *testing.T) {
+	t.Parallel()
+	p := newPair(t)
+	// Probers move on after a failure, so this aggregator gets no later upload to reassure it.
+	idle := rig.NewMachine(t, p.Env...).Serve("--no-local-probe")
+	u := newUploader(t, idle, p.Must("region", "add", "aws"))
+	p.database.Exec(t, fmt.Sprintf(`ALTER TABLE reports ADD CHECK (round_start > %d)`, time.Now().Add(-time.Hour).UnixMilli()))
+	wantStatus(t, u.send(u.batch(-2*time.Hour)), http.StatusServiceUnavailable)
+	p.target.AwaitRequests(t, 6)
+	wantTypes(t, p.receiver.Alerted(fleet.MonitorDegraded))
 }

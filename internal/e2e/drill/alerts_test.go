@@ -24,6 +24,9 @@ func (in *installation) auditAlerts() {
 		if strings.HasPrefix(a.Data.Fleet, "steady-") && a.Type != fleet.FleetUnknown && a.Type != fleet.FleetSeen {
 			in.t.Errorf("a false %s: %+v", a.Type, a.Data)
 		}
+		if a.Type == fleet.MonitorDegraded && !slices.ContainsFunc(in.troubles, func(p period) bool { return p.holds(a.Data.Since) }) {
+			in.t.Errorf("a false %s: %+v", a.Type, a.Data)
+		}
 		alarm, ends := a.Type.Ends()
 		if _, begins := a.Type.Recovery(); begins {
 			alarm = a.Type

@@ -45,6 +45,7 @@ func fill(t *testing.T, disk string) (free func()) {
 // runOutOfSpace fills the disk and frees it again. Cause is the database's word for the trouble.
 func (in *installation) runOutOfSpace(disk, cause string) {
 	t, a := in.t, in.aggregators[0]
+	defer in.expectTrouble()()
 	free, began := fill(t, disk), time.Now()
 	a.AwaitOutput(cause)
 	refusing := time.Since(began)

@@ -38,6 +38,9 @@ type installation struct {
 	ledger      *ledger
 	aggregators []aggregator
 	probers     []*rig.Process
+	regionEnv   map[string][]string
+	// troubles are the times at which the database was really failing.
+	troubles []period
 }
 
 type aggregator struct {
@@ -77,7 +80,7 @@ func (in *installation) probe(urls ...string) {
 	for _, region := range []string{"aws", "gcp", "hetzner"} {
 		token := in.operator.Must("region", "add", region)
 		in.ledger.know(token, region)
-		in.probers = append(in.probers, rig.NewMachine(in.t).Probe(token, recorded...))
+		in.probers = append(in.probers, rig.NewMachine(in.t, in.regionEnv[region]...).Probe(token, recorded...))
 		recorded = append(recorded[1:], recorded[0])
 	}
 	in.awaitCurrent()
@@ -95,6 +98,13 @@ func (in *installation) awaitCurrent() time.Duration {
 		})
 	}
 	return time.Since(began)
+}
+
+// expectTrouble excuses monitor.degraded until the function that it returns is called.
+func (in *installation) expectTrouble() (over func()) {
+	in.awaitCurrent()
+	from := time.Now()
+	return func() { in.troubles = append(in.troubles, period{from, time.Now()}) }
 }
 
 func (in *installation) awaitStale() time.Duration {

@@ -12,6 +12,7 @@ import (
 	"testing"
 	"time"
 
+	"ajar/fleet"
 	"ajar/internal/e2e/rig"
 	"ajar/internal/pgtest"
 )
@@ -52,9 +53,9 @@ func TestFaults(t *testing.T) {
 	}
 	in.timeTakeovers()
 	random := rand.New(rand.NewPCG(*seed, 0))
-	in.injure(random, 50)
+	in.injure(random, 50, in.probers, in.aggregatorProcesses())
 	in.crash(primary)
-	in.injure(random, 50)
+	in.injure(random, 50, in.probers, in.aggregatorProcesses())
 	measured(t, "100 kills and freezes, from seed %d", *seed)
 	in.failOver(primary, network, standby)
 	calm()
@@ -101,7 +102,7 @@ func (in *installation) timeTakeovers() {
 }
 
 func (in *installation) crash(primary *pgtest.Cluster) {
-	in.awaitCurrent()
+	defer in.expectTrouble()()
 	rig.Check(in.t, primary.Crash())
 	stale := in.awaitStale()
 	time.Sleep(5 * time.Second)
@@ -112,7 +113,8 @@ func (in *installation) crash(primary *pgtest.Cluster) {
 
 // failOver takes the primary away as a power cut would, with no connection closed.
 func (in *installation) failOver(primary *pgtest.Cluster, network *rig.Relay, standby *pgtest.Cluster) {
-	in.awaitCurrent()
+	defer in.expectTrouble()()
+	in.fillPools()
 	network.Silence()
 	rig.Check(in.t, primary.Crash())
 	began := time.Now()
@@ -120,6 +122,36 @@ func (in *installation) failOver(primary *pgtest.Cluster, network *rig.Relay, st
 	promotion, before := time.Since(began), in.ledger.count()
 	storing := rig.Await(in.t, "reports to be stored", func() bool { return in.ledger.count() > before+steadyFleets })
 	measured(in.t, "primary gone silent: standby promoted in %v; reports stored %v later, pages current %v later", promotion, storing, storing+in.awaitCurrent())
+}
+
+// fillPools makes each aggregator open many connections, as a busy one has.
+func (in *installation) fillPools() {
+	var scrapes sync.WaitGroup
+	for _, a := range in.aggregators {
+		for range 30 {
+			scrapes.Go(func() { rig.Metrics(a.metrics) })
+		}
+	}
+	scrapes.Wait()
+}
+
+// Commits wait for a synchronous standby, so losing the only one stops all writes.
+func TestStandbyAway(t *testing.T) {
+	primary, standby := startReplicated(t)
+	in := install(t, "AJAR_DB="+primary.URL("postgres"), "")
+	in.probe(in.serve(2)...)
+	over := in.expectTrouble()
+	rig.Check(t, standby.Crash())
+	in.awaitStale()
+	before := in.ledger.count()
+	in.receiver.Await(fleet.MonitorDegraded)
+	if time.Sleep(8 * time.Second); in.ledger.count() != before {
+		t.Error("reports were acknowledged that no standby had")
+	}
+	rig.Check(t, standby.Start())
+	measured(t, "pages current %v after the standby came back", in.awaitCurrent())
+	over()
+	in.audit("pgx", primary.URL("postgres"))
 }
 
 func TestSQLiteKills(t *testing.T) {

@@ -17,13 +17,16 @@ type step struct {
 	do func()
 }
 
-// injure kills or freezes so many random processes, several at a time. It spares the last
-// prober and the last aggregator, and returns once all run again.
-func (in *installation) injure(random *rand.Rand, faults int) {
-	groups := [][]*rig.Process{in.probers, nil}
+func (in *installation) aggregatorProcesses() (processes []*rig.Process) {
 	for _, a := range in.aggregators {
-		groups[1] = append(groups[1], a.Process)
+		processes = append(processes, a.Process)
 	}
+	return processes
+}
+
+// injure kills or freezes so many random processes, several at a time. It spares the last
+// of each group, and returns once all run again.
+func (in *installation) injure(random *rand.Rand, faults int, groups ...[]*rig.Process) {
 	var steps []step
 	back := map[*rig.Process]time.Duration{}
 	for now := time.Duration(0); len(steps) < 2*faults; now += between(random, 200*time.Millisecond, 1500*time.Millisecond) {

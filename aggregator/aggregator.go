@@ -27,6 +27,10 @@ type Options struct {
 	Retention time.Duration
 	// LocalRegion says that this aggregator has a built-in prober.
 	LocalRegion bool
+	// URL is where the public reaches this installation, with a final slash. It may be empty.
+	URL string
+	// CheckInFile keeps the check-ins that arrive while the database is away.
+	CheckInFile string
 	// Notice is a line for every status page to show.
 	Notice string
 	// Subscriptions lets visitors subscribe to the pages whose address is known.
@@ -41,6 +45,7 @@ type Aggregator struct {
 	Options
 	intake   *intake
 	contacts contacts
+	checkIns waitingCheckIns
 	files    atomic.Pointer[File]
 	wake     chan struct{}
 	started  chan struct{}
@@ -60,13 +65,17 @@ type Aggregator struct {
 	prepared bool
 	// listening is since when reports could have been taken and judged without a break.
 	listening fleet.Instant
-	failure   error
+	// running is since when this process has been able to take check-ins.
+	running fleet.Instant
+	failure error
 }
 
 // New returns an aggregator that has yet to read its database.
 func New(o Options) *Aggregator {
 	a := &Aggregator{Options: o, intake: newIntake(o.Store), wake: make(chan struct{}, 1), started: make(chan struct{}),
 		mirror: newMirror(), memos: map[fleet.ID]*memo{}}
+	a.loadCheckIns()
+	a.view.Store(&view{replaced: make(chan struct{})})
 	a.publish(a.now())
 	return a
 }
@@ -78,8 +87,9 @@ const (
 	tick = 250 * time.Millisecond
 	// breather lets reports gather, so that a busy aggregator commits in batches.
 	breather = 20 * time.Millisecond
-	// staleAfter is how long the database may fail before pages say so.
-	staleAfter = 3 * time.Second
+	// staleAfter is how long the database may fail before pages say so. It is longer than
+	// a frozen aggregator can hold a lock.
+	staleAfter = 5 * time.Second
 )
 
 // Run steps until ctx ends, and then hands back the lease. It outlasts any fault of the
@@ -122,6 +132,9 @@ func (a *Aggregator) Step(ctx context.Context) error {
 	if a.failure != nil || a.Stale() {
 		a.listening = now
 	}
+	if a.running == 0 || a.failure == nil && a.Stale() {
+		a.running = now // it has just started, or woken from a freeze
+	}
 	err := a.step(ctx, now)
 	if errors.Is(err, store.ErrFenced) {
 		a.loseLease()
@@ -138,6 +151,8 @@ func (a *Aggregator) Step(ctx context.Context) error {
 
 func (a *Aggregator) step(ctx context.Context, now fleet.Instant) error {
 	if !a.prepared {
+		ctx, cancel := context.WithTimeout(ctx, loadTimeout)
+		defer cancel()
 		if _, err := a.Store.Migrate(ctx); err != nil {
 			return err
 		}
@@ -152,18 +167,21 @@ func (a *Aggregator) step(ctx context.Context, now fleet.Instant) error {
 	if writeErr != nil {
 		return writeErr
 	}
-	ctx, cancel := context.WithTimeout(ctx, stepTimeout)
-	defer cancel()
 	if err := a.tendLease(ctx, lease, now); err != nil || a.Fence() == 0 {
 		return err
 	}
+	ctx, cancel := context.WithTimeout(ctx, stepTimeout)
+	defer cancel()
 	return a.judge(ctx, now)
 }
 
-// pollTimeout gives up on a database that has gone silent; stepTimeout leaves room for real work.
-const pollTimeout, stepTimeout = 5 * time.Second, 30 * time.Second
+// pollTimeout gives up on a database that has gone silent. stepTimeout leaves room for
+// real work, and loadTimeout for reading or migrating everything.
+const pollTimeout, stepTimeout, loadTimeout = 5 * time.Second, 15 * time.Second, 2 * time.Minute
 
 func (a *Aggregator) writePending(ctx context.Context, now fleet.Instant) error {
+	ctx, cancel := context.WithTimeout(ctx, stepTimeout)
+	defer cancel()
 	if !a.prepared && a.LocalRegion {
 		if err := a.Store.AddLocalRegion(ctx, now); err != nil {
 			return err
@@ -171,6 +189,9 @@ func (a *Aggregator) writePending(ctx context.Context, now fleet.Instant) error 
 	}
 	a.prepared = true
 	if err := a.applyFile(ctx, now); err != nil {
+		return err
+	}
+	if err := a.flushCheckIns(ctx); err != nil {
 		return err
 	}
 	return a.flushContacts(ctx)
@@ -187,6 +208,7 @@ func (a *Aggregator) noteHealth(err error) {
 		a.sound.Store(int64(a.now()))
 	} else {
 		a.intake.forget()
+		a.Store.Reconnect()
 	}
 }
 

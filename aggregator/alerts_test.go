@@ -177,7 +177,8 @@ func TestAnAlertSaysWhenItRestsOnMemory(t *testing.T) {
 }
 
 func (r *rig) desk() manage.Desk {
-	return manage.Desk{Store: r.db, Org: store.Operator, Now: func() time.Time { return r.now.Time() }}
+	office := &manage.Office{Store: r.db, Now: func() time.Time { return r.now.Time() }}
+	return office.Desk(store.Operator, "operator", store.Owner)
 }
 
 func TestMaintenanceInsideAnOutage(t *testing.T) {

@@ -24,11 +24,10 @@ func (a *Aggregator) Authenticate(ctx context.Context, token string) (store.Regi
 func (a *Aggregator) findRegion(ctx context.Context, match func(store.Region) bool) (store.Region, error) {
 	regions := a.view.Load().regions
 	if !slices.ContainsFunc(regions, match) {
-		// It may have been added since the last step.
-		ctx, cancel := context.WithTimeout(ctx, pollTimeout)
-		defer cancel()
+		// It may have been added since the last step. Waiting for the next costs
+		// the database nothing, however many strangers call.
 		var err error
-		if regions, err = a.Store.Regions(ctx); err != nil {
+		if regions, err = a.laterRegions(ctx); err != nil {
 			return store.Region{}, err
 		}
 	}
@@ -36,6 +35,20 @@ func (a *Aggregator) findRegion(ctx context.Context, match func(store.Region) bo
 		return regions[i], nil
 	}
 	return store.Region{}, ErrUnauthorised
+}
+
+// laterRegions waits for a step that began after the call, and returns the regions that it read.
+func (a *Aggregator) laterRegions(ctx context.Context) ([]store.Region, error) {
+	ctx, cancel := context.WithTimeout(ctx, syncPatience)
+	defer cancel()
+	for range 2 {
+		select {
+		case <-a.view.Load().replaced:
+		case <-ctx.Done():
+			return nil, errNotReady
+		}
+	}
+	return a.view.Load().regions, nil
 }
 
 var errNotReady = errors.New("this aggregator has not read its database yet")

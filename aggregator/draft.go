@@ -31,7 +31,7 @@ func (p *pass) draft(id fleet.ID) *draft {
 	}
 	state := p.mirror.fleets[id]
 	d := &draft{before: state, standing: *state.standing, verdict: state.verdict, watch: watch.Watch{
-		Revision: state.Revision, PageURL: p.mirror.orgs[state.Org].Site.URL, Now: p.now,
+		Revision: state.Revision, PageURL: p.alertURL(state.Org, state.Fleet.Fleet.Name), Now: p.now,
 		State: state.standing.Watch.Clone(), Timeline: state.timeline, Incidents: state.incidents,
 	}}
 	d.standing.Reported = make(map[string]fleet.Instant, len(p.live))
@@ -62,7 +62,8 @@ func (p *pass) record(r *pending, judged *memo) {
 	case r.timely && d.watch.State.Counts(r.Round, v.Revision):
 		d.watch.Count(r.Round, v, windows)
 		d.addLatency(covered.Start, judged)
-		p.sawFleet = p.sawFleet || v.State != fleet.Unknown
+		// A timer is judged whether or not any prober works, so it vouches only where there is nothing else.
+		p.sawFleet = p.sawFleet || len(judged.voters) > 0 && v.State != fleet.Unknown || len(p.view.Load().assignment.Fleets) == 0
 	case changed:
 		d.watch.Amend(covered)
 	}

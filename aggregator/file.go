@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"ajar/fleet"
+	"ajar/internal/refusal"
 	"ajar/store"
 )
 
@@ -29,10 +30,12 @@ func (a *Aggregator) applyFile(ctx context.Context, now fleet.Instant) error {
 		return nil
 	}
 	digest := file.Config.Digest()
-	ctx, cancel := context.WithTimeout(ctx, stepTimeout)
-	defer cancel()
 	applied, err := a.Store.ApplyFile(ctx, store.File{Config: file.Config, Digest: digest, Previous: file.Previous, Deliberate: file.Deliberate}, now)
-	if err != nil {
+	if refused, is := refusal.Of(err); is {
+		a.files.CompareAndSwap(file, nil)
+		a.Log.Error("the fleet file was not saved, and the last good one stays", "error", refused)
+		return nil
+	} else if err != nil {
 		return err
 	}
 	if a.files.CompareAndSwap(file, nil); !applied {
@@ -44,15 +47,12 @@ func (a *Aggregator) applyFile(ctx context.Context, now fleet.Instant) error {
 	return nil
 }
 
-// Site is how an organisation's page presents itself, as last read from the database.
-func (a *Aggregator) Site(org store.OrgID) fleet.Site { return a.view.Load().orgs[org].Site }
-
 // Destinations lists where an organisation's alerts go, as last read from the database
 // or, before that, from the operator's file.
 func (a *Aggregator) Destinations(org store.OrgID) []fleet.Destination {
 	known, read := a.view.Load().orgs[org]
 	if file := a.files.Load(); !read && org == store.Operator && file != nil {
-		return file.Config.Alerts
+		return file.Config.FileAlerts()
 	}
 	return known.Destinations
 }

@@ -1,18 +1,14 @@
 package aggregator
 
 import (
-	"time"
-
 	"ajar/aggregator/snapshot"
-	"ajar/fleet"
 	"ajar/store"
 )
 
 // Troubled reports whether this aggregator cannot do its job: its database is out of
 // reach, or takes no reports.
 func (a *Aggregator) Troubled() bool {
-	const memory = 5 * time.Second // probers try again sooner than this
-	return a.Stale() || a.now() < fleet.Instant(a.intake.failed.Load()).Add(memory)
+	return a.Stale() || a.intake.refusing(a.now())
 }
 
 // Stats is what an aggregator knows of itself, for metrics.
@@ -21,15 +17,16 @@ type Stats struct {
 	// Accepted and Takeovers count since the process started.
 	Accepted, Takeovers int64
 	Regions             []store.Region
-	Pages               []*snapshot.Page
+	// Pages holds each organisation's overview.
+	Pages []*snapshot.Page
 }
 
 // Stats reads no database.
 func (a *Aggregator) Stats() Stats {
 	v := a.view.Load()
 	stats := Stats{Stale: a.Stale(), Leading: a.Fence() != 0, Accepted: a.intake.accepted.Load(), Takeovers: a.takeovers.Load(), Regions: v.regions}
-	for _, org := range v.orgs {
-		stats.Pages = append(stats.Pages, v.pages[org.Slug].fresh)
+	for _, overview := range v.overviews {
+		stats.Pages = append(stats.Pages, overview.fresh)
 	}
 	return stats
 }

@@ -33,7 +33,7 @@ func (a *Aggregator) Ingest(ctx context.Context, region store.Region, upload *wi
 	b := batch{aggregator: a, upload: upload, region: region.ID, now: a.now(), digests: make([]wire.Digest, len(upload.Findings)),
 		unfit: make([]error, len(upload.Findings)), doors: map[store.FindingsKey]int{}}
 	err := b.store(ctx)
-	if caller.Err() == nil && a.intake.noteResult(err, b.now) {
+	if caller.Err() == nil && a.intake.noteResult(err, a.now()) {
 		a.Log.Error("reports cannot be stored, and wait in the probers' spools", "error", err)
 	}
 	if err != nil {
@@ -73,6 +73,8 @@ func (b *batch) store(ctx context.Context) error {
 			err = fmt.Errorf("fleet %d has no revision %d", report.Fleet, report.Revision)
 		case err != nil:
 			return err
+		case revision.Fleet.Timer != nil:
+			err = errors.New("its fleet is a timer")
 		default:
 			err = b.add(report, revision)
 		}

@@ -3,6 +3,7 @@ package aggregator
 import (
 	"context"
 	"sync/atomic"
+	"time"
 
 	lru "github.com/hashicorp/golang-lru/v2"
 
@@ -23,8 +24,7 @@ type intake struct {
 	decodedDoors atomic.Int64
 
 	accepted atomic.Int64
-	// failed is when an upload last could not be stored, or zero if one has been since.
-	failed atomic.Int64
+	failing  atomic.Pointer[failures]
 }
 
 type revisionKey struct {
@@ -52,14 +52,32 @@ func (in *intake) forget() {
 	in.stored.Purge()
 }
 
+// failures is a run of uploads that could not be stored.
+type failures struct{ first, last fleet.Instant }
+
+// failureMemory outlasts a prober's wait for an answer and its pause before the next try.
+const failureMemory = 15 * time.Second
+
 // noteResult records how an upload went, and reports whether it is the first of a run of failures.
 func (in *intake) noteResult(err error, now fleet.Instant) bool {
 	if err == nil {
-		in.failed.Store(0)
+		in.failing.Store(nil)
 		return false
 	}
 	in.forget()
-	return in.failed.Swap(int64(now)) == 0
+	run := failures{first: now, last: now}
+	if earlier := in.failing.Load(); earlier != nil && now.Sub(earlier.last) < failureMemory {
+		run.first = earlier.first
+	}
+	in.failing.Store(&run)
+	return run.first == now
+}
+
+// refusing reports whether uploads keep failing. One failure is no sign: its prober
+// may have gone to another aggregator for good.
+func (in *intake) refusing(now fleet.Instant) bool {
+	run := in.failing.Load()
+	return run != nil && run.last.Sub(run.first) >= 2*time.Second && now.Sub(run.last) < staleAfter
 }
 
 func (in *intake) revision(ctx context.Context, id fleet.ID, number int64) (fleet.Revision, error) {

@@ -40,6 +40,9 @@ func (a *Aggregator) judge(ctx context.Context, now fleet.Instant) error {
 	if err := p.judgeRounds(ctx, p.ready(rounds)); err != nil {
 		return err
 	}
+	if err := p.judgeTimers(ctx); err != nil {
+		return err
+	}
 	p.watchFleets(rounds)
 	for _, d := range p.drafts {
 		p.collect(d)
@@ -57,7 +60,7 @@ func (a *Aggregator) judge(ctx context.Context, now fleet.Instant) error {
 func (p *pass) committed() {
 	p.mirror.apply(p.judgement.Changes)
 	for _, alert := range p.judgement.Alerts {
-		if !alert.Public {
+		if !alert.Public && alert.Org == store.Operator {
 			p.Log.Info(alert.Event.Data.Summary, "alert", alert.Event.Type, "id", alert.Event.ID)
 		}
 	}
@@ -122,7 +125,7 @@ func (p *pass) watchFleets(rounds []*pending) {
 			}
 			continue
 		}
-		if p.settled && watched.SightLost(state.Revision, p.listening, p.now) {
+		if p.settled && state.Fleet.Fleet.Timer == nil && watched.SightLost(state.Revision, p.listening, p.now) {
 			p.draft(id).watch.LoseSight(verdict)
 		}
 		allIn := p.drained() && late == 0 || p.now > watched.Amended.Add(reviewPatience)

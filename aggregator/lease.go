@@ -26,6 +26,8 @@ type leaseWatch struct {
 func (a *Aggregator) Fence() store.Fence { return store.Fence(a.fence.Load()) }
 
 func (a *Aggregator) tendLease(ctx context.Context, lease store.Lease, now fleet.Instant) error {
+	ctx, cancel := context.WithTimeout(ctx, pollTimeout)
+	defer cancel()
 	firstLook := a.lease.since.IsZero()
 	// While the database was failing, the holder could not have shown a sign of life.
 	if lease != a.lease.seen || firstLook || a.failure != nil {

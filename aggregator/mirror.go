@@ -23,8 +23,12 @@ type mirror struct {
 	listed map[store.OrgID][]fleet.ID
 	// incidents holds each organisation's, newest first.
 	incidents map[store.OrgID][]fleet.Incident
-	// edits counts the changes to organisations, fleets and incidents.
-	edits int
+	// edited holds the organisations whose set-up or incidents changed since the last publishing,
+	// and relisted says whether any's set-up did.
+	edited   map[store.OrgID]bool
+	relisted bool
+	// timers holds the ids of the current timers.
+	timers []fleet.ID
 }
 
 // fleetState is all that is known of one fleet.
@@ -39,7 +43,7 @@ type fleetState struct {
 }
 
 func newMirror() *mirror {
-	return &mirror{fleets: map[fleet.ID]*fleetState{}, incidents: map[store.OrgID][]fleet.Incident{}}
+	return &mirror{fleets: map[fleet.ID]*fleetState{}, incidents: map[store.OrgID][]fleet.Incident{}, edited: map[store.OrgID]bool{}}
 }
 
 // catchUp reads what others have written, and returns the lease as it stands.
@@ -50,22 +54,23 @@ func (a *Aggregator) catchUp(ctx context.Context) (store.Lease, error) {
 	if err != nil {
 		return store.Lease{}, err
 	}
-	m := a.mirror
+	m, patience := a.mirror, stepTimeout
 	// After a failure the database may be a restored one, whose numbers mean other things.
 	if m.installation != head.Installation || m.seq > head.Seq || a.failure != nil && m.seq != head.Seq {
-		m = newMirror()
+		m, patience = newMirror(), loadTimeout
 		a.memos = map[fleet.ID]*memo{}
 		a.intake.forget()
-	} else {
-		ctx, cancel = context.WithTimeout(ctx, stepTimeout)
-		defer cancel()
 	}
 	if m.seq < head.Seq {
+		ctx, cancel := context.WithTimeout(ctx, patience)
+		defer cancel()
 		changes, err := a.Store.ChangesSince(ctx, m.seq)
 		if err != nil {
 			return store.Lease{}, err
 		}
-		m.apply(changes)
+		if m.apply(changes); slices.ContainsFunc(changes.Orgs, func(org store.Org) bool { return org.Deleted != 0 }) {
+			a.intake.forget() // so that reports on its fleets are refused
+		}
 	}
 	m.installation, m.regions, a.mirror = head.Installation, head.Regions, m
 	return head.Lease, nil
@@ -82,7 +87,7 @@ func (m *mirror) apply(c store.Changes) {
 		return fresh[id]
 	}
 	for _, f := range c.Fleets {
-		edit(f.ID).Fleet = f
+		edit(f.ID).Fleet, m.edited[f.Org] = f, true
 	}
 	for id, spans := range byFleet(c.Spans) {
 		state := edit(id)
@@ -141,7 +146,7 @@ func (m *mirror) applyIncidents(changed []store.Incident) map[fleet.ID][]fleet.I
 		}
 	}
 	for org, incidents := range ofOrg {
-		m.edits++
+		m.edited[org] = true
 		m.incidents[org] = merged(m.incidents[org], incidents, incidentID)
 		slices.SortFunc(m.incidents[org], fleet.NewestFirst)
 	}
@@ -149,16 +154,23 @@ func (m *mirror) applyIncidents(changed []store.Incident) map[fleet.ID][]fleet.I
 }
 
 func (m *mirror) relist(orgs []store.Org) {
-	m.edits++
 	previous := m.orgs
-	m.orgs, m.listed = map[store.OrgID]store.Org{}, map[store.OrgID][]fleet.ID{}
+	m.orgs, m.listed, m.timers, m.relisted = map[store.OrgID]store.Org{}, map[store.OrgID][]fleet.ID{}, nil, true
 	maps.Copy(m.orgs, previous)
 	for _, org := range orgs {
-		m.orgs[org.ID] = org
+		if m.orgs[org.ID], m.edited[org.ID] = org, true; org.Deleted != 0 {
+			delete(m.orgs, org.ID)
+			delete(m.incidents, org.ID)
+		}
 	}
 	for id, state := range m.fleets {
-		if !state.Removed() {
+		if _, exists := m.orgs[state.Org]; !exists {
+			delete(m.fleets, id)
+		} else if !state.Removed() {
 			m.listed[state.Org] = append(m.listed[state.Org], id)
+			if state.Fleet.Fleet.Timer != nil {
+				m.timers = append(m.timers, id)
+			}
 		}
 	}
 	for _, ids := range m.listed {

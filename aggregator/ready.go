@@ -3,6 +3,7 @@ package aggregator
 import (
 	"cmp"
 	"slices"
+	"time"
 
 	"ajar/fleet"
 	"ajar/store"
@@ -55,7 +56,11 @@ func (p *pass) ready(rounds []*pending) []*pending {
 	for _, r := range rounds {
 		state := p.mirror.fleets[r.Fleet]
 		switch {
-		case state == nil: // added since the mirror was read
+		case state == nil:
+			// Its fleet was added since the mirror was read or, if that is long ago now, deleted.
+			if p.now > deadline(r.Round).Add(time.Minute) {
+				p.judgement.Arrivals = append(p.judgement.Arrivals, r.arrivals...)
+			}
 		case !r.timely || r.Round == state.standing.Watch.Counted:
 			if p.settled {
 				ready = append(ready, r)

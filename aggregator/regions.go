@@ -19,7 +19,7 @@ const settleTime = 8 * time.Second
 func (m *mirror) silenceAfter() time.Duration {
 	after := 90 * time.Second
 	for _, state := range m.fleets {
-		if !state.Removed() {
+		if !state.Removed() && state.Fleet.Fleet.Timer == nil {
 			after = min(after, 3*state.Fleet.Fleet.Interval)
 		}
 	}
@@ -55,7 +55,7 @@ func (p *pass) watchRegions() {
 
 func (p *pass) announceRegion(region store.Region, kind fleet.EventType) {
 	data := fleet.EventData{Region: region.Name, Subjects: []string{"region:" + region.Name}, Since: region.Silent.Time(),
-		URL: p.mirror.orgs[store.Operator].Site.URL}
+		URL: p.alertURL(store.Operator, "")}
 	switch {
 	case kind == fleet.RegionSilent:
 		data.Summary = fmt.Sprintf("Region %s has gone silent.", region.Name)

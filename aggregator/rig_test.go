@@ -145,7 +145,7 @@ func (r *rig) roundsOf(count int, findings ...*fleet.Findings) {
 
 // events lists every alert in the outbox, oldest first.
 func (r *rig) events() (events []fleet.Event) {
-	for _, delivery := range slices.Backward(must(r.db.Deliveries(r.t.Context(), store.Operator, 1_000_000))) {
+	for _, delivery := range slices.Backward(must(r.db.Deliveries(r.t.Context(), store.Operator, 0, 1_000_000))) {
 		events = append(events, delivery.Event)
 	}
 	return events

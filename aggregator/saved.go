@@ -6,6 +6,7 @@ import (
 	"github.com/fxamacker/cbor/v2"
 
 	"ajar/aggregator/snapshot"
+	"ajar/fleet"
 	"ajar/fleet/wire"
 	"ajar/store"
 )
@@ -16,6 +17,7 @@ type saved struct {
 	Version int
 	Orgs    map[store.OrgID]store.Org
 	Pages   map[string]*snapshot.Page
+	Pings   map[string]fleet.ID
 }
 
 // savedVersion changes whenever the types above do in a way that an older copy would misread.
@@ -27,10 +29,14 @@ func (a *Aggregator) Save() []byte {
 	if v.assignment.Installation == "" {
 		return nil
 	}
-	s := saved{Version: savedVersion, Orgs: v.orgs, Pages: map[string]*snapshot.Page{}}
-	for _, org := range v.orgs {
-		s.Pages[org.Slug] = v.pages[org.Slug].fresh
+	s := saved{Version: savedVersion, Orgs: v.orgs, Pages: map[string]*snapshot.Page{}, Pings: v.pings}
+	for slug, p := range v.pages {
+		// Nobody can be let in to a private page without the database.
+		if s.Pages[slug] = p.fresh; p.fresh.Private {
+			s.Pages[slug] = &snapshot.Page{Org: p.fresh.Org, Private: true}
+		}
 	}
+	delete(s.Pages, "")
 	return wire.Marshal(&s)
 }
 
@@ -45,14 +51,14 @@ func (a *Aggregator) Restore(encoded []byte) error {
 	if err := mode.Unmarshal(encoded, &s); err != nil {
 		return fmt.Errorf("reading the last snapshot: %w", err)
 	}
-	if s.Version != savedVersion || s.Pages[s.Orgs[store.Operator].Slug] == nil {
+	if s.Version != savedVersion || s.Pages[store.OperatorSlug] == nil {
 		return fmt.Errorf("the last snapshot has format %d, and this program reads %d", s.Version, savedVersion)
 	}
-	v := &view{orgs: s.Orgs, pages: map[string]*page{}}
+	v := &view{orgs: s.Orgs, pages: map[string]*page{}, directory: directory{domains: provedDomains(s.Orgs), pings: s.Pings}}
 	for slug, restored := range s.Pages {
 		v.pages[slug] = newPage(restored)
 	}
-	v.pages[""] = v.pages[s.Orgs[store.Operator].Slug]
-	a.view.Store(v)
+	v.pages[""] = v.pages[store.OperatorSlug]
+	a.replaceView(v)
 	return nil
 }

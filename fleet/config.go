@@ -1,9 +1,11 @@
 package fleet
 
 import (
+	"bytes"
 	"crypto/sha256"
 	"encoding/hex"
 	"encoding/json"
+	"slices"
 	"time"
 )
 
@@ -15,11 +17,27 @@ type Config struct {
 	Alerts []Destination `json:"alerts,omitempty"`
 }
 
+// FileAlerts returns the alerts, marked as the operator's own.
+func (c *Config) FileAlerts() []Destination {
+	alerts := slices.Clone(c.Alerts)
+	for i := range alerts {
+		alerts[i].FromFile = true
+	}
+	return alerts
+}
+
 // Digest names what the file means, whatever its layout and comments.
 func (c *Config) Digest() string {
-	meaning, _ := json.Marshal(c) // it holds nothing that JSON cannot
-	hash := sha256.Sum256(meaning)
+	hash := sha256.Sum256(meaning(c))
 	return hex.EncodeToString(hash[:])
+}
+
+// Same reports whether two fleets mean the same, as an empty list and none do.
+func (f *Fleet) Same(other *Fleet) bool { return f == other || bytes.Equal(meaning(f), meaning(other)) }
+
+func meaning[T Config | Fleet](value *T) []byte {
+	encoded, _ := json.Marshal(value) // neither holds anything that JSON cannot
+	return encoded
 }
 
 // Site is how a status page presents itself.

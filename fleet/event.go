@@ -37,6 +37,8 @@ const (
 	RegionBack       EventType = "region.back"
 	MonitorDegraded  EventType = "monitor.degraded"
 	MonitorRecovered EventType = "monitor.recovered"
+	// Notice is mail to a page's subscribers. No destination can ask for it.
+	Notice EventType = "notice"
 	// AlertTest is what `ajar alert test` sends.
 	AlertTest EventType = "alert.test"
 )

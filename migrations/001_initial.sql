@@ -5,6 +5,8 @@
 CREATE TABLE installation (
     id           TEXT COLLATE "C" PRIMARY KEY,
     seq          BIGINT NOT NULL,
+    edit_seq     BIGINT NOT NULL, -- seq at the last change that was not a judgement
+    last_fleet   BIGINT NOT NULL, -- ids are never used again: spools may still hold them
     current_file TEXT NOT NULL
 );
 
@@ -23,10 +25,20 @@ CREATE TABLE lease (
 CREATE TABLE orgs (
     id           BIGINT PRIMARY KEY,
     slug         TEXT NOT NULL UNIQUE,
-    site         TEXT NOT NULL, -- JSON
+    name         TEXT NOT NULL,
+    quota        TEXT NOT NULL, -- JSON
     destinations TEXT NOT NULL, -- JSON
-    seq          BIGINT NOT NULL
+    deleted_at   BIGINT NOT NULL,
+    seq          BIGINT NOT NULL -- also moves when one of its pages changes
 );
+
+CREATE TABLE pages (
+    slug          TEXT COLLATE "C" PRIMARY KEY,
+    org_id        BIGINT NOT NULL REFERENCES orgs (id),
+    proved_domain TEXT NOT NULL,
+    body          TEXT NOT NULL -- JSON
+);
+CREATE INDEX pages_by_org ON pages (org_id);
 
 CREATE TABLE regions (
     id         BIGINT PRIMARY KEY,
@@ -46,6 +58,7 @@ CREATE TABLE fleets (
     place    BIGINT NOT NULL, -- order on the page, from 1; 0 once removed
     revision BIGINT NOT NULL,
     windows  TEXT NOT NULL, -- JSON: maintenance started by hand
+    ping     TEXT NOT NULL, -- a timer's token
     seq      BIGINT NOT NULL,
     UNIQUE (org_id, name)
 );
@@ -55,8 +68,15 @@ CREATE TABLE revisions (
     fleet_id BIGINT NOT NULL REFERENCES fleets (id),
     revision BIGINT NOT NULL,
     since    BIGINT NOT NULL,
+    origin   TEXT NOT NULL, -- 'file' for the operator's fleet file, else 'user'
     body     TEXT NOT NULL, -- JSON
     PRIMARY KEY (fleet_id, revision)
+);
+
+-- A timer's whole state: its latest check-in.
+CREATE TABLE check_ins (
+    fleet_id BIGINT PRIMARY KEY,
+    at       BIGINT NOT NULL
 );
 
 -- What reports have in common is stored once a day, so that retention is a range delete.
@@ -159,16 +179,18 @@ CREATE TABLE deliveries (
     problem     TEXT NOT NULL,
     UNIQUE (alert_id, destination)
 );
+CREATE INDEX deliveries_by_org ON deliveries (org_id, id);
 CREATE INDEX deliveries_waiting ON deliveries (org_id, destination, fleet_id, id) WHERE state = 'waiting';
 
 -- Visitors who asked for mail. The token is in the links that confirm and unsubscribe.
 CREATE TABLE subscribers (
     token        TEXT COLLATE "C" PRIMARY KEY,
     org_id       BIGINT NOT NULL REFERENCES orgs (id),
+    page         TEXT NOT NULL,
     email        TEXT NOT NULL,
     asked_at     BIGINT NOT NULL,
     confirmed_at BIGINT NOT NULL,
-    UNIQUE (org_id, email)
+    UNIQUE (page, email)
 );
 
 CREATE TABLE audit (

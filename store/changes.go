@@ -13,8 +13,9 @@ import (
 // number under one lock, so whoever has read up to a number has missed nothing before it.
 type Seq int64
 
+// nextSeq numbers an edit: any change but a judgement.
 func (q *queries) nextSeq() (seq Seq) {
-	q.query(`UPDATE installation SET seq = seq + 1 RETURNING seq`).into(&seq)
+	q.query(`UPDATE installation SET seq = seq + 1, edit_seq = seq + 1 RETURNING seq`).into(&seq)
 	return seq
 }
 
@@ -34,6 +35,12 @@ func (s *Store) Head(ctx context.Context) (h Head, err error) {
 		h.Regions = q.regions()
 	})
 	return h, err
+}
+
+// LastEdit is how far an aggregator must have read to show every edit made so far.
+func (s *Store) LastEdit(ctx context.Context) (seq Seq, err error) {
+	err = s.peek(ctx, "reading the database", func(q *queries) { q.query(`SELECT edit_seq FROM installation`).into(&seq) })
+	return seq, err
 }
 
 // Changes are the mirrored rows that changed, up to and including Seq.
@@ -64,6 +71,10 @@ type Standing struct {
 	// Latency is the step that is still being added to.
 	Latency LatencyStep `cbor:"4,keyasint"`
 	Watch   watch.State `cbor:"5,keyasint"`
+	// CheckedIn is the check-in that a timer was last judged by. Excused is the end of
+	// a time when Ajar was away, in which a later one may have been missed.
+	CheckedIn fleet.Instant `cbor:"6,keyasint,omitempty"`
+	Excused   fleet.Instant `cbor:"7,keyasint,omitempty"`
 }
 
 // LatencyStep sums each round's median door over one step of a latency chart.
@@ -86,8 +97,8 @@ type LatencySum struct {
 func (s *Store) ChangesSince(ctx context.Context, since Seq) (c Changes, err error) {
 	err = s.read(ctx, "reading what changed", func(q *queries) {
 		q.query(`SELECT seq FROM installation`).into(&c.Seq)
-		c.Orgs, c.Fleets = q.orgs(`seq > ?`, since), q.fleets(`f.seq > ?`, since)
-		c.Spans, c.Incidents = q.spans(since), q.incidents(`seq > ?`, since)
+		c.Orgs, c.Fleets = q.orgs(`o.seq > ?`, since), q.fleets(`f.seq > ?`, since)
+		c.Spans, c.Incidents = q.spans(`seq > ?`, since), q.incidents(`seq > ?`, since)
 		c.Standings = changed[Standing](q, "standings", since)
 		c.Verdicts = changed[fleet.Verdict](q, "verdicts", since)
 		for _, step := range changed[LatencyStep](q, "latencies", since) {
@@ -105,11 +116,17 @@ func changed[T any](q *queries, table string, since Seq) (rows []Of[*T]) {
 	return rows
 }
 
-func (q *queries) spans(since Seq) (spans []Of[timeline.Span]) {
+// Spans reads one fleet's timeline, in order.
+func (s *Store) Spans(ctx context.Context, id fleet.ID) (spans []Of[timeline.Span], err error) {
+	err = s.peek(ctx, "reading the timeline", func(q *queries) { spans = q.spans(`fleet_id = ? ORDER BY span_start`, id) })
+	return spans, err
+}
+
+func (q *queries) spans(where string, args ...any) (spans []Of[timeline.Span]) {
 	outcomes := map[string]*timeline.Outcome{} // a year of history has few distinct ones
 	var id, start, end int64
 	var encoded []byte
-	q.query(`SELECT fleet_id, span_start, span_end, outcome FROM spans WHERE seq > ?`, since).each(func() {
+	q.query(`SELECT fleet_id, span_start, span_end, outcome FROM spans WHERE `+where, args...).each(func() {
 		outcome := outcomes[string(encoded)]
 		if outcome == nil {
 			var err error

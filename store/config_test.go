@@ -58,7 +58,7 @@ func testRevisions(t *testing.T, open open) {
 		equal(t, what, got, want)
 	}
 	apply(t, s, configOf("web", "mail"), 1)
-	equal(t, "site", must(s.Org(t.Context(), Operator)).Site, configOf().Site)
+	equal(t, "site", must(s.Org(t.Context(), Operator)).Pages[0].Site, configOf().Site)
 	apply(t, s, configOf("mail", "web"), 2)
 	expect("reordering is no revision", row{"mail", 2, 1, 1, 1}, row{"web", 1, 2, 1, 1})
 

@@ -122,6 +122,13 @@ func OpenPostgres(databaseURL string) (*Store, error) {
 	return &Store{writes: db, reads: db, dialect: postgres}, nil
 }
 
+// Reconnect drops the idle connections. After a failure they may all lead to a
+// server that has gone silent, and each would cost a time-out to find that out.
+func (s *Store) Reconnect() {
+	s.reads.SetMaxIdleConns(0)
+	s.reads.SetMaxIdleConns(poolSize)
+}
+
 // ReplicaLag is how far the slowest standby is behind. With none, it is zero.
 func (s *Store) ReplicaLag(ctx context.Context) (time.Duration, error) {
 	var seconds float64

@@ -28,7 +28,7 @@ func filled(t *testing.T, open open) *Store {
 	apply(t, s, configOf("web", "mail"), noon)
 	must(s.AddRegion(t.Context(), "aws", noon))
 	check(t, commit(t, s, lead(t, s, "a"), sampleJudgement()))
-	check(t, s.Subscribe(t.Context(), Operator, "visitor@example.com", noon, func(string) fleet.Event { return fleet.Event{ID: "ask"} }))
+	check(t, s.Subscribe(t.Context(), Operator, OperatorSlug, "visitor@example.com", noon, func(string) fleet.Event { return fleet.Event{ID: "ask"} }))
 	for i := range fleet.Instant(rowsPerStatement + 1) {
 		addReport(t, s, noon+i*30_000, 1, "findings", i%2 == 0)
 	}
@@ -47,7 +47,7 @@ func testCrossExport(t *testing.T, databases ...open) {
 		equal(t, "the export after an import", again, dump)
 		// The queues must go on from where they were.
 		check(t, commit(t, s, lead(t, s, "b"), Judgement{Alerts: []Alert{alertFor("up", 1, "hook")}}))
-		equal(t, "the newest delivery", must(s.Deliveries(t.Context(), Operator, 1))[0].Event.ID, "up")
+		equal(t, "the newest delivery", must(s.Deliveries(t.Context(), Operator, 0, 1))[0].Event.ID, "up")
 		dump = export(t, s)
 	}
 }

@@ -46,7 +46,7 @@ func (q *queries) saveByHand(incident Incident, notice fleet.Event, seq Seq) {
 func (s *Store) EditIncident(ctx context.Context, org OrgID, id string, edit func(*fleet.Incident) (fleet.Event, error)) error {
 	return s.write(ctx, fmt.Sprintf("updating incident %q", id), func(q *queries) {
 		seq := q.nextSeq()
-		found := q.incidents(`org_id = ? AND id = ?`, org, id)
+		found := q.incidents(`org_id = ? AND id = ?`, org, text(id))
 		if len(found) == 0 {
 			q.fail(ErrNotFound)
 			return

@@ -53,7 +53,7 @@ func (j *Judgement) Empty() bool {
 func (s *Store) Commit(ctx context.Context, fence Fence, j *Judgement) error {
 	return s.write(ctx, "storing verdicts", func(q *queries) {
 		q.beat(fence)
-		if q.nextSeq() != j.Seq {
+		if q.run(`UPDATE installation SET seq = ? WHERE seq = ?`, j.Seq, j.Seq-1) == 0 {
 			q.fail(ErrOvertaken)
 		}
 		for chunk := range slices.Chunk(j.Arrivals, idsPerStatement) {
@@ -104,6 +104,20 @@ func (s *Store) Evidence(ctx context.Context, id fleet.ID, from, to fleet.Instan
 		var body []byte
 		q.query(`SELECT body FROM evidence WHERE fleet_id = ? AND round_start >= ? AND round_start < ? ORDER BY round_start`, id, from, to).
 			each(func() { evidence = append(evidence, *fromCBOR[Evidence](q, body)) }, &body)
+	})
+	return evidence, err
+}
+
+// EvidenceBefore reads the evidence for a fleet's last change of state before an instant.
+// It fails with ErrNotFound if there is none.
+func (s *Store) EvidenceBefore(ctx context.Context, id fleet.ID, before fleet.Instant) (evidence Evidence, err error) {
+	err = s.peek(ctx, "reading evidence", func(q *queries) {
+		var body []byte
+		if !q.query(`SELECT body FROM evidence WHERE fleet_id = ? AND round_start < ? ORDER BY round_start DESC LIMIT 1`, id, before).into(&body) {
+			q.fail(ErrNotFound)
+			return
+		}
+		evidence = *fromCBOR[Evidence](q, body)
 	})
 	return evidence, err
 }

@@ -52,7 +52,7 @@ func testRetention(t *testing.T, open open) {
 	sent.State = Delivered
 	check(t, s.Settle(ctx, fence, sent))
 	check(t, s.DeleteAlerts(ctx, fence, noon+1))
-	left := must(s.Deliveries(ctx, Operator, 10))
+	left := must(s.Deliveries(ctx, Operator, 0, 10))
 	equal(t, "deliveries left", []any{len(left), left[0].Event.ID}, []any{1, "waiting"})
 }
 
@@ -111,7 +111,7 @@ func testOvertaken(t *testing.T, open open) {
 	if err := s.Commit(t.Context(), fence, &j); !errors.Is(err, ErrOvertaken) {
 		t.Fatalf("got %v", err)
 	}
-	equal(t, "deliveries", len(must(s.Deliveries(t.Context(), Operator, 10))), 0)
+	equal(t, "deliveries", len(must(s.Deliveries(t.Context(), Operator, 0, 10))), 0)
 }
 
 func sampleJudgement() Judgement {

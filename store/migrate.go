@@ -60,7 +60,7 @@ func (q *queries) seed() {
 		q.run(`INSERT INTO lease (holder, fence, beat) VALUES ('', 0, 0)`)
 	}
 	if q.query(`SELECT count(*) FROM installation`).into(&rows); rows == 0 {
-		q.run(`INSERT INTO installation (id, seq, current_file) VALUES (?, 1, '')`, rand.Text())
-		q.run(`INSERT INTO orgs (id, slug, site, destinations, seq) VALUES (?, 'main', '{"title":"Status"}', 'null', 1)`, Operator)
+		q.run(`INSERT INTO installation (id, seq, edit_seq, last_fleet, current_file) VALUES (?, 0, 0, 0, '')`, rand.Text())
+		q.addOrg(OperatorSlug, "Status")
 	}
 }

@@ -127,21 +127,51 @@ func (q *queries) deliveries(where string, args ...any) (deliveries []Delivery) 
 	return deliveries
 }
 
-// Deliveries lists the newest deliveries to an organisation's own destinations, newest first.
-func (s *Store) Deliveries(ctx context.Context, org OrgID, most int) (deliveries []Delivery, err error) {
+// Deliveries lists those to an organisation's own destinations, newest first, from before
+// the one with that id if it is not zero.
+func (s *Store) Deliveries(ctx context.Context, org OrgID, before int64, most int) (deliveries []Delivery, err error) {
 	err = s.peek(ctx, "listing deliveries", func(q *queries) {
-		deliveries = q.deliveries(`d.org_id = ? AND d.destination NOT LIKE ? ORDER BY d.id DESC LIMIT ?`, org, subscriberPrefix+"%", most)
+		deliveries = q.deliveries(`d.org_id = ? AND d.id < ? AND d.destination NOT LIKE ? ORDER BY d.id DESC LIMIT ?`,
+			org, orNewest(before), subscriberPrefix+"%", most)
 	})
 	return deliveries, err
 }
 
-// Retry puts back in the outbox the organisation's own alerts that were set aside, and returns how many there were.
+// Alerts lists those that an organisation still has on record, oldest first, without the mail to its subscribers.
+func (s *Store) Alerts(ctx context.Context, org OrgID) (events []fleet.Event, err error) {
+	err = s.peek(ctx, "listing alerts", func(q *queries) {
+		var body string
+		q.query(`SELECT body FROM alerts WHERE org_id = ? ORDER BY raised_at, id`, org).each(func() {
+			if event := fromJSON[fleet.Event](q, body); event.Type != fleet.Notice {
+				events = append(events, event)
+			}
+		}, &body)
+	})
+	return events, err
+}
+
+const sendAgain = `UPDATE deliveries SET state = 'waiting', first_at = 0, next_at = 0 WHERE org_id = ? AND destination NOT LIKE ? AND `
+
+// Retry puts back in the outbox the organisation's own alerts that were set aside, and returns
+// how many will go out. Those that overtook them go again too, or an alarm would have the
+// last word over its recovery.
 func (s *Store) Retry(ctx context.Context, org OrgID) (count int64, err error) {
 	err = s.write(ctx, "retrying deliveries", func(q *queries) {
-		count = q.run(`UPDATE deliveries SET state = 'waiting', first_at = 0, next_at = 0 WHERE org_id = ? AND state = ? AND destination NOT LIKE ?`,
-			org, SetAside, subscriberPrefix+"%")
+		count = q.run(sendAgain+`id IN (SELECT later.id FROM deliveries later JOIN
+			(SELECT destination, fleet_id, min(id) AS id FROM deliveries WHERE org_id = ? AND state = ? GROUP BY destination, fleet_id) aside
+			ON later.destination = aside.destination AND later.fleet_id = aside.fleet_id AND later.id >= aside.id
+			WHERE later.org_id = ? AND later.state <> 'waiting')`, org, subscriberPrefix+"%", org, SetAside, org)
 	})
 	return count, err
+}
+
+// Redeliver sends one delivery again under its old id, or fails with ErrNotFound.
+func (s *Store) Redeliver(ctx context.Context, org OrgID, id int64) error {
+	return s.write(ctx, "repeating a delivery", func(q *queries) {
+		if q.run(sendAgain+`id = ?`, org, subscriberPrefix+"%", id) == 0 {
+			q.fail(ErrNotFound)
+		}
+	})
 }
 
 // Backlog is how much work is waiting.

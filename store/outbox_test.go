@@ -59,7 +59,7 @@ func testSubscribers(t *testing.T, open open) {
 	fence := lead(t, s, "a")
 	var tokens []string
 	subscribe := func(email string, now fleet.Instant) error {
-		return s.Subscribe(ctx, Operator, email, now, func(token string) fleet.Event {
+		return s.Subscribe(ctx, Operator, OperatorSlug, email, now, func(token string) fleet.Event {
 			tokens = append(tokens, token)
 			return fleet.Event{ID: "ask " + token}
 		})
@@ -71,7 +71,7 @@ func testSubscribers(t *testing.T, open open) {
 		_, deliveries := due(t, s, fence, subscriberPrefix, noon)
 		for _, d := range slices.DeleteFunc(deliveries, func(d Delivery) bool { return d.Event.ID != id }) {
 			token, _ := d.Subscriber()
-			recipients = append(recipients, must(s.SubscriberEmail(ctx, token)))
+			recipients = append(recipients, must(s.Subscriber(ctx, token)).Email)
 		}
 		return recipients
 	}

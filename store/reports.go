@@ -125,6 +125,20 @@ func (s *Store) ReportsOf(ctx context.Context, arrivals []int64) (map[RoundKey][
 	return reports, err
 }
 
+// ReportsOfRound reads every report of one round, by region.
+func (s *Store) ReportsOfRound(ctx context.Context, key RoundKey) (reports []Report, err error) {
+	err = s.peek(ctx, "reading reports", func(q *queries) {
+		r := Report{RoundKey: key}
+		var digest []byte
+		q.query(`SELECT region_id, revision, digest, timings FROM reports WHERE round_start = ? AND fleet_id = ? AND round_end = ? ORDER BY region_id`,
+			key.Round.Start, key.Fleet, key.Round.End).each(func() {
+			copy(r.Digest[:], digest)
+			reports = append(reports, r)
+		}, &r.Region, &r.Revision, &digest, &r.Timings)
+	})
+	return reports, err
+}
+
 const idsPerStatement = 2000
 
 // Findings reads encoded findings, or fails with ErrNotFound.

@@ -22,7 +22,7 @@ func (r Recipient) Subscriber() (token string, is bool) {
 const (
 	// AskEvery is how often one address is asked, and how long its link works.
 	AskEvery = fleet.Day
-	// MostAsksAnHour counts a page's unconfirmed addresses.
+	// MostAsksAnHour counts an organisation's unconfirmed addresses.
 	MostAsksAnHour = 200
 )
 
@@ -31,7 +31,7 @@ var ErrTooManyAsks = errors.New("too many people are subscribing")
 
 // Subscribe queues the mail that ask words for a new token. For an address that is
 // subscribed, or was asked lately, it does nothing.
-func (s *Store) Subscribe(ctx context.Context, org OrgID, email string, now fleet.Instant, ask func(token string) fleet.Event) error {
+func (s *Store) Subscribe(ctx context.Context, org OrgID, page, email string, now fleet.Instant, ask func(token string) fleet.Event) error {
 	return s.write(ctx, "adding a subscriber", func(q *queries) {
 		q.run(`DELETE FROM subscribers WHERE confirmed_at = 0 AND asked_at < ?`, now.Add(-AskEvery))
 		var recent int
@@ -40,7 +40,8 @@ func (s *Store) Subscribe(ctx context.Context, org OrgID, email string, now flee
 			q.fail(ErrTooManyAsks)
 		}
 		token := rand.Text()
-		if q.run(`INSERT INTO subscribers (token, org_id, email, asked_at, confirmed_at) VALUES (?, ?, ?, ?, 0) ON CONFLICT DO NOTHING`, token, org, email, now) > 0 {
+		if q.run(`INSERT INTO subscribers (token, org_id, page, email, asked_at, confirmed_at) VALUES (?, ?, ?, ?, ?, 0) ON CONFLICT DO NOTHING`,
+			token, org, page, email, now) > 0 {
 			q.addAlerts([]Alert{{Org: org, Event: ask(token), Destinations: []string{subscriberPrefix + token}}})
 		}
 	})
@@ -64,31 +65,55 @@ func (s *Store) Unsubscribe(ctx context.Context, token string) error {
 	})
 }
 
-// SubscriberEmail reads a subscriber's address, or fails with ErrNotFound.
-func (s *Store) SubscriberEmail(ctx context.Context, token string) (email string, err error) {
+// Subscriber is a visitor who asked for the mail of the page with that slug.
+type Subscriber struct{ Email, Page string }
+
+// Subscriber reads the subscriber with that token, or fails with ErrNotFound.
+func (s *Store) Subscriber(ctx context.Context, token string) (subscriber Subscriber, err error) {
 	err = s.peek(ctx, "reading a subscriber", func(q *queries) {
-		if !q.query(`SELECT email FROM subscribers WHERE token = ?`, token).into(&email) {
+		if !q.query(`SELECT email, page FROM subscribers WHERE token = ?`, token).into(&subscriber.Email, &subscriber.Page) {
 			q.fail(ErrNotFound)
 		}
 	})
-	return email, err
+	return subscriber, err
 }
 
-// addressPublic fills in the subscribers of the public alerts, and drops those that have none.
+// addressPublic sends each public alert to the subscribers of the public pages that
+// show its fleet, and drops those that have none.
 func (q *queries) addressPublic(alerts []Alert) []Alert {
 	alerts = slices.Clone(alerts)
-	subscribers := map[OrgID][]string{}
+	audiences := map[OrgID][]audience{}
 	for i, alert := range alerts {
 		if !alert.Public {
 			continue
 		}
-		if _, read := subscribers[alert.Org]; !read {
-			var token string
-			subscribers[alert.Org] = nil
-			q.query(`SELECT token FROM subscribers WHERE org_id = ? AND confirmed_at <> 0`, alert.Org).
-				each(func() { subscribers[alert.Org] = append(subscribers[alert.Org], subscriberPrefix+token) }, &token)
+		if _, read := audiences[alert.Org]; !read {
+			audiences[alert.Org] = q.audiences(alert.Org)
 		}
-		alerts[i].Destinations = subscribers[alert.Org]
+		for _, a := range audiences[alert.Org] {
+			if name := alert.Event.Data.Fleet; name == "" || a.page.Shows(name) {
+				alerts[i].Destinations = append(alerts[i].Destinations, a.destinations...)
+			}
+		}
 	}
 	return slices.DeleteFunc(alerts, func(a Alert) bool { return a.Public && len(a.Destinations) == 0 })
+}
+
+type audience struct {
+	page         Page
+	destinations []string
+}
+
+func (q *queries) audiences(org OrgID) (audiences []audience) {
+	for _, page := range q.org(org).Pages {
+		if page.Private {
+			continue
+		}
+		a := audience{page: page}
+		var token string
+		q.query(`SELECT token FROM subscribers WHERE page = ? AND confirmed_at <> 0`, page.Slug).
+			each(func() { a.destinations = append(a.destinations, subscriberPrefix+token) }, &token)
+		audiences = append(audiences, a)
+	}
+	return audiences
 }

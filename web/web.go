@@ -10,7 +10,11 @@ import (
 
 	"github.com/labstack/echo/v4"
 
+	"ajar/account"
 	"ajar/aggregator"
+	"ajar/aggregator/manage"
+	"ajar/aggregator/snapshot"
+	"ajar/web/ping"
 	"ajar/web/probeapi"
 	"ajar/web/statuspage"
 	"ajar/web/subscribe"
@@ -24,21 +28,30 @@ type Options struct {
 	// TrustedProxies may say who their client is, in ClientIPHeader.
 	TrustedProxies []netip.Prefix
 	ClientIPHeader string
+	Office         *manage.Office
+	Accounts       *account.Service
 	Log            *slog.Logger
 }
 
 // Handler serves every route.
 func Handler(o Options) http.Handler {
-	e := echo.New()
-	e.IPExtractor = o.clientAddress
-	e.HTTPErrorHandler = o.showError
+	public := publicPages{o.Aggregator}
+	e := o.newRouter(public)
 	// Both speak of this process only. If they followed the shared database, a load
 	// balancer would drop every aggregator at once, just when the page is needed.
 	e.Match([]string{http.MethodGet, http.MethodHead}, "/healthz", health(func() bool { return true }))
 	e.Match([]string{http.MethodGet, http.MethodHead}, "/readyz", health(o.Ready))
 	probeapi.Register(e, o.Aggregator)
+	ping.Register(e, o.Aggregator)
 	subscribe.Register(e, o.Aggregator)
-	statuspage.Register(e, o.Aggregator)
+	return &front{Options: o, public: e, private: o.newRouter(o.Aggregator)}
+}
+
+func (o Options) newRouter(pages statuspage.Source) *echo.Echo {
+	e := echo.New()
+	e.IPExtractor = o.clientAddress
+	e.HTTPErrorHandler = func(err error, c echo.Context) { o.showError(err, c, pages.Page(c.Param("slug"))) }
+	statuspage.Register(e, pages)
 	return e
 }
 
@@ -54,7 +67,7 @@ func health(well func() bool) echo.HandlerFunc {
 
 // showError is the one place where errors become pages. Visitors get a safe message,
 // and the log gets the cause.
-func (o Options) showError(err error, c echo.Context) {
+func (o Options) showError(err error, c echo.Context, page *snapshot.Page) {
 	if c.Response().Committed {
 		return
 	}
@@ -67,7 +80,7 @@ func (o Options) showError(err error, c echo.Context) {
 	} else {
 		o.Log.Error("a request failed", "route", c.Path(), "error", err)
 	}
-	if err := statuspage.Message(c, o.Aggregator.Page(c.Param("slug")), status, notice); err != nil {
+	if err := statuspage.Message(c, page, status, notice); err != nil {
 		o.Log.Debug("an error page was not sent", "error", err)
 	}
 }

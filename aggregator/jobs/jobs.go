@@ -66,5 +66,8 @@ func (j *Jobs) Sweep(ctx context.Context, fence store.Fence) error {
 	if _, err := j.Store.DeleteReports(ctx, fence, now.Add(-j.Retention-margin)); err != nil {
 		return err
 	}
+	if err := j.Store.DeleteExpired(ctx, fence, now); err != nil {
+		return err
+	}
 	return j.Store.DeleteAlerts(ctx, fence, now.Add(-alertRetention))
 }

@@ -3,56 +3,67 @@ package manage
 import (
 	"cmp"
 	"context"
-	"errors"
-	"fmt"
 	"slices"
 	"strings"
 	"unicode/utf8"
 
 	"ajar/aggregator/notice"
 	"ajar/fleet"
+	"ajar/internal/refusal"
 	"ajar/store"
 )
 
 // mostUpdates bounds an incident, which is stored and mirrored whole.
 const mostUpdates = 200
 
+var (
+	statuses = []fleet.UpdateStatus{"", fleet.Investigating, fleet.Identified, fleet.Monitoring, fleet.Resolved, fleet.Postmortem}
+	impacts  = []fleet.Impact{fleet.Minor, fleet.Major, fleet.Critical}
+)
+
+// newUpdate counts as an errand, since it mails every subscriber.
 func (d Desk) newUpdate(status fleet.UpdateStatus, body string) (fleet.Update, error) {
+	if err := d.errand(); err != nil {
+		return fleet.Update{}, err
+	}
 	body = strings.TrimSpace(body)
 	switch {
+	case !slices.Contains(statuses, status):
+		return fleet.Update{}, refusal.Invalid("A status is investigating, identified, monitoring, resolved or postmortem.")
 	case body == "":
-		return fleet.Update{}, errors.New("the update has no text")
+		return fleet.Update{}, refusal.Invalid("The update has no text.")
 	case len(body) > MostBodyBytes:
-		return fleet.Update{}, fmt.Errorf("an update holds at most %d bytes", MostBodyBytes)
+		return fleet.Update{}, refusal.Invalid("An update holds at most %d bytes.", MostBodyBytes)
 	case !utf8.ValidString(body) || strings.ContainsRune(body, 0):
-		return fleet.Update{}, errors.New("the update is not UTF-8 text")
+		return fleet.Update{}, refusal.Invalid("The update is not UTF-8 text.")
 	}
-	return fleet.Update{At: fleet.At(d.Now()), Status: status, Body: body}, nil
+	return fleet.Update{At: d.now(), Status: status, Body: body}, nil
 }
 
 // OpenIncident opens an incident by hand, for a fleet or, with no fleet name, the whole page.
 // It changes no figure: uptime is only ever measured.
 func (d Desk) OpenIncident(ctx context.Context, fleetName, title string, impact fleet.Impact, body string) (fleet.Incident, error) {
-	update, err := d.newUpdate(fleet.Investigating, cmp.Or(body, "We are looking into it."))
-	if title = strings.TrimSpace(title); title == "" {
-		err = errors.New("the incident has no title")
-	}
-	if err = cmp.Or(err, checkTitle(title)); err != nil {
+	update, err := d.newUpdate(fleet.Investigating, cmp.Or(strings.TrimSpace(body), "We are looking into it."))
+	title, impact = strings.TrimSpace(title), cmp.Or(impact, fleet.Minor)
+	switch err = cmp.Or(err, checkTitle(title)); {
+	case err != nil:
 		return fleet.Incident{}, err
+	case title == "":
+		return fleet.Incident{}, refusal.Invalid("The incident has no title.")
+	case !slices.Contains(impacts, impact):
+		return fleet.Incident{}, refusal.Invalid("An impact is minor, major or critical.")
 	}
 	incident := fleet.Incident{ID: fleet.NewIncidentID(), Title: title, Manual: true, Impact: impact, Start: update.At, Updates: []fleet.Update{update}}
-	org, fleets, err := d.page(ctx)
+	fleets, err := d.Store.Fleets(ctx, d.Org)
+	if err == nil && fleetName != "" {
+		var f store.Fleet
+		f, err = findFleet(fleets, fleetName)
+		incident.Fleet = f.ID
+	}
 	if err != nil {
 		return fleet.Incident{}, err
 	}
-	if fleetName != "" {
-		f, err := findFleet(fleets, fleetName)
-		if err != nil {
-			return fleet.Incident{}, err
-		}
-		incident.Fleet = f.ID
-	}
-	return incident, d.Store.AddIncident(ctx, store.Incident{Org: d.Org, Incident: incident}, notice.Update(org.Site, title, incident))
+	return incident, d.audited("incident.open", incident.ID).AddIncident(ctx, store.Incident{Org: d.Org, Incident: incident}, notice.Update(fleetOf(fleets, incident), incident))
 }
 
 // UpdateIncident posts an update. With no status, it keeps the last one.
@@ -61,24 +72,24 @@ func (d Desk) UpdateIncident(ctx context.Context, id string, status fleet.Update
 	if err != nil {
 		return err
 	}
-	org, fleets, err := d.page(ctx)
+	fleets, err := d.Store.Fleets(ctx, d.Org)
 	if err != nil {
 		return err
 	}
-	return d.Store.EditIncident(ctx, d.Org, id, func(incident *fleet.Incident) (fleet.Event, error) {
+	return orMissing(d.audited("incident.update", id).EditIncident(ctx, d.Org, id, func(incident *fleet.Incident) (fleet.Event, error) {
 		update.Status = cmp.Or(status, lastStatus(*incident))
 		over := update.Status == fleet.Resolved || update.Status == fleet.Postmortem
 		switch {
 		case len(incident.Updates) >= mostUpdates:
-			return fleet.Event{}, fmt.Errorf("it has %d updates, which is the most", mostUpdates)
+			return fleet.Event{}, refusal.Conflict("The incident has %d updates, which is the most.", mostUpdates)
 		case over && incident.Ongoing() && !incident.Manual:
-			return fleet.Event{}, errors.New("the probers still see it, and it will close by itself; use the status monitoring until then")
+			return fleet.Event{}, refusal.Conflict("The probers still see this incident, and it will close by itself. Use the status monitoring until then.")
 		case over && incident.Ongoing():
 			incident.End = max(update.At, incident.Start+1)
 		}
 		incident.Updates = append(incident.Updates, update)
-		return notice.Update(org.Site, cmp.Or(incident.Title, "Incident at "+fleetOf(fleets, *incident).Title), *incident), nil
-	})
+		return notice.Update(fleetOf(fleets, *incident), *incident), nil
+	}), "incident")
 }
 
 func lastStatus(incident fleet.Incident) fleet.UpdateStatus {
@@ -89,15 +100,6 @@ func lastStatus(incident fleet.Incident) fleet.UpdateStatus {
 		return fleet.Investigating
 	}
 	return incident.Updates[len(incident.Updates)-1].Status
-}
-
-func (d Desk) page(ctx context.Context) (store.Org, []store.Fleet, error) {
-	org, err := d.Store.Org(ctx, d.Org)
-	if err != nil {
-		return org, nil, err
-	}
-	fleets, err := d.Store.Fleets(ctx, d.Org)
-	return org, fleets, err
 }
 
 func fleetOf(fleets []store.Fleet, incident fleet.Incident) *fleet.Fleet {
@@ -115,14 +117,21 @@ type Listed struct {
 
 // Incidents lists the incidents, newest first.
 func (d Desk) Incidents(ctx context.Context) ([]Listed, error) {
+	if err := d.need(store.Viewer); err != nil {
+		return nil, err
+	}
 	fleets, err := d.Store.Fleets(ctx, d.Org)
 	if err != nil {
 		return nil, err
 	}
+	names := map[fleet.ID]string{}
+	for _, f := range fleets {
+		names[f.ID] = f.Fleet.Name
+	}
 	incidents, err := d.Store.Incidents(ctx, d.Org)
 	listed := make([]Listed, len(incidents))
 	for i, incident := range incidents {
-		listed[i] = Listed{Incident: incident.Incident, FleetName: fleetOf(fleets, incident.Incident).Name}
+		listed[i] = Listed{Incident: incident.Incident, FleetName: names[incident.Fleet]}
 	}
 	slices.SortFunc(listed, func(a, b Listed) int { return fleet.NewestFirst(a.Incident, b.Incident) })
 	return listed, err
@@ -136,7 +145,7 @@ func (d Desk) Evidence(ctx context.Context, id string) (Listed, []store.Evidence
 	}
 	i := slices.IndexFunc(incidents, func(l Listed) bool { return l.ID == id })
 	if i < 0 {
-		return Listed{}, nil, fmt.Errorf("there is no incident %q; `ajar incident list` shows them", id)
+		return Listed{}, nil, refusal.NotFound("There is no such incident.")
 	}
 	incident := incidents[i]
 	evidence, err := d.Store.Evidence(ctx, incident.Fleet, incident.Start, cmp.Or(incident.End, fleet.At(d.Now())))

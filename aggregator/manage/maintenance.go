@@ -2,13 +2,13 @@ package manage
 
 import (
 	"context"
-	"errors"
-	"fmt"
 	"slices"
 	"strings"
 	"time"
 
 	"ajar/fleet"
+	"ajar/internal/printable"
+	"ajar/internal/refusal"
 	"ajar/store"
 )
 
@@ -24,18 +24,22 @@ const (
 	longestWindow = 7 * fleet.Day
 	// windowMemory outlasts any report that could still arrive for a past window.
 	windowMemory = 90 * fleet.Day
+	mostWindows  = 1000
 )
 
 // StartMaintenance starts a window now, and returns the names of the fleets that it is in.
 func (d Desk) StartMaintenance(ctx context.Context, scope Scope, title string, length time.Duration) (names []string, err error) {
+	if err := d.need(store.Editor); err != nil {
+		return nil, err
+	}
 	if length < time.Second || length > longestWindow {
-		return nil, fmt.Errorf("maintenance lasts from 1 s to %s", fleet.Lasting(longestWindow))
+		return nil, refusal.Invalid("Maintenance lasts from 1 s to %s.", fleet.Lasting(longestWindow))
 	}
 	if err := checkTitle(title); err != nil {
 		return nil, err
 	}
 	now := fleet.At(d.Now())
-	return d.editWindows(ctx, scope, func(f *store.Fleet, hosts []string) bool {
+	return d.editWindows(ctx, "maintenance.start", scope, func(f *store.Fleet, hosts []string) bool {
 		f.Windows = append(f.Windows, fleet.Window{Title: title, Start: now, End: now.Add(length), Hosts: hosts})
 		return true
 	})
@@ -46,7 +50,7 @@ func (d Desk) StartMaintenance(ctx context.Context, scope Scope, title string, l
 // error, so that a deploy that outlasted its window does not fail at its last step.
 func (d Desk) EndMaintenance(ctx context.Context, scope Scope) ([]string, error) {
 	now := fleet.At(d.Now())
-	return d.editWindows(ctx, scope, func(f *store.Fleet, hosts []string) (ended bool) {
+	return d.editWindows(ctx, "maintenance.end", scope, func(f *store.Fleet, hosts []string) (ended bool) {
 		for i, window := range f.Windows {
 			others := slices.DeleteFunc(slices.Clone(window.Hosts), func(host string) bool { return slices.Contains(hosts, host) })
 			if window.End <= now || len(hosts) > 0 && len(others) == len(window.Hosts) {
@@ -61,17 +65,18 @@ func (d Desk) EndMaintenance(ctx context.Context, scope Scope) ([]string, error)
 	})
 }
 
-func (d Desk) editWindows(ctx context.Context, scope Scope, edit func(f *store.Fleet, hosts []string) bool) (names []string, err error) {
-	err = d.Store.EditWindows(ctx, d.Org, d.Now().Add(-windowMemory), func(fleets []store.Fleet) (changed []store.Fleet, err error) {
-		if fleets, err = scope.fleets(fleets); err != nil {
-			return nil, err
-		}
+func (d Desk) editWindows(ctx context.Context, action string, scope Scope, edit func(f *store.Fleet, hosts []string) bool) (names []string, err error) {
+	subject := printable.Line(strings.TrimSpace(scope.Fleet+" "+strings.Join(scope.Hosts, " ")), MostTitleBytes)
+	err = d.edit(ctx, store.Editor, action, subject, func(setup *store.Setup) error {
+		fleets, err := scope.fleets(slices.Clone(setup.Fleets))
 		for _, f := range fleets {
+			f.Windows = slices.DeleteFunc(slices.Clone(f.Windows), func(w fleet.Window) bool { return w.End < d.now().Add(-windowMemory) })
 			if edit(&f, scope.hostsIn(f.Fleet)) {
-				changed, names = append(changed, f), append(names, f.Fleet.Name)
+				setup.Fleets[setup.Find(f.Fleet.Name)].Windows = f.Windows[max(0, len(f.Windows)-mostWindows):]
+				names = append(names, f.Fleet.Name)
 			}
 		}
-		return changed, nil
+		return err
 	})
 	return names, err
 }
@@ -86,13 +91,13 @@ func (s Scope) fleets(all []store.Fleet) ([]store.Fleet, error) {
 	}
 	if len(s.Hosts) == 0 {
 		if len(all) != 1 {
-			return nil, errors.New("say what it is for, with --host or --fleet")
+			return nil, refusal.Invalid("Say which fleet or host the maintenance is for.")
 		}
 		return all, nil
 	}
 	for _, host := range s.Hosts {
 		if !slices.ContainsFunc(all, func(f store.Fleet) bool { return slices.Contains(s.hostsIn(f.Fleet), host) }) {
-			return nil, fmt.Errorf("no such fleet has a host %q; name it as the status page does, and give --fleet for a mail exchanger", host)
+			return nil, refusal.NotFound("There is no host %q. Name it as the status page does, and name the fleet too for a mail exchanger.", host)
 		}
 	}
 	return slices.DeleteFunc(all, func(f store.Fleet) bool { return len(s.hostsIn(f.Fleet)) == 0 }), nil

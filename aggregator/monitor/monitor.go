@@ -19,7 +19,9 @@ type Monitor struct {
 	Name         string
 	Troubled     func() bool
 	Destinations func() []fleet.Destination
-	Sender       *alert.Sender
+	Sender       interface {
+		Send(context.Context, fleet.Destination, fleet.Event) error
+	}
 	// Marker starts the names of the files that record announced trouble, so that a
 	// restart neither raises it under a second id nor forgets to end it.
 	Marker string

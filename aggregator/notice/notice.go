@@ -3,6 +3,7 @@
 package notice
 
 import (
+	"cmp"
 	"crypto/rand"
 	"fmt"
 	"time"
@@ -10,13 +11,10 @@ import (
 	"ajar/fleet"
 )
 
-// kind is the type of every notice. It is not one that a destination can ask for.
-const kind fleet.EventType = "notice"
-
 // Outage returns the notice for an alert, if it is one that the public would care about.
 func Outage(alert fleet.Event, id fleet.ID, title string) (fleet.Event, bool) {
 	from := alert.Data
-	data := fleet.EventData{Since: from.Since, URL: from.URL}
+	data := fleet.EventData{Fleet: from.Fleet, Since: from.Since, Incident: from.Incident}
 	period := fmt.Sprintf("It was down for %s between %s and %s.",
 		fleet.Lasting(time.Duration(from.DownSeconds)*time.Second), fleet.Clock(from.Since), fleet.Clock(from.Until))
 	switch alert.Type {
@@ -29,22 +27,25 @@ func Outage(alert fleet.Event, id fleet.ID, title string) (fleet.Event, bool) {
 	default:
 		return fleet.Event{}, false
 	}
-	return fleet.NewEvent(kind, fleet.At(alert.Timestamp), data, id, alert.ID), true
+	return fleet.NewEvent(fleet.Notice, fleet.At(alert.Timestamp), data, id, alert.ID), true
 }
 
-// Update returns the notice of an incident's newest update.
-func Update(site fleet.Site, heading string, incident fleet.Incident) fleet.Event {
+// Update returns the notice of an incident's newest update. Of is its fleet, or empty.
+func Update(of *fleet.Fleet, incident fleet.Incident) fleet.Event {
 	update := incident.Updates[len(incident.Updates)-1]
-	data := fleet.EventData{Summary: fmt.Sprintf("%s: %s", heading, update.Status), Notes: []string{update.Body}}
-	if site.URL != "" {
-		data.URL = site.URL + "incidents/" + incident.ID
-	}
-	return fleet.NewEvent(kind, update.At, data, incident.Fleet, rand.Text())
+	data := fleet.EventData{Fleet: of.Name, Incident: incident.ID, Notes: []string{update.Body},
+		Summary: fmt.Sprintf("%s: %s", cmp.Or(incident.Title, "Incident at "+of.Title), update.Status)}
+	return fleet.NewEvent(fleet.Notice, update.At, data, incident.Fleet, rand.Text())
+}
+
+// Link is where a notice leads, for a subscriber of that page.
+func Link(site fleet.Site, notice fleet.Event) string {
+	return cmp.Or(notice.Data.URL, site.URL+"incidents/"+notice.Data.Incident)
 }
 
 // Confirmation asks whoever owns an address whether they want the page's mail.
 func Confirmation(site fleet.Site, token string, now fleet.Instant) fleet.Event {
-	return fleet.NewEvent(kind, now, fleet.EventData{
+	return fleet.NewEvent(fleet.Notice, now, fleet.EventData{
 		Summary: "Confirm your subscription",
 		Notes: []string{fmt.Sprintf("Somebody asked for %s to mail this address when there is an incident. "+
 			"To agree, open the link below within a day. If it was not you, do nothing.", site.Title)},

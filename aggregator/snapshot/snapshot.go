@@ -12,9 +12,11 @@ import (
 // Page is one status page.
 type Page struct {
 	// Org is the id of the organisation that the page belongs to.
-	Org  int64
-	Slug string
-	Site fleet.Site
+	Org fleet.OrgID
+	// Private means that only its members may see the page.
+	Private bool
+	Slug    string
+	Site    fleet.Site
 	// At is the moment that the page speaks of. Pages read no clock of their own.
 	At fleet.Instant
 	// Stale means that the database is out of reach, and At is when it was last read.
@@ -40,6 +42,8 @@ type Fleet struct {
 	Verdict *fleet.Verdict
 	// Checked is the start of that round, or zero.
 	Checked fleet.Instant
+	// Round is its slot, which a fleet's first round began before Checked.
+	Round fleet.Round
 	// Lapsed means that reports have stopped, so that the verdict's doors are no longer known.
 	Lapsed  bool
 	Regions []Region

@@ -121,6 +121,9 @@ func Cause(v *fleet.Verdict, host string) string {
 			slow++
 		}
 	}
+	if closed[fleet.StageLate] > 0 {
+		return "A check-in was missed."
+	}
 	var clauses []string
 	add := func(doors int, words string) {
 		if doors > 0 {

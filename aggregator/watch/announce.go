@@ -33,6 +33,9 @@ func (w *Watch) announceAlarms(due []reading, v *fleet.Verdict) {
 		addEvidence(&data, group, v)
 		data.Summary = alarmSummary(w.Revision.Fleet.Title, group, v)
 		data.Notes = alarmNotes(data, v)
+		if w.Revision.Fleet.Timer != nil {
+			data.Summary, data.Notes = w.Revision.Fleet.Title+" has missed its check-in.", []string{v.Doors[0].Detail}
+		}
 		w.emit(kind, data, "")
 	}
 }
@@ -55,6 +58,9 @@ func (w *Watch) announceEnds(ended []reading, v *fleet.Verdict) {
 			data.DownSeconds = w.downtime(group[0].alarm.Streak).DownSeconds()
 		}
 		data.Notes = []string{lasted(data), doorsNow(data)}
+		if w.Revision.Fleet.Timer != nil {
+			data.Summary, data.Notes = w.Revision.Fleet.Title+" has checked in again.", data.Notes[:1]
+		}
 		w.emit(kind, data, "")
 	}
 }

@@ -11,7 +11,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"ajar/alert"
+	"ajar/aggregator/snapshot"
 	"ajar/fleet"
 	"ajar/store"
 )
@@ -21,14 +21,14 @@ type Aggregator interface {
 	// Fence is zero unless that aggregator holds the lease. Only the holder delivers.
 	Fence() store.Fence
 	Destinations(store.OrgID) []fleet.Destination
-	Site(store.OrgID) fleet.Site
+	Page(slug string) *snapshot.Page
 }
 
 // Outbox sends what waits in the store.
 type Outbox struct {
 	Store      *store.Store
 	Aggregator Aggregator
-	Sender     *alert.Sender
+	Senders    Senders
 	Now        func() time.Time
 	Log        *slog.Logger
 	// Wake makes the outbox look at once, rather than at its next tick.

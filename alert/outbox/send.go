@@ -22,7 +22,7 @@ func (o *Outbox) send(ctx context.Context, d store.Delivery) (label string, err 
 		// At first it may only be that this aggregator has yet to publish the edit that added it.
 		return Label(to), &alert.Failure{Reason: "the destination is no longer among the alerts", Permanent: d.Attempts > 0}
 	}
-	return Label(to), o.Sender.Send(ctx, to, d.Event)
+	return Label(to), o.Senders.Send(ctx, to, d.Event)
 }
 
 // Find returns the destination with that key, unless it has been removed.
@@ -42,20 +42,21 @@ func Label(to fleet.Destination) string {
 }
 
 func (o *Outbox) mailSubscriber(ctx context.Context, d store.Delivery, token string) error {
-	email, err := o.Store.SubscriberEmail(ctx, token)
+	subscriber, err := o.Store.Subscriber(ctx, token)
+	page := o.Aggregator.Page(subscriber.Page)
 	switch {
-	case errors.Is(err, store.ErrNotFound):
+	case errors.Is(err, store.ErrNotFound) || page == nil:
 		return &alert.Failure{Reason: "the subscriber has left", Permanent: true}
 	case err != nil:
 		return err
-	case o.Sender.Mail == nil:
+	case o.Senders.Operator.Mail == nil:
 		return &alert.Failure{Reason: "this aggregator has no --smtp-url"}
 	}
-	site, data := o.Aggregator.Site(d.Org), d.Event.Data
+	site, data := page.Site, d.Event.Data
 	unsubscribe := notice.UnsubscribeURL(site, token)
-	paragraphs := slices.Concat(data.Notes, []string{data.URL, "To get no more of this mail: " + unsubscribe})
-	return o.Sender.Mail.Send(ctx, alert.Letter{
-		ID: d.Event.ID, To: email, Subject: "[" + site.Title + "] " + data.Summary,
+	paragraphs := slices.Concat(data.Notes, []string{notice.Link(site, d.Event), "To get no more of this mail: " + unsubscribe})
+	return o.Senders.Operator.Mail.Send(ctx, alert.Letter{
+		ID: d.Event.ID, To: subscriber.Email, Subject: "[" + site.Title + "] " + data.Summary,
 		Text: strings.Join(paragraphs, "\n\n") + "\n", Unsubscribe: unsubscribe,
 	})
 }

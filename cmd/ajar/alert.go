@@ -6,12 +6,13 @@ import (
 	"fmt"
 	"os"
 	"strconv"
-	"time"
 
+	"ajar/aggregator/manage"
 	"ajar/alert"
 	"ajar/alert/outbox"
 	"ajar/fleet"
 	"ajar/fleet/fleetfile"
+	"ajar/internal/guard"
 	"ajar/store"
 )
 
@@ -24,6 +25,7 @@ type alertCommands struct {
 type alertTest struct {
 	File string `short:"f" placeholder:"FILE" help:"The fleet file. Without it, ajar.yaml if there is one, or else the database's destinations."`
 	mailFlags
+	guardFlags
 	storageFlags
 }
 
@@ -40,7 +42,7 @@ func (c *alertTest) Run(ctx context.Context) error {
 		return err
 	}
 	failures := 0
-	for i, err := range outbox.Test(ctx, &alert.Sender{Client: alert.NewClient(nil), Mail: mailer, Now: time.Now}, destinations) {
+	for i, err := range outbox.NewSenders(mailer, guard.Guard{Allow: c.AllowNet}.DialContext).Test(ctx, destinations) {
 		if err != nil {
 			failures++
 			fmt.Printf("FAILED  %s: %v\n", alert.Label(destinations[i]), err)
@@ -57,7 +59,7 @@ func (c *alertTest) destinations(ctx context.Context) (destinations []fleet.Dest
 		if err != nil {
 			return nil, err
 		}
-		return config.Alerts, nil
+		return config.FileAlerts(), nil
 	}
 	err = c.withStore(ctx, func(db *store.Store) error {
 		org, err := db.Org(ctx, store.Operator)
@@ -73,20 +75,15 @@ type alertList struct {
 }
 
 func (c *alertList) Run(ctx context.Context) error {
-	return c.withStore(ctx, func(db *store.Store) error {
-		org, err := db.Org(ctx, store.Operator)
-		if err != nil {
-			return err
-		}
-		deliveries, err := db.Deliveries(ctx, org.ID, int(c.Limit))
+	return c.withDesk(ctx, func(desk manage.Desk) error {
+		deliveries, err := desk.Deliveries(ctx, 0, int(c.Limit))
 		if err != nil {
 			return err
 		}
 		rows := [][]string{{"RAISED", "TYPE", "FLEET", "TO", "STATE", "TRIES", "PROBLEM"}}
 		for _, d := range deliveries {
-			to, _ := outbox.Find(org.Destinations, d.Destination)
 			rows = append(rows, []string{fleet.Clock(d.Event.Timestamp), string(d.Event.Type), d.Event.Data.Fleet,
-				outbox.Label(to), string(d.State), strconv.Itoa(d.Attempts), d.Problem})
+				d.To, string(d.State), strconv.Itoa(d.Attempts), d.Problem})
 		}
 		return printTable(rows)
 	})

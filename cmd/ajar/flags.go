@@ -66,6 +66,10 @@ func (f probingFlags) options() prober.Options {
 	return o
 }
 
+type guardFlags struct {
+	AllowNet []netip.Prefix `placeholder:"CIDR" help:"Let fleets and alerts from the dashboard and the API reach this private range."`
+}
+
 type mailFlags struct {
 	SMTPURL  string `name:"smtp-url" placeholder:"URL" help:"The server that sends mail, as smtp://user:password@host:587 or smtps://."`
 	MailFrom string `placeholder:"ADDRESS" help:"Who that mail is from."`
@@ -124,5 +128,8 @@ func (f storageFlags) withStore(ctx context.Context, work func(*store.Store) err
 }
 
 func (f storageFlags) withDesk(ctx context.Context, work func(manage.Desk) error) error {
-	return f.withStore(ctx, func(db *store.Store) error { return work(manage.Desk{Store: db, Org: store.Operator, Now: time.Now}) })
+	return f.withStore(ctx, func(db *store.Store) error {
+		office := &manage.Office{Store: db, Now: time.Now}
+		return work(office.Desk(store.Operator, "operator", store.Owner))
+	})
 }

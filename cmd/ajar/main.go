@@ -30,6 +30,9 @@ type commands struct {
 	Export  exportCommand  `cmd:"" help:"Write everything to standard output."`
 	Import  importCommand  `cmd:"" help:"Load an export from standard input into an empty database."`
 
+	Version    versionCommand    `cmd:"" help:"Print the version."`
+	Completion completionCommand `cmd:"" help:"Print a completion script for bash, zsh or fish."`
+
 	LogLevel slog.Level `default:"info" placeholder:"LEVEL" help:"Least level to log: debug, info, warn or error."`
 	LogJSON  bool       `name:"log-json" help:"Log as JSON."`
 }

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -40,6 +41,9 @@ type serveCommand struct {
 	storageFlags
 	NoLocalProbe bool `help:"Leave the probing to the regions."`
 	probingFlags
+	guardFlags
+	publicFlags
+	accountFlags
 	mailFlags
 	NoSubscriptions bool `help:"Do not let visitors subscribe by email."`
 
@@ -51,6 +55,7 @@ type serveCommand struct {
 	HeartbeatURL   string         `name:"heartbeat-url" placeholder:"URL" help:"Fetch this while rounds are being judged, so that something else can watch Ajar."`
 	HeartbeatEvery duration       `default:"15s" placeholder:"TIME" help:"The least time between heartbeats (${default})."`
 	MetricsListen  string         `placeholder:"ADDR" help:"Serve Prometheus metrics here."`
+	CheckInListen  string         `name:"check-in-listen" placeholder:"ADDR" help:"Take timers' check-ins by SMTP here. It relays nothing."`
 	TrustedProxy   []netip.Prefix `placeholder:"CIDR" help:"Believe these proxies about a client's address."`
 	ClientIPHeader string         `name:"client-ip-header" default:"X-Forwarded-For" placeholder:"NAME" help:"The header in which they give it (${default})."`
 	Drain          time.Duration  `default:"1s" placeholder:"TIME" help:"How long to stay up, unready, before stopping (${default})."`
@@ -73,6 +78,7 @@ func (c *serveCommand) Run(ctx context.Context, log *slog.Logger) (err error) {
 	reload := make(chan os.Signal, 1)
 	signal.Notify(reload, syscall.SIGHUP)
 	o := serve.Options{
+		Probing: c.options(), AllowNet: c.AllowNet,
 		Storage: c.storage(), File: c.file(), Targets: c.Targets, Reload: reload,
 		TrustedProxies: c.TrustedProxy, ClientIPHeader: c.ClientIPHeader, Drain: c.Drain,
 		Retention: time.Duration(c.Retention), Backups: jobs.Backups{Dir: c.BackupDir, Keep: c.BackupKeep},
@@ -87,18 +93,28 @@ func (c *serveCommand) Run(ctx context.Context, log *slog.Logger) (err error) {
 	if o.Mail, err = c.mailer(); err != nil {
 		return err
 	}
-	if o.Listener, err = listen("--listen", c.Listen); err != nil {
+	if err := cmp.Or(c.publicFlags.fill(&o), c.accountFlags.fill(&o)); err != nil {
 		return err
 	}
-	if c.MetricsListen != "" {
-		if o.Metrics, err = listen("--metrics-listen", c.MetricsListen); err != nil {
-			return err
-		}
+	if err := c.listenAll(&o); err != nil {
+		return err
 	}
 	if o.File == "" && len(o.Targets) == 0 && c.absent() != nil {
 		log.Warn("there is nothing to probe yet; give a target, such as `ajar serve example.com`, or -f FILE")
 	}
 	return serve.Run(ctx, o)
+}
+
+func (c *serveCommand) listenAll(o *serve.Options) (err error) {
+	optional := func(flag, address string) (listener net.Listener) {
+		if address != "" && err == nil {
+			listener, err = listen(flag, address)
+		}
+		return listener
+	}
+	o.Listener, err = listen("--listen", c.Listen)
+	o.TLS, o.Metrics, o.CheckInMail = optional("--tls-listen", c.TLSListen), optional("--metrics-listen", c.MetricsListen), optional("--check-in-listen", c.CheckInListen)
+	return err
 }
 
 type demoCommand struct {
@@ -119,6 +135,7 @@ type probeCommand struct {
 	Data       string   `default:"ajar-data" placeholder:"DIR" help:"The folder for the spool and the last fleets (${default})."`
 	AllowHTTP  bool     `name:"allow-http" help:"Allow plain HTTP to an aggregator on another machine."`
 	probingFlags
+	guardFlags
 }
 
 func (c *probeCommand) Run(ctx context.Context, log *slog.Logger) error {
@@ -126,5 +143,6 @@ func (c *probeCommand) Run(ctx context.Context, log *slog.Logger) error {
 	if err != nil {
 		return err
 	}
-	return serve.Probe(ctx, link, c.Data, c.options(), log)
+	options := c.options()
+	return serve.Probe(ctx, link, c.Data, options, log)
 }

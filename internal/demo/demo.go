@@ -51,8 +51,10 @@ func Run(ctx context.Context, listener net.Listener, out io.Writer) error {
 	go play(ctx, world, story)
 	return serve.Run(ctx, serve.Options{
 		Storage: storage, Listener: listener, Probers: probers, Retention: aggregator.DefaultRetention,
-		Notice: "This is a demo. The fleet is simulated, and so is all history from before it started.",
-		Log:    slog.New(slog.NewTextHandler(os.Stderr, &slog.HandlerOptions{Level: slog.LevelError})),
+		URL: page, Probing: prober.Options{Network: world.Network(regions[0])},
+		OnSetupLink: func(link string) { story.say("sign-in", "To see the dashboard, make an account at "+link) },
+		Notice:      "This is a demo. The fleet is simulated, and so is all history from before it started.",
+		Log:         slog.New(slog.NewTextHandler(os.Stderr, &slog.HandlerOptions{Level: slog.LevelError})),
 	})
 }
 

@@ -13,16 +13,17 @@ import (
 	"sync/atomic"
 	"time"
 
+	"ajar/account"
 	"ajar/aggregator"
 	"ajar/aggregator/jobs"
-	"ajar/aggregator/metrics"
 	"ajar/aggregator/monitor"
 	"ajar/alert"
 	"ajar/alert/outbox"
 	"ajar/fleet"
+	"ajar/internal/guard"
 	"ajar/prober"
 	"ajar/store"
-	"ajar/web"
+	"ajar/web/autotls"
 )
 
 // Options are the settings of `ajar serve`.
@@ -34,15 +35,29 @@ type Options struct {
 	// Reload yields when the operator asks for the file to be read again.
 	Reload <-chan os.Signal
 
-	// Metrics may be nil.
-	Listener, Metrics net.Listener
-	TrustedProxies    []netip.Prefix
-	ClientIPHeader    string
+	// URL is where the public reaches this installation, with a final slash. It may be empty.
+	URL      string
+	Listener net.Listener
+	// These may be nil. With TLS, Listener only redirects to it. CheckInMail takes timers' check-ins by SMTP.
+	Metrics, TLS, CheckInMail net.Listener
+	// ACME says where TLS gets its certificates.
+	ACME           autotls.Options
+	TrustedProxies []netip.Prefix
+	ClientIPHeader string
 	// Drain is how long to go on serving, unready, so that a load balancer can notice.
 	Drain time.Duration
 
+	OpenSignUp bool
+	OIDC       *account.OIDC
+	// OnSetupLink is given the link that makes the operator's account, while there is none.
+	OnSetupLink func(link string)
+
 	// Probers run in this process, by the name of their region.
 	Probers map[string]prober.Options
+	// Probing is how this process looks at the network for its members.
+	Probing prober.Options
+	// AllowNet are the private ranges that members may reach.
+	AllowNet []netip.Prefix
 
 	Retention       time.Duration
 	Backups         jobs.Backups
@@ -58,6 +73,7 @@ type server struct {
 	Options
 	aggregator     *aggregator.Aggregator
 	config         *fleet.Config
+	senders        outbox.Senders
 	alerts, judged chan struct{}
 	stopping       atomic.Bool
 	// fail stops the server with an error.
@@ -95,9 +111,11 @@ func (s *server) prepare(ctx context.Context, db *store.Store) error {
 	if err != nil {
 		return err
 	}
+	s.senders = outbox.NewSenders(s.Mail, guard.Guard{Allow: s.AllowNet}.DialContext)
 	_, local := s.Probers[store.LocalRegion]
 	s.aggregator = aggregator.New(aggregator.Options{
 		Store: db, Name: name, Now: time.Now, Log: s.Log, Retention: s.Retention, LocalRegion: local, Notice: s.Notice,
+		URL: s.URL, CheckInFile: s.Storage.path("check-ins"),
 		Subscriptions: s.Mail != nil && !s.NoSubscriptions, OnAlerts: signal(s.alerts), OnJudged: signal(s.judged),
 	})
 	if s.config != nil {
@@ -142,7 +160,9 @@ func (s *server) run(ctx context.Context, loaded os.FileInfo) error {
 		return context.Cause(failed)
 	}
 	defer s.startWork(loaded).stop()
-	defer s.startListening().stop()
+	front := s.newStage()
+	defer front.stop()
+	front.try(s.serveRequests)
 
 	select {
 	case <-failed.Done():
@@ -156,13 +176,12 @@ func (s *server) run(ctx context.Context, loaded os.FileInfo) error {
 
 func (s *server) startWork(loaded os.FileInfo) *stage {
 	a, work := s.aggregator, s.newStage()
-	sender := &alert.Sender{Client: alert.NewClient(nil), Mail: s.Mail, Now: time.Now}
-	work.start((&outbox.Outbox{Store: a.Store, Aggregator: a, Sender: sender, Now: time.Now, Log: s.Log, Wake: s.alerts}).Run)
+	work.start((&outbox.Outbox{Store: a.Store, Aggregator: a, Senders: s.senders, Now: time.Now, Log: s.Log, Wake: s.alerts}).Run)
 	work.start((&jobs.Jobs{Store: a.Store, Fence: a.Fence, Retention: s.Retention, Backups: s.Backups, Now: time.Now, Log: s.Log}).Run)
-	work.start((&monitor.Monitor{Name: a.Name, Troubled: a.Troubled, Sender: sender, Marker: s.Storage.path("degraded"), Now: time.Now, Log: s.Log,
+	work.start((&monitor.Monitor{Name: a.Name, Troubled: a.Troubled, Sender: s.senders, Marker: s.Storage.path("degraded"), Now: time.Now, Log: s.Log,
 		Destinations: func() []fleet.Destination { return a.Destinations(store.Operator) }}).Run)
 	if s.HeartbeatURL != "" {
-		work.start(monitor.Heartbeat{URL: s.HeartbeatURL, Every: s.HeartbeatEvery, Client: sender.Client, Judged: s.judged, Log: s.Log}.Run)
+		work.start(monitor.Heartbeat{URL: s.HeartbeatURL, Every: s.HeartbeatEvery, Client: s.senders.Operator.Client, Judged: s.judged, Log: s.Log}.Run)
 	}
 	if s.Storage.DatabaseURL != "" {
 		work.start(s.keepSnapshot)
@@ -172,22 +191,9 @@ func (s *server) startWork(loaded os.FileInfo) *stage {
 	}
 	for _, name := range slices.Sorted(maps.Keys(s.Probers)) {
 		work.try(func(ctx context.Context) error {
-			return Probe(ctx, aggregator.LocalLink{Aggregator: a, Region: name}, s.Storage.path("region-"+name), s.Probers[name], s.Log.With("region", name))
+			options := s.Probers[name]
+			return Probe(ctx, aggregator.LocalLink{Aggregator: a, Region: name}, s.Storage.path("region-"+name), options, s.Log.With("region", name))
 		})
 	}
 	return work
-}
-
-func (s *server) startListening() *stage {
-	front := s.newStage()
-	handler := web.Handler(web.Options{Aggregator: s.aggregator, Ready: func() bool { return !s.stopping.Load() },
-		TrustedProxies: s.TrustedProxies, ClientIPHeader: s.ClientIPHeader, Log: s.Log})
-	front.try(func(ctx context.Context) error { return s.listen(ctx, s.Listener, handler) })
-	if s.Metrics != nil {
-		front.try(func(ctx context.Context) error {
-			return s.listen(ctx, s.Metrics, metrics.Handler(s.aggregator, s.Backups))
-		})
-	}
-	s.Log.Info("serving the status page", "url", "http://"+s.Listener.Addr().String()+"/")
-	return front
 }

@@ -68,6 +68,9 @@ func (r routes) onPage(handle handler) echo.HandlerFunc {
 		if page == nil {
 			return echo.ErrNotFound
 		}
+		if page.Private {
+			page = &snapshot.Page{Site: fleet.Site{Title: "Status"}} // those who subscribed while it was public can still leave
+		}
 		ctx, cancel := context.WithTimeout(c.Request().Context(), 5*time.Second)
 		defer cancel()
 		a, err := handle(ctx, c, page)
@@ -99,7 +102,7 @@ func (r routes) subscribe(ctx context.Context, c echo.Context, page *snapshot.Pa
 	}
 	now := r.aggregator.Now()
 	if err = store.ErrTooManyAsks; r.limiter(c.RealIP()).AllowN(now, 1) {
-		err = r.aggregator.Store.Subscribe(ctx, store.OrgID(page.Org), strings.ToLower(address.Address), fleet.At(now), func(token string) fleet.Event {
+		err = r.aggregator.Store.Subscribe(ctx, page.Org, page.Slug, strings.ToLower(address.Address), fleet.At(now), func(token string) fleet.Event {
 			return notice.Confirmation(page.Site, token, fleet.At(now))
 		})
 	}

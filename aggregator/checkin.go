@@ -1,0 +1,106 @@
+package aggregator
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"errors"
+	"maps"
+	"os"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/natefinch/atomic"
+
+	"ajar/fleet"
+	"ajar/store"
+)
+
+// ErrNoTimer means that no timer has a token.
+var ErrNoTimer = errors.New("no timer has that token")
+
+// checkInPatience is how long a check-in waits for the database before it goes to disk instead.
+const checkInPatience = 2 * time.Second
+
+// HasTimer reports whether a timer has the token. It fails if this aggregator cannot tell.
+func (a *Aggregator) HasTimer(token string) error {
+	_, err := a.timer(token)
+	return err
+}
+
+func (a *Aggregator) timer(token string) (fleet.ID, error) {
+	id, found := a.view.Load().pings[strings.ToLower(token)]
+	switch {
+	case found:
+		return id, nil
+	case a.Stale():
+		return 0, errNotReady
+	}
+	return 0, ErrNoTimer
+}
+
+// CheckIn stamps a timer's check-in with this aggregator's time. Without an error it is
+// durable: in the database or, while that is away, on this aggregator's disk.
+func (a *Aggregator) CheckIn(ctx context.Context, token string) error {
+	id, err := a.timer(token)
+	if err != nil {
+		return err
+	}
+	checkIn := store.CheckIns{id: a.now()}
+	if !a.Stale() {
+		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), checkInPatience)
+		defer cancel()
+		if a.Store.CheckIn(ctx, checkIn) == nil {
+			return nil
+		}
+	}
+	return a.checkIns.change(a.CheckInFile, func(waiting store.CheckIns) { waiting[id] = max(waiting[id], checkIn[id]) })
+}
+
+// waitingCheckIns are those that the database has yet to take.
+type waitingCheckIns struct {
+	mu     sync.Mutex
+	latest store.CheckIns
+}
+
+func (w *waitingCheckIns) change(path string, change func(store.CheckIns)) error {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	change(w.latest)
+	encoded, err := json.Marshal(w.latest)
+	if err != nil {
+		return err
+	}
+	return atomic.WriteFile(path, bytes.NewReader(encoded))
+}
+
+func (a *Aggregator) loadCheckIns() {
+	a.checkIns.latest = store.CheckIns{}
+	encoded, err := os.ReadFile(a.CheckInFile)
+	if err == nil {
+		err = json.Unmarshal(encoded, &a.checkIns.latest)
+	}
+	if err != nil && !errors.Is(err, os.ErrNotExist) {
+		a.Log.Error("check-ins that waited for the database could not be read", "file", a.CheckInFile, "error", err)
+	}
+}
+
+func (a *Aggregator) flushCheckIns(ctx context.Context) error {
+	a.checkIns.mu.Lock()
+	waiting := maps.Clone(a.checkIns.latest)
+	a.checkIns.mu.Unlock()
+	if len(waiting) == 0 {
+		return nil
+	}
+	ctx, cancel := context.WithTimeout(ctx, pollTimeout)
+	defer cancel()
+	if err := a.Store.CheckIn(ctx, waiting); err != nil {
+		return err
+	}
+	// If the file cannot be rewritten, its check-ins are only merged once more.
+	_ = a.checkIns.change(a.CheckInFile, func(latest store.CheckIns) {
+		maps.DeleteFunc(latest, func(id fleet.ID, at fleet.Instant) bool { return waiting[id] == at })
+	})
+	return nil
+}

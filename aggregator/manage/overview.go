@@ -1,0 +1,107 @@
+package manage
+
+import (
+	"context"
+	"slices"
+
+	"ajar/aggregator"
+	"ajar/aggregator/snapshot"
+	"ajar/fleet"
+	"ajar/fleet/fleetfile"
+	"ajar/store"
+)
+
+// Overview is an organisation as its members may see it, with no stored secret.
+type Overview struct {
+	ID    store.OrgID
+	Slug  string
+	Name  string
+	Quota store.Quota
+	// Live has every fleet and incident. Its fleets' Config holds secrets; show a Fleet's Shown instead.
+	Live         *snapshot.Page
+	Fleets       []Fleet
+	Pages        []Page
+	Destinations []Destination
+	// Regions are those not revoked, without their token hashes.
+	Regions []store.Region
+
+	stored []store.Fleet
+}
+
+// Fleet is a fleet or a timer, and how it is doing.
+type Fleet struct {
+	*snapshot.Fleet
+	Revision int64
+	// FromFile makes it read-only.
+	FromFile bool
+	// Windows are those started by hand, past ones too.
+	Windows fleet.Windows
+	// Ping is a timer's token. Whoever has it can check in, so viewers do not get it.
+	Ping string
+}
+
+// Shown is the fleet as in the file, with its secrets hidden.
+func (f Fleet) Shown() fleetfile.Spec { return fleetfile.Describe(fleetfile.Hide(f.Config)) }
+
+// Usage is how much of the quota is used.
+func (o Overview) Usage() Usage { return UsageOf(o.stored) }
+
+// Fleet returns the fleet with that name.
+func (o Overview) Fleet(name string) (Fleet, error) {
+	if i := slices.IndexFunc(o.Fleets, func(f Fleet) bool { return f.Config.Name == name }); i >= 0 {
+		return o.Fleets[i], nil
+	}
+	_, err := findFleet(o.stored, name)
+	return Fleet{}, err
+}
+
+// Overview reads the organisation, with every edit made so far. It costs the database one small query.
+func (d Desk) Overview(ctx context.Context) (Overview, error) {
+	if err := d.need(store.Viewer); err != nil {
+		return Overview{}, err
+	}
+	all, err := d.Live.Overview(ctx, d.Org)
+	if err != nil {
+		return Overview{}, orMissing(err, "organisation")
+	}
+	o := Overview{ID: all.ID, Slug: all.Slug, Name: all.Name, Quota: all.Quota, Live: all.Live, Fleets: make([]Fleet, len(all.Fleets)), stored: all.Fleets}
+	for i, f := range all.Fleets {
+		if o.Fleets[i] = (Fleet{Fleet: all.Live.Fleets[i], Revision: f.Number, FromFile: f.FromFile, Windows: f.Windows}); d.Role >= store.Editor {
+			o.Fleets[i].Ping = f.Ping
+		}
+	}
+	for _, page := range all.Pages {
+		o.Pages = append(o.Pages, Page{Page: page, URL: d.Live.PageURL(page), Main: page.Slug == all.Slug})
+	}
+	for _, to := range all.Destinations {
+		o.Destinations = append(o.Destinations, showDestination(to))
+	}
+	for _, region := range all.Regions {
+		if region.TokenHash = ""; region.Revoked == 0 {
+			o.Regions = append(o.Regions, region)
+		}
+	}
+	return o, nil
+}
+
+// Door reads each region's result at a door, its timings and its last failure.
+func (d Desk) Door(ctx context.Context, fleetName, id string) (aggregator.DoorHistory, error) {
+	o, err := d.Overview(ctx)
+	if err != nil {
+		return aggregator.DoorHistory{}, err
+	}
+	f, err := o.Fleet(fleetName)
+	if err != nil {
+		return aggregator.DoorHistory{}, err
+	}
+	history, err := d.Live.Door(ctx, f.Fleet, id)
+	return history, orMissing(err, "door")
+}
+
+// Audit lists the audit log, newest first, from before the entry with that id if it is not zero.
+func (d Desk) Audit(ctx context.Context, before int64, most int) ([]store.Entry, error) {
+	if err := d.need(store.Owner); err != nil {
+		return nil, err
+	}
+	return d.Store.Audit(ctx, d.Org, before, most)
+}

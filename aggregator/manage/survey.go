@@ -1,0 +1,20 @@
+package manage
+
+import (
+	"context"
+
+	"ajar/internal/refusal"
+	"ajar/internal/survey"
+)
+
+// Survey looks at a domain from this aggregator, and proposes the fleets to start from.
+func (d Desk) Survey(ctx context.Context, domain string) (survey.Survey, error) {
+	if err := d.errand(); err != nil {
+		return survey.Survey{}, err
+	}
+	found, err := survey.Run(ctx, d.Prober, domain)
+	if err != nil {
+		return found, refusal.Invalid("%w", err)
+	}
+	return found, nil
+}

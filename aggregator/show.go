@@ -1,0 +1,65 @@
+package aggregator
+
+import (
+	"time"
+
+	"ajar/aggregator/snapshot"
+	"ajar/aggregator/watch"
+	"ajar/fleet"
+)
+
+type shownFleet struct {
+	from  *fleetState
+	shown *snapshot.Fleet
+	// expires is when time alone may have changed it.
+	expires fleet.Instant
+}
+
+// refreshEvery is how often figures move on when no round does it for them.
+const refreshEvery = 10 * time.Second
+
+// announcedAhead is how far ahead pages show maintenance, and mostWindows how much of it.
+const announcedAhead, mostWindows = 7 * fleet.Day, 20
+
+func (a *Aggregator) showFleet(state *fleetState, now fleet.Instant) *snapshot.Fleet {
+	last := a.pages.fleets[state.ID]
+	if last.from == state && now < last.expires && now >= last.expires.Add(-refreshEvery) {
+		return last.shown
+	}
+	config, standing, expires := state.Fleet.Fleet, state.standing, now.Add(refreshEvery)
+	// current reports whether the round after the one with that end is still within its deadline.
+	current := func(end fleet.Instant) bool {
+		lapses := end.Add(2 * config.Interval)
+		if a.Fence() == 0 {
+			lapses = lapses.Add(3 * tick) // the leaseholder's verdict takes a moment to get here
+		}
+		if now <= lapses {
+			expires = min(expires, lapses+1)
+		}
+		return now <= lapses
+	}
+	shown := &snapshot.Fleet{ID: state.ID, Config: config, Verdict: state.verdict, Timeline: state.timeline, Until: now, Latency: state.latencySeries(now)}
+	if round := standing.Round; round.End != 0 {
+		shown.Round, shown.Checked = round, max(round.Start, min(state.Since, round.End))
+		shown.Lapsed = !current(round.End) || round.Start > now.Add(2*watch.ClockSkew)
+		if !shown.Lapsed {
+			shown.State, shown.Until = state.verdict.State, min(now, state.timeline.End())
+		}
+	}
+	if config.Timer != nil {
+		shown.CheckedIn, shown.Due = standing.CheckedIn, config.Timer.Due(max(standing.CheckedIn, standing.Excused, state.Since))
+	} else {
+		for _, name := range a.pages.regions {
+			shown.Regions = append(shown.Regions, snapshot.Region{Name: name, Reporting: current(standing.Reported[name])})
+		}
+	}
+	windows := state.windows(config, now, now.Add(announcedAhead))
+	shown.Maintenance = windows[:min(len(windows), mostWindows)]
+	for _, window := range shown.Maintenance {
+		if expires = min(expires, window.End); window.Start > now {
+			expires = min(expires, window.Start)
+		}
+	}
+	a.pages.fleets[state.ID] = shownFleet{from: state, shown: shown, expires: expires}
+	return shown
+}

@@ -1,0 +1,145 @@
+package aggregator
+
+import (
+	"context"
+	"crypto/sha256"
+	"fmt"
+	"maps"
+	"slices"
+	"sync"
+	"time"
+
+	"ajar/aggregator/snapshot"
+	"ajar/fleet"
+	"ajar/fleet/wire"
+	"ajar/store"
+)
+
+// view is what a step leaves for requests to read. It never changes.
+type view struct {
+	seq     store.Seq
+	orgs    map[store.OrgID]store.Org
+	regions []store.Region
+	// pages are by slug, and the operator's is under "" too.
+	pages map[string]*page
+	// overviews show each organisation all that it has.
+	overviews map[store.OrgID]*page
+	directory
+	// replaced closes when the next view is published.
+	replaced chan struct{}
+}
+
+// directory is the part of a view that changes only when somebody edits something.
+type directory struct {
+	assignment wire.Assignment
+	fleets     map[fleet.ID]store.Fleet
+	// domains holds the slug of the page at each proved domain, and pings the timer with each token.
+	domains map[string]string
+	pings   map[string]fleet.ID
+}
+
+func (m *mirror) directory() directory {
+	d := directory{assignment: wire.Assignment{Installation: m.installation, Fleets: []fleet.Revision{}},
+		fleets: map[fleet.ID]store.Fleet{}, domains: provedDomains(m.orgs), pings: map[string]fleet.ID{}}
+	// Any aggregator gives the same fleets the same version.
+	hash := sha256.New()
+	fmt.Fprint(hash, m.installation)
+	for _, id := range slices.Sorted(maps.Keys(m.fleets)) {
+		switch f := m.fleets[id].Fleet; {
+		case f.Removed():
+		case f.Fleet.Timer != nil:
+			d.fleets[id], d.pings[f.Ping] = f, id
+		default:
+			d.fleets[id], d.assignment.Fleets = f, append(d.assignment.Fleets, f.Revision)
+			fmt.Fprintln(hash, id, f.Number, f.Since, f.Digest)
+		}
+	}
+	d.assignment.Version = fmt.Sprintf(`"%x"`, hash.Sum(nil)[:12])
+	return d
+}
+
+func provedDomains(orgs map[store.OrgID]store.Org) map[string]string {
+	domains := map[string]string{}
+	for _, org := range orgs {
+		for _, p := range org.Pages {
+			if p.Proved {
+				domains[p.Domain] = p.Slug
+			}
+		}
+	}
+	return domains
+}
+
+// page is a status page, and the same one marked as stale.
+type page struct {
+	fresh *snapshot.Page
+	stale func() *snapshot.Page
+}
+
+func newPage(fresh *snapshot.Page) *page {
+	return &page{fresh: fresh, stale: sync.OnceValue(func() *snapshot.Page {
+		stale := *fresh
+		stale.Stale = true
+		return &stale
+	})}
+}
+
+func (a *Aggregator) current(p *page) *snapshot.Page {
+	switch {
+	case p == nil:
+		return nil
+	case a.Stale():
+		return p.stale()
+	}
+	return p.fresh
+}
+
+// Page returns the status page with that slug, "" for the operator's, or nil.
+// It is for the caller to keep a private one from the public.
+func (a *Aggregator) Page(slug string) *snapshot.Page { return a.current(a.view.Load().pages[slug]) }
+
+// PageAt returns the slug of the page that has proved a domain to be its own.
+func (a *Aggregator) PageAt(domain string) (slug string, found bool) {
+	slug, found = a.view.Load().domains[domain]
+	return slug, found
+}
+
+// Overview is all that an organisation has, at one moment.
+type Overview struct {
+	store.Setup
+	// Live has every fleet, in the order of Setup.Fleets, and every incident.
+	Live    *snapshot.Page
+	Regions []store.Region
+}
+
+// syncPatience is the longest that a reader waits for this aggregator to catch up.
+const syncPatience = 2 * time.Second
+
+// Overview shows an organisation with every edit made so far, through whichever aggregator.
+// It fails with store.ErrNotFound for one that does not exist.
+func (a *Aggregator) Overview(ctx context.Context, id store.OrgID) (Overview, error) {
+	ctx, cancel := context.WithTimeout(ctx, syncPatience)
+	defer cancel()
+	edited, err := a.Store.LastEdit(ctx)
+	v := a.view.Load()
+	for ; err == nil && v.seq < edited; v = a.view.Load() {
+		a.nudge()
+		select {
+		case <-v.replaced:
+		case <-ctx.Done():
+			err = ctx.Err()
+		}
+	}
+	if err != nil {
+		return Overview{}, err
+	}
+	if v.overviews[id] == nil {
+		return Overview{}, store.ErrNotFound
+	}
+	o := Overview{Setup: store.Setup{Org: v.orgs[id]}, Live: a.current(v.overviews[id]), Regions: v.regions}
+	o.Fleets = make([]store.Fleet, len(o.Live.Fleets))
+	for i, f := range o.Live.Fleets {
+		o.Fleets[i] = v.fleets[f.ID]
+	}
+	return o, nil
+}

@@ -1,0 +1,60 @@
+package main
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"net/url"
+	"strings"
+
+	"ajar/account"
+	"ajar/internal/serve"
+	"ajar/web/autotls"
+)
+
+// publicFlags say how the world reaches `ajar serve`.
+type publicFlags struct {
+	URL           string `name:"url" placeholder:"URL" help:"The public address, such as https://ajar.example.com. Links in mail and alerts lead there."`
+	TLSListen     string `name:"tls-listen" placeholder:"ADDR" help:"Serve HTTPS here, with certificates by ACME. --listen then only redirects to it."`
+	ACMEAgreeTOS  bool   `name:"acme-agree-tos" help:"Agree to the certificate authority's terms."`
+	ACMEEmail     string `name:"acme-email" placeholder:"ADDRESS" help:"Who the authority may write to."`
+	ACMEDirectory string `name:"acme-directory" placeholder:"URL" help:"The authority, if not Let's Encrypt."`
+}
+
+func (f publicFlags) fill(o *serve.Options) error {
+	public, err := url.Parse(f.URL)
+	switch {
+	case f.URL != "" && (err != nil || public.Host == "" || public.Scheme != "http" && public.Scheme != "https" ||
+		public.User != nil || strings.TrimSuffix(public.RequestURI(), "/") != "" || public.Fragment != ""):
+		return errors.New("--url is a scheme and a host with no path, like https://ajar.example.com")
+	case f.TLSListen != "" && public.Scheme != "https":
+		return errors.New("--tls-listen needs an https --url, whose name the certificate is for")
+	case f.TLSListen != "" && !f.ACMEAgreeTOS:
+		return errors.New("--tls-listen orders certificates; read the authority's terms, and add --acme-agree-tos")
+	case f.URL != "":
+		o.URL = public.Scheme + "://" + strings.ToLower(public.Host) + "/"
+	}
+	o.ACME = autotls.Options{Directory: cmp.Or(f.ACMEDirectory, autotls.LetsEncrypt), Email: f.ACMEEmail, Port: public.Port()}
+	return nil
+}
+
+// accountFlags say who can sign in.
+type accountFlags struct {
+	OpenSignUp       bool   `help:"Let anybody make an account and an organisation."`
+	OIDCIssuer       string `name:"oidc-issuer" placeholder:"URL" help:"Offer sign-in through this OpenID Connect provider."`
+	OIDCClientID     string `name:"oidc-client-id" placeholder:"ID" help:"Ajar's client id there."`
+	OIDCClientSecret string `name:"oidc-client-secret" placeholder:"SECRET" help:"Its secret."`
+}
+
+func (f accountFlags) fill(o *serve.Options) error {
+	if (f.OIDCIssuer == "") != (f.OIDCClientID == "") {
+		return errors.New("--oidc-issuer and --oidc-client-id go together")
+	}
+	if f.OIDCIssuer != "" {
+		o.OIDC = &account.OIDC{Issuer: f.OIDCIssuer, ClientID: f.OIDCClientID, ClientSecret: f.OIDCClientSecret}
+	}
+	o.OpenSignUp = f.OpenSignUp
+	// It is a secret, so it goes to standard output and stays out of the log.
+	o.OnSetupLink = func(link string) { fmt.Println("To use the dashboard, make the operator's account at", link) }
+	return nil
+}

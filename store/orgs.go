@@ -1,0 +1,162 @@
+package store
+
+import (
+	"context"
+	"fmt"
+	"regexp"
+	"strings"
+	"time"
+
+	"ajar/fleet"
+	"ajar/internal/refusal"
+)
+
+// OrgID names an organisation.
+type OrgID = fleet.OrgID
+
+// The organisation of whoever runs Ajar. It owns the fleet file and the page at /.
+const (
+	Operator     OrgID = 1
+	OperatorSlug       = "main"
+)
+
+// Org is an organisation: its status pages and where its alerts go.
+type Org struct {
+	ID    OrgID
+	Slug  string
+	Name  string
+	Quota Quota
+	// Pages begin with the main one, which has the organisation's slug.
+	Pages        []Page
+	Destinations []fleet.Destination
+	// Deleted is set on what is left of a deleted organisation, which only mirrors ever see.
+	Deleted fleet.Instant
+}
+
+// Quota limits what an organisation's members can add.
+type Quota struct {
+	Fleets int `json:"fleets"`
+	Doors  int `json:"doors"`
+	// Interval is the shortest allowed.
+	Interval time.Duration `json:"interval"`
+}
+
+// The quotas that organisations start with.
+var (
+	DefaultQuota  = Quota{Fleets: 20, Doors: 500, Interval: 30 * time.Second}
+	operatorQuota = Quota{Fleets: 10_000, Doors: 100_000, Interval: time.Second}
+)
+
+// mostSlugBytes leaves a slug fit to be a DNS label.
+const mostSlugBytes = 48
+
+var (
+	slugForm = regexp.MustCompile(`^[a-z0-9]+(-[a-z0-9]+)*$`)
+	notSlug  = regexp.MustCompile(`[^a-z0-9]+`)
+)
+
+// Slug suggests the slug for a name. It leaves room for a suffix, should that one be taken.
+func Slug(name string) string {
+	slug := strings.Trim(notSlug.ReplaceAllString(strings.ToLower(name), "-"), "-")
+	if slug == "" {
+		return "team"
+	}
+	return strings.TrimSuffix(slug[:min(len(slug), mostSlugBytes-8)], "-")
+}
+
+func checkSlug(slug string) error {
+	if len(slug) > mostSlugBytes || !slugForm.MatchString(slug) {
+		return refusal.Invalid("%q cannot be part of an address; use up to %d lower-case letters, digits and dashes", slug, mostSlugBytes)
+	}
+	return nil
+}
+
+// slugTaken reports whether a page, and so perhaps an organisation, has the slug.
+func (q *queries) slugTaken(slug string) bool {
+	return q.query(`SELECT slug FROM pages WHERE slug = ?`, text(slug)).into(&slug)
+}
+
+// addOrg makes an organisation and its main page.
+func (q *queries) addOrg(slug, name string) (id OrgID) {
+	q.fail(checkSlug(slug))
+	seq := q.nextSeq()
+	q.query(`SELECT coalesce(max(id), 0) + 1 FROM orgs`).into(&id)
+	quota := DefaultQuota
+	if id == Operator {
+		quota = operatorQuota
+	}
+	if q.slugTaken(slug) {
+		q.fail(errSlugTaken(slug))
+	}
+	q.run(`INSERT INTO orgs (id, slug, name, quota, destinations, deleted_at, seq) VALUES (?, ?, ?, ?, 'null', 0, ?)`, id, slug, text(name), q.toJSON(quota), seq)
+	q.savePages(id, nil, []Page{{Slug: slug, Site: fleet.Site{Title: name}}}, seq)
+	return id
+}
+
+func errSlugTaken(slug string) error { return refusal.Conflict("%q is taken; choose another", slug) }
+
+// AddOrg makes an organisation with no members.
+func (s *Store) AddOrg(ctx context.Context, slug, name string) (id OrgID, err error) {
+	err = s.write(ctx, "adding the organisation", func(q *queries) { id = q.addOrg(slug, name) })
+	return id, err
+}
+
+// Org reads an organisation, or fails with ErrNotFound.
+func (s *Store) Org(ctx context.Context, id OrgID) (org Org, err error) {
+	err = s.read(ctx, "reading the organisation", func(q *queries) { org = q.org(id) })
+	return org, err
+}
+
+// OrgBySlug reads an organisation, or fails with ErrNotFound.
+func (s *Store) OrgBySlug(ctx context.Context, slug string) (org Org, err error) {
+	err = s.read(ctx, fmt.Sprintf("reading organisation %q", slug), func(q *queries) { org = q.onlyOrg(`o.slug = ?`, text(slug)) })
+	return org, err
+}
+
+// Orgs lists the organisations, oldest first.
+func (s *Store) Orgs(ctx context.Context) (orgs []Org, err error) {
+	err = s.read(ctx, "listing the organisations", func(q *queries) { orgs = q.orgs(`o.deleted_at = 0`) })
+	return orgs, err
+}
+
+func (q *queries) org(id OrgID) Org { return q.onlyOrg(`o.id = ?`, id) }
+
+func (q *queries) onlyOrg(where string, args ...any) Org {
+	orgs := q.orgs(`o.deleted_at = 0 AND `+where, args...)
+	if len(orgs) == 0 {
+		q.fail(ErrNotFound)
+		return Org{}
+	}
+	return orgs[0]
+}
+
+func (q *queries) orgs(where string, args ...any) (orgs []Org) {
+	pages := q.pages(where, args...)
+	var org Org
+	var quota, destinations string
+	q.query(`SELECT o.id, o.slug, o.name, o.quota, o.destinations, o.deleted_at FROM orgs o WHERE `+where+` ORDER BY o.id`, args...).each(func() {
+		org.Quota, org.Destinations = fromJSON[Quota](q, quota), fromJSON[[]fleet.Destination](q, destinations)
+		org.Pages = pages[org.ID]
+		orgs = append(orgs, org)
+	}, &org.ID, &org.Slug, &org.Name, &quota, &destinations, &org.Deleted)
+	return orgs
+}
+
+// DeleteOrg erases an organisation, but for its raw reports. Nothing leads to those any
+// more, and retention takes them.
+func (s *Store) DeleteOrg(ctx context.Context, id OrgID, now fleet.Instant) error {
+	unaudited := &Store{writes: s.writes, reads: s.reads, dialect: s.dialect} // the log goes too
+	return unaudited.write(ctx, "deleting the organisation", func(q *queries) {
+		seq := q.nextSeq()
+		q.org(id)
+		for _, table := range []string{"revisions", "check_ins", "arrivals", "spans", "evidence", "standings", "verdicts", "latencies"} {
+			q.run(`DELETE FROM `+table+` WHERE fleet_id IN (SELECT id FROM fleets WHERE org_id = ?)`, id)
+		}
+		for _, table := range []string{"fleets", "pages", "incidents", "subscribers", "deliveries", "alerts", "audit"} {
+			q.run(`DELETE FROM `+table+` WHERE org_id = ?`, id)
+		}
+		q.forgetPeople(id)
+		// The row stays to tell the mirrors, under a slug that nobody can have.
+		q.run(`UPDATE orgs SET slug = ?, name = '', destinations = 'null', deleted_at = ?, seq = ? WHERE id = ?`, fmt.Sprintf("#%d", id), now, seq, id)
+	})
+}

@@ -1,0 +1,64 @@
+package store
+
+import (
+	"slices"
+
+	"ajar/fleet"
+)
+
+// Page is one status page of an organisation.
+type Page struct {
+	Slug string     `json:"-"`
+	Site fleet.Site `json:"site"`
+	// FromFile means that the operator's file sets Site.
+	FromFile bool `json:"from_file,omitempty"`
+	// Fleets names those that it shows. Empty means all.
+	Fleets []string `json:"fleets,omitempty"`
+	// Private pages, with their badges and feeds, are for members only.
+	Private bool `json:"private,omitempty"`
+	// Domain is the page's own, once Proof has been found in its DNS.
+	Domain string `json:"domain,omitempty"`
+	Proof  string `json:"proof,omitempty"`
+	Proved bool   `json:"-"`
+}
+
+// Shows reports whether the page shows the fleet with that name.
+func (p Page) Shows(name string) bool { return len(p.Fleets) == 0 || slices.Contains(p.Fleets, name) }
+
+// pages reads those of the organisations that a condition on o picks, main page first.
+func (q *queries) pages(where string, args ...any) map[OrgID][]Page {
+	pages := map[OrgID][]Page{}
+	var org OrgID
+	var slug, proved, body string
+	q.query(`SELECT p.org_id, p.slug, p.proved_domain, p.body FROM pages p JOIN orgs o ON o.id = p.org_id
+		WHERE `+where+` ORDER BY p.slug <> o.slug, p.slug`, args...).each(func() {
+		page := fromJSON[Page](q, body)
+		page.Slug, page.Proved = slug, proved != ""
+		pages[org] = append(pages[org], page)
+	}, &org, &slug, &proved, &body)
+	return pages
+}
+
+func (q *queries) savePages(org OrgID, before, after []Page, seq Seq) {
+	for _, old := range before {
+		if !slices.ContainsFunc(after, func(p Page) bool { return p.Slug == old.Slug }) {
+			q.run(`DELETE FROM pages WHERE slug = ?`, old.Slug)
+			q.run(`DELETE FROM subscribers WHERE page = ?`, old.Slug)
+		}
+	}
+	for _, page := range after {
+		q.fail(checkSlug(page.Slug))
+		proved := ""
+		if page.Proved {
+			// Domains change hands, so the latest proof wins.
+			proved = page.Domain
+			q.run(`UPDATE orgs SET seq = ? WHERE id IN (SELECT org_id FROM pages WHERE proved_domain = ?)`, seq, proved)
+			q.run(`UPDATE pages SET proved_domain = '' WHERE proved_domain = ?`, proved)
+		}
+		if q.run(`INSERT INTO pages (slug, org_id, proved_domain, body) VALUES (?, ?, ?, ?)
+			ON CONFLICT (slug) DO UPDATE SET proved_domain = excluded.proved_domain, body = excluded.body WHERE pages.org_id = excluded.org_id`,
+			page.Slug, org, proved, q.toJSON(page)) == 0 {
+			q.fail(errSlugTaken(page.Slug))
+		}
+	}
+}

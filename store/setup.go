@@ -1,0 +1,100 @@
+package store
+
+import (
+	"context"
+	"slices"
+
+	"ajar/fleet"
+)
+
+// Setup is all that can be edited of an organisation.
+type Setup struct {
+	Org
+	// Fleets are the current ones, in order. Of each, an edit sets Fleet, FromFile and Windows.
+	Fleets []Fleet
+}
+
+// Find returns the place in Fleets of the one with that name, or -1.
+func (s *Setup) Find(name string) int {
+	return slices.IndexFunc(s.Fleets, func(f Fleet) bool { return f.Fleet.Name == name })
+}
+
+// Replace makes the fleets and destinations of one origin, the operator's file or the
+// members, those of a config. They take over any others of the same name. The file's come first.
+func (s *Setup) Replace(config *fleet.Config, fromFile bool) {
+	old, wanted := map[string]Fleet{}, map[string]bool{}
+	for _, f := range s.Fleets {
+		old[f.Fleet.Name] = f
+	}
+	var fleets []Fleet
+	for _, f := range config.Fleets {
+		wanted[f.Name] = true
+		fleets = append(fleets, Fleet{Revision: fleet.Revision{Fleet: f, FromFile: fromFile}, Windows: old[f.Name].Windows})
+	}
+	others := slices.DeleteFunc(s.Fleets, func(f Fleet) bool { return f.FromFile == fromFile || wanted[f.Fleet.Name] })
+	if s.Fleets = append(others, fleets...); fromFile {
+		s.Fleets = slices.Concat(fleets, others)
+	}
+	s.Destinations = slices.DeleteFunc(s.Destinations, func(d fleet.Destination) bool {
+		return d.FromFile == fromFile || slices.ContainsFunc(config.Alerts, func(other fleet.Destination) bool { return other.Key() == d.Key() })
+	})
+	if fromFile {
+		s.Destinations = append(config.FileAlerts(), s.Destinations...)
+	} else {
+		s.Destinations = append(s.Destinations, config.Alerts...)
+	}
+	if main := &s.Pages[0]; fromFile || !main.FromFile {
+		main.Site, main.FromFile = config.Site, fromFile
+	}
+}
+
+// Edit lets edit change an organisation while nobody else can, and stores the result unless it fails.
+// It may replace a fleet's Fleet and Windows, but not change what they point to.
+func (s *Store) Edit(ctx context.Context, org OrgID, now fleet.Instant, edit func(*Setup) error) error {
+	return s.write(ctx, "saving", func(q *queries) { q.edit(org, q.nextSeq(), now, edit) })
+}
+
+func (q *queries) edit(id OrgID, seq Seq, now fleet.Instant, edit func(*Setup) error) {
+	org, fleets := q.org(id), q.fleets(`f.org_id = ?`, id)
+	if q.err != nil {
+		return
+	}
+	setup := &Setup{Org: org, Fleets: slices.DeleteFunc(slices.Clone(fleets), Fleet.Removed)}
+	setup.Pages = slices.Clone(org.Pages)
+	q.fail(edit(setup))
+	q.run(`UPDATE orgs SET name = ?, quota = ?, destinations = ?, seq = ? WHERE id = ?`,
+		text(setup.Name), q.toJSON(setup.Quota), q.toJSON(setup.Destinations), seq, id)
+	q.savePages(id, org.Pages, setup.Pages, seq)
+	q.saveFleets(id, fleets, setup.Fleets, seq, now)
+}
+
+// File is the operator's fleet file, as one aggregator has it.
+type File struct {
+	Config *fleet.Config
+	// Digest names the file's meaning, and Previous that of the file that this aggregator
+	// had before, if it knows.
+	Digest, Previous string
+	// Deliberate marks a file that was edited or reloaded while the aggregator ran.
+	Deliberate bool
+}
+
+// ApplyFile makes the operator's fleets and alerts match the file, and reports whether they
+// now do. It passes over a file that has been superseded, unless this aggregator had the
+// current one before it: then somebody has gone back on purpose.
+func (s *Store) ApplyFile(ctx context.Context, file File, now fleet.Instant) (applied bool, err error) {
+	err = s.write(ctx, "saving the fleet file", func(q *queries) {
+		seq := q.nextSeq()
+		var current string
+		q.query(`SELECT current_file FROM installation`).into(&current)
+		isNew := q.run(`INSERT INTO files (digest) VALUES (?) ON CONFLICT DO NOTHING`, file.Digest) > 0
+		applied = isNew || file.Deliberate || file.Digest == current || file.Previous == current
+		if applied && file.Digest != current {
+			q.run(`UPDATE installation SET current_file = ?`, file.Digest)
+			q.edit(Operator, seq, now, func(setup *Setup) error {
+				setup.Replace(file.Config, true)
+				return nil
+			})
+		}
+	})
+	return applied, err
+}

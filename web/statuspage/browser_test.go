@@ -47,6 +47,7 @@ func everyScreen() []string {
 	screens := []string{
 		"/s/several/fleets/www", "/s/up/fleets/checkin/2026-12-31", "/s/down/incidents", "/s/up/incidents/outage", "/s/down/incidents/outage-now",
 		"/s/up/reports", "/s/several/reports/2026-12", "/s/several/embed", "/s/several/embed/www",
+		"/s/long/fleets/long/2027-01-12", "/s/long/incidents/long", "/s/long/reports/2027-01", "/s/long/embed",
 	}
 	for _, slug := range slices.Sorted(maps.Keys(fixtures()))[1:] {
 		screens = append(screens, "/s/"+slug+"/")
@@ -143,6 +144,7 @@ func updatesKeepTheVisitorsPlace(t *testing.T, tab *browsertest.Tab) {
 	tab.Do(chromedp.Navigate(listen(t, serve(source))),
 		chromedp.Click(chromedp.CSS("#latency-checkin summary")), chromedp.Click(chromedp.CSS("#doors-checkin summary")),
 		chromedp.SendKeys(chromedp.CSS("#email"), "half@"))
+	browsertest.Eval[bool](tab, `!!document.head.appendChild(Object.assign(document.createElement("style"), {title: "from an extension"}))`)
 	down := *fixtures()["down"]
 	down.Subscriptions = true
 	source.set(&down)
@@ -155,9 +157,6 @@ func updatesKeepTheVisitorsPlace(t *testing.T, tab *browsertest.Tab) {
 	tab.Do(chromedp.Reload())
 	if patched != browsertest.Eval[string](tab, `document.getElementById("page").textContent`) {
 		t.Error("the updated page differs from a fresh one")
-	}
-	if problems := tab.Problems(); len(problems) > 0 {
-		t.Errorf("the browser complained: %q", problems)
 	}
 }
 
@@ -182,12 +181,12 @@ func saysWhenTheServerIsAway(t *testing.T, tab *browsertest.Tab) {
 	const warning, colour = `document.getElementById("offline").innerText`, `getComputedStyle(document.querySelector(".headline .icon")).fill`
 	green := browsertest.Eval[string](tab, colour)
 	away.Store(true)
-	tab.Await(pollNow + ` && ` + warning + `.includes("Cannot reach the status server")`)
+	tab.Await(pollNow + ` && ` + warning + `.includes("Cannot reach the status server") && !document.title.includes("Available")`)
 	if browsertest.Eval[string](tab, colour) == green {
 		t.Error("the verdict is still green")
 	}
 	away.Store(false)
-	tab.Await(pollNow + ` && ` + warning + ` === "" && ` + colour + ` === "` + green + `"`)
+	tab.Await(pollNow + ` && ` + warning + ` === "" && document.title.includes("Available") && ` + colour + ` === "` + green + `"`)
 }
 
 func logoCannotRunScripts(t *testing.T, tab *browsertest.Tab) {

@@ -124,7 +124,7 @@ func (s story) measured() fact {
 	case s.Measured.Unknown > 0:
 		return fact{value: view.Capital(lasting(s.Measured.Down)), note: "and " + fleet.Lasting(s.Measured.Unknown) + " unknown"}
 	}
-	return fact{value: view.Capital(lasting(s.Measured.Down)), note: "as the checks measured it"}
+	return fact{value: view.Capital(lasting(s.Measured.Down)), note: "as measured"}
 }
 
 // statusWord does not claim that anyone is investigating until someone has said so.

@@ -52,6 +52,15 @@ func TestEachStateIsSaidInWords(t *testing.T) {
 	}
 }
 
+func TestLosingSightOfAnOutageDoesNotEndIt(t *testing.T) {
+	shut := fixture.Closed(fixture.Everywhere, fleet.StageConnect)
+	lapsed := fixture.Page(fixture.NewFleet(9, "shop", "Shop", fixture.Hosts("a")).Run(3*time.Hour, time.Hour).Run(2*time.Hour, time.Hour, shut))
+	says(t, read(t, serveOne(lapsed), "/"), "Not known to be over last seen down 12 Jan 2027, 13:30 UTC")
+	stale := fixture.Page(fixture.Checkin().Since(time.Hour, shut))
+	stale.Stale = true
+	says(t, read(t, serveOne(stale), "/"), "Not known to be over")
+}
+
 func TestHideAnalysisHidesLabelsToo(t *testing.T) {
 	page := fixture.Page(fixture.Checkin())
 	page.Site.HideAnalysis = true

@@ -2,7 +2,9 @@
 (() => {
   const pollEvery = 10000;
   const offline = document.getElementById("offline");
-  const styles = (doc) => [...doc.querySelectorAll("style")].map((s) => s.textContent).join();
+  const icon = (doc) => doc.querySelector("link[rel=icon]");
+  // Browser extensions add styles of their own.
+  const styles = (doc) => [...doc.querySelectorAll("style[data-own]")].map((s) => s.textContent).join();
   let shown = "", reached = new Date(), busy = false;
 
   // What the visitor has unfolded or stepped to is theirs, not the server's.
@@ -42,7 +44,7 @@
     if (styles(fresh) !== styles(document)) return location.reload();
     const focused = document.activeElement;
     document.title = fresh.title;
-    document.querySelector("link[rel=icon]").href = fresh.querySelector("link[rel=icon]").href;
+    icon(document).href = icon(fresh).href;
     patch(document.getElementById("page"), page);
     // A row that moved to another list has lost focus on the way.
     if (document.activeElement !== focused) {
@@ -71,6 +73,10 @@
     } catch {
       const when = reached.toLocaleString("en-GB", { day: "numeric", month: "short", hour: "2-digit", minute: "2-digit", timeZoneName: "short" });
       say(`Cannot reach the status server. This page was last current on ${when}. Still trying.`);
+      // A tab in the background must not stay green either.
+      document.title = "Cannot reach the status server";
+      icon(document).href = icon(document).href.replace(/%23\w{6}/, "%237b8494");
+      shown = "";
     }
     busy = false;
   }

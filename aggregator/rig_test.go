@@ -22,6 +22,7 @@ const interval = 2 * time.Second
 // rig is a real aggregator on a real database, with a clock and probers that the test works.
 type rig struct {
 	t       *testing.T
+	dir     string
 	db      *store.Store
 	now     fleet.Instant
 	a       *aggregator.Aggregator
@@ -45,10 +46,10 @@ func must[T any](value T, err error) T {
 func trio() *fleet.Fleet { return ft.Fleet("trio", interval, "a", "b", "c") }
 
 func newRig(t *testing.T, regions int, fleets ...*fleet.Fleet) *rig {
-	db := must(store.OpenSQLite(filepath.Join(t.TempDir(), "ajar.db")))
-	t.Cleanup(func() { db.Close() })
-	r := &rig{t: t, db: db, now: 1_798_891_200_000, away: map[int]bool{},
+	r := &rig{t: t, dir: t.TempDir(), now: 1_798_891_200_000, away: map[int]bool{},
 		config: &fleet.Config{Fleets: fleets, Alerts: []fleet.Destination{{Channel: fleet.Webhook, Address: "http://hook.test/"}}}}
+	r.open()
+	db := r.db
 	must(db.Migrate(t.Context()))
 	for _, name := range []string{"aws", "gcp", "hetzner"}[:regions] {
 		must(db.AddRegion(t.Context(), name, r.now))
@@ -56,13 +57,22 @@ func newRig(t *testing.T, regions int, fleets ...*fleet.Fleet) *rig {
 	r.regions = must(db.Regions(t.Context()))
 	r.restart()
 	r.edit(func() {})
-	r.toNextRound()
+	if len(r.fleets) > 0 {
+		r.toNextRound()
+	}
 	return r
+}
+
+func (r *rig) open() {
+	db := must(store.OpenSQLite(filepath.Join(r.dir, "ajar.db")))
+	r.t.Cleanup(func() { db.Close() })
+	r.db = db
 }
 
 func (r *rig) newAggregator(name string) *aggregator.Aggregator {
 	return aggregator.New(aggregator.Options{Store: r.db, Name: name, Now: func() time.Time { return r.now.Time() },
-		Log: slog.New(slog.DiscardHandler), Retention: aggregator.DefaultRetention, OnAlerts: func() {}, OnJudged: func() {}})
+		Log: slog.New(slog.DiscardHandler), Retention: aggregator.DefaultRetention, CheckInFile: filepath.Join(r.dir, name),
+		OnAlerts: func() {}, OnJudged: func() {}})
 }
 
 // restart replaces the aggregator as kill -9 and a new start would.

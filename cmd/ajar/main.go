@@ -25,6 +25,7 @@ type commands struct {
 	Incident    incidentCommands    `cmd:"" help:"Open incidents and post updates."`
 	Maintenance maintenanceCommands `cmd:"" help:"Cover a deploy, so that it pages nobody."`
 	Alert       alertCommands       `cmd:"" help:"Test destinations and look at deliveries."`
+	Timer       timerCommands       `cmd:"" help:"Look at check-in timers."`
 
 	Migrate migrateCommand `cmd:"" help:"Bring the database's schema up to date."`
 	Export  exportCommand  `cmd:"" help:"Write everything to standard output."`

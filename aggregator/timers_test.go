@@ -1,0 +1,102 @@
+package aggregator_test
+
+import (
+	"errors"
+	"fmt"
+	"testing"
+	"time"
+
+	"ajar/aggregator"
+	"ajar/aggregator/timeline"
+	"ajar/fleet"
+)
+
+const token = "Nightly-Backup-0123"
+
+func timerRig(t *testing.T, timer fleet.Timer) *rig {
+	timer.Token = token
+	return newRig(t, 1, &fleet.Fleet{Name: "backup", Title: "Backup", Timer: &timer, Interval: timer.Interval(), Need: 1, DownAfter: 1, UpAfter: 1})
+}
+
+func (r *rig) checkIn() {
+	equal(r.t, "checking in", r.a.CheckIn(r.t.Context(), token), nil)
+	r.wait(interval)
+}
+
+var everyMinute = fleet.Timer{Period: time.Minute, Grace: 6 * time.Second}
+
+func TestATimerAlertsAndEarnsUptimeAsAFleetDoes(t *testing.T) {
+	r := timerRig(t, everyMinute)
+	equal(t, "fleets for the probers", len(r.fleets), 0)
+	equal(t, "state before any check-in", r.shown().State, fleet.Unknown)
+	for range 3 {
+		r.checkIn()
+		r.wait(time.Minute)
+	}
+	r.expect("")
+	equal(t, "state", r.shown().State, fleet.Up)
+	r.wait(36 * time.Second)
+	equal(t, "summary", r.expect("fleet.down")[0].Data.Summary, "Backup has missed its check-in.")
+	r.checkIn()
+	equal(t, "seconds down", r.expect("fleet.up")[0].Data.DownSeconds, 32)
+	equal(t, "incidents and their cause", fmt.Sprint(len(r.incidents()), " ", r.incidents()[0].Cause), "1 A check-in was missed.")
+	equal(t, "an unknown token", errors.Is(r.a.CheckIn(t.Context(), "other"), aggregator.ErrNoTimer), true)
+}
+
+func TestATimerThatNeverChecksInGoesDown(t *testing.T) {
+	r := timerRig(t, everyMinute)
+	r.wait(64 * time.Second)
+	r.expect("")
+	r.wait(6 * time.Second)
+	equal(t, "the note", r.expect("fleet.down")[0].Data.Notes[0], "It has never checked in.")
+}
+
+func TestAjarsOwnDowntimeIsNotCountedAgainstATimer(t *testing.T) {
+	r := timerRig(t, everyMinute)
+	r.checkIn()
+	r.skip(5 * time.Minute)
+	r.wait(time.Minute)
+	r.expect("")
+	equal(t, "state and downtime", fmt.Sprint(r.shown().State, r.uptime(timeline.Fleet).Down), "unknown 0s")
+	r.wait(10 * time.Second)
+	r.expect("fleet.down")
+
+	r.skip(5 * time.Minute)
+	r.wait(interval)
+	equal(t, "a timer that was down already", r.shown().State, fleet.Down)
+}
+
+func TestARestartFarFromItsTimeExcusesNothing(t *testing.T) {
+	r := timerRig(t, everyMinute)
+	r.checkIn()
+	r.skip(10 * time.Second)
+	r.wait(58 * time.Second)
+	r.expect("fleet.down")
+}
+
+func TestACronTimerExpectsItsNextRun(t *testing.T) {
+	r := timerRig(t, fleet.Timer{Cron: "*/2 13 * * *", Zone: "Europe/Berlin", Grace: 6 * time.Second}) // it is 13:00 there
+	r.wait(118 * time.Second)
+	r.checkIn() // the job's clock is two seconds fast
+	equal(t, "due", r.shown().Due.Time().Format(time.TimeOnly), "12:04:00")
+	r.wait(124 * time.Second)
+	r.expect("")
+	r.wait(6 * time.Second)
+	r.expect("fleet.down")
+}
+
+func TestCheckInsOutliveTheDatabaseAndARestart(t *testing.T) {
+	r := timerRig(t, everyMinute)
+	r.checkIn()
+	r.wait(50 * time.Second)
+	r.db.Close()
+	r.now = r.now.Add(10 * time.Second)
+	checkedIn := r.now
+	equal(t, "checking in with no database", r.a.CheckIn(t.Context(), token), nil)
+
+	r.open()
+	r.restart()
+	r.wait(30 * time.Second)
+	r.expect("")
+	equal(t, "state and last check-in", fmt.Sprint(r.shown().State, r.shown().CheckedIn), fmt.Sprint(fleet.Up, checkedIn))
+}

@@ -55,7 +55,7 @@ func suggest(node *kong.Node, line string) string {
 	words := strings.Split(line, " ")
 	last := words[len(words)-1]
 	var awaited *kong.Flag
-	for _, word := range strings.Fields(strings.TrimSuffix(line, last)) {
+	for word := range strings.FieldsSeq(strings.TrimSuffix(line, last)) {
 		if awaited != nil {
 			awaited = nil
 		} else if i := slices.IndexFunc(node.Children, func(child *kong.Node) bool { return child.Name == word }); i >= 0 {

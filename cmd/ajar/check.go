@@ -41,7 +41,7 @@ func (c *checkCommand) probe(ctx context.Context, log *slog.Logger) ([]statusjso
 	if c.file() == "" && len(c.Targets) == 0 {
 		return nil, errors.New("there is nothing to check; give a target, such as `ajar check example.com`, or -f FILE")
 	}
-	config, err := fleetfile.Gather(c.file(), c.Targets, fleetfile.Options{LookupEnv: os.LookupEnv, ReadFile: os.ReadFile, SkipAlerts: true})
+	fleets, err := probedFleets(c.file(), c.Targets)
 	if err != nil {
 		return nil, err
 	}
@@ -58,8 +58,16 @@ func (c *checkCommand) probe(ctx context.Context, log *slog.Logger) ([]statusjso
 	}
 	progress := terminal.NewProgress(screen)
 	defer progress.Stop()
-	checks := check.Run(ctx, p, config.Fleets, progress)
+	checks := check.Run(ctx, p, fleets, progress)
 	return checks, context.Cause(ctx)
+}
+
+func probedFleets(file string, targets []string) ([]*fleet.Fleet, error) {
+	config, err := fleetfile.Gather(file, targets, fleetfile.Options{LookupEnv: os.LookupEnv, ReadFile: os.ReadFile, SkipAlerts: true})
+	if err != nil {
+		return nil, err
+	}
+	return check.Probed(config.Fleets)
 }
 
 func (c *checkCommand) print(checks []statusjson.Check, now fleet.Instant) error {

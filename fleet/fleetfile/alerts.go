@@ -22,9 +22,9 @@ func readAlerts(v value, fleets []*fleet.Fleet) []fleet.Destination {
 
 func readDestination(v value, names fleetNames) fleet.Destination {
 	var found []channel
-	var known, extra []string
+	var known []string
 	for _, c := range channels {
-		known, extra = append(known, string(c.name)), append(extra, c.keys...)
+		known = append(known, string(c.name))
 		if (fields{v}).get(string(c.name)).given() {
 			found = append(found, c)
 		}
@@ -32,7 +32,7 @@ func readDestination(v value, names fleetNames) fleet.Destination {
 	if len(found) != 1 {
 		sound := v.watch()
 		if v.is(mapping) {
-			v.fields(slices.Concat(known, []string{"fleets", "events"}, slices.Compact(slices.Sorted(slices.Values(extra))))...)
+			v.fields(destinationKeys(channels...)...)
 		}
 		if sound() {
 			v.fail("each entry starts with a dash and has exactly one of %s, like `- slack: URL`", strings.Join(known, ", "))
@@ -40,11 +40,21 @@ func readDestination(v value, names fleetNames) fleet.Destination {
 		return fleet.Destination{}
 	}
 	c := found[0]
-	keys := v.fields(append([]string{string(c.name), "fleets", "events"}, c.keys...)...)
+	keys := v.fields(destinationKeys(c)...)
 	d := c.read(keys.get(string(c.name)), keys)
 	d.Channel = c.name
 	d.Fleets, d.Events = names.read(filter(keys.get("fleets"))), readEvents(filter(keys.get("events")))
 	return d
+}
+
+// destinationKeys lists the keys that any of the channels takes.
+func destinationKeys(among ...channel) []string {
+	var names, further []string
+	for _, c := range among {
+		names, further = append(names, string(c.name)), append(further, c.keys...)
+	}
+	slices.Sort(further)
+	return slices.Concat(names, []string{"fleets", "events"}, slices.Compact(further))
 }
 
 // filter refuses an empty list, which reads as "none" but would mean "all".

@@ -63,10 +63,13 @@ func nameFor(e fleet.Endpoint) string {
 	} else if e.Protocol != fleet.HTTPS || !named {
 		parts = append(parts, string(e.Protocol))
 	}
+	if e.Record != "" {
+		parts = append(parts, strings.ToLower(e.Record))
+	}
 	if e.Host != e.Name {
 		parts = append(parts, strconv.Itoa(int(e.Port)))
 	}
-	if !named || !e.MX && e.URL.RequestURI() != "/" {
+	if !named || e.URL != nil && e.URL.RequestURI() != "/" {
 		hash := sha256.Sum256([]byte(e.ID))
 		parts = append(parts, hex.EncodeToString(hash[:3]))
 	}
@@ -79,6 +82,8 @@ func titleFor(e fleet.Endpoint) string {
 		return fmt.Sprintf("%s service on port %d", e.Protocol.Label(), e.Port)
 	case e.MX:
 		return "Mail for " + e.Name
+	case e.Record != "":
+		return e.Record + " records of " + e.Name
 	case e.Protocol == fleet.HTTPS:
 		return e.Host
 	}

@@ -57,7 +57,11 @@ func readWebhook(address value, keys fields) fleet.Destination {
 	template := keys.get("template")
 	if text, ok := template.raw(); ok {
 		d.Template = text
-		if err := d.CheckTemplate(); err != nil {
+		// Trying one out can be slow, so a small file may have only a few.
+		if template.reader.templates++; template.reader.templates > template.reader.scaled(maxAlerts) {
+			template.fail("the file is over the limit of %d templates", template.reader.scaled(maxAlerts))
+			template.reader.abandoned = true
+		} else if err := d.CheckTemplate(); err != nil {
 			template.fail("%.400s", templateSource.ReplaceAllString(err.Error(), ""))
 		}
 	}

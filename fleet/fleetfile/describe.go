@@ -112,7 +112,7 @@ func isMail(t fleet.Target, hosts []fleet.Host) bool {
 }
 
 func describeTarget(t fleet.Target) TargetSpec {
-	spec := TargetSpec{URL: t.URL, Method: unless(t.Method, http.MethodGet), Headers: t.Headers, Body: t.Body, Contains: t.Contains}
+	spec := TargetSpec{URL: t.URL, Method: unless(t.Method, http.MethodGet), Headers: t.Headers, Body: t.Body, Contains: t.Contains, Expect: t.Expect}
 	if len(t.Status) == 0 {
 		return spec // it is not HTTP
 	}

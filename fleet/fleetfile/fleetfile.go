@@ -21,7 +21,7 @@ type Options struct {
 	LookupEnv func(string) (string, bool)
 	// ReadFile reads the logo. With nil, only a data: URL will do.
 	ReadFile func(string) ([]byte, error)
-	// SkipAlerts ignores the alerts, so that none of their secrets is needed.
+	// SkipAlerts ignores the alerts and the timers' tokens, so that none of those secrets is needed.
 	SkipAlerts bool
 	// MaxBytes lowers the limit of size, and with it those on what the text may expand to.
 	MaxBytes int

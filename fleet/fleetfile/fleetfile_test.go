@@ -86,6 +86,7 @@ func TestEveryKey(t *testing.T) {
 				Body: "one\ntwo\n", Contains: " ok ", Redirects: 2,
 				Status: fleet.Statuses{{From: 200, To: 200}, {From: 400, To: 499}, {From: 500, To: 503}}},
 			{URL: "mx:example.com"},
+			{URL: "dns:example.com?type=TXT", Expect: []string{"v=spf1 -all", "007"}},
 		},
 		Interval: time.Minute, Timeout: 15 * time.Second, SlowAfter: 1500 * time.Millisecond, IP: []fleet.Family{4, 6},
 		Providers: []fleet.Provider{
@@ -98,10 +99,17 @@ func TestEveryKey(t *testing.T) {
 			{Title: "Patching", Cron: "0 4 * * SUN", Zone: "Europe/Berlin", Duration: time.Hour, Hosts: []string{"z", "mx.example.org"}},
 			{Start: fleet.At(time.Date(2027, 7, 1, 8, 0, 0, 0, time.UTC)), Zone: "America/New_York", Duration: fleet.Day},
 		},
-	}, plainFleet("db", fleet.Target{URL: "tcp://db.example.com:5432"})})
+	}, plainFleet("db", fleet.Target{URL: "tcp://db.example.com:5432"}), {
+		Name: "backup", Title: "Nightly backup", Interval: 10 * time.Second, Need: 1, DownAfter: 1, UpAfter: 1, SLO: 99, DependsOn: []string{"db"},
+		Timer:       &fleet.Timer{Cron: "0 3 * * *", Zone: "Asia/Tokyo", Grace: 2 * time.Hour, Token: "0123456789abcdef-_"},
+		Maintenance: []fleet.Maintenance{{Cron: "@monthly", Duration: fleet.Day}},
+	}, {
+		Name: "watchdog", Title: "watchdog", Interval: 10 * time.Second, Need: 1, DownAfter: 1, UpAfter: 1,
+		Timer: &fleet.Timer{Period: 5 * time.Minute, Grace: time.Minute},
+	}})
 	same(t, got.Alerts, []fleet.Destination{
 		{Channel: fleet.Webhook, Address: "https://hooks.example.org/ajar", Secret: signingSecret, Headers: map[string]string{"X-Team": "ops"},
-			Template: `{"text": "{{.Data.Summary}}"}`, Fleets: []string{"web"}, Events: []string{"fleet.*", "cert.expiring"}},
+			Template: `{"text": "{{.Data.Summary}}"}`, Fleets: []string{"web", "backup"}, Events: []string{"fleet.*", "cert.expiring"}},
 		{Channel: fleet.Slack, Address: "https://hooks.slack.com/services/T/B/x"},
 		{Channel: fleet.Discord, Address: "https://discord.com/api/webhooks/1/x"},
 		{Channel: fleet.Teams, Address: "https://example.logic.azure.com/workflows/x?sig=y"},
@@ -172,6 +180,7 @@ func TestTargetSpellings(t *testing.T) {
 		"192.0.2.1": "https://192.0.2.1/", "2001:db8::1": "https://[2001:db8::1]/", `"[::1]:8443"`: "https://[::1]:8443/",
 		"HTTP://Example.com/A": "http://Example.com/A", "MX:example.com": "mx:example.com", "mx: example.com": "mx:example.com",
 		`"mx: example.com"`: "mx:example.com", "mx://example.com": "mx:example.com", "mx:8443": "https://mx:8443/",
+		"DNS:a.example": "dns:a.example", "dns: a.example?type=MX": "dns:a.example?type=MX", "dns:8443": "https://dns:8443/",
 		"mx:163.com": "mx:163.com", "bücher.example": "https://bücher.example/", "smtp://a.example:587": "smtp://a.example:587",
 	} {
 		same(t, parse(t, inFleet("targets:\n- "+written)).Fleets[0].Targets[0].URL, want)
@@ -233,7 +242,7 @@ func TestATenantReachesNothingBeyondTheFile(t *testing.T) {
 func TestSkippedAlertsNeedNoSecrets(t *testing.T) {
 	options := operator
 	options.SkipAlerts = true
-	config, err := fleetfile.Parse("x", []byte(inFleet("targets: a.example")+"alerts:\n- slack: ${UNSET}"), options)
+	config, err := fleetfile.Parse("x", []byte(inFleet("targets: a.example")+"timers: {a: {period: 1m, token: '${UNSET}'}}\nalerts:\n- slack: ${UNSET}"), options)
 	if err != nil || config.Alerts != nil {
 		t.Errorf("got %+v, %v", config, err)
 	}

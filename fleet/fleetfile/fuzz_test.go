@@ -24,11 +24,12 @@ func FuzzParse(f *testing.F) {
 			return
 		}
 		checkUsable(t, config.Fleets)
+		checkRoundTrip(t, config)
 	})
 }
 
 func FuzzFromTargets(f *testing.F) {
-	for _, seed := range []string{"example.com", "mx:a.example", "[::1]:8443/a?b", "tcp://a:1", "http://a:b@c/", "a#\xed"} {
+	for _, seed := range []string{"example.com", "mx:a.example", "dns:_a.example?type=txt", "[::1]:8443/a?b", "tcp://a:1", "http://a:b@c/", "a#\xed"} {
 		f.Add(seed)
 	}
 	f.Fuzz(func(t *testing.T, text string) {
@@ -42,6 +43,9 @@ func FuzzFromTargets(f *testing.F) {
 // checkUsable holds accepted fleets to what the rest of Ajar assumes of them.
 func checkUsable(t *testing.T, fleets []*fleet.Fleet) {
 	for _, f := range fleets {
+		if f.Timer != nil {
+			continue
+		}
 		endpoints, err := f.Endpoints()
 		if err != nil || len(endpoints) == 0 {
 			t.Fatalf("%+v has no endpoints: %v", f, err)

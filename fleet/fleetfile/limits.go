@@ -3,6 +3,7 @@ package fleetfile
 import (
 	"cmp"
 	"fmt"
+	"math"
 )
 
 // Limits of size.
@@ -17,7 +18,7 @@ const (
 
 // scaled shrinks a limit in step with Options.MaxBytes, so that a small text is cheap whatever it holds.
 func (r *reader) scaled(limit int) int {
-	return int(int64(limit) * int64(cmp.Or(r.MaxBytes, MaxBytes)) / MaxBytes)
+	return int(min(int64(limit)*int64(cmp.Or(r.MaxBytes, MaxBytes))/MaxBytes, math.MaxInt32))
 }
 
 func size(bytes int) string {
@@ -51,6 +52,7 @@ const (
 	maxProviders     = 16
 	maxNameservers   = 32
 	maxWindows       = 100
+	maxExpected      = 100
 	maxHeaders       = 50
 	maxAlerts        = 500
 	maxRounds        = 1000

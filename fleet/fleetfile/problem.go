@@ -54,8 +54,8 @@ type reader struct {
 	mistakes  int
 	truncated bool
 	// abandoned means that the file is past a limit.
-	abandoned bool
-	endpoints int
+	abandoned            bool
+	endpoints, templates int
 	// expanded counts the bytes that came from the environment.
 	expanded int
 	// zones are those found good, since each look-up reads the zone database.
@@ -92,7 +92,7 @@ var otherWords = map[string]string{
 	"endpoints": "fleets", "services": "fleets", "monitors": "fleets", "alerting": "alerts", "notifications": "alerts",
 	"url": "targets", "urls": "targets", "servers": "hosts", "every": "interval", "period": "interval",
 	"quorum": "need", "retries": "down_after", "sla": "slo", "schedule": "cron", "mail": "email",
-	"status_code": "status", "expect": "contains", "keyword": "contains", "follow_redirects": "redirects",
+	"status_code": "status", "keyword": "contains", "follow_redirects": "redirects",
 }
 
 // suggest returns the mend for a word that is not among the choices.

@@ -2,6 +2,7 @@ package fleetfile
 
 import (
 	"fmt"
+	"math"
 	"strings"
 
 	"github.com/goccy/go-yaml/token"
@@ -39,7 +40,8 @@ type shape struct {
 }
 
 // checkShape takes tokens without comments. It returns the first that is past a limit, and which limit.
-func checkShape(tokens token.Tokens) (*token.Token, error) {
+func (r *reader) checkShape(tokens token.Tokens) (*token.Token, error) {
+	mostKeys := int(maxKeys * math.Sqrt(float64(r.scaled(MaxBytes))/MaxBytes)) // the cost is their square
 	s := shape{levels: []level{{}}}
 	for i, t := range tokens {
 		s.step(tokens, i)
@@ -48,8 +50,8 @@ func checkShape(tokens token.Tokens) (*token.Token, error) {
 			return t, errTooDeep
 		case top.path+top.key > maxPathBytes:
 			return t, fmt.Errorf("this key and those above it are over the limit of %d bytes", maxPathBytes)
-		case s.copies > maxKeys*maxKeys/2:
-			return t, fmt.Errorf("this map is over the limit of %d keys, which is lower when several maps are large", maxKeys)
+		case s.copies > mostKeys*mostKeys/2:
+			return t, fmt.Errorf("this map is over the limit of %d keys, which is lower when several maps are large", mostKeys)
 		case s.blanks > maxBlanks:
 			return t, fmt.Errorf("the file is over the limit of %d keys and dashes with no value; list hosts like [a, b]", maxBlanks)
 		}

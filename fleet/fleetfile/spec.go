@@ -51,6 +51,7 @@ type Spec struct {
 type TargetSpec struct {
 	URL       string            `json:"url,omitempty" doc:"A name, a URL (https, http, tls, tcp or smtp), mx:DOMAIN or dns:NAME. {host} stands for each of the fleet's hosts."`
 	MX        string            `json:"mx,omitempty" doc:"A domain whose mail exchangers are probed, in place of url."`
+	DNS       string            `json:"dns,omitempty" doc:"A name to look up, such as example.com?type=TXT, in place of url."`
 	Method    string            `json:"method,omitempty" doc:"The request's method. The default is GET."`
 	Headers   map[string]string `json:"headers,omitempty" doc:"The request's headers."`
 	Body      string            `json:"body,omitempty" doc:"The request's body."`

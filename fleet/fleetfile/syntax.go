@@ -36,7 +36,7 @@ func (r *reader) parse(data []byte) *node {
 	if tokens = r.onlyDocument(tokens); tokens == nil {
 		return nil
 	}
-	if at, err := checkShape(tokens); err != nil {
+	if at, err := r.checkShape(tokens); err != nil {
 		r.report(at.Position.Line, "", "%v", err)
 		return nil
 	}

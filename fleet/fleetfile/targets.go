@@ -2,12 +2,8 @@ package fleetfile
 
 import (
 	"errors"
-	"fmt"
-	"net/netip"
-	"regexp"
 	"slices"
 	"strings"
-	"unicode"
 
 	"ajar/fleet"
 )
@@ -38,24 +34,35 @@ func readTargets(v value, f *fleet.Fleet, soundHosts bool) []fleet.Endpoint {
 	return all
 }
 
-var targetKeys = append([]string{"url", "mx"}, httpKeys...)
+var (
+	// addressKeys are the ways to say where a target is. All but the first are also its prefix.
+	addressKeys = []string{"url", "mx", "dns"}
+	targetKeys  = slices.Concat(addressKeys, httpKeys, []string{"expect"})
+)
+
+// addressOf returns the value that says where a target in a map is.
+func addressOf(v value) (place value, prefix string) {
+	sound := v.watch()
+	keys := v.fields(targetKeys...)
+	for _, key := range addressKeys {
+		if found := keys.get(key); found.given() && place.given() {
+			found.fail("a target has `%s` or `%s`, not both; start another with a dash", place.key, key)
+			return value{}, ""
+		} else if found.given() {
+			place, prefix = found, unless(key+":", "url:")
+		}
+	}
+	if !place.given() && sound() {
+		v.fail("the target has no `url`; add, say, `url: https://example.com/health`")
+	}
+	return place, prefix
+}
 
 func readTarget(v value, hosts []fleet.Host, only []fleet.Family) (fleet.Target, []fleet.Endpoint) {
 	keys, place, prefix := fields{value{reader: v.reader}}, v, ""
 	if v.is(mapping) && !v.isPlaceholder() {
-		sound := v.watch()
-		keys = v.fields(targetKeys...)
-		switch url, mx := keys.get("url"), keys.get("mx"); {
-		case url.given() && mx.given():
-			mx.fail("a target has `url` or `mx`, not both; start another with a dash")
-		case mx.given():
-			place, prefix = mx, "mx:"
-		case url.given():
-			place = url
-		case sound():
-			v.fail("the target has no `url`; add, say, `url: https://example.com/health`")
-		}
-		if place.node == v.node {
+		keys = fields{v}
+		if place, prefix = addressOf(v); !place.given() {
 			return fleet.Target{}, nil
 		}
 	}
@@ -73,6 +80,7 @@ func readTarget(v value, hosts []fleet.Host, only []fleet.Family) (fleet.Target,
 		place.fail("%.400v", err)
 		return readRequest(keys), nil
 	}
+	readExpected(keys.get("expect"), endpoints[0])
 	if protocol := endpoints[0].Protocol; !isWeb(protocol) {
 		refuseRequest(keys, protocol)
 		return target, endpoints
@@ -84,73 +92,21 @@ func readTarget(v value, hosts []fleet.Host, only []fleet.Family) (fleet.Target,
 
 func isWeb(p fleet.Protocol) bool { return p == fleet.HTTP || p == fleet.HTTPS }
 
-var (
-	schemePrefix = regexp.MustCompile(`^[A-Za-z][A-Za-z0-9+.-]*://`)
-	// mxPrefix leaves mx:8443 to be a host called mx.
-	mxPrefix    = regexp.MustCompile(`^(?i:mx):(//|\s*)`)
-	portAndPath = regexp.MustCompile(`^\d+(/|$)`)
-)
-
-// completeURL folds the scheme's case, and makes a bare name https://NAME/.
-func completeURL(text string) string {
-	if prefix := mxPrefix.FindString(text); prefix != "" && !portAndPath.MatchString(text[len(prefix):]) {
-		return "mx:" + text[len(prefix):]
+// readExpected fills in the target that the endpoint came from.
+func readExpected(v value, e fleet.Endpoint) {
+	if v.given() && e.Protocol != fleet.DNS {
+		v.fail("`expect` is for dns: targets; to look for text in an HTTP answer, use `contains`")
+		return
 	}
-	if scheme := schemePrefix.FindString(text); scheme != "" {
-		return strings.ToLower(scheme) + text[len(scheme):]
+	sound := v.watch()
+	for _, item := range v.list(maxExpected) {
+		text, _ := item.text()
+		e.Target.Expect = append(e.Target.Expect, text)
 	}
-	if addr, err := netip.ParseAddr(text); err == nil && addr.Is6() {
-		text = "[" + text + "]"
+	if v.given() && len(e.Target.Expect) == 0 && sound() {
+		v.fail("the list is empty; give the values, or remove the key to accept any")
 	}
-	if !strings.ContainsAny(text, "/?#") {
-		text += "/"
+	if _, err := e.Expected(); err != nil && sound() {
+		v.fail("%.400v", err)
 	}
-	return "https://" + text
-}
-
-var (
-	brokenScheme    = regexp.MustCompile(`^https://(?i:https?|tcp|tls|smtp)(:/|:[^\d{]|;|//)`)
-	nearPlaceholder = regexp.MustCompile(`\{+(?i:hosts?|hostname)\}+`)
-)
-
-func expand(target *fleet.Target, hosts []fleet.Host, only []fleet.Family) ([]fleet.Endpoint, error) {
-	misspelt := func(found string) bool { return found != fleet.HostPlaceholder }
-	switch {
-	case len(target.URL) > maxEndpointBytes:
-		return nil, errLongTarget
-	case strings.ContainsFunc(target.URL, unicode.IsSpace):
-		return nil, errors.New("it has a space; give each target its own entry in the list, and write a space in a URL as %20")
-	case strings.HasPrefix(target.URL, "https://-"):
-		return nil, errors.New("it starts with a dash; in a list, a dash needs a space after it")
-	case brokenScheme.MatchString(target.URL):
-		return nil, errors.New("the protocol must be followed by ://, as in https://example.com/health")
-	case slices.ContainsFunc(nearPlaceholder.FindAllString(target.URL, -1), misspelt):
-		return nil, errors.New("the placeholder is written {host}, in lower case and single braces")
-	}
-	endpoints, err := target.Expand(hosts)
-	for i := 0; err == nil && i < len(endpoints); i++ {
-		err = checkEndpoint(endpoints[i], only)
-	}
-	return endpoints, err
-}
-
-var errLongTarget = fmt.Errorf("it is over the limit of %d bytes for a URL", maxEndpointBytes)
-
-func checkEndpoint(e fleet.Endpoint, only []fleet.Family) error {
-	addr, notAddress := netip.ParseAddr(e.Name)
-	family := fleet.IPv6
-	if addr.Is4() {
-		family = fleet.IPv4
-	}
-	switch {
-	case len(e.ID) > maxEndpointBytes:
-		return errLongTarget
-	case notAddress != nil && numeric(e.Name):
-		return fmt.Errorf("%q is neither a host name nor an IP address", e.Name)
-	case notAddress == nil && len(only) > 0 && !slices.Contains(only, family):
-		return fmt.Errorf("it is an %s address, which the fleet's `ip` leaves out; remove one or the other", family)
-	case !e.MX && !isWeb(e.Protocol) && (e.URL.User != nil || e.URL.RawQuery != "" || len(e.URL.Path) > 1):
-		return fmt.Errorf("a %s:// target is only a name and a port; remove its user, path or query", e.Protocol)
-	}
-	return nil
 }

@@ -68,6 +68,9 @@ var checkInToken = regexp.MustCompile(`^[\w-]+$`)
 // readToken folds case, since a token is also the name in a mail address.
 func readToken(v value) string {
 	const shortest, longest = 16, 64
+	if v.reader.SkipAlerts {
+		return ""
+	}
 	token, ok := v.text()
 	// Only a tenant's text goes on to Unhide.
 	kept := token == Hidden && v.reader.LookupEnv == nil

@@ -126,7 +126,7 @@ func (b *builder) adopt(parent, child *node) *node {
 	parent.values += child.values
 	parent.bytes += child.bytes
 	if max(parent.values, b.merged) > b.scaled(maxValues) || parent.bytes > b.scaled(maxExpandedBytes) {
-		b.refuse(parent.line, "with its aliases written out, this is over the limit of %d values or %s", b.scaled(maxValues), size(b.scaled(maxExpandedBytes)))
+		b.refuse(parent.line, "with any aliases written out, this is over the limit of %d values or %s", b.scaled(maxValues), size(b.scaled(maxExpandedBytes)))
 	}
 	return child
 }

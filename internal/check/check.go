@@ -3,6 +3,8 @@ package check
 
 import (
 	"context"
+	"errors"
+	"slices"
 
 	"golang.org/x/sync/errgroup"
 
@@ -17,6 +19,15 @@ import (
 // started all together, thousands would time each other out.
 const atOnce = 200
 
+// Probed leaves out the timers, which only an aggregator can judge.
+func Probed(fleets []*fleet.Fleet) ([]*fleet.Fleet, error) {
+	fleets = slices.DeleteFunc(slices.Clone(fleets), func(f *fleet.Fleet) bool { return f.Timer != nil })
+	if len(fleets) == 0 {
+		return nil, errors.New("the file has only timers, which check in to `ajar serve`; there is nothing to probe")
+	}
+	return fleets, nil
+}
+
 // Run gives each fleet one round.
 func Run(ctx context.Context, p *prober.Prober, fleets []*fleet.Fleet, progress *terminal.Progress) []statusjson.Check {
 	checks := make([]statusjson.Check, len(fleets))
@@ -26,7 +37,7 @@ func Run(ctx context.Context, p *prober.Prober, fleets []*fleet.Fleet, progress 
 		group.Go(func() error {
 			round, cancel := context.WithTimeout(ctx, f.Interval)
 			defer cancel()
-			findings, timings := p.Probe(round, prober.Job{Key: f.Name, Fleet: f, Progress: progress.Track()})
+			findings, timings := p.Probe(round, prober.Job{Key: f.Name, Fleet: f, Unguarded: true, Progress: progress.Track()})
 			checks[i] = judge(f, findings, timings)
 			return nil
 		})

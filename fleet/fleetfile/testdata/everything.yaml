@@ -24,6 +24,7 @@ fleets:
         contains: " ok "
         redirects: 2
       - mx: example.com
+      - {dns: example.com?type=TXT, expect: [v=spf1 -all, "007"]}
     interval: 1m
     timeout: 15s
     slow_after: 1.5s
@@ -43,12 +44,23 @@ fleets:
       - {start: 2027-07-01 04:00, duration: 1d, zone: America/New_York}
   db:
     targets: [tcp://db.example.com:5432]
+timers:
+  backup:
+    title: Nightly backup
+    cron: 0 3 * * *
+    zone: Asia/Tokyo
+    grace: 2h
+    token: 0123456789ABCDEF-_
+    slo: 99
+    depends_on: [db]
+    maintenance: [{cron: "@monthly", duration: 1d, zone: UTC}]
+  watchdog: {period: 5m}
 alerts:
   - webhook: https://hooks.example.org/ajar
     secret: ${SECRET}
     headers: {x-team: ops}
     template: '{"text": "{{.Data.Summary}}"}'
-    fleets: [web]
+    fleets: [web, backup]
     events: [fleet.*, cert.expiring]
   - slack: https://hooks.slack.com/services/T/B/x
   - discord: https://discord.com/api/webhooks/1/x

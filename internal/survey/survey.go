@@ -1,0 +1,148 @@
+// Package survey looks at a domain once, and proposes the fleets to start from.
+package survey
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"ajar/fleet"
+	"ajar/internal/refusal"
+	"ajar/prober"
+)
+
+// Survey is what DNS and one round show of a domain.
+type Survey struct {
+	// Domain is in ASCII, with no www.
+	Domain string
+	// Providers are the DNS operators, sorted. It is fleet.SystemProvider alone where they cannot be asked.
+	Providers []string
+	// Sites are the domain and its www, where they have addresses.
+	Sites []Server
+	WWW   bool
+	// Exchangers are from MX records, by name.
+	Exchangers []Server
+	// Certificates are those of the sites, soonest expiry first.
+	Certificates []fleet.Certificate
+	// Notes are sentences about what was left out, or is not working. They may quote a server.
+	Notes []string
+	// Fleets are a web fleet and a mail fleet, or whichever of them the domain has.
+	Fleets []*fleet.Fleet
+}
+
+// Server is a name, and how its doors were found.
+type Server struct {
+	Name      string
+	Addresses []string
+	// State is open if any door was.
+	State fleet.DoorState
+	// Problem says why a door is not open.
+	Problem string
+	// silent means that every door that could be tested closed before anything answered.
+	silent bool
+	// partly means that some door was closed.
+	partly bool
+}
+
+// Someone is waiting, so a round is short. It has room for DNS and an attempt.
+const (
+	roundLength = 6 * time.Second
+	patience    = 2500 * time.Millisecond
+)
+
+// Run surveys a domain, which may be written as a URL or a mail address. It takes at most
+// six seconds. A domain with nothing to probe gives an error that is fit to show.
+func Run(ctx context.Context, p *prober.Prober, domain string) (Survey, error) {
+	asked, err := parseSubject(domain)
+	if err != nil {
+		return Survey{}, err
+	}
+	// Surveys share a key that no fleet has, so that the prober remembers no more than the last of them.
+	findings, _ := p.Probe(ctx, prober.Job{Key: "(survey)", Fleet: asked.scout()})
+	if ctx.Err() != nil {
+		return Survey{}, context.Cause(ctx)
+	}
+	seen := sightings{findings}
+	s := Survey{Domain: asked.domain, Providers: seen.providers()}
+	if err := s.addWeb(asked, seen); err != nil {
+		return Survey{}, err
+	}
+	if err := s.addMail(asked, seen); err != nil {
+		return Survey{}, err
+	}
+	if len(s.Fleets) == 0 {
+		return Survey{}, nothingFound(asked, seen)
+	}
+	if findings.NoDirectDNS {
+		s.note("This prober %s, so they are not listed.", fleet.NoDirectDNS.Reason())
+	}
+	return s, nil
+}
+
+func (s *Survey) note(format string, args ...any) {
+	s.Notes = append(s.Notes, fmt.Sprintf(format, args...))
+}
+
+func nothingFound(asked subject, seen sightings) error {
+	own := seen.server(asked.domain, asked.schemes[0])
+	if own.State == fleet.Untested {
+		return refusal.Invalid("%s could not be looked up, as %s", asked.domain, own.Problem)
+	}
+	return refusal.Invalid("DNS has no address and no mail exchanger for %s (%s); check its spelling", asked.domain, own.Problem)
+}
+
+// sightings answers questions about the scouting round.
+type sightings struct{ *fleet.Findings }
+
+func (s sightings) doors(protocol fleet.Protocol) []fleet.DoorResult {
+	return slices.DeleteFunc(slices.Clone(s.Doors), func(d fleet.DoorResult) bool { return d.Door.Protocol != protocol })
+}
+
+func sortedSet(items []string) []string {
+	slices.Sort(items)
+	return slices.Compact(items)
+}
+
+func (s sightings) providers() []string {
+	var names []string
+	for _, d := range s.Doors {
+		if d.Door.Provider != "" {
+			names = append(names, d.Door.Provider)
+		}
+	}
+	return sortedSet(names)
+}
+
+func (s sightings) server(name string, protocol fleet.Protocol) Server {
+	server := Server{Name: name}
+	var answered bool
+	for _, d := range s.doors(protocol) {
+		if d.Door.Name != name {
+			continue
+		}
+		server.Addresses = sortedSet(append(server.Addresses, d.Addresses...))
+		if d.State == fleet.Open || server.State == fleet.Untested {
+			server.State = d.State
+		}
+		if d.State == fleet.Closed || d.State == fleet.Untested && server.Problem == "" {
+			server.Problem = strings.TrimSuffix(d.Detail, ".")
+		}
+		server.partly = server.partly || d.State == fleet.Closed
+		answered = answered || d.State == fleet.Open || d.State == fleet.Closed && d.Stage != fleet.StageDNS && d.Stage != fleet.StageConnect
+	}
+	server.silent = server.State == fleet.Closed && !answered
+	return server
+}
+
+func (s sightings) certificates() []fleet.Certificate {
+	var found []fleet.Certificate
+	for i, c := range s.Certificates {
+		if slices.ContainsFunc(s.doors(fleet.HTTPS), func(d fleet.DoorResult) bool { return slices.Contains(d.Certificates, i) }) {
+			found = append(found, c)
+		}
+	}
+	slices.SortStableFunc(found, func(a, b fleet.Certificate) int { return a.NotAfter.Time().Compare(b.NotAfter.Time()) })
+	return found
+}

@@ -26,6 +26,12 @@ const (
 type Answer struct {
 	// Addrs are sorted.
 	Addrs []netip.Addr
+	// Values are the records that a Query asked for, as a sorted set in the form of fleet.RecordValue.
+	Values []string
+	// Recursive means that the records came from the resolver.
+	Recursive bool
+	// Took is how long the lookup took.
+	Took time.Duration
 	// Problem says why there are no records.
 	Problem string
 	// Absent means that DNS worked, and there are none.
@@ -33,12 +39,11 @@ type Answer struct {
 	// Blindness is set when the problem may be the asker's own.
 	Blindness fleet.Blindness
 
-	exchangers []string
+	records []dns.RR
 	// missing means that the name does not exist at all.
 	missing bool
 	// subzone is set when the name is delegated further down.
 	subzone *Zone
-	took    time.Duration
 	// The problem counts only after a control: of the way to the provider that went unheard,
 	// or of the resolver's work on the doubted name.
 	unheard *provider
@@ -53,7 +58,10 @@ type question struct {
 	kind     uint16
 }
 
-func (a Answer) found() bool { return len(a.Addrs)+len(a.exchangers) > 0 }
+// Found reports whether the answer has any address or other record.
+func (a Answer) Found() bool { return len(a.Addrs)+len(a.records) > 0 }
+
+func (a Answer) unasked() bool { return a.Absent && a.Problem == "" }
 
 func kindOf(family fleet.Family) uint16 {
 	if family == fleet.IPv4 {
@@ -70,14 +78,15 @@ func read(reply *dns.Msg, zone, name string, kind uint16) (a Answer, end string)
 			return Answer{}, name
 		}
 		records := recordsOf(reply.Answer, name)
-		if aliases := only[*dns.CNAME](records); len(aliases) > 0 {
+		if aliases := only[*dns.CNAME](records); len(aliases) > 0 && kind != dns.TypeCNAME {
 			name = plain(aliases[0].Target)
 			continue
 		}
-		if kind == dns.TypeMX {
-			return Answer{exchangers: exchangers(only[*dns.MX](records))}, name
+		a.Addrs = addresses(records, kind)
+		if len(a.Addrs) > 0 || kind != dns.TypeA && kind != dns.TypeAAAA {
+			a.records = slices.DeleteFunc(records, func(rr dns.RR) bool { return rr.Header().Rrtype != kind })
 		}
-		return Answer{Addrs: addresses(records, kind)}, name
+		return a, name
 	}
 	return Answer{}, ""
 }

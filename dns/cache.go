@@ -43,13 +43,13 @@ var errGone = errors.New("there is no such entry")
 
 type loader[V any] func(context.Context) (value V, ttl time.Duration, err error)
 
-func newLRU[K comparable, V any]() *lru.Cache[K, V] {
-	entries, _ := lru.New[K, V](maxCached) // fails only for a size below 1
+func newLRU[K comparable, V any](size int) *lru.Cache[K, V] {
+	entries, _ := lru.New[K, V](size) // fails only for a size below 1
 	return entries
 }
 
-func newCache[V any](old map[string]V, changed func()) *cache[V] {
-	c := &cache[V]{entries: newLRU[string, *entry[V]](), changed: changed}
+func newCache[V any](size int, old map[string]V, changed func()) *cache[V] {
+	c := &cache[V]{entries: newLRU[string, *entry[V]](size), changed: changed}
 	for key, value := range old {
 		c.entries.Add(key, &entry[V]{value: value, known: true})
 	}

@@ -6,7 +6,6 @@ package dns
 
 import (
 	"context"
-	"net"
 	"net/netip"
 	"sync"
 	"sync/atomic"
@@ -15,12 +14,15 @@ import (
 	lru "github.com/hashicorp/golang-lru/v2"
 
 	"ajar/fleet"
+	"ajar/internal/guard"
 	"ajar/internal/memo"
 )
 
 // Config is the network that a Client works on.
 type Config struct {
-	Dial func(ctx context.Context, network string, to netip.AddrPort) (net.Conn, error)
+	Dial guard.Dialer
+	// Tenant is nil for the operator's own lookups.
+	Tenant *Tenant
 	// Resolvers default to the machine's own.
 	Resolvers []netip.AddrPort
 	HostsFile string
@@ -58,14 +60,18 @@ type Client struct {
 
 // NewClient returns a client, which is safe for concurrent use.
 func NewClient(config Config) *Client {
+	size := maxCached
+	if config.Tenant != nil {
+		size = config.Tenant.Cached
+	}
 	c := &Client{
 		config:      config,
 		hosts:       watchHosts(config.HostsFile),
 		resolvers:   func() []netip.AddrPort { return config.Resolvers },
-		suffixes:    newCache(config.Memory.Suffixes, config.Changed),
-		domains:     newCache(config.Memory.Domains, config.Changed),
-		nameservers: newCache(config.Memory.Nameservers, config.Changed),
-		ailing:      newLRU[posting, failure](),
+		suffixes:    newCache(size, config.Memory.Suffixes, config.Changed),
+		domains:     newCache(size, config.Memory.Domains, config.Changed),
+		nameservers: newCache(size, config.Memory.Nameservers, config.Changed),
+		ailing:      newLRU[posting, failure](size),
 	}
 	if len(config.Resolvers) == 0 {
 		c.resolvers = refreshing(machineResolvers)
@@ -100,8 +106,9 @@ type Session struct {
 
 	delegations memo.Map[string, delegation]
 	providers   memo.Map[string, []*provider]
+	parts       memo.Map[part, *provider]
 	answers     memo.Map[question, Answer]
-	objections  memo.Map[question, string]
+	objections  memo.Map[question, Answer]
 	controls    memo.Map[path, bool]
 	recursion   memo.Map[string, bool]
 

@@ -54,7 +54,7 @@ func (s *Session) askForSOA(ctx context.Context, name string, family fleet.Famil
 	}
 	targets := slices.DeleteFunc(s.client.targets(zone.Servers), func(t target) bool { return t.family() != family })
 	// Whatever intercepts DNS answers from a cache, without authority.
-	o := s.client.askAny(ctx, s.controlPatience(), targets, query{name: name, kind: dns.TypeSOA}, func(reply *dns.Msg) bool {
+	o := s.client.askAny(ctx, s.controlPatience(), targets, query{name: name, kind: dns.TypeSOA, control: true}, func(reply *dns.Msg) bool {
 		return reply.Authoritative && len(only[*dns.SOA](recordsOf(reply.Answer, name))) > 0
 	})
 	return o.value, o.err()
@@ -95,7 +95,7 @@ func (s *Session) blindTo(zone string, servers []Server) fleet.Blindness {
 func (s *Session) resolverReaches(zone string) bool {
 	return s.recursion.Do("under "+zone, func() bool {
 		name := strings.TrimSuffix("ajar-"+strings.ToLower(rand.Text()[:12])+"."+zone, ".")
-		_, err := s.client.recurse(s.ctx, s.controlPatience(), query{name: name, kind: dns.TypeA, unchecked: true})
+		_, err := s.client.recurse(s.ctx, s.controlPatience(), query{name: name, kind: dns.TypeA, unchecked: true, control: true})
 		return err == nil
 	})
 }
@@ -106,7 +106,7 @@ func (s *Session) resolverWorks(name string) bool {
 	tld := lastLabel(name)
 	return s.recursion.Do("for "+tld, func() bool {
 		knows := func(zone string) bool {
-			reply, err := s.client.recurse(s.ctx, s.controlPatience(), query{name: zone, kind: dns.TypeNS})
+			reply, err := s.client.recurse(s.ctx, s.controlPatience(), query{name: zone, kind: dns.TypeNS, control: true})
 			return err == nil && len(only[*dns.NS](reply.Answer)) > 0
 		}
 		return s.resolverReaches(tld) && (knows(tld) || knows(""))

@@ -31,6 +31,8 @@ type Zone struct {
 type Server struct {
 	Name  string           `json:"name"`
 	Addrs []netip.AddrPort `json:"addrs,omitempty"`
+	// unsought is the asker's own trouble that kept it from finding the addresses, if any.
+	unsought failure
 }
 
 type delegation struct {

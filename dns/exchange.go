@@ -10,6 +10,7 @@ import (
 
 	"github.com/miekg/dns"
 
+	"ajar/internal/guard"
 	"ajar/internal/neterr"
 )
 
@@ -34,6 +35,9 @@ const (
 	garbled
 	lame
 	serverFailure
+	// These are the asker's own trouble. They come last, since the server might have answered.
+	forbidden
+	overLimit
 	exhausted
 )
 
@@ -48,6 +52,8 @@ func (f failure) Error() string {
 		garbled:       "sent a malformed answer",
 		lame:          "does not serve the zone",
 		serverFailure: "answered SERVFAIL",
+		forbidden:     "may not be asked",
+		overLimit:     "could not be asked within the limits",
 		exhausted:     "could not be asked, for lack of sockets",
 	}[f]
 }
@@ -56,12 +62,16 @@ func failureOf(err error) failure {
 	if f, ok := errors.AsType[failure](err); ok {
 		return f
 	}
-	switch neterr.Of(err) {
-	case neterr.Timeout:
+	switch kind := neterr.Of(err); {
+	case errors.Is(err, guard.ErrRefused):
+		return forbidden
+	case errors.Is(err, guard.ErrOverLimit):
+		return overLimit
+	case kind == neterr.Timeout:
 		return silent
-	case neterr.Refused, neterr.HungUp:
+	case kind == neterr.Refused, kind == neterr.HungUp:
 		return rejected
-	case neterr.Exhausted:
+	case kind == neterr.Exhausted:
 		return exhausted
 	default:
 		return unreachable
@@ -74,6 +84,8 @@ type query struct {
 	kind uint16
 	// recurse is for resolvers, and unchecked tells them not to validate (the CD bit).
 	recurse, unchecked bool
+	// control marks a question of the prober's own, about its sight.
+	control bool
 }
 
 func (q query) message(edns bool) *dns.Msg {
@@ -87,14 +99,14 @@ func (q query) message(edns bool) *dns.Msg {
 
 // exchange asks one address, and returns a reply that is NOERROR or NXDOMAIN.
 func (c *Client) exchange(ctx context.Context, to netip.AddrPort, q query) (*dns.Msg, error) {
-	message := q.message(true)
-	reply, err := c.send(ctx, "udp", to, message)
+	dial, message := c.dialer(q), q.message(true)
+	reply, err := send(ctx, dial, "udp", to, message)
 	if err == nil && reply.Rcode == dns.RcodeFormatError { // a server from before EDNS, RFC 6891 §7
 		message = q.message(false)
-		reply, err = c.send(ctx, "udp", to, message)
+		reply, err = send(ctx, dial, "udp", to, message)
 	}
 	if err == nil && reply.Truncated {
-		if reply, err = c.send(ctx, "tcp", to, message); err != nil {
+		if reply, err = send(ctx, dial, "tcp", to, message); err != nil {
 			err = max(truncated, failureOf(err))
 		}
 	}
@@ -109,24 +121,32 @@ func (c *Client) exchange(ctx context.Context, to netip.AddrPort, q query) (*dns
 	return nil, lame
 }
 
-func (c *Client) send(ctx context.Context, network string, to netip.AddrPort, message *dns.Msg) (*dns.Msg, error) {
-	conn, err := c.config.Dial(ctx, network, to)
+func send(ctx context.Context, dial guard.Dialer, network string, to netip.AddrPort, message *dns.Msg) (*dns.Msg, error) {
+	conn, err := dial(ctx, network, to)
 	if err != nil {
 		return nil, err
 	}
 	defer conn.Close()
 	defer context.AfterFunc(ctx, func() { _ = conn.Close() })()
-	framed := &dns.Conn{Conn: conn}
-	var reply *dns.Msg
-	if err = framed.WriteMsg(message); err == nil && network == "udp" {
-		reply, err = receive(conn, message)
-	} else if err == nil {
-		if reply, err = framed.ReadMsg(); err == nil && !answers(reply, message) {
-			err = garbled
-		}
+	ask := overUDP
+	if network == "tcp" {
+		ask = overTCP
 	}
+	reply, err := ask(conn, message)
 	if err != nil && ctx.Err() != nil {
 		return nil, silent
+	}
+	return reply, err
+}
+
+func overTCP(conn net.Conn, message *dns.Msg) (*dns.Msg, error) {
+	framed := &dns.Conn{Conn: conn}
+	if err := framed.WriteMsg(message); err != nil {
+		return nil, err
+	}
+	reply, err := framed.ReadMsg()
+	if err == nil && !answers(reply, message) {
+		return nil, garbled
 	}
 	return reply, err
 }
@@ -134,10 +154,17 @@ func (c *Client) send(ctx context.Context, network string, to netip.AddrPort, me
 // datagrams are larger than ednsSize, which some servers ignore.
 var datagrams = sync.Pool{New: func() any { return new([dns.DefaultMsgSize]byte) }}
 
-// receive waits for the reply to a message, and passes over stray datagrams.
-func receive(conn net.Conn, message *dns.Msg) (*dns.Msg, error) {
+// overUDP sends a message and waits for its reply, passing over stray datagrams.
+func overUDP(conn net.Conn, message *dns.Msg) (*dns.Msg, error) {
 	buffer := datagrams.Get().(*[dns.DefaultMsgSize]byte)
 	defer datagrams.Put(buffer)
+	packed, err := message.PackBuffer(buffer[:])
+	if err != nil {
+		return nil, err
+	}
+	if _, err := conn.Write(packed); err != nil {
+		return nil, err
+	}
 	for {
 		n, err := conn.Read(buffer[:])
 		if err != nil {

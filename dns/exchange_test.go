@@ -118,14 +118,14 @@ func TestALapseIsSeenBeforeTheCachedDelegationExpires(t *testing.T) {
 	}
 	s := c.Begin(t.Context(), Round{Patience: 5 * time.Second})
 	route := s.Resolve(Query{Name: "www.shop.test"}).Routes[0]
-	if got := s.Objection(route); !route.Found() || got != notDelegated("shop.test") {
-		t.Errorf("got the objection %q to %+v", got, route)
+	if got := s.Objection(route); !route.Found() || got.Problem != notDelegated("shop.test") {
+		t.Errorf("got the objection %q to %+v", got.Problem, route)
 	}
 }
 
 func TestAServerIsBelievedOnlyAboutItsOwnZone(t *testing.T) {
 	reply := &dns.Msg{Answer: records(t, "www.shop.test CNAME cdn.other.test", "cdn.other.test A 192.0.2.1")}
-	if a, end := read(reply, "shop.test", "www.shop.test", dns.TypeA); a.found() || end != "cdn.other.test" {
+	if a, end := read(reply, "shop.test", "www.shop.test", dns.TypeA); a.Found() || end != "cdn.other.test" {
 		t.Errorf("got %+v at %s", a, end)
 	}
 	reply = &dns.Msg{Ns: records(t, "shop.test NS ns.other.example"), Extra: records(t, "ns.other.example A 192.0.2.1")}
@@ -152,7 +152,7 @@ func FuzzReply(f *testing.F) {
 		}
 		for _, kind := range []uint16{dns.TypeA, dns.TypeAAAA, dns.TypeMX} {
 			a, _ := read(reply, "shop.test", "www.shop.test", kind)
-			if len(a.Addrs) > MaxAddresses || len(a.exchangers) > MaxExchangers ||
+			if len(a.Addrs) > MaxAddresses || len(exchangers(only[*dns.MX](a.records))) > MaxExchangers ||
 				slices.ContainsFunc(a.Addrs, func(addr netip.Addr) bool { return kindOf(FamilyOf(addr)) != kind }) {
 				t.Errorf("got %+v", a)
 			}

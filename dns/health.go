@@ -68,7 +68,7 @@ func (s *Session) startAudit(p *provider, server Server, q query) {
 	go func() {
 		defer close(a.done)
 		switch failed := s.examine(p, server, q); failed {
-		case exhausted:
+		case forbidden, overLimit, exhausted:
 		case suspected:
 			s.client.ailing.Remove(a.posting)
 		default:
@@ -81,7 +81,10 @@ func (s *Session) startAudit(p *provider, server Server, q query) {
 func (s *Session) examine(p *provider, server Server, q query) failure {
 	ctx := context.WithoutCancel(s.ctx)
 	if len(server.Addrs) == 0 {
-		server.Addrs, _ = s.findServer(ctx, server.Name)
+		var err error
+		if server.Addrs, err = s.findServer(ctx, server.Name); failureOf(err).ownTrouble() != "" {
+			return failureOf(err)
+		}
 	}
 	if s.blindTo(p.zone, []Server{server}) != "" {
 		return suspected

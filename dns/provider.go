@@ -120,7 +120,7 @@ func (s *Session) askProvider(p *provider, asked string, kind uint16) Answer {
 		}
 		a, end := read(reply, p.zone, name, kind)
 		switch {
-		case a.found():
+		case a.Found():
 			return a
 		case end == "":
 			return looping(asked)
@@ -147,7 +147,7 @@ func (s *Session) askInTurn(p *provider, q query) (*dns.Msg, Answer) {
 		}
 	}
 	if err := o.err(); err != nil {
-		return nil, s.failed(Answer{Problem: p.describe(targets, o.failures), unheard: p, failure: failureOf(err)})
+		return nil, s.failed(Answer{Problem: p.describe(targets, o.failures), unheard: p, failure: max(failureOf(err), unsought(p.located()))})
 	}
 	s.noteAnswer(p, q, targets, o.winner%len(targets))
 	return o.value, Answer{}

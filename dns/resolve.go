@@ -15,6 +15,8 @@ type Query struct {
 	Name string
 	// MX asks for the routes to a mail domain's exchangers.
 	MX bool
+	// Record asks for the values of that type, such as "TXT", and not for addresses to dial.
+	Record string
 	// WasPublic says that providers have answered for the name before. If they no longer do,
 	// it is gone, even though the resolver may still have it in its cache.
 	WasPublic bool
@@ -22,6 +24,8 @@ type Query struct {
 	// a dark provider delays nobody. They may not all be in the resolution.
 	Early func([]Route)
 }
+
+func (q Query) wantsAddresses() bool { return !q.MX && q.Record == "" }
 
 // Resolution holds every provider's routes, and at least one.
 type Resolution struct {
@@ -35,13 +39,13 @@ func (s *Session) Resolve(q Query) Resolution {
 	if providers := s.pinned(q.Name); providers != nil {
 		return Resolution{Routes: s.viaProviders(providers, q)}
 	}
-	if addrs := s.client.local(q.Name); addrs != nil && !q.MX {
+	if addrs := s.client.local(q.Name); addrs != nil && q.wantsAddresses() {
 		return Resolution{Routes: []Route{localRoute(q.Name, addrs)}}
 	}
 	zone, err := s.delegation(q.Name)
 	switch {
-	case errors.Is(err, exhausted):
-		return Resolution{Routes: []Route{unrouted(fleet.SystemProvider, q, s.failed(Answer{failure: exhausted}))}}
+	case failureOf(err).ownTrouble() != "":
+		return Resolution{Routes: []Route{unrouted(fleet.SystemProvider, q, s.failed(Answer{failure: failureOf(err)}))}}
 	case errors.Is(err, errNotPublic):
 		return Resolution{Routes: s.viaMachine(q)}
 	case errors.Is(err, errGone):
@@ -120,7 +124,7 @@ func (s *Session) cutOff(routes []Route) bool {
 	for _, r := range routes {
 		answers = append(answers, r.IPv4, r.IPv6)
 	}
-	answers = slices.DeleteFunc(answers, func(a Answer) bool { return a.Absent && a.Problem == "" }) // not asked
+	answers = slices.DeleteFunc(answers, Answer.unasked)
 	if !all(answers, func(a Answer) bool { return a.unheard != nil }) {
 		return false
 	}
@@ -136,7 +140,7 @@ func (s *Session) vet(r *Route, q Query) {
 	if q.MX {
 		r.vetted = append(r.vetted, question{name: q.Name, kind: dns.TypeMX})
 	}
-	r.vetted = append(r.vetted, question{name: r.Name, kind: dns.TypeA})
+	r.vetted = append(r.vetted, question{name: r.Name, kind: cmp.Or(dns.StringToType[q.Record], dns.TypeA)})
 	for _, asked := range r.vetted {
 		go s.objection(asked)
 	}
@@ -147,7 +151,7 @@ func (s *Session) viaResolver(q Query) []Route { return s.settleAll(s.routes(nil
 // viaMachine also tries the search domains and whatever else the machine knows.
 func (s *Session) viaMachine(q Query) []Route {
 	routes := s.routes(nil, q)
-	if !q.MX {
+	if q.wantsAddresses() {
 		routes[0] = s.lookupLocal(routes[0])
 	}
 	return s.settleAll(routes)

@@ -1,6 +1,7 @@
 package dns
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -42,10 +43,13 @@ func (s *Session) askResolver(name string, kind uint16) Answer {
 		return s.failed(Answer{Problem: "the resolver could not look up " + name, doubted: name, failure: failureOf(err)})
 	}
 	a, end := read(reply, "", name, kind)
-	switch {
+	switch a.Recursive = true; {
 	case end == "":
 		return looping(name)
-	case !a.found():
+	case !a.Found():
+		if s.client.config.Tenant != nil {
+			end = name // an alias may lead to an internal name
+		}
 		if a = absent(reply, end, kind, "the resolver"); a.missing {
 			// A router that has lost its uplink may say so of every name.
 			a.doubted = name
@@ -54,10 +58,10 @@ func (s *Session) askResolver(name string, kind uint16) Answer {
 	return a
 }
 
-// failed marks a failure that came of the prober's running out of time or sockets.
+// failed marks a failure that came of the prober's holding back, or running out of time or sockets.
 func (s *Session) failed(a Answer) Answer {
-	if a.failure == exhausted || s.ctx.Err() != nil {
-		return Answer{Blindness: fleet.Overloaded, Problem: "DNS lookups were cut short"}
+	if trouble := a.failure.ownTrouble(); trouble != "" || s.ctx.Err() != nil {
+		return Answer{Blindness: cmp.Or(trouble, fleet.Overloaded), Problem: "DNS lookups were cut short"}
 	}
 	return a
 }
@@ -68,9 +72,10 @@ func (s *Session) bogus(q query, err error) bool {
 	if !errors.Is(err, serverFailure) {
 		return false
 	}
-	if _, err := s.client.recurse(s.ctx, s.controlPatience(), query{name: q.name, kind: q.kind, unchecked: true}); err != nil {
+	if _, err := s.client.recurse(s.ctx, s.controlPatience(), query{name: q.name, kind: q.kind, unchecked: true, control: true}); err != nil {
 		return false
 	}
+	q.control = true
 	_, err = s.client.recurse(s.ctx, s.controlPatience(), q)
 	return errors.Is(err, serverFailure)
 }
@@ -80,27 +85,29 @@ func failsValidation(name string) string {
 }
 
 // Objection says why clients could not use a route although its provider answered: broken
-// DNSSEC, or a delegation that has just lapsed. It is "" if they could.
-func (s *Session) Objection(r Route) string {
+// DNSSEC, or a delegation that has just lapsed. The problem is "" if they could.
+func (s *Session) Objection(r Route) Answer {
 	for _, q := range r.vetted {
-		if objection := s.objection(q); objection != "" {
+		if objection := s.objection(q); objection.Problem != "" {
 			return objection
 		}
 	}
-	return ""
+	return Answer{}
 }
 
-func (s *Session) objection(asked question) string {
-	return s.objections.Do(asked, func() string {
+func (s *Session) objection(asked question) Answer {
+	return s.objections.Do(asked, func() Answer {
 		q := query{name: asked.name, kind: asked.kind}
 		reply, err := s.client.recurse(s.ctx, s.round.Patience, q)
 		switch {
+		case errors.Is(err, overLimit):
+			return s.failed(Answer{failure: overLimit})
 		case s.bogus(q, err):
-			return failsValidation(q.name)
+			return Answer{Problem: failsValidation(q.name)}
 		case err == nil && reply.Rcode == dns.RcodeNameError && s.justLapsed(q.name):
-			return notDelegated(q.name)
+			return Answer{Problem: notDelegated(q.name)}
 		}
-		return ""
+		return Answer{}
 	})
 }
 

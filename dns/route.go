@@ -21,15 +21,19 @@ type Route struct {
 	// NoExchangers means that Name is a mail domain whose exchangers were not learned.
 	// Both answers say why.
 	NoExchangers bool
-	// Took is how long the lookups took.
+	// Families are those over which a provider was asked for a Query's Record.
+	Families []fleet.Family
+	// Took is how long finding the addresses took.
 	Took time.Duration
 
+	// record means that the answers are to a Query's Record.
+	record bool
 	// vetted are the questions that the resolver must not object to.
 	vetted []question
 }
 
-// Found reports whether the route has any address.
-func (r Route) Found() bool { return r.IPv4.found() || r.IPv6.found() }
+// Found reports whether the route has any address or other record.
+func (r Route) Found() bool { return r.IPv4.Found() || r.IPv6.Found() }
 
 // Over returns the answer for a family. For AnyFamily it is the one that best explains a route with no address.
 func (r Route) Over(family fleet.Family) Answer {
@@ -38,7 +42,7 @@ func (r Route) Over(family fleet.Family) Answer {
 		return r.IPv4
 	case family == fleet.IPv6, r.IPv4.Absent && !r.IPv6.Absent:
 		return r.IPv6
-	case r.IPv4.Absent && !r.IPv4.missing && !r.NoExchangers:
+	case r.IPv4.Absent && !r.IPv4.missing && !r.NoExchangers && !r.record:
 		return Answer{Absent: true, Problem: r.IPv4.Problem + ", and no AAAA record either"}
 	}
 	return r.IPv4
@@ -53,7 +57,7 @@ func (s *Session) lookup(p *provider, name string, kind uint16) Answer {
 		} else {
 			a = s.askProvider(p, name, kind)
 		}
-		a.took = time.Since(start)
+		a.Took = time.Since(start)
 		return a
 	})
 }
@@ -73,38 +77,50 @@ func (s *Session) route(p *provider, name string, families []fleet.Family) Route
 		}
 		return s.lookup(p, name, kindOf(family))
 	})
-	return Route{Provider: nameOf(p), Name: name, IPv4: answers[0], IPv6: answers[1], Took: max(answers[0].took, answers[1].took)}
+	return Route{Provider: nameOf(p), Name: name, IPv4: answers[0], IPv6: answers[1], Took: max(answers[0].Took, answers[1].Took)}
 }
 
 // routes returns what one provider, or with none the resolver, says of a query.
 func (s *Session) routes(p *provider, q Query) []Route {
-	if !q.MX {
+	switch {
+	case q.Record != "":
+		return []Route{s.recordRoute(p, q)}
+	case !q.MX:
 		return []Route{s.route(p, q.Name, s.round.Families)}
 	}
 	mx := s.lookup(p, q.Name, dns.TypeMX)
-	names := slices.DeleteFunc(slices.Clone(mx.exchangers), func(name string) bool { return name == "" })
+	names := slices.DeleteFunc(exchangers(only[*dns.MX](mx.records)), func(name string) bool { return name == "" })
 	switch {
 	case mx.Absent && !mx.missing: // RFC 5321 §5.1: the domain is its own exchanger
 		names = []string{q.Name}
-	case mx.found() && len(names) == 0: // RFC 7505
-		mx = Answer{Problem: q.Name + " takes no mail: it has a null MX record", took: mx.took}
+	case mx.Found() && len(names) == 0: // RFC 7505
+		mx = Answer{Problem: q.Name + " takes no mail: it has a null MX record", Took: mx.Took}
 	}
 	if len(names) == 0 {
 		return []Route{unrouted(nameOf(p), q, mx)}
 	}
-	return each(names, func(name string) Route {
+	routes := each(names, func(name string) Route {
 		r := s.route(p, name, s.round.Families)
 		if r.subzone() != nil {
 			r = s.route(nil, name, s.round.Families)
 		}
-		r.Provider, r.Took = nameOf(p), r.Took+mx.took
+		r.Provider, r.Took = nameOf(p), r.Took+mx.Took
 		return r
 	})
+	if mx.Recursive && s.Forbidden(routes...) {
+		// Even the names of internal exchangers are none of a tenant's business.
+		return []Route{unrouted(nameOf(p), q, s.failed(Answer{failure: forbidden}))}
+	}
+	return routes
 }
 
 // unrouted is the route of a query that failed as a whole.
 func unrouted(provider string, q Query, why Answer) Route {
-	return Route{Provider: provider, Name: q.Name, IPv4: why, IPv6: why, NoExchangers: q.MX, Took: why.took}
+	r := Route{Provider: provider, Name: q.Name, IPv4: why, IPv6: why, NoExchangers: q.MX, record: q.Record != ""}
+	if !r.record {
+		r.Took = why.Took
+	}
+	return r
 }
 
 func (r Route) subzone() *Zone { return cmp.Or(r.IPv4.subzone, r.IPv6.subzone) }

@@ -32,7 +32,7 @@ func (s *Session) suffix(ctx context.Context, name string) (Zone, error) {
 func (s *Session) withAddresses(ctx context.Context, zone Zone) (Zone, error) {
 	zone.Servers = s.locate(ctx, zone.Servers[:min(len(zone.Servers), registryServers)], s.resolveServer)
 	if len(s.client.targets(zone.Servers)) == 0 {
-		return Zone{}, addressless
+		return Zone{}, max(addressless, unsought(zone.Servers))
 	}
 	return zone, nil
 }
@@ -47,8 +47,8 @@ func (s *Session) locate(ctx context.Context, servers []Server, find func(contex
 		if len(server.Addrs) == 0 {
 			pending++
 			go func() {
-				addrs, _ := find(ctx, server.Name)
-				found <- func() { servers[i].Addrs = addrs }
+				addrs, err := find(ctx, server.Name)
+				found <- func() { servers[i].Addrs, servers[i].unsought = addrs, ownFailure(err) }
 			}()
 		}
 	}
@@ -67,17 +67,33 @@ func (s *Session) locate(ctx context.Context, servers []Server, find func(contex
 	return servers
 }
 
+// ownFailure returns an error's failure if that is the asker's own trouble, or else the least failure.
+func ownFailure(err error) failure {
+	if f := failureOf(err); f.ownTrouble() != "" {
+		return f
+	}
+	return suspected
+}
+
+func unsought(servers []Server) (worst failure) {
+	for _, server := range servers {
+		worst = max(worst, server.unsought)
+	}
+	return worst
+}
+
 func (s *Session) resolveServer(ctx context.Context, name string) ([]netip.AddrPort, error) {
-	addrs := serverAddrs(each(bothFamilies, func(family fleet.Family) []netip.Addr {
+	answers := each(bothFamilies, func(family fleet.Family) Answer {
 		reply, err := s.client.recurse(ctx, s.round.Patience, query{name: name, kind: kindOf(family), unchecked: true})
 		if err != nil {
-			return nil
+			return Answer{failure: ownFailure(err)}
 		}
 		a, _ := read(reply, "", name, kindOf(family))
-		return a.Addrs
-	})...)
-	if len(addrs) == 0 {
-		return nil, addressless
+		return a
+	})
+	addrs := serverAddrs(answers[0].Addrs, answers[1].Addrs)
+	if failed := max(addressless, answers[0].failure, answers[1].failure); failed > addressless || len(addrs) == 0 {
+		return nil, failed
 	}
 	return addrs, nil
 }

@@ -82,10 +82,10 @@ type attempt struct {
 
 // test tries an address, and once more if that fails.
 func (r *round) test(v visit) outcome {
-	until, _ := r.fussy.Get(v.addrPort())
+	until, _ := r.realm.fussy.Get(v.addrPort())
 	fussy := time.Now().Before(until)
 	first := r.attempt(v, fussy, protocols[v.endpoint.Protocol])
-	if first.problem == nil {
+	if first.problem == nil || first.problem.blindness == fleet.Forbidden || first.problem.blindness == fleet.OverLimit {
 		return first
 	}
 	// The control comes before the retry, or a network that has just come back
@@ -95,7 +95,7 @@ func (r *round) test(v visit) outcome {
 	switch {
 	case second.problem == nil:
 		if !fussy && first.timing.TLS > 0 {
-			r.fussy.Add(v.addrPort(), time.Now().Add(fussyFor))
+			r.realm.fussy.Add(v.addrPort(), time.Now().Add(fussyFor))
 		}
 		return second
 	case second.problem.blindness != "":

@@ -10,6 +10,7 @@ import (
 
 	"ajar/dns"
 	"ajar/fleet"
+	"ajar/internal/guard"
 	"ajar/internal/neterr"
 )
 
@@ -31,7 +32,7 @@ func (a *attempt) connectTo(system bool, port uint16, addrs ...netip.Addr) *prob
 		return connectProblem(to, err, nearby)
 	}
 	if !nearby {
-		a.round.reached(a.family()).mark()
+		a.round.realm.reached(a.family()).mark()
 	}
 	a.unwatch = context.AfterFunc(a.ctx, func() { _ = conn.SetDeadline(time.Unix(1, 0)) })
 	a.conn = conn
@@ -41,7 +42,7 @@ func (a *attempt) connectTo(system bool, port uint16, addrs ...netip.Addr) *prob
 // dialAny returns the first connection made, or the first address's error. As in a
 // browser, each address gets a head start on the next (RFC 8305).
 func (a *attempt) dialAny(addrs []netip.Addr, port uint16) (net.Conn, error) {
-	dial := a.round.options.Network.Dial
+	dial := a.round.realm.dial
 	if len(addrs) == 1 {
 		return dial(a.ctx, "tcp", netip.AddrPortFrom(addrs[0], port))
 	}
@@ -60,6 +61,9 @@ func (a *attempt) dialAny(addrs []netip.Addr, port uint16) (net.Conn, error) {
 	})
 	first := slices.Index(errs, nil)
 	if first < 0 {
+		if slices.Contains(errs, guard.ErrOverLimit) {
+			return nil, guard.ErrOverLimit
+		}
 		return nil, errs[0]
 	}
 	for i := first + 1; i < len(conns); i++ {
@@ -81,6 +85,10 @@ func connectProblem(to netip.AddrPort, err error, nearby bool) *problem {
 	family, kind := dns.FamilyOf(to.Addr()), neterr.Of(err)
 	var p *problem
 	switch {
+	case errors.Is(err, guard.ErrRefused):
+		return &problem{blindness: fleet.Forbidden}
+	case errors.Is(err, guard.ErrOverLimit):
+		return &problem{blindness: fleet.OverLimit}
 	case kind == neterr.Exhausted, kind == neterr.NoSource && family == fleet.IPv4:
 		return &problem{blindness: fleet.Overloaded}
 	case kind == neterr.NoSource, kind == neterr.Unreachable && to.Addr().IsLoopback():

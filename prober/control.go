@@ -24,19 +24,24 @@ func (m *moment) since(start time.Time) bool {
 	return last != nil && last.After(start)
 }
 
-// reached is when any round last connected to a door over a family.
-func (p *Prober) reached(family fleet.Family) *moment {
+// reached is when any of the realm's rounds last connected to a door over a family.
+func (r *realm) reached(family fleet.Family) *moment {
 	if family == fleet.IPv4 {
-		return &p.reachedIPv4
+		return &r.reachedIPv4
 	}
-	return &p.reachedIPv6
+	return &r.reachedIPv6
+}
+
+// doorOpened reports whether a door of the family has connected since the round began.
+// Another tenant's does not count, as that would give strangers a say in the result.
+func (r *round) doorOpened(family fleet.Family) bool {
+	return r.realm.reached(family).since(r.started) || r.own.reached(family).since(r.started)
 }
 
 // familyWorks reports whether a control of the family has passed since the round began:
-// a door of any fleet, or else the nameservers of the name's TLD or of the root.
+// another door, or else the nameservers of the name's TLD or of the root.
 func (r *round) familyWorks(name string, family fleet.Family) bool {
-	latest := r.reached(family)
-	return latest.since(r.started) || r.session.Control(name, family) || latest.since(r.started)
+	return r.doorOpened(family) || r.session.Control(name, family) || r.doorOpened(family)
 }
 
 // vouch lets a failure to connect count, if its control passes.
@@ -56,7 +61,7 @@ func (r *round) confirm(doors []door) {
 	for i := range doors {
 		for j := range doors[i].outcomes {
 			o := &doors[i].outcomes[j]
-			if o.problem != nil && o.problem.unproven != fleet.AnyFamily && r.reached(o.problem.unproven).since(r.started) {
+			if o.problem != nil && o.problem.unproven != fleet.AnyFamily && r.doorOpened(o.problem.unproven) {
 				late = append(late, o)
 			}
 		}
@@ -93,7 +98,7 @@ func (r *round) weigh(p *problem) (blindness fleet.Blindness, remembered bool) {
 		return "", false
 	case r.smtpControl == nil && p.refused:
 		return "", false
-	case r.smtpControl == nil && r.memory.wasGreeted():
+	case r.smtpControl == nil && r.memory.wasGreeted(r.realm.org):
 		return "", true
 	}
 	return fleet.NoPort25, false
@@ -103,7 +108,7 @@ func (r *round) weigh(p *problem) (blindness fleet.Blindness, remembered bool) {
 func (r *round) noteGreeting(v visit) {
 	if v.endpoint.Port == mailPort && (!v.system || !private(v.addr)) {
 		r.greeted.Store(true)
-		r.memory.noteGreeting()
+		r.memory.noteGreeting(r.realm.org)
 	}
 }
 
@@ -127,11 +132,14 @@ func (r *round) askSMTPControl() bool {
 		return false
 	}
 	if !r.controlGreeted.since(r.started) {
-		route := r.session.Locate(r.smtpControl.Name)
+		// The control is the operator's, whoever's round needs it.
+		own := &round{Prober: r.Prober, realm: r.own, ctx: r.ctx, job: r.job, started: r.started, controlGreets: func() bool { return false }}
+		own.session = r.own.dns.Begin(r.ctx, dns.Round{Patience: patience(r.job.Fleet)})
+		route := own.session.Locate(r.smtpControl.Name)
 		addrs := slices.Concat(route.IPv4.Addrs[:min(len(route.IPv4.Addrs), 2)], route.IPv6.Addrs[:min(len(route.IPv6.Addrs), 2)])
 		inParallel(len(addrs), func(i int) {
 			v := visit{endpoint: r.smtpControl, name: r.smtpControl.Name, addr: addrs[i], system: true}
-			if r.attempt(v, false, awaitGreeting).problem == nil {
+			if own.attempt(v, false, awaitGreeting).problem == nil {
 				r.controlGreeted.mark()
 			}
 		})

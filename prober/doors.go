@@ -19,30 +19,40 @@ func (r *round) findDoors(e *fleet.Endpoint) ([]door, []knownDoor) {
 	known := slices.DeleteFunc(slices.Clone(r.known[e.ID]), func(k knownDoor) bool {
 		return len(r.job.Fleet.IP) > 0 && !slices.Contains(r.job.Fleet.IP, k.Family)
 	})
-	found := r.session.Resolve(dns.Query{
-		Name: e.Name, MX: e.MX,
-		WasPublic: slices.ContainsFunc(known, func(k knownDoor) bool { return k.Provider != fleet.SystemProvider }),
-		Early: func(routes []dns.Route) {
-			for _, route := range routes {
-				go r.testAll(e, route, slices.Concat(route.IPv4.Addrs, route.IPv6.Addrs))
-			}
-		},
-	})
-	p := plan{Resolution: found, known: known, demanded: r.job.Fleet.IP, published: published(found.Routes)}
+	found := r.session.Resolve(r.query(e, known))
+	p := plan{Resolution: found, known: known, demanded: r.job.Fleet.IP, published: published(found.Routes), records: e.Protocol == fleet.DNS}
 	if found.Indirect && !p.blind() {
 		r.indirect.Store(true)
 	}
 	doors := p.doors()
+	switch {
+	case !r.job.Unguarded && !r.realm.share.claim(r.job.Key, e.ID, len(doors)):
+		doors = []door{{Door: fleet.Door{Name: e.Name}, answer: dns.Answer{Blindness: fleet.OverLimit}}}
+	case len(p.published) > 0:
+		known = remember(doors)
+	}
 	for i := range doors {
 		d := &doors[i]
 		if d.Endpoint, d.Host, d.Protocol = e.ID, e.Host, e.Protocol; e.MX {
 			d.Host = r.job.Fleet.ExchangerHost(r.endpoints, d.Name)
 		}
 	}
-	if len(p.published) > 0 {
-		known = remember(doors)
-	}
 	return doors, known
+}
+
+func (r *round) query(e *fleet.Endpoint, known []knownDoor) dns.Query {
+	q := dns.Query{
+		Name: e.Name, MX: e.MX, Record: e.Record,
+		WasPublic: slices.ContainsFunc(known, func(k knownDoor) bool { return k.Provider != fleet.SystemProvider }),
+	}
+	if r.job.Unguarded || r.realm.share.holds(r.job.Key, e.ID) {
+		q.Early = func(routes []dns.Route) {
+			for _, route := range routes {
+				go r.testAll(e, route, slices.Concat(route.IPv4.Addrs, route.IPv6.Addrs))
+			}
+		}
+	}
+	return q
 }
 
 func remember(doors []door) []knownDoor {
@@ -61,6 +71,8 @@ type plan struct {
 	// published are the doors that have an address now.
 	published, known []knownDoor
 	demanded         []fleet.Family
+	// records marks a dns: target.
+	records bool
 }
 
 var families = []fleet.Family{fleet.IPv4, fleet.IPv6}
@@ -69,7 +81,7 @@ func published(routes []dns.Route) []knownDoor {
 	var doors []knownDoor
 	for _, route := range routes {
 		for _, family := range families {
-			if len(route.Over(family).Addrs) > 0 {
+			if route.Over(family).Found() {
 				doors = append(doors, knownDoor{route.Name, route.Provider, family})
 			}
 		}
@@ -90,9 +102,13 @@ func (p plan) doors() []door {
 		}
 		return doors
 	}
+	doorsOf := p.doorsOf
+	if p.records {
+		doorsOf = p.recordDoorsOf
+	}
 	var doors []door
 	for _, route := range p.Routes {
-		for _, k := range p.doorsOf(route) {
+		for _, k := range doorsOf(route) {
 			doors = append(doors, newDoor(route, k))
 		}
 	}

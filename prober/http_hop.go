@@ -116,10 +116,13 @@ func (a *attempt) reach(h *hop) *problem {
 	}
 	route := a.round.session.Locate(h.name)
 	a.lap(&a.timing.DNS)
-	switch answer := route.Over(a.family()); {
-	case len(answer.Addrs) > 0:
-		h.peer = netip.AddrPortFrom(answer.Addrs[0], h.port)
-		return a.connectTo(true, h.port, answer.Addrs...)
+	answer := route.Over(a.family())
+	switch addrs := a.round.session.Reachable(answer.Addrs); {
+	case len(addrs) > 0:
+		h.peer = netip.AddrPortFrom(addrs[0], h.port)
+		return a.connectTo(true, h.port, addrs...)
+	case answer.Found(), a.round.session.Forbidden(route):
+		return &problem{blindness: fleet.Forbidden}
 	case route.Found() && answer.Absent:
 		detail := fmt.Sprintf("%s ends at %s, to which %s redirects: it has no %[1]s address.", a.family(), h.name, a.name)
 		a.warning = &fleet.Warning{Kind: fleet.WarnFamilyEnds, Detail: detail}

@@ -28,17 +28,17 @@ type knownFleet map[string][]knownDoor
 
 // saved is the memory file.
 type saved struct {
-	// Greeted says that some mail server has greeted this prober on port 25.
-	Greeted bool                  `json:"greeted"`
-	Fleets  map[string]knownFleet `json:"fleets"`
-	DNS     dns.Memory            `json:"dns"`
+	// Greeted holds the organisations for which some mail server has greeted this prober on port 25.
+	Greeted map[fleet.OrgID]bool       `json:"greeted"`
+	Fleets  map[string]knownFleet      `json:"fleets"`
+	DNS     map[fleet.OrgID]dns.Memory `json:"dns"`
 }
 
 // memory is what a prober keeps from round to round.
 type memory struct {
 	file        string
 	log         *slog.Logger
-	delegations func() dns.Memory
+	delegations func() map[fleet.OrgID]dns.Memory
 	// writing keeps an older state from being written over a newer one, and guards unsaved.
 	writing sync.Mutex
 	// unsaved means that the last write failed.
@@ -46,14 +46,14 @@ type memory struct {
 
 	// mu guards what follows.
 	mu            sync.Mutex
-	greeted       bool
+	greeted       map[fleet.OrgID]bool
 	fleets        map[string]knownFleet
 	turns         map[string]int
 	dirty, closed bool
 }
 
 // loadMemory starts afresh if the file is damaged: all of it can be learned again.
-func loadMemory(file string, log *slog.Logger, delegations func() dns.Memory) (*memory, dns.Memory) {
+func loadMemory(file string, log *slog.Logger, delegations func() map[fleet.OrgID]dns.Memory) (*memory, map[fleet.OrgID]dns.Memory) {
 	var old saved
 	text, err := os.ReadFile(file)
 	if err == nil {
@@ -63,7 +63,8 @@ func loadMemory(file string, log *slog.Logger, delegations func() dns.Memory) (*
 		log.Warn("cannot read the prober's memory; starting without it", "file", file, "error", err)
 		old = saved{}
 	}
-	m := &memory{file: file, log: log, delegations: delegations, greeted: old.Greeted, fleets: map[string]knownFleet{}, turns: map[string]int{}}
+	m := &memory{file: file, log: log, delegations: delegations, greeted: map[fleet.OrgID]bool{}, fleets: map[string]knownFleet{}, turns: map[string]int{}}
+	maps.Copy(m.greeted, old.Greeted)
 	maps.Copy(m.fleets, old.Fleets)
 	return m, old.DNS
 }
@@ -93,11 +94,7 @@ func (m *memory) learn(key string, endpoints []fleet.Endpoint, doors [][]knownDo
 	})
 }
 
-func (m *memory) keep(keys []string) {
-	kept := make(map[string]bool, len(keys))
-	for _, key := range keys {
-		kept[key] = true
-	}
+func (m *memory) keep(kept map[string]bool) {
 	m.update(func() bool {
 		before := len(m.fleets)
 		maps.DeleteFunc(m.fleets, func(key string, _ knownFleet) bool { return !kept[key] })
@@ -106,17 +103,17 @@ func (m *memory) keep(keys []string) {
 	})
 }
 
-func (m *memory) noteGreeting() {
+func (m *memory) noteGreeting(org fleet.OrgID) {
 	m.update(func() (changed bool) {
-		changed, m.greeted = !m.greeted, true
+		changed, m.greeted[org] = !m.greeted[org], true
 		return changed
 	})
 }
 
-func (m *memory) wasGreeted() bool {
+func (m *memory) wasGreeted(org fleet.OrgID) bool {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	return m.greeted
+	return m.greeted[org] || m.greeted[unguarded]
 }
 
 func (m *memory) changed() { m.update(func() bool { return true }) }
@@ -141,7 +138,7 @@ func (m *memory) save(last bool) error {
 	m.writing.Lock()
 	defer m.writing.Unlock()
 	m.mu.Lock()
-	state, dirty := saved{Greeted: m.greeted, Fleets: maps.Clone(m.fleets)}, m.dirty || m.unsaved && !m.closed
+	state, dirty := saved{Greeted: maps.Clone(m.greeted), Fleets: maps.Clone(m.fleets)}, m.dirty || m.unsaved && !m.closed
 	m.dirty, m.closed = false, m.closed || last
 	m.mu.Unlock()
 	if !dirty {

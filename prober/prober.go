@@ -9,10 +9,7 @@ import (
 	"net/netip"
 	"time"
 
-	lru "github.com/hashicorp/golang-lru/v2"
-
 	"ajar/certwatch"
-	"ajar/dns"
 	"ajar/fleet"
 )
 
@@ -29,7 +26,9 @@ type Options struct {
 	SMTPControl string
 	// AskAll examines every nameserver in each round, and waits for them.
 	AskAll bool
-	Log    *slog.Logger
+	// AllowNet lists the private or reserved ranges that guarded jobs may reach.
+	AllowNet []netip.Prefix
+	Log      *slog.Logger
 }
 
 // Job is one round of one fleet.
@@ -37,6 +36,11 @@ type Job struct {
 	// Key is stable for the fleet, and names what is remembered of it.
 	Key   string
 	Fleet *fleet.Fleet
+	Org   fleet.OrgID
+	// DoorQuota is the organisation's, and sizes its limits. Zero leaves them as they are.
+	DoorQuota int
+	// Unguarded is for the operator's own fleets, which may reach any address and have no limits.
+	Unguarded bool
 	// Progress, if set, is told how many doors are done. The total grows as DNS answers.
 	// Calls do not overlap.
 	Progress func(done, total int)
@@ -44,15 +48,15 @@ type Job struct {
 
 // Prober runs rounds. It is safe for concurrent use, and no round waits for another.
 type Prober struct {
-	options     Options
-	dns         *dns.Client
+	options Options
+	realms  *realms
+	// own is the unguarded realm.
+	own         *realm
 	verifier    *certwatch.Verifier
 	memory      *memory
 	smtpControl *fleet.Endpoint
-	// fussy holds until when a server gets a thorough first attempt, as it failed a light one.
-	fussy *lru.Cache[netip.AddrPort, time.Time]
-	// These are when any round last reached a door over each family, and the SMTP control.
-	reachedIPv4, reachedIPv6, controlGreeted moment
+	// controlGreeted is when the SMTP control last did.
+	controlGreeted moment
 }
 
 // New returns a prober, with the memory of an earlier one if there is any.
@@ -71,15 +75,9 @@ func New(o Options) (*Prober, error) {
 	if p.smtpControl, err = parseSMTPControl(o.SMTPControl); err != nil {
 		return nil, err
 	}
-	if p.fussy, err = lru.New[netip.AddrPort, time.Time](maxFussy); err != nil {
-		return nil, err
-	}
-	var delegations dns.Memory
-	p.memory, delegations = loadMemory(o.MemoryFile, o.Log, func() dns.Memory { return p.dns.Memory() })
-	p.dns = dns.NewClient(dns.Config{
-		Dial: o.Network.Dial, Resolvers: o.Network.Resolvers, HostsFile: o.Network.HostsFile, LookupLocal: o.Network.LookupLocal,
-		Memory: delegations, Changed: p.memory.changed,
-	})
+	p.realms = &realms{options: o, byOrg: map[fleet.OrgID]*realm{}, changed: func() { p.memory.changed() }}
+	p.memory, p.realms.earlier = loadMemory(o.MemoryFile, o.Log, p.realms.delegations)
+	p.own = p.realms.of(Job{Unguarded: true})
 	return p, nil
 }
 
@@ -87,7 +85,14 @@ func New(o Options) (*Prober, error) {
 func (p *Prober) Close() error { return p.memory.close() }
 
 // Keep forgets the memory of the fleets not listed.
-func (p *Prober) Keep(keys []string) { p.memory.keep(keys) }
+func (p *Prober) Keep(keys []string) {
+	kept := make(map[string]bool, len(keys))
+	for _, key := range keys {
+		kept[key] = true
+	}
+	p.memory.keep(kept)
+	p.realms.keep(kept)
+}
 
 // Probe runs one round, and returns by the deadline of ctx or else within the fleet's interval.
 // The findings have at least one door, and a timing for each.
@@ -124,4 +129,13 @@ func Blinded(f *fleet.Findings, why fleet.Blindness) *fleet.Findings {
 
 // excuse is the detail of an untested door. It leaves out how the test failed, which says
 // nothing of the door and differs from round to round.
-func excuse(why fleet.Blindness) string { return "this prober " + why.Reason() }
+func excuse(why fleet.Blindness) string {
+	text := "this prober " + why.Reason()
+	switch why {
+	case fleet.Forbidden:
+		text += "; its operator can allow a range with --allow-net"
+	case fleet.OverLimit:
+		text += ": the organisation has too many doors, connections or open sockets"
+	}
+	return text
+}

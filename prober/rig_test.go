@@ -44,6 +44,9 @@ type rig struct {
 	www     *simnet.Host
 	options prober.Options
 	prober  *prober.Prober
+	// tenant is the organisation whose rounds are run, or zero for the operator's file.
+	tenant fleet.OrgID
+	quota  int
 }
 
 func newRig(t *testing.T) *rig {
@@ -122,7 +125,7 @@ func (r *rig) started() *prober.Prober {
 // probe runs a round, and checks what must hold of all findings.
 func (r *rig) probe(f *fleet.Fleet) *fleet.Findings {
 	r.t.Helper()
-	found, timings := r.started().Probe(r.t.Context(), prober.Job{Key: f.Name, Fleet: f})
+	found, timings := r.started().Probe(r.t.Context(), prober.Job{Key: f.Name, Fleet: f, Org: r.tenant, DoorQuota: r.quota, Unguarded: r.tenant == 0})
 	if _, err := wire.DecodeFindings(wire.EncodeFindings(found)); err != nil {
 		r.t.Errorf("an aggregator would refuse the findings: %v", err)
 	}

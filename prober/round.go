@@ -23,6 +23,7 @@ const (
 // round is one fleet's slot.
 type round struct {
 	*Prober
+	realm     *realm
 	ctx       context.Context
 	job       Job
 	endpoints []fleet.Endpoint
@@ -50,20 +51,26 @@ type door struct {
 	answer dns.Answer
 	// outcomes has one entry for each of the answer's addresses.
 	outcomes  []outcome
-	objection string
+	objection dns.Answer
 }
 
 func (p *Prober) newRound(ctx context.Context, job Job, endpoints []fleet.Endpoint) *round {
 	f := job.Fleet
-	r := &round{Prober: p, ctx: ctx, job: job, endpoints: endpoints, started: time.Now()}
+	r := &round{Prober: p, realm: p.realms.of(job), ctx: ctx, job: job, endpoints: endpoints, started: time.Now()}
 	var turn int
 	r.known, turn = p.memory.recall(job.Key)
-	r.session = p.dns.Begin(ctx, dns.Round{
-		Patience:  min(max(f.Timeout, shortestLookup), longestLookup, f.Interval/3),
-		Providers: f.Providers, Families: f.IP, Turn: turn, AskAll: p.options.AskAll,
+	r.session = r.realm.dns.Begin(ctx, dns.Round{
+		Patience: patience(f), Providers: f.Providers, Families: f.IP, Turn: turn, AskAll: p.options.AskAll,
 	})
+	if !job.Unguarded {
+		r.realm.share.begin(job.Key, endpoints)
+	}
 	r.controlGreets = sync.OnceValue(r.askSMTPControl)
 	return r
+}
+
+func patience(f *fleet.Fleet) time.Duration {
+	return min(max(f.Timeout, shortestLookup), longestLookup, f.Interval/3)
 }
 
 func (r *round) run() (*fleet.Findings, []fleet.Timing) {
@@ -84,7 +91,12 @@ func (r *round) run() (*fleet.Findings, []fleet.Timing) {
 func (r *round) testDoors(e *fleet.Endpoint, doors []door) {
 	inParallel(len(doors), func(i int) {
 		d := &doors[i]
-		if d.outcomes = r.testAll(e, d.route, d.answer.Addrs); len(d.outcomes) > 0 {
+		if e.Protocol == fleet.DNS {
+			d.outcomes = r.testRecords(e, d.answer)
+		} else {
+			d.outcomes = r.testAll(e, d.route, d.answer.Addrs)
+		}
+		if len(d.outcomes) > 0 {
 			d.objection = r.session.Objection(d.route)
 		}
 		r.advance(1, 0)

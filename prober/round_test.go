@@ -112,7 +112,7 @@ func TestAnAttemptCutShortByTheRoundIsUntested(t *testing.T) {
 	ctx, cancel := context.WithTimeout(t.Context(), time.Second)
 	defer cancel()
 	start := time.Now()
-	found, _ := r.started().Probe(ctx, prober.Job{Fleet: fleetOf(shopURL)})
+	found, _ := r.started().Probe(ctx, prober.Job{Unguarded: true, Fleet: fleetOf(shopURL)})
 	if got := tally(found); !slices.Equal(got, []string{"2 unknown:overloaded " + alpha}) || time.Since(start) > 5*time.Second {
 		t.Errorf("after %v, got %q", time.Since(start), got)
 	}
@@ -130,8 +130,9 @@ func TestStagesAreTimedAndProgressIsTold(t *testing.T) {
 	r := newRig(t)
 	var done, total int
 	found, timings := r.started().Probe(t.Context(), prober.Job{
-		Fleet:    fleetOf(shopURL, "tcp://www.shop.test:80", "tls://www.shop.test"),
-		Progress: func(d, n int) { done, total = d, n },
+		Unguarded: true,
+		Fleet:     fleetOf(shopURL, "tcp://www.shop.test:80", "tls://www.shop.test"),
+		Progress:  func(d, n int) { done, total = d, n },
 	})
 	for i, d := range found.Doors {
 		took := timings[i]
@@ -227,7 +228,7 @@ func TestBlackHolesDelayNoOtherFleet(t *testing.T) {
 	p := r.started()
 	for i := range 1000 {
 		stuck.Go(func() {
-			p.Probe(ctx, prober.Job{Key: fmt.Sprint(i), Fleet: fleetOf("https://" + r.Host("a").IPv4.String())})
+			p.Probe(ctx, prober.Job{Unguarded: true, Key: fmt.Sprint(i), Fleet: fleetOf("https://" + r.Host("a").IPv4.String())})
 			ended.Add(1)
 		})
 	}
@@ -254,7 +255,7 @@ func BenchmarkRound(b *testing.B) {
 			b.ReportAllocs()
 			doors := 0
 			for b.Loop() {
-				found, _ := p.Probe(b.Context(), prober.Job{Fleet: f})
+				found, _ := p.Probe(b.Context(), prober.Job{Unguarded: true, Fleet: f})
 				if slices.ContainsFunc(found.Doors, func(d fleet.DoorResult) bool { return d.State != fleet.Open }) {
 					b.Fatal(details(found))
 				}

@@ -48,7 +48,7 @@ func invent(ctx context.Context, world *simnet.World, id fleet.ID, now fleet.Ins
 		defer s.begin(world, simnet.Refuse)()
 		round, cancel := context.WithTimeout(ctx, world.Fleet.Interval)
 		defer cancel()
-		findings, _ := p.Probe(round, prober.Job{Fleet: world.Fleet})
+		findings, _ := p.Probe(round, prober.Job{Fleet: world.Fleet, Unguarded: true})
 		return fleet.Judge(world.Fleet, []fleet.Report{{Revision: 1, Region: regions[0], Findings: findings}})
 	}
 	well := timeline.NewOutcome(judge(scene{}), nil)

@@ -28,8 +28,12 @@ type socket struct {
 	port    uint16
 }
 
-// documentation holds the IPv4 blocks of RFC 5737, which look public and belong to nobody.
-var documentation = [][3]byte{{203, 0, 113}, {198, 51, 100}, {192, 0, 2}}
+// Ranges hold the addresses that AddHost gives out. They are for documentation and belong
+// to nobody, so a prober needs them as its AllowNet to test a tenant's doors.
+var Ranges = []netip.Prefix{
+	netip.MustParsePrefix("203.0.113.0/24"), netip.MustParsePrefix("198.51.100.0/24"), netip.MustParsePrefix("192.0.2.0/24"),
+	netip.MustParsePrefix("2001:db8::/32"),
+}
 
 // AddHost adds a machine with the next free addresses. There is room for 750.
 func (n *Net) AddHost(name string) *Host {
@@ -37,7 +41,7 @@ func (n *Net) AddHost(name string) *Host {
 	n.mu.Lock()
 	defer n.mu.Unlock()
 	index := len(n.named)
-	block, last := documentation[index/perBlock], byte(index%perBlock+1)
+	block, last := Ranges[:3][index/perBlock].Addr().As4(), byte(index%perBlock+1)
 	return n.place(name, netip.AddrFrom4([4]byte{block[0], block[1], block[2], last}),
 		netip.AddrFrom16([16]byte{0x20, 0x01, 0x0d, 0xb8, 14: byte(index / perBlock), 15: last}))
 }

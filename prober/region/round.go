@@ -23,7 +23,7 @@ type job struct {
 func (r *region) probe(ctx context.Context, j job, timeLeft time.Duration) (reported bool) {
 	limited, cancel := context.WithTimeout(ctx, timeLeft)
 	defer cancel()
-	findings, timings := r.Prober.Probe(limited, prober.Job{Key: j.key, Fleet: j.revision.Fleet})
+	findings, timings := r.Prober.Probe(limited, prober.Job{Key: j.key, Fleet: j.revision.Fleet, Org: j.revision.Org, Unguarded: j.revision.FromFile})
 	if ctx.Err() != nil {
 		return false
 	}

@@ -1,0 +1,120 @@
+package prober
+
+import (
+	"cmp"
+	"net/netip"
+	"sync"
+	"time"
+
+	lru "github.com/hashicorp/golang-lru/v2"
+
+	"ajar/dns"
+	"ajar/fleet"
+	"ajar/internal/guard"
+)
+
+// DefaultDoorQuota sizes the limits of an organisation whose quota is not known.
+const DefaultDoorQuota = 500
+
+// An organisation's limits, for each door of its quota.
+const (
+	// dialsPerAddress lets every door follow a redirect and be tried twice, all at one address.
+	dialsPerAddress = 4
+	dialsInAll      = 20
+	// socketsOpen lets every door wait on all the nameservers of a dark provider.
+	socketsOpen = 10
+	// doorsFound leaves room for DNS to publish more than it did when the fleets were saved.
+	doorsFound = 4
+)
+
+// unguarded stands for the organisation of the operator's own file.
+const unguarded fleet.OrgID = -1
+
+// realm is all that one organisation's rounds share. Nothing in it is seen by another's,
+// except that any may rely on the controls of the unguarded one.
+type realm struct {
+	org   fleet.OrgID
+	quota int
+	dial  guard.Dialer
+	dns   *dns.Client
+	// fussy holds until when a server gets a thorough first attempt, as it failed a light one.
+	fussy *lru.Cache[netip.AddrPort, time.Time]
+	// These are when any round last reached a door over each family.
+	reachedIPv4, reachedIPv6 moment
+	// share is nil in the unguarded realm.
+	share *share
+	used  moment
+}
+
+// realms makes each realm when it is first needed.
+type realms struct {
+	options Options
+	changed func()
+
+	// mu guards what follows.
+	mu    sync.Mutex
+	byOrg map[fleet.OrgID]*realm
+	// earlier is what the last prober knew, for the realms not yet made.
+	earlier map[fleet.OrgID]dns.Memory
+}
+
+func (rs *realms) of(job Job) *realm {
+	if job.Unguarded {
+		job.Org, job.DoorQuota = unguarded, 0
+	}
+	rs.mu.Lock()
+	defer rs.mu.Unlock()
+	r := rs.byOrg[job.Org]
+	if r == nil || job.DoorQuota > 0 && job.DoorQuota != r.quota {
+		r = rs.newRealm(job)
+		rs.byOrg[job.Org] = r
+		delete(rs.earlier, job.Org)
+	}
+	r.used.mark()
+	return r
+}
+
+func (rs *realms) newRealm(job Job) *realm {
+	network, quota := rs.options.Network, cmp.Or(max(job.DoorQuota, 0), DefaultDoorQuota)
+	r := &realm{org: job.Org, quota: quota, dial: network.Dial}
+	r.fussy, _ = lru.New[netip.AddrPort, time.Time](maxFussy) // fails only for a size below 1
+	config := dns.Config{Dial: network.Dial, Resolvers: network.Resolvers, Memory: rs.earlier[job.Org], Changed: rs.changed}
+	if job.Unguarded {
+		config.HostsFile, config.LookupLocal = network.HostsFile, network.LookupLocal
+	} else {
+		t := &dns.Tenant{
+			Guard:  guard.Guard{Allow: rs.options.AllowNet},
+			Budget: guard.NewBudget(guard.Limits{PerAddress: dialsPerAddress * quota, InAll: dialsInAll * quota, Sockets: socketsOpen * quota}),
+			Cached: doorsFound * quota,
+		}
+		config.Tenant, r.dial, r.share = t, t.Guard.Wrap(t.Budget.Wrap(network.Dial)), newShare(doorsFound*quota)
+	}
+	r.dns = dns.NewClient(config)
+	return r
+}
+
+// keep forgets the fleets not listed, and the realms left with none. A realm outlasts its
+// spent budget, or deleting a fleet would refill it.
+func (rs *realms) keep(kept map[string]bool) {
+	rs.mu.Lock()
+	defer rs.mu.Unlock()
+	for org, r := range rs.byOrg {
+		if r.share != nil && r.share.keep(kept) == 0 && !r.used.since(time.Now().Add(-time.Hour)) {
+			delete(rs.byOrg, org)
+		}
+	}
+}
+
+func (rs *realms) delegations() map[fleet.OrgID]dns.Memory {
+	rs.mu.Lock()
+	clients := make(map[fleet.OrgID]*dns.Client, len(rs.byOrg))
+	for org, r := range rs.byOrg {
+		clients[org] = r.dns
+	}
+	rs.mu.Unlock()
+	known := make(map[fleet.OrgID]dns.Memory, len(clients))
+	for org, client := range clients {
+		known[org] = client.Memory()
+	}
+	return known
+}

@@ -1,0 +1,116 @@
+package guard
+
+import (
+	"context"
+	"errors"
+	"net"
+	"net/netip"
+	"sync"
+	"time"
+
+	"github.com/hashicorp/golang-lru/v2/simplelru"
+	"golang.org/x/time/rate"
+)
+
+// ErrOverLimit is a Budget's refusal.
+var ErrOverLimit = errors.New("the organisation is over its limit of connections")
+
+// Refill is how long a spent budget takes to become whole again.
+const Refill = 20 * time.Second
+
+// Dialer opens a "tcp" or "udp" connection.
+type Dialer = func(ctx context.Context, network string, to netip.AddrPort) (net.Conn, error)
+
+// Wrap returns a dialer that refuses what Check does.
+func (g Guard) Wrap(dial Dialer) Dialer {
+	return func(ctx context.Context, network string, to netip.AddrPort) (net.Conn, error) {
+		if err := g.Check(to.Addr()); err != nil {
+			return nil, err
+		}
+		return dial(ctx, network, to)
+	}
+}
+
+// Limits are one organisation's share of the network.
+type Limits struct {
+	// PerAddress and InAll are how many connections may start at once, and then in each Refill.
+	PerAddress, InAll int
+	// Sockets is how many may be open.
+	Sockets int
+}
+
+// Budget holds one organisation to its limits. It refuses at once, since a wait would count against the door.
+type Budget struct {
+	limits Limits
+
+	// mu guards what follows.
+	mu        sync.Mutex
+	open      int
+	inAll     *rate.Limiter
+	addresses *simplelru.LRU[netip.Addr, *rate.Limiter]
+}
+
+// NewBudget returns a whole budget. The limits must be above zero.
+func NewBudget(limits Limits) *Budget {
+	// There is room for every address that can be dialled within Refill, so none is forgotten early.
+	addresses, _ := simplelru.NewLRU[netip.Addr, *rate.Limiter](2*limits.InAll, nil)
+	return &Budget{limits: limits, inAll: newLimiter(limits.InAll), addresses: addresses}
+}
+
+func newLimiter(burst int) *rate.Limiter {
+	return rate.NewLimiter(rate.Limit(float64(burst)/Refill.Seconds()), burst)
+}
+
+// Wrap returns a dialer that draws on the budget.
+func (b *Budget) Wrap(dial Dialer) Dialer {
+	return func(ctx context.Context, network string, to netip.AddrPort) (net.Conn, error) {
+		if !b.take(to.Addr()) {
+			return nil, ErrOverLimit
+		}
+		conn, err := dial(ctx, network, to)
+		if err != nil {
+			b.release()
+			return nil, err
+		}
+		return &countedConn{Conn: conn, budget: b}, nil
+	}
+}
+
+func (b *Budget) take(addr netip.Addr) bool {
+	if addr.Is6() {
+		// One machine often answers on a whole /64.
+		addr = netip.PrefixFrom(addr, 64).Masked().Addr()
+	}
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	if b.open >= b.limits.Sockets || b.inAll.Tokens() < 1 {
+		return false
+	}
+	own, known := b.addresses.Get(addr)
+	if !known {
+		own = newLimiter(b.limits.PerAddress)
+		b.addresses.Add(addr, own)
+	}
+	if !own.Allow() || !b.inAll.Allow() {
+		return false
+	}
+	b.open++
+	return true
+}
+
+func (b *Budget) release() {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	b.open--
+}
+
+type countedConn struct {
+	net.Conn
+	budget *Budget
+	closed sync.Once
+}
+
+func (c *countedConn) Close() error {
+	defer c.closed.Do(c.budget.release)
+	return c.Conn.Close()
+}

@@ -10,6 +10,9 @@ var initial string
 //go:embed 002_accounts.sql
 var accounts string
 
+//go:embed 003_domains.sql
+var domains string
+
 // Steps returns the SQL of each step, in PostgreSQL's spelling. A database's
 // version is the number of steps that it has taken.
-func Steps() []string { return []string{initial, accounts} }
+func Steps() []string { return []string{initial, accounts, domains} }

@@ -53,6 +53,8 @@ var dumped = []dumpedTable{
 	{name: "verdicts", order: "fleet_id"},
 	{name: "latencies", order: "fleet_id, slot"},
 	{name: "incidents", order: "id"},
+	{name: "registrations", order: "domain"},
+	{name: "domain_warnings", order: "org_id, domain"},
 	{name: "subscribers", order: "token"},
 	{name: "audit", order: "id", queue: true},
 	{name: "alerts", order: "id"},

@@ -36,6 +36,7 @@ var cases = map[string]func(*testing.T, open){
 	"subscribers get notices only once confirmed": testSubscribers,
 	"a damaged export leaves nothing half done":   testDamagedImport,
 	"import refuses a database in use":            testImportRefusesData,
+	"registrations and their warnings":            testDomains,
 	"every table is exported":                     testEveryTableIsExported,
 	"a stored export of schema 1 still opens":     testStoredExport,
 }

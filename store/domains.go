@@ -1,0 +1,111 @@
+package store
+
+import (
+	"context"
+
+	"ajar/fleet"
+)
+
+// Lookup is what is known of a domain, and when to ask its registry again.
+type Lookup struct {
+	fleet.Registration
+	// Confirmed is when the registry last gave the expiry.
+	Confirmed, Due fleet.Instant
+}
+
+// OrgDomain is one organisation's interest in a domain.
+type OrgDomain struct {
+	Org    OrgID
+	Domain string
+}
+
+// DomainWarning is an expiry that has been announced, and not yet renewed.
+type DomainWarning struct {
+	OrgDomain
+	Since fleet.Instant
+	// Reminded is how many reminders were due when it was last announced, and Fleets the names of those that used it then.
+	Reminded int
+	Fleets   []string
+}
+
+// Registrations lists what registries have said, by domain.
+func (s *Store) Registrations(ctx context.Context) (known []fleet.Registration, err error) {
+	err = s.peek(ctx, "reading registrations", func(q *queries) { known = q.registrations(0) })
+	return known, err
+}
+
+func (q *queries) registrations(since Seq) (changed []fleet.Registration) {
+	var r fleet.Registration
+	q.query(`SELECT domain, registrar, expires_at FROM registrations WHERE seq > ? ORDER BY domain`, since).
+		each(func() { changed = append(changed, r) }, &r.Domain, &r.Registrar, &r.Expires)
+	return changed
+}
+
+// Domains reads where the watch on domains stands.
+func (s *Store) Domains(ctx context.Context) (lookups []Lookup, warnings []DomainWarning, err error) {
+	err = s.read(ctx, "reading the domains", func(q *queries) {
+		var l Lookup
+		q.query(`SELECT domain, registrar, expires_at, confirmed_at, due_at FROM registrations ORDER BY domain`).
+			each(func() { lookups = append(lookups, l) }, &l.Domain, &l.Registrar, &l.Expires, &l.Confirmed, &l.Due)
+		var w DomainWarning
+		var fleets string
+		q.query(`SELECT org_id, domain, since, reminded, fleets FROM domain_warnings ORDER BY org_id, domain`).each(func() {
+			w.Fleets = fromJSON[[]string](q, fleets)
+			warnings = append(warnings, w)
+		}, &w.Org, &w.Domain, &w.Since, &w.Reminded, &fleets)
+	})
+	return lookups, warnings, err
+}
+
+// SetupsSince is ChangesSince for the organisations and their fleets alone.
+func (s *Store) SetupsSince(ctx context.Context, since Seq) (c Changes, err error) {
+	err = s.read(ctx, "reading the fleets", func(q *queries) {
+		if q.query(`SELECT edit_seq FROM installation`).into(&c.Seq); c.Seq > since {
+			c.Orgs, c.Fleets = q.orgs(`o.seq > ?`, since), q.fleets(`f.seq > ?`, since)
+		}
+	})
+	return c, err
+}
+
+// DomainChanges are the work of one pass over the domains.
+type DomainChanges struct {
+	Lookups []Lookup
+	// Unused are the domains that no fleet has any more.
+	Unused  []string
+	Warned  []DomainWarning
+	Cleared []OrgDomain
+	Alerts  []Alert
+}
+
+// SaveDomains stores a pass whole, so that an alert and the record of it cannot come apart.
+func (s *Store) SaveDomains(ctx context.Context, fence Fence, c DomainChanges) error {
+	if len(c.Lookups)+len(c.Unused)+len(c.Warned)+len(c.Cleared) == 0 {
+		return nil
+	}
+	return s.write(ctx, "storing registrations", func(q *queries) {
+		q.holdFence(fence)
+		for _, l := range c.Lookups {
+			q.saveLookup(l)
+		}
+		for _, domain := range c.Unused {
+			q.run(`DELETE FROM registrations WHERE domain = ?`, domain)
+		}
+		insert(q, `domain_warnings (org_id, domain, since, reminded, fleets)`, c.Warned,
+			`ON CONFLICT (org_id, domain) DO UPDATE SET reminded = excluded.reminded, fleets = excluded.fleets`,
+			func(w DomainWarning) []any { return []any{w.Org, w.Domain, w.Since, w.Reminded, q.toJSON(w.Fleets)} })
+		for _, w := range c.Cleared {
+			q.run(`DELETE FROM domain_warnings WHERE org_id = ? AND domain = ?`, w.Org, w.Domain)
+		}
+		q.addAlerts(c.Alerts)
+	})
+}
+
+// saveLookup troubles the mirrors only when the registration is news.
+func (q *queries) saveLookup(l Lookup) {
+	q.run(`INSERT INTO registrations (domain, registrar, expires_at, confirmed_at, due_at, seq) VALUES (?, '', 0, ?, ?, 0)
+		ON CONFLICT (domain) DO UPDATE SET confirmed_at = excluded.confirmed_at, due_at = excluded.due_at`, l.Domain, l.Confirmed, l.Due)
+	if q.run(`UPDATE registrations SET registrar = ?, expires_at = ? WHERE domain = ? AND (registrar <> ? OR expires_at <> ?)`,
+		text(l.Registrar), l.Expires, l.Domain, text(l.Registrar), l.Expires) > 0 {
+		q.run(`UPDATE registrations SET seq = ? WHERE domain = ?`, q.nextSeq(), l.Domain)
+	}
+}

@@ -1,0 +1,97 @@
+// Command bench measures the real ajar binary, beside its peers, against the targets in
+// docs/performance.md. It runs on Linux, and all of its load stays on loopback.
+package main
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/alecthomas/kong"
+)
+
+// benchmark is one row of the table.
+type benchmark struct {
+	name    string
+	measure func(*run)
+}
+
+var benchmarks = []benchmark{
+	{name: "ingest", measure: ingest},
+	{name: "disk", measure: disk},
+	{name: "pages", measure: pages},
+	{name: "alert", measure: alertDelay},
+}
+
+type options struct {
+	Names []string `arg:"" optional:"" name:"name" help:"What to run (all of ${names}). NAME/TEXT runs only the cases with TEXT in their name."`
+
+	Ajar     string `type:"existingfile" help:"The binary to measure, in place of one built from this tree."`
+	Gatus    string `default:"gatus" help:"Gatus's binary."`
+	Blackbox string `default:"prometheus-blackbox-exporter" help:"blackbox_exporter's binary."`
+	Nginx    string `default:"nginx" help:"nginx's binary."`
+	Wrk      string `default:"wrk" help:"The binary of wrk, the load generator."`
+
+	Quick   bool   `help:"Take short measurements, for tuning."`
+	Profile string `type:"path" placeholder:"DIR" help:"Write Ajar's CPU and heap profiles here. It costs a little of both."`
+}
+
+func main() {
+	var o options
+	var names []string
+	for _, b := range benchmarks {
+		names = append(names, b.name)
+	}
+	command := kong.Parse(&o, kong.Name("bench"), kong.Vars{"names": strings.Join(names, ", ")})
+	if len(o.Names) == 0 {
+		o.Names = names
+	}
+	command.FatalIfErrorf(o.runAll())
+}
+
+func (o *options) runAll() error {
+	scratch, err := os.MkdirTemp("", "ajar-bench-")
+	if err != nil {
+		return err
+	}
+	defer os.RemoveAll(scratch)
+	if err := o.useBinary(scratch); err != nil {
+		return err
+	}
+	var failures []error
+	for _, asked := range o.Names {
+		name, only, _ := strings.Cut(asked, "/")
+		at := slices.IndexFunc(benchmarks, func(b benchmark) bool { return b.name == name })
+		if at < 0 {
+			return fmt.Errorf("there is no benchmark named %q; see --help", name)
+		}
+		fmt.Printf("\n%s (load average %.1f)\n", name, loadAverage())
+		if r := (&run{options: o, name: name, only: only}); !r.do(benchmarks[at].measure) {
+			failures = append(failures, fmt.Errorf("%s could not be measured", name))
+		}
+	}
+	return errors.Join(failures...)
+}
+
+// length picks how long to measure for.
+func (o *options) length(full, quick time.Duration) time.Duration {
+	if o.Quick {
+		return quick
+	}
+	return full
+}
+
+// found reports whether the programs exist, and says so if one does not.
+func found(programs ...string) bool {
+	for _, program := range programs {
+		if _, err := exec.LookPath(program); err != nil {
+			fmt.Printf("  skipped: %s was not found\n", program)
+			return false
+		}
+	}
+	return true
+}

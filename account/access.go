@@ -2,6 +2,8 @@ package account
 
 import (
 	"context"
+	"errors"
+	"strings"
 
 	"ajar/internal/refusal"
 	"ajar/store"
@@ -46,7 +48,18 @@ func (s *Service) AsToken(ctx context.Context, secret string) (Access, error) {
 }
 
 // AsOperator is the access of whoever can open the database.
-func AsOperator(org store.OrgID, slug string) Access {
+func (s *Service) AsOperator(ctx context.Context, slug string) (Access, error) {
+	org, err := s.Store.OrgBySlug(ctx, strings.ToLower(slug))
+	if errors.Is(err, store.ErrNotFound) {
+		err = refusal.NotFound("there is no organisation %q; `ajar org list` shows them", slug)
+	}
+	if err != nil {
+		return Access{}, err
+	}
+	return asOperator(org.ID, org.Slug), nil
+}
+
+func asOperator(org store.OrgID, slug string) Access {
 	return Access{Membership: store.Membership{Org: org, Slug: slug, Role: store.Owner}, Actor: "operator"}
 }
 

@@ -79,6 +79,25 @@ func (s *Service) enrol(ctx context.Context, client, password string, add func(h
 	return s.start(ctx, client, user)
 }
 
+// AddOperatorsOrg makes an organisation for the operator. With an owner's address, it
+// also returns the link that invites them.
+func (s *Service) AddOperatorsOrg(ctx context.Context, name, owner string) (slug, link string, err error) {
+	name, err = cleanName("organisation", name)
+	if err == nil && owner != "" {
+		_, err = cleanEmail(owner)
+	}
+	if err != nil {
+		return "", "", err
+	}
+	slug = store.Slug(name)
+	id, err := s.Store.AddOrg(ctx, slug, name)
+	if err != nil || owner == "" {
+		return slug, "", err
+	}
+	invited, err := s.Invite(ctx, "", asOperator(id, slug), owner, store.Owner)
+	return slug, invited.Link, err
+}
+
 // MayAddOrg reports whether a member of these organisations may make another.
 // While sign-up is closed, only the operator may.
 func (s *Service) MayAddOrg(memberships []store.Membership) bool {

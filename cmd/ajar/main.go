@@ -12,6 +12,7 @@ import (
 
 	"github.com/alecthomas/kong"
 
+	"ajar/certwatch"
 	"ajar/internal/check"
 )
 
@@ -20,6 +21,15 @@ type commands struct {
 	Check checkCommand `cmd:"" help:"Probe once from here. Exits 0 up, 1 degraded or a warning, 2 down, 3 unknown or bad input."`
 	Serve serveCommand `cmd:"" help:"Run the aggregator and the status page, with a built-in region."`
 	Probe probeCommand `cmd:"" help:"Run a region's prober."`
+
+	Init   initCommand   `cmd:"" help:"Write a fleet file from what DNS shows of a domain, or from a Gatus config."`
+	Wait   waitCommand   `cmd:"" help:"Hold a deploy until a host is back. Exits 0 when it is, 1 on timeout, 3 on bad input."`
+	Schema schemaCommand `cmd:"" help:"Print the fleet file's JSON Schema, for editors."`
+
+	Apply applyCommand  `cmd:"" help:"Make an organisation match a fleet file, through the API."`
+	Org   orgCommands   `cmd:"" help:"Add and list organisations, and set their quotas."`
+	Token tokenCommands `cmd:"" help:"Add, list and revoke API tokens."`
+	User  userCommands  `cmd:"" help:"List accounts and reset passwords."`
 
 	Region      regionCommands      `cmd:"" help:"Add, list and revoke regions."`
 	Incident    incidentCommands    `cmd:"" help:"Open incidents and post updates."`
@@ -64,7 +74,7 @@ func main() {
 }
 
 func newParser(cli *commands) *kong.Kong {
-	return kong.Must(cli, kong.Name("ajar"), kong.DefaultEnvars("AJAR"),
+	return kong.Must(cli, kong.Name("ajar"), kong.DefaultEnvars("AJAR"), kong.Vars{"rdap": certwatch.DefaultBootstrap},
 		kong.Description("Ajar probes every way in to a redundant service, and says whether a client could have got in."),
 		kong.ConfigureHelp(kong.HelpOptions{Compact: true, NoExpandSubcommands: true}))
 }

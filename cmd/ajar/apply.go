@@ -1,0 +1,33 @@
+package main
+
+import (
+	"context"
+	"os"
+
+	"ajar/fleet/fleetfile"
+	"ajar/internal/apiclient"
+)
+
+type applyCommand struct {
+	File      string `short:"f" default:"ajar.yaml" placeholder:"FILE" help:"The fleet file (${default})."`
+	Server    string `required:"" placeholder:"URL" help:"Ajar's address."`
+	Token     string `placeholder:"TOKEN" help:"An API token that can write. Others on this machine can see a flag, so prefer the variable."`
+	AllowHTTP bool   `name:"allow-http" help:"Allow plain HTTP to a server on another machine."`
+	DryRun    bool   `help:"Show the difference, and change nothing."`
+}
+
+func (c *applyCommand) Run(ctx context.Context) error {
+	client, err := apiclient.New(c.Server, c.Token, c.AllowHTTP)
+	if err != nil {
+		return err
+	}
+	config, err := fleetfile.Load(c.File, fleetfile.Options{LookupEnv: os.LookupEnv, ReadFile: os.ReadFile})
+	if err != nil {
+		return err
+	}
+	summary, err := client.ShowAndApply(ctx, os.Stdout, config, c.DryRun)
+	if err == nil {
+		tell("%s", summary)
+	}
+	return err
+}

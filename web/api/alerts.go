@@ -1,0 +1,97 @@
+package api
+
+import (
+	"context"
+	"time"
+
+	"ajar/aggregator/manage"
+	"ajar/fleet"
+	"ajar/fleet/fleetfile"
+	"ajar/store"
+)
+
+func (r routes) alerts() {
+	answer(r, operation("list-destinations", "GET /destinations", "List where alerts go, with the secrets hidden"), caller.listDestinations)
+	answer(r, creating(operation("save-destination", "POST /destinations", "Add a destination, or replace the one with its channel and address")), caller.saveDestination)
+	documentFileBody[fleetfile.DestinationSpec](r, "POST /destinations")
+	act(r, operation("delete-destination", "DELETE /destinations/{id}", "Remove a destination"), caller.deleteDestination)
+	answer(r, operation("test-destination", "POST /destinations/{id}/test", "Send a test alert now"), caller.testDestination)
+	answer(r, operation("list-deliveries", "GET /deliveries", "List the deliveries, newest first"), caller.listDeliveries)
+	act(r, operation("redeliver", "POST /deliveries/{id}/redeliver", "Send a delivery again, under the same alert id"), caller.redeliver)
+}
+
+// Destination is somewhere that alerts go.
+type Destination struct {
+	ID       string `json:"id"`
+	Label    string `json:"label"`
+	FromFile bool   `json:"from_file" doc:"It comes from the operator's file, and is read-only here."`
+	fleetfile.DestinationSpec
+}
+
+func showDestination(d manage.Destination) Destination {
+	return Destination{ID: d.ID, Label: d.Label, FromFile: d.FromFile, DestinationSpec: fleetfile.DescribeDestination(d.Destination)}
+}
+
+func (c caller) listDestinations(ctx context.Context, in *Paging) (List[Destination], error) {
+	o, err := c.Overview(ctx)
+	if err != nil {
+		return List[Destination]{}, err
+	}
+	return pageOf(in, o.Destinations, func(d manage.Destination) string { return d.ID }, showDestination)
+}
+
+func (c caller) saveDestination(ctx context.Context, in *struct{ RawBody []byte }) (Destination, error) {
+	saved, err := c.PutDestination(ctx, in.RawBody)
+	if err != nil {
+		return Destination{}, err
+	}
+	return showDestination(saved), nil
+}
+
+func (c caller) deleteDestination(ctx context.Context, in *byID) error {
+	return c.DeleteDestination(ctx, in.ID)
+}
+
+// TestResult says whether a test alert arrived.
+type TestResult struct {
+	Delivered bool   `json:"delivered"`
+	Problem   string `json:"problem,omitempty"`
+}
+
+func (c caller) testDestination(ctx context.Context, in *byID) (TestResult, error) {
+	problem, err := c.TestDestination(ctx, in.ID)
+	return TestResult{Delivered: problem == "", Problem: problem}, err
+}
+
+// Delivery is an alert on its way to one destination.
+type Delivery struct {
+	ID       int64               `json:"id"`
+	To       string              `json:"to"`
+	State    store.DeliveryState `json:"state"`
+	Attempts int                 `json:"attempts"`
+	FirstAt  time.Time           `json:"first_at,omitzero" doc:"When it was first tried."`
+	NextAt   time.Time           `json:"next_at,omitzero" doc:"When a waiting delivery is due again."`
+	Problem  string              `json:"problem,omitempty" doc:"Why the last attempt failed."`
+	Event    fleet.Event         `json:"event"`
+}
+
+func showDelivery(d manage.Delivery) Delivery {
+	shown := Delivery{ID: d.ID, To: d.To, State: d.State, Attempts: d.Attempts, FirstAt: moment(d.First), Problem: d.Problem, Event: d.Event}
+	if d.State == store.Waiting {
+		shown.NextAt = moment(d.Next)
+	}
+	return shown
+}
+
+func (c caller) listDeliveries(ctx context.Context, in *Paging) (List[Delivery], error) {
+	read := func(before int64, most int) ([]manage.Delivery, error) { return c.Deliveries(ctx, before, most) }
+	return pageOfLog(in, read, func(d manage.Delivery) int64 { return d.ID }, showDelivery)
+}
+
+type deliveryInput struct {
+	ID int64 `path:"id"`
+}
+
+func (c caller) redeliver(ctx context.Context, in *deliveryInput) error {
+	return c.Redeliver(ctx, in.ID)
+}

@@ -1,0 +1,77 @@
+package api
+
+import (
+	"encoding/json"
+	"net/http"
+	"reflect"
+	"strings"
+	"sync"
+
+	"github.com/danielgtaylor/huma/v2"
+	"github.com/labstack/echo/v4"
+
+	"ajar/fleet/fleetfile"
+)
+
+const documentPath = Root + "/openapi.json"
+
+func config() huma.Config {
+	schemas := huma.NewMapRegistry("#/components/schemas/", huma.DefaultSchemaNamer)
+	// These write their own JSON, which their fields do not show.
+	schemas.RegisterTypeAlias(reflect.TypeFor[fleetfile.Map[fleetfile.Spec]](), reflect.TypeFor[map[string]fleetfile.Spec]())
+	schemas.RegisterTypeAlias(reflect.TypeFor[fleetfile.Map[fleetfile.HostSpec]](), reflect.TypeFor[map[string]map[string]any]())
+	schemas.RegisterTypeAlias(reflect.TypeFor[fleetfile.Map[fleetfile.ProviderSpec]](), reflect.TypeFor[map[string]providerSchema]())
+	return huma.Config{
+		OpenAPI: &huma.OpenAPI{
+			Info:     &huma.Info{Title: "Ajar", Version: "1", Description: "Every route acts on the organisation that the token belongs to."},
+			Servers:  []*huma.Server{{URL: Root}},
+			Security: []map[string][]string{{"token": {}}},
+			Components: &huma.Components{
+				Schemas:         schemas,
+				SecuritySchemes: map[string]*huma.SecurityScheme{"token": {Type: "http", Scheme: "bearer"}},
+			},
+		},
+		Formats: huma.DefaultFormats,
+		// A misspelt dry_run must not be taken for the real thing.
+		RejectUnknownQueryParameters: true,
+	}
+}
+
+type providerSchema struct{}
+
+func (providerSchema) Schema(r huma.Registry) *huma.Schema {
+	return &huma.Schema{OneOf: []*huma.Schema{
+		r.Schema(reflect.TypeFor[[]string](), true, ""), r.Schema(reflect.TypeFor[fleetfile.ProviderSpec](), true, ""),
+	}}
+}
+
+// documentFileBody describes the body of a route that hands it unread to the fleet
+// file's reader, which takes more spellings than a schema can list.
+func documentFileBody[Spec any](r routes, route string) {
+	document := r.api.OpenAPI()
+	method, path, _ := strings.Cut(route, " ")
+	op := document.Paths[path].Put
+	if method == http.MethodPost {
+		op = document.Paths[path].Post
+	}
+	media := &huma.MediaType{Schema: document.Components.Schemas.Schema(reflect.TypeFor[Spec](), true, "")}
+	op.RequestBody.Description = "As in the fleet file, whose short forms work too. ${...} is not expanded."
+	op.RequestBody.Content = map[string]*huma.MediaType{echo.MIMEApplicationJSON: media, "application/yaml": media}
+}
+
+// documentCreation adds the 201 that a PUT gives for something new.
+func documentCreation(r routes, path string) {
+	responses := r.api.OpenAPI().Paths[path].Put.Responses
+	responses["201"] = &huma.Response{Description: http.StatusText(http.StatusCreated), Content: responses["200"].Content}
+}
+
+func serveDocument(e *echo.Echo, document *huma.OpenAPI) {
+	encode := sync.OnceValues(func() ([]byte, error) { return json.Marshal(document) })
+	e.GET(documentPath, func(c echo.Context) error {
+		encoded, err := encode()
+		if err != nil {
+			return err
+		}
+		return c.JSONBlob(http.StatusOK, encoded)
+	})
+}

@@ -1,0 +1,120 @@
+package api
+
+import (
+	"context"
+
+	"github.com/danielgtaylor/huma/v2"
+
+	"ajar/aggregator/manage"
+	"ajar/fleet/fleetfile"
+)
+
+func (r routes) fleets() {
+	answer(r, operation("list-fleets", "GET /fleets", "List the fleets and timers, by name"), caller.listFleets)
+	answer(r, operation("get-fleet", "GET /fleets/{name}", "Read a fleet or timer as the file has it, with its secrets hidden"), caller.getFleet)
+	add(r, operation("put-fleet", "PUT /fleets/{name}", "Add or replace a fleet or timer"), caller.putFleet)
+	documentFileBody[fleetfile.Spec](r, "PUT /fleets/{name}")
+	documentCreation(r, "/fleets/{name}")
+	act(r, operation("delete-fleet", "DELETE /fleets/{name}", "Stop probing a fleet, and keep its history"), caller.deleteFleet)
+	answer(r, taking(fleetfile.MaxBytes, operation("apply", "PUT /config", "Make the organisation match a whole fleet file")), caller.apply)
+	documentFileBody[fleetfile.FileSpec](r, "PUT /config")
+	answer(r, operation("discover", "POST /discovery", "Look at a domain, and get the fleets to start from"), caller.discover)
+}
+
+// FleetSummary is a fleet or a timer in a list.
+type FleetSummary struct {
+	Name     string `json:"name"`
+	Title    string `json:"title"`
+	State    string `json:"state" enum:"up,degraded,down,unknown"`
+	Timer    bool   `json:"timer"`
+	Revision int64  `json:"revision"`
+	FromFile bool   `json:"from_file" doc:"It comes from the operator's file, and is read-only here."`
+	Stale    bool   `json:"stale" doc:"This aggregator is out of date, and the states are only the last that it knew."`
+}
+
+func summarise(o manage.Overview, f manage.Fleet) FleetSummary {
+	return FleetSummary{
+		Name: f.Config.Name, Title: f.Config.Title, State: f.State.String(), Timer: f.Config.Timer != nil,
+		Revision: f.Revision, FromFile: f.FromFile, Stale: o.Live.Stale,
+	}
+}
+
+func (c caller) listFleets(ctx context.Context, in *Paging) (List[FleetSummary], error) {
+	o, err := c.Overview(ctx)
+	if err != nil {
+		return List[FleetSummary]{}, err
+	}
+	return pageOf(in, o.Fleets, func(f manage.Fleet) string { return f.Config.Name }, func(f manage.Fleet) FleetSummary { return summarise(o, f) })
+}
+
+type byName struct {
+	Name string `path:"name"`
+}
+
+func (c caller) fleet(ctx context.Context, name string) (manage.Overview, manage.Fleet, error) {
+	o, err := c.Overview(ctx)
+	if err != nil {
+		return o, manage.Fleet{}, err
+	}
+	f, err := o.Fleet(name)
+	return o, f, err
+}
+
+func (c caller) getFleet(ctx context.Context, in *byName) (fleetfile.Spec, error) {
+	_, f, err := c.fleet(ctx, in.Name)
+	if err != nil {
+		return fleetfile.Spec{}, err
+	}
+	return f.Shown(), nil
+}
+
+type fleetInput struct {
+	Name    string `path:"name"`
+	RawBody []byte
+}
+
+func (c caller) putFleet(ctx context.Context, in *fleetInput) (*put[fleetfile.Spec], error) {
+	added, err := c.PutFleet(ctx, in.Name, in.RawBody)
+	if err != nil {
+		return nil, err
+	}
+	spec, err := c.getFleet(ctx, &byName{in.Name})
+	return putting(added, spec, err)
+}
+
+func (c caller) deleteFleet(ctx context.Context, in *byName) error {
+	return c.DeleteFleet(ctx, in.Name)
+}
+
+// Applied is how an organisation differed from a file.
+type Applied struct {
+	DryRun  bool     `json:"dry_run"`
+	Changes []Change `json:"changes"`
+}
+
+// Change is one such difference.
+type Change struct {
+	Kind   string `json:"kind" enum:"fleet,destination,page,order"`
+	Action string `json:"action" enum:"add,change,remove"`
+	Name   string `json:"name"`
+	Before string `json:"before,omitempty" doc:"A fleet's YAML, with its secrets hidden."`
+	After  string `json:"after,omitempty" doc:"The same as before when only a secret changed."`
+}
+
+type applyInput struct {
+	DryRun  bool `query:"dry_run" doc:"Only say what would change."`
+	RawBody []byte
+}
+
+// Resolve refuses a dry_run with no value, which would otherwise be read as false.
+func (*applyInput) Resolve(ctx huma.Context) []error {
+	if address := ctx.URL(); address.Query().Has("dry_run") && ctx.Query("dry_run") == "" {
+		return []error{&huma.ErrorDetail{Location: "query.dry_run", Message: "write dry_run=true or dry_run=false"}}
+	}
+	return nil
+}
+
+func (c caller) apply(ctx context.Context, in *applyInput) (Applied, error) {
+	changes, err := c.Apply(ctx, in.RawBody, in.DryRun)
+	return Applied{DryRun: in.DryRun, Changes: each(changes, func(change manage.Change) Change { return Change(change) })}, err
+}

@@ -1,0 +1,105 @@
+package api
+
+import (
+	"context"
+	"encoding/json"
+
+	"ajar/aggregator/manage"
+	"ajar/fleet/fleetfile"
+	"ajar/internal/refusal"
+)
+
+func (r routes) pages() {
+	answer(r, operation("list-pages", "GET /pages", "List the status pages"), caller.listPages)
+	answer(r, operation("get-page", "GET /pages/{slug}", "Read a status page's settings"), caller.getPage)
+	add(r, taking(fleetfile.MaxSiteBytes, operation("put-page", "PUT /pages/{slug}", "Add or replace a status page")), caller.putPage)
+	documentCreation(r, "/pages/{slug}")
+	act(r, operation("delete-page", "DELETE /pages/{slug}", "Remove a status page and its subscribers"), caller.deletePage)
+	answer(r, operation("prove-domain", "POST /pages/{slug}/prove", "Look for the TXT record that proves a page's domain"), caller.proveDomain)
+}
+
+// Page is a status page's settings. What GET gives can be PUT back.
+type Page struct {
+	Site    *fleetfile.SiteSpec `json:"site,omitempty" doc:"Its title and look. With none, they stay as they are."`
+	Fleets  []string            `json:"fleets,omitempty" maxItems:"1000" doc:"The fleets to show. With none, all of them."`
+	Private bool                `json:"private" doc:"It has no default, so that no page is made public by an oversight."`
+	Domain  string              `json:"domain,omitempty" doc:"The page's own domain, which has to be proved."`
+
+	Slug     string `json:"slug" readOnly:"true"`
+	URL      string `json:"url,omitempty" readOnly:"true"`
+	Main     bool   `json:"main" readOnly:"true" doc:"The main page cannot be deleted."`
+	FromFile bool   `json:"from_file" readOnly:"true" doc:"The operator's file sets its site, so a PUT must leave that out."`
+	Proof    *Proof `json:"proof,omitempty" readOnly:"true"`
+}
+
+// Proof is the TXT record that proves a domain.
+type Proof struct {
+	Name   string `json:"name"`
+	Value  string `json:"value"`
+	Proved bool   `json:"proved"`
+}
+
+func showPage(p manage.Page) Page {
+	page := Page{
+		Site: new(fleetfile.DescribeSite(p.Site)), Fleets: p.Fleets, Private: p.Private, Domain: p.Domain,
+		Slug: p.Slug, URL: p.URL, Main: p.Main, FromFile: p.FromFile,
+	}
+	if p.Domain != "" {
+		page.Proof = &Proof{Proved: p.Proved}
+		page.Proof.Name, page.Proof.Value = p.ProofRecord()
+	}
+	return page
+}
+
+func (c caller) listPages(ctx context.Context, in *Paging) (List[Page], error) {
+	o, err := c.Overview(ctx)
+	if err != nil {
+		return List[Page]{}, err
+	}
+	return pageOf(in, o.Pages, func(p manage.Page) string { return p.Slug }, showPage)
+}
+
+type bySlug struct {
+	Slug string `path:"slug"`
+}
+
+func (c caller) getPage(ctx context.Context, in *bySlug) (Page, error) {
+	o, err := c.Overview(ctx)
+	if err != nil {
+		return Page{}, err
+	}
+	for _, page := range o.Pages {
+		if page.Slug == in.Slug {
+			return showPage(page), nil
+		}
+	}
+	return Page{}, refusal.NotFound("There is no such page.")
+}
+
+type pageInput struct {
+	Slug string `path:"slug"`
+	Body Page
+}
+
+func (c caller) putPage(ctx context.Context, in *pageInput) (*put[Page], error) {
+	edit := manage.PageEdit{Fleets: in.Body.Fleets, Private: in.Body.Private, Domain: in.Body.Domain}
+	if in.Body.Site != nil {
+		edit.Site, _ = json.Marshal(in.Body.Site) // it has just come from JSON
+	}
+	added, err := c.PutPage(ctx, in.Slug, edit)
+	if err != nil {
+		return nil, err
+	}
+	page, err := c.getPage(ctx, &bySlug{in.Slug})
+	return putting(added, page, err)
+}
+
+func (c caller) deletePage(ctx context.Context, in *bySlug) error { return c.DeletePage(ctx, in.Slug) }
+
+func (c caller) proveDomain(ctx context.Context, in *bySlug) (Page, error) {
+	if err := c.ProveDomain(ctx, in.Slug); err != nil {
+		return Page{}, err
+	}
+	page, err := c.getPage(ctx, in)
+	return page, readingBack(err)
+}

@@ -124,9 +124,9 @@ func (q *queries) setRole(org OrgID, user UserID, role Role) {
 // ErrNoMember refuses a change to somebody who is not in the organisation.
 var ErrNoMember = refusal.NotFound("There is no such member.")
 
-// holdRole fails if the maker has lost the role since it was checked. It needs lockPeople.
+// holdRole fails if the organisation has gone, or the maker's role, since it was checked. It needs lockPeople.
 func (q *queries) holdRole(org OrgID, maker UserID, role Role) {
-	if maker != "" && q.count(`members WHERE org_id = ? AND user_id = ? AND role >= ?`, org, maker, int(role)) == 0 {
+	if q.count(`orgs WHERE id = ? AND deleted_at = 0`, org) == 0 || maker != "" && q.count(`members WHERE org_id = ? AND user_id = ? AND role >= ?`, org, maker, int(role)) == 0 {
 		q.fail(refusal.Forbidden("That needs the %s role.", role))
 	}
 }

@@ -37,6 +37,10 @@ var cases = map[string]func(*testing.T, open){
 	"a damaged export leaves nothing half done":   testDamagedImport,
 	"import refuses a database in use":            testImportRefusesData,
 	"registrations and their warnings":            testDomains,
+	"people, their sessions and their tokens":     testPeople,
+	"one user founds only a few organisations":    testFounding,
+	"races leave one owner and spend a link once": testPeopleRaces,
+	"people are exported, and their links expire": testPeopleAreExportedAndExpire,
 	"every table is exported":                     testEveryTableIsExported,
 	"a stored export of schema 1 still opens":     testStoredExport,
 }

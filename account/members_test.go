@@ -1,0 +1,118 @@
+package account_test
+
+import (
+	"fmt"
+	"path"
+	"testing"
+
+	"ajar/account"
+	"ajar/store"
+)
+
+func TestInvitations(t *testing.T) {
+	r, ctx := newRig(t), t.Context()
+	ann, owner := r.owner("ann@example.com", "shop")
+	bob, _ := r.owner("bob@example.com", "other")
+	r.OpenSignUp = false
+	invite := func(email string) (id, token string) {
+		invited := must(r.Invite(ctx, home, owner, email, store.Editor))
+		equal(t, "the mailed link", r.mailed(email, "invite"), path.Base(invited.Link))
+		return invited.ID, path.Base(invited.Link)
+	}
+	_, replaced := invite(bob.Email)
+	_, token := invite(bob.Email)
+	r.gives(404, errorOf(r.Accept(ctx, bob, replaced)))
+	r.gives(403, errorOf(r.Accept(ctx, ann, token)))
+	r.gives(409, errorOf(r.Join(ctx, home, token, "the inviter's choice")))
+	equal(t, "the role", must(r.Accept(ctx, bob, token)).Role, store.Editor)
+	r.gives(404, errorOf(r.Accept(ctx, bob, token)))
+	r.gives(409, errorOf(r.Invite(ctx, home, owner, bob.Email, store.Owner)))
+	r.gives(403, errorOf(r.Invite(ctx, home, must(r.AsMember(ctx, bob, "shop")), "eve@example.com", store.Viewer)))
+
+	r.member(owner, "cat@example.com", store.Viewer)
+	equal(t, "the verified members", fmt.Sprint(must(r.Store.VerifiedMembers(ctx, owner.Org))), "[ann@example.com bob@example.com]")
+
+	id, withdrawn := invite("dan@example.com")
+	r.gives(0, r.RevokeInvitation(ctx, owner, id))
+	r.gives(404, errorOf(r.Join(ctx, home, withdrawn, password)))
+	_, late := invite("dan@example.com")
+	r.wait(account.InvitationLife)
+	r.gives(404, errorOf(r.Join(ctx, home, late, password)))
+	equal(t, "open invitations", len(must(r.Invitations(ctx, owner))), 0)
+}
+
+func TestInvitationsRunOut(t *testing.T) {
+	r := newRig(t)
+	_, owner := r.owner("ann@example.com", "shop")
+	r.Mail = nil
+	for i := range 30 {
+		must(r.Invite(t.Context(), fmt.Sprint("192.0.2.", i), owner, "bob@example.com", store.Viewer))
+	}
+	r.gives(429, errorOf(r.Invite(t.Context(), elsewhere, owner, "bob@example.com", store.Viewer)))
+}
+
+func TestAnOrganisationKeepsAnOwner(t *testing.T) {
+	r, ctx := newRig(t), t.Context()
+	ann, owner := r.owner("ann@example.com", "shop")
+	bob, editor := r.member(owner, "bob@example.com", store.Editor)
+	r.gives(409, r.Leave(ctx, owner))
+	r.gives(409, r.SetRole(ctx, owner, ann.ID, store.Editor))
+	r.gives(409, r.RemoveMember(ctx, owner, ann.ID))
+	r.gives(409, r.DeleteAccount(ctx, home, ann, password))
+	r.gives(403, r.SetRole(ctx, editor, bob.User.ID, store.Owner))
+	r.gives(422, r.SetRole(ctx, owner, bob.User.ID, 0))
+
+	r.gives(0, r.SetRole(ctx, owner, bob.User.ID, store.Owner))
+	r.gives(403, r.DeleteAccount(ctx, home, ann, "not the password"))
+	r.gives(0, r.DeleteAccount(ctx, home, ann, password))
+	r.gives(401, errorOf(r.SignIn(ctx, home, ann.Email, password)))
+	equal(t, "the audit log", r.audit(owner.Org), `ann@example.com user.delete ann@example.com
+ann@example.com member.role bob@example.com as owner
+bob@example.com member.join bob@example.com as editor
+ann@example.com invitation.add bob@example.com as editor
+ann@example.com user.verify ann@example.com
+ann@example.com org.add shop
+`)
+}
+
+func TestATokenNeverOutranksItsMaker(t *testing.T) {
+	r, ctx := newRig(t), t.Context()
+	_, owner := r.owner("ann@example.com", "shop")
+	bob, bobs := r.member(owner, "bob@example.com", store.Owner)
+	add := func(by account.Access, role store.Role) error {
+		_, _, err := r.AddToken(ctx, by, "more", role)
+		return err
+	}
+	anns, parent := r.token(owner, store.Editor), r.token(bobs, store.Owner)
+	child := r.token(must(r.AsToken(ctx, parent)), store.Owner)
+	r.gives(403, add(must(r.AsToken(ctx, anns)), store.Viewer))
+
+	r.gives(0, r.SetRole(ctx, owner, bob.User.ID, store.Editor))
+	equal(t, "the role of a token made by bob's token", must(r.AsToken(ctx, child)).Role, store.Editor)
+	r.gives(403, add(bobs, store.Owner)) // a request that began before the change
+	bobs = must(r.AsMember(ctx, bob.User, "shop"))
+	r.gives(403, add(bobs, store.Owner))
+	r.gives(0, add(bobs, store.Editor))
+	for _, token := range must(r.Tokens(ctx, bobs)) {
+		if token.Maker != bob.User.ID {
+			r.gives(403, r.RevokeToken(ctx, bobs, token.ID))
+		}
+	}
+
+	r.gives(0, r.Leave(ctx, bobs))
+	r.gives(401, errorOf(r.AsToken(ctx, parent)))
+	left := must(r.Tokens(ctx, owner))
+	equal(t, "the tokens left", len(left), 1)
+	r.gives(0, r.RevokeToken(ctx, owner, left[0].ID))
+	r.gives(401, errorOf(r.AsToken(ctx, anns)))
+}
+
+func TestTheOperatorsOrganisationIsWholeOrNotAtAll(t *testing.T) {
+	r, ctx := newRig(t), t.Context()
+	r.Mail, r.OpenSignUp = nil, false
+	_, _, err := r.AddOperatorsOrg(ctx, "The Shop", "not an address")
+	r.gives(422, err)
+	slug, link, err := r.AddOperatorsOrg(ctx, "The Shop", "ann@example.com")
+	r.gives(0, err)
+	equal(t, "the role", must(r.AsMember(ctx, must(r.Join(ctx, home, path.Base(link), password)).User, slug)).Role, store.Owner)
+}

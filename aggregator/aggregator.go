@@ -67,7 +67,9 @@ type Aggregator struct {
 	listening fleet.Instant
 	// running is since when this process has been able to take check-ins.
 	running fleet.Instant
+	// failure is why the last step failed, and failed is when the database last did.
 	failure error
+	failed  fleet.Instant
 }
 
 // New returns an aggregator that has yet to read its database.
@@ -131,6 +133,13 @@ func (a *Aggregator) Step(ctx context.Context) error {
 	now := a.now()
 	if a.failure != nil || a.Stale() {
 		a.listening = now
+	}
+	if a.failure != nil {
+		a.failed = now
+	}
+	if run := a.intake.failing.Load(); run != nil {
+		// Uploads that were turned away are not the regions' silence.
+		a.failed, a.listening = max(a.failed, run.last), max(a.listening, run.last)
 	}
 	if a.running == 0 || a.failure == nil && a.Stale() {
 		a.running = now // it has just started, or woken from a freeze

@@ -137,6 +137,17 @@ func TestARegionThatIsLockedOut(t *testing.T) {
 	}
 }
 
+func TestALockedOutRegionsSilenceIsNoRecovery(t *testing.T) {
+	r := newRig(t, 3, trio())
+	r.roundsOf(3, r.sees(ft.Closed()), r.sees())
+	r.roundsOf(4, r.sees(ft.Blind()), r.sees())
+	r.expect("fleet.partial")
+	r.away[0] = true
+	equal(t, "revoking it", r.db.RevokeRegion(t.Context(), "aws", r.now), nil)
+	r.rounds(2)
+	r.expect("fleet.reachable")
+}
+
 func TestAStandbyMayBeShut(t *testing.T) {
 	f := trio()
 	f.Hosts[2].Standby = true

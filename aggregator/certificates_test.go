@@ -108,3 +108,21 @@ func TestSixDayCertificates(t *testing.T) {
 		r.expect("")
 	})
 }
+
+func TestADarkHostsCertificateStaysOnThePage(t *testing.T) {
+	r := newRig(t, 1, trio())
+	shown := func() (list []string) {
+		for _, s := range r.shown().Verdict.Certificates {
+			list = append(list, s.Fingerprint+" "+strings.Join(s.Hosts, ""))
+		}
+		return list
+	}
+	old, renewed := r.certificate("old", 30*fleet.Day, ninety), r.certificate("new", 89*fleet.Day, ninety)
+	r.roundsOf(1, r.serving(old, old, old))
+	r.roundsOf(1, r.serving(renewed, renewed, renewed, ft.Closed("c", "https")))
+	r.restart()
+	r.roundsOf(2, r.serving(renewed, renewed, renewed, ft.Closed()))
+	equal(t, "certificates while all is dark", fmt.Sprint(shown()), "[old c new ab mail abc]")
+	r.roundsOf(1, r.serving(renewed, renewed, renewed))
+	equal(t, "certificates afterwards", fmt.Sprint(shown()), "[new abc mail abc]")
+}

@@ -31,7 +31,7 @@ func (p *pass) draft(id fleet.ID) *draft {
 	}
 	state := p.mirror.fleets[id]
 	d := &draft{before: state, standing: *state.standing, verdict: state.verdict, watch: watch.Watch{
-		Revision: state.Revision, PageURL: p.alertURL(state.Org, state.Fleet.Fleet.Name), Now: p.now,
+		Revision: state.Revision, PageURL: p.alertURL(state.Org, state.Fleet.Fleet.Name), Now: p.now, Regions: p.unrevoked,
 		State: state.standing.Watch.Clone(), Timeline: state.timeline, Incidents: state.incidents,
 	}}
 	d.standing.Reported = make(map[string]fleet.Instant, len(p.live))
@@ -55,7 +55,10 @@ func (p *pass) record(r *pending, judged *memo) {
 		d.standing.Reported[voter.Region] = max(d.standing.Reported[voter.Region], r.Round.End)
 	}
 	if v.Revision > d.standing.Revision && r.Round.End > d.standing.Round.Start || v.Revision == d.standing.Revision && r.Round.Start >= d.standing.Round.Start {
-		d.standing.Round, d.standing.Revision, d.verdict = r.Round, v.Revision, v
+		if judged.shown == nil {
+			judged.shown = v.Remembering(d.verdict)
+		}
+		d.standing.Round, d.standing.Revision, d.verdict = r.Round, v.Revision, judged.shown
 	}
 	switch {
 	case d.before.Removed():

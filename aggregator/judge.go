@@ -14,6 +14,7 @@ type pass struct {
 	now fleet.Instant
 
 	regionNames map[int64]string
+	unrevoked   []string
 	// live are the regions that rounds wait for.
 	live []store.Region
 	// settled means that they have all had the chance to call since listening began.
@@ -29,7 +30,7 @@ type pass struct {
 const lateBatch = 6000
 
 func (a *Aggregator) judge(ctx context.Context, now fleet.Instant) error {
-	p := &pass{Aggregator: a, now: now, regionNames: map[int64]string{}, drafts: map[fleet.ID]*draft{}}
+	p := &pass{Aggregator: a, now: now, regionNames: map[int64]string{}, unrevoked: a.mirror.unrevoked(), drafts: map[fleet.ID]*draft{}}
 	p.judgement.Seq = a.mirror.seq + 1
 	p.watchRegions()
 	arrivals, err := a.Store.Arrivals(ctx, lateBatch)
@@ -114,6 +115,8 @@ func (p *pass) watchFleets(rounds []*pending) {
 			late += len(round.arrivals)
 		}
 	}
+	// After the database has failed, uploads may still be waiting on dead connections.
+	recovered := p.settled && p.now > p.failed.Add(2*ingestTimeout)
 	for id, state := range p.mirror.fleets {
 		watched, verdict := &state.standing.Watch, state.verdict
 		if d := p.drafts[id]; d != nil {
@@ -125,7 +128,7 @@ func (p *pass) watchFleets(rounds []*pending) {
 			}
 			continue
 		}
-		if p.settled && state.Fleet.Fleet.Timer == nil && watched.SightLost(state.Revision, p.listening, p.now) {
+		if recovered && state.Fleet.Fleet.Timer == nil && watched.SightLost(state.Revision, p.listening, p.now) {
 			p.draft(id).watch.LoseSight(verdict)
 		}
 		allIn := p.drained() && late == 0 || p.now > watched.Amended.Add(reviewPatience)

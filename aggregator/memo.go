@@ -19,6 +19,8 @@ type memo struct {
 	stored  []store.Report
 	voters  []fleet.Report
 	verdict *fleet.Verdict
+	// shown is the verdict as pages get it, once it has been the newest.
+	shown *fleet.Verdict
 	// outcome is the verdict's outside maintenance.
 	outcome *timeline.Outcome
 }

@@ -28,7 +28,8 @@ type mirror struct {
 	edited   map[store.OrgID]bool
 	relisted bool
 	// timers holds the ids of the current timers.
-	timers []fleet.ID
+	timers        []fleet.ID
+	registrations map[string]fleet.Registration
 }
 
 // fleetState is all that is known of one fleet.
@@ -43,7 +44,8 @@ type fleetState struct {
 }
 
 func newMirror() *mirror {
-	return &mirror{fleets: map[fleet.ID]*fleetState{}, incidents: map[store.OrgID][]fleet.Incident{}, edited: map[store.OrgID]bool{}}
+	return &mirror{fleets: map[fleet.ID]*fleetState{}, incidents: map[store.OrgID][]fleet.Incident{}, edited: map[store.OrgID]bool{},
+		registrations: map[string]fleet.Registration{}}
 }
 
 // catchUp reads what others have written, and returns the lease as it stands.
@@ -111,6 +113,9 @@ func (m *mirror) apply(c store.Changes) {
 	for id, incidents := range m.applyIncidents(c.Incidents) {
 		state := edit(id)
 		state.incidents = merged(state.incidents, incidents, incidentID)
+	}
+	for _, registration := range c.Registrations {
+		m.registrations[registration.Domain] = registration
 	}
 	if len(c.Orgs)+len(c.Fleets) > 0 {
 		m.relist(c.Orgs)

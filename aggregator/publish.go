@@ -22,12 +22,7 @@ func (a *Aggregator) publish(now fleet.Instant) {
 	next := *last
 	next.seq, next.orgs, next.regions = m.seq, m.orgs, m.regions
 	next.pages, next.overviews = make(map[string]*page, len(last.pages)), make(map[store.OrgID]*page, len(m.orgs))
-	var regions []string
-	for _, region := range m.regions {
-		if region.Revoked == 0 {
-			regions = append(regions, region.Name)
-		}
-	}
+	regions := m.unrevoked()
 	if pub.mirror != m || !slices.Equal(regions, pub.regions) {
 		*pub = publisher{mirror: m, regions: regions, fleets: map[fleet.ID]shownFleet{}}
 	}

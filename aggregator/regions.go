@@ -26,6 +26,15 @@ func (m *mirror) silenceAfter() time.Duration {
 	return max(after, 10*time.Second)
 }
 
+func (m *mirror) unrevoked() (names []string) {
+	for _, region := range m.regions {
+		if region.Revoked == 0 {
+			names = append(names, region.Name)
+		}
+	}
+	return names
+}
+
 // watchRegions announces the regions that fell silent or came back, and works out which are live.
 func (p *pass) watchRegions() {
 	p.settled = true

@@ -1,6 +1,7 @@
 package aggregator
 
 import (
+	"sync"
 	"time"
 
 	"ajar/aggregator/snapshot"
@@ -13,6 +14,8 @@ type shownFleet struct {
 	shown *snapshot.Fleet
 	// expires is when time alone may have changed it.
 	expires fleet.Instant
+	// domains lists the fleet's, which is worth working out only once for each revision.
+	domains func() []string
 }
 
 // refreshEvery is how often figures move on when no round does it for them.
@@ -60,6 +63,22 @@ func (a *Aggregator) showFleet(state *fleetState, now fleet.Instant) *snapshot.F
 			expires = min(expires, window.Start)
 		}
 	}
-	a.pages.fleets[state.ID] = shownFleet{from: state, shown: shown, expires: expires}
+	if last.shown == nil || last.shown.Config != config {
+		last.domains = sync.OnceValue(config.Domains)
+	}
+	shown.Domains = a.mirror.registrationsOf(last.domains)
+	a.pages.fleets[state.ID] = shownFleet{from: state, shown: shown, expires: expires, domains: last.domains}
 	return shown
+}
+
+func (m *mirror) registrationsOf(domains func() []string) (known []fleet.Registration) {
+	if len(m.registrations) == 0 {
+		return nil
+	}
+	for _, domain := range domains() {
+		if registration, found := m.registrations[domain]; found {
+			known = append(known, registration)
+		}
+	}
+	return known
 }

@@ -50,8 +50,9 @@ func (m *mirror) directory() directory {
 		case f.Fleet.Timer != nil:
 			d.fleets[id], d.pings[f.Ping] = f, id
 		default:
+			f.DoorQuota = m.orgs[f.Org].Quota.Doors
 			d.fleets[id], d.assignment.Fleets = f, append(d.assignment.Fleets, f.Revision)
-			fmt.Fprintln(hash, id, f.Number, f.Since, f.Digest)
+			fmt.Fprintln(hash, id, f.Number, f.Since, f.DoorQuota, f.Digest)
 		}
 	}
 	d.assignment.Version = fmt.Sprintf(`"%x"`, hash.Sum(nil)[:12])

@@ -4,6 +4,7 @@ import (
 	"crypto/sha256"
 	"encoding/hex"
 	"fmt"
+	"slices"
 	"time"
 )
 
@@ -88,6 +89,14 @@ type Event struct {
 func NewEvent(kind EventType, now Instant, data EventData, about ID, mark string) Event {
 	hash := sha256.Sum256(fmt.Appendf(nil, "%s %d %q %d %q %q", kind, about, data.Fleet, data.Since.UnixMilli(), data.Subjects, mark))
 	return Event{ID: "evt_" + hex.EncodeToString(hash[:12]), Type: kind, Timestamp: now.Time(), Data: data}
+}
+
+// Supersedes reports whether the event has later news of something that an earlier one is about.
+func (e Event) Supersedes(earlier Event) bool {
+	sameKind := e.Type == earlier.Type || slices.Contains(recoveries, [2]EventType{e.Type, earlier.Type}) ||
+		slices.Contains(recoveries, [2]EventType{earlier.Type, e.Type})
+	return sameKind && e.Type != FleetWasDown && e.Data.Fleet == earlier.Data.Fleet &&
+		slices.ContainsFunc(e.Data.Subjects, func(subject string) bool { return slices.Contains(earlier.Data.Subjects, subject) })
 }
 
 // EventData says what changed. It is for the fleet's owner, not the public.

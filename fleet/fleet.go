@@ -79,6 +79,8 @@ type Revision struct {
 	Since Instant `json:"since"`
 	// Org owns the fleet. Probers keep one organisation's load from another's.
 	Org OrgID `json:"org"`
+	// DoorQuota is that organisation's, which sizes its share. It is set only in an assignment.
+	DoorQuota int `json:"door_quota,omitempty"`
 	// FromFile marks a fleet of the operator's own file, the only kind that may reach any address.
 	FromFile bool `json:"from_file,omitempty"`
 }

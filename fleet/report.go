@@ -74,7 +74,8 @@ type WarningKind string
 
 // The kinds of warning.
 const (
-	WarnCertExpiring WarningKind = "cert_expiring"
+	WarnCertExpiring   WarningKind = "cert_expiring"
+	WarnDomainExpiring WarningKind = "domain_expiring"
 	// WarnNameserver is one dead or lame nameserver of a provider that still answers.
 	WarnNameserver WarningKind = "nameserver"
 	// WarnFamilyEnds is a redirect to a name that lacks the door's IP family.

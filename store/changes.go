@@ -45,14 +45,15 @@ func (s *Store) LastEdit(ctx context.Context) (seq Seq, err error) {
 
 // Changes are the mirrored rows that changed, up to and including Seq.
 type Changes struct {
-	Seq       Seq
-	Orgs      []Org
-	Fleets    []Fleet
-	Spans     []Of[timeline.Span]
-	Standings []Of[*Standing]
-	Verdicts  []Of[*fleet.Verdict]
-	Latencies []Of[LatencyStep]
-	Incidents []Incident
+	Seq           Seq
+	Orgs          []Org
+	Fleets        []Fleet
+	Spans         []Of[timeline.Span]
+	Standings     []Of[*Standing]
+	Verdicts      []Of[*fleet.Verdict]
+	Latencies     []Of[LatencyStep]
+	Incidents     []Incident
+	Registrations []fleet.Registration
 }
 
 // Of is a value that belongs to a fleet.
@@ -99,6 +100,7 @@ func (s *Store) ChangesSince(ctx context.Context, since Seq) (c Changes, err err
 		q.query(`SELECT seq FROM installation`).into(&c.Seq)
 		c.Orgs, c.Fleets = q.orgs(`o.seq > ?`, since), q.fleets(`f.seq > ?`, since)
 		c.Spans, c.Incidents = q.spans(`seq > ?`, since), q.incidents(`seq > ?`, since)
+		c.Registrations = q.registrations(since)
 		c.Standings = changed[Standing](q, "standings", since)
 		c.Verdicts = changed[fleet.Verdict](q, "verdicts", since)
 		for _, step := range changed[LatencyStep](q, "latencies", since) {

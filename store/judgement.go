@@ -12,7 +12,7 @@ import (
 // Judgement is all that the leaseholder decided in one pass.
 type Judgement struct {
 	// Changes.Seq is one more than the number that the leaseholder had read up to.
-	// Its Orgs and Fleets are not the leaseholder's to change.
+	// Its Orgs, Fleets and Registrations are not the judge's to change.
 	Changes
 	// DeletedSpans are the starts of spans that the changed ones have swallowed.
 	DeletedSpans []Of[fleet.Instant]

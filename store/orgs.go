@@ -152,7 +152,7 @@ func (s *Store) DeleteOrg(ctx context.Context, id OrgID, now fleet.Instant) erro
 		for _, table := range []string{"revisions", "check_ins", "arrivals", "spans", "evidence", "standings", "verdicts", "latencies"} {
 			q.run(`DELETE FROM `+table+` WHERE fleet_id IN (SELECT id FROM fleets WHERE org_id = ?)`, id)
 		}
-		for _, table := range []string{"fleets", "pages", "incidents", "subscribers", "deliveries", "alerts", "audit"} {
+		for _, table := range []string{"fleets", "pages", "incidents", "subscribers", "deliveries", "alerts", "audit", "domain_warnings"} {
 			q.run(`DELETE FROM `+table+` WHERE org_id = ?`, id)
 		}
 		q.forgetPeople(id)

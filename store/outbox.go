@@ -2,6 +2,7 @@ package store
 
 import (
 	"context"
+	"slices"
 
 	"ajar/fleet"
 )
@@ -153,14 +154,18 @@ func (s *Store) Alerts(ctx context.Context, org OrgID) (events []fleet.Event, er
 const sendAgain = `UPDATE deliveries SET state = 'waiting', first_at = 0, next_at = 0 WHERE org_id = ? AND destination NOT LIKE ? AND `
 
 // Retry puts back in the outbox the organisation's own alerts that were set aside, and returns
-// how many will go out. Those that overtook them go again too, or an alarm would have the
+// how many. It leaves any that a delivered one has superseded, or an alarm would have the
 // last word over its recovery.
 func (s *Store) Retry(ctx context.Context, org OrgID) (count int64, err error) {
 	err = s.write(ctx, "retrying deliveries", func(q *queries) {
-		count = q.run(sendAgain+`id IN (SELECT later.id FROM deliveries later JOIN
-			(SELECT destination, fleet_id, min(id) AS id FROM deliveries WHERE org_id = ? AND state = ? GROUP BY destination, fleet_id) aside
-			ON later.destination = aside.destination AND later.fleet_id = aside.fleet_id AND later.id >= aside.id
-			WHERE later.org_id = ? AND later.state <> 'waiting')`, org, subscriberPrefix+"%", org, SetAside, org)
+		all := q.deliveries(`d.org_id = ? AND d.id >= (SELECT min(id) FROM deliveries WHERE org_id = ? AND state = ?) ORDER BY d.id`, org, org, SetAside)
+		for i, d := range all {
+			if d.State == SetAside && !slices.ContainsFunc(all[i+1:], func(later Delivery) bool {
+				return later.State == Delivered && later.Recipient == d.Recipient && later.Event.Supersedes(d.Event)
+			}) {
+				count += q.run(sendAgain+`id = ?`, org, subscriberPrefix+"%", d.ID)
+			}
+		}
 	})
 	return count, err
 }

@@ -7,9 +7,9 @@ import (
 	"strings"
 )
 
-// clientAddress walks back from the peer through the proxies that the operator trusts.
+// ClientAddress walks back from the peer through the proxies that the operator trusts.
 // Whatever lies beyond the first address that is not one of them may be made up.
-func (o Options) clientAddress(r *http.Request) string {
+func (o Options) ClientAddress(r *http.Request) string {
 	peer, _ := netip.ParseAddrPort(r.RemoteAddr)
 	client := peer.Addr().Unmap()
 	for _, hop := range slices.Backward(strings.Split(strings.Join(r.Header.Values(o.ClientIPHeader), ","), ",")) {

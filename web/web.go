@@ -49,7 +49,7 @@ func Handler(o Options) http.Handler {
 
 func (o Options) newRouter(pages statuspage.Source) *echo.Echo {
 	e := echo.New()
-	e.IPExtractor = o.clientAddress
+	e.IPExtractor = o.ClientAddress
 	e.HTTPErrorHandler = func(err error, c echo.Context) { o.showError(err, c, pages.Page(c.Param("slug"))) }
 	statuspage.Register(e, pages)
 	return e

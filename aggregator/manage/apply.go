@@ -27,7 +27,7 @@ func (d Desk) mostFileBytes() int {
 	if d.Org == store.Operator {
 		return fleetfile.MaxBytes
 	}
-	return fleetfile.MaxTenantBytes
+	return fleetfile.MaxTenantBytes + fleetfile.MaxSiteBytes
 }
 
 var errDryRun = errors.New("a dry run")

@@ -164,7 +164,7 @@ func (d Desk) findProof(ctx context.Context, page Page) error {
 		Targets: []fleet.Target{{URL: "dns:" + name + "?type=TXT", Expect: []string{value}}}}
 	ctx, cancel := context.WithTimeout(ctx, question.Interval)
 	defer cancel()
-	findings, _ := d.Prober.Probe(ctx, prober.Job{Fleet: question})
+	findings, _ := d.Prober.Probe(ctx, prober.Job{Key: "proof " + page.Slug, Fleet: question, Org: d.Org})
 	if !slices.ContainsFunc(findings.Doors, func(r fleet.DoorResult) bool { return r.State == fleet.Open }) {
 		return refusal.Invalid("%s should have one TXT record, %q. What Ajar found: %s", name, value, findings.Doors[0].Detail)
 	}

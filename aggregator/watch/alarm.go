@@ -76,7 +76,7 @@ func (w *Watch) countAlarms(start fleet.Instant, v *fleet.Verdict, windows fleet
 	if w.State.Alarms == nil {
 		w.State.Alarms = map[string]Alarm{}
 	}
-	readings := read(w.Revision.Fleet, v, windows)
+	readings := read(w.Revision.Fleet, v, windows, w.followLockedOut(v))
 	readings = append(readings, w.departed(readings, v)...)
 	var ended []reading
 	for _, r := range readings {
@@ -87,6 +87,20 @@ func (w *Watch) countAlarms(start fleet.Instant, v *fleet.Verdict, windows fleet
 	}
 	w.announceEnds(ended, v)
 	w.announceAlarms(w.widest(readings), v)
+}
+
+// followLockedOut reports whether a region that last had no way in has yet to find one.
+// Its silence or blindness is no recovery.
+func (w *Watch) followLockedOut(v *fleet.Verdict) bool {
+	open := v.RegionsWith(fleet.Open)
+	lockedOut := slices.DeleteFunc(slices.Clone(w.State.LockedOut), func(region string) bool {
+		return slices.Contains(open, region) || !slices.Contains(w.Regions, region)
+	})
+	if v.State.Available() {
+		lockedOut = slices.Compact(slices.Sorted(slices.Values(append(lockedOut, v.RegionsWith(fleet.Closed)...))))
+	}
+	w.State.LockedOut = lockedOut
+	return len(lockedOut) > 0
 }
 
 // step counts one reading, and reports whether it cleared the alarm.

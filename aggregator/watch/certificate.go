@@ -23,16 +23,9 @@ type Expiring struct {
 
 // Server is a service that was seen with an expiring certificate.
 type Server struct {
-	Service `cbor:"1,keyasint"`
+	fleet.Service `cbor:"1,keyasint"`
 	// Others counts the rounds since then in which it served only other certificates.
 	Others int `cbor:"2,keyasint,omitempty"`
-}
-
-// Service is an endpoint on one host. It is finer than a host, whose mail server's
-// certificate says nothing of its web server's.
-type Service struct {
-	Host     string `cbor:"1,keyasint"`
-	Endpoint string `cbor:"2,keyasint"`
 }
 
 // renewalRounds outlasts a load balancer that still has the old certificate on some backend.
@@ -101,11 +94,11 @@ func remindersDue(threshold fleet.CertWarning, c fleet.Certificate, now fleet.In
 // verdict's certificates. A service that served nothing is dark, and has not renewed.
 func (e *Expiring) follow(v *fleet.Verdict, keys []string) {
 	type served struct{ this, other bool }
-	services := map[Service]served{}
+	services := map[fleet.Service]served{}
 	unlisted := map[string]bool{} // endpoints whose hosts could not be looked up
 	for i := range v.Doors {
 		d := &v.Doors[i]
-		service := Service{Host: d.Door.Host, Endpoint: d.Door.Endpoint}
+		service := d.Door.Service()
 		s := services[service]
 		for _, index := range d.Certificates {
 			s.this, s.other = s.this || keys[index] == e.Key, s.other || keys[index] != e.Key

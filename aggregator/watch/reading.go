@@ -37,10 +37,10 @@ type reader struct {
 	windows fleet.Windows
 }
 
-// read lists a round's readings, widest first.
-func read(f *fleet.Fleet, v *fleet.Verdict, windows fleet.Windows) []reading {
+// read lists a round's readings, widest first. LockedOut is whether any region may still be.
+func read(f *fleet.Fleet, v *fleet.Verdict, windows fleet.Windows, lockedOut bool) []reading {
 	r := reader{fleet: f, verdict: v, windows: windows}
-	return slices.Concat(r.whole(), r.pathsAndHosts(), r.doors())
+	return slices.Concat(r.whole(lockedOut), r.pathsAndHosts(), r.doors())
 }
 
 // excused reports whether a host is expected to be shut.
@@ -57,11 +57,13 @@ func badIf(isBad bool) signal {
 	return good
 }
 
-func (r reader) whole() []reading {
+func (r reader) whole(lockedOut bool) []reading {
 	v := r.verdict
 	partial, atRisk := silent, silent
 	if v.State.Available() {
-		partial = badIf(len(v.RegionsWith(fleet.Closed)) > 0)
+		if seen := len(v.RegionsWith(fleet.Closed)) > 0; seen || !lockedOut {
+			partial = badIf(seen)
+		}
 		atRisk = r.atRisk()
 	}
 	return []reading{

@@ -30,6 +30,8 @@ type State struct {
 	// counted, and Amended is when the last such change was made.
 	Unreviewed fleet.Instant `cbor:"8,keyasint,omitempty"`
 	Amended    fleet.Instant `cbor:"9,keyasint,omitempty"`
+	// LockedOut are the regions that had no way in when last heard, while others did.
+	LockedOut []string `cbor:"10,keyasint,omitempty"`
 }
 
 // Clone returns a state that can be changed without changing s.
@@ -47,8 +49,10 @@ func (s State) Clone() State {
 type Watch struct {
 	Revision fleet.Revision
 	// PageURL is the status page's address, or empty.
-	PageURL  string
-	Now      fleet.Instant
+	PageURL string
+	Now     fleet.Instant
+	// Regions names those that have not been revoked.
+	Regions  []string
 	State    State
 	Timeline timeline.Timeline
 	// Incidents are the fleet's own. The watch does not change the slice.

@@ -52,6 +52,7 @@ type serveCommand struct {
 	BackupSchedule string   `default:"17 3 * * *" placeholder:"CRON" help:"When, in UTC (${default})."`
 	BackupKeep     int      `default:"7" placeholder:"N" help:"How many backups stay (${default})."`
 
+	RDAPBootstrap  string         `name:"rdap-bootstrap" default:"${rdap}" placeholder:"URL" help:"The list of registries to ask when domains expire. Empty asks none."`
 	HeartbeatURL   string         `name:"heartbeat-url" placeholder:"URL" help:"Fetch this while rounds are being judged, so that something else can watch Ajar."`
 	HeartbeatEvery duration       `default:"15s" placeholder:"TIME" help:"The least time between heartbeats (${default})."`
 	MetricsListen  string         `placeholder:"ADDR" help:"Serve Prometheus metrics here."`
@@ -78,7 +79,7 @@ func (c *serveCommand) Run(ctx context.Context, log *slog.Logger) (err error) {
 	reload := make(chan os.Signal, 1)
 	signal.Notify(reload, syscall.SIGHUP)
 	o := serve.Options{
-		Probing: c.options(), AllowNet: c.AllowNet,
+		Probing: c.options(), AllowNet: c.AllowNet, RDAPBootstrap: c.RDAPBootstrap,
 		Storage: c.storage(), File: c.file(), Targets: c.Targets, Reload: reload,
 		TrustedProxies: c.TrustedProxy, ClientIPHeader: c.ClientIPHeader, Drain: c.Drain,
 		Retention: time.Duration(c.Retention), Backups: jobs.Backups{Dir: c.BackupDir, Keep: c.BackupKeep},
@@ -144,5 +145,6 @@ func (c *probeCommand) Run(ctx context.Context, log *slog.Logger) error {
 		return err
 	}
 	options := c.options()
+	options.AllowNet = c.AllowNet
 	return serve.Probe(ctx, link, c.Data, options, log)
 }

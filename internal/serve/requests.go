@@ -49,7 +49,7 @@ func (s *server) serveRequests(ctx context.Context) error {
 
 func (s *server) newOffice() (*manage.Office, error) {
 	options := s.Probing
-	options.Log = s.Log
+	options.AllowNet, options.Log = s.AllowNet, s.Log
 	p, err := prober.New(options)
 	return &manage.Office{Store: s.aggregator.Store, Now: time.Now, Live: s.aggregator, Senders: s.senders, Prober: p}, err
 }

@@ -15,6 +15,7 @@ import (
 
 	"ajar/account"
 	"ajar/aggregator"
+	"ajar/aggregator/domains"
 	"ajar/aggregator/jobs"
 	"ajar/aggregator/monitor"
 	"ajar/alert"
@@ -63,10 +64,12 @@ type Options struct {
 	Backups         jobs.Backups
 	Mail            *alert.Mailer
 	NoSubscriptions bool
-	HeartbeatURL    string
-	HeartbeatEvery  time.Duration
-	Notice          string
-	Log             *slog.Logger
+	// RDAPBootstrap lists the domain registries. Empty means that none is asked.
+	RDAPBootstrap  string
+	HeartbeatURL   string
+	HeartbeatEvery time.Duration
+	Notice         string
+	Log            *slog.Logger
 }
 
 type server struct {
@@ -180,6 +183,7 @@ func (s *server) startWork(loaded os.FileInfo) *stage {
 	work.start((&jobs.Jobs{Store: a.Store, Fence: a.Fence, Retention: s.Retention, Backups: s.Backups, Now: time.Now, Log: s.Log}).Run)
 	work.start((&monitor.Monitor{Name: a.Name, Troubled: a.Troubled, Sender: s.senders, Marker: s.Storage.path("degraded"), Now: time.Now, Log: s.Log,
 		Destinations: func() []fleet.Destination { return a.Destinations(store.Operator) }}).Run)
+	work.start(domains.New(domains.Options{Store: a.Store, Fence: a.Fence, Bootstrap: s.RDAPBootstrap, Now: time.Now, Log: s.Log}).Run)
 	if s.HeartbeatURL != "" {
 		work.start(monitor.Heartbeat{URL: s.HeartbeatURL, Every: s.HeartbeatEvery, Client: s.senders.Operator.Client, Judged: s.judged, Log: s.Log}.Run)
 	}
@@ -192,6 +196,7 @@ func (s *server) startWork(loaded os.FileInfo) *stage {
 	for _, name := range slices.Sorted(maps.Keys(s.Probers)) {
 		work.try(func(ctx context.Context) error {
 			options := s.Probers[name]
+			options.AllowNet = s.AllowNet
 			return Probe(ctx, aggregator.LocalLink{Aggregator: a, Region: name}, s.Storage.path("region-"+name), options, s.Log.With("region", name))
 		})
 	}

@@ -26,6 +26,13 @@ type publicFleet struct {
 	Budget      *budget           `json:"budget"`
 	Regions     []region          `json:"regions"`
 	Maintenance []maintenance     `json:"maintenance"`
+	Timer       *timer            `json:"timer,omitempty"`
+}
+
+type timer struct {
+	// CheckedInAt is null before the first check-in.
+	CheckedInAt *time.Time `json:"checked_in_at"`
+	DueAt       time.Time  `json:"due_at"`
 }
 
 type region struct {
@@ -75,6 +82,9 @@ func settledMembers(f *snapshot.Fleet) []byte {
 func datedMembers(f *snapshot.Fleet, now fleet.Instant) []byte {
 	d := newDated(f.Config, f.Verdict, now, f.PublicName)
 	d.Warnings = slices.Compact(each(d.Warnings, func(w warning) warning { return warning{Kind: w.Kind} }))
+	if slices.ContainsFunc(f.Domains, func(d fleet.Registration) bool { return d.Expiring(now) }) {
+		d.Warnings = append(d.Warnings, warning{Kind: fleet.WarnDomainExpiring})
+	}
 	return members(encode(d))
 }
 
@@ -95,6 +105,11 @@ func newPublicFleet(f *snapshot.Fleet) publicFleet {
 		}),
 	}
 	p.State = f.State.String()
+	if f.Config.Timer != nil {
+		if p.Timer = (&timer{DueAt: f.Due.Time()}); f.CheckedIn != 0 {
+			p.Timer.CheckedInAt = new(f.CheckedIn.Time())
+		}
+	}
 	for i, h := range v.Hosts {
 		p.Hosts[i].Uptime = uptimes(f, timeline.Host(h.Name))
 	}

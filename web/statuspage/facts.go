@@ -28,10 +28,15 @@ func (r *rendering) subline(o overview) string {
 		return fmt.Sprintf("Known to be available: %d of %d services.", available, len(o.fleets))
 	case len(o.fleets) == 1 && o.fleets[0].State == fleet.Unknown:
 		return "This says nothing about the service itself. Unknown time counts as neither up nor down."
-	case len(o.fleets) > 0:
+	case o.probed():
 		return doorMeaning
 	}
 	return ""
+}
+
+// probed reports whether any of the fleets has hosts and doors, as a timer does not.
+func (o overview) probed() bool {
+	return slices.ContainsFunc(o.fleets, func(f *figures) bool { return f.Config.Timer == nil })
 }
 
 // fact is a figure of the first screen, and a line that qualifies it.
@@ -58,7 +63,7 @@ func (r *rendering) lastChecked(o overview) fact {
 
 // margin speaks of the fleet that has the fewest hosts to spare.
 func (r *rendering) margin(o overview) fact {
-	known := slices.DeleteFunc(slices.Clone(o.fleets), func(f *figures) bool { return f.State == fleet.Unknown })
+	known := slices.DeleteFunc(slices.Clone(o.fleets), func(f *figures) bool { return f.State == fleet.Unknown || f.Config.Timer != nil })
 	if r.Stale || len(known) == 0 {
 		return fact{value: "Unknown"}
 	}

@@ -46,6 +46,9 @@ func (r *rendering) fleetNotes(f *snapshot.Fleet) []note {
 			notes = append(notes, note{tone, "A certificate " + c.Expiry(r.At) + "."})
 		}
 	}
+	if slices.ContainsFunc(f.Domains, func(d fleet.Registration) bool { return d.Expiring(r.At) }) {
+		notes = append(notes, note{view.Degraded, "A domain's registration needs renewing."})
+	}
 	return notes
 }
 

@@ -25,7 +25,7 @@ type analysis struct {
 func newAnalysis(f *snapshot.Fleet) analysis {
 	a := analysis{Analysis: explain.Analysis{Notes: []string{"With no recent checks, there is nothing to go on."}}}
 	if !f.Lapsed {
-		a.Analysis = explain.Analyse(f.Config, f.Verdict)
+		a.Analysis = explain.Analyse(f.Config, f.Verdict, f.Domains...)
 	}
 	var availabilities []float64
 	flawless := 0

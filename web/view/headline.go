@@ -16,9 +16,14 @@ type Headline struct {
 	LastKnown string
 }
 
+const outOfDate = "This status is out of date"
+
 // NewHeadline sums up the page's fleets, or some of them. It is never Up while one
 // is unknown, an incident is open or the page is stale.
 func NewHeadline(page *snapshot.Page, fleets []*snapshot.Fleet) Headline {
+	if len(fleets) == 0 && page.Stale {
+		return Headline{Tone: Unknown, Text: outOfDate}
+	}
 	if len(fleets) == 0 {
 		return Headline{Tone: Unknown, Text: "Nothing is monitored yet"}
 	}
@@ -40,7 +45,7 @@ func NewHeadline(page *snapshot.Page, fleets []*snapshot.Fleet) Headline {
 		h = Headline{Tone: Degraded, Text: h.Text + ", but an incident is open"}
 	}
 	if page.Stale {
-		return Headline{Tone: Unknown, Text: "This status is out of date", LastKnown: h.Text}
+		return Headline{Tone: Unknown, Text: outOfDate, LastKnown: h.Text}
 	}
 	return h
 }
@@ -79,16 +84,28 @@ func pageHeadline(all, worst []*snapshot.Fleet, tone Tone) string {
 	case Maintenance:
 		return fmt.Sprintf("%s %s under maintenance", subject, verb)
 	}
-	return "All services available: " + countDoors(all)
+	if probed := Probed(all); len(probed) > 0 {
+		return "All services available: " + countDoors(probed)
+	}
+	return "All services have checked in on time"
 }
 
-// Doors says how many of a fleet's doors are open, or why nobody knows.
+// Probed leaves out the timers, which have no hosts or doors to speak of.
+func Probed(fleets []*snapshot.Fleet) []*snapshot.Fleet {
+	return slices.DeleteFunc(slices.Clone(fleets), func(f *snapshot.Fleet) bool { return f.Config.Timer != nil })
+}
+
+var timerWords = map[fleet.State]string{fleet.Up: "checked in on time", fleet.Down: "a check-in is overdue", fleet.Unknown: "waiting for a check-in"}
+
+// Doors says how many of a fleet's doors are open, or why nobody knows. For a timer, it says how that stands.
 func Doors(f *snapshot.Fleet) string {
 	switch {
 	case f.Checked == 0 && !f.Lapsed:
 		return "waiting for the first check"
 	case f.Lapsed:
 		return "no recent checks"
+	case f.Config.Timer != nil:
+		return timerWords[f.State]
 	case f.State == fleet.Unknown:
 		return "no door could be tested"
 	}

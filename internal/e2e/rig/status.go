@@ -12,6 +12,9 @@ type Status struct {
 
 // Fleet is one fleet of a Status.
 type Fleet struct {
+	Timer struct {
+		CheckedInAt time.Time `json:"checked_in_at"`
+	}
 	Name, State string
 	CheckedAt   time.Time `json:"checked_at"`
 	Uptime      map[string]struct {

@@ -8,6 +8,7 @@ import (
 	"net"
 	"net/http"
 	"net/http/httptest"
+	"net/netip"
 	"path/filepath"
 	"strings"
 	"sync"
@@ -93,7 +94,8 @@ func (r *rig) newProber(t *testing.T) *prober.Prober {
 	host.SetCertificate(world.CA.Issue(40*fleet.Day, "shop.test"))
 	host.ServeWeb(http.HandlerFunc(func(http.ResponseWriter, *http.Request) {}))
 	world.Publish("shop.test", host)
-	p := must(prober.New(prober.Options{Network: world.Network("here")}))
+	simulated := []netip.Prefix{netip.MustParsePrefix("0.0.0.0/0"), netip.MustParsePrefix("::/0")} // its dialler reaches nothing else
+	p := must(prober.New(prober.Options{Network: world.Network("here"), AllowNet: simulated}))
 	t.Cleanup(func() { p.Close() })
 	return p
 }

@@ -1,0 +1,85 @@
+package api_test
+
+import (
+	"strings"
+	"testing"
+
+	"ajar/fleet"
+	"ajar/fleet/fleetfile"
+	"ajar/internal/apiclient"
+	"ajar/store"
+	"ajar/web/api"
+)
+
+const firstFile = `
+title: Shop
+zone: Europe/Berlin
+fleets:
+  web:
+    targets:
+      - url: https://shop.test
+        headers:
+          X-Key: ${KEY}
+          X-Literal: $${KEY}
+    maintenance: [{cron: "@weekly", duration: 1h}]
+  mail:
+    targets: [mx:shop.test]
+timers:
+  backup: {period: 1d}
+alerts:
+  - slack: https://hooks.slack.test/${KEY}
+`
+
+func fileWith(text, key string) *fleet.Config {
+	return must(fleetfile.Parse("ajar.yaml", []byte(text), fleetfile.Options{LookupEnv: func(string) (string, bool) { return key, true }}))
+}
+
+func (c client) apply(config *fleet.Config, dryRun bool) (string, error) {
+	var shown strings.Builder
+	summary, err := must(apiclient.New(c.server.URL, c.token, false)).ShowAndApply(c.t.Context(), &shown, config, dryRun)
+	return shown.String() + summary, err
+}
+
+func TestApplyShowsTheDifferenceAndMakesItMatch(t *testing.T) {
+	c, config := tenant(t), fileWith(firstFile, "s3cret")
+	plan := must(c.apply(config, true))
+	if !strings.Contains(plan, "add fleet mail\n  + targets:\n") || strings.Contains(plan, secretMark) {
+		t.Fatalf("the dry run shows:\n%s", plan)
+	}
+	equal(t, "fleets after a dry run", len(list[api.FleetSummary](c, "/fleets")), 0)
+
+	equal(t, "the run", must(c.apply(config, false)), strings.Replace(plan, "A dry run: 5 changes would be made to", "Made 5 changes to", 1))
+	stored := &fleet.Config{}
+	for _, f := range must(c.db.Fleets(t.Context(), must(c.db.OrgBySlug(t.Context(), "acme")).ID)) {
+		stored.Fleets = append(stored.Fleets, f.Fleet)
+	}
+	equal(t, "the stored fleets", stored.Digest(), (&fleet.Config{Fleets: config.Fleets}).Digest())
+	equal(t, "a second run", must(c.apply(config, false)), "acme matches the file already.")
+	equal(t, "the client's status", must(must(apiclient.New(c.server.URL+"/", c.token+"\n", false)).Status(t.Context(), "web")).Name, "web")
+
+	edited := strings.NewReplacer("period: 1d", "period: 2h", "slack.test/${KEY}", "slack.test/s3cret", "  mail:\n    targets: [mx:shop.test]\n", "").Replace(firstFile)
+	equal(t, "an edit", must(c.apply(fileWith(edited, "another"), false)), `change fleet web: only a secret differs
+change fleet backup
+  - period: 1d
+  + period: 2h
+remove fleet mail
+  - targets:
+  -   - mx:shop.test
+Made 3 changes to acme.`)
+}
+
+func TestApplySaysWhyItIsRefused(t *testing.T) {
+	c := tenant(t)
+	for want, attempt := range map[string]struct {
+		by   client
+		file string
+	}{
+		"editor role": {c.as("acme", store.Viewer), firstFile},
+		"revoked":     {client{c.rig, "ajar_UNKNOWN"}, firstFile},
+		"quota":       {c, "fleets: {web: {targets: [shop.test], interval: 5s}}"},
+	} {
+		if shown, err := attempt.by.apply(fileWith(attempt.file, "key"), false); err == nil || !strings.Contains(err.Error(), want) || shown != "" {
+			t.Errorf("got %q and %v, want an error with %q", shown, err, want)
+		}
+	}
+}

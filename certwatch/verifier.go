@@ -1,4 +1,5 @@
-// Package certwatch verifies the certificate chains that doors serve, and says when they expire.
+// Package certwatch verifies the certificate chains that doors serve, and says when they
+// and the registrations of domains expire.
 package certwatch
 
 import (

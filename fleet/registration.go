@@ -21,7 +21,7 @@ type Registration struct {
 
 // Expiring reports whether the registration ends, or has ended, within DomainWarning.
 func (r Registration) Expiring(now Instant) bool {
-	return r.Expires != 0 && r.Expires < now.Add(DomainWarning)
+	return r.Expires != 0 && r.Expires <= now.Add(DomainWarning)
 }
 
 // Domains lists, sorted, the domains that the fleet's targets need to stay registered.

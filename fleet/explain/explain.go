@@ -64,13 +64,14 @@ const (
 )
 
 // Analyse finds the smallest sets of failures that would take the fleet down.
-func Analyse(f *fleet.Fleet, v *fleet.Verdict) Analysis {
+// Registrations of domains that are not the fleet's are passed over.
+func Analyse(f *fleet.Fleet, v *fleet.Verdict, registrations ...fleet.Registration) Analysis {
 	need := neededHosts(f, v)
 	whole := newModel(f, v, "", need)
 	if !v.State.Available() || need == 0 || whole.openHosts < need {
 		return Analysis{Notes: []string{nothingToLose(v)}}
 	}
-	a := Analysis{OpenHosts: whole.openHosts, HostsToLose: whole.openHosts - need + 1, Notes: notes(v)}
+	a := Analysis{OpenHosts: whole.openHosts, HostsToLose: whole.openHosts - need + 1, Notes: append(sharedFates(f, registrations), notes(v)...)}
 	a.addSinglePoints(whole, "")
 	for _, p := range v.Paths {
 		if p.Path.Kind == fleet.ByProtocol {

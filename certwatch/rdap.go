@@ -1,0 +1,135 @@
+package certwatch
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"net/url"
+	"slices"
+	"strconv"
+	"strings"
+	"sync"
+	"time"
+
+	"golang.org/x/net/publicsuffix"
+
+	"ajar/fleet"
+)
+
+// DefaultBootstrap is IANA's list of registries (RFC 9224).
+const DefaultBootstrap = "https://data.iana.org/rdap/dns.json"
+
+const (
+	// maxReply is in bytes, and many times the size of IANA's list.
+	maxReply      = 1 << 20
+	lookupTimeout = 10 * time.Second
+	// A server is left alone for shortRest after it fails, and for longRest after a 429 with no Retry-After.
+	shortRest, longRest = time.Minute, time.Hour
+)
+
+// ErrUnlisted means that no registry has the domain, so asking again soon is of no use.
+var ErrUnlisted = errors.New("no registry lists the domain over RDAP")
+
+var errEmptyList = errors.New("it names none")
+
+// Registries looks up domains over RDAP. It is safe for concurrent use.
+type Registries struct {
+	Client *http.Client
+	// Bootstrap is the URL of the list of registries.
+	Bootstrap string
+	Now       func() time.Time
+
+	// listing guards services and listed, and lets one lookup fetch the list for all.
+	listing sync.Mutex
+	// services holds each suffix's base URL.
+	services map[string]string
+	listed   time.Time
+	// resting holds the time until which each base URL is not asked.
+	resting sync.Map
+}
+
+// Lookup asks the registry of a registrable domain. What the reply leaves out is zero.
+func (r *Registries) Lookup(ctx context.Context, domain string) (fleet.Registration, error) {
+	if r.Bootstrap == DefaultBootstrap && reserved(domain) {
+		return fleet.Registration{}, ErrUnlisted
+	}
+	base, err := r.service(ctx, domain)
+	if err != nil {
+		return fleet.Registration{}, err
+	}
+	var reply domainReply
+	if err := r.get(ctx, base, "/domain/"+url.PathEscape(domain), &reply); err != nil {
+		return fleet.Registration{}, err
+	}
+	return fleet.Registration{Domain: domain, Registrar: reply.registrar(), Expires: reply.expires()}, nil
+}
+
+// reserved reports whether a domain cannot be anybody's on the Internet (RFC 6761).
+func reserved(domain string) bool {
+	suffix, icann := publicsuffix.PublicSuffix(domain)
+	return !icann || slices.Contains([]string{"example.com", "example.net", "example.org"}, domain) ||
+		suffix == "onion" || strings.HasSuffix(domain, ".arpa")
+}
+
+// service returns the base URL for the longest listed suffix. An old list serves while no new one can be had.
+func (r *Registries) service(ctx context.Context, domain string) (string, error) {
+	r.listing.Lock()
+	defer r.listing.Unlock()
+	if r.Now().Sub(r.listed) > fleet.Day {
+		var list bootstrap
+		err := r.get(ctx, r.Bootstrap, "", &list)
+		if services := list.bySuffix(); err == nil && len(services) > 0 {
+			r.services, r.listed = services, r.Now()
+		} else if r.services == nil {
+			return "", fmt.Errorf("there is no list of registries at %s: %v", r.Bootstrap, cmp.Or(err, errEmptyList)) //nolint:errorlint // its 404 is not the domain's
+		}
+	}
+	for suffix, more := domain, true; more; _, suffix, more = strings.Cut(suffix, ".") {
+		if base := r.services[suffix]; base != "" {
+			return base, nil
+		}
+	}
+	return "", ErrUnlisted
+}
+
+func (r *Registries) get(ctx context.Context, base, path string, into any) error {
+	if until, ok := r.resting.Load(base); ok && r.Now().Before(until.(time.Time)) {
+		return fmt.Errorf("%s is left alone until %s", base, fleet.Clock(until.(time.Time)))
+	}
+	ctx, cancel := context.WithTimeout(ctx, lookupTimeout)
+	defer cancel()
+	request, err := http.NewRequestWithContext(ctx, http.MethodGet, base+path, nil)
+	if err != nil {
+		return err
+	}
+	request.Header = http.Header{"Accept": {"application/rdap+json, application/json"}, "User-Agent": {"Ajar"}}
+	response, err := r.Client.Do(request)
+	if err != nil {
+		r.resting.Store(base, r.Now().Add(shortRest))
+		return err
+	}
+	defer response.Body.Close()
+	switch response.StatusCode {
+	case http.StatusOK:
+		return json.NewDecoder(io.LimitReader(response.Body, maxReply)).Decode(into)
+	case http.StatusNotFound:
+		return ErrUnlisted
+	case http.StatusTooManyRequests:
+		r.resting.Store(base, r.Now().Add(r.retryAfter(response.Header.Get("Retry-After"))))
+	}
+	return fmt.Errorf("%s answered with status %d", base, response.StatusCode)
+}
+
+func (r *Registries) retryAfter(header string) time.Duration {
+	rest := longRest
+	if seconds, err := strconv.ParseUint(header, 10, 32); err == nil {
+		rest = time.Duration(seconds) * time.Second
+	} else if until, err := http.ParseTime(header); err == nil {
+		rest = until.Sub(r.Now())
+	}
+	return min(max(rest, shortRest), fleet.Day)
+}

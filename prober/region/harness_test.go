@@ -110,6 +110,7 @@ type fakeProber struct {
 	running map[string]bool
 	started []time.Time
 	kept    []string
+	last    prober.Job
 	overlap bool
 }
 
@@ -117,6 +118,7 @@ func (p *fakeProber) Probe(ctx context.Context, job prober.Job) (*fleet.Findings
 	began := time.Now()
 	p.mu.Lock()
 	p.overlap, p.running[job.Key], p.started = p.overlap || p.running[job.Key], true, append(p.started, began)
+	p.last = job
 	p.mu.Unlock()
 	sleep(ctx, time.Duration(p.takes.Load()))
 	p.mu.Lock()

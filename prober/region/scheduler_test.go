@@ -130,3 +130,22 @@ func TestThousandsOfFleetsStartGentlyAndUploadInBatches(t *testing.T) {
 		}
 	})
 }
+
+func TestOnlyTheOperatorsFileIsUnguarded(t *testing.T) {
+	for _, c := range []struct {
+		fromFile    bool
+		quota, want int
+	}{{false, 10, 500}, {false, 9000, 9000}, {true, 0, 500}} {
+		synctest.Test(t, func(t *testing.T) {
+			revision := every(10*time.Second, 1)
+			revision.Org, revision.FromFile, revision.DoorQuota = 7, c.fromFile, c.quota
+			r := newRig(t, revision)
+			r.start()
+			time.Sleep(time.Minute)
+			r.stop()
+			if got := r.prober.last; got.Org != 7 || got.Unguarded != c.fromFile || got.DoorQuota != c.want {
+				t.Errorf("%+v became %+v", c, got)
+			}
+		})
+	}
+}

@@ -129,15 +129,15 @@ func TestAggregatorsThatStartTogetherMigrateOnce(t *testing.T) {
 	t.Parallel()
 	database := pgtest.SharedServer(t).NewDatabase(t)
 	m := rig.NewMachine(t, "AJAR_DB="+database)
-	var said string
+	var said strings.Builder
 	for _, migration := range []*rig.Process{m.Start("migrate"), m.Start("migrate"), m.Start("migrate")} {
 		if code := migration.Wait(); code != 0 {
 			t.Errorf("exit code %d", code)
 		}
-		said += migration.Output()
+		said.WriteString(migration.Output())
 	}
-	if strings.Count(said, "after 0 steps") != 2 {
-		t.Errorf("they said:\n%s", said)
+	if strings.Count(said.String(), "after 0 steps") != 2 {
+		t.Errorf("they said:\n%s", &said)
 	}
 	pgtest.Server(database).Exec(t, `UPDATE ajar_schema SET version = version + 1`)
 	wantExit(t, m.Run("serve", "--listen", rig.FreeAddress(t)), 1, "newer Ajar")

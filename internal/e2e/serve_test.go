@@ -75,7 +75,7 @@ func TestIncidentsAndMaintenanceShowOnThePage(t *testing.T) {
 	wantExit(t, s.Pipe("A cache was cold.", "incident", "update", id, "-", "--status", "resolved"), 0)
 	server.AwaitText("/incidents/"+id, "A cache was cold.")
 	wantText(t, s.Must("incident", "list"), id)
-	wantExit(t, s.Run("incident", "open", "Oops", "--fleet", "wbe"), 1, "the fleets are web")
+	wantExit(t, s.Run("incident", "open", "Oops", "--fleet", "wbe"), 1, "wbe", "fleets are web")
 
 	s.Must("maintenance", "start", "--fleet", "web", "--for", "10m", "--title", "New kernel")
 	server.AwaitText("/", "New kernel")

@@ -65,7 +65,7 @@ func TestSIGHUPReloads(t *testing.T) {
 func TestSIGHUPGoesBackToAnOldFile(t *testing.T) {
 	t.Parallel()
 	p := newPair(t)
-	p.site.retitle("Newer")
+	p.retitle("Newer")
 	awaitTitle(t, p.b, "Newer")
 	p.b.Signal(syscall.SIGHUP)
 	awaitTitle(t, p.a, "Status")

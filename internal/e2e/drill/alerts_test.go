@@ -17,10 +17,17 @@ import (
 
 // auditAlerts checks that alarms and recoveries take turns. A second id for either would break that.
 func (in *installation) auditAlerts() {
+	rig.Await(in.t, "every aggregator's recovery", func() bool {
+		return len(in.receiver.Alerted(fleet.MonitorRecovered)) >= len(in.receiver.Alerted(fleet.MonitorDegraded))
+	})
 	standing, counts := map[string]bool{}, map[fleet.EventType]int{}
 	alerts := in.receiver.Alerted()
 	for _, a := range alerts {
 		counts[a.Type]++
+		// A busy machine can really blind its probers for three short rounds.
+		if a.Type == fleet.FleetUnknown && counts[a.Type] == 1 {
+			in.t.Logf("the first %s was of %s: %q", a.Type, a.Data.Fleet, a.Data.Notes)
+		}
 		if strings.HasPrefix(a.Data.Fleet, "steady-") && a.Type != fleet.FleetUnknown && a.Type != fleet.FleetSeen {
 			in.t.Errorf("a false %s: %+v", a.Type, a.Data)
 		}

@@ -59,7 +59,10 @@ func (l *ledger) inFrontOf(t *testing.T, url string) string {
 		request := orHangUp(http.NewRequestWithContext(r.Context(), r.Method, url+r.URL.Path, bytes.NewReader(body)))
 		request.Header = r.Header
 		response, err := http.DefaultTransport.RoundTrip(request)
-		defer orHangUp(response, err).Body.Close()
+		if err != nil {
+			panic(http.ErrAbortHandler)
+		}
+		defer response.Body.Close()
 		answer := orHangUp(io.ReadAll(response.Body))
 		if r.Method == http.MethodPost && slices.Contains([]int{http.StatusOK, http.StatusGone, http.StatusUnprocessableEntity}, response.StatusCode) {
 			l.record(t, strings.TrimPrefix(r.Header.Get("Authorization"), "Bearer "), body, answer)

@@ -36,7 +36,7 @@ func TestLockedOutRegion(t *testing.T) {
 	if down := in.aggregators[0].Status().Fleet("split").Uptime["all"].DownSeconds; down > 0 {
 		t.Errorf("a fleet that two regions of three could reach has %d s of downtime", down)
 	}
-	for _, a := range in.receiver.Alerted(fleet.FleetDown, fleet.FleetWasDown) {
+	for _, a := range in.receiver.Alerted(fleet.FleetDown, fleet.FleetWasDown, fleet.FleetReachable) {
 		t.Errorf("a false %s: %+v", a.Type, a.Data)
 	}
 }

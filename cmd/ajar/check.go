@@ -52,14 +52,18 @@ func (c *checkCommand) probe(ctx context.Context, log *slog.Logger) ([]statusjso
 		return nil, err
 	}
 	defer p.Close()
-	screen := io.Discard
-	if isTerminal(os.Stderr) {
-		screen = os.Stderr
-	}
-	progress := terminal.NewProgress(screen)
+	progress := terminal.NewProgress(screen())
 	defer progress.Stop()
 	checks := check.Run(ctx, p, fleets, progress)
 	return checks, context.Cause(ctx)
+}
+
+// screen is where progress is drawn.
+func screen() io.Writer {
+	if isTerminal(os.Stderr) {
+		return os.Stderr
+	}
+	return io.Discard
 }
 
 func probedFleets(file string, targets []string) ([]*fleet.Fleet, error) {

@@ -51,7 +51,7 @@ func unless[T comparable](setting, standard T) (kept T) {
 }
 
 func writtenUnless(d, standard time.Duration) string {
-	return unless(written(d), written(standard))
+	return unless(FormatDuration(d), FormatDuration(standard))
 }
 
 func describe(f *fleet.Fleet, pageZone string) Spec {
@@ -97,7 +97,7 @@ func (s *Spec) describeRounds(f *fleet.Fleet) {
 	s.Interval, s.SlowAfter = writtenUnless(f.Interval, defaultInterval), writtenUnless(f.SlowAfter, 0)
 	s.Timeout = writtenUnless(f.Timeout, defaultTimeoutFor(f.Interval))
 	if f.Interval < defaultInterval && slices.ContainsFunc(f.Targets, func(t fleet.Target) bool { return isMail(t, f.Hosts) }) {
-		s.Timeout = written(f.Timeout)
+		s.Timeout = FormatDuration(f.Timeout)
 	}
 	s.Need, s.DownAfter, s.UpAfter = unless(f.Need, 1), unless(f.DownAfter, defaultDownAfter), unless(f.UpAfter, defaultUpAfter)
 	s.CertWarning = writtenUnless(f.CertWarning.Before, defaultCertWarning)
@@ -128,7 +128,7 @@ func describeTarget(t fleet.Target) TargetSpec {
 }
 
 func describeWindow(m fleet.Maintenance, pageZone string) WindowSpec {
-	spec := WindowSpec{Title: m.Title, Cron: m.Cron, Duration: written(m.Duration), Zone: unless(cmp.Or(m.Zone, utc), pageZone), Hosts: m.Hosts}
+	spec := WindowSpec{Title: m.Title, Cron: m.Cron, Duration: FormatDuration(m.Duration), Zone: unless(cmp.Or(m.Zone, utc), pageZone), Hosts: m.Hosts}
 	if m.Cron == "" {
 		const plain = "2006-01-02 15:04"
 		start := m.Start.Time().In(fleet.Site{Zone: m.Zone}.Location())

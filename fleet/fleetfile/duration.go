@@ -48,8 +48,8 @@ func ParseDuration(text string) (time.Duration, error) {
 	}
 }
 
-// written returns a duration as the file takes it.
-func written(d time.Duration) string {
+// FormatDuration returns a duration as the file takes it.
+func FormatDuration(d time.Duration) string {
 	for _, unit := range []string{"d", "h", "m", "s"} {
 		if d%units[unit] == 0 {
 			return strconv.FormatInt(int64(d/units[unit]), 10) + unit

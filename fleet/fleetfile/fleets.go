@@ -102,12 +102,12 @@ func readTiming(keys fields, f *fleet.Fleet, hasMail bool) {
 	case !sound():
 	case f.Timeout > longest:
 		timeout.fail("a round of %s has no room for DNS and an attempt of %s; use at most %s, or a longer interval",
-			written(f.Interval), written(f.Timeout), written(longest))
+			FormatDuration(f.Interval), FormatDuration(f.Timeout), FormatDuration(longest))
 	case hasMail && f.Interval < defaultInterval && !timeout.given():
 		interval.fail("mail servers may pause six seconds before they greet, so a fleet with mail and an interval under %s must set `timeout` itself (at most %s)",
-			written(defaultInterval), written(longest))
+			FormatDuration(defaultInterval), FormatDuration(longest))
 	case f.SlowAfter >= f.Timeout:
-		slow.fail("a door closes at the timeout of %s before it can be slow; use less, or a longer `timeout`", written(f.Timeout))
+		slow.fail("a door closes at the timeout of %s before it can be slow; use less, or a longer `timeout`", FormatDuration(f.Timeout))
 	}
 }
 

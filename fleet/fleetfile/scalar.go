@@ -98,7 +98,7 @@ func (v value) duration(standard, least, most time.Duration) time.Duration {
 	case err != nil:
 		v.fail("%s: %v", v.shown(), err)
 	case d < least || d > most:
-		v.fail("%s is out of range; use %s to %s", v.shown(), written(least), written(most))
+		v.fail("%s is out of range; use %s to %s", v.shown(), FormatDuration(least), FormatDuration(most))
 	case d%time.Millisecond != 0:
 		v.fail("%s is too fine; use whole milliseconds", v.shown())
 	default:

@@ -99,7 +99,7 @@ func printable(c rune) rune {
 }
 
 // listedDown are the keys whose entries read best with a line each, however short.
-var listedDown = []string{"targets", "headers", "fleets", "timers"}
+var listedDown = []string{"targets", "headers", "timers"}
 
 func (w *writer) value(p pair, path, indent string) {
 	n := p.value

@@ -1,7 +1,6 @@
 package survey
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -79,14 +78,18 @@ func (s *Survey) addMail(asked subject, seen sightings) error {
 	return s.addFleet("-mail", "Mail for ", []fleetfile.TargetSpec{{URL: "mx:" + asked.domain}})
 }
 
+func (s Survey) title() string {
+	shown, _ := idna.Display.ToUnicode(s.Domain) // a label that it cannot convert stays in ASCII
+	return fmt.Sprintf("%.150s", shown)
+}
+
 // addFleet goes through the file's own reader, so that the fleet has its defaults.
 func (s *Survey) addFleet(nameSuffix, titlePrefix string, targets []fleetfile.TargetSpec) error {
 	if len(targets) == 0 {
 		return nil
 	}
-	shown, _ := idna.Display.ToUnicode(s.Domain) // a label that it cannot convert stays in ASCII
 	name := fmt.Sprintf("%.100s", strings.TrimLeft(s.Domain, "-")) + nameSuffix
-	spec := fleetfile.Spec{Title: fmt.Sprintf("%s%.150s", titlePrefix, cmp.Or(shown, s.Domain)), Targets: targets}
+	spec := fleetfile.Spec{Title: titlePrefix + s.title(), Targets: targets}
 	f, err := fleetfile.ParseFleet(name, spec.YAML(), nil, "")
 	if err != nil {
 		return fmt.Errorf("making a fleet for %s: %w", s.Domain, err)

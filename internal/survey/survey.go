@@ -34,7 +34,8 @@ type Survey struct {
 
 // Server is a name, and how its doors were found.
 type Server struct {
-	Name      string
+	Name string
+	// Addresses have IPv4 first.
 	Addresses []string
 	// State is open if any door was.
 	State fleet.DoorState
@@ -55,12 +56,18 @@ const (
 // Run surveys a domain, which may be written as a URL or a mail address. It takes at most
 // six seconds. A domain with nothing to probe gives an error that is fit to show.
 func Run(ctx context.Context, p *prober.Prober, domain string) (Survey, error) {
+	return RunAs(ctx, p, prober.Job{}, domain)
+}
+
+// RunAs is Run for the job's organisation, or unguarded.
+func RunAs(ctx context.Context, p *prober.Prober, job prober.Job, domain string) (Survey, error) {
 	asked, err := parseSubject(domain)
 	if err != nil {
 		return Survey{}, err
 	}
-	// Surveys share a key that no fleet has, so that the prober remembers no more than the last of them.
-	findings, _ := p.Probe(ctx, prober.Job{Key: "(survey)", Fleet: asked.scout()})
+	// An organisation's surveys share a key that no fleet has, so that the prober remembers only the last.
+	job.Key, job.Fleet = fmt.Sprint("survey for ", job.Org), asked.scout()
+	findings, _ := p.Probe(ctx, job)
 	if ctx.Err() != nil {
 		return Survey{}, context.Cause(ctx)
 	}
@@ -132,6 +139,7 @@ func (s sightings) server(name string, protocol fleet.Protocol) Server {
 		server.partly = server.partly || d.State == fleet.Closed
 		answered = answered || d.State == fleet.Open || d.State == fleet.Closed && d.Stage != fleet.StageDNS && d.Stage != fleet.StageConnect
 	}
+	slices.SortStableFunc(server.Addresses, func(a, b string) int { return min(strings.Count(a, ":"), 1) - min(strings.Count(b, ":"), 1) })
 	server.silent = server.State == fleet.Closed && !answered
 	return server
 }

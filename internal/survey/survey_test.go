@@ -8,6 +8,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"ajar/fleet"
+	"ajar/fleet/fleetfile"
 	"ajar/internal/refusal"
 	"ajar/internal/simnet"
 	"ajar/internal/survey"
@@ -38,7 +39,7 @@ func (s shop) publish(names ...string) {
 }
 
 func (s shop) survey(t *testing.T, domain string) (survey.Survey, error) {
-	p, err := prober.New(prober.Options{Network: s.Network("here")})
+	p, err := prober.New(prober.Options{Network: s.Network("here"), AllowNet: simnet.Ranges})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -79,6 +80,26 @@ func TestWhatADomainShows(t *testing.T) {
 	}
 }
 
+func TestTheFileLoadsWithItsAdviceTaken(t *testing.T) {
+	s := newShop(t, "shop.test")
+	s.publish("shop.test")
+	s.zone.Add("shop.test MX 10 a.triple.test")
+	found, err := s.survey(t, "shop.test")
+	if err != nil {
+		t.Fatal(err)
+	}
+	text := string(found.YAML())
+	config, err := fleetfile.Parse("x", []byte(text), fleetfile.Options{})
+	if err != nil || !cmp.Equal(config.Fleets, found.Fleets) || !strings.Contains(text, "# Mail goes to a.triple.test.") {
+		t.Fatalf("%v in:\n%s", err, text)
+	}
+	text = strings.NewReplacer("# alerts:\n# ", "alerts:\n", "# timers:\n# ", "timers:\n").Replace(text)
+	config, err = fleetfile.Parse("x", []byte(text), fleetfile.Options{LookupEnv: func(string) (string, bool) { return "https://a.example/", true }})
+	if err != nil || len(config.Alerts) != 1 || len(config.Fleets) != 3 {
+		t.Errorf("%v in:\n%s", err, text)
+	}
+}
+
 func TestTheFleetsFitTheDomain(t *testing.T) {
 	const web = "shop.test: https://shop.test/"
 	refuse := func(port uint16) func(shop) {
@@ -92,8 +113,8 @@ func TestTheFleetsFitTheDomain(t *testing.T) {
 		"no MX record, though port 25 answers": {func(shop) {}, web, ""},
 		"a null MX":                            {mail("0 ."), web, ""},
 		"its own exchanger":                    {mail("10 shop.test"), web + " shop.test-mail: mx:shop.test", ""},
-		"mail alone":                           {func(s shop) { s.zone.Remove("shop.test"); mail("10 a.triple.test")(s) }, "shop.test-mail: mx:shop.test", ""},
-		"www alone":                            {func(s shop) { s.zone.Remove("shop.test"); s.publish("www.shop.test") }, "shop.test: https://www.shop.test/", ""},
+		"mail alone":                           {mail("10 a.triple.test"), "shop.test-mail: mx:shop.test", ""},
+		"www alone":                            {func(s shop) { s.publish("www.shop.test") }, "shop.test: https://www.shop.test/", ""},
 		"www with no server":                   {func(s shop) { s.Publish("www.shop.test", s.AddHost("idle")) }, web, "left out"},
 		"no HTTPS":                             {refuse(443), "shop.test: http://shop.test/", "not over HTTPS"},
 		"a bad certificate":                    {func(s shop) { s.host.SetCertificate(simnet.SelfSigned(fleet.Day, "shop.test")) }, web, "not working now"},
@@ -106,7 +127,9 @@ func TestTheFleetsFitTheDomain(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			s := newShop(t, "shop.test")
-			s.publish("shop.test")
+			if !strings.HasSuffix(name, " alone") {
+				s.publish("shop.test")
+			}
 			c.arrange(s)
 			found, err := s.survey(t, "shop.test")
 			notes := strings.Join(found.Notes, " ")

@@ -1,0 +1,101 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"log/slog"
+	"os"
+	"strings"
+
+	"ajar/fleet"
+	"ajar/fleet/fleetfile"
+	"ajar/fleet/fleetfile/gatus"
+	"ajar/internal/check"
+	"ajar/internal/survey"
+	"ajar/prober"
+)
+
+type initCommand struct {
+	Domain    string `arg:"" optional:"" help:"A domain, or its web address."`
+	FromGatus string `placeholder:"FILE" help:"Convert this Gatus config instead, and list what differs."`
+	File      string `short:"f" default:"ajar.yaml" placeholder:"FILE" help:"The file to write (${default}), or - for standard output. It must not exist."`
+	probingFlags
+}
+
+func (c *initCommand) Run(ctx context.Context, log *slog.Logger) error {
+	var err error
+	switch _, absent := os.Lstat(c.File); {
+	case (c.Domain == "") == (c.FromGatus == ""):
+		err = errors.New("give either a domain, as in `ajar init example.com`, or --from-gatus FILE")
+	case absent == nil:
+		err = fmt.Errorf("%s already exists, and is left as it is; name another file with -f", c.File)
+	case c.Domain != "":
+		err = c.fromDomain(ctx, log)
+	default:
+		err = c.fromGatus()
+	}
+	if err != nil {
+		return exit{check.ExitUnknown, err}
+	}
+	return nil
+}
+
+func (c *initCommand) fromDomain(ctx context.Context, log *slog.Logger) error {
+	options := c.options()
+	options.Log = log
+	p, err := prober.New(options)
+	if err != nil {
+		return err
+	}
+	defer p.Close()
+	fmt.Fprintln(screen(), "Looking at the domain, which takes a few seconds.")
+	found, err := survey.RunAs(ctx, p, prober.Job{Unguarded: true}, c.Domain)
+	if err != nil {
+		return err
+	}
+	tell("%s", strings.Join(found.Facts(), "\n"))
+	return c.write(found.YAML(), len(found.Fleets), 0o644)
+}
+
+func (c *initCommand) fromGatus() error {
+	file, err := os.Open(c.FromGatus)
+	if err != nil {
+		return err
+	}
+	defer file.Close()
+	data, err := io.ReadAll(io.LimitReader(file, fleetfile.MaxBytes+1))
+	if err != nil {
+		return err
+	}
+	converted, err := gatus.Convert(c.FromGatus, data)
+	if err != nil {
+		return err
+	}
+	for _, difference := range converted.Report(c.FromGatus) {
+		tell("%s", difference)
+	}
+	if len(converted.Variables) > 0 {
+		tell("The new file needs these environment variables: %s.", strings.Join(converted.Variables, ", "))
+	}
+	// It may hold the config's secrets.
+	return c.write(converted.YAML(), len(converted.File.Fleets), 0o600)
+}
+
+func (c *initCommand) write(text []byte, fleets int, mode os.FileMode) error {
+	if c.File == "-" {
+		_, err := os.Stdout.Write(text)
+		return err
+	}
+	file, err := os.OpenFile(c.File, os.O_WRONLY|os.O_CREATE|os.O_EXCL, mode)
+	if err != nil {
+		return err
+	}
+	_, err = file.Write(text)
+	if err = errors.Join(err, file.Close()); err != nil {
+		return errors.Join(err, os.Remove(c.File))
+	}
+	tell("Wrote %s, with %s. Try `ajar check -f %[1]s`, and then `ajar serve -f %[1]s`.", c.File, fleet.Count(fleets, "fleet"))
+	return nil
+}

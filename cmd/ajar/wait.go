@@ -1,0 +1,76 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"os"
+	"slices"
+	"time"
+
+	"ajar/fleet"
+	"ajar/internal/apiclient"
+	"ajar/internal/check"
+	"ajar/internal/gate"
+	"ajar/prober"
+)
+
+type waitCommand struct {
+	File    string   `short:"f" default:"ajar.yaml" placeholder:"FILE" help:"The fleet file (${default})."`
+	Host    string   `required:"" placeholder:"NAME" help:"The host, as the fleet names it."`
+	Fleet   string   `placeholder:"NAME" help:"Only this fleet, and not all that have the host."`
+	Others  bool     `help:"Wait instead until the other hosts meet the fleet's need, so that this one can be taken down."`
+	Timeout duration `default:"5m" placeholder:"TIME" help:"The longest wait (${default})."`
+
+	Server    string `placeholder:"URL" help:"Use this Ajar's regions, and probe nothing from here."`
+	Token     string `placeholder:"TOKEN" help:"An API token for --server. Others on this machine can see a flag, so prefer the variable."`
+	AllowHTTP bool   `name:"allow-http" help:"Allow plain HTTP to a server on another machine."`
+	probingFlags
+}
+
+func (c *waitCommand) Run(ctx context.Context, log *slog.Logger) error {
+	switch err := c.wait(ctx, log); {
+	case errors.Is(err, gate.ErrHeld):
+		return err
+	case err != nil:
+		return exit{check.ExitUnknown, err}
+	case c.Others:
+		fmt.Println(c.Host, "can be taken down.")
+	default:
+		fmt.Println(c.Host, "is open.")
+	}
+	return nil
+}
+
+func (c *waitCommand) wait(ctx context.Context, log *slog.Logger) error {
+	if c.Timeout <= 0 {
+		return errors.New("--timeout must be more than zero")
+	}
+	fleets, err := probedFleets(c.File, nil)
+	if err != nil {
+		return err
+	}
+	if fleets = slices.DeleteFunc(fleets, func(f *fleet.Fleet) bool { return f.Name != cmp.Or(c.Fleet, f.Name) }); len(fleets) == 0 {
+		return fmt.Errorf("%s has no fleet %q to probe", c.File, c.Fleet)
+	}
+	g := gate.Gate{Host: c.Host, Others: c.Others, Timeout: time.Duration(c.Timeout), Progress: os.Stderr}
+	if c.Server != "" {
+		client, err := apiclient.New(c.Server, c.Token, c.AllowHTTP)
+		if err != nil {
+			return err
+		}
+		g.Source = gate.Regions(client)
+		return g.Wait(ctx, fleets)
+	}
+	options := c.options()
+	options.Log = log
+	p, err := prober.New(options)
+	if err != nil {
+		return err
+	}
+	defer p.Close()
+	g.Source = gate.Here(p)
+	return g.Wait(ctx, fleets)
+}

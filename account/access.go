@@ -40,7 +40,7 @@ func (s *Service) AsMember(ctx context.Context, user store.User, slug string) (A
 
 // AsToken finds what an API token may do. For an unknown one, the refusal's status is 401.
 func (s *Service) AsToken(ctx context.Context, secret string) (Access, error) {
-	token, err := s.Store.TokenBySecret(ctx, secret)
+	token, err := inTurn(ctx, func() (store.Token, error) { return s.Store.TokenBySecret(ctx, secret) })
 	if err != nil {
 		return Access{}, err
 	}

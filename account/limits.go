@@ -1,6 +1,7 @@
 package account
 
 import (
+	"context"
 	"math"
 	"net/netip"
 	"sync"
@@ -111,6 +112,19 @@ func (l *limits) signedIn(client, email string) {
 	defer l.mu.Unlock()
 	l.familiar.Add(pair(client, email), struct{}{})
 	l.full.Remove(bucket{guessesByPair, pair(client, email)})
+}
+
+// lookups keeps a crowd with made-up tokens from taking the connections that judging needs.
+var lookups = make(chan struct{}, 3)
+
+func inTurn[T any](ctx context.Context, lookUp func() (T, error)) (none T, err error) {
+	select {
+	case lookups <- struct{}{}:
+		defer func() { <-lookups }()
+		return lookUp()
+	case <-ctx.Done():
+		return none, ctx.Err()
+	}
 }
 
 func pair(client, email string) string { return network(client) + " " + email }

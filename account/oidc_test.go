@@ -1,6 +1,7 @@
 package account_test
 
 import (
+	"path"
 	"testing"
 
 	"ajar/store"
@@ -51,6 +52,10 @@ func TestSingleSignOnTakesAnAddressBackFromAStranger(t *testing.T) {
 	must(r.signOn(p, person("bob", "bob@example.com", true)))
 	r.gives(401, errorOf(r.User(ctx, byProvider.Token)))
 	r.gives(403, errorOf(r.signOn(p, person("eve", "bob@example.com", false))))
+
+	must(r.signOn(p, person("eve", "cat@example.com", false)))
+	must(r.Reset(ctx, home, path.Base(must(r.ResetLink(ctx, "cat@example.com"))), password))
+	r.gives(403, errorOf(r.signOn(p, person("eve", "cat@example.com", false))))
 }
 
 func TestSingleSignOnRefusesWhatDoesNotAddUp(t *testing.T) {

@@ -16,7 +16,10 @@ import (
 )
 
 // A password's length, in characters.
-const LeastPassword, MostPassword = 10, 256
+const (
+	LeastPassword = 10
+	MostPassword  = 256
+)
 
 // OWASP's recommended cost. The prefix records it, in the PHC string format.
 const (

@@ -66,7 +66,7 @@ func (s *Service) confirm(ctx context.Context, client string, user store.User, p
 
 // User finds who holds a session's token. If nobody does, the refusal's status is 401.
 func (s *Service) User(ctx context.Context, sessionToken string) (store.User, error) {
-	return s.Store.UserBySession(ctx, sessionToken, s.now())
+	return inTurn(ctx, func() (store.User, error) { return s.Store.UserBySession(ctx, sessionToken, s.now()) })
 }
 
 // SignOut ends a session.

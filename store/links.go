@@ -96,6 +96,10 @@ func (s *Store) ResetPassword(ctx context.Context, token, passwordHash string, n
 		} else {
 			q.setPassword(before, passwordHash, now)
 		}
+		if before.Verified == 0 {
+			// Its provider never vouched for the address, so the identity may be a stranger's.
+			q.run(`DELETE FROM identities WHERE user_id = ?`, before.ID)
+		}
 		user = q.user(`id = ?`, before.ID)
 	})
 	return user, err

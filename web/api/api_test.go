@@ -73,7 +73,7 @@ func TestBadRequestsAreProblemsAndChangeNothing(t *testing.T) {
 
 func TestPagingSkipsNothingWhileItemsGo(t *testing.T) {
 	c := tenant(t)
-	for _, name := range strings.Fields("e b d a c") {
+	for name := range strings.FieldsSeq("e b d a c") {
 		c.expect(201, "PUT /fleets/"+name, `{"targets": ["shop.test"]}`)
 	}
 	var names []string

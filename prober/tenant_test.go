@@ -143,7 +143,10 @@ func TestOneTenantsGreetingAndNameserversAreNotAnothers(t *testing.T) {
 	t.Log("a nameserver that one tenant finds dead is not warned of to another")
 	r.tenant = 2
 	lift := r.Block(simnet.Fault{Target: "ns1." + alpha, Effect: simnet.Refuse})
-	for len(r.probe(fleetOf(shopURL)).Warnings) == 0 {
+	for round := 0; len(r.probe(fleetOf(shopURL)).Warnings) == 0; round++ {
+		if round > 20 {
+			t.Fatal("the dead nameserver goes unnoticed")
+		}
 	}
 	lift()
 	r.Block(simnet.Fault{Target: "ns1." + alpha})

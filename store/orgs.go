@@ -95,9 +95,12 @@ func (q *queries) addOrg(slug, name string) (id OrgID) {
 
 func errSlugTaken(slug string) error { return refusal.Conflict("%q is taken; choose another", slug) }
 
-// AddOrg makes an organisation with no members.
+// AddOrg makes an organisation with no members, for the operator.
 func (s *Store) AddOrg(ctx context.Context, slug, name string) (id OrgID, err error) {
-	err = s.write(ctx, "adding the organisation", func(q *queries) { id = q.addOrg(slug, name) })
+	err = s.write(ctx, "adding the organisation", func(q *queries) {
+		id = q.addOrg(slug, name)
+		q.audit(&Entry{Org: id, At: fleet.At(time.Now()), Actor: "operator", Action: "org.add", Subject: slug})
+	})
 	return id, err
 }
 

@@ -120,3 +120,6 @@ func (w privateWriter) WriteHeader(status int) {
 	w.Header().Del("Access-Control-Allow-Origin")
 	w.ResponseWriter.WriteHeader(status)
 }
+
+// Unwrap is for http.ResponseController.
+func (w privateWriter) Unwrap() http.ResponseWriter { return w.ResponseWriter }

@@ -14,6 +14,7 @@ import (
 	"ajar/aggregator"
 	"ajar/aggregator/manage"
 	"ajar/aggregator/snapshot"
+	"ajar/web/api"
 	"ajar/web/ping"
 	"ajar/web/probeapi"
 	"ajar/web/statuspage"
@@ -42,6 +43,7 @@ func Handler(o Options) http.Handler {
 	e.Match([]string{http.MethodGet, http.MethodHead}, "/healthz", health(func() bool { return true }))
 	e.Match([]string{http.MethodGet, http.MethodHead}, "/readyz", health(o.Ready))
 	probeapi.Register(e, o.Aggregator)
+	api.Register(e, api.Options{Office: o.Office, Accounts: o.Accounts, Log: o.Log})
 	ping.Register(e, o.Aggregator)
 	subscribe.Register(e, o.Aggregator)
 	return &front{Options: o, public: e, private: o.newRouter(o.Aggregator)}

@@ -165,7 +165,7 @@ func TestApplyShowsTheDifference(t *testing.T) {
 			t.Fatalf("got %s, want %s", got, step.want)
 		}
 	}
-	if entries := must(d.Audit(ctx, 0, 10)); len(entries) != 2 {
+	if entries := must(d.Audit(ctx, 0, 10)); len(entries) != 3 {
 		t.Errorf("the audit log is %v", entries)
 	}
 }

@@ -5,6 +5,7 @@ import (
 
 	"ajar/internal/refusal"
 	"ajar/internal/survey"
+	"ajar/prober"
 )
 
 // Survey looks at a domain from this aggregator, and proposes the fleets to start from.
@@ -12,7 +13,7 @@ func (d Desk) Survey(ctx context.Context, domain string) (survey.Survey, error) 
 	if err := d.errand(); err != nil {
 		return survey.Survey{}, err
 	}
-	found, err := survey.Run(ctx, d.Prober, domain)
+	found, err := survey.RunAs(ctx, d.Prober, prober.Job{Org: d.Org}, domain)
 	if err != nil {
 		return found, refusal.Invalid("%w", err)
 	}

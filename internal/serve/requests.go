@@ -16,6 +16,7 @@ import (
 	"ajar/prober"
 	"ajar/web"
 	"ajar/web/autotls"
+	"ajar/web/respcache"
 )
 
 // serveRequests answers on every listener until ctx ends, or one of them fails.
@@ -35,7 +36,7 @@ func (s *server) serveRequests(ctx context.Context) error {
 		plain = certificates.Handler(site)
 		group.Go(func() error { return s.listen(ctx, tls.NewListener(s.TLS, certificates.TLSConfig()), site) })
 	}
-	group.Go(func() error { return s.listen(ctx, s.Listener, plain) })
+	group.Go(func() error { return s.listen(ctx, respcache.Listener{Listener: s.Listener}, plain) })
 	if s.Metrics != nil {
 		group.Go(func() error { return s.listen(ctx, s.Metrics, metrics.Handler(s.aggregator, s.Backups)) })
 	}

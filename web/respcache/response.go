@@ -94,7 +94,7 @@ func (r *Response) ServeHTTP(w http.ResponseWriter, req *http.Request) {
 	case req.Method == http.MethodHead:
 		w.WriteHeader(http.StatusOK)
 	default:
-		_, _ = w.Write(v.body) // a visitor who has left needs no answer
+		writeWhole(w, req, v.body)
 	}
 }
 

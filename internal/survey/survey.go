@@ -55,12 +55,8 @@ const (
 
 // Run surveys a domain, which may be written as a URL or a mail address. It takes at most
 // six seconds. A domain with nothing to probe gives an error that is fit to show.
-func Run(ctx context.Context, p *prober.Prober, domain string) (Survey, error) {
-	return RunAs(ctx, p, prober.Job{}, domain)
-}
-
-// RunAs is Run for the job's organisation, or unguarded.
-func RunAs(ctx context.Context, p *prober.Prober, job prober.Job, domain string) (Survey, error) {
+// The job says only whose round it is, and whether it is guarded.
+func Run(ctx context.Context, p *prober.Prober, job prober.Job, domain string) (Survey, error) {
 	asked, err := parseSubject(domain)
 	if err != nil {
 		return Survey{}, err

@@ -13,7 +13,7 @@ func (d Desk) Survey(ctx context.Context, domain string) (survey.Survey, error) 
 	if err := d.errand(); err != nil {
 		return survey.Survey{}, err
 	}
-	found, err := survey.RunAs(ctx, d.Prober, prober.Job{Org: d.Org}, domain)
+	found, err := survey.Run(ctx, d.Prober, prober.Job{Org: d.Org}, domain)
 	if err != nil {
 		return found, refusal.Invalid("%w", err)
 	}

@@ -51,7 +51,7 @@ func (c *initCommand) fromDomain(ctx context.Context, log *slog.Logger) error {
 	}
 	defer p.Close()
 	fmt.Fprintln(screen(), "Looking at the domain, which takes a few seconds.")
-	found, err := survey.RunAs(ctx, p, prober.Job{Unguarded: true}, c.Domain)
+	found, err := survey.Run(ctx, p, prober.Job{Unguarded: true}, c.Domain)
 	if err != nil {
 		return err
 	}

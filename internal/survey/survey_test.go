@@ -44,7 +44,7 @@ func (s shop) survey(t *testing.T, domain string) (survey.Survey, error) {
 		t.Fatal(err)
 	}
 	defer p.Close()
-	return survey.Run(t.Context(), p, domain)
+	return survey.Run(t.Context(), p, prober.Job{}, domain)
 }
 
 func targets(s survey.Survey) string {

@@ -8,6 +8,7 @@ import (
 	"errors"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 	"unicode"
 	"unicode/utf8"
@@ -31,7 +32,8 @@ type Office struct {
 	// Prober looks at domains that members ask about, or want to prove.
 	Prober *prober.Prober
 
-	errands errands
+	// limiters holds a *rate.Limiter for each limiterKey.
+	limiters sync.Map
 }
 
 // Desk acts for one actor in one organisation.
@@ -65,6 +67,11 @@ func (d Desk) audited(action, subject string) *store.Store {
 func (d Desk) edit(ctx context.Context, role store.Role, action, subject string, change func(*store.Setup) error) error {
 	if err := d.need(role); err != nil {
 		return err
+	}
+	if d.Org != store.Operator {
+		if err := d.spend(edits); err != nil {
+			return err
+		}
 	}
 	return d.audited(action, subject).Edit(ctx, d.Org, d.now(), func(setup *store.Setup) error {
 		before := slices.Clone(setup.Fleets)

@@ -1,0 +1,46 @@
+package manage
+
+import (
+	"time"
+
+	"golang.org/x/time/rate"
+
+	"ajar/internal/refusal"
+	"ajar/store"
+)
+
+// allowance is how many of something an organisation may do together, and then how often.
+type allowance struct {
+	what  string
+	burst int
+	every time.Duration
+}
+
+var (
+	// An errand makes Ajar call out at once: a survey, a test alert, a redelivery, a proof
+	// or a mail to subscribers.
+	errands = allowance{"tests, look-ups and updates", 10, 6 * time.Second}
+	// Every edit is kept for ever, as a revision and in the audit log.
+	edits = allowance{"changes", 200, 2 * time.Second}
+)
+
+type limiterKey struct {
+	org store.OrgID
+	allowance
+}
+
+func (d Desk) spend(a allowance) error {
+	limiter, _ := d.limiters.LoadOrStore(limiterKey{d.Org, a}, rate.NewLimiter(rate.Every(a.every), a.burst))
+	if !limiter.(*rate.Limiter).AllowN(d.Now(), 1) {
+		return refusal.TooOften("That is too many %s at once. Try again in a few seconds.", a.what)
+	}
+	return nil
+}
+
+// errand lets an editor run one, unless the organisation has run too many.
+func (d Desk) errand() error {
+	if err := d.need(store.Editor); err != nil {
+		return err
+	}
+	return d.spend(errands)
+}

@@ -1,5 +1,10 @@
 package fleetfile
 
+import (
+	"errors"
+	"strings"
+)
+
 // Tree is YAML that is not a fleet file, with its aliases followed. It is empty for a null.
 type Tree struct {
 	// Line is that of its key, if it has one.
@@ -11,7 +16,11 @@ type Tree struct {
 
 // ReadTree reads another program's config, with the limits and the advice that a fleet file gets.
 func ReadTree(name string, data []byte) (Tree, error) {
-	return read(name, data, Options{}, func(v value) Tree { return v.node.export(v.line) })
+	tree, err := read(name, data, Options{}, func(v value) Tree { return v.node.export(v.line) })
+	if mistakes, found := errors.AsType[*Error](err); found {
+		mistakes.Problems[0].Message = strings.TrimSuffix(mistakes.Problems[0].Message, "; "+smallestFile)
+	}
+	return tree, err
 }
 
 func (n *node) export(line int) Tree {

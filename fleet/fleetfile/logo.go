@@ -37,7 +37,7 @@ func logoBytes(v value) ([]byte, error) {
 		_, encoded, found := strings.Cut(v.node.text, ";base64,")
 		data, err := base64.StdEncoding.DecodeString(strings.Join(strings.Fields(encoded), ""))
 		if !found || err != nil {
-			return nil, errors.New("it is not base64; write it like data:image/png;base64,iVBORw0K...")
+			return nil, errors.New("it is not base64; write `data:image/png;base64,` and then the encoded image")
 		}
 		return data, nil
 	}

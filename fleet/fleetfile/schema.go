@@ -71,10 +71,11 @@ func loosenObject(object *huma.Schema) {
 	for key, property := range object.Properties {
 		description := property.Description
 		property.Description = ""
-		forms := anyOf(loosen(key, property), typed("null"))
-		if len(forms.AnyOf[0].AnyOf) > 0 {
-			forms.AnyOf = append(forms.AnyOf[0].AnyOf, forms.AnyOf[1])
+		forms := loosen(key, property)
+		if len(forms.AnyOf) == 0 {
+			forms = anyOf(forms)
 		}
+		forms.AnyOf = append(forms.AnyOf, typed("null"))
 		forms.Description, object.Properties[key] = description, forms
 	}
 	if member, isMap := object.AdditionalProperties.(*huma.Schema); isMap {

@@ -53,7 +53,6 @@ func Regions(client *apiclient.Client) Source {
 		return every(ctx, min(f.Interval/4, 2*time.Second), func() error {
 			status, err := client.Status(ctx, f.Name)
 			switch {
-			case ctx.Err() != nil:
 			case isFinal(err):
 				return err
 			case err != nil:

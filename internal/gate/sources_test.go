@@ -104,9 +104,7 @@ func TestOnlyTheRegionsNewRoundsCount(t *testing.T) {
 		"blind regions":                     {[]answer{at(-1), at(1), at(2, unknown)}, false},
 		"a closed door":                     {[]answer{at(-1), at(1), at(2, closed), at(3)}, false},
 	} {
-		// A refusal follows each script, and ends the wait at once.
-		answers := append(c.answers, c.answers[len(c.answers)-1])
-		if err := waitAt(t, answers...); (err == nil) != c.passes || errors.Is(err, gate.ErrHeld) {
+		if err := waitAt(t, c.answers...); (err == nil) != c.passes || errors.Is(err, gate.ErrHeld) {
 			t.Errorf("%s: got %v", name, err)
 		}
 	}

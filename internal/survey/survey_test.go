@@ -145,10 +145,10 @@ func TestWhatPeoplePaste(t *testing.T) {
 	s := newShop(t, ascii)
 	s.publish(ascii, "app."+ascii, "www.app."+ascii)
 	for pasted, want := range map[string]string{
-		" BÜCHER.test. \n": "https://" + ascii + "/", "HTTP://www.Bücher.test": "https://" + ascii + "/", "<ops@bücher.test>": "https://" + ascii + "/",
+		"BÜCHER.test.": "https://" + ascii + "/", "HTTP://www.Bücher.test": "https://" + ascii + "/", "<ops@bücher.test>": "https://" + ascii + "/",
 		"https://u:secret@app.bücher.test:443/health?key=secret#top": "https://app." + ascii + ":443/health",
 	} {
-		found, err := s.survey(t, pasted)
+		found, err := s.survey(t, " "+pasted+"\n")
 		if _, got, _ := strings.Cut(targets(found), ": "); err != nil || got != want || !strings.HasSuffix(found.Fleets[0].Title, "bücher.test") {
 			t.Errorf("%q gave %q, %v", pasted, got, err)
 		}

@@ -64,7 +64,7 @@ func (c *check) convertAddress() error {
 		c.protocol, c.target.URL = fleet.SMTP, "smtp://"+rest
 		url.remark("it became smtp://, which watches the certificate's expiry but, like a sender, demands neither STARTTLS nor a trusted certificate")
 	default:
-		return fmt.Errorf("Ajar does not probe %.12s://; a tcp:// or tls:// target can watch a port", scheme) //nolint:staticcheck // a name
+		return fmt.Errorf("there is no probe for %.12s://; a tcp:// or tls:// target can watch a port", scheme)
 	}
 	return nil
 }
@@ -83,7 +83,7 @@ func (c *check) convertClient() error {
 	client := c.get("client")
 	for _, key := range []string{"oauth2", "identity-aware-proxy", "proxy-url", "tunnel"} {
 		if client.get(key).given() {
-			return fmt.Errorf("Ajar has nothing like `client.%s`, without which the check would fail", key) //nolint:staticcheck // a name
+			return fmt.Errorf("it would fail without `client.%s`, and Ajar has nothing like that", key)
 		}
 	}
 	if client.get("tls").get("certificate-file").given() {
@@ -179,39 +179,4 @@ func (c *check) convertRequest() {
 	} else if slices.ContainsFunc(t.Status, func(codes string) bool { return codes[0] == '3' }) {
 		t.Redirects = new(fleet.MaxRedirects)
 	}
-}
-
-func convertHeartbeat(endpoint setting, spec *fleetfile.Spec) error {
-	if spec.Period = endpoint.get("heartbeat").get("interval").text(); spec.Period == "" {
-		return errors.New("it has no `heartbeat`, and a timer needs to know how often to expect a check-in")
-	}
-	endpoint.get("token").cover()
-	endpoint.remark("it became a timer, with a new address and a grace time; point the job at /ping/TOKEN, and have it check in only when it succeeds")
-	return nil
-}
-
-// convertWindows returns the endpoint's own maintenance, after that of the whole config.
-func convertWindows(endpoint setting) []fleetfile.WindowSpec {
-	var windows []fleetfile.WindowSpec
-	for _, w := range append([]setting{endpoint.converter.root.get("maintenance")}, endpoint.get("maintenance-windows").list()...) {
-		if !w.given() || !w.get("enabled").flag(true) {
-			w.cover()
-			continue
-		}
-		start, err := time.Parse("15:04", w.get("start").text())
-		var days []string
-		for _, day := range w.get("every").list() {
-			days = append(days, fmt.Sprintf("%.3s", strings.ToUpper(day.text())))
-		}
-		window := fleetfile.WindowSpec{Duration: w.get("duration").text(), Zone: w.get("timezone").text(),
-			Cron: fmt.Sprintf("%d %d * * %s", start.Minute(), start.Hour(), cmp.Or(strings.Join(days, ","), "*"))}
-		alone := withTimer(fleetfile.FileSpec{})
-		alone.Timers[0].Value.Maintenance = []fleetfile.WindowSpec{window}
-		if err != nil || w.get("every").Text != "" || mistakeIn(alone) != "" {
-			w.drop("it needs a start such as 23:00, a duration, and a list of days and a time zone that exist")
-			continue
-		}
-		windows = append(windows, window)
-	}
-	return windows
 }

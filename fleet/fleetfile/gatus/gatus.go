@@ -10,6 +10,8 @@ import (
 	"slices"
 	"strings"
 
+	"golang.org/x/text/unicode/norm"
+
 	"ajar/fleet/fleetfile"
 )
 
@@ -110,13 +112,18 @@ func (c *converter) add(to *fleetfile.Map[fleetfile.Spec], section string, endpo
 	*to = append(*to, entry)
 }
 
-var unfitForName = regexp.MustCompile(`[^a-z0-9_]+`)
+var (
+	accents      = regexp.MustCompile(`\pM`)
+	unfitForName = regexp.MustCompile(`[^a-z0-9_]+`)
+)
 
-// naming gives an endpoint the key that it has in Gatus's URLs, where a fleet's name can be that.
+func key(text string) string {
+	text = accents.ReplaceAllString(norm.NFD.String(strings.ToLower(text)), "")
+	return strings.Trim(unfitForName.ReplaceAllString(text, "-"), "-")
+}
+
+// naming names an endpoint GROUP_NAME, much as Gatus's URLs do.
 func (c *converter) naming(endpoint setting) (name, title string) {
-	key := func(text string) string {
-		return strings.Trim(unfitForName.ReplaceAllString(strings.ToLower(text), "-"), "-")
-	}
 	title = endpoint.get("name").text()
 	base := cmp.Or(key(title), "endpoint")
 	if group := endpoint.get("group").text(); group != "" {

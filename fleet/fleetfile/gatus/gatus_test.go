@@ -82,7 +82,7 @@ var endpoints = []struct{ settings, want, remarks string }{
 	{`conditions: ["[STATUS] == 200"], client: {oauth2: {client-secret: hunter2}}`, "", "oauth2"},
 	{`conditions: ["[STATUS] == 200"], interval: 30`, "", "no length of time"},
 	{`conditions: ["[BODY] == a"], method: HEAD`, "", "has no body to search"},
-	{`url: "wss://a.example"`, "", "does not probe wss://"},
+	{`url: "wss://a.example"`, "", "no probe for wss://"},
 	{`url: "https://u:hunter2%@a.example"`, "", "not a valid target"},
 }
 
@@ -108,7 +108,7 @@ func TestEveryChangeIsListed(t *testing.T) {
 
 func TestNamesAreFitAndUnique(t *testing.T) {
 	var names []string
-	for _, f := range convert(t, "endpoints:\n- &a {name: 'My: app', url: 'tcp://a:1'}\n- *a\n- {<<: *a, name: 日本}\n- {<<: *a, group: EU/1}").File.Fleets {
+	for _, f := range convert(t, "endpoints:\n- &a {name: 'My: app', url: 'tcp://a:1'}\n- *a\n- {<<: *a, name: 日本}\n- {<<: *a, group: ÉU/1}").File.Fleets {
 		names = append(names, f.Name)
 	}
 	if got := strings.Join(names, " "); got != "my-app my-app-2 endpoint eu-1_my-app" {

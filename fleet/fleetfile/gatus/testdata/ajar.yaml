@@ -84,5 +84,5 @@ alerts:
 # line 61: endpoints[2].client.timeout: the timeout is 8s, not 10s, which is the nearest that Ajar allows here
 # line 69: endpoints[3].url: the name's own providers are asked, not this server, and must have a record; to ask a server that is authoritative for it, pin it under `providers`
 # line 75: endpoints[3].conditions[1]: `[BODY] == 192.0.2.1` became `expect`, which must list every record of that type; add any others
-# line 76: endpoints[4]: router is left out, and will not be checked: Ajar does not probe icmp://; a tcp:// or tls:// target can watch a port
+# line 76: endpoints[4]: router is left out, and will not be checked: there is no probe for icmp://; a tcp:// or tls:// target can watch a port
 # line 80: external-endpoints[0]: it became a timer, with a new address and a grace time; point the job at /ping/TOKEN, and have it check in only when it succeeds

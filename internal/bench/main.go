@@ -21,10 +21,17 @@ type benchmark struct {
 }
 
 var benchmarks = []benchmark{
-	{name: "ingest", measure: ingest},
-	{name: "disk", measure: disk},
-	{name: "pages", measure: pages},
-	{name: "alert", measure: alertDelay},
+	{"cpu", isolate(proberCPU)},
+	{"memory", isolate(proberMemory)},
+	{"holes", isolate(blackHoles)},
+	{"ingest", ingest},
+	{"disk", disk},
+	{"pages", pages},
+	{"large", large},
+	{"alert", alertDelay},
+	{"catchup", catchUp},
+	{"wide", wide},
+	{"soak", isolate(soak)},
 }
 
 type options struct {
@@ -36,8 +43,12 @@ type options struct {
 	Nginx    string `default:"nginx" help:"nginx's binary."`
 	Wrk      string `default:"wrk" help:"The binary of wrk, the load generator."`
 
-	Quick   bool   `help:"Take short measurements, for tuning."`
-	Profile string `type:"path" placeholder:"DIR" help:"Write Ajar's CPU and heap profiles here. It costs a little of both."`
+	Quick   bool          `help:"Take short measurements, for tuning."`
+	Profile string        `type:"path" placeholder:"DIR" help:"Write Ajar's CPU and heap profiles here. It costs a little of both."`
+	Soak    time.Duration `placeholder:"TIME" help:"How long to soak for, such as 30m. Without it there is no soak."`
+
+	// Isolated names the one benchmark that this process was started for, in a namespace.
+	Isolated string `hidden:""`
 }
 
 func main() {
@@ -47,7 +58,11 @@ func main() {
 		names = append(names, b.name)
 	}
 	command := kong.Parse(&o, kong.Name("bench"), kong.Vars{"names": strings.Join(names, ", ")})
-	if len(o.Names) == 0 {
+	switch {
+	case o.Isolated != "":
+		command.FatalIfErrorf(wireUp())
+		o.Names = []string{o.Isolated}
+	case len(o.Names) == 0:
 		o.Names = names
 	}
 	command.FatalIfErrorf(o.runAll())
@@ -69,7 +84,9 @@ func (o *options) runAll() error {
 		if at < 0 {
 			return fmt.Errorf("there is no benchmark named %q; see --help", name)
 		}
-		fmt.Printf("\n%s (load average %.1f)\n", name, loadAverage())
+		if o.Isolated == "" {
+			fmt.Printf("\n%s (load average %.1f)\n", name, loadAverage())
+		}
 		if r := (&run{options: o, name: name, only: only}); !r.do(benchmarks[at].measure) {
 			failures = append(failures, fmt.Errorf("%s could not be measured", name))
 		}

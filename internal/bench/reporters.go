@@ -39,6 +39,10 @@ type sighting struct {
 	condition condition
 }
 
+func (s sighting) report() wire.Report {
+	return wire.Report{Fleet: s.fleet.ID, Revision: s.fleet.Number, Round: s.round, Timings: wire.EncodeTimings(timings(s.fleet.doors))}
+}
+
 // in gives the fleet a dead host in ten rounds of every thousand, so that judging has changes to record and announce.
 func (f *reported) in(round fleet.Round) sighting {
 	if number := int64(round.Start) / round.Length().Milliseconds(); (number+int64(f.ID)*37)%1000 < 10 {
@@ -50,10 +54,8 @@ func (f *reported) in(round fleet.Round) sighting {
 func (s *site) newReporters(kind shape) *reporters {
 	r := &reporters{site: s}
 	for _, token := range s.tokens {
-		link, err := region.NewHTTPLink([]string{s.server.URL}, token, false)
-		s.check(err)
-		r.links = append(r.links, link)
-		r.awaitAssignment(link)
+		link, assignment := s.awaitAssignment(token)
+		r.links, r.assignment = append(r.links, link), assignment
 	}
 	for _, revision := range r.assignment.Fleets {
 		f := &reported{Revision: revision, doors: kind.doors}
@@ -65,11 +67,14 @@ func (s *site) newReporters(kind shape) *reporters {
 	return r
 }
 
-func (r *reporters) awaitAssignment(link region.Link) {
-	rig.Await(r, "an assignment", func() bool {
-		r.assignment, _, _ = link.Assignment(context.Background(), "", 0) // it fails until the database has been read
-		return r.assignment != nil
+func (s *site) awaitAssignment(token string) (link region.Link, assignment *wire.Assignment) {
+	link, err := region.NewHTTPLink([]string{s.server.URL}, token, false)
+	s.check(err)
+	rig.Await(s, "an assignment", func() bool {
+		assignment, _, _ = link.Assignment(context.Background(), "", 0) // it fails until the database has been read
+		return assignment != nil
 	})
+	return link, assignment
 }
 
 // upload sends one region's reports, and returns once they are stored.
@@ -83,8 +88,9 @@ func (r *reporters) upload(link region.Link, sightings []sighting) error {
 				place = len(upload.Findings)
 				places[&findings[0]], upload.Findings = place, append(upload.Findings, findings)
 			}
-			upload.Reports = append(upload.Reports, wire.Report{Fleet: s.fleet.ID, Revision: s.fleet.Number, Round: s.round,
-				Findings: place, Timings: wire.EncodeTimings(timings(s.fleet.doors))})
+			report := s.report()
+			report.Findings = place
+			upload.Reports = append(upload.Reports, report)
 		}
 		receipt, err := link.Upload(context.Background(), upload, 0)
 		if err != nil {
@@ -153,8 +159,12 @@ func (r *reporters) keepReporting(fleets []*reported) {
 // reportPast has each region report the rounds of the last so long.
 func (r *reporters) reportPast(length time.Duration) {
 	now := fleet.At(time.Now())
-	past := pastRounds(r.fleets, now.Add(-length), now)
-	r.check(r.fromEachRegion(func(link region.Link) error { return r.upload(link, past) }))
+	r.report(pastRounds(r.fleets, now.Add(-length), now))
+}
+
+// report returns once the sightings have been sent by each region, and judged.
+func (r *reporters) report(sightings []sighting) {
+	r.check(r.fromEachRegion(func(link region.Link) error { return r.upload(link, sightings) }))
 	r.awaitJudging()
 }
 

@@ -72,12 +72,19 @@ func (s *site) startPostgres() {
 // founded is when every site's fleets were added, so that any past that a benchmark gives them counts.
 var founded = fleet.At(time.Now().Add(-400 * fleet.Day))
 
-// load stores a fleet file.
-func (s *site) load(text string) *site {
-	s.machine.Write("fleets.yaml", text)
-	config, err := fleetfile.Load(s.machine.Path("fleets.yaml"), fleetfile.Options{LookupEnv: os.LookupEnv, ReadFile: os.ReadFile})
+func (s *site) parse(name, text string) *fleet.Config {
+	s.machine.Write(name, text)
+	config, err := fleetfile.Load(s.machine.Path(name), fleetfile.Options{LookupEnv: os.LookupEnv, ReadFile: os.ReadFile})
 	s.check(err)
-	_, err = s.db.ApplyFile(context.Background(), store.File{Config: config, Digest: config.Digest()}, founded)
+	return config
+}
+
+const fleetFile = "fleets.yaml"
+
+// load stores the operator's fleet file.
+func (s *site) load(text string) *site {
+	config := s.parse(fleetFile, text)
+	_, err := s.db.ApplyFile(context.Background(), store.File{Config: config, Digest: config.Digest()}, founded)
 	s.check(err)
 	return s
 }
@@ -92,7 +99,7 @@ func (s *site) addRegions(count int) *site {
 }
 
 func (s *site) serve(args ...string) *site {
-	s.server = s.machine.Serve(append(args, "--no-local-probe")...)
+	s.server = s.machine.Serve(append(args, "--no-local-probe", "--rdap-bootstrap=")...)
 	return s
 }
 

@@ -34,13 +34,13 @@ func (r *run) process(pid int) procfs.Proc {
 	return process
 }
 
-// memory is resident memory in MiB, the binary's own pages included.
-type memory struct{ now, peak float64 }
+// memory is resident memory in MiB. It includes the pages of the binary, which are also given as mapped.
+type memory struct{ now, peak, mapped float64 }
 
 func (r *run) memory(pid int) memory {
 	status, err := r.process(pid).NewStatus()
 	r.check(err)
-	return memory{now: float64(status.VmRSS) / (1 << 20), peak: float64(status.VmHWM) / (1 << 20)}
+	return memory{now: float64(status.VmRSS) / (1 << 20), peak: float64(status.VmHWM) / (1 << 20), mapped: float64(status.RssFile) / (1 << 20)}
 }
 
 // loadAverage is printed because a busy machine spoils every figure but CPU time.

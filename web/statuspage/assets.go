@@ -45,6 +45,8 @@ func policy(accent string) string {
 
 var faviconColours = map[view.Tone]string{view.Up: "#1f9d5b", view.Degraded: "#d98a06", view.Down: "#dc3545", view.Maintenance: "#3b76e8"}
 
+const doorAjar = `<path d="M4 3h8v10h-1.5V4.5H7L9 5v9l-5-1z" fill="#fff"/>`
+
 // favicon is a door ajar, in the colour of the verdict.
 func favicon(tone view.Tone) string {
 	colour, ok := faviconColours[tone]
@@ -52,5 +54,5 @@ func favicon(tone view.Tone) string {
 		colour = "#7b8494"
 	}
 	return "data:image/svg+xml," + url.PathEscape(`<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 16 16">`+
-		`<rect width="16" height="16" rx="4" fill="`+colour+`"/><path d="M4 3h8v10h-1.5V4.5H7L9 5v9l-5-1z" fill="#fff"/></svg>`)
+		`<rect width="16" height="16" rx="4" fill="`+colour+`"/>`+doorAjar+`</svg>`)
 }

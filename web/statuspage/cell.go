@@ -11,6 +11,7 @@ import (
 
 // cell is one door of the grid.
 type cell struct {
+	door fleet.Door
 	tone view.Tone
 	// words complete the phrase "1 door ...".
 	words string
@@ -33,9 +34,9 @@ var stageWords = map[fleet.Stage]string{
 
 func newCell(f *snapshot.Fleet, d *fleet.DoorVerdict) *cell {
 	if f.Lapsed {
-		return &cell{tone: view.Unknown, words: "not checked recently"}
+		return &cell{door: d.Door, tone: view.Unknown, words: "not checked recently"}
 	}
-	c := &cell{tone: doorTones[d.State]}
+	c := &cell{door: d.Door, tone: doorTones[d.State]}
 	var regions [len(doorTones)][]string
 	for i, v := range d.Views {
 		c.views = append(c.views, doorTones[v.State])

@@ -33,16 +33,24 @@ func (r *rendering) dayPage() (respcache.Content, error) {
 	if err != nil {
 		return respcache.Content{}, err
 	}
-	date, err := time.Parse(time.DateOnly, r.params[1])
+	d, err := r.dayAccount(f, r.params[1])
+	if err != nil {
+		return respcache.Content{}, err
+	}
+	return r.html(frame{title: view.Title(f) + " on " + d.Date.Format(dateLayout), section: "fleets", live: true}, dayPage(r, d))
+}
+
+func (r *rendering) dayAccount(f *snapshot.Fleet, text string) (dayAccount, error) {
+	date, err := time.Parse(time.DateOnly, text)
 	if err != nil || !r.hasDay(f, date) {
-		return respcache.Content{}, notFound("This fleet has no record of that day. Dates are written like 2027-01-31.")
+		return dayAccount{}, notFound("This fleet has no record of that day. Dates are written like 2027-01-31.")
 	}
 	d := dayAccount{Period: view.Day(date, r.zone), of: f}
 	for _, part := range append([]view.Part{{Name: "Overall", Subject: timeline.Fleet}}, d.Parts(f)...) {
 		d.tracks = append(d.tracks, track{Part: part, uptime: d.Uptime(f, part.Subject), stretches: view.Stretches(f, part.Subject, d.Start, d.End)})
 	}
 	d.incidents = view.Incidents(r.Page, math.MaxInt, func(i fleet.Incident) bool { return d.Holds(i) && view.Concerns(i, []*snapshot.Fleet{f}) })
-	return r.html(frame{title: view.Title(f) + " on " + date.Format(dateLayout), section: "fleets", live: true}, dayPage(r, d))
+	return d, nil
 }
 
 func (r *rendering) hasDay(f *snapshot.Fleet, date time.Time) bool {

@@ -53,7 +53,7 @@ func fleetCard(r *rendering, f *figures, alone, own bool) templ.Component {
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		if own {
+		if own || r.members {
 			var templ_7745c5c3_Var3 string
 			templ_7745c5c3_Var3, templ_7745c5c3_Err = templ.JoinStringErrs(view.Title(f.Fleet))
 			if templ_7745c5c3_Err != nil {

@@ -25,6 +25,8 @@ type rendering struct {
 	root  string
 	zone  *time.Location
 	today time.Time
+	// members means that this is for the dashboard, where each door has a page.
+	members bool
 
 	figuresByFleet *figureCache
 }

@@ -60,10 +60,10 @@
   }
 
   async function poll() {
-    if (busy) return;
+    if (busy || "still" in document.body.dataset) return;
     busy = true;
     try {
-      const reply = await fetch(location.pathname, { cache: "no-cache", signal: AbortSignal.timeout(pollEvery) });
+      const reply = await fetch(location.pathname + location.search, { cache: "no-cache", signal: AbortSignal.timeout(pollEvery) });
       if (!reply.ok) throw new Error(reply.statusText);
       const html = await reply.text();
       if (html !== shown) show(html);

@@ -15,6 +15,7 @@ import (
 	"ajar/aggregator/manage"
 	"ajar/aggregator/snapshot"
 	"ajar/web/api"
+	"ajar/web/dashboard"
 	"ajar/web/ping"
 	"ajar/web/probeapi"
 	"ajar/web/statuspage"
@@ -46,6 +47,7 @@ func Handler(o Options) http.Handler {
 	api.Register(e, api.Options{Office: o.Office, Accounts: o.Accounts, Log: o.Log})
 	ping.Register(e, o.Aggregator)
 	subscribe.Register(e, o.Aggregator)
+	dashboard.Register(e, dashboard.Options{Office: o.Office, Accounts: o.Accounts, Log: o.Log})
 	return &front{Options: o, public: e, private: o.newRouter(o.Aggregator)}
 }
 

@@ -1,0 +1,165 @@
+package dashboard
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+
+	"ajar/fleet/fleetfile"
+)
+
+// spareTargets is how many empty rows a form has for new targets.
+const spareTargets = 2
+
+// fill lays the posted form over a draft. Whatever the form has no field for stays as it is.
+func (v *visit) fill(d *draft) (err error) {
+	s := &d.spec
+	s.Title = v.text("title")
+	if s.SLO = 0; v.text("slo") != "" {
+		if s.SLO, _ = strconv.ParseFloat(strings.TrimSuffix(v.text("slo"), "%"), 64); !(s.SLO > 0) || math.IsInf(s.SLO, 0) {
+			return mistake("slo", "give a percentage, such as 99.9")
+		}
+	}
+	if d.timer {
+		return v.fillTimer(s)
+	}
+	s.Interval, s.Timeout, s.SlowAfter, s.CertWarning = v.text("interval"), v.text("timeout"), v.text("slow_after"), v.text("cert_warning")
+	s.Hosts, s.Targets, s.IP = v.hosts(s.Hosts), v.targets(s.Targets), nil
+	for _, family := range v.words("ip") {
+		version, _ := strconv.Atoi(family) // the file's reader refuses any but 4 and 6
+		s.IP = append(s.IP, version)
+	}
+	if len(s.Targets) == 0 {
+		return mistake("targets[0].url", "a fleet needs at least one target")
+	}
+	return cmp.Or(v.count("need", &s.Need), v.count("down_after", &s.DownAfter), v.count("up_after", &s.UpAfter))
+}
+
+func (v *visit) fillTimer(s *fleetfile.Spec) error {
+	s.Period, s.Cron, s.Zone, s.Grace = v.text("period"), v.text("cron"), v.text("zone"), v.text("grace")
+	if s.Cron == "" {
+		s.Zone = ""
+	}
+	if s.Period == "" && s.Cron == "" {
+		return mistake("period", "give either a period or a cron schedule")
+	}
+	return nil
+}
+
+func (v *visit) count(name string, into *int) error {
+	if *into = 0; v.text(name) == "" {
+		return nil
+	}
+	n, err := strconv.Atoi(v.text(name))
+	if err != nil || n < 1 {
+		return mistake(name, "give a whole number, from 1 up")
+	}
+	*into = n
+	return nil
+}
+
+// hosts keeps the labels of each host that stays.
+func (v *visit) hosts(stored fleetfile.Map[fleetfile.HostSpec]) (hosts fleetfile.Map[fleetfile.HostSpec]) {
+	labels := map[string]fleetfile.HostSpec{}
+	for _, host := range stored {
+		labels[host.Name] = host.Value
+	}
+	for _, name := range v.words("hosts") {
+		hosts = append(hosts, fleetfile.Named[fleetfile.HostSpec]{Name: name, Value: labels[name]})
+	}
+	return hosts
+}
+
+func targetField(row int, key string) string { return fmt.Sprintf("targets[%d].%s", row, key) }
+
+// targetRow is a target as the form shows it.
+type targetRow struct {
+	// was is the place of the stored target that the row began as, or empty.
+	was                   string
+	url, status, contains string
+}
+
+// oneLine is what a browser makes of text in an input.
+var oneLine = strings.NewReplacer("\r", "", "\n", "").Replace
+
+func storedRows(targets []fleetfile.TargetSpec) (rows []targetRow) {
+	for i, t := range targets {
+		rows = append(rows, targetRow{strconv.Itoa(i), t.URL, strings.Join(t.Status, ", "), oneLine(t.Contains)})
+	}
+	return rows
+}
+
+// postedRows leaves out the rows with no URL, so that each has the place that mistakes name it by.
+func (v *visit) postedRows() (rows []targetRow) {
+	for i := 0; v.posted.Has(targetField(i, "url")); i++ {
+		row := targetRow{v.text(targetField(i, "was")), v.text(targetField(i, "url")), v.text(targetField(i, "status")), v.posted.Get(targetField(i, "contains"))}
+		if row.url != "" {
+			rows = append(rows, row)
+		}
+	}
+	return rows
+}
+
+func (v *visit) targets(stored []fleetfile.TargetSpec) (targets []fleetfile.TargetSpec) {
+	for _, row := range v.postedRows() {
+		var t fleetfile.TargetSpec
+		if was, err := strconv.Atoi(row.was); err == nil && was >= 0 && was < len(stored) {
+			t = stored[was]
+		}
+		t.URL, t.Status = row.url, strings.Fields(strings.ReplaceAll(row.status, ",", " "))
+		if row.contains != oneLine(t.Contains) {
+			t.Contains = row.contains
+		}
+		targets = append(targets, t)
+	}
+	return targets
+}
+
+func (f *form) targetRows(stored []fleetfile.TargetSpec) []targetRow {
+	rows := storedRows(stored)
+	if f.refusal != nil {
+		rows = f.v.postedRows()
+	}
+	return append(rows, make([]targetRow, spareTargets)...)
+}
+
+// unshown names the settings that only the YAML has.
+func unshown(s fleetfile.Spec) (kept []string) {
+	add := func(set bool, words string) {
+		if set {
+			kept = append(kept, words)
+		}
+	}
+	add(slices.ContainsFunc(s.Hosts, func(h fleetfile.Named[fleetfile.HostSpec]) bool { return h.Value.Standby || len(h.Value.Labels) > 0 }), "host labels")
+	add(slices.ContainsFunc(s.Targets, func(t fleetfile.TargetSpec) bool {
+		return t.Method != "" || t.Body != "" || t.Redirects != nil || len(t.Headers)+len(t.Expect) > 0
+	}), "further settings of targets")
+	add(len(s.Providers) > 0, "providers")
+	add(len(s.DependsOn) > 0, "dependencies")
+	add(len(s.Maintenance) > 0, "planned maintenance")
+	add(s.Token != "", "its token")
+	return kept
+}
+
+func hostNames(s fleetfile.Spec) string {
+	names := make([]string, len(s.Hosts))
+	for i, host := range s.Hosts {
+		names[i] = host.Name
+	}
+	return strings.Join(names, " ")
+}
+
+// written leaves a field empty for a setting that is not set.
+func written[Number int | float64](n Number) string {
+	if n == 0 {
+		return ""
+	}
+	return fmt.Sprint(n)
+}
+
+func familiesOf(s fleetfile.Spec) string {
+	return strings.Trim(fmt.Sprint(slices.Sorted(slices.Values(s.IP))), "[]")
+}

@@ -1,0 +1,67 @@
+package dashboard
+
+import (
+	"slices"
+
+	"ajar/fleet"
+	"ajar/web/view"
+)
+
+// mostEvidence is how many changes of state an incident's page unfolds, from its start.
+const mostEvidence = 20
+
+func showIncidents(v *visit) error {
+	all := v.org.Live.Incidents
+	shown, p := pageOf(v, slices.Concat(only(all, fleet.Incident.Ongoing), only(all, func(i fleet.Incident) bool { return !i.Ongoing() })))
+	var open, past []view.Incident
+	for _, source := range shown {
+		if incident := view.NewIncident(v.org.Live, source); source.Ongoing() {
+			open = append(open, incident)
+		} else {
+			past = append(past, incident)
+		}
+	}
+	return v.show(screen{title: "Incidents", section: "/incidents", live: true}, incidentsPage(v, open, past, p))
+}
+
+func showIncident(v *visit) error {
+	listed, evidence, err := v.desk.Evidence(v.ctx, v.c.Param("id"))
+	if err != nil {
+		return err
+	}
+	incident := view.NewIncident(v.org.Live, listed.Incident)
+	return v.show(screen{title: incident.Title, section: "/incidents", live: true}, incidentPage(v, incident, evidence))
+}
+
+func showNewIncident(v *visit) error {
+	return v.show(screen{title: "Open an incident", section: "/incidents"}, newIncidentPage(v))
+}
+
+func openIncident(v *visit) error {
+	incident, err := v.desk.OpenIncident(v.ctx, v.text("fleet"), v.text("title"), fleet.Impact(v.text("impact")), v.text("body"))
+	if err != nil {
+		return err
+	}
+	return v.done(v.link("/incidents/"+incident.ID), "The incident is open, and on your status page.")
+}
+
+func updateIncident(v *visit) error {
+	if err := v.desk.UpdateIncident(v.ctx, v.c.Param("id"), fleet.UpdateStatus(v.text("status")), v.text("body")); err != nil {
+		return err
+	}
+	return v.done(v.here(), "Your update is posted.")
+}
+
+// statusOptions offers what can be said of an incident now. The probers end one that they opened.
+func statusOptions(i view.Incident) (options []option) {
+	statuses := []fleet.UpdateStatus{fleet.Investigating, fleet.Identified, fleet.Monitoring}
+	if !i.Ongoing() {
+		statuses = []fleet.UpdateStatus{fleet.Resolved, fleet.Postmortem}
+	} else if i.Manual {
+		statuses = append(statuses, fleet.Resolved)
+	}
+	for _, status := range statuses {
+		options = append(options, option{value: string(status), label: view.StatusWord(status)})
+	}
+	return options
+}

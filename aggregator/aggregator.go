@@ -57,6 +57,8 @@ type Aggregator struct {
 	// sound is when a step last went through.
 	sound     atomic.Int64
 	takeovers atomic.Int64
+	// stepped is set once a step has ended, well or not.
+	stepped atomic.Bool
 
 	mirror   *mirror
 	lease    leaseWatch
@@ -207,6 +209,7 @@ func (a *Aggregator) writePending(ctx context.Context, now fleet.Instant) error 
 }
 
 func (a *Aggregator) noteHealth(err error) {
+	defer a.stepped.Store(true)
 	switch {
 	case err == nil && a.failure != nil:
 		a.Log.Info("the database is working again")

@@ -6,9 +6,9 @@ import (
 )
 
 // Troubled reports whether this aggregator cannot do its job: its database is out of
-// reach, or takes no reports.
+// reach, or takes no reports. A long first read is no trouble.
 func (a *Aggregator) Troubled() bool {
-	return a.Stale() || a.intake.refusing(a.now())
+	return a.stepped.Load() && a.Stale() || a.intake.refusing(a.now())
 }
 
 // Stats is what an aggregator knows of itself, for metrics.

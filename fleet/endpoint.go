@@ -179,6 +179,12 @@ func IsAddress(name string) bool {
 	return err == nil
 }
 
+// IsLoopback reports whether a URL's host is this machine.
+func IsLoopback(host string) bool {
+	address, err := netip.ParseAddr(host)
+	return strings.EqualFold(host, "localhost") || err == nil && address.IsLoopback()
+}
+
 // ExchangerHost returns the host that has a mail exchanger's name, or else that name.
 // Endpoints are the fleet's own.
 func (f *Fleet) ExchangerHost(endpoints []Endpoint, exchanger string) string {

@@ -100,6 +100,11 @@ func testOldFile(t *testing.T, open open) {
 		fleets := must(s.Fleets(t.Context(), Operator))
 		equal(t, "fleets after "+step.what, fleets[len(fleets)-1].Place, want)
 	}
+
+	equal(t, "fleets released", must(s.ReleaseFile(t.Context(), noon)), 2)
+	equal(t, "a released fleet is from the file", must(s.Fleets(t.Context(), Operator))[0].FromFile, false)
+	must(s.ApplyFile(t.Context(), File{Config: edited, Digest: edited.Digest(), Previous: edited.Digest()}, noon))
+	equal(t, "and after the file is served again", must(s.Fleets(t.Context(), Operator))[0].FromFile, true)
 }
 
 func testRegions(t *testing.T, open open) {

@@ -32,7 +32,7 @@ func (s *Setup) Replace(config *fleet.Config, fromFile bool) {
 		fleets = append(fleets, Fleet{Revision: fleet.Revision{Fleet: f, FromFile: fromFile}, Windows: old[f.Name].Windows})
 	}
 	others := slices.DeleteFunc(s.Fleets, func(f Fleet) bool { return f.FromFile == fromFile || wanted[f.Fleet.Name] })
-	if s.Fleets = append(others, fleets...); fromFile {
+	if s.Fleets = slices.Concat(others, fleets); fromFile {
 		s.Fleets = slices.Concat(fleets, others)
 	}
 	s.Destinations = slices.DeleteFunc(s.Destinations, func(d fleet.Destination) bool {
@@ -97,4 +97,27 @@ func (s *Store) ApplyFile(ctx context.Context, file File, now fleet.Instant) (ap
 		}
 	})
 	return applied, err
+}
+
+// ReleaseFile hands what the operator's file gave to the members, who can then edit it,
+// and returns how many fleets that was. Serving a file again takes it back.
+func (s *Store) ReleaseFile(ctx context.Context, now fleet.Instant) (released int, err error) {
+	err = s.write(ctx, "releasing the fleet file", func(q *queries) {
+		seq := q.nextSeq()
+		q.run(`UPDATE installation SET current_file = ''`)
+		q.run(`DELETE FROM files`)
+		q.edit(Operator, seq, now, func(setup *Setup) error {
+			for i, f := range setup.Fleets {
+				if f.FromFile {
+					setup.Fleets[i].FromFile, released = false, released+1
+				}
+			}
+			for i := range setup.Destinations {
+				setup.Destinations[i].FromFile = false
+			}
+			setup.Pages[0].FromFile = false
+			return nil
+		})
+	})
+	return released, err
 }

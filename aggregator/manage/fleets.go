@@ -11,7 +11,7 @@ import (
 )
 
 func readOnly(what string) error {
-	return refusal.Conflict("%s comes from the operator's fleet file, and is changed there.", what)
+	return refusal.Conflict("%s comes from the operator's fleet file, and is changed there. The operator can hand it over with `ajar release-file`.", what)
 }
 
 // PutFleet adds or replaces a fleet or a timer, given as in the file in YAML or JSON, and

@@ -24,6 +24,20 @@ func (c *migrateCommand) Run(ctx context.Context) error {
 	})
 }
 
+type releaseFileCommand struct {
+	storageFlags
+}
+
+func (c *releaseFileCommand) Run(ctx context.Context) error {
+	return c.withStore(ctx, func(db *store.Store) error {
+		released, err := db.ReleaseFile(ctx, fleet.At(time.Now()))
+		if err == nil {
+			tell("Released %s. Start `ajar serve` with no file or target from now on, and with --allow-net for any private address.", fleet.Count(released, "fleet"))
+		}
+		return err
+	})
+}
+
 type exportCommand struct {
 	storageFlags
 }

@@ -120,6 +120,14 @@ func (f storageFlags) withNewOrExisting(ctx context.Context, work func(*store.St
 	})
 }
 
+// withAnyStore is for the commands that can come before the first `ajar serve`.
+func (f storageFlags) withAnyStore(ctx context.Context, work func(*store.Store) error) error {
+	if f.absent() != nil {
+		tell("Making a new database at %s.", f.storage().SQLitePath())
+	}
+	return f.withNewOrExisting(ctx, work)
+}
+
 func (f storageFlags) withStore(ctx context.Context, work func(*store.Store) error) error {
 	if err := f.absent(); err != nil {
 		return err

@@ -37,9 +37,10 @@ type commands struct {
 	Alert       alertCommands       `cmd:"" help:"Test destinations and look at deliveries."`
 	Timer       timerCommands       `cmd:"" help:"Look at check-in timers."`
 
-	Migrate migrateCommand `cmd:"" help:"Bring the database's schema up to date."`
-	Export  exportCommand  `cmd:"" help:"Write everything to standard output."`
-	Import  importCommand  `cmd:"" help:"Load an export from standard input into an empty database."`
+	ReleaseFile releaseFileCommand `cmd:"" help:"Let the dashboard and the API edit what the fleet file gave."`
+	Migrate     migrateCommand     `cmd:"" help:"Bring the database's schema up to date."`
+	Export      exportCommand      `cmd:"" help:"Write everything to standard output."`
+	Import      importCommand      `cmd:"" help:"Load an export from standard input into an empty database."`
 
 	Version    versionCommand    `cmd:"" help:"Print the version."`
 	Completion completionCommand `cmd:"" help:"Print a completion script for bash, zsh or fish."`

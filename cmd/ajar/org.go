@@ -35,14 +35,6 @@ func (a orgArgument) asOperator(ctx context.Context, accounts *account.Service, 
 	return work(accounts, access)
 }
 
-// withAnyStore is for the commands that can come before the first `ajar serve`.
-func (f storageFlags) withAnyStore(ctx context.Context, work func(*store.Store) error) error {
-	if f.absent() != nil {
-		tell("Making a new database at %s.", f.storage().SQLitePath())
-	}
-	return f.withNewOrExisting(ctx, work)
-}
-
 type orgAdd struct {
 	Name  string `arg:"" help:"Its name, from which its slug is made."`
 	Owner string `placeholder:"EMAIL" help:"Also print a link that makes this person its owner."`

@@ -22,10 +22,7 @@ type regionAdd struct {
 }
 
 func (c *regionAdd) Run(ctx context.Context) error {
-	if c.absent() != nil {
-		tell("Making a new database at %s.", c.storage().SQLitePath())
-	}
-	return c.withNewOrExisting(ctx, func(db *store.Store) error {
+	return c.withAnyStore(ctx, func(db *store.Store) error {
 		token, err := db.AddRegion(ctx, c.Name, fleet.At(time.Now()))
 		if err != nil {
 			return err

@@ -9,7 +9,6 @@ import (
 	"fmt"
 	"io"
 	"net/http"
-	"net/netip"
 	"net/url"
 	"strings"
 	"time"
@@ -39,7 +38,7 @@ func New(server, token string, allowHTTP bool) (*Client, error) {
 	switch {
 	case err != nil || u.Scheme != "https" && u.Scheme != "http" || u.Hostname() == "" || u.User != nil || u.RawQuery != "" || u.Fragment != "":
 		return nil, errors.New("write --server like https://ajar.example.com")
-	case u.Scheme == "http" && !allowHTTP && !isLoopback(u.Hostname()):
+	case u.Scheme == "http" && !allowHTTP && !fleet.IsLoopback(u.Hostname()):
 		return nil, fmt.Errorf("%s is plain HTTP, which would expose the token; use https://, or --allow-http on a private network", u)
 	case strings.HasPrefix(token, "ajar_region_"):
 		return nil, errors.New("that is a region's token; make an API token in the dashboard, or with `ajar token add ORG`")
@@ -51,11 +50,6 @@ func New(server, token string, allowHTTP bool) (*Client, error) {
 		// A redirect could take the token and the file's secrets elsewhere, or to plain HTTP.
 		http: &http.Client{Timeout: patience, CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }},
 	}, nil
-}
-
-func isLoopback(host string) bool {
-	address, err := netip.ParseAddr(host)
-	return strings.EqualFold(host, "localhost") || err == nil && address.IsLoopback()
 }
 
 // Organisation reads whose the token is.

@@ -4,12 +4,13 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"net/netip"
 	"net/url"
 	"strings"
 	"sync/atomic"
 	"time"
 	"unicode"
+
+	"ajar/fleet"
 )
 
 // aggregators are the base URLs that a link may use.
@@ -32,17 +33,12 @@ func parseAggregators(urls []string, allowPlainHTTP bool) (*aggregators, error) 
 			return nil, fmt.Errorf("aggregator %d is not an HTTP URL; write it like https://status.example.com", i+1)
 		case u.User != nil || u.RawQuery != "" || u.ForceQuery || u.Fragment != "":
 			return nil, fmt.Errorf("the URL of aggregator %s has a user, query or fragment; leave that out, and give the token with --token", u.Host)
-		case u.Scheme == "http" && !allowPlainHTTP && !isLoopback(u.Hostname()):
+		case u.Scheme == "http" && !allowPlainHTTP && !fleet.IsLoopback(u.Hostname()):
 			return nil, fmt.Errorf("%s is plain HTTP, which would expose the token and the fleets; use https://, or --allow-http on a private network", u)
 		}
 		a.urls = append(a.urls, strings.TrimRight(u.String(), "/"))
 	}
 	return a, nil
-}
-
-func isLoopback(host string) bool {
-	addr, err := netip.ParseAddr(host)
-	return strings.EqualFold(host, "localhost") || err == nil && addr.IsLoopback()
 }
 
 // cleanToken drops the newline that comes with a token read from a file.

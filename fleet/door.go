@@ -100,6 +100,7 @@ const (
 	NoIPv4     Blindness = "ipv4"
 	NoIPv6     Blindness = "ipv6"
 	NoPort25   Blindness = "port25"
+	NoPort465  Blindness = "port465"
 	NoResolver Blindness = "resolver"
 	// NoDirectDNS leaves no door untested: the region falls back to SystemProvider.
 	NoDirectDNS Blindness = "direct_dns"
@@ -122,6 +123,8 @@ func (b Blindness) Reason() string {
 		return "has no working IPv6"
 	case NoPort25:
 		return "cannot reach port 25"
+	case NoPort465:
+		return "may have port 465 blocked"
 	case NoResolver:
 		return "has no working DNS resolver"
 	case NoDirectDNS:

@@ -59,8 +59,8 @@ type problem struct {
 	timedOut  bool
 	// unproven is the family whose control has yet to pass for the failure to count.
 	unproven fleet.Family
-	// mail marks a failure to connect to port 25, and refused one that was not silence.
-	mail, refused bool
+	// mail marks a failure to connect to port 25, submissions one to port 465, and refused one that was not silence.
+	mail, submissions, refused bool
 }
 
 func closed(stage fleet.Stage, format string, args ...any) *problem {

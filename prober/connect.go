@@ -33,6 +33,9 @@ func (a *attempt) connectTo(system bool, port uint16, addrs ...netip.Addr) *prob
 	}
 	if !nearby {
 		a.round.realm.reached(a.family()).mark()
+		if port == submissionsPort {
+			a.round.memory.noteOpen(a.round.realm.org, port)
+		}
 	}
 	a.unwatch = context.AfterFunc(a.ctx, func() { _ = conn.SetDeadline(time.Unix(1, 0)) })
 	a.conn = conn
@@ -105,7 +108,7 @@ func connectProblem(to netip.AddrPort, err error, nearby bool) *problem {
 	p.timedOut = kind == neterr.Timeout
 	if !nearby {
 		p.unproven = family
-		p.mail, p.refused = to.Port() == mailPort, kind == neterr.Refused
+		p.mail, p.submissions, p.refused = to.Port() == mailPort, to.Port() == submissionsPort, kind == neterr.Refused
 	}
 	return p
 }

@@ -94,11 +94,14 @@ func (r *round) weigh(p *problem) (blindness fleet.Blindness, remembered bool) {
 		return p.blindness, false
 	case p.unproven != fleet.AnyFamily:
 		return dns.Lacking(p.unproven), false
+	// Some clouds block port 465 along with 25, and none blocks it alone.
+	case p.submissions && !p.refused && !r.memory.wasOpen(r.realm.org, submissionsPort) && !r.memory.wasOpen(r.realm.org, mailPort):
+		return fleet.NoPort465, false
 	case !p.mail, r.greeted.Load(), r.controlGreets():
 		return "", false
 	case r.smtpControl == nil && p.refused:
 		return "", false
-	case r.smtpControl == nil && r.memory.wasGreeted(r.realm.org):
+	case r.smtpControl == nil && r.memory.wasOpen(r.realm.org, mailPort):
 		return "", true
 	}
 	return fleet.NoPort25, false
@@ -108,7 +111,7 @@ func (r *round) weigh(p *problem) (blindness fleet.Blindness, remembered bool) {
 func (r *round) noteGreeting(v visit) {
 	if v.endpoint.Port == mailPort && (!v.system || !private(v.addr)) {
 		r.greeted.Store(true)
-		r.memory.noteGreeting(r.realm.org)
+		r.memory.noteOpen(r.realm.org, mailPort)
 	}
 }
 

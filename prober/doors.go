@@ -153,6 +153,10 @@ func (p plan) doorsOf(route dns.Route) []knownDoor {
 	if len(doors) == 0 && route.Provider == fleet.SystemProvider && p.blind() {
 		return []knownDoor{{Name: route.Name}}
 	}
+	// Only a clear answer shows that a name has no IPv4. With IPv6, load balancers often give none (RFC 4074).
+	if route.IPv6.Found() && !route.IPv4.Absent {
+		add(route.Name, fleet.IPv4)
+	}
 	// An IP address is not asked for a family that it cannot have.
 	if !route.NoExchangers && (nowhere || !fleet.IsAddress(route.Name)) {
 		for _, family := range p.demanded {

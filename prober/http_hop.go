@@ -7,6 +7,7 @@ import (
 	"net/http/cookiejar"
 	"net/netip"
 	"net/url"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -30,6 +31,8 @@ type hop struct {
 	peer netip.AddrPort
 }
 
+var usualPorts = map[string]string{"http": "80", "https": "443"}
+
 func firstHop(a *attempt) *hop {
 	e := a.endpoint
 	return &hop{url: e.URL, name: e.Name, port: e.Port, method: e.Target.Method, body: e.Target.Body}
@@ -47,7 +50,8 @@ func (h *hop) request(a *attempt) (*http.Request, error) {
 	if err != nil {
 		return nil, err
 	}
-	request.URL, request.Host = h.url, h.url.Host
+	// Clients leave the usual port out, and some servers know the name only without it.
+	request.URL, request.Host = h.url, strings.TrimSuffix(h.url.Host, ":"+usualPorts[h.url.Scheme])
 	request.Header = http.Header{"User-Agent": {"Ajar"}, "Accept": {"*/*"}}
 	user, trusted := h.url.User, h.trusted(a.endpoint)
 	if trusted {
@@ -94,13 +98,25 @@ func (h *hop) follow(a *attempt, response *http.Response) (*hop, *problem) {
 	return &next, nil
 }
 
+// unescaped matches what servers leave raw in a Location: a space, text that is not ASCII, or a lone %.
+var unescaped = regexp.MustCompile(`[ [:^ascii:]]|%([[:xdigit:]]{2})?`)
+
+func escapeLocation(location string) string {
+	return unescaped.ReplaceAllStringFunc(location, func(raw string) string {
+		if len(raw) > 1 && raw[0] == '%' {
+			return raw
+		}
+		return url.PathEscape(raw)
+	})
+}
+
 // moveTo points the hop at a Location, and reports whether that is an HTTP or HTTPS address.
 func (h *hop) moveTo(location string) bool {
-	to, err := h.url.Parse(strings.ReplaceAll(location, " ", "%20"))
+	to, err := h.url.Parse(escapeLocation(location))
 	if err != nil {
 		return false
 	}
-	usual, web := map[string]string{"http": "80", "https": "443"}[to.Scheme]
+	usual, web := usualPorts[to.Scheme]
 	port, portErr := strconv.ParseUint(cmp.Or(to.Port(), usual), 10, 16)
 	name, nameErr := fleet.ASCIIName(to.Hostname())
 	h.url, h.name, h.port = to, name, uint16(port)
@@ -123,7 +139,8 @@ func (a *attempt) reach(h *hop) *problem {
 		return a.connectTo(true, h.port, addrs...)
 	case answer.Found(), a.round.session.Forbidden(route):
 		return &problem{blindness: fleet.Forbidden}
-	case route.Found() && answer.Absent:
+	// Some load balancers fail the question for an AAAA record that they lack (RFC 4074).
+	case route.Found() && (answer.Absent || a.family() == fleet.IPv6 && answer.Blindness == ""):
 		detail := fmt.Sprintf("%s ends at %s, to which %s redirects: it has no %[1]s address.", a.family(), h.name, a.name)
 		a.warning = &fleet.Warning{Kind: fleet.WarnFamilyEnds, Detail: detail}
 		return nil

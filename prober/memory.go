@@ -28,10 +28,10 @@ type knownFleet map[string][]knownDoor
 
 // saved is the memory file.
 type saved struct {
-	// Greeted holds the organisations for which some mail server has greeted this prober on port 25.
-	Greeted map[fleet.OrgID]bool       `json:"greeted"`
-	Fleets  map[string]knownFleet      `json:"fleets"`
-	DNS     map[fleet.OrgID]dns.Memory `json:"dns"`
+	// MailPorts holds, for each organisation, the mail ports that were ever seen open from this prober.
+	MailPorts map[fleet.OrgID][]uint16   `json:"mail_ports"`
+	Fleets    map[string]knownFleet      `json:"fleets"`
+	DNS       map[fleet.OrgID]dns.Memory `json:"dns"`
 }
 
 // memory is what a prober keeps from round to round.
@@ -46,7 +46,7 @@ type memory struct {
 
 	// mu guards what follows.
 	mu            sync.Mutex
-	greeted       map[fleet.OrgID]bool
+	mailPorts     map[fleet.OrgID][]uint16
 	fleets        map[string]knownFleet
 	turns         map[string]int
 	dirty, closed bool
@@ -63,8 +63,8 @@ func loadMemory(file string, log *slog.Logger, delegations func() map[fleet.OrgI
 		log.Warn("cannot read the prober's memory; starting without it", "file", file, "error", err)
 		old = saved{}
 	}
-	m := &memory{file: file, log: log, delegations: delegations, greeted: map[fleet.OrgID]bool{}, fleets: map[string]knownFleet{}, turns: map[string]int{}}
-	maps.Copy(m.greeted, old.Greeted)
+	m := &memory{file: file, log: log, delegations: delegations, mailPorts: map[fleet.OrgID][]uint16{}, fleets: map[string]knownFleet{}, turns: map[string]int{}}
+	maps.Copy(m.mailPorts, old.MailPorts)
 	maps.Copy(m.fleets, old.Fleets)
 	return m, old.DNS
 }
@@ -103,17 +103,20 @@ func (m *memory) keep(kept map[string]bool) {
 	})
 }
 
-func (m *memory) noteGreeting(org fleet.OrgID) {
-	m.update(func() (changed bool) {
-		changed, m.greeted[org] = !m.greeted[org], true
-		return changed
+func (m *memory) noteOpen(org fleet.OrgID, port uint16) {
+	m.update(func() bool {
+		if slices.Contains(m.mailPorts[org], port) {
+			return false
+		}
+		m.mailPorts[org] = append(m.mailPorts[org], port)
+		return true
 	})
 }
 
-func (m *memory) wasGreeted(org fleet.OrgID) bool {
+func (m *memory) wasOpen(org fleet.OrgID, port uint16) bool {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	return m.greeted[org] || m.greeted[unguarded]
+	return slices.Contains(m.mailPorts[org], port) || slices.Contains(m.mailPorts[unguarded], port)
 }
 
 func (m *memory) changed() { m.update(func() bool { return true }) }
@@ -138,7 +141,7 @@ func (m *memory) save(last bool) error {
 	m.writing.Lock()
 	defer m.writing.Unlock()
 	m.mu.Lock()
-	state, dirty := saved{Greeted: maps.Clone(m.greeted), Fleets: maps.Clone(m.fleets)}, m.dirty || m.unsaved && !m.closed
+	state, dirty := saved{MailPorts: maps.Clone(m.mailPorts), Fleets: maps.Clone(m.fleets)}, m.dirty || m.unsaved && !m.closed
 	m.dirty, m.closed = false, m.closed || last
 	m.mu.Unlock()
 	if !dirty {

@@ -1,3 +1,10 @@
 package prober
 
-func testTCP(a *attempt) *problem { return a.connect() }
+func testTCP(a *attempt) *problem {
+	p := a.connect()
+	if p == nil {
+		// No greeting is awaited, so the connection stands for one.
+		a.round.noteGreeting(a.visit)
+	}
+	return p
+}

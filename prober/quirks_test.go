@@ -1,0 +1,113 @@
+package prober_test
+
+import (
+	"context"
+	"net"
+	"net/http"
+	"net/netip"
+	"testing"
+
+	"github.com/miekg/dns"
+
+	"ajar/internal/simnet"
+)
+
+// quirk changes every reply over UDP about a name, as an odd nameserver would have sent it.
+// The resolver's replies are those with RecursionDesired.
+func (r *rig) quirk(name string, edit func(reply *dns.Msg)) {
+	dial := r.options.Network.Dial
+	r.options.Network.Dial = func(ctx context.Context, network string, to netip.AddrPort) (net.Conn, error) {
+		conn, err := dial(ctx, network, to)
+		if err == nil && network == "udp" {
+			conn = quirkyConn{conn, name + ".", edit}
+		}
+		return conn, err
+	}
+}
+
+type quirkyConn struct {
+	net.Conn
+	name string
+	edit func(*dns.Msg)
+}
+
+func (c quirkyConn) Read(into []byte) (int, error) {
+	n, err := c.Conn.Read(into)
+	var reply dns.Msg
+	if err != nil || reply.Unpack(into[:n]) != nil || reply.Question[0].Name != c.name {
+		return n, err
+	}
+	c.edit(&reply)
+	packed, err := reply.Pack()
+	return copy(into, packed), err
+}
+
+func failsFor(kind uint16) func(*dns.Msg) {
+	return func(reply *dns.Msg) {
+		if reply.Question[0].Qtype == kind {
+			reply.Rcode, reply.Answer = dns.RcodeServerFailure, nil
+		}
+	}
+}
+
+func TestALoadBalancerThatFailsAAAAQuestionsHasNoIPv6(t *testing.T) {
+	r := newRig(t)
+	r.site("lb.shop.test", says("ok"))
+	r.quirk("lb.shop.test", failsFor(dns.TypeAAAA))
+	r.expect(fleetOf("https://lb.shop.test"), "1 open "+alpha)
+	r.www.ServeWeb(redirects(302, "https://lb.shop.test/"))
+	r.mentions(r.expect(fleetOf(shopURL), "2 open "+alpha), "IPv6 ends at lb.shop.test")
+}
+
+func TestAFailedAQuestionClosesIPv4ThoughItWasNeverSeen(t *testing.T) {
+	r := newRig(t)
+	r.quirk(r.www.Name, failsFor(dns.TypeA))
+	r.mentions(r.expect(fleetOf(shopURL), "1 open "+alpha, "1 closed:dns "+alpha), "SERVFAIL")
+}
+
+func TestTheUsualPortIsLeftOutOfHost(t *testing.T) {
+	r := newRig(t)
+	r.www.ServeWeb(http.HandlerFunc(func(w http.ResponseWriter, request *http.Request) {
+		if request.TLS == nil {
+			http.Redirect(w, request, "https://www.shop.test:443/", http.StatusMovedPermanently) // as AWS's load balancers write it
+		} else if request.Host != r.www.Name {
+			http.NotFound(w, request)
+		}
+	}))
+	r.expect(fleetOf("http://www.shop.test"), "2 open "+alpha)
+}
+
+func TestALocationIsReadAsClientsReadIt(t *testing.T) {
+	r := newRig(t)
+	for location, want := range map[string]string{"/find?q=thé": "/find?q=th%C3%A9", "/50%-off": "/50%25-off", "/a%2Fb c": "/a%2Fb%20c"} {
+		r.www.ServeWeb(http.HandlerFunc(func(w http.ResponseWriter, request *http.Request) {
+			if request.RequestURI == "/" {
+				w.Header().Set("Location", location)
+				w.WriteHeader(http.StatusFound)
+			} else if request.RequestURI != want {
+				w.WriteHeader(http.StatusBadRequest)
+			}
+		}))
+		r.expect(fleetOf(shopURL), "2 open "+alpha)
+	}
+}
+
+func TestAPlainConnectionShowsThatPort25IsOpen(t *testing.T) {
+	r := newRig(t)
+	f := fleetOf("tcp://a.triple.test:25")
+	r.expect(f, "2 open "+alpha)
+	r.Block(simnet.Fault{Target: "a", Effect: simnet.NoRoute})
+	r.expect(f, "2 closed:connect "+alpha)
+}
+
+func TestSilenceOnPort465CountsOnceThePortWasSeenOpen(t *testing.T) {
+	r := newRig(t)
+	r.www.Serve(465, func(net.Conn) {})
+	lift := r.Block(simnet.Fault{Port: 465, Region: region})
+	f := fleetOf("tcp://www.shop.test:465")
+	r.expect(hurried(f), "2 unknown:port465 "+alpha)
+	lift()
+	r.expect(f, "2 open "+alpha)
+	r.Block(simnet.Fault{Target: r.www.Name, Effect: simnet.NoRoute})
+	r.expect(f, "2 closed:connect "+alpha)
+}

@@ -49,7 +49,7 @@ func every(ctx context.Context, gap time.Duration, work func() error) error {
 // Regions takes the rounds that an aggregator has judged.
 func Regions(client *apiclient.Client) Source {
 	return func(ctx context.Context, f *fleet.Fleet, deliver func(Round)) error {
-		r := &remote{called: time.Now(), deliver: deliver}
+		r := &remote{deliver: deliver}
 		return every(ctx, min(f.Interval/4, 2*time.Second), func() error {
 			status, err := client.Status(ctx, f.Name)
 			switch {
@@ -72,6 +72,7 @@ func isFinal(err error) bool {
 }
 
 type remote struct {
+	// called is the time of the first answer by the server's clock, since this machine's may be behind.
 	called  time.Time
 	deliver func(Round)
 	// counted is the start of the last round delivered, and missed what was last said instead of one.
@@ -87,11 +88,14 @@ func (r *remote) miss(why string) {
 }
 
 func (r *remote) take(status api.FleetStatus) {
+	if r.called.IsZero() {
+		r.called = status.At
+	}
 	interval := time.Duration(status.IntervalSeconds * float64(time.Second))
 	switch {
 	case status.Stale:
 		r.miss("the server is out of date")
-	case status.CheckedAt.Before(r.called):
+	case !status.CheckedAt.After(r.called):
 		r.miss("waiting for a round that began after this call; there is one every " + fleet.Lasting(interval))
 	case status.State == fleet.Unknown.String():
 		r.miss("no region can see the fleet")

@@ -54,14 +54,15 @@ func TestTheGateHoldsUntilABlockIsLifted(t *testing.T) {
 // waitAt runs the gate against a server that gives one answer for each request, and then refuses.
 func waitAt(t *testing.T, answers ...func(*api.FleetStatus) int) error {
 	var asked atomic.Int32
-	now := time.Now()
+	// The server's clock is far ahead of this one.
+	now := time.Now().Add(time.Hour)
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
 		i := int(asked.Add(1)) - 1
 		if i >= len(answers) {
 			w.WriteHeader(http.StatusUnauthorized)
 			return
 		}
-		status := api.FleetStatus{CheckedAt: now, IntervalSeconds: 60, Doors: []api.Door{{DoorStatus: fleet.DoorStatus{Host: "a", State: "open"}}}}
+		status := api.FleetStatus{At: now, IntervalSeconds: 60, Doors: []api.Door{{DoorStatus: fleet.DoorStatus{Host: "a", State: "open"}}}}
 		status.State = "up"
 		w.WriteHeader(answers[i](&status))
 		_ = json.NewEncoder(w).Encode(status)
@@ -80,7 +81,7 @@ func TestOnlyTheRegionsNewRoundsCount(t *testing.T) {
 	type answer = func(*api.FleetStatus) int
 	at := func(slot int, changes ...func(*api.FleetStatus)) answer {
 		return func(s *api.FleetStatus) int {
-			s.CheckedAt = s.CheckedAt.Add(time.Duration(slot)*time.Minute - 30*time.Second)
+			s.CheckedAt = s.At.Add(time.Duration(slot)*time.Minute - 30*time.Second)
 			for _, change := range changes {
 				change(s)
 			}

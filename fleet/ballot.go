@@ -51,6 +51,7 @@ func newBallot(f *Fleet, reports []Report) *ballot {
 		}
 	}
 	spreadVagueDoors(results)
+	b.results, b.doors = make([][]*DoorResult, 0, len(results)), make([]DoorVerdict, 0, len(results))
 	for _, door := range sortedDoors(f, results) {
 		b.results = append(b.results, results[door])
 		b.doors = append(b.doors, judgeDoor(door, results[door]))
@@ -75,7 +76,7 @@ func spreadVagueDoors(results map[Door][]*DoorResult) {
 	for _, outline := range vague {
 		votes := results[outline]
 		for _, door := range byEndpoint[outline.Endpoint] {
-			if known := results[door]; known != nil && outline.outlines(door) {
+			if known := results[door]; known != nil && outline.outlines(door) && !listedTogether(known, votes) {
 				for r := range known {
 					known[r] = cmp.Or(known[r], votes[r])
 				}
@@ -83,6 +84,17 @@ func spreadVagueDoors(results map[Door][]*DoorResult) {
 			}
 		}
 	}
+}
+
+// listedTogether reports whether some region has both doors, which are then two: an exchanger
+// may have the name of its domain, and no address.
+func listedTogether(a, b []*DoorResult) bool {
+	for r := range a {
+		if a[r] != nil && b[r] != nil {
+			return true
+		}
+	}
+	return false
 }
 
 // outlines reports whether door is a fuller description of d, a door of the same endpoint.

@@ -22,16 +22,15 @@ func Judge(f *Fleet, reports []Report) *Verdict {
 	for i := range all {
 		all[i] = i
 	}
-	var ways []int
+	var ways []way
 	v.State, ways = b.judge(all, f.Need)
 	v.Hosts, v.Paths = b.judgeHosts(), b.judgePaths()
-	need := b.capNeed(all, f.Need)
 	var spares []int
 	for r, report := range reports {
-		region := RegionVerdict{Name: report.Region, WayIn: wayIn(ways[r], need), Blindness: report.Findings.Blindness()}
+		region := RegionVerdict{Name: report.Region, WayIn: ways[r].state, Blindness: report.Findings.Blindness()}
 		v.Regions = append(v.Regions, region)
 		if region.WayIn != Untested {
-			spares = append(spares, ways[r]-need)
+			spares = append(spares, ways[r].spare)
 		}
 	}
 	if v.State.Available() {
@@ -77,29 +76,21 @@ func (t tally) state() DoorState {
 	return Open
 }
 
-// abstains stands in for the count of open hosts of a region that has no say.
-const abstains = -1
-
-func wayIn(openHosts, need int) DoorState {
-	switch {
-	case openHosts == abstains:
-		return Untested
-	case openHosts < need:
-		return Closed
-	}
-	return Open
+// way says whether a region had a way in, and with how many hosts to spare.
+type way struct {
+	state DoorState
+	spare int
 }
 
-// judge gives the state of a set of doors, and how many hosts each region could enter.
+// judge gives the state of a set of doors, and each region's way in.
 // Asking each region first is what keeps a fleet available when every region
 // reaches a different door.
-func (b *ballot) judge(doors []int, need int) (State, []int) {
-	need = b.capNeed(doors, need)
-	ways := make([]int, len(b.reports))
+func (b *ballot) judge(doors []int, need int) (State, []way) {
+	ways := make([]way, len(b.reports))
 	var regions tally
 	for r := range ways {
-		ways[r] = b.openHosts(r, doors)
-		regions.add(wayIn(ways[r], need))
+		ways[r] = b.wayIn(r, doors, need)
+		regions.add(ways[r].state)
 	}
 	switch {
 	case regions.state() == Untested:
@@ -117,18 +108,20 @@ func (b *ballot) degrades(door int) bool {
 	return (d.State == Closed || d.Slow || d.DeadAddress) && !b.fleet.Standby(d.Door.Host)
 }
 
-// capNeed lowers need to the number of hosts that anyone could test.
-func (b *ballot) capNeed(doors []int, need int) int {
-	return min(need, b.countHosts(doors, func(door int) bool { return b.doors[door].State != Untested }))
-}
-
-// openHosts counts the hosts that a region could enter through the doors. A region that
-// tested none of them abstains, or it would only echo the others.
-func (b *ballot) openHosts(region int, doors []int) int {
+// wayIn asks whether a region could enter enough hosts through the doors, of those that it has
+// any word of. A region that tested none of the doors abstains, or it would only echo the others.
+func (b *ballot) wayIn(region int, doors []int, need int) way {
 	if !slices.ContainsFunc(doors, func(door int) bool { return b.doors[door].Views[region].State != Untested }) {
-		return abstains
+		return way{state: Untested}
 	}
-	return b.countHosts(doors, func(door int) bool { return b.filled(region, door) == Open })
+	open := b.countHosts(doors, func(door int) bool { return b.filled(region, door) == Open })
+	if open < need {
+		need = min(need, b.countHosts(doors, func(door int) bool { return b.filled(region, door) != Untested }))
+	}
+	if open < need {
+		return way{Closed, open - need}
+	}
+	return way{Open, open - need}
 }
 
 // countHosts counts the hosts with a door that passes the test. Doors come sorted by host.

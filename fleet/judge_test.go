@@ -83,6 +83,8 @@ func TestJudge(t *testing.T) {
 		{name: "nor can one on an old revision", reports: oldRevision, want: fleet.Down, closed: 24, lockedOut: 9},
 		{name: "need two with one open", need: 2, reports: reports(only("a")), want: fleet.Down, closed: 16, lockedOut: 1},
 		{name: "need two with one open and the rest untested", need: 2, reports: reports(sees(ft.Blind(), ft.Open("a"))), want: fleet.Up},
+		{name: "need two where regions on system DNS can test one", need: 2, want: fleet.Up,
+			reports: reports(onSystem(ft.Blind(), ft.Open("a")), onSystem(ft.Blind(), ft.Open("a")), well)},
 		{name: "need two with two open", need: 2, reports: reports(sees(ft.Closed("c"))), want: fleet.Degraded, closed: 8},
 		{name: "a shut standby degrades nothing", standby: "c", reports: reports(sees(ft.Closed("c"))), want: fleet.Up, closed: 8, spare: 1},
 		{name: "an open standby keeps the fleet available", standby: "c", reports: reports(only("c")), want: fleet.Degraded, closed: 16},

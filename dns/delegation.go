@@ -101,13 +101,21 @@ func (s *Session) askRegistry(ctx context.Context, domain string) (Zone, time.Du
 // fromRegistry tells a parent zone's reply from one made up on the way, as by a captive portal.
 func fromRegistry(reply *dns.Msg, parent, domain string) bool {
 	child, _ := delegated(reply, parent, domain)
-	return child != nil || reply.Authoritative &&
-		len(only[*dns.SOA](recordsOf(reply.Ns, parent)))+len(only[*dns.CNAME](reply.Answer)) > 0
+	return child != nil || reply.Authoritative && (denies(reply, parent, domain) || len(only[*dns.CNAME](reply.Answer)) > 0)
+}
+
+// denies reports whether a reply has the SOA record of a zone from the parent down to the name.
+// One server may have several of them, as those of uk have co.uk.
+func denies(reply *dns.Msg, parent, name string) bool {
+	return slices.ContainsFunc(only[*dns.SOA](reply.Ns), func(soa *dns.SOA) bool {
+		zone := plain(soa.Hdr.Name)
+		return within(zone, parent) && within(name, zone)
+	})
 }
 
 // delegated is like referral, but also reads the answer of a server that has both zones.
 func delegated(reply *dns.Msg, parent, domain string) (*Zone, time.Duration) {
-	if reply.Authoritative {
+	if reply.Authoritative && len(reply.Answer) > 0 {
 		return zoneFrom(recordsOf(reply.Answer, domain), reply.Extra, parent)
 	}
 	return referral(reply, parent, domain)
@@ -115,7 +123,7 @@ func delegated(reply *dns.Msg, parent, domain string) (*Zone, time.Duration) {
 
 // referral returns the zone between a parent and a name that a reply refers to, or nil.
 func referral(reply *dns.Msg, parent, name string) (*Zone, time.Duration) {
-	if reply.Authoritative || reply.Rcode != dns.RcodeSuccess || len(reply.Answer) > 0 || len(only[*dns.SOA](reply.Ns)) > 0 {
+	if reply.Rcode != dns.RcodeSuccess || len(reply.Answer) > 0 || len(only[*dns.SOA](reply.Ns)) > 0 {
 		return nil, 0
 	}
 	child, ttl := zoneFrom(reply.Ns, reply.Extra, parent)

@@ -101,7 +101,8 @@ func (q query) message(edns bool) *dns.Msg {
 func (c *Client) exchange(ctx context.Context, to netip.AddrPort, q query) (*dns.Msg, error) {
 	dial, message := c.dialer(q), q.message(true)
 	reply, err := send(ctx, dial, "udp", to, message)
-	if err == nil && reply.Rcode == dns.RcodeFormatError { // a server from before EDNS, RFC 6891 §7
+	// A server from before EDNS says one of these (RFC 6891 §7, RFC 2671 §5.3).
+	if err == nil && (reply.Rcode == dns.RcodeFormatError || reply.Rcode == dns.RcodeNotImplemented) {
 		message = q.message(false)
 		reply, err = send(ctx, dial, "udp", to, message)
 	}

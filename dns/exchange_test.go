@@ -52,6 +52,15 @@ func TestExchange(t *testing.T) {
 		_ = w.WriteMsg(m)
 	}
 	answer := func(m *dns.Msg) { m.Answer = records(t, "shop.test A 192.0.2.1") }
+	beforeEDNS := func(code int) dns.HandlerFunc {
+		return func(w dns.ResponseWriter, q *dns.Msg) {
+			if q.IsEdns0() != nil {
+				reply(w, q, func(m *dns.Msg) { m.Rcode, m.Question = code, nil })
+			} else {
+				reply(w, q, answer)
+			}
+		}
+	}
 	for _, c := range []struct {
 		name  string
 		serve dns.HandlerFunc
@@ -63,13 +72,8 @@ func TestExchange(t *testing.T) {
 			reply(w, q, func(m *dns.Msg) { m.Question[0].Name = "other.test." })
 			reply(w, q, answer)
 		}, nil},
-		{"a server from before EDNS", func(w dns.ResponseWriter, q *dns.Msg) {
-			if q.IsEdns0() != nil {
-				reply(w, q, func(m *dns.Msg) { m.Rcode, m.Question = dns.RcodeFormatError, nil })
-			} else {
-				reply(w, q, answer)
-			}
-		}, nil},
+		{"a server from before EDNS", beforeEDNS(dns.RcodeFormatError), nil},
+		{"one that calls it not implemented", beforeEDNS(dns.RcodeNotImplemented), nil},
 		{"truncation with no TCP", func(w dns.ResponseWriter, q *dns.Msg) {
 			reply(w, q, func(m *dns.Msg) { m.Truncated = true })
 		}, truncated},

@@ -153,11 +153,13 @@ func (s *Session) askInTurn(p *provider, q query) (*dns.Msg, Answer) {
 	return o.value, Answer{}
 }
 
-// serves tells a reply with authority, or a referral further down, from that of a lame server.
+// serves tells an answer, or a referral further down, from the reply of a lame server or a cache.
+// Some load balancers never claim authority, and resolvers believe them if they offer no recursion.
 func (p *provider) serves(name string) func(*dns.Msg) bool {
 	return func(reply *dns.Msg) bool {
 		subzone, _ := referral(reply, p.zone, name)
-		return reply.Authoritative || subzone != nil
+		return reply.Authoritative || subzone != nil ||
+			!reply.RecursionAvailable && (len(recordsOf(reply.Answer, name)) > 0 || denies(reply, p.zone, name))
 	}
 }
 

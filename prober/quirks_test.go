@@ -9,6 +9,7 @@ import (
 
 	"github.com/miekg/dns"
 
+	"ajar/fleet"
 	"ajar/internal/simnet"
 )
 
@@ -110,4 +111,37 @@ func TestSilenceOnPort465CountsOnceThePortWasSeenOpen(t *testing.T) {
 	r.expect(f, "2 open "+alpha)
 	r.Block(simnet.Fault{Target: r.www.Name, Effect: simnet.NoRoute})
 	r.expect(f, "2 closed:connect "+alpha)
+}
+
+func TestARegistryThatServesItsSecondLevelToo(t *testing.T) {
+	r := newRig(t)
+	registry := r.AddProvider("uk", "nic.example")
+	r.AddZone("uk", registry)
+	r.AddZone("co.uk", registry)
+	zone := r.AddZone("shop.co.uk", r.Alpha)
+	zone.Add(r.www.Records("www.shop.co.uk")...)
+	f := fleetOf("http://www.shop.co.uk")
+	r.expect(f, "2 open "+alpha)
+	zone.SetLapsed(true)
+	r.mentions(r.expect(f, "2 closed:dns "+alpha), "shop.co.uk is not delegated")
+}
+
+func TestALoadBalancerThatLeavesOutTheAuthorityBit(t *testing.T) {
+	r := newRig(t)
+	r.quirk(r.www.Name, func(reply *dns.Msg) { reply.Authoritative = false })
+	r.expect(fleetOf(shopURL), "2 open "+alpha)
+}
+
+func TestAReferralThatClaimsAuthority(t *testing.T) {
+	r := newRig(t)
+	r.AddZone("eu.shop.test", r.Beta).Add(r.www.Records("www.eu.shop.test")...)
+	r.quirk("www.eu.shop.test", func(reply *dns.Msg) { reply.Authoritative = !reply.RecursionDesired })
+	r.expect(fleetOf("http://www.eu.shop.test"), "2 open "+beta)
+}
+
+func TestAnExchangerNamedAfterItsDomainWithNoAddress(t *testing.T) {
+	r := newRig(t)
+	r.shop.Add("shop.test MX 10 shop.test", "shop.test MX 20 a.triple.test")
+	f := fleetOf("mx:shop.test")
+	r.verdict(f, r.expect(f, "2 open "+alpha, "1 closed:dns "+alpha), fleet.Degraded)
 }

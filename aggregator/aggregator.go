@@ -65,6 +65,8 @@ type Aggregator struct {
 	memos    map[fleet.ID]*memo
 	pages    publisher
 	prepared bool
+	// behind means that the last step left a backlog.
+	behind bool
 	// listening is since when reports could have been taken and judged without a break.
 	listening fleet.Instant
 	// running is since when this process has been able to take check-ins.
@@ -109,6 +111,9 @@ func (a *Aggregator) Run(ctx context.Context) error {
 		if first {
 			close(a.started)
 		}
+		if a.behind && ctx.Err() == nil {
+			continue
+		}
 		time.Sleep(breather)
 		select {
 		case <-ctx.Done():
@@ -133,7 +138,7 @@ func (a *Aggregator) nudge() {
 // lease, and publishes the result.
 func (a *Aggregator) Step(ctx context.Context) error {
 	now := a.now()
-	if a.failure != nil || a.Stale() {
+	if a.behind = false; a.failure != nil || a.Stale() {
 		a.listening = now
 	}
 	if a.failure != nil {

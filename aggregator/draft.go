@@ -50,7 +50,7 @@ func (p *pass) record(r *pending, judged *memo) {
 	if len(windows) > 0 {
 		outcome = timeline.NewOutcome(v, windows)
 	}
-	changed := d.paint(covered, outcome, v)
+	changed := d.paint(covered, outcome, v, r.timely)
 	for _, voter := range judged.voters {
 		d.standing.Reported[voter.Region] = max(d.standing.Reported[voter.Region], r.Round.End)
 	}
@@ -73,7 +73,7 @@ func (p *pass) record(r *pending, judged *memo) {
 }
 
 // paint reports whether the round told the timeline anything new.
-func (d *draft) paint(round fleet.Round, outcome *timeline.Outcome, v *fleet.Verdict) bool {
+func (d *draft) paint(round fleet.Round, outcome *timeline.Outcome, v *fleet.Verdict, timely bool) bool {
 	holds := func(from, to fleet.Instant) bool {
 		spans := d.watch.Timeline.Within(from, to)
 		return len(spans) == 1 && spans[0].Start <= from && spans[0].End >= to && spans[0].Outcome.Encoded() == outcome.Encoded()
@@ -84,7 +84,8 @@ func (d *draft) paint(round fleet.Round, outcome *timeline.Outcome, v *fleet.Ver
 	if !d.ownTimeline {
 		d.watch.Timeline, d.ownTimeline = slices.Clone(d.watch.Timeline), true
 	}
-	if !holds(round.Start-1, round.Start) {
+	// A backlog comes newest first, so each batch of it begins after a gap that is about to be filled.
+	if !holds(round.Start-1, round.Start) && (timely || v.State != fleet.Up) {
 		d.keepEvidence(round.Start, v)
 	}
 	d.watch.Timeline = d.watch.Timeline.Record(round, outcome)

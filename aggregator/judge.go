@@ -27,7 +27,7 @@ type pass struct {
 }
 
 // lateBatch bounds a pass, so that a backlog cannot delay live alerts.
-const lateBatch = 6000
+const lateBatch = 12_000
 
 func (a *Aggregator) judge(ctx context.Context, now fleet.Instant) error {
 	p := &pass{Aggregator: a, now: now, regionNames: map[int64]string{}, unrevoked: a.mirror.unrevoked(), drafts: map[fleet.ID]*draft{}}
@@ -71,9 +71,7 @@ func (p *pass) committed() {
 	if p.sawFleet {
 		p.OnJudged()
 	}
-	if len(p.judgement.Arrivals) >= lateBatch {
-		p.nudge()
-	}
+	p.behind = len(p.judgement.Arrivals) >= lateBatch
 }
 
 func (p *pass) judgeRounds(ctx context.Context, rounds []*pending) error {

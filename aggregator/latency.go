@@ -70,27 +70,38 @@ func medianDoor(findings *fleet.Findings, encoded []byte) (time.Duration, bool) 
 	return times[len(times)/2], true
 }
 
-// latencySeries returns the last day of each region's steps.
-func (s *fleetState) latencySeries(now fleet.Instant) []snapshot.Latency {
-	var series []snapshot.Latency
-	add := func(step store.LatencyStep) {
-		if step.Start <= now.Add(-fleet.Day) {
-			return
+// extended returns new series with those steps added, oldest first, and without what is a day older than now.
+func extended(series []snapshot.Latency, steps []store.LatencyStep, now fleet.Instant) []snapshot.Latency {
+	recent := func(start fleet.Instant) bool { return start > now.Add(-fleet.Day) }
+	var next []snapshot.Latency
+	for _, old := range series {
+		if first := slices.IndexFunc(old.Points, func(p snapshot.LatencyPoint) bool { return recent(p.Start) }); first >= 0 {
+			next = append(next, snapshot.Latency{Region: old.Region, Points: slices.Clip(old.Points[first:])})
+		}
+	}
+	for _, step := range steps {
+		if !recent(step.Start) {
+			continue
 		}
 		for _, sum := range step.Regions {
-			at := slices.IndexFunc(series, func(l snapshot.Latency) bool { return l.Region == sum.Region })
+			at := slices.IndexFunc(next, func(l snapshot.Latency) bool { return l.Region == sum.Region })
 			if at < 0 {
-				at, series = len(series), append(series, snapshot.Latency{Region: sum.Region, Points: make([]snapshot.LatencyPoint, 0, len(s.latency)+1)})
+				at, next = len(next), append(next, snapshot.Latency{Region: sum.Region, Points: make([]snapshot.LatencyPoint, 0, len(steps))})
 			}
-			series[at].Points = append(series[at].Points, snapshot.LatencyPoint{Start: step.Start, Mean: sum.Sum / time.Duration(sum.Rounds)})
+			next[at].Points = withPoint(next[at].Points, snapshot.LatencyPoint{Start: step.Start, Mean: sum.Sum / time.Duration(sum.Rounds)})
 		}
 	}
-	for _, step := range s.latency {
-		if step.Start < s.standing.Latency.Start || s.standing.Latency.Start == 0 {
-			add(step)
-		}
+	slices.SortFunc(next, func(a, b snapshot.Latency) int { return cmp.Compare(a.Region, b.Region) })
+	return next
+}
+
+// withPoint grows a full series by exactly one point, since there are very many of them.
+func withPoint(points []snapshot.LatencyPoint, point snapshot.LatencyPoint) []snapshot.LatencyPoint {
+	switch {
+	case len(points) > 0 && points[len(points)-1].Start >= point.Start:
+		return points
+	case len(points) == cap(points):
+		return slices.Concat(points, []snapshot.LatencyPoint{point})
 	}
-	add(s.standing.Latency)
-	slices.SortFunc(series, func(a, b snapshot.Latency) int { return cmp.Compare(a.Region, b.Region) })
-	return series
+	return append(points, point)
 }

@@ -6,6 +6,7 @@ import (
 	"maps"
 	"slices"
 
+	"ajar/aggregator/snapshot"
 	"ajar/aggregator/timeline"
 	"ajar/fleet"
 	"ajar/store"
@@ -38,8 +39,8 @@ type fleetState struct {
 	timeline timeline.Timeline
 	standing *store.Standing
 	verdict  *fleet.Verdict
-	// latency holds the finished steps, oldest first.
-	latency   []store.LatencyStep
+	// latency holds the steps that are finished.
+	latency   []snapshot.Latency
 	incidents []fleet.Incident
 }
 
@@ -107,8 +108,8 @@ func (m *mirror) apply(c store.Changes) {
 	}
 	for id, steps := range byFleet(c.Latencies) {
 		state := edit(id)
-		state.latency = merged(state.latency, steps, func(s store.LatencyStep) int { return s.Slot })
-		slices.SortFunc(state.latency, func(a, b store.LatencyStep) int { return cmp.Compare(a.Start, b.Start) })
+		slices.SortFunc(steps, func(a, b store.LatencyStep) int { return cmp.Compare(a.Start, b.Start) })
+		state.latency = extended(state.latency, steps, steps[len(steps)-1].Start)
 	}
 	for id, incidents := range m.applyIncidents(c.Incidents) {
 		state := edit(id)

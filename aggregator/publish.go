@@ -76,10 +76,13 @@ func (a *Aggregator) publishPage(org store.Org, p store.Page, fleets []*snapshot
 		fresh.Incidents = last.fresh.Incidents
 		return newPage(fresh)
 	}
-	fresh.Incidents = slices.DeleteFunc(slices.Clone(a.mirror.incidents[org.ID]), func(i fleet.Incident) bool {
+	hidden := func(i fleet.Incident) bool {
 		state := a.mirror.fleets[i.Fleet]
 		return i.Fleet != 0 && (state.Removed() || !p.Shows(state.Fleet.Fleet.Name))
-	})
+	}
+	if fresh.Incidents = a.mirror.incidents[org.ID]; slices.ContainsFunc(fresh.Incidents, hidden) {
+		fresh.Incidents = slices.DeleteFunc(slices.Clone(fresh.Incidents), hidden)
+	}
 	return newPage(fresh)
 }
 

@@ -200,3 +200,15 @@ func TestAnAggregatorsClockGoesBack(t *testing.T) {
 	equal(t, "state", r.shown().State, fleet.Unknown)
 	r.expect("fleet.unknown")
 }
+
+func TestLatencyKeepsADayOfSteps(t *testing.T) {
+	r := newRig(t, 2, trio())
+	for range 30 {
+		r.rounds(1)
+		r.skip(time.Hour)
+	}
+	r.rounds(1)
+	series := r.shown().Latency
+	equal(t, "regions and points", fmt.Sprint(len(series), series[1].Region, len(series[1].Points)), "2gcp24")
+	equal(t, "the newest point is the step under way", r.now.Sub(series[0].Points[23].Start) < 15*time.Minute && series[0].Points[23].Mean > 0, true)
+}

@@ -7,6 +7,7 @@ import (
 	"ajar/aggregator/snapshot"
 	"ajar/aggregator/watch"
 	"ajar/fleet"
+	"ajar/store"
 )
 
 type shownFleet struct {
@@ -41,7 +42,8 @@ func (a *Aggregator) showFleet(state *fleetState, now fleet.Instant) *snapshot.F
 		}
 		return now <= lapses
 	}
-	shown := &snapshot.Fleet{ID: state.ID, Config: config, Verdict: state.verdict, Timeline: state.timeline, Until: now, Latency: state.latencySeries(now)}
+	shown := &snapshot.Fleet{ID: state.ID, Config: config, Verdict: state.verdict, Timeline: state.timeline, Until: now}
+	shown.Latency = extended(state.latency, []store.LatencyStep{standing.Latency}, now)
 	if round := standing.Round; round.End != 0 {
 		shown.Round, shown.Checked = round, max(round.Start, min(state.Since, round.End))
 		shown.Lapsed = !current(round.End) || round.Start > now.Add(2*watch.ClockSkew)

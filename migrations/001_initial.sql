@@ -107,7 +107,7 @@ CREATE TABLE arrivals (
     region_id   INTEGER NOT NULL,
     late        INTEGER NOT NULL
 );
-CREATE INDEX arrivals_by_lateness ON arrivals (late, id);
+CREATE INDEX arrivals_in_time ON arrivals (id) WHERE late = 0;
 
 CREATE TABLE spans (
     fleet_id   BIGINT NOT NULL,

@@ -25,6 +25,10 @@ type dialect struct {
 	// schema rewrites a migration.
 	schema         *strings.Replacer
 	consistentRead sql.IsolationLevel
+	// SQLite spends more on parsing an insert than on running it, so it runs one small statement
+	// many times. PostgreSQL pays for each round trip, and PgBouncer forbids named statements.
+	keepsStatements  bool
+	rowsPerStatement int
 	// limitIdling and allowIdling last for one transaction.
 	limitIdling, allowIdling string
 	// lockSchema makes concurrent migrations take turns.
@@ -36,6 +40,7 @@ type dialect struct {
 }
 
 var sqlite = dialect{
+	keepsStatements: true, rowsPerStatement: 25,
 	placeholders: func(query string) string { return query },
 	schema: strings.NewReplacer(
 		"BIGINT GENERATED ALWAYS AS IDENTITY PRIMARY KEY", "INTEGER PRIMARY KEY AUTOINCREMENT",
@@ -46,9 +51,10 @@ var sqlite = dialect{
 
 // Nothing here outlives a transaction, so it all works behind PgBouncer in any mode.
 var postgres = dialect{
-	placeholders:   numberPlaceholders,
-	schema:         strings.NewReplacer(),
-	consistentRead: sql.LevelRepeatableRead,
+	rowsPerStatement: 250,
+	placeholders:     numberPlaceholders,
+	schema:           strings.NewReplacer(),
+	consistentRead:   sql.LevelRepeatableRead,
 	// A process frozen in a transaction would otherwise hold its locks, the lease's among them.
 	limitIdling: `SET LOCAL idle_in_transaction_session_timeout = '4s'`,
 	allowIdling: `SET LOCAL idle_in_transaction_session_timeout = 0`,

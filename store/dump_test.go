@@ -22,6 +22,8 @@ func export(t *testing.T, s *Store) []byte {
 	return dump.Bytes()
 }
 
+const storedReports = 101
+
 // filled returns a database with something of every kind in it.
 func filled(t *testing.T, open open) *Store {
 	s := migrated(t, open)
@@ -29,7 +31,7 @@ func filled(t *testing.T, open open) *Store {
 	must(s.AddRegion(t.Context(), "aws", noon))
 	check(t, commit(t, s, lead(t, s, "a"), sampleJudgement()))
 	check(t, s.Subscribe(t.Context(), Operator, OperatorSlug, "visitor@example.com", noon, func(string) fleet.Event { return fleet.Event{ID: "ask"} }))
-	for i := range fleet.Instant(rowsPerStatement + 1) {
+	for i := range fleet.Instant(storedReports) {
 		addReport(t, s, noon+i*30_000, 1, "findings", i%2 == 0)
 	}
 	return s
@@ -104,5 +106,5 @@ func testStoredExport(t *testing.T, open open) {
 	equal(t, "fleets", []*fleet.Fleet{got.Fleets[0].Fleet, got.Fleets[1].Fleet}, configOf("web", "mail").Fleets)
 	equal(t, "spans", got.Spans, want.Spans)
 	equal(t, "incidents", got.Incidents, want.Incidents)
-	equal(t, "reports", len(must(s.Arrivals(t.Context(), 1000))), rowsPerStatement+1)
+	equal(t, "reports", len(must(s.Arrivals(t.Context(), 1000))), storedReports)
 }

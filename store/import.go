@@ -23,6 +23,8 @@ var errNotExport = errors.New("the input is not an export of Ajar's; make one wi
 // length from being believed.
 const mostRowBytes = 64 << 20
 
+const rowsAtOnce = 250
+
 // Import loads an export into an empty database, in one transaction: a dump that is cut off
 // or damaged changes nothing. Rows go into the schema that they came from, which is then migrated.
 func (s *Store) Import(ctx context.Context, r io.Reader, progress Progress) error {
@@ -123,7 +125,7 @@ func (in *dumpReader) loadTable(progress Progress) bool {
 		var rows [][]any
 		rows, more = in.readRows(len(table.Columns))
 		insert(in.q, table.Name+" ("+strings.Join(table.Columns, ", ")+")", rows, ``, func(row []any) []any { return row })
-		if !more || in.rows%progressEvery < rowsPerStatement {
+		if !more || in.rows%progressEvery < rowsAtOnce {
 			progress(table.Name, in.rows)
 		}
 	}
@@ -131,7 +133,7 @@ func (in *dumpReader) loadTable(progress Progress) bool {
 }
 
 func (in *dumpReader) readRows(columns int) (rows [][]any, more bool) {
-	for len(rows) < rowsPerStatement {
+	for len(rows) < rowsAtOnce {
 		var row []any
 		if !in.next(&row) || len(row) == 0 {
 			return rows, false

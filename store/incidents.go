@@ -32,6 +32,24 @@ func (s *Store) Incidents(ctx context.Context, org OrgID) (incidents []Incident,
 	return incidents, err
 }
 
+// Incident reads one of an organisation's incidents and the name of its fleet, or fails with ErrNotFound.
+func (s *Store) Incident(ctx context.Context, org OrgID, id string) (incident fleet.Incident, fleetName string, err error) {
+	err = s.peek(ctx, "reading an incident", func(q *queries) {
+		incident = q.incident(org, id).Incident
+		q.query(`SELECT name FROM fleets WHERE id = ?`, incident.Fleet).into(&fleetName)
+	})
+	return incident, fleetName, err
+}
+
+func (q *queries) incident(org OrgID, id string) Incident {
+	found := q.incidents(`org_id = ? AND id = ?`, org, text(id))
+	if len(found) == 0 {
+		q.fail(ErrNotFound)
+		return Incident{}
+	}
+	return found[0]
+}
+
 // AddIncident stores an incident that a person opened, and the notice of it for subscribers.
 func (s *Store) AddIncident(ctx context.Context, incident Incident, notice fleet.Event) error {
 	return s.write(ctx, "opening the incident", func(q *queries) { q.saveByHand(incident, notice, q.nextSeq()) })
@@ -46,13 +64,12 @@ func (q *queries) saveByHand(incident Incident, notice fleet.Event, seq Seq) {
 func (s *Store) EditIncident(ctx context.Context, org OrgID, id string, edit func(*fleet.Incident) (fleet.Event, error)) error {
 	return s.write(ctx, fmt.Sprintf("updating incident %q", id), func(q *queries) {
 		seq := q.nextSeq()
-		found := q.incidents(`org_id = ? AND id = ?`, org, text(id))
-		if len(found) == 0 {
-			q.fail(ErrNotFound)
+		incident := q.incident(org, id)
+		if q.err != nil {
 			return
 		}
-		notice, err := edit(&found[0].Incident)
+		notice, err := edit(&incident.Incident)
 		q.fail(err)
-		q.saveByHand(found[0], notice, seq)
+		q.saveByHand(incident, notice, seq)
 	})
 }

@@ -3,6 +3,7 @@ package store
 import (
 	"context"
 	"slices"
+	"strings"
 
 	"ajar/aggregator/timeline"
 	"ajar/fleet"
@@ -59,8 +60,13 @@ func (s *Store) Commit(ctx context.Context, fence Fence, j *Judgement) error {
 		for chunk := range slices.Chunk(j.Arrivals, idsPerStatement) {
 			q.run(`DELETE FROM arrivals WHERE id IN ` + numbers(chunk))
 		}
-		for _, span := range j.DeletedSpans {
-			q.run(`DELETE FROM spans WHERE fleet_id = ? AND span_start = ?`, span.Fleet, span.Value)
+		for chunk := range slices.Chunk(j.DeletedSpans, q.dialect.rowsPerStatement) {
+			var args []any
+			for _, span := range chunk {
+				args = append(args, int64(span.Fleet), int64(span.Value))
+			}
+			const one = `fleet_id = ? AND span_start = ?`
+			q.run(`DELETE FROM spans WHERE `+one+strings.Repeat(` OR `+one, len(chunk)-1), args...)
 		}
 		q.saveChanges(j.Changes)
 		insert(q, `evidence (fleet_id, round_start, body)`, j.Evidence, `ON CONFLICT (fleet_id, round_start) DO UPDATE SET body = excluded.body`,

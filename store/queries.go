@@ -20,9 +20,12 @@ type queries struct {
 	on  interface {
 		ExecContext(ctx context.Context, query string, args ...any) (sql.Result, error)
 		QueryContext(ctx context.Context, query string, args ...any) (*sql.Rows, error)
+		PrepareContext(ctx context.Context, query string) (*sql.Stmt, error)
 	}
-	dialect dialect
-	err     error
+	// prepared is nil unless statements are kept, which is for the length of a transaction.
+	prepared map[string]*sql.Stmt
+	dialect  dialect
+	err      error
 }
 
 func (q *queries) fail(err error) {
@@ -36,16 +39,30 @@ func (q *queries) run(query string, args ...any) int64 {
 	if q.err != nil || query == "" {
 		return 0
 	}
-	if len(args) > 0 {
-		query = q.dialect.placeholders(query)
-	}
-	result, err := q.on.ExecContext(q.ctx, query, args...)
+	result, err := q.exec(query, args)
 	if q.fail(err); err != nil {
 		return 0
 	}
 	changed, err := result.RowsAffected()
 	q.fail(err)
 	return changed
+}
+
+func (q *queries) exec(query string, args []any) (sql.Result, error) {
+	if len(args) == 0 {
+		return q.on.ExecContext(q.ctx, query)
+	}
+	if q.prepared == nil {
+		return q.on.ExecContext(q.ctx, q.dialect.placeholders(query), args...)
+	}
+	if q.prepared[query] == nil {
+		statement, err := q.on.PrepareContext(q.ctx, q.dialect.placeholders(query))
+		if err != nil {
+			return nil, err
+		}
+		q.prepared[query] = statement
+	}
+	return q.prepared[query].ExecContext(q.ctx, args...)
 }
 
 // selection is a query that has yet to run.
@@ -88,13 +105,11 @@ func (s selection) into(columns ...any) bool {
 	return found
 }
 
-// rowsPerStatement keeps well under both databases' limits on parameters.
-const rowsPerStatement = 100
-
 // insert writes rows in a few large statements: "INSERT INTO table VALUES rows conflict".
 func insert[T any](q *queries, table string, rows []T, conflict string, values func(T) []any) {
-	for chunk := range slices.Chunk(rows, rowsPerStatement) {
-		var args []any
+	var args []any
+	for chunk := range slices.Chunk(rows, q.dialect.rowsPerStatement) {
+		args = args[:0]
 		for _, row := range chunk {
 			args = append(args, values(row)...)
 		}

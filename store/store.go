@@ -59,6 +59,9 @@ func (s *Store) transact(ctx context.Context, what string, db *sql.DB, options *
 	}
 	defer tx.Rollback() //nolint:errcheck // it fails only after a commit, or with the connection
 	q := &queries{ctx: ctx, on: tx, dialect: s.dialect}
+	if s.dialect.keepsStatements {
+		q.prepared = map[string]*sql.Stmt{}
+	}
 	if work(q); q.err != nil {
 		return during(what, q.err)
 	}

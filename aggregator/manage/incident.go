@@ -115,7 +115,7 @@ type Listed struct {
 	FleetName string
 }
 
-// Incidents lists the incidents, newest first.
+// Incidents reads every incident, newest first, those of removed fleets too. An Overview has the others in memory.
 func (d Desk) Incidents(ctx context.Context) ([]Listed, error) {
 	if err := d.need(store.Viewer); err != nil {
 		return nil, err
@@ -139,15 +139,14 @@ func (d Desk) Incidents(ctx context.Context) ([]Listed, error) {
 
 // Evidence returns an incident, and the evidence for each change of state during it.
 func (d Desk) Evidence(ctx context.Context, id string) (Listed, []store.Evidence, error) {
-	incidents, err := d.Incidents(ctx)
-	if err != nil {
+	if err := d.need(store.Viewer); err != nil {
 		return Listed{}, nil, err
 	}
-	i := slices.IndexFunc(incidents, func(l Listed) bool { return l.ID == id })
-	if i < 0 {
-		return Listed{}, nil, refusal.NotFound("There is no such incident.")
+	found, name, err := d.Store.Incident(ctx, d.Org, id)
+	if err != nil {
+		return Listed{}, nil, orMissing(err, "incident")
 	}
-	incident := incidents[i]
+	incident := Listed{Incident: found, FleetName: name}
 	evidence, err := d.Store.Evidence(ctx, incident.Fleet, incident.Start, cmp.Or(incident.End, fleet.At(d.Now())))
 	return incident, evidence, err
 }

@@ -46,11 +46,18 @@ func showIncident(i manage.Listed) Incident {
 }
 
 func (c caller) listIncidents(ctx context.Context, in *Paging) (List[Incident], error) {
-	all, err := c.Incidents(ctx)
+	o, err := c.Overview(ctx)
 	if err != nil {
 		return List[Incident]{}, err
 	}
-	return pageOf(in, all, func(i manage.Listed) string { return newestFirst(i.Start, i.ID) }, showIncident)
+	names := make(map[fleet.ID]string, len(o.Fleets))
+	for _, f := range o.Fleets {
+		names[f.ID] = f.Config.Name
+	}
+	return pageOfSorted(in, o.Live.Incidents, func(i fleet.Incident) string { return newestFirst(i.Start, i.ID) },
+		func(i fleet.Incident) Incident {
+			return showIncident(manage.Listed{Incident: i, FleetName: names[i.Fleet]})
+		})
 }
 
 // NewIncident opens an incident.

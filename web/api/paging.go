@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"sort"
 	"strconv"
 	"strings"
 
@@ -42,10 +43,22 @@ func (p Paging) after() (string, error) {
 // pageOf orders a whole list by a unique key and cuts one page from it. A cursor holds
 // a key, not a place, so that nothing is skipped when earlier items go.
 func pageOf[From, To any](p *Paging, all []From, key func(From) string, show func(From) To) (List[To], error) {
+	type keyed struct {
+		key  string
+		item *From
+	}
+	sorted := make([]keyed, len(all))
+	for i := range all {
+		sorted[i] = keyed{key(all[i]), &all[i]}
+	}
+	slices.SortFunc(sorted, func(a, b keyed) int { return strings.Compare(a.key, b.key) })
+	return pageOfSorted(p, sorted, func(k keyed) string { return k.key }, func(k keyed) To { return show(*k.item) })
+}
+
+// pageOfSorted is pageOf for a list that is in the order of its keys already.
+func pageOfSorted[From, To any](p *Paging, all []From, key func(From) string, show func(From) To) (List[To], error) {
 	after, err := p.after()
-	rest := slices.DeleteFunc(slices.Clone(all), func(item From) bool { return key(item) <= after })
-	slices.SortFunc(rest, func(a, b From) int { return strings.Compare(key(a), key(b)) })
-	return cut(p, rest, key, show), err
+	return cut(p, all[sort.Search(len(all), func(i int) bool { return key(all[i]) > after }):], key, show), err
 }
 
 // pageOfLog reads one page of rows that the database numbers, newest first.

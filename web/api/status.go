@@ -20,6 +20,7 @@ func (r routes) status() {
 // FleetStatus is how a fleet is doing.
 type FleetStatus struct {
 	FleetSummary
+	At              time.Time `json:"at" doc:"The server's clock."`
 	CheckedAt       time.Time `json:"checked_at,omitzero" doc:"The start of the newest round judged."`
 	CheckedRevision int64     `json:"checked_revision" doc:"The revision that was probed in that round."`
 	IntervalSeconds float64   `json:"interval_seconds"`
@@ -71,7 +72,7 @@ func (c caller) getStatus(ctx context.Context, in *byName) (FleetStatus, error) 
 	}
 	v, now := f.Verdict, o.Live.At
 	status := FleetStatus{
-		FleetSummary: summarise(o, f), CheckedAt: moment(f.Checked), CheckedRevision: v.Revision,
+		FleetSummary: summarise(o, f), At: c.Office.Now().UTC(), CheckedAt: moment(f.Checked), CheckedRevision: v.Revision,
 		IntervalSeconds: f.Config.Interval.Seconds(), UpAfter: f.Config.UpAfter, Uptime: uptimes(f),
 		Hosts:        each(v.Hosts, func(h fleet.HostVerdict) HostState { return hostState(f, h) }),
 		Doors:        each(v.Doors, func(d fleet.DoorVerdict) Door { return currentDoor(f, d) }),
@@ -117,12 +118,17 @@ func (c caller) listCertificates(ctx context.Context, in *Paging) (List[Certific
 	if err != nil {
 		return List[Certificate]{}, err
 	}
-	var all []Certificate
+	type served struct {
+		by *fleet.Fleet
+		*fleet.Sighting
+	}
+	var all []served
 	for _, f := range o.Fleets {
-		for _, s := range f.Verdict.Certificates {
-			all = append(all, Certificate{f.Config.Name, s.Describe(o.Live.At), f.Config.CertWarning.Expiring(s.Certificate, o.Live.At)})
+		for i := range f.Verdict.Certificates {
+			all = append(all, served{f.Config, &f.Verdict.Certificates[i]})
 		}
 	}
-	key := func(c Certificate) string { return oldestFirst(fleet.At(c.NotAfter), c.Fleet+" "+c.Fingerprint) }
-	return pageOf(in, all, key, func(c Certificate) Certificate { return c })
+	return pageOf(in, all, func(s served) string { return oldestFirst(s.NotAfter, s.by.Name+" "+s.Fingerprint) }, func(s served) Certificate {
+		return Certificate{s.by.Name, s.Describe(o.Live.At), s.by.CertWarning.Expiring(s.Certificate, o.Live.At)}
+	})
 }

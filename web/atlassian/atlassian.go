@@ -82,6 +82,10 @@ var gravity = []string{"maintenance", "minor", "major", "critical"}
 
 func (s source) components() []component {
 	components := make([]component, len(s.page.Fleets))
+	// Each component's description looks through the incidents, of which only the open ones matter.
+	current := *s.page
+	current.Incidents = slices.DeleteFunc(slices.Clone(current.Incidents), func(i fleet.Incident) bool { return !i.Ongoing() })
+	s.page = &current
 	for i, f := range s.page.Fleets {
 		components[i] = s.component(f)
 	}

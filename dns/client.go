@@ -111,6 +111,7 @@ type Session struct {
 	objections  memo.Map[question, Answer]
 	controls    memo.Map[path, bool]
 	recursion   memo.Map[string, bool]
+	reaches     memo.Map[string, reach]
 
 	// mu guards heard and audits.
 	mu sync.Mutex

@@ -2,10 +2,8 @@ package dns
 
 import (
 	"context"
-	"crypto/rand"
 	"errors"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/miekg/dns"
@@ -74,42 +72,37 @@ func (s *Session) blindTo(zone string, servers []Server) fleet.Blindness {
 	switch {
 	case len(families) == 0 && !s.resolverWorks(zone):
 		return fleet.NoResolver
-	case len(families) == 0, heard:
+	case len(families) == 0, heard, s.anyControl(zone, families):
 		return ""
-	}
-	passed := make(chan bool, len(families))
-	for _, family := range families {
-		go func() { passed <- s.Control(zone, family) }()
-	}
-	for range families {
-		if <-passed {
-			return ""
-		}
 	}
 	return Lacking(families[0])
 }
 
-// resolverReaches reports whether the resolver gets an answer from a zone's servers now.
-// It asks for a name that no cache can hold, with validation off so that none is inferred
-// from cached NSEC records either (RFC 8198).
-func (s *Session) resolverReaches(zone string) bool {
-	return s.recursion.Do("under "+zone, func() bool {
-		name := strings.TrimSuffix("ajar-"+strings.ToLower(rand.Text()[:12])+"."+zone, ".")
-		_, err := s.client.recurse(s.ctx, s.controlPatience(), query{name: name, kind: dns.TypeA, unchecked: true, control: true})
-		return err == nil
-	})
+func (s *Session) anyControl(name string, families []fleet.Family) bool {
+	passed := make(chan bool, len(families))
+	for _, family := range families {
+		go func() { passed <- s.Control(name, family) }()
+	}
+	for range families {
+		if <-passed {
+			return true
+		}
+	}
+	return false
 }
 
 // resolverWorks reports whether the resolver still answers for a name's TLD, or for the
 // root where there is no such TLD.
 func (s *Session) resolverWorks(name string) bool {
 	tld := lastLabel(name)
-	return s.recursion.Do("for "+tld, func() bool {
+	return s.recursion.Do(tld, func() bool {
 		knows := func(zone string) bool {
 			reply, err := s.client.recurse(s.ctx, s.controlPatience(), query{name: zone, kind: dns.TypeNS, control: true})
 			return err == nil && len(only[*dns.NS](reply.Answer)) > 0
 		}
-		return s.resolverReaches(tld) && (knows(tld) || knows(""))
+		// With a denial that may be old, it takes a direct answer to show that the network is there.
+		reached := s.resolverReaches(tld)
+		return (reached == afresh || reached == fromCache && s.anyControl(tld, bothFamilies)) && (knows(tld) || knows(""))
 	})
 }
 

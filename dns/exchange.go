@@ -84,6 +84,8 @@ type query struct {
 	kind uint16
 	// recurse is for resolvers, and unchecked tells them not to validate (the CD bit).
 	recurse, unchecked bool
+	// signed asks for DNSSEC records too (the DO bit).
+	signed bool
 	// control marks a question of the prober's own, about its sight.
 	control bool
 }
@@ -92,7 +94,7 @@ func (q query) message(edns bool) *dns.Msg {
 	m := new(dns.Msg).SetQuestion(q.name+".", q.kind)
 	m.RecursionDesired, m.CheckingDisabled = q.recurse, q.unchecked
 	if edns {
-		m.SetEdns0(ednsSize, false)
+		m.SetEdns0(ednsSize, q.signed)
 	}
 	return m
 }

@@ -99,6 +99,10 @@ func (s *Session) viaProviders(providers []*provider, q Query) []Route {
 }
 
 func (s *Session) askAll(providers []*provider, q Query) (routes []Route, subzone *Zone) {
+	if len(providers) == 1 {
+		routes = s.routes(providers[0], q)
+		return routes, routes[0].subzone()
+	}
 	results := make(chan []Route, len(providers))
 	for _, p := range providers {
 		go func() { results <- s.routes(p, q) }()
@@ -129,7 +133,7 @@ func (s *Session) cutOff(routes []Route) bool {
 		return false
 	}
 	return slices.ContainsFunc(answers, func(a Answer) bool { return a.Blindness != "" }) ||
-		all(answers, func(a Answer) bool { return a.failure <= truncated }) && s.resolverReaches(answers[0].unheard.zone)
+		all(answers, func(a Answer) bool { return a.failure <= truncated }) && s.resolverReaches(answers[0].unheard.zone) == afresh
 }
 
 // vet starts asking the resolver about a route, while its addresses are being tried.

@@ -5,6 +5,7 @@ import (
 	"net"
 	"net/http"
 	"net/netip"
+	"strings"
 	"testing"
 
 	"github.com/miekg/dns"
@@ -13,14 +14,14 @@ import (
 	"ajar/internal/simnet"
 )
 
-// quirk changes every reply over UDP about a name, as an odd nameserver would have sent it.
+// quirk changes every reply over UDP about names with a prefix, as an odd server would have sent it.
 // The resolver's replies are those with RecursionDesired.
-func (r *rig) quirk(name string, edit func(reply *dns.Msg)) {
+func (r *rig) quirk(prefix string, edit func(reply *dns.Msg)) {
 	dial := r.options.Network.Dial
 	r.options.Network.Dial = func(ctx context.Context, network string, to netip.AddrPort) (net.Conn, error) {
 		conn, err := dial(ctx, network, to)
 		if err == nil && network == "udp" {
-			conn = quirkyConn{conn, name + ".", edit}
+			conn = quirkyConn{conn, prefix, edit}
 		}
 		return conn, err
 	}
@@ -28,14 +29,14 @@ func (r *rig) quirk(name string, edit func(reply *dns.Msg)) {
 
 type quirkyConn struct {
 	net.Conn
-	name string
-	edit func(*dns.Msg)
+	prefix string
+	edit   func(*dns.Msg)
 }
 
 func (c quirkyConn) Read(into []byte) (int, error) {
 	n, err := c.Conn.Read(into)
 	var reply dns.Msg
-	if err != nil || reply.Unpack(into[:n]) != nil || reply.Question[0].Name != c.name {
+	if err != nil || reply.Unpack(into[:n]) != nil || !strings.HasPrefix(reply.Question[0].Name, c.prefix) {
 		return n, err
 	}
 	c.edit(&reply)
@@ -144,4 +145,34 @@ func TestAnExchangerNamedAfterItsDomainWithNoAddress(t *testing.T) {
 	r.shop.Add("shop.test MX 10 shop.test", "shop.test MX 20 a.triple.test")
 	f := fleetOf("mx:shop.test")
 	r.verdict(f, r.expect(f, "2 open "+alpha, "1 closed:dns "+alpha), fleet.Degraded)
+}
+
+// denyFromCache makes the resolver deny made-up names as Unbound does, from an NSEC record of that age in seconds.
+func (r *rig) denyFromCache(age uint32) {
+	r.quirk("ajar-", func(reply *dns.Msg) {
+		reply.Rcode, reply.Ns = dns.RcodeNameError, []dns.RR{&dns.RRSIG{
+			Hdr:         dns.RR_Header{Name: "test.", Rrtype: dns.TypeRRSIG, Class: dns.ClassINET, Ttl: 300 - age},
+			TypeCovered: dns.TypeNSEC, OrigTtl: 300, SignerName: "test.",
+		}}
+	})
+}
+
+func TestADenialFromTheResolversCacheHidesNoDarkProvider(t *testing.T) {
+	t.Parallel()
+	for age, want := range map[uint32]string{0: "2 open system", 60: "1 closed:dns " + alpha} {
+		t.Run(want, func(t *testing.T) {
+			r := newRig(t)
+			r.denyFromCache(age)
+			r.Block(simnet.Fault{Target: "alpha", Region: region, Effect: simnet.Refuse})
+			r.expect(fleetOf(shopURL), want)
+		})
+	}
+}
+
+func TestADenialFromTheResolversCacheIsNoSignOfAnUplink(t *testing.T) {
+	r := newRig(t)
+	r.denyFromCache(60)
+	r.Block(simnet.Fault{Target: "alpha", Effect: simnet.Refuse})
+	r.Block(simnet.Fault{Target: simnet.Nameservers, Region: region, Effect: simnet.NoRoute})
+	r.expect(fleetOf(shopURL), "1 unknown:resolver")
 }

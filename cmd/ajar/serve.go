@@ -103,6 +103,7 @@ func (c *serveCommand) Run(ctx context.Context, log *slog.Logger) (err error) {
 	if o.File == "" && len(o.Targets) == 0 && c.absent() != nil {
 		log.Warn("there is nothing to probe yet; give a target, such as `ajar serve example.com`, or -f FILE")
 	}
+	go serve.PaceCollector(ctx)
 	return serve.Run(ctx, o)
 }
 

@@ -188,9 +188,9 @@ func (w walk) timer() {
 
 func (w walk) maintenance() {
 	w.follow("Maintenance")
-	w.fill("title", "Kernel updates", "start", "2099-03-20T22:00")
+	w.fill("fleet", "shop.test", "title", "Kernel updates", "start", "2099-03-20T22:00")
 	w.follow("Save")
-	w.fill("title", "New disk")
+	w.fill("fleet", "shop.test", "title", "New disk")
 	w.follow("Save")
 	w.see("maintenance", "New disk", "Ends in", "20 Mar 2099")
 	w.follow("End now")
@@ -250,6 +250,10 @@ func (w walk) guest() {
 	w.see("reset")
 	w.fill("password", "another long password")
 	w.follow("Set the password")
+	w.As(browsertest.Visitor{Width: phone.Width, NoScript: true})
+	w.click("Menu")
+	w.photograph("menu")
 	w.follow("Fleets")
+	w.As(desktop)
 	w.see("fleets", "2 fleets")
 }

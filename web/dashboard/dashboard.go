@@ -30,7 +30,7 @@ type Options struct {
 
 const (
 	// A member's form may hold a fleet's YAML, or a photograph picked as a logo by mistake.
-	mostMemberBytes, mostOtherBytes = 8 << 20, 16 << 10
+	mostMemberBytes, mostOtherBytes = 4 << 20, 16 << 10
 	// patience outlasts a survey or a test alert, and ends the wait for a database that has gone silent.
 	patience = 40 * time.Second
 )

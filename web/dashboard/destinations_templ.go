@@ -209,7 +209,7 @@ func newDestinationPage(v *visit, c channel) templ.Component {
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		templ_7745c5c3_Err = heading("Alerts by "+c.title, "").Render(ctx, templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = heading(c.title, "A new alert destination.").Render(ctx, templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}

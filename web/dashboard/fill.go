@@ -109,7 +109,7 @@ func (v *visit) targets(stored []fleetfile.TargetSpec) (targets []fleetfile.Targ
 		if was, err := strconv.Atoi(row.was); err == nil && was >= 0 && was < len(stored) {
 			t = stored[was]
 		}
-		t.URL, t.Status = row.url, strings.Fields(strings.ReplaceAll(row.status, ",", " "))
+		t.URL, t.Status = row.url, split(row.status)
 		if row.contains != oneLine(t.Contains) {
 			t.Contains = row.contains
 		}

@@ -16,8 +16,8 @@ const (
 	mostOfAKind = 6
 	// mostOnHome is how many fleets Home lists.
 	mostOnHome = 8
-	// recentDeliveries is how far back Home looks for alerts that did not arrive.
-	recentDeliveries = 200
+	// Home looks this far back for alerts that did not arrive, so that it does not nag for ever.
+	recentDeliveries, recently = 200, 7 * fleet.Day
 )
 
 // concern is something that needs attention, and where to give it.
@@ -33,7 +33,6 @@ func showHome(v *visit) error {
 	}
 	fleets := v.byUrgency(v.org.Fleets)
 	concerns := slices.Concat(v.fleetConcerns(fleets), v.incidentConcerns(), v.deliveryConcerns(deliveries), v.certificateConcerns(), v.domainConcerns(), v.regionConcerns())
-	// An unknown fleet is graver than a degraded one, but advice comes last.
 	slices.SortStableFunc(concerns, func(a, b concern) int { return cmp.Compare(a.tone.Urgency(), b.tone.Urgency()) })
 	if len(fleets) > 0 && len(v.org.Destinations) == 0 {
 		concerns = append(concerns, concern{view.Degraded, "Nobody is told when something breaks", "There is no alert destination yet.", v.link("/destinations")})
@@ -87,6 +86,7 @@ func (v *visit) incidentConcerns() []concern {
 }
 
 func (v *visit) deliveryConcerns(deliveries []manage.Delivery) (concerns []concern) {
+	deliveries = only(deliveries, func(d manage.Delivery) bool { return v.Office.Now().Sub(d.Event.Timestamp) < recently })
 	add := func(tone view.Tone, fate string, failed []manage.Delivery) {
 		if len(failed) > 0 {
 			concerns = append(concerns, concern{tone, fleet.Count(len(failed), "recent alert") + fate, sentence("The latest was for the " + failed[0].To + ": " + failed[0].Problem), v.link("/deliveries")})

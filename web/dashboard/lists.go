@@ -74,8 +74,8 @@ func (v *visit) fleetField(none string) field {
 		in.code, in.hint, in.placeholder = true, "Its name.", none
 		return in
 	}
-	if none != "" {
-		in.options = []option{{label: none}}
+	if none != "" || len(v.org.Fleets) > 1 {
+		in.options = []option{{label: cmp.Or(none, "Choose one")}}
 	}
 	for _, f := range v.org.Fleets {
 		in.options = append(in.options, option{value: f.Config.Name, label: titleOf(f.Config)})

@@ -123,6 +123,12 @@ func (v *visit) text(name string) string { return strings.TrimSpace(v.lines(name
 func (v *visit) lines(name string) string { return strings.ReplaceAll(v.posted.Get(name), "\r\n", "\n") }
 
 // words reads a list, whether it came from tick boxes or was typed with spaces or commas.
-func (v *visit) words(name string) []string {
-	return strings.Fields(strings.ReplaceAll(strings.Join(v.posted[name], " "), ",", " "))
+func (v *visit) words(name string) []string { return split(strings.Join(v.posted[name], " ")) }
+
+// split also takes a list in brackets, as the file's messages suggest it.
+func split(list string) []string {
+	if inner, bracketed := strings.CutPrefix(list, "["); bracketed && strings.HasSuffix(inner, "]") {
+		list = strings.TrimSuffix(inner, "]")
+	}
+	return strings.Fields(strings.ReplaceAll(list, ",", " "))
 }

@@ -232,6 +232,10 @@ func (s *schedule) checkOutages(events []fleet.Event) error {
 			return fmt.Errorf("rounds %v were announced, with only %d down", p, bad)
 		}
 	}
+	return s.checkNoneMissed(announced)
+}
+
+func (s *schedule) checkNoneMissed(announced []period) error {
 	for from := 0; from < faultyRounds; from++ {
 		outage := period{from, from}
 		for s.down(outage.to) {

@@ -71,23 +71,27 @@ func TestAWindowCutsSpans(t *testing.T) {
 	}
 }
 
+// randomRounds returns rounds in no order, and the outcome that each instant should end with.
+func randomRounds(random *rand.Rand) (rounds []Span, want [60]string) {
+	for i, length := range []fleet.Instant{6, 2, 5} {
+		for at := fleet.Instant(0); at+length <= 60; at += length {
+			if random.IntN(2) == 0 {
+				o := outcome(fleet.State(random.IntN(4)), int64(i+1))
+				rounds = append(rounds, Span{at, at + length, o})
+				copy(want[at:], slices.Repeat([]string{o.Encoded()}, int(length)))
+			}
+		}
+	}
+	random.Shuffle(len(rounds), func(i, j int) { rounds[i], rounds[j] = rounds[j], rounds[i] })
+	return rounds, want
+}
+
 // Rounds of three revisions with different intervals overlap. In any order, each instant
 // must go to the newest revision, and the stored rows must follow by Diff and by Paint.
 func TestRecordingInAnyOrder(t *testing.T) {
 	random := rand.New(rand.NewPCG(7, 7))
 	for range 300 {
-		var rounds []Span
-		var want [60]string
-		for i, length := range []fleet.Instant{6, 2, 5} {
-			for at := fleet.Instant(0); at+length <= 60; at += length {
-				if random.IntN(2) == 0 {
-					o := outcome(fleet.State(random.IntN(4)), int64(i+1))
-					rounds = append(rounds, Span{at, at + length, o})
-					copy(want[at:], slices.Repeat([]string{o.Encoded()}, int(length)))
-				}
-			}
-		}
-		random.Shuffle(len(rounds), func(i, j int) { rounds[i], rounds[j] = rounds[j], rounds[i] })
+		rounds, want := randomRounds(random)
 		var line, follower Timeline
 		rows := map[fleet.Instant]Span{}
 		for _, round := range rounds {

@@ -1,6 +1,7 @@
 package timeline
 
 import (
+	"slices"
 	"strconv"
 	"time"
 
@@ -104,9 +105,9 @@ func (p Part) Down() bool { return p.State == fleet.Down && !p.Maintenance }
 
 // LastDown is the end of a subject's latest downtime, or zero if it has had none.
 func (t Timeline) LastDown(subject Subject) fleet.Instant {
-	for i := len(t) - 1; i >= 0; i-- {
-		if subject(t[i].Outcome).Down() {
-			return t[i].End
+	for _, span := range slices.Backward(t) {
+		if subject(span.Outcome).Down() {
+			return span.End
 		}
 	}
 	return 0

@@ -73,8 +73,7 @@ func outages(f *fleet.Fleet, t timeline.Timeline, from fleet.Instant) (past []St
 // lastCalm finds the last span before an instant at which no streak can have been running.
 func lastCalm(f *fleet.Fleet, t timeline.Timeline, before fleet.Instant) int {
 	good := 0
-	for i := len(t.Within(0, before)) - 1; i >= 0; i-- {
-		span := t[i]
+	for i, span := range slices.Backward(t.Within(0, before)) {
 		span.End = min(span.End, before)
 		if span.Outcome.Fleet.Down() {
 			good = 0

@@ -17,7 +17,7 @@ import (
 
 // receiveWebhooks starts a receiver such as a user would write, which checks each
 // signature and prints the alert.
-func receiveWebhooks(story *narrator) (to fleet.Destination, stop func() error, err error) {
+func receiveWebhooks(story *narrator) (to fleet.Destination, stop func(), err error) {
 	secret := "whsec_" + base64.StdEncoding.EncodeToString([]byte(rand.Text()))
 	verifier, err := standardwebhooks.NewWebhook(secret)
 	if err != nil {
@@ -41,5 +41,5 @@ func receiveWebhooks(story *narrator) (to fleet.Destination, stop func() error, 
 		story.say("webhook", text)
 	})}
 	go server.Serve(listener) //nolint:errcheck // it ends only when stopped
-	return fleet.Destination{Channel: fleet.Webhook, Address: "http://" + listener.Addr().String() + "/", Secret: secret}, server.Close, nil
+	return fleet.Destination{Channel: fleet.Webhook, Address: "http://" + listener.Addr().String() + "/", Secret: secret}, func() { server.Close() }, nil
 }

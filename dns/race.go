@@ -16,7 +16,7 @@ type outcome[T any] struct {
 	value T
 	// winner is the try that succeeded, or -1.
 	winner int
-	// failures has one entry for each try that was started.
+	// failures has one entry for each try that was started, unless the first won alone.
 	failures []failure
 }
 
@@ -29,40 +29,61 @@ func (o outcome[T]) err() error {
 
 // race starts tries one after another, without ending the earlier ones, until one succeeds.
 // The next starts when one fails or is slow, and the last within half of the patience.
+// The first nearly always wins, so it runs on the caller's goroutine. A try must end with its context.
 func race[T any](ctx context.Context, patience time.Duration, tries int, try func(context.Context, int) (T, error)) outcome[T] {
-	type result struct {
-		index int
-		value T
-		err   error
+	if tries == 0 {
+		return outcome[T]{winner: -1}
 	}
 	ctx, cancel := context.WithTimeout(ctx, patience)
 	defer cancel()
-	results := make(chan result, tries)
-	next := time.NewTimer(headStart(patience))
+	finishes, ended := make(chan finish[T], tries), make(chan outcome[T], 1)
+	slow := time.AfterFunc(headStart(patience), func() {
+		ended <- raceOn(ctx, patience, try, finishes, []failure{silent}, 0)
+		cancel()
+	})
+	value, err := try(ctx, 0)
+	switch {
+	case !slow.Stop():
+		finishes <- finish[T]{0, value, err}
+		return <-ended
+	case err != nil:
+		return raceOn(ctx, patience, try, finishes, []failure{failureOf(err)}, 1)
+	}
+	return outcome[T]{value: value}
+}
+
+// finish is how one try ended.
+type finish[T any] struct {
+	index int
+	value T
+	err   error
+}
+
+// raceOn runs the tries after the first, one for each place in finishes, of which so many have ended.
+func raceOn[T any](ctx context.Context, patience time.Duration, try func(context.Context, int) (T, error), finishes chan finish[T], failures []failure, ended int) outcome[T] {
+	tries, o := cap(finishes), outcome[T]{winner: -1, failures: failures}
+	next := time.NewTicker(max((patience/2-headStart(patience))/time.Duration(max(tries-2, 1)), 1))
 	defer next.Stop()
-	o := outcome[T]{winner: -1}
-	for ended := 0; ended < tries; {
+	for ended < tries && ctx.Err() == nil {
 		if index := len(o.failures); index < tries {
 			o.failures = append(o.failures, silent)
 			go func() {
 				value, err := try(ctx, index)
-				results <- result{index, value, err}
+				finishes <- finish[T]{index, value, err}
 			}()
+		} else {
+			next.Stop()
 		}
 		select {
-		case r := <-results:
-			if r.err == nil {
-				o.value, o.winner = r.value, r.index
+		case f := <-finishes:
+			if f.err == nil {
+				o.value, o.winner = f.value, f.index
 				return o
 			}
-			o.failures[r.index] = failureOf(r.err)
+			o.failures[f.index] = failureOf(f.err)
 			ended++
 		case <-next.C:
-			if len(o.failures) < tries {
-				next.Reset((patience/2 - headStart(patience)) / time.Duration(max(tries-2, 1)))
-			}
 		case <-ctx.Done():
-			return o
 		}
 	}
 	return o

@@ -20,8 +20,8 @@ import (
 	"ajar/fleet"
 )
 
-// saveDelay gathers the changes of many rounds into one write.
-const saveDelay = time.Second
+// The changes of many rounds are gathered into one write, for longer when there is more to write.
+const saveDelay, saveDelayPerFleet = time.Second, 2 * time.Millisecond
 
 // knownFleet holds a fleet's doors by endpoint. It is replaced, never changed.
 type knownFleet map[string][]knownDoor
@@ -127,7 +127,7 @@ func (m *memory) update(edit func() bool) {
 	defer m.mu.Unlock()
 	if edit() && m.file != "" && !m.dirty && !m.closed {
 		m.dirty = true
-		time.AfterFunc(saveDelay, func() {
+		time.AfterFunc(saveDelay+saveDelayPerFleet*time.Duration(len(m.fleets)), func() {
 			if err := m.save(false); err != nil {
 				m.log.Warn("the prober's memory will not outlast it", "error", err)
 			}

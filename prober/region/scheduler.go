@@ -1,9 +1,11 @@
 package region
 
 import (
+	"cmp"
 	"container/heap"
 	"context"
 	"fmt"
+	"slices"
 	"time"
 
 	"ajar/fleet"
@@ -11,9 +13,9 @@ import (
 )
 
 const (
-	// catchUpSpacing spreads the rounds that are joined late, as at a start: thousands at
-	// one instant would overload the prober.
-	catchUpSpacing = 2 * time.Millisecond
+	// catchUpSpacing, for each endpoint, spreads the rounds that are joined late, as at a start.
+	// No chain or delegation is known then, so a rush would overload the prober.
+	catchUpSpacing = 6 * time.Millisecond
 	// startSpacing lets a busy region start several rounds each time that it wakes, since
 	// waking costs more than all the rest of a report's handling.
 	startSpacing = 25 * time.Millisecond
@@ -98,18 +100,34 @@ func (s *scheduler) adopt(a *wire.Assignment) {
 
 func (s *scheduler) requeue() {
 	now := fleet.At(s.Clock.Now())
-	catchUp := now
+	var late []*plan
 	s.queue = s.queue[:0]
 	for _, p := range s.plans {
 		if p.cancel != nil {
 			continue
 		}
 		if p.due = p.next(now).Start; p.due < now {
-			p.due, catchUp = catchUp, catchUp.Add(catchUpSpacing)
+			late = append(late, p)
 		}
 		s.queue = append(s.queue, p)
 	}
+	spread(late, now)
 	heap.Init(&s.queue)
+}
+
+// spread gives turns to the plans whose round has begun. Those whose next round is furthest off
+// go first, and one whose turn would come too late for this round waits for the next.
+func spread(late []*plan, turn fleet.Instant) {
+	end := func(p *plan) fleet.Instant { return p.due.Add(p.revision.Fleet.Interval) }
+	slices.SortStableFunc(late, func(a, b *plan) int { return cmp.Compare(end(b), end(a)) })
+	for _, p := range late {
+		f := p.revision.Fleet
+		if end(p).Sub(turn) < roomNeeded(f) {
+			p.due = end(p)
+			continue
+		}
+		p.due, turn = turn, turn.Add(catchUpSpacing*time.Duration(max(len(f.Hosts), 1)*max(len(f.Targets), 1)))
+	}
 }
 
 func (s *scheduler) finish(e ending) {

@@ -22,6 +22,11 @@ func (o *options) useBinary(scratch string) error {
 			return err
 		}
 	}
+	for _, program := range []string{o.Ajar, o.Gatus, o.Blackbox} {
+		if path, err := exec.LookPath(program); err == nil {
+			uncache(path)
+		}
+	}
 	if o.Profile != "" {
 		if err := os.MkdirAll(o.Profile, 0o755); err != nil {
 			return err
@@ -36,7 +41,7 @@ func build(path string, withProfiler bool) error {
 	if err != nil {
 		return fmt.Errorf("finding the module: %w", err)
 	}
-	args := []string{"build", "-buildvcs=false", "-o", path}
+	args := []string{"build", "-buildvcs=false", "-ldflags=-s -w", "-o", path}
 	if withProfiler {
 		const overlay = `{"Replace": {"cmd/ajar/profiler.go": "internal/bench/testdata/profiler/profiler.go"}}`
 		if err := os.WriteFile(path+".json", []byte(overlay), 0o600); err != nil {
@@ -81,7 +86,8 @@ func (r *run) profile(p profiler, label string, length time.Duration) (wait func
 	}
 	saved := make(chan error, 1)
 	go func() {
-		saved <- errors.Join(save(fmt.Sprintf("profile?seconds=%.0f", length.Seconds()), ".cpu"), save("heap", ".heap"))
+		saved <- errors.Join(save(fmt.Sprintf("profile?seconds=%.0f", length.Seconds()), ".cpu"),
+			save("heap", ".heap"), save("heap?debug=1", ".txt"), save("goroutine?debug=1", ".goroutines"))
 	}()
 	return func() { r.check(<-saved) }
 }

@@ -17,6 +17,9 @@ func blackHoles(r *run) {
 			"all in 30 s", found.doors == manyDoors && healthy == manyDoors-manyDoors/holeEvery && first <= usualInterval)
 		p.result("  unknown or wrong, and late", fmt.Sprintf("%d of %d results, and %d reports; slowest check %s, longest gap %.1f s", found.wrong, found.results, found.late, millis(found.slowest), longestGap.Seconds()),
 			"none", found.wrong+found.late == 0 && longestGap < usualInterval+time.Second)
+		if found.wrong > 0 {
+			p.note("  such as", fmt.Sprintf("%+v", found.example))
+		}
 		p.peak("  memory", 90)
 	})
 }

@@ -21,6 +21,9 @@ var (
 		"/api/v1/certificates", "/api/v1/regions", "/api/v1/incidents", "/api/v1/incidents/INCIDENT", "/api/v1/incidents/INCIDENT/evidence",
 		"/api/v1/maintenance", "/api/v1/destinations", "/api/v1/deliveries", "/api/v1/pages", "/api/v1/pages/main", "/api/v1/members",
 		"/api/v1/invitations", "/api/v1/tokens", "/api/v1/organisation", "/api/v1/quota", "/api/v1/audit", "/api/v1/openapi.json",
+		"/app/o/main", "/app/o/main/fleets", "/app/o/main/timers", "/app/o/main/fleets/FLEET", "/app/o/main/fleets/FLEET/DAY", "/app/o/main/fleets/FLEET/doors/DOOR", "/app/o/main/fleets/FLEET/yaml",
+		"/app/o/main/certificates", "/app/o/main/regions", "/app/o/main/incidents", "/app/o/main/incidents/INCIDENT", "/app/o/main/new/incident", "/app/o/main/maintenance", "/app/o/main/destinations",
+		"/app/o/main/deliveries", "/app/o/main/pages", "/app/o/main/pages/main", "/app/o/main/new/page", "/app/o/main/new/form", "/app/o/main/tokens", "/app/o/main/members", "/app/o/main/audit", "/app/o/main/settings", "/app/account",
 	}
 	publicReads = []string{
 		"/", "/status.json", "/fleets/FLEET", "/fleets/FLEET/DAY", "/incidents", "/incidents/INCIDENT", "/reports", "/reports/MONTH", "/embed",
@@ -61,7 +64,7 @@ func (v *visitor) request(method, path, body string) (status int, answer []byte)
 	request.Header.Set("Authorization", "Bearer "+v.token)
 	request.Header.Set("Content-Type", "application/json")
 	request.AddCookie(&http.Cookie{Name: account.CookieName(v.server.URL), Value: v.session})
-	response, err := http.DefaultClient.Do(request)
+	response, err := http.DefaultTransport.RoundTrip(request) // a redirect, as to the sign-in page, is a failure
 	v.check(err)
 	defer response.Body.Close()
 	answer, err = io.ReadAll(response.Body)

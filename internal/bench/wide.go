@@ -66,6 +66,7 @@ func timeEverything(r *run, e estate) (best []timing) {
 	v.machine.Write("nearby.yaml", doors.file(e.fleets/2, 30*time.Second))
 	for try := range int(r.length(3, 1)) {
 		times := []timing{{"start", v.restart()}}
+		time.Sleep(time.Second) // or the regions' calls would be no news, and judging would wait for them
 		for _, route := range slices.Concat(publicReads, memberReads, []string{"/api/v1/export"}) {
 			times = append(times, timing{route, v.read(route)})
 		}
@@ -107,7 +108,7 @@ func (v *visitor) timeCommands() (times []timing) {
 	times = append(times, timing{"ajar import", timed(func() { rig.NewMachine(v).Import(export) })})
 	for _, command := range []string{
 		"version", "migrate", "region list", "org list", "user list", "token list main", "incident list", "alert list", "timer list",
-		"maintenance start FLEET --for 10m", "maintenance end FLEET", "check -f nearby.yaml", "check -f nearby.yaml --json",
+		"maintenance start --fleet FLEET --for 10m", "maintenance end --fleet FLEET", "incident show INCIDENT", "schema", "check -f nearby.yaml", "check -f nearby.yaml --json",
 	} {
 		times = append(times, timing{"ajar " + command, timed(func() { v.machine.Must(strings.Fields(v.words.Replace(command))...) })})
 	}

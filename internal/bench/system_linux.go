@@ -3,6 +3,8 @@ package main
 import (
 	"os"
 	"syscall"
+
+	"golang.org/x/sys/unix"
 )
 
 // isolated gives a process a network and mounts of its own. Without root that takes a user namespace too.
@@ -21,4 +23,14 @@ func (r *run) cover(path, with string) {
 	r.check(syscall.Mount("", "/", "", syscall.MS_REC|syscall.MS_PRIVATE, ""))
 	r.check(syscall.Mount(with, path, "", syscall.MS_BIND, ""))
 	r.Cleanup(func() { _ = syscall.Unmount(path, syscall.MNT_DETACH) })
+}
+
+// uncache has a program read from disk at its next start, as after a reboot. One that was
+// only just written is mapped in larger pieces, which count as several more MiB of its memory.
+func uncache(path string) {
+	if file, err := os.Open(path); err == nil {
+		defer file.Close()
+		_ = file.Sync() // at worst the figures are those of a new file
+		_ = unix.Fadvise(int(file.Fd()), 0, 0, unix.FADV_DONTNEED)
+	}
 }

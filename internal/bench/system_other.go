@@ -10,3 +10,5 @@ import (
 func isolated() *syscall.SysProcAttr { return nil }
 
 func (r *run) cover(string, string) { r.check(errors.ErrUnsupported) }
+
+func uncache(string) {}

@@ -41,7 +41,8 @@ var operators = map[string]string{
 	"hetzner": "hetzner", "first-ns": "hetzner", "second-ns": "hetzner", "your-server": "hetzner",
 	"ui-dns": "ionos", "registrar-servers": "namecheap", "digitalocean": "digitalocean", "linode": "linode",
 	"ovh": "ovh", "gandi": "gandi", "desec": "desec", "cloudns": "cloudns", "inwx": "inwx", "easydns": "easydns",
-	"vercel-dns": "vercel", "wordpress": "wordpress",
+	"vercel-dns": "vercel", "wordpress": "wordpress", "transip": "transip", "openprovider": "openprovider",
+	"njalla": "njalla", "eurodns": "eurodns", "cscdns": "csc", "comlaude-dns": "comlaude", "udag": "united-domains",
 }
 
 // operator returns the default name of the provider that runs a nameserver.

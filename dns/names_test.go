@@ -11,6 +11,7 @@ func TestOperator(t *testing.T) {
 		"azure":      {"ns1-01.azure-dns.com", "ns2-01.azure-dns.net", "ns3-01.azure-dns.org", "ns4-01.azure-dns.info"},
 		"cloudflare": {"ann.ns.cloudflare.com"},
 		"hetzner":    {"helium.ns.hetzner.de", "oxygen.ns.hetzner.com", "ns3.second-ns.de"},
+		"transip":    {"ns0.transip.net", "ns1.transip.nl", "ns2.transip.eu"},
 		"shop.co.uk": {"ns1.shop.co.uk", "a.dns.shop.co.uk", "shop.co.uk"},
 		"system.":    {"system"},
 	} {

@@ -74,16 +74,32 @@ func (s *Session) viaDelegation(zone Zone, q Query) Resolution {
 	if s.cutOff(routes) {
 		return Resolution{Routes: s.viaResolver(q), Indirect: true}
 	}
-	if !q.WasPublic && all(routes, func(r Route) bool { return r.IPv4.Absent && r.IPv6.Absent }) {
-		// A private name under a public domain.
-		if private := s.viaResolver(q); slices.ContainsFunc(private, Route.Found) {
-			return Resolution{Routes: private}
-		}
+	if private := s.privateView(routes, q); private != nil {
+		return Resolution{Routes: private}
 	}
 	for i := range routes {
 		s.vet(&routes[i], q)
 	}
 	return Resolution{Routes: routes}
+}
+
+// privateView returns the resolver's routes to a private name under a public domain, or nil.
+func (s *Session) privateView(public []Route, q Query) []Route {
+	switch {
+	case q.WasPublic:
+	case all(public, func(r Route) bool { return r.IPv4.Absent && r.IPv6.Absent }):
+		if routes := s.viaResolver(q); slices.ContainsFunc(routes, Route.Found) {
+			return routes
+		}
+	case all(public, func(r Route) bool { return !r.Found() && r.Over(fleet.AnyFamily).unheard != nil }) &&
+		s.resolverReaches(public[0].Over(fleet.AnyFamily).unheard.zone) == afresh:
+		// Nobody serves the domain in public. A public address would only show that
+		// the resolver still uses the nameservers from before a bad move.
+		if routes := s.viaResolver(q); slices.ContainsFunc(routes, Route.internal) {
+			return routes
+		}
+	}
+	return nil
 }
 
 // viaProviders asks every provider, and starts again further down if one delegates the name.

@@ -2,6 +2,7 @@ package dns
 
 import (
 	"cmp"
+	"net/netip"
 	"slices"
 	"time"
 
@@ -34,6 +35,10 @@ type Route struct {
 
 // Found reports whether the route has any address or other record.
 func (r Route) Found() bool { return r.IPv4.Found() || r.IPv6.Found() }
+
+func (r Route) internal() bool {
+	return slices.ContainsFunc(slices.Concat(r.IPv4.Addrs, r.IPv6.Addrs), netip.Addr.IsPrivate)
+}
 
 // Over returns the answer for a family. For AnyFamily it is the one that best explains a route with no address.
 func (r Route) Over(family fleet.Family) Answer {

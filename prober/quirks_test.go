@@ -176,3 +176,18 @@ func TestADenialFromTheResolversCacheIsNoSignOfAnUplink(t *testing.T) {
 	r.Block(simnet.Fault{Target: simnet.Nameservers, Region: region, Effect: simnet.NoRoute})
 	r.expect(fleetOf(shopURL), "1 unknown:resolver")
 }
+
+func TestAPrivateNameUnderADomainThatIsLameInPublic(t *testing.T) {
+	r := newRig(t)
+	inside := r.AddHostAt("wiki", netip.MustParseAddr("10.0.0.7"), netip.MustParseAddr("fd00::7"))
+	inside.ServeWeb(says("ok"))
+	r.Publish("wiki.shop.test", inside)
+	r.quirk("w", func(reply *dns.Msg) {
+		if !reply.RecursionDesired {
+			reply.Rcode, reply.Answer = dns.RcodeRefused, nil
+		}
+	})
+	r.expect(fleetOf("http://wiki.shop.test"), "2 open system")
+	t.Log("a public address is the resolver's memory of the nameservers before a bad move")
+	r.expect(fleetOf(shopURL), "1 closed:dns "+alpha)
+}

@@ -65,7 +65,7 @@ type tenancy struct {
 func newTenancy(t *testing.T) tenancy {
 	s, receiver := start(t, ""), rig.NewReceiver(t)
 	o := s.signUp("owner@example.org", "Shop")
-	s.allowShortRounds(firstTenant)
+	s.allowShortRounds()
 	people := []*person{s.nobody(), s.signUp("stranger@example.org", "Other"), o.recruit(shop, "viewer"), o.recruit(shop, "editor"), o}
 	s.nobody().post(o.invite(shop, "spare@example.org", "editor"), "password", password).want(http.StatusSeeOther)
 	o.post(shop+"/new/destination/webhook", "webhook", receiver.URL+"/s3cret-path", "secret", receiver.Secret, "headers", "X-Key: s3cret-header", "scope", "all").want(http.StatusSeeOther)

@@ -73,7 +73,7 @@ func (w walk) signUp() {
 	w.fill("email", "ada@shop.test", "password", password, "team", "Shop")
 	w.follow("Sign up")
 	w.see("home-empty", "Add your first fleet")
-	w.site.allowShortRounds(firstTenant)
+	w.site.allowShortRounds()
 	w.open(linkIn(w.site.mail.Await("ada@shop.test", "")))
 	w.see("verify")
 	w.follow("Verify")
@@ -83,7 +83,9 @@ func (w walk) signUp() {
 	}
 }
 
-func linkIn(letter rig.Letter) string { return regexp.MustCompile(`http://\S+`).FindString(letter.Text) }
+func linkIn(letter rig.Letter) string {
+	return regexp.MustCompile(`http://\S+`).FindString(letter.Text)
+}
 
 func (w walk) firstFleet() {
 	w.follow("Home")

@@ -4,15 +4,12 @@ import (
 	"crypto/rand"
 	"encoding/base64"
 	"slices"
-	"strconv"
 	"strings"
 
 	"ajar/aggregator/manage"
 	"ajar/fleet"
 	"ajar/fleet/fleetfile"
 	"ajar/internal/refusal"
-	"ajar/store"
-	"ajar/web/view"
 )
 
 // channel is a kind of destination, and the fields that it takes. The first is its address.
@@ -142,21 +139,3 @@ func filterWords(to manage.Destination) string {
 	}
 	return events + ", about " + fleets + "."
 }
-
-func showDeliveries(v *visit) error {
-	deliveries, p, err := pageBefore(v, "/deliveries", v.desk.Deliveries, func(d manage.Delivery) int64 { return d.ID })
-	if err != nil {
-		return err
-	}
-	return v.show(screen{title: "Deliveries", section: "/deliveries", live: true}, deliveriesPage(v, deliveries, p))
-}
-
-func redeliver(v *visit) error {
-	id, _ := strconv.ParseInt(v.c.Param("id"), 10, 64) // no delivery has the id 0
-	if err := v.desk.Redeliver(v.ctx, id); err != nil {
-		return err
-	}
-	return v.done(v.link("/deliveries"), "The alert is on its way again.")
-}
-
-var deliveryTones = map[store.DeliveryState]view.Tone{store.Delivered: view.Up, store.Waiting: view.Degraded, store.SetAside: view.Down}

@@ -97,18 +97,18 @@ func (p *person) in(t *testing.T) *person {
 }
 
 func untouchedChangesNothing(t *testing.T, p *person, name, path string) {
-	before := p.stored(firstTenant, name)
+	before := p.stored(name)
 	p.post(path+"/edit", untouched(p.get(path+"/edit"))...).want(http.StatusSeeOther)
 	page := p.get(path + "/yaml")
 	p.post(path+"/yaml", append(untouched(page), "yaml", page.find(`(?s)<textarea[^>]*>(.*)</textarea>`))...).want(http.StatusSeeOther)
-	if after := p.stored(firstTenant, name); !after.Same(before) {
+	if after := p.stored(name); !after.Same(before) {
 		t.Errorf("it was\n%+v\nand became\n%+v", before, after)
 	}
 }
 
 func targetsKeepTheirOwn(t *testing.T, p *person, name, path string) {
 	p.post(path+"/edit", untouched(p.get(path+"/edit"), "targets[0].url", "", "targets[4].url", "{host}.triple.example", "hosts", "c, b, a")...).want(http.StatusSeeOther)
-	f := p.stored(firstTenant, name)
+	f := p.stored(name)
 	if first := f.Targets[0]; len(f.Targets) != 3 || first.URL != "https://me:pw@shop.test/x" || first.Headers["X-Key"] != "key" || f.Targets[2].Body != "" || !f.Standby("b") || f.Standby("c") {
 		t.Errorf("it became %+v", f)
 	}
@@ -123,7 +123,7 @@ func editsDoNotCollide(t *testing.T, p *person, name, path string) {
 	p.post(path+"/edit", untouched(form, "title", "First")...).want(http.StatusSeeOther)
 	again := p.post(path+"/edit", untouched(form, "interval", "7m")...).want(http.StatusConflict, "Somebody has changed", `value="7m"`)
 	p.post(path+"/edit", untouched(again)...).want(http.StatusConflict)
-	if title := p.stored(firstTenant, name).Title; title != "First" {
+	if title := p.stored(name).Title; title != "First" {
 		t.Errorf("the title is %q", title)
 	}
 }

@@ -29,7 +29,7 @@ func export(v *visit) error {
 	response.Header().Set("Content-Disposition", `attachment; filename="`+v.access.Slug+`.jsonl"`)
 	response.WriteHeader(http.StatusOK)
 	if err := write(response); err != nil {
-		v.explain(err)
+		_ = v.explain(err)          // for the log: it is too late for a page
 		panic(http.ErrAbortHandler) // or the browser would keep a part as if it were the whole
 	}
 	return nil

@@ -120,7 +120,9 @@ func (v *visit) isOwner() bool { return v.access.Role >= store.Owner }
 // text is a posted field without the space around it, and with plain line ends.
 func (v *visit) text(name string) string { return strings.TrimSpace(v.lines(name)) }
 
-func (v *visit) lines(name string) string { return strings.ReplaceAll(v.posted.Get(name), "\r\n", "\n") }
+func (v *visit) lines(name string) string {
+	return strings.ReplaceAll(v.posted.Get(name), "\r\n", "\n")
+}
 
 // words reads a list, whether it came from tick boxes or was typed with spaces or commas.
 func (v *visit) words(name string) []string { return split(strings.Join(v.posted[name], " ")) }

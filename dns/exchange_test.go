@@ -107,6 +107,20 @@ func TestARouterThatDeniesEveryNameProvesNothing(t *testing.T) {
 	}
 }
 
+func TestBrokenDNSSECIsSeenThroughSystemdResolved(t *testing.T) {
+	c := clientOf(t, func(w dns.ResponseWriter, q *dns.Msg) {
+		m := new(dns.Msg).SetRcode(q, dns.RcodeServerFailure)
+		if m.RecursionAvailable = true; q.CheckingDisabled && q.IsEdns0().Do() {
+			m.Rcode, m.Answer = dns.RcodeSuccess, records(t, "www.shop.test A 192.0.2.1")
+		}
+		_ = w.WriteMsg(m)
+	})
+	got := c.Begin(t.Context(), Round{Patience: 5 * time.Second}).objection(question{name: "www.shop.test", kind: dns.TypeA})
+	if got.Problem != failsValidation("www.shop.test") {
+		t.Errorf("got %+v", got)
+	}
+}
+
 func TestALapseIsSeenBeforeTheCachedDelegationExpires(t *testing.T) {
 	c := clientOf(t, func(w dns.ResponseWriter, q *dns.Msg) {
 		m := new(dns.Msg).SetRcode(q, dns.RcodeNameError)

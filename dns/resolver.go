@@ -72,7 +72,9 @@ func (s *Session) bogus(q query, err error) bool {
 	if !errors.Is(err, serverFailure) {
 		return false
 	}
-	if _, err := s.client.recurse(s.ctx, s.controlPatience(), query{name: q.name, kind: q.kind, unchecked: true, control: true}); err != nil {
+	// systemd-resolved passes the CD bit on only along with the DO bit.
+	unchecked := query{name: q.name, kind: q.kind, unchecked: true, signed: true, control: true}
+	if _, err := s.client.recurse(s.ctx, s.controlPatience(), unchecked); err != nil {
 		return false
 	}
 	q.control = true

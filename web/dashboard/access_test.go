@@ -70,7 +70,7 @@ func newTenancy(t *testing.T) tenancy {
 	s.nobody().post(o.invite(shop, "spare@example.org", "editor"), "password", password).want(http.StatusSeeOther)
 	o.post(shop+"/new/destination/webhook", "webhook", receiver.URL+"/s3cret-path", "secret", receiver.Secret, "headers", "X-Key: s3cret-header", "scope", "all").want(http.StatusSeeOther)
 	o.post(shop+"/new/yaml", "name", "web", "yaml", `{interval: 1s, timeout: 800ms, down_after: 1, maintenance: [{start: "2099-01-01 00:00", duration: 1h}],
-  targets: [{url: "https://me:s3cret-password@shop.test:444/", method: POST, body: s3cret-body, headers: {X-Key: s3cret-key}}]}`).want(http.StatusSeeOther)
+  targets: ["https://s3cret-user@shop.test:444/other", {url: "https://me:s3cret-password@shop.test:444/", method: POST, body: s3cret-body, headers: {X-Key: s3cret-key}}]}`).want(http.StatusSeeOther)
 	o.post(shop+"/new/yaml", "name", "job", "yaml", `{period: 1h, token: s3cret-token-of-a-timer}`).want(http.StatusSeeOther)
 	o.post(shop+"/new/page", "slug", "second", "scope", "all", "domain", "status.shop.test").want(http.StatusSeeOther)
 	o.invite(shop, "invited@example.org", "viewer")

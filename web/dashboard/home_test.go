@@ -1,0 +1,37 @@
+package dashboard_test
+
+import (
+	"fmt"
+	"net/http"
+	"net/http/httptest"
+	"strings"
+	"testing"
+	"time"
+
+	"ajar/fleet"
+	"ajar/internal/serve"
+	"ajar/internal/simnet"
+)
+
+// startRegistry lists itself for .test and .example, where every domain has nine days left.
+func startRegistry(t *testing.T) string {
+	registry := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if !strings.Contains(r.URL.Path, "/domain/") {
+			fmt.Fprintf(w, `{"services":[[["test","example"],["http://%s/"]]]}`, r.Host)
+			return
+		}
+		fmt.Fprintf(w, `{"events":[{"eventAction":"expiration","eventDate":%q}]}`, time.Now().Add(9*fleet.Day+time.Hour).Format(time.RFC3339))
+	}))
+	t.Cleanup(registry.Close)
+	return registry.URL
+}
+
+func TestHomeTellsOfTroubleShortOfAnOutage(t *testing.T) {
+	t.Parallel()
+	s := start(t, `fleets: {web: {hosts: [a, b], targets: ["{host}.triple.test"], interval: 1s}}`, func(o *serve.Options) { o.RDAPBootstrap = startRegistry(t) })
+	s.world.Block(simnet.Fault{Target: "b", Effect: simnet.Refuse})
+	p := s.operator()
+	p.await("/app/o/main", `(?s)(web is degraded.*Host b is down.*The domain triple.test needs renewing)`)
+	p.get("/app/o/main/certificates").want(http.StatusOK, "Registered until", "9 days left")
+	p.await("/app/o/main/regions", `(no working IPv6, which affects 1 fleet)`)
+}

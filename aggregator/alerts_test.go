@@ -167,6 +167,16 @@ func TestAnAlarmEndsWhenItsHostLeaves(t *testing.T) {
 	equal(t, "the host's incident is open", r.incidents()[0].Ongoing(), false)
 }
 
+func TestAnAlarmEndsWhenItsHostBecomesAStandby(t *testing.T) {
+	r := newRig(t, 1, trio())
+	r.rounds(4, ft.Closed("c"))
+	r.expect("host.down")
+	r.edit(func() { r.config.Fleets[0].Hosts[2].Standby = true })
+	r.rounds(4, ft.Closed("c"))
+	equal(t, "summary", r.expect("host.up")[0].Data.Summary, r.config.Fleets[0].Title+" no longer counts on c.")
+	equal(t, "the incident is open", r.incidents()[0].Ongoing(), false)
+}
+
 func TestRemovingAFleetKeepsItsHistory(t *testing.T) {
 	r := newRig(t, 1, trio(), ft.Fleet("other", time.Hour, "a"))
 	both := r.config.Fleets

@@ -25,7 +25,8 @@ type reading struct {
 	// doors index the verdict's doors that the subject stands for, and closed those of
 	// them that are closed with no excuse.
 	doors, closed []int
-	departed      bool
+	// departed means that the subject has left the fleet, and standby that it may now be shut.
+	departed, standby bool
 	// alarm is filled in once the reading is to be announced.
 	alarm Alarm
 }
@@ -142,6 +143,9 @@ func (r reader) group(subject Subject, state fleet.State, doors []int) reading {
 		g.signal = bad
 	case state.Available() && !r.windows.Covers(subject.Host):
 		g.signal = good
+	case state == fleet.Down && !slices.ContainsFunc(doors, func(i int) bool { return !r.fleet.Standby(r.verdict.Doors[i].Door.Host) }):
+		// An alarm from before it was made a standby would otherwise never end.
+		g.signal, g.departed, g.standby = good, true, true
 	}
 	return g
 }

@@ -27,8 +27,12 @@ func alarmSummary(title string, group []reading, v *fleet.Verdict) string {
 func recoverySummary(title string, group []reading) string {
 	back := slices.DeleteFunc(slices.Clone(group), func(r reading) bool { return r.departed })
 	gone := slices.DeleteFunc(slices.Clone(group), func(r reading) bool { return !r.departed })
+	has := "has"
+	if slices.ContainsFunc(gone, func(r reading) bool { return r.standby }) {
+		has = "counts on"
+	}
 	if len(back) == 0 {
-		return fmt.Sprintf("%s no longer has %s.", title, names(gone))
+		return fmt.Sprintf("%s no longer %s %s.", title, has, names(gone))
 	}
 	var summary string
 	switch group[0].subject.Type {
@@ -46,7 +50,7 @@ func recoverySummary(title string, group []reading) string {
 		summary = fmt.Sprintf("%s: %s open again.", title, subjectsAre(back, "door"))
 	}
 	if len(gone) > 0 {
-		summary += fmt.Sprintf(" It no longer has %s.", names(gone))
+		summary += fmt.Sprintf(" It no longer %s %s.", has, names(gone))
 	}
 	return summary
 }

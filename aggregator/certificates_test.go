@@ -126,3 +126,12 @@ func TestADarkHostsCertificateStaysOnThePage(t *testing.T) {
 	r.roundsOf(1, r.serving(renewed, renewed, renewed))
 	equal(t, "certificates afterwards", fmt.Sprint(shown()), "[new abc mail abc]")
 }
+
+func TestAShortLivedCertificateWithNoNameCanBeReplaced(t *testing.T) {
+	r := newRig(t, 1, trio())
+	nameless, next := r.certificate("nameless", fleet.Day, 2*fleet.Day), r.certificate("next", ninety, ninety)
+	nameless.Names = nil
+	r.roundsOf(2, r.serving(nameless, nameless, nameless))
+	r.roundsOf(12, r.serving(next, next, next))
+	r.expect("cert.expiring cert.renewed")
+}

@@ -72,7 +72,7 @@ func (w *Watch) watchCertificates(start fleet.Instant, v *fleet.Verdict) {
 }
 
 func certificateKey(threshold fleet.CertWarning, c fleet.Certificate) string {
-	if threshold.ShortLived(c) {
+	if threshold.ShortLived(c) && len(c.Names) > 0 {
 		return strings.Join(slices.Sorted(slices.Values(c.Names)), ",")
 	}
 	return c.Fingerprint

@@ -60,8 +60,10 @@ func (p *pass) record(r *pending, judged *memo) {
 		}
 		d.standing.Round, d.standing.Revision, d.verdict = r.Round, v.Revision, judged.shown
 	}
+	d.cutLongRound()
 	switch {
 	case d.before.Removed():
+	case d.before.Fleet.Fleet.Timer != nil && judged.revision.Fleet.Timer == nil: // a probe from before it became a timer
 	case r.timely && d.watch.State.Counts(r.Round, v.Revision):
 		d.watch.Count(r.Round, v, windows)
 		d.addLatency(covered.Start, judged)
@@ -81,15 +83,33 @@ func (d *draft) paint(round fleet.Round, outcome *timeline.Outcome, v *fleet.Ver
 	if round.Start >= round.End || holds(round.Start, round.End) {
 		return false
 	}
-	if !d.ownTimeline {
-		d.watch.Timeline, d.ownTimeline = slices.Clone(d.watch.Timeline), true
-	}
+	d.own()
 	// A backlog comes newest first, so each batch of it begins after a gap that is about to be filled.
 	if !holds(round.Start-1, round.Start) && (timely || v.State != fleet.Up) {
 		d.keepEvidence(round.Start, v)
 	}
 	d.watch.Timeline = d.watch.Timeline.Record(round, outcome)
 	return true
+}
+
+func (d *draft) own() {
+	if !d.ownTimeline {
+		d.watch.Timeline, d.ownTimeline = slices.Clone(d.watch.Timeline), true
+	}
+}
+
+// cutLongRound forgets the rest of a round whose interval has since been shortened, or it
+// would speak for any gap among the shorter ones. Mirrors learn only of what is painted.
+func (d *draft) cutLongRound() {
+	t, newest := d.watch.Timeline, d.standing.Round
+	if t.End() <= newest.End {
+		return
+	}
+	if last := t[len(t)-1].Outcome; last.Revision < d.standing.Revision && last.Interval > d.verdict.Interval {
+		unknown := timeline.NewOutcome(&fleet.Verdict{Revision: last.Revision, Interval: d.verdict.Interval}, nil)
+		d.own()
+		d.watch.Timeline = d.watch.Timeline.Paint(timeline.Span{Start: newest.End, End: t.End(), Outcome: unknown})
+	}
 }
 
 // mostEvidence bounds what one change of state keeps for ever.

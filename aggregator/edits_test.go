@@ -1,0 +1,44 @@
+package aggregator_test
+
+import (
+	"testing"
+	"time"
+
+	"ajar/aggregator/timeline"
+	"ajar/fleet"
+	ft "ajar/internal/fleettest"
+)
+
+func TestAShorterIntervalCutsTheLongRoundShort(t *testing.T) {
+	r := newRig(t, 1, ft.Fleet("slow", 10*time.Minute, "a"))
+	r.upload(0, r.report(r.current(), r.sees(ft.Closed())))
+	r.wait(time.Minute)
+	r.edit(func() { r.config.Fleets[0].Interval = interval })
+	r.rounds(3)
+	r.skip(5 * time.Minute)
+	r.rounds(3)
+	equal(t, "downtime", r.uptime(timeline.Fleet).Down, time.Minute)
+	equal(t, "the outage is over", r.shown().Timeline.LastDown(timeline.Fleet) < r.now, true)
+}
+
+func TestAFleetBecomesATimerAndAFleetAgain(t *testing.T) {
+	r := newRig(t, 1, trio())
+	r.rounds(2)
+	underWay := r.report(r.current(), r.sees(ft.Closed()))
+	r.upload(0, underWay)
+	timer := everyMinute
+	timer.Token = token
+	r.edit(func() {
+		r.config.Fleets[0] = &fleet.Fleet{Name: "trio", Title: "Trio", Timer: &timer, Interval: timer.Interval(), Need: 1, DownAfter: 1, UpAfter: 1}
+	})
+	r.expect("")
+	r.checkIn()
+	r.checkIn()
+	r.expect("")
+	r.wait(70 * time.Second)
+	r.expect("fleet.down")
+	r.edit(func() { r.config.Fleets[0] = trio() })
+	r.toNextRound()
+	r.rounds(3)
+	r.expect("fleet.up")
+}

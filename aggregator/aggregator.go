@@ -43,12 +43,13 @@ type Options struct {
 // Aggregator is one aggregator. Step, Run and Stop belong to one goroutine; the rest is safe for any.
 type Aggregator struct {
 	Options
-	intake   *intake
-	contacts contacts
-	checkIns waitingCheckIns
-	files    atomic.Pointer[File]
-	wake     chan struct{}
-	started  chan struct{}
+	intake       *intake
+	contacts     contacts
+	checkIns     waitingCheckIns
+	checkInQueue checkInQueue
+	files        atomic.Pointer[File]
+	wake         chan struct{}
+	started      chan struct{}
 
 	// view is all that other goroutines read of the fields below.
 	view atomic.Pointer[view]
@@ -148,8 +149,8 @@ func (a *Aggregator) Step(ctx context.Context) error {
 		// Uploads that were turned away are not the regions' silence.
 		a.failed, a.listening = max(a.failed, run.last), max(a.listening, run.last)
 	}
-	if a.running == 0 || a.failure == nil && a.Stale() {
-		a.running = now // it has just started, or woken from a freeze
+	if a.running == 0 || a.view.Load().pings == nil || a.failure == nil && a.Stale() {
+		a.running = now // it has just started, has yet to learn the tokens, or has woken from a freeze
 	}
 	err := a.step(ctx, now)
 	if errors.Is(err, store.ErrFenced) {

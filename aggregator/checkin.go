@@ -47,15 +47,52 @@ func (a *Aggregator) CheckIn(ctx context.Context, token string) error {
 	if err != nil {
 		return err
 	}
-	checkIn := store.CheckIns{id: a.now()}
-	if !a.Stale() {
-		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), checkInPatience)
-		defer cancel()
-		if a.Store.CheckIn(ctx, checkIn) == nil {
-			return nil
-		}
+	return a.checkInQueue.add(id, a.now(), func(checkIns store.CheckIns) error { return a.keep(context.WithoutCancel(ctx), checkIns) })
+}
+
+func (a *Aggregator) keep(ctx context.Context, checkIns store.CheckIns) error {
+	ctx, cancel := context.WithTimeout(ctx, checkInPatience)
+	defer cancel()
+	if !a.Stale() && a.Store.CheckIn(ctx, checkIns) == nil {
+		return nil
 	}
-	return a.checkIns.change(a.CheckInFile, func(waiting store.CheckIns) { waiting[id] = max(waiting[id], checkIn[id]) })
+	return a.checkIns.change(a.CheckInFile, func(waiting store.CheckIns) {
+		for id, at := range checkIns {
+			waiting[id] = max(waiting[id], at)
+		}
+	})
+}
+
+// checkInQueue writes one batch at a time, so that however fast a tenant checks in,
+// reports and verdicts wait behind one write at most.
+type checkInQueue struct {
+	mu, writing sync.Mutex
+	// next gathers the check-ins for the write to come.
+	next  store.CheckIns
+	write func() error
+}
+
+// add returns once the batch that took the check-in has been kept.
+func (q *checkInQueue) add(id fleet.ID, at fleet.Instant, keep func(store.CheckIns) error) error {
+	q.mu.Lock()
+	if q.next == nil {
+		q.next, q.write = store.CheckIns{}, sync.OnceValue(func() error {
+			q.writing.Lock()
+			defer q.writing.Unlock()
+			return keep(q.take())
+		})
+	}
+	q.next[id] = max(q.next[id], at)
+	write := q.write
+	q.mu.Unlock()
+	return write()
+}
+
+func (q *checkInQueue) take() (batch store.CheckIns) {
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	batch, q.next = q.next, nil
+	return batch
 }
 
 // waitingCheckIns are those that the database has yet to take.

@@ -126,7 +126,7 @@ func (p *pass) watchFleets(rounds []*pending) {
 			}
 			continue
 		}
-		if recovered && state.Fleet.Fleet.Timer == nil && watched.SightLost(state.Revision, p.listening, p.now) {
+		if recovered && watched.SightLost(state.Revision, p.listening, p.now) {
 			p.draft(id).watch.LoseSight(verdict)
 		}
 		allIn := p.drained() && late == 0 || p.now > watched.Amended.Add(reviewPatience)

@@ -14,7 +14,8 @@ import (
 func (p *pass) judgeTimers(ctx context.Context) error {
 	due := slices.DeleteFunc(slices.Clone(p.mirror.timers), func(id fleet.ID) bool {
 		state := p.mirror.fleets[id]
-		return state.standing.Revision == state.Number && state.standing.Round == state.RoundAt(p.now)
+		// A clock that has gone back must not have the past judged by a later check-in.
+		return state.standing.Revision == state.Number && p.now < state.standing.Round.End
 	})
 	if len(due) == 0 {
 		return nil

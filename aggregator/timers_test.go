@@ -3,6 +3,9 @@ package aggregator_test
 import (
 	"errors"
 	"fmt"
+	"os"
+	"slices"
+	"sync"
 	"testing"
 	"time"
 
@@ -99,4 +102,70 @@ func TestCheckInsOutliveTheDatabaseAndARestart(t *testing.T) {
 	r.wait(30 * time.Second)
 	r.expect("")
 	equal(t, "state and last check-in", fmt.Sprint(r.shown().State, r.shown().CheckedIn), fmt.Sprint(fleet.Up, checkedIn))
+}
+
+func TestANewScheduleIsNotHeldAgainstThePast(t *testing.T) {
+	r := timerRig(t, fleet.Timer{Period: time.Hour, Grace: 6 * time.Second})
+	r.checkIn()
+	r.wait(2 * time.Minute)
+	r.edit(func() { r.config.Fleets[0].Timer.Period = time.Minute })
+	r.wait(time.Minute)
+	r.expect("")
+	r.wait(10 * time.Second)
+	r.expect("fleet.down")
+}
+
+func TestACheckInThatWasTurnedAwayIsNotMissed(t *testing.T) {
+	r := timerRig(t, everyMinute)
+	r.checkIn()
+	r.db.Close()
+	r.a = r.newAggregator("first") // with no snapshot, it knows no token
+	for range 40 {
+		r.now = r.now.Add(interval)
+		equal(t, "a step and a check-in fail", r.a.Step(t.Context()) != nil && r.a.CheckIn(t.Context(), token) != nil, true)
+	}
+	r.open()
+	r.a.Store = r.db
+	r.step()
+	r.wait(30 * time.Second)
+	r.expect("")
+}
+
+func TestEachOfACrowdOfCheckInsIsStoredWhenItIsAnswered(t *testing.T) {
+	var timers []*fleet.Fleet
+	for i := range 50 {
+		timer := everyMinute
+		timer.Token = fmt.Sprint(token, i)
+		timers = append(timers, &fleet.Fleet{Name: fmt.Sprint("job", i), Timer: &timer, Interval: timer.Interval(), Need: 1, DownAfter: 1, UpAfter: 1})
+	}
+	r := newRig(t, 1, timers...)
+	var crowd sync.WaitGroup
+	for _, f := range slices.Repeat(r.a.Page("").Fleets, 4) {
+		crowd.Go(func() {
+			if err := r.a.CheckIn(t.Context(), f.Config.Timer.Token); err != nil {
+				t.Error(err)
+			}
+			// A slow database leaves it on disk, for the next step.
+			if _, err := os.Stat(r.a.CheckInFile); err != nil && must(r.db.CheckIns(t.Context()))[f.ID] != r.now {
+				t.Errorf("the check-in of %s was answered and not stored", f.Config.Name)
+			}
+		})
+	}
+	crowd.Wait()
+	r.step()
+	equal(t, "timers that have checked in", len(must(r.db.CheckIns(t.Context()))), 50)
+}
+
+func TestATimerSaysSoWhenTheClockGoesBack(t *testing.T) {
+	r := timerRig(t, everyMinute)
+	r.wait(3 * time.Minute)
+	r.checkIn()
+	r.expect("fleet.down fleet.up")
+	down := r.uptime(timeline.Fleet).Down
+	r.skip(-90 * time.Second)
+	r.wait(30 * time.Second)
+	equal(t, "downtime", r.uptime(timeline.Fleet).Down, down)
+	r.expect("fleet.unknown")
+	r.wait(70 * time.Second)
+	r.expect("fleet.seen")
 }

@@ -69,7 +69,7 @@ func (q *queries) revise(f, want Fleet, now fleet.Instant) Fleet {
 	if !f.Removed() && f.FromFile == want.FromFile && f.Fleet.Same(want.Fleet) {
 		return f
 	}
-	if f.Removed() || f.Fleet.Interval != want.Fleet.Interval || (f.Fleet.Timer == nil) != (want.Fleet.Timer == nil) {
+	if f.Removed() || f.Fleet.Interval != want.Fleet.Interval || schedule(f.Fleet) != schedule(want.Fleet) {
 		f.Since = now
 	}
 	f.Number, f.Fleet, f.FromFile = f.Number+1, want.Fleet, want.FromFile
@@ -80,6 +80,14 @@ func (q *queries) revise(f, want Fleet, now fleet.Instant) Fleet {
 		f.Ping = strings.ToLower(cmp.Or(timer.Token, f.Ping, rand.Text()))
 	}
 	return f
+}
+
+// schedule is when a timer is due, which counts only from when it was set. It is zero for a probed fleet.
+func schedule(f *fleet.Fleet) fleet.Timer {
+	if f.Timer == nil {
+		return fleet.Timer{}
+	}
+	return fleet.Timer{Period: f.Timer.Period, Cron: f.Timer.Cron, Zone: f.Timer.Zone}
 }
 
 var origins = map[bool]string{true: "file", false: "user"}

@@ -15,7 +15,9 @@ const ClockSkew = 5 * time.Second
 func (s *State) SightLost(r fleet.Revision, listening, now fleet.Instant) bool {
 	// A round may take two intervals to be judged, so fewer than two prove nothing.
 	patience := time.Duration(max(r.Fleet.DownAfter, 2)) * r.Fleet.Interval
-	return s.Lost == 0 && (now > max(s.Known, listening, r.Since).Add(patience) || s.ahead(now))
+	// A timer may be unknown for a whole period with nothing wrong.
+	unseen := r.Fleet.Timer == nil && now > max(s.Known, listening, r.Since).Add(patience)
+	return s.Lost == 0 && (unseen || s.ahead(now))
 }
 
 // ahead reports whether the clock has gone back behind rounds already counted.

@@ -13,8 +13,9 @@ import (
 	"ajar/store"
 )
 
-// mostUpdates bounds an incident, which is stored and mirrored whole.
-const mostUpdates = 200
+// These bound an incident, which is stored and mirrored whole. Past mostIncidentBytes there
+// is still room for brief updates, so that it can be resolved.
+const mostUpdates, mostIncidentBytes, briefBytes = 200, 512 << 10, 1 << 10
 
 var (
 	statuses = []fleet.UpdateStatus{"", fleet.Investigating, fleet.Identified, fleet.Monitoring, fleet.Resolved, fleet.Postmortem}
@@ -82,6 +83,8 @@ func (d Desk) UpdateIncident(ctx context.Context, id string, status fleet.Update
 		switch {
 		case len(incident.Updates) >= mostUpdates:
 			return fleet.Event{}, refusal.Conflict("The incident has %d updates, which is the most.", mostUpdates)
+		case len(update.Body) > briefBytes && bytesOf(incident.Updates)+len(update.Body) > mostIncidentBytes:
+			return fleet.Event{}, refusal.Conflict("The incident would hold over %d KiB. Keep the update to %d bytes.", mostIncidentBytes>>10, briefBytes)
 		case over && incident.Ongoing() && !incident.Manual:
 			return fleet.Event{}, refusal.Conflict("The probers still see this incident, and it will close by itself. Use the status monitoring until then.")
 		case over && incident.Ongoing():
@@ -90,6 +93,13 @@ func (d Desk) UpdateIncident(ctx context.Context, id string, status fleet.Update
 		incident.Updates = append(incident.Updates, update)
 		return notice.Update(fleetOf(fleets, *incident), *incident), nil
 	}), "incident")
+}
+
+func bytesOf(updates []fleet.Update) (total int) {
+	for _, update := range updates {
+		total += len(update.Body)
+	}
+	return total
 }
 
 func lastStatus(incident fleet.Incident) fleet.UpdateStatus {

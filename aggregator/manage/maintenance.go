@@ -24,7 +24,11 @@ const (
 	longestWindow = 7 * fleet.Day
 	// windowMemory outlasts any report that could still arrive for a past window.
 	windowMemory = 90 * fleet.Day
-	mostWindows  = 1000
+	// mostWindows bounds what a fleet keeps, counting a window once for each of its hosts.
+	mostWindows = 1000
+	mostHosts   = 100
+	// mostNameBytes is the length of the longest name in DNS.
+	mostNameBytes = 253
 )
 
 // StartMaintenance starts a window now, and returns the names of the fleets that it is in.
@@ -66,19 +70,42 @@ func (d Desk) EndMaintenance(ctx context.Context, scope Scope) ([]string, error)
 }
 
 func (d Desk) editWindows(ctx context.Context, action string, scope Scope, edit func(f *store.Fleet, hosts []string) bool) (names []string, err error) {
+	if len(scope.Hosts) > mostHosts {
+		return nil, refusal.Invalid("Name at most %d hosts at once.", mostHosts)
+	}
 	subject := printable.Line(strings.TrimSpace(scope.Fleet+" "+strings.Join(scope.Hosts, " ")), MostTitleBytes)
 	err = d.edit(ctx, store.Editor, action, subject, func(setup *store.Setup) error {
 		fleets, err := scope.fleets(slices.Clone(setup.Fleets))
 		for _, f := range fleets {
 			f.Windows = slices.DeleteFunc(slices.Clone(f.Windows), func(w fleet.Window) bool { return w.End < d.now().Add(-windowMemory) })
-			if edit(&f, scope.hostsIn(f.Fleet)) {
-				setup.Fleets[setup.Find(f.Fleet.Name)].Windows = f.Windows[max(0, len(f.Windows)-mostWindows):]
-				names = append(names, f.Fleet.Name)
+			if !edit(&f, scope.hostsIn(f.Fleet)) {
+				continue
 			}
+			kept, fits := trimmed(f.Windows, d.now())
+			if !fits {
+				return refusal.Conflict("Fleet %s has too many windows under way. End some first.", f.Fleet.Name)
+			}
+			setup.Fleets[setup.Find(f.Fleet.Name)].Windows, names = kept, append(names, f.Fleet.Name)
 		}
 		return err
 	})
 	return names, err
+}
+
+// trimmed drops past windows, oldest first, until the rest fit within mostWindows.
+func trimmed(windows fleet.Windows, now fleet.Instant) (kept fleet.Windows, fits bool) {
+	excess := -mostWindows
+	for _, w := range windows {
+		excess += max(1, len(w.Hosts))
+	}
+	for _, w := range windows {
+		if excess > 0 && w.End <= now {
+			excess -= max(1, len(w.Hosts))
+		} else {
+			kept = append(kept, w)
+		}
+	}
+	return kept, excess <= 0
 }
 
 func (s Scope) fleets(all []store.Fleet) ([]store.Fleet, error) {
@@ -95,12 +122,18 @@ func (s Scope) fleets(all []store.Fleet) ([]store.Fleet, error) {
 		}
 		return all, nil
 	}
+	var found []string
+	all = slices.DeleteFunc(all, func(f store.Fleet) bool {
+		hosts := s.hostsIn(f.Fleet)
+		found = append(found, hosts...)
+		return len(hosts) == 0
+	})
 	for _, host := range s.Hosts {
-		if !slices.ContainsFunc(all, func(f store.Fleet) bool { return slices.Contains(s.hostsIn(f.Fleet), host) }) {
-			return nil, refusal.NotFound("There is no host %q. Name it as the status page does, and name the fleet too for a mail exchanger.", host)
+		if !slices.Contains(found, host) {
+			return nil, refusal.NotFound("There is no host %.253q. Name it as the status page does, and name the fleet too for a mail exchanger.", host)
 		}
 	}
-	return slices.DeleteFunc(all, func(f store.Fleet) bool { return len(s.hostsIn(f.Fleet)) == 0 }), nil
+	return all, nil
 }
 
 // hostsIn returns those of the scope's hosts that a fleet has. Only DNS knows a fleet's mail
@@ -110,7 +143,7 @@ func (s Scope) hostsIn(f *fleet.Fleet) []string {
 	return slices.DeleteFunc(slices.Clone(s.Hosts), func(host string) bool {
 		declared := slices.ContainsFunc(f.Hosts, func(h fleet.Host) bool { return h.Name == host })
 		return !declared && !slices.ContainsFunc(endpoints, func(e fleet.Endpoint) bool {
-			return e.Host == host || e.MX && s.Fleet != "" && strings.Contains(host, ".")
+			return e.Host == host || e.MX && s.Fleet != "" && strings.Contains(host, ".") && len(host) <= mostNameBytes
 		})
 	})
 }

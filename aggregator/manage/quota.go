@@ -3,8 +3,10 @@ package manage
 import (
 	"cmp"
 	"context"
-	"slices"
+	"math/bits"
 	"time"
+
+	"github.com/robfig/cron/v3"
 
 	"ajar/fleet"
 	"ajar/internal/refusal"
@@ -43,15 +45,37 @@ func checkQuota(quota store.Quota, before, after []store.Fleet) error {
 	case is.Doors > max(quota.Doors, was.Doors):
 		return refusal.Forbidden("That would make about %s, and the quota is %d.", fleet.Count(is.Doors, "door"), quota.Doors)
 	}
+	unchanged := make(map[*fleet.Fleet]bool, len(before))
+	for _, f := range before {
+		unchanged[f.Fleet] = true
+	}
 	for _, f := range after {
-		if f.FromFile || f.Fleet.Timer != nil || f.Fleet.Interval >= quota.Interval {
+		if f.FromFile || unchanged[f.Fleet] {
 			continue
 		}
-		if !slices.ContainsFunc(before, func(old store.Fleet) bool { return old.Fleet == f.Fleet }) {
+		if starts := dailyStarts(f.Fleet); starts > mostDailyStarts {
+			return refusal.Forbidden("The maintenance schedules of %s name %d times of day, and the most is %d. A schedule gives a window's start, like \"0 4 * * SUN\".",
+				f.Fleet.Name, starts, mostDailyStarts)
+		}
+		if f.Fleet.Timer == nil && f.Fleet.Interval < quota.Interval {
 			return refusal.Forbidden("The interval of %s is shorter than the quota allows, which is %s.", f.Fleet.Name, fleet.Lasting(quota.Interval))
 		}
 	}
 	return nil
+}
+
+// mostDailyStarts bounds a fleet's maintenance, since judging and showing a round list its starts for weeks around.
+const mostDailyStarts = 100
+
+// dailyStarts adds up the times of day in a fleet's schedules, whichever days they are for.
+func dailyStarts(f *fleet.Fleet) (starts int) {
+	for _, m := range f.Maintenance {
+		schedule, _ := fleet.ParseCron(m.Cron) // a single window has none
+		if spec, recurs := schedule.(*cron.SpecSchedule); recurs {
+			starts += bits.OnesCount64(spec.Minute&(1<<60-1)) * bits.OnesCount64(spec.Hour&(1<<24-1))
+		}
+	}
+	return starts
 }
 
 // SetQuota changes those parts of an organisation's quota that are not zero, and returns the

@@ -1,0 +1,60 @@
+package manage_test
+
+import (
+	"fmt"
+	"net/http"
+	"strings"
+	"testing"
+	"time"
+
+	"ajar/aggregator/manage"
+	"ajar/fleet"
+)
+
+func TestSchedulesThatWouldKeepTheJudgeBusyAreRefused(t *testing.T) {
+	d := newOffice(t).tenant(t, "acme")
+	planned := func(windows string) error { return put(t, d, "web", `{targets: [a.test], maintenance: [`+windows+`]}`) }
+	check(t, planned(`{cron: "*/15 * * * *", duration: 1m}, {cron: "@daily", duration: 1h}, {start: 2027-01-01, duration: 1h}`))
+	refused(t, planned(`{cron: "* * * * *", duration: 31d}`), http.StatusForbidden, "1440 times")
+	refused(t, planned(`{cron: "* 4 * * SUN", duration: 1h}, {cron: "* 5 * * MON", duration: 1h}`), http.StatusForbidden, "120 times")
+	_, err := d.Apply(t.Context(), []byte(`timers: {job: {period: 1h, maintenance: [{cron: "* * * * *", duration: 1h}]}}`), true)
+	refused(t, err, http.StatusForbidden, "1440 times")
+}
+
+func TestWindowsStartedByHandStaySmall(t *testing.T) {
+	o, ctx := newOffice(t), t.Context()
+	d := o.tenant(t, "acme")
+	check(t, put(t, d, "mail", `{targets: ["mx:a.test"]}`))
+	_, err := d.StartMaintenance(ctx, manage.Scope{Fleet: "mail", Hosts: []string{strings.Repeat("x.", 100_000)}}, "", time.Hour)
+	refused(t, err, http.StatusNotFound, "no host")
+
+	scope := manage.Scope{Fleet: "mail"}
+	for i := range 101 {
+		scope.Hosts = append(scope.Hosts, fmt.Sprintf("mx%d.a.test", i))
+	}
+	_, err = d.StartMaintenance(ctx, scope, "", time.Hour)
+	refused(t, err, http.StatusUnprocessableEntity, "100 hosts")
+
+	scope.Hosts = scope.Hosts[:100]
+	for range 10 {
+		must(d.StartMaintenance(ctx, scope, "", time.Hour))
+	}
+	_, err = d.StartMaintenance(ctx, scope, "", time.Hour)
+	refused(t, err, http.StatusConflict, "under way")
+	must(d.EndMaintenance(ctx, manage.Scope{Fleet: "mail"}))
+	must(d.StartMaintenance(ctx, scope, "", time.Hour))
+	if kept := len(must(d.Overview(ctx)).Fleets[0].Windows); kept != 10 {
+		t.Errorf("%d windows are kept", kept)
+	}
+}
+
+func TestAnIncidentStaysSmall(t *testing.T) {
+	d, ctx := newOffice(t).tenant(t, "acme"), t.Context()
+	long := strings.Repeat("x", manage.MostBodyBytes)
+	incident := must(d.OpenIncident(ctx, "", "Slow search", fleet.Minor, long))
+	for range 7 {
+		check(t, d.UpdateIncident(ctx, incident.ID, "", long))
+	}
+	refused(t, d.UpdateIncident(ctx, incident.ID, "", long), http.StatusConflict, "512 KiB")
+	check(t, d.UpdateIncident(ctx, incident.ID, fleet.Resolved, "Mended."))
+}

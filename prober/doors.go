@@ -27,7 +27,7 @@ func (r *round) findDoors(e *fleet.Endpoint) ([]door, []knownDoor) {
 	doors := p.doors()
 	switch {
 	case !r.job.Unguarded && !r.realm.share.claim(r.job.Key, e.ID, len(doors)):
-		doors = []door{{Door: fleet.Door{Name: e.Name}, answer: dns.Answer{Blindness: fleet.OverLimit}}}
+		doors = []door{newDoor(&dns.Route{IPv4: dns.Answer{Blindness: fleet.OverLimit}}, knownDoor{Name: e.Name})}
 	case len(p.published) > 0:
 		known = remember(doors)
 	}
@@ -48,7 +48,7 @@ func (r *round) query(e *fleet.Endpoint, known []knownDoor) dns.Query {
 	if r.job.Unguarded || r.realm.share.holds(r.job.Key, e.ID) {
 		q.Early = func(routes []dns.Route) {
 			for _, route := range routes {
-				go r.testAll(e, route, slices.Concat(route.IPv4.Addrs, route.IPv6.Addrs))
+				go r.testAll(e, &route, slices.Concat(route.IPv4.Addrs, route.IPv6.Addrs))
 			}
 		}
 	}
@@ -98,7 +98,7 @@ func (p plan) doors() []door {
 	if p.providersLost() {
 		doors := make([]door, len(p.known))
 		for i, k := range p.known {
-			doors[i] = newDoor(p.Routes[0], k)
+			doors[i] = newDoor(&p.Routes[0], k)
 		}
 		return doors
 	}
@@ -107,16 +107,16 @@ func (p plan) doors() []door {
 		doorsOf = p.recordDoorsOf
 	}
 	var doors []door
-	for _, route := range p.Routes {
-		for _, k := range doorsOf(route) {
-			doors = append(doors, newDoor(route, k))
+	for i := range p.Routes {
+		for _, k := range doorsOf(p.Routes[i]) {
+			doors = append(doors, newDoor(&p.Routes[i], k))
 		}
 	}
 	return doors
 }
 
-func newDoor(route dns.Route, k knownDoor) door {
-	return door{Door: fleet.Door{Name: k.Name, Provider: k.Provider, Family: k.Family}, route: route, answer: route.Over(k.Family)}
+func newDoor(route *dns.Route, k knownDoor) door {
+	return door{Door: fleet.Door{Name: k.Name, Provider: k.Provider, Family: k.Family}, route: route}
 }
 
 // providersLost reports whether DNS failed before it led to the providers last known, as with a

@@ -52,16 +52,17 @@ func (r *round) withoutSpareLoopbacks(doors []door) []door {
 }
 
 func (r *round) result(d *door) (fleet.DoorResult, fleet.Timing) {
-	result, timing := fleet.DoorResult{Blindness: d.answer.Blindness}, fleet.Timing{}
+	answer := d.answer()
+	result, timing := fleet.DoorResult{Blindness: answer.Blindness}, fleet.Timing{}
 	switch {
-	case d.objection.Blindness != "":
+	case d.objection != nil && d.objection.Blindness != "":
 		result.Blindness = d.objection.Blindness
-	case d.objection.Problem != "":
+	case d.objection != nil:
 		result = fleet.DoorResult{State: fleet.Closed, Stage: fleet.StageDNS, Detail: d.objection.Problem}
 	case len(d.outcomes) > 0:
 		result, timing = r.combine(d.outcomes)
 	case result.Blindness == "":
-		result = fleet.DoorResult{State: fleet.Closed, Stage: fleet.StageDNS, Detail: d.answer.Problem}
+		result = fleet.DoorResult{State: fleet.Closed, Stage: fleet.StageDNS, Detail: answer.Problem}
 	}
 	if result.State == fleet.Untested {
 		result.Detail = excuse(result.Blindness)
@@ -70,7 +71,7 @@ func (r *round) result(d *door) (fleet.DoorResult, fleet.Timing) {
 	slowAfter := r.job.Fleet.SlowAfter
 	result.Slow = result.State == fleet.Open && slowAfter > 0 && timing.Total() > slowAfter
 	result.Door, result.Detail = d.Door, printable.Line(result.Detail, maxDetail)
-	for _, addr := range r.session.Reachable(d.answer.Addrs) {
+	for _, addr := range r.session.Reachable(answer.Addrs) {
 		result.Addresses = append(result.Addresses, addr.String())
 	}
 	slices.Sort(result.Addresses)

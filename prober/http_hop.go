@@ -123,13 +123,18 @@ func (h *hop) moveTo(location string) bool {
 	return web && portErr == nil && nameErr == nil && name != ""
 }
 
-// reach connects to a hop over the door's family. Where the hop has only the other family,
-// the door has done its part: reach leaves a warning, and no connection.
+// reach connects to a hop.
 func (a *attempt) reach(h *hop) *problem {
 	if h.name == a.name {
 		h.peer = netip.AddrPortFrom(a.addr, h.port)
 		return a.connectTo(a.system, h.port, a.addr)
 	}
+	return a.reachElsewhere(h)
+}
+
+// reachElsewhere connects to another name over the door's family. Where the name has only the
+// other family, the door has done its part: it leaves a warning, and no connection.
+func (a *attempt) reachElsewhere(h *hop) *problem {
 	route := a.round.session.Locate(h.name)
 	a.lap(&a.timing.DNS)
 	answer := route.Over(a.family())

@@ -44,15 +44,18 @@ type round struct {
 	}
 }
 
-// door is a door on its way to a result.
+// door is a door on its way to a result. Thousands wait at once while one of each fleet
+// times out, so it and the frames that test it hold routes and answers by reference.
 type door struct {
 	fleet.Door
-	route  dns.Route
-	answer dns.Answer
+	route *dns.Route
 	// outcomes has one entry for each of the answer's addresses.
-	outcomes  []outcome
-	objection dns.Answer
+	outcomes []outcome
+	// objection is why clients could not use the route although its provider answered, or nil.
+	objection *dns.Answer
 }
+
+func (d *door) answer() dns.Answer { return d.route.Over(d.Family) }
 
 func (p *Prober) newRound(ctx context.Context, job Job, endpoints []fleet.Endpoint) *round {
 	f := job.Fleet
@@ -92,19 +95,26 @@ func (r *round) testDoors(e *fleet.Endpoint, doors []door) {
 	inParallel(len(doors), func(i int) {
 		d := &doors[i]
 		if e.Protocol == fleet.DNS {
-			d.outcomes = r.testRecords(e, d.answer)
+			d.outcomes = r.testRecords(e, d.answer())
 		} else {
-			d.outcomes = r.testAll(e, d.route, d.answer.Addrs)
+			d.outcomes = r.testAll(e, d.route, d.answer().Addrs)
 		}
-		if len(d.outcomes) > 0 {
-			d.objection = r.session.Objection(d.route)
-		}
+		r.vet(d)
 		r.advance(1, 0)
 	})
 }
 
+func (r *round) vet(d *door) {
+	if len(d.outcomes) == 0 {
+		return
+	}
+	if objection := r.session.Objection(*d.route); objection.Problem != "" {
+		d.objection = new(objection)
+	}
+}
+
 // testAll tests addresses on a route. Doors with the same endpoint and address share one result.
-func (r *round) testAll(e *fleet.Endpoint, route dns.Route, addrs []netip.Addr) []outcome {
+func (r *round) testAll(e *fleet.Endpoint, route *dns.Route, addrs []netip.Addr) []outcome {
 	outcomes := make([]outcome, len(addrs))
 	inParallel(len(addrs), func(i int) {
 		v := visit{endpoint: e, name: route.Name, addr: addrs[i], system: route.Provider == fleet.SystemProvider}

@@ -46,7 +46,7 @@ func (p *pass) draft(id fleet.ID) *draft {
 func (p *pass) record(r *pending, judged *memo) {
 	d, v := p.draft(r.Fleet), judged.verdict
 	covered := fleet.Round{Start: max(r.Round.Start, judged.revision.Since), End: r.Round.End}
-	windows, outcome := d.before.windows(judged.revision.Fleet, covered.Start, covered.Start+1), judged.outcome
+	windows, outcome := d.before.windows(judged.revision, covered.Start, covered.Start+1), judged.outcome
 	if len(windows) > 0 {
 		outcome = timeline.NewOutcome(v, windows)
 	}

@@ -42,3 +42,18 @@ func TestAFleetBecomesATimerAndAFleetAgain(t *testing.T) {
 	r.rounds(3)
 	r.expect("fleet.up")
 }
+
+func TestAScheduleHoldsForWeeksAndFollowsItsEdits(t *testing.T) {
+	f := trio()
+	f.Maintenance = []fleet.Maintenance{{Cron: "0 12 * * *", Duration: time.Hour}} // it is noon
+	r := newRig(t, 1, f)
+	for range 10 {
+		r.rounds(4, ft.Closed())
+		equal(t, "windows announced", len(r.shown().Maintenance), 8)
+		r.skip(fleet.Day)
+	}
+	r.expect("")
+	r.edit(func() { f.Maintenance[0].Cron = "0 4 * * *" })
+	r.rounds(4, ft.Closed())
+	r.expect("fleet.down")
+}

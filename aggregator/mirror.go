@@ -42,6 +42,7 @@ type fleetState struct {
 	// latency holds the steps that are finished.
 	latency   []snapshot.Latency
 	incidents []fleet.Incident
+	agenda    *agenda
 }
 
 func newMirror() *mirror {
@@ -90,7 +91,8 @@ func (m *mirror) apply(c store.Changes) {
 		return fresh[id]
 	}
 	for _, f := range c.Fleets {
-		edit(f.ID).Fleet, m.edited[f.Org] = f, true
+		state := edit(f.ID)
+		state.Fleet, state.agenda, m.edited[f.Org] = f, &agenda{}, true
 	}
 	for id, spans := range byFleet(c.Spans) {
 		state := edit(id)
@@ -182,13 +184,4 @@ func (m *mirror) relist(orgs []store.Org) {
 	for _, ids := range m.listed {
 		slices.SortFunc(ids, func(a, b fleet.ID) int { return cmp.Compare(m.fleets[a].Place, m.fleets[b].Place) })
 	}
-}
-
-// windows lists the maintenance, planned or started by hand, that shares time with [from, to).
-// The plan is that of the given revision, so that editing it cannot excuse the past.
-func (s *fleetState) windows(plan *fleet.Fleet, from, to fleet.Instant) fleet.Windows {
-	if len(plan.Maintenance)+len(s.Windows) == 0 {
-		return nil
-	}
-	return append(plan.Windows(from, to), s.Windows...).Overlapping(from, to)
 }

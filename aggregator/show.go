@@ -1,6 +1,7 @@
 package aggregator
 
 import (
+	"slices"
 	"sync"
 	"time"
 
@@ -58,8 +59,8 @@ func (a *Aggregator) showFleet(state *fleetState, now fleet.Instant) *snapshot.F
 			shown.Regions = append(shown.Regions, snapshot.Region{Name: name, Reporting: current(standing.Reported[name])})
 		}
 	}
-	windows := state.windows(config, now, now.Add(announcedAhead))
-	shown.Maintenance = windows[:min(len(windows), mostWindows)]
+	windows := state.windows(state.Revision, now, now.Add(announcedAhead))
+	shown.Maintenance = slices.Clone(windows[:min(len(windows), mostWindows)])
 	for _, window := range shown.Maintenance {
 		if expires = min(expires, window.End); window.Start > now {
 			expires = min(expires, window.Start)

@@ -1,6 +1,7 @@
 package manage
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"reflect"
@@ -42,7 +43,7 @@ func (d Desk) Apply(ctx context.Context, file []byte, dryRun bool) (changes []Ch
 	if err != nil {
 		return nil, refusal.Invalid("%w", err)
 	}
-	if err := d.checkRecipients(ctx, config.Alerts...); err != nil {
+	if err := cmp.Or(checkTyped(config.Alerts...), d.checkRecipients(ctx, config.Alerts...)); err != nil {
 		return nil, err
 	}
 	err = d.edit(ctx, store.Editor, "file.apply", fleet.Count(len(config.Fleets), "fleet"), func(setup *store.Setup) error {

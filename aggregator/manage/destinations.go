@@ -1,7 +1,9 @@
 package manage
 
 import (
+	"cmp"
 	"context"
+	"maps"
 	"slices"
 	"strconv"
 	"strings"
@@ -43,7 +45,7 @@ func (d Desk) PutDestination(ctx context.Context, spec []byte) (Destination, err
 	if err != nil {
 		return Destination{}, refusal.Invalid("%w", err)
 	}
-	if err := d.checkRecipients(ctx, to); err != nil {
+	if err := cmp.Or(checkTyped(to), d.checkRecipients(ctx, to)); err != nil {
 		return Destination{}, err
 	}
 	return showDestination(to), d.edit(ctx, store.Editor, "destination.save", outbox.Label(to), func(setup *store.Setup) error {
@@ -62,6 +64,17 @@ func without(destinations []fleet.Destination, key string) []fleet.Destination {
 func checkDestinationCount(setup *store.Setup) error {
 	if len(slices.DeleteFunc(slices.Clone(setup.Destinations), func(to fleet.Destination) bool { return to.FromFile })) > MostDestinations {
 		return refusal.Forbidden("An organisation has at most %d destinations.", MostDestinations)
+	}
+	return nil
+}
+
+// checkTyped refuses a destination that was read and sent back, whose alerts would never arrive.
+func checkTyped(destinations ...fleet.Destination) error {
+	for _, to := range destinations {
+		values := slices.AppendSeq([]string{to.Address, to.Secret, to.Template}, maps.Values(to.Headers))
+		if slices.Contains(values, fleetfile.Hidden) {
+			return refusal.Invalid("A destination is saved whole. Type its secrets again in place of %s.", fleetfile.Hidden)
+		}
 	}
 	return nil
 }

@@ -259,3 +259,14 @@ func TestIncidentsByHand(t *testing.T) {
 		t.Errorf("the incident is %+v", got)
 	}
 }
+
+func TestADestinationIsNotSavedWithItsSecretsStillHidden(t *testing.T) {
+	d, ctx := newOffice(t).tenant(t, "acme"), t.Context()
+	for _, rest := range []string{`headers: {Authorization: (hidden)}`, `template: (hidden)`, `secret: (hidden)`} {
+		spec := `{webhook: "https://hook.test/", ` + rest + `}`
+		_, err := d.PutDestination(ctx, []byte(spec))
+		refused(t, err, http.StatusUnprocessableEntity, "")
+		_, err = d.Apply(ctx, []byte(`{fleets: {web: {targets: [a.test]}}, alerts: [`+spec+`]}`), false)
+		refused(t, err, http.StatusUnprocessableEntity, "")
+	}
+}

@@ -127,3 +127,10 @@ func TestOnlyATrustedProxyIsBelievedAboutItsClient(t *testing.T) {
 		}
 	}
 }
+
+func TestAMemberCanLeaveTheMailOfAPageThatBecamePrivate(t *testing.T) {
+	in := newInstallation(t)
+	if response := in.get("/s/acme-staff/subscription/TOKEN/unsubscribe", "Cookie", "ajar="+in.sessions["acme"]); response.Code != http.StatusOK {
+		t.Errorf("the link gives %d", response.Code)
+	}
+}

@@ -48,7 +48,9 @@ func Handler(o Options) http.Handler {
 	ping.Register(e, o.Aggregator)
 	subscribe.Register(e, o.Aggregator)
 	dashboard.Register(e, dashboard.Options{Office: o.Office, Accounts: o.Accounts, Log: o.Log})
-	return &front{Options: o, public: e, private: o.newRouter(o.Aggregator)}
+	private := o.newRouter(o.Aggregator)
+	subscribe.Register(private, o.Aggregator) // a member may have subscribed while the page was public
+	return &front{Options: o, public: e, private: private}
 }
 
 func (o Options) newRouter(pages statuspage.Source) *echo.Echo {

@@ -28,12 +28,6 @@ type DomainWarning struct {
 	Fleets   []string
 }
 
-// Registrations lists what registries have said, by domain.
-func (s *Store) Registrations(ctx context.Context) (known []fleet.Registration, err error) {
-	err = s.peek(ctx, "reading registrations", func(q *queries) { known = q.registrations(0) })
-	return known, err
-}
-
 func (q *queries) registrations(since Seq) (changed []fleet.Registration) {
 	var r fleet.Registration
 	q.query(`SELECT domain, registrar, expires_at FROM registrations WHERE seq > ? ORDER BY domain`, since).

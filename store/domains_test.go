@@ -26,7 +26,7 @@ func testDomains(t *testing.T, open open) {
 	stands("under an old fence", DomainChanges{})
 	check(t, s.SaveDomains(ctx, fence, pass))
 	stands("after a pass", pass)
-	equal(t, "the registrations", must(s.Registrations(ctx)), []fleet.Registration{known.Registration})
+	equal(t, "the registrations", must(s.ChangesSince(ctx, 0)).Registrations, []fleet.Registration{known.Registration})
 
 	seq := must(s.Head(ctx)).Seq
 	known.Due++

@@ -187,7 +187,7 @@ func TestARegistryThatSaysNothingRaisesAndErasesNothing(t *testing.T) {
 	r.pass(time.Second)
 	r.wasAsked("shop.test")
 	r.pass(70 * fleet.Day)
-	r.equal(must(r.store.Registrations(t.Context())), known)
+	r.equal(must(r.store.ChangesSince(t.Context(), 0)).Registrations, known)
 	r.expect(store.Operator)
 }
 

@@ -38,12 +38,12 @@ func testHTTP(a *attempt) *problem {
 
 // fetch makes one request on a new connection. It returns the next hop, or the door's result.
 func (a *attempt) fetch(h *hop) (*hop, *problem) {
+	if p := a.reach(h); p != nil || a.conn == nil {
+		return nil, p
+	}
 	request, err := h.request(a)
 	if err != nil {
 		return nil, closed(fleet.StageHTTP, "the request cannot be sent; check its method")
-	}
-	if p := a.reach(h); p != nil || a.conn == nil {
-		return nil, p
 	}
 	stream, send := a.conn, sendHTTP1
 	if h.url.Scheme == string(fleet.HTTPS) {

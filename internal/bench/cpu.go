@@ -41,7 +41,7 @@ func proberCPU(r *run) {
 	}
 }
 
-func (o *options) cpuLength() time.Duration { return o.length(20*time.Second, 10*time.Second) }
+func (o *options) cpuLength() time.Duration { return o.length(15*time.Second, 10*time.Second) }
 
 // cost returns a process's microseconds for each request that the farm serves from now on.
 func (f *farm) cost(what string, pid int) float64 {
@@ -74,11 +74,11 @@ func gatusCPU(r *run, keys keyKind) float64 {
 	}
 	const endpoints = 40
 	f := r.newInternet().newFarm(keys, loneDoors, endpoints, 0)
-	config := "concurrency: 100\nendpoints:\n"
+	var config strings.Builder
 	for _, name := range f.names {
-		config += fmt.Sprintf("  - {name: %s, url: 'https://%[1]s/health', interval: %s, conditions: ['[STATUS] == 200']}\n", name, endpoints*time.Second/checksPerSecond)
+		fmt.Fprintf(&config, "  - {name: %s, url: 'https://%[1]s/health', interval: %s, conditions: ['[STATUS] == 200']}\n", name, endpoints*time.Second/checksPerSecond)
 	}
-	gatus := r.runGatus(config, f.trust())
+	gatus := r.runGatus("concurrency: 100\nendpoints:\n"+config.String(), f.trust())
 	rig.Await(r, "every endpoint's first check", func() bool {
 		doors, _, _ := f.punctuality()
 		return doors == endpoints

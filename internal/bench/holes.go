@@ -3,6 +3,8 @@ package main
 import (
 	"fmt"
 	"time"
+
+	"ajar/internal/simnet"
 )
 
 // blackHoles has a fifth of 10,000 doors swallow every packet. A door is late if its
@@ -22,4 +24,22 @@ func blackHoles(r *run) {
 		}
 		p.peak("  memory", 90)
 	})
+	r.try("dark", darkProvider)
+}
+
+// darkProvider is a prober's worst day: the one DNS provider of all its doors is silent,
+// so every question waits on every nameserver at once.
+func darkProvider(r *run) {
+	fleets := manyDoors / tenDoors.doors()
+	f := r.newInternet().newFarm(ecdsaKeys, tenDoors, fleets, 1)
+	f.Block(simnet.Fault{Target: f.Alpha.Name}) // from the resolver too
+	for _, server := range f.Alpha.Nameservers {
+		f.expose(server, r.swallow)
+	}
+	p := r.startProbing("fleets:\n"+entries(tenDoors.spec, fleets, usualInterval), f.trust(), f.holes)
+	time.Sleep(usualInterval)
+	found := p.tally()
+	r.note(fmt.Sprintf("%d fleets with their DNS dark", fleets),
+		fmt.Sprintf("%d of %d results not closed, %d reports late; %.0f MiB at most", found.wrong, found.results, found.late, r.memory(p.prober.PID()).peak))
+	r.profile(p.profiler, "", time.Second)()
 }

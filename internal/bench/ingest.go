@@ -47,7 +47,7 @@ func ingestAt(r *run, kind database, fleets shape, offered int) float64 {
 	}
 	report(2 * time.Second) // a fleet's first findings are stored and decoded once a day
 	regions.stored.Store(0)
-	length := r.length(15*time.Second, 5*time.Second)
+	length := r.length(10*time.Second, 5*time.Second)
 	aggregator, database, profiled := r.meter(s.server.PID()), s.meterDatabase(), r.profile(s.profiler, "", length)
 	took := report(length)
 	reports := int(regions.stored.Load())

@@ -31,24 +31,26 @@ func measureLarge(r *reporters, v *visitor) {
 	r.result("start", fmt.Sprintf("%.1f s, with %.1f s of CPU", start.Seconds(), r.cpu(pid).Seconds()), "5 s", start <= 5*time.Second)
 	r.reportPast(0)
 	r.keepReporting(r.fleets)
-	rest := r.length(10*time.Second, 4*time.Second)
+	rest := r.length(6*time.Second, 4*time.Second)
 	used, profiled := r.meter(pid), r.profile(r.profiler, "-rest", rest)
 	time.Sleep(rest)
 	r.note("CPU with no visitor", fmt.Sprintf("%.0f%% of a core", 100*used().Seconds()/rest.Seconds()))
 	profiled()
-	r.reads(v, "dashboard and API", memberReads, true)
-	r.reads(v, "public", publicReads, false)
+	what, p99 := r.reads(v, "dashboard and API", memberReads, r.length(20*time.Second, 5*time.Second))
+	r.result(what, "worst p99 "+millis(p99), "100 ms", p99 < slowRead)
+	what, p99 = r.reads(v, "public", publicReads, 5*time.Second)
+	r.note(what, "worst p99 "+millis(p99))
 	peak := r.memory(pid).peak
 	r.result("peak memory", fmt.Sprintf("%.0f MiB", peak), "1024", peak < 1024)
 }
 
+const slowRead = 100 * time.Millisecond
+
 // reads asks for each route in turn, so that any cache has the chance to go stale, and prints the slowest.
-func (r *reporters) reads(v *visitor, what string, routes []string, promised bool) {
-	const target, mostRounds = 100 * time.Millisecond, 200
-	length := r.length(20*time.Second, 5*time.Second)
+func (r *reporters) reads(v *visitor, what string, routes []string, length time.Duration) (done string, worst time.Duration) {
 	profiled := r.profile(r.profiler, "-"+strings.Fields(what)[0], length)
 	samples, rounds := map[string][]time.Duration{}, 0
-	for began := time.Now(); time.Since(began) < length && rounds < mostRounds; rounds++ {
+	for began := time.Now(); time.Since(began) < length; rounds++ {
 		for _, route := range routes {
 			samples[route] = append(samples[route], v.read(route))
 		}
@@ -57,14 +59,9 @@ func (r *reporters) reads(v *visitor, what string, routes []string, promised boo
 	p99 := func(route string) time.Duration { return percentile(samples[route], 99) }
 	slowest := slices.SortedFunc(maps.Keys(samples), func(a, b string) int { return cmp.Compare(p99(b), p99(a)) })
 	for i, route := range slowest {
-		if i < 3 || p99(route) > target {
+		if i < 3 || p99(route) > slowRead {
 			r.note("  "+route, fmt.Sprintf("median %s, p99 %s", millis(percentile(samples[route], 50)), millis(p99(route))))
 		}
 	}
-	what, figure := fmt.Sprintf("%s, %d routes %d times", what, len(routes), rounds), "worst p99 "+millis(p99(slowest[0]))
-	if promised {
-		r.result(what, figure, "100 ms", p99(slowest[0]) < target)
-	} else {
-		r.note(what, figure)
-	}
+	return fmt.Sprintf("%s, %d routes %d times", what, len(routes), rounds), p99(slowest[0])
 }

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
+	"runtime/debug"
 	"slices"
 	"strings"
 	"time"
@@ -52,6 +53,7 @@ type options struct {
 }
 
 func main() {
+	debug.SetGCPercent(400) // this program shares the machine with what it measures
 	var o options
 	var names []string
 	for _, b := range benchmarks {

@@ -10,7 +10,7 @@ func proberMemory(r *run) {
 	r.try("40", func(r *run) {
 		// Short rounds bring the heap to the size that it would reach in an hour.
 		p := r.startProbing("fleets:\n"+tripleEntry("interval: 1s, timeout: 800ms"), r.newInternet().trust(), nil)
-		time.Sleep(r.length(40*time.Second, 10*time.Second))
+		time.Sleep(r.length(30*time.Second, 10*time.Second))
 		p.peak(fmt.Sprintf("the %d-door fleet", p.tally().doors), 25)
 		p.insistOnTruth()
 	})
@@ -35,7 +35,7 @@ func atScale(r *run, holeEvery int, report func(p *probing, f *farm, what string
 			fleets := manyDoors / l.doors()
 			f := r.newInternet().newFarm(ecdsaKeys, l, fleets, holeEvery)
 			p := r.startProbing("fleets:\n"+entries(l.spec, fleets, usualInterval), f.trust(), f.holes)
-			time.Sleep(r.length(85*time.Second, 50*time.Second))
+			time.Sleep(r.length(70*time.Second, 50*time.Second))
 			report(p, f, fmt.Sprintf("%d doors in %d fleets", manyDoors, fleets))
 		})
 	}

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"net"
+	"net/netip"
 	"os"
 	"os/exec"
 	"runtime"
@@ -52,10 +53,21 @@ func wireUp() error {
 	if interfaces, err := net.Interfaces(); err != nil || slices.ContainsFunc(interfaces, func(i net.Interface) bool { return i.Flags&net.FlagUp != 0 }) {
 		return cmp.Or(err, errors.New("this is not a new network namespace"))
 	}
+	return cmp.Or(runIP(wiring), os.WriteFile("/proc/sys/net/ipv6/ip_nonlocal_bind", []byte("1"), 0))
+}
+
+// swallow sends an address's packets to the black hole until the case ends.
+func (r *run) swallow(address netip.Addr) {
+	route := address.String() + " dev hole table local"
+	r.check(runIP("route add " + route))
+	r.Cleanup(func() { _ = runIP("route delete " + route) })
+}
+
+func runIP(commands string) error {
 	command := exec.Command("ip", "-batch", "-")
-	command.Stdin = strings.NewReader(wiring)
+	command.Stdin = strings.NewReader(commands)
 	if output, err := command.CombinedOutput(); err != nil {
 		return fmt.Errorf("ip: %w: %s", err, output)
 	}
-	return os.WriteFile("/proc/sys/net/ipv6/ip_nonlocal_bind", []byte("1"), 0)
+	return nil
 }

@@ -5,6 +5,7 @@ import (
 	"net/http"
 	"os"
 	"path/filepath"
+	"strings"
 	"time"
 
 	"ajar/internal/e2e/rig"
@@ -61,13 +62,13 @@ func (r *run) compare(what string, ours, theirs load, target float64) {
 func (r *run) mirror(url string) peer {
 	response, dir, address := rig.Fetch(http.MethodGet, url, http.Header{"Accept-Encoding": {"gzip"}}, ""), r.TempDir(), rig.FreeAddress(r)
 	r.check(os.WriteFile(filepath.Join(dir, "copy"), []byte(response.Body), 0o600))
-	headers := fmt.Sprintf("default_type %q;", response.Header.Get("Content-Type"))
+	headers := []string{fmt.Sprintf("default_type %q;", response.Header.Get("Content-Type"))}
 	for _, own := range []string{"Content-Type", "Content-Length", "Date", "Etag", "Connection"} {
 		response.Header.Del(own)
 	}
 	for name := range response.Header {
-		headers += fmt.Sprintf("add_header %s %q;", name, response.Header.Get(name))
+		headers = append(headers, fmt.Sprintf("add_header %s %q;", name, response.Header.Get(name)))
 	}
-	pid := r.runNginx(fmt.Sprintf("open_file_cache max=10; keepalive_requests 1000000; server { listen %s reuseport; root %s; %s }", address, dir, headers))
+	pid := r.runNginx(fmt.Sprintf("open_file_cache max=10; keepalive_requests 1000000; server { listen %s reuseport; root %s; %s }", address, dir, strings.Join(headers, "")))
 	return peer{r, pid, "http://" + address + "/copy"}.await("")
 }

@@ -92,9 +92,9 @@ func startSoak(r *run) (*soaking, []*patient) {
 	for i, aggregator := range []string{s.server.URL, "http://" + s.relay.Address, s.server.URL} {
 		machine, profiler := r.newMachine(f.trust())
 		s.probers = append(s.probers, machine.Probe(s.tokens[i], aggregator))
-		watched = append(watched, &patient{name: []string{"prober", "prober that is cut off", ""}[i], pid: s.probers[i].PID(), profiler: profiler})
+		watched = append(watched, &patient{name: []string{"prober", "prober that is cut off", "prober that is killed"}[i], pid: s.probers[i].PID(), profiler: profiler})
 	}
-	return s, watched[:len(watched)-1] // the last is the one that is killed
+	return s, watched[:len(watched)-1] // the last never lives long enough to leak
 }
 
 // visit reads the pages for a while, with some addresses that are never the same twice.

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
 	"strconv"
 
 	"ajar/aggregator/manage"
@@ -55,7 +54,7 @@ func (c *alertTest) Run(ctx context.Context) error {
 
 func (c *alertTest) destinations(ctx context.Context) (destinations []fleet.Destination, err error) {
 	if file := (fleetFlags{File: c.File}).file(); file != "" {
-		config, err := fleetfile.Load(file, fleetfile.Options{LookupEnv: os.LookupEnv, ReadFile: os.ReadFile})
+		config, err := fleetfile.Load(file, fleetfile.Operator())
 		if err != nil {
 			return nil, err
 		}

@@ -21,7 +21,7 @@ func (c *applyCommand) Run(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	config, err := fleetfile.Load(c.File, fleetfile.Options{LookupEnv: os.LookupEnv, ReadFile: os.ReadFile})
+	config, err := fleetfile.Load(c.File, fleetfile.Operator())
 	if err != nil {
 		return err
 	}

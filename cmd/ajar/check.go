@@ -67,7 +67,9 @@ func screen() io.Writer {
 }
 
 func probedFleets(file string, targets []string) ([]*fleet.Fleet, error) {
-	config, err := fleetfile.Gather(file, targets, fleetfile.Options{LookupEnv: os.LookupEnv, ReadFile: os.ReadFile, SkipAlerts: true})
+	options := fleetfile.Operator()
+	options.SkipAlerts = true
+	config, err := fleetfile.Gather(file, targets, options)
 	if err != nil {
 		return nil, err
 	}

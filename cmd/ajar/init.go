@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"log/slog"
 	"os"
 	"strings"
@@ -60,12 +59,7 @@ func (c *initCommand) fromDomain(ctx context.Context, log *slog.Logger) error {
 }
 
 func (c *initCommand) fromGatus() error {
-	file, err := os.Open(c.FromGatus)
-	if err != nil {
-		return err
-	}
-	defer file.Close()
-	data, err := io.ReadAll(io.LimitReader(file, fleetfile.MaxBytes+1))
+	data, err := fleetfile.ReadFile(c.FromGatus)
 	if err != nil {
 		return err
 	}

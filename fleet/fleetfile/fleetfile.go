@@ -27,14 +27,22 @@ type Options struct {
 	MaxBytes int
 }
 
-// Load reads the file at path. A relative logo path starts from the file's folder.
-func Load(path string, o Options) (*fleet.Config, error) {
+// Operator returns the options for the operator's own file, which may use this machine's environment and files.
+func Operator() Options { return Options{LookupEnv: os.LookupEnv, ReadFile: ReadFile} }
+
+// ReadFile stops one byte past MaxBytes, which is enough to refuse a file of any size.
+func ReadFile(path string) ([]byte, error) {
 	file, err := os.Open(path)
 	if err != nil {
-		return nil, fmt.Errorf("reading the fleet file: %w", err)
+		return nil, err
 	}
 	defer file.Close()
-	data, err := io.ReadAll(io.LimitReader(file, MaxBytes+1))
+	return io.ReadAll(io.LimitReader(file, MaxBytes+1))
+}
+
+// Load reads the file at path. A relative logo path starts from the file's folder.
+func Load(path string, o Options) (*fleet.Config, error) {
+	data, err := ReadFile(path)
 	if err != nil {
 		return nil, fmt.Errorf("reading the fleet file: %w", err)
 	}

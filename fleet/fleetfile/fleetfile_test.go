@@ -3,6 +3,7 @@ package fleetfile_test
 import (
 	"encoding/json"
 	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 	"time"
@@ -246,6 +247,17 @@ func TestSkippedAlertsNeedNoSecrets(t *testing.T) {
 	if err != nil || config.Alerts != nil {
 		t.Errorf("got %+v, %v", config, err)
 	}
+}
+
+func TestAHugeLogoIsNotReadWhole(t *testing.T) {
+	logo := filepath.Join(t.TempDir(), "logo.png")
+	if err := os.WriteFile(logo, make([]byte, 2*fleetfile.MaxBytes), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	data, _ := fleetfile.Operator().ReadFile(logo)
+	same(t, len(data), fleetfile.MaxBytes+1)
+	_, err := fleetfile.Parse("x", []byte(inFleet("targets: a.example")+"logo: "+logo), fleetfile.Operator())
+	mentions(t, err, "over the limit of 256 KiB")
 }
 
 func TestLogoTypes(t *testing.T) {

@@ -15,7 +15,7 @@ import (
 const watchEvery = 250 * time.Millisecond
 
 func (s *server) loadFleets() (*fleet.Config, error) {
-	return fleetfile.Gather(s.File, s.Targets, fleetfile.Options{LookupEnv: os.LookupEnv, ReadFile: os.ReadFile})
+	return fleetfile.Gather(s.File, s.Targets, fleetfile.Operator())
 }
 
 func (s *server) useFleets(config *fleet.Config, deliberate bool) {

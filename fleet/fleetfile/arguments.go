@@ -4,11 +4,16 @@ import (
 	"crypto/sha256"
 	"encoding/hex"
 	"fmt"
+	"regexp"
 	"strconv"
 	"strings"
 
 	"ajar/fleet"
 )
+
+// fleetFileName matches a path that would otherwise be probed as a name. A dot or a port
+// before the first slash, as in example.com/health.json, makes it a target.
+var fleetFileName = regexp.MustCompile(`(?i)^([^/:]*|(\.*|[^./:]*)/.*|[a-z]:\\.*)\.(ya?ml|json)$`)
 
 // FromTargets makes a fleet of each command-line argument, as a file with that one target would.
 //
@@ -21,6 +26,9 @@ func FromTargets(targets []string) ([]*fleet.Fleet, error) {
 	r := &reader{}
 	fleets := make([]*fleet.Fleet, len(targets))
 	for i, text := range targets {
+		if fleetFileName.MatchString(text) {
+			return nil, fmt.Errorf("%s looks like a fleet file, not a target; write -f %[1]s", text)
+		}
 		before := len(r.problems)
 		target := &node{kind: scalar, text: text}
 		fleets[i] = readFleet(value{reader: r, node: &node{kind: mapping, pairs: []pair{{key: "targets", value: target}}}}, "")

@@ -53,3 +53,11 @@ func TestABadArgumentIsNamedByPlace(t *testing.T) {
 		t.Error(err)
 	}
 }
+
+func TestAFileIsNotTakenForATarget(t *testing.T) {
+	for _, path := range []string{"ajar.yaml", "prod.eu.YML", "./ajar.yaml", "../a.json", "/etc/ajar/ajar.yaml", "conf/ajar.yaml", `C:\ajar\ajar.yaml`} {
+		_, err := fleetfile.FromTargets([]string{path})
+		mentions(t, err, "-f "+path)
+	}
+	fromTargets(t, "example.com/health.json", "localhost:3000/a.yaml", "https://intranet/a.json", "yaml.org")
+}

@@ -32,7 +32,8 @@ func (c *releaseFileCommand) Run(ctx context.Context) error {
 	return c.withStore(ctx, func(db *store.Store) error {
 		released, err := db.ReleaseFile(ctx, fleet.At(time.Now()))
 		if err == nil {
-			tell("Released %s. Start `ajar serve` with no file or target from now on, and with --allow-net for any private address.", fleet.Count(released, "fleet"))
+			tell("Released %s. From now on, start `ajar serve` with no file or target, in a folder without %s, and with --allow-net for any private address.",
+				fleet.Count(released, "fleet"), defaultFile)
 		}
 		return err
 	})

@@ -14,6 +14,7 @@ import (
 
 	"ajar/certwatch"
 	"ajar/internal/check"
+	"ajar/internal/refusal"
 )
 
 type commands struct {
@@ -68,6 +69,9 @@ func main() {
 	if !ok {
 		result = exit{code: 1, err: err}
 	}
+	if refused, ok := refusal.Of(result.err); ok {
+		result.err = refused // its message stands alone, without the steps that led to it
+	}
 	if result.err != nil {
 		fmt.Fprintln(os.Stderr, "ajar:", result.err)
 	}
@@ -87,7 +91,7 @@ func run(ctx context.Context, args []string) error {
 	var cli commands
 	command, err := newParser(&cli).Parse(args)
 	if err != nil {
-		return exit{check.ExitUnknown, fmt.Errorf("%w; see --help", err)}
+		return exit{check.ExitUnknown, fmt.Errorf("%w (see --help)", err)}
 	}
 	command.BindTo(ctx, (*context.Context)(nil))
 	return command.Run(cli.logger())

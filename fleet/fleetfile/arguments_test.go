@@ -56,8 +56,9 @@ func TestABadArgumentIsNamedByPlace(t *testing.T) {
 
 func TestAFileIsNotTakenForATarget(t *testing.T) {
 	for _, path := range []string{"ajar.yaml", "prod.eu.YML", "./ajar.yaml", "../a.json", "/etc/ajar/ajar.yaml", "conf/ajar.yaml", `C:\ajar\ajar.yaml`} {
-		_, err := fleetfile.FromTargets([]string{path})
-		mentions(t, err, "-f "+path)
+		if _, err := fleetfile.FromTargets([]string{path}); err == nil || !strings.HasSuffix(err.Error(), "-f "+path) {
+			t.Errorf("%s: %v", path, err)
+		}
 	}
 	fromTargets(t, "example.com/health.json", "localhost:3000/a.yaml", "https://intranet/a.json", "yaml.org")
 }

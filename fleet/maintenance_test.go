@@ -59,3 +59,16 @@ func TestAHostsWindowNeverCoversTheFleet(t *testing.T) {
 		t.Error("a window for the fleet must cover it and its hosts")
 	}
 }
+
+func TestATimerIsDueAtItsSchedulesNextTime(t *testing.T) {
+	last := fleet.At(time.Date(2027, 2, 10, 12, 0, 0, 0, time.UTC))
+	for cron, want := range map[string]string{
+		"* * * * *": "2027-02-10 12:01", "0 3 * * *": "2027-02-11 02:00", "* * * 1 *": "2027-12-31 23:00",
+		"30 2 28 3 *": "2027-03-28 01:30", "0 0 29 2 *": "2028-02-28 23:00",
+	} {
+		timer := fleet.Timer{Cron: cron, Zone: "Europe/Berlin", Grace: time.Minute}
+		if got := timer.Due(last).Time().Format("2006-01-02 15:04"); got != want {
+			t.Errorf("%q is due at %s UTC, want %s", cron, got, want)
+		}
+	}
+}

@@ -28,11 +28,21 @@ func (t *Timer) Due(last Instant) Instant {
 	}
 	// A job whose clock is a little fast checks in just before its time, and has done that run.
 	from := last.Add(min(t.Grace, 5*time.Second)) + 1
-	// The rarest schedule, 29 February, can be eight years off.
-	for span := time.Hour; span < 20*365*Day; span *= 8 {
-		if starts := occurrences(t.Cron, location(t.Zone), from, from.Add(span)); len(starts) > 0 {
+	schedule, err := ParseCron(t.Cron)
+	zone := location(t.Zone)
+	// Leaping to the next reading keeps a schedule such as "* * * 1 *" from listing years of starts.
+	for err == nil {
+		if starts := occurrences(t.Cron, zone, from, from.Add(4*time.Hour)); len(starts) > 0 {
 			return starts[0]
 		}
+		from = from.Add(4 * time.Hour)
+		now := wallClock(from.Time().In(zone))
+		// Next looks five years ahead, and 29 February can be eight off.
+		gap := 4 * 365 * Day
+		if next := schedule.Next(now.Add(-3 * time.Hour)); !next.IsZero() {
+			gap = next.Sub(now)
+		}
+		from = from.Add(max(gap-3*time.Hour, 0))
 	}
 	return from.Add(20 * 365 * Day)
 }

@@ -1,6 +1,7 @@
 package dns
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"net"
@@ -159,15 +160,15 @@ var datagrams = sync.Pool{New: func() any { return new([dns.DefaultMsgSize]byte)
 
 // overUDP sends a message and waits for its reply, passing over stray datagrams.
 func overUDP(conn net.Conn, message *dns.Msg) (*dns.Msg, error) {
-	buffer := datagrams.Get().(*[dns.DefaultMsgSize]byte)
-	defer datagrams.Put(buffer)
-	packed, err := message.PackBuffer(buffer[:])
+	packed, err := message.Pack()
 	if err != nil {
 		return nil, err
 	}
-	if _, err := conn.Write(packed); err != nil {
+	if err := writeAndWait(conn, packed); err != nil {
 		return nil, err
 	}
+	buffer := datagrams.Get().(*[dns.DefaultMsgSize]byte)
+	defer datagrams.Put(buffer)
 	for {
 		n, err := conn.Read(buffer[:])
 		if err != nil {
@@ -183,6 +184,29 @@ func overUDP(conn net.Conn, message *dns.Msg) (*dns.Msg, error) {
 			return reply, nil
 		}
 	}
+}
+
+// writeAndWait sends a datagram and, on a bare socket, waits until there is something to read.
+// While a provider is dark thousands of questions wait at once, and need no buffer for that.
+func writeAndWait(conn net.Conn, datagram []byte) error {
+	socket, bare := conn.(*net.UDPConn)
+	if !bare {
+		_, err := conn.Write(datagram)
+		return err
+	}
+	raw, err := socket.SyscallConn()
+	if err != nil {
+		return err
+	}
+	sent := false
+	// The write is inside Read, which would not notice a reply that came before it.
+	waitErr := raw.Read(func(uintptr) (done bool) {
+		if done, sent = sent, true; !done {
+			_, err = conn.Write(datagram)
+		}
+		return done || err != nil
+	})
+	return cmp.Or(err, waitErr)
 }
 
 func answers(reply, message *dns.Msg) bool {

@@ -95,6 +95,29 @@ func TestExchange(t *testing.T) {
 	}
 }
 
+func TestAClosedPortIsToldFromSilence(t *testing.T) {
+	server, err := net.ListenUDP("udp", &net.UDPAddr{IP: net.IPv4(127, 0, 0, 1)})
+	if err != nil {
+		t.Fatal(err)
+	}
+	ask := func(patience time.Duration) failure {
+		ctx, cancel := context.WithTimeout(t.Context(), patience)
+		defer cancel()
+		dial := func(_ context.Context, network string, _ netip.AddrPort) (net.Conn, error) {
+			return net.Dial(network, server.LocalAddr().String())
+		}
+		_, err := send(ctx, dial, "udp", netip.AddrPort{}, query{name: "shop.test", kind: dns.TypeA}.message(true))
+		return failureOf(err)
+	}
+	if got := ask(50 * time.Millisecond); got != silent {
+		t.Errorf("a server that reads nothing %v", got)
+	}
+	_ = server.Close()
+	if got := ask(10 * time.Second); got != rejected {
+		t.Errorf("a closed port %v", got)
+	}
+}
+
 func TestARouterThatDeniesEveryNameProvesNothing(t *testing.T) {
 	c := clientOf(t, func(w dns.ResponseWriter, q *dns.Msg) {
 		m := new(dns.Msg).SetRcode(q, dns.RcodeNameError)

@@ -1,0 +1,36 @@
+package region
+
+import (
+	"testing"
+	"time"
+
+	"ajar/fleet"
+	"ajar/internal/fleettest"
+)
+
+func TestALargeStartIsSpreadOverTheFirstInterval(t *testing.T) {
+	const now = fleet.Instant(1_000_000_000)
+	f := fleettest.Fleet("shop", 30*time.Second, "a", "b", "c", "d", "e")
+	var all, late []*plan
+	for id := range fleet.ID(2000) {
+		p := &plan{revision: fleet.Revision{ID: id, Fleet: f}}
+		if p.due = p.next(now).Start; p.due < now {
+			late = append(late, p)
+		}
+		all = append(all, p)
+	}
+	spread(late, now)
+	starts := map[time.Duration]int{}
+	for _, p := range all {
+		wait := p.due.Sub(now)
+		if wait < 0 || wait >= f.Interval || p.next(p.due).Start > p.due {
+			t.Fatalf("fleet %d has its turn after %s, which is no time to start its round", p.revision.ID, wait)
+		}
+		starts[wait.Truncate(time.Second)]++
+	}
+	for second, count := range starts {
+		if usual := len(all) / 30; count > 2*usual {
+			t.Errorf("%d rounds start in the second after %s, and %d is usual", count, second, usual)
+		}
+	}
+}

@@ -19,9 +19,7 @@ func blackHoles(r *run) {
 			"all in 30 s", found.doors == manyDoors && healthy == manyDoors-manyDoors/holeEvery && first <= usualInterval)
 		p.result("  unknown or wrong, and late", fmt.Sprintf("%d of %d results, and %d reports; slowest check %s, longest gap %.1f s", found.wrong, found.results, found.late, millis(found.slowest), longestGap.Seconds()),
 			"none", found.wrong+found.late == 0 && longestGap < usualInterval+time.Second)
-		if found.wrong > 0 {
-			p.note("  such as", fmt.Sprintf("%+v", found.example))
-		}
+		p.showExample(found)
 		p.peak("  memory", 90)
 	})
 	r.try("dark", darkProvider)
@@ -41,5 +39,12 @@ func darkProvider(r *run) {
 	found := p.tally()
 	r.note(fmt.Sprintf("%d fleets with their DNS dark", fleets),
 		fmt.Sprintf("%d of %d results not closed, %d reports late; %.0f MiB at most", found.wrong, found.results, found.late, r.memory(p.prober.PID()).peak))
+	p.showExample(found)
 	r.profile(p.profiler, "", time.Second)()
+}
+
+func (p *probing) showExample(found tally) {
+	if found.wrong > 0 {
+		p.note("  such as", fmt.Sprintf("%s is %s: %s", found.example.Door, found.example.State, found.example.Detail))
+	}
 }

@@ -74,7 +74,7 @@ var founded = fleet.At(time.Now().Add(-400 * fleet.Day))
 
 func (s *site) parse(name, text string) *fleet.Config {
 	s.machine.Write(name, text)
-	config, err := fleetfile.Load(s.machine.Path(name), fleetfile.Options{LookupEnv: os.LookupEnv, ReadFile: os.ReadFile})
+	config, err := fleetfile.Load(s.machine.Path(name), fleetfile.Operator())
 	s.check(err)
 	return config
 }

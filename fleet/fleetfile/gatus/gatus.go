@@ -118,7 +118,7 @@ var (
 )
 
 func key(text string) string {
-	text = accents.ReplaceAllString(norm.NFD.String(strings.ToLower(text)), "")
+	text = accents.ReplaceAllString(strings.ToLower(norm.NFKD.String(text)), "")
 	return strings.Trim(unfitForName.ReplaceAllString(text, "-"), "-")
 }
 

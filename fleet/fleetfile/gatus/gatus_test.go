@@ -108,7 +108,7 @@ func TestEveryChangeIsListed(t *testing.T) {
 
 func TestNamesAreFitAndUnique(t *testing.T) {
 	var names []string
-	for _, f := range convert(t, "endpoints:\n- &a {name: 'My: app', url: 'tcp://a:1'}\n- *a\n- {<<: *a, name: 日本}\n- {<<: *a, group: ÉU/1}").File.Fleets {
+	for _, f := range convert(t, "endpoints:\n- &a {name: 'My: app', url: 'tcp://a:1'}\n- *a\n- {<<: *a, name: 日本}\n- {<<: *a, group: ÉＵ/1}").File.Fleets {
 		names = append(names, f.Name)
 	}
 	if got := strings.Join(names, " "); got != "my-app my-app-2 endpoint eu-1_my-app" {

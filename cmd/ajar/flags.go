@@ -6,7 +6,12 @@ import (
 	"fmt"
 	"net/netip"
 	"os"
+	"reflect"
+	"strconv"
+	"strings"
 	"time"
+
+	"github.com/alecthomas/kong"
 
 	"ajar/aggregator/manage"
 	"ajar/alert"
@@ -36,6 +41,24 @@ func (r *resolver) UnmarshalText(text []byte) error {
 	if err := (*netip.AddrPort)(r).UnmarshalText(text); err != nil {
 		return fmt.Errorf("%q is not an IP address, with or without a port", text)
 	}
+	return nil
+}
+
+// decodeRange reads a range of addresses, or one address as a range of one.
+func decodeRange(ctx *kong.DecodeContext, target reflect.Value) error {
+	var text string
+	if err := ctx.Scan.PopValueInto("range", &text); err != nil {
+		return err
+	}
+	text = strings.TrimSpace(text)
+	if address, err := netip.ParseAddr(text); err == nil {
+		text += "/" + strconv.Itoa(address.BitLen())
+	}
+	prefix, err := netip.ParsePrefix(text)
+	if err != nil {
+		return fmt.Errorf("%q is not an IP address, or a range such as 10.1.0.0/16", text)
+	}
+	target.Set(reflect.ValueOf(prefix))
 	return nil
 }
 

@@ -6,8 +6,11 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
+	"net/netip"
 	"os"
 	"os/signal"
+	"reflect"
+	"slices"
 	"syscall"
 
 	"github.com/alecthomas/kong"
@@ -80,16 +83,27 @@ func main() {
 
 func newParser(cli *commands) *kong.Kong {
 	return kong.Must(cli, kong.Name("ajar"), kong.DefaultEnvars("AJAR"), kong.Vars{"rdap": certwatch.DefaultBootstrap},
+		kong.TypeMapper(reflect.TypeFor[netip.Prefix](), kong.MapperFunc(decodeRange)),
 		kong.Description("Ajar probes every way in to a redundant service, and says whether a client could have got in."),
 		kong.ConfigureHelp(kong.HelpOptions{Compact: true, NoExpandSubcommands: true}))
 }
 
-func run(ctx context.Context, args []string) error {
-	if len(args) == 0 {
-		args = []string{"--help"}
+// respell turns the other usual ways of asking for help or the version into ours.
+func respell(args []string) []string {
+	switch {
+	case len(args) == 0:
+		return []string{"--help"}
+	case args[0] == "help":
+		return slices.Concat(args[1:], []string{"--help"})
+	case args[0] == "--version":
+		return []string{"version"}
 	}
+	return args
+}
+
+func run(ctx context.Context, args []string) error {
 	var cli commands
-	command, err := newParser(&cli).Parse(args)
+	command, err := newParser(&cli).Parse(respell(args))
 	if err != nil {
 		return exit{check.ExitUnknown, fmt.Errorf("%w (see --help)", err)}
 	}

@@ -21,12 +21,21 @@ type publicFlags struct {
 	ACMEDirectory string `name:"acme-directory" placeholder:"URL" help:"The authority, if not Let's Encrypt."`
 }
 
+// parsePublicURL reads --url, which may be empty.
+func parsePublicURL(text string) (*url.URL, error) {
+	public, err := url.Parse(text)
+	if text != "" && (err != nil || public.Host == "" || public.Scheme != "http" && public.Scheme != "https" ||
+		public.User != nil || strings.TrimSuffix(public.RequestURI(), "/") != "" || public.Fragment != "") {
+		return nil, errors.New("--url is a scheme and a host with no path, like https://ajar.example.com")
+	}
+	return public, nil
+}
+
 func (f publicFlags) fill(o *serve.Options) error {
-	public, err := url.Parse(f.URL)
+	public, err := parsePublicURL(f.URL)
 	switch {
-	case f.URL != "" && (err != nil || public.Host == "" || public.Scheme != "http" && public.Scheme != "https" ||
-		public.User != nil || strings.TrimSuffix(public.RequestURI(), "/") != "" || public.Fragment != ""):
-		return errors.New("--url is a scheme and a host with no path, like https://ajar.example.com")
+	case err != nil:
+		return err
 	case f.TLSListen != "" && public.Scheme != "https":
 		return errors.New("--tls-listen needs an https --url, whose name the certificate is for")
 	case f.TLSListen != "" && !f.ACMEAgreeTOS:

@@ -19,6 +19,11 @@ type linkFlags struct {
 	URL string `name:"url" default:"http://127.0.0.1:8080" placeholder:"URL" help:"Ajar's public address, for the link (${default})."`
 }
 
+func (f linkFlags) Validate() error {
+	_, err := parsePublicURL(f.URL)
+	return err
+}
+
 func (f linkFlags) accounts(db *store.Store) *account.Service {
 	return &account.Service{Store: db, URL: f.URL, Now: time.Now}
 }

@@ -104,7 +104,10 @@ func testOldFile(t *testing.T, open open) {
 	equal(t, "fleets released", must(s.ReleaseFile(t.Context(), noon)), 2)
 	equal(t, "a released fleet is from the file", must(s.Fleets(t.Context(), Operator))[0].FromFile, false)
 	must(s.ApplyFile(t.Context(), File{Config: edited, Digest: edited.Digest(), Previous: edited.Digest()}, noon))
-	equal(t, "and after the file is served again", must(s.Fleets(t.Context(), Operator))[0].FromFile, true)
+	must(s.ApplyFile(t.Context(), File{Config: edited, Digest: edited.Digest()}, noon))
+	equal(t, "after restarts that still find the file", must(s.Fleets(t.Context(), Operator))[0].FromFile, false)
+	apply(t, s, edited, noon)
+	equal(t, "and after it is reloaded on purpose", must(s.Fleets(t.Context(), Operator))[0].FromFile, true)
 }
 
 func testRegions(t *testing.T, open open) {

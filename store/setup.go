@@ -87,7 +87,7 @@ func (s *Store) ApplyFile(ctx context.Context, file File, now fleet.Instant) (ap
 		var current string
 		q.query(`SELECT current_file FROM installation`).into(&current)
 		isNew := q.run(`INSERT INTO files (digest) VALUES (?) ON CONFLICT DO NOTHING`, file.Digest) > 0
-		applied = isNew || file.Deliberate || file.Digest == current || file.Previous == current
+		applied = isNew || file.Deliberate || file.Digest == current || current != "" && file.Previous == current
 		if applied && file.Digest != current {
 			q.run(`UPDATE installation SET current_file = ?`, file.Digest)
 			q.edit(Operator, seq, now, func(setup *Setup) error {
@@ -100,12 +100,11 @@ func (s *Store) ApplyFile(ctx context.Context, file File, now fleet.Instant) (ap
 }
 
 // ReleaseFile hands what the operator's file gave to the members, who can then edit it,
-// and returns how many fleets that was. Serving a file again takes it back.
+// and returns how many fleets that was. Only an edited or reloaded file takes it back.
 func (s *Store) ReleaseFile(ctx context.Context, now fleet.Instant) (released int, err error) {
 	err = s.write(ctx, "releasing the fleet file", func(q *queries) {
 		seq := q.nextSeq()
 		q.run(`UPDATE installation SET current_file = ''`)
-		q.run(`DELETE FROM files`)
 		q.edit(Operator, seq, now, func(setup *Setup) error {
 			for i, f := range setup.Fleets {
 				if f.FromFile {

@@ -103,7 +103,7 @@ func (c *serveCommand) Run(ctx context.Context, log *slog.Logger) (err error) {
 	if o.File == "" && len(o.Targets) == 0 && c.absent() != nil {
 		log.Warn("there is nothing to probe yet; give a target, such as `ajar serve example.com`, or -f FILE")
 	}
-	go serve.PaceCollector(ctx)
+	go serve.AggregatorPace.Keep(ctx)
 	return serve.Run(ctx, o)
 }
 
@@ -147,5 +147,6 @@ func (c *probeCommand) Run(ctx context.Context, log *slog.Logger) error {
 	}
 	options := c.options()
 	options.AllowNet = c.AllowNet
+	go serve.ProberPace.Keep(ctx)
 	return serve.Probe(ctx, link, c.Data, options, log)
 }

@@ -8,12 +8,24 @@ import (
 	"time"
 )
 
-// Go lets garbage grow as large as the live heap. That is too much for an aggregator with
-// years of history in memory, and so little for a small one that a crowd keeps it collecting.
-const leastGarbage, garbagePercent = 16 << 20, 40
+// Pace is the room that a process leaves for garbage. Go lets garbage grow as large as the
+// live heap, which is too much once that is large.
+type Pace struct {
+	// garbage is the least room, once the live heap has reached heap.
+	garbage, heap uint64
+}
 
-// PaceCollector sizes the room for garbage until ctx ends, unless the operator has set GOGC.
-func PaceCollector(ctx context.Context) {
+// A crowd of visitors would keep a small aggregator collecting. A prober is to stay small.
+var (
+	AggregatorPace = Pace{garbage: 16 << 20, heap: 4 << 20}
+	ProberPace     = Pace{garbage: 8 << 20, heap: 8 << 20}
+)
+
+// leastPercent is the room that a large heap gets.
+const leastPercent = 40
+
+// Keep sizes the room until ctx ends, unless the operator has set GOGC.
+func (p Pace) Keep(ctx context.Context) {
 	if os.Getenv("GOGC") != "" {
 		return
 	}
@@ -28,7 +40,7 @@ func PaceCollector(ctx context.Context) {
 		}
 		metrics.Read(live)
 		// Setting it pauses the program, so it moves in steps.
-		percent := max(garbagePercent, int(100*leastGarbage/max(live[0].Value.Uint64(), 4<<20))/20*20)
+		percent := max(leastPercent, int(100*p.garbage/max(live[0].Value.Uint64(), p.heap))/20*20)
 		if percent != current {
 			debug.SetGCPercent(percent)
 			current = percent

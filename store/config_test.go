@@ -129,3 +129,15 @@ func testRegions(t *testing.T, open open) {
 	again := must(s.AddRegion(ctx, "aws", noon+7))
 	equal(t, "regions after adding it again", must(s.Regions(ctx)), []Region{{ID: 1, Name: "aws", TokenHash: HashToken(again), Added: noon + 7}})
 }
+
+func testTimerTokens(t *testing.T, open open) {
+	s := migrated(t, open)
+	save := func(timer fleet.Timer) string {
+		apply(t, s, &fleet.Config{Fleets: []*fleet.Fleet{{Name: "backup", Interval: time.Second, Timer: &timer}}}, noon)
+		return must(s.Fleets(t.Context(), Operator))[0].Ping
+	}
+	equal(t, "a given token", save(fleet.Timer{Token: "Given-0123456789"}), "given-0123456789")
+	made := save(fleet.Timer{})
+	equal(t, "it lives on once left out", made == "given-0123456789" || made == "", false)
+	equal(t, "a made token after an edit", save(fleet.Timer{Period: time.Hour}), made)
+}

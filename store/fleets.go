@@ -72,6 +72,9 @@ func (q *queries) revise(f, want Fleet, now fleet.Instant) Fleet {
 	if f.Removed() || f.Fleet.Interval != want.Fleet.Interval || schedule(f.Fleet) != schedule(want.Fleet) {
 		f.Since = now
 	}
+	if f.Ping != "" && f.Fleet.Timer.Token != "" {
+		f.Ping = "" // a token that was given is a secret, and must not live on as one that Ajar shows
+	}
 	f.Number, f.Fleet, f.FromFile = f.Number+1, want.Fleet, want.FromFile
 	if timer := f.Fleet.Timer; timer == nil {
 		f.Ping = ""

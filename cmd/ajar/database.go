@@ -32,8 +32,7 @@ func (c *releaseFileCommand) Run(ctx context.Context) error {
 	return c.withStore(ctx, func(db *store.Store) error {
 		released, err := db.ReleaseFile(ctx, fleet.At(time.Now()))
 		if err == nil {
-			tell("Released %s. From now on, start `ajar serve` with no file or target, in a folder without %s, and with --allow-net for any private address.",
-				fleet.Count(released, "fleet"), defaultFile)
+			tell("Released %s. Editing or reloading the file would take them back. A private address now needs --allow-net.", fleet.Count(released, "fleet"))
 		}
 		return err
 	})

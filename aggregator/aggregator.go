@@ -94,9 +94,6 @@ const (
 	tick = 250 * time.Millisecond
 	// breather lets reports gather, so that a busy aggregator commits in batches.
 	breather = 20 * time.Millisecond
-	// staleAfter is how long the database may fail before pages say so. It is longer than
-	// a frozen aggregator can hold a lock.
-	staleAfter = 5 * time.Second
 )
 
 // Run steps until ctx ends, and then hands back the lease. It outlasts any fault of the
@@ -133,104 +130,4 @@ func (a *Aggregator) nudge() {
 	case a.wake <- struct{}{}:
 	default:
 	}
-}
-
-// Step catches up with the database, judges what is ready if this aggregator holds the
-// lease, and publishes the result.
-func (a *Aggregator) Step(ctx context.Context) error {
-	now := a.now()
-	if a.behind = false; a.failure != nil || a.Stale() {
-		a.listening = now
-	}
-	if a.failure != nil {
-		a.failed = now
-	}
-	if run := a.intake.failing.Load(); run != nil {
-		// Uploads that were turned away are not the regions' silence.
-		a.failed, a.listening = max(a.failed, run.last), max(a.listening, run.last)
-	}
-	if a.running == 0 || a.view.Load().pings == nil || a.failure == nil && a.Stale() {
-		a.running = now // it has just started, has yet to learn the tokens, or has woken from a freeze
-	}
-	err := a.step(ctx, now)
-	if errors.Is(err, store.ErrFenced) {
-		a.loseLease()
-		err = nil
-	} else if errors.Is(err, store.ErrOvertaken) {
-		a.nudge()
-		err = nil
-	}
-	if ctx.Err() == nil {
-		a.noteHealth(err)
-	}
-	return err
-}
-
-func (a *Aggregator) step(ctx context.Context, now fleet.Instant) error {
-	if !a.prepared {
-		ctx, cancel := context.WithTimeout(ctx, loadTimeout)
-		defer cancel()
-		if _, err := a.Store.Migrate(ctx); err != nil {
-			return err
-		}
-	}
-	// Pages are worth publishing from a database that can be read but not written.
-	writeErr := a.writePending(ctx, now)
-	lease, err := a.catchUp(ctx)
-	if err != nil {
-		return err
-	}
-	defer a.publish(now)
-	if writeErr != nil {
-		return writeErr
-	}
-	if err := a.tendLease(ctx, lease, now); err != nil || a.Fence() == 0 {
-		return err
-	}
-	ctx, cancel := context.WithTimeout(ctx, stepTimeout)
-	defer cancel()
-	return a.judge(ctx, now)
-}
-
-// pollTimeout gives up on a database that has gone silent. stepTimeout leaves room for
-// real work, and loadTimeout for reading or migrating everything.
-const pollTimeout, stepTimeout, loadTimeout = 5 * time.Second, 15 * time.Second, 2 * time.Minute
-
-func (a *Aggregator) writePending(ctx context.Context, now fleet.Instant) error {
-	ctx, cancel := context.WithTimeout(ctx, stepTimeout)
-	defer cancel()
-	if !a.prepared && a.LocalRegion {
-		if err := a.Store.AddLocalRegion(ctx, now); err != nil {
-			return err
-		}
-	}
-	a.prepared = true
-	if err := a.applyFile(ctx, now); err != nil {
-		return err
-	}
-	if err := a.flushCheckIns(ctx); err != nil {
-		return err
-	}
-	return a.flushContacts(ctx)
-}
-
-func (a *Aggregator) noteHealth(err error) {
-	defer a.stepped.Store(true)
-	switch {
-	case err == nil && a.failure != nil:
-		a.Log.Info("the database is working again")
-	case err != nil && (a.failure == nil || a.failure.Error() != err.Error()):
-		a.Log.Error("the database is failing; pages show the last snapshot and probers keep their reports", "error", err)
-	}
-	if a.failure = err; err == nil {
-		a.sound.Store(int64(a.now()))
-	} else {
-		a.intake.forget()
-		a.Store.Reconnect()
-	}
-}
-
-// Stale reports whether the database has been failing for long enough to say so.
-func (a *Aggregator) Stale() bool {
-	return a.now() > fleet.Instant(a.sound.Load()).Add(staleAfter)
 }

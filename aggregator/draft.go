@@ -141,7 +141,8 @@ func (p *pass) collect(d *draft) {
 		j.Spans, j.DeletedSpans = appendOf(j.Spans, id, written...), appendOf(j.DeletedSpans, id, deleted...)
 	}
 	d.standing.Watch = d.watch.State
-	j.Standings = appendOf(j.Standings, id, &d.standing)
+	// A pointer into the draft would keep it, and through it every earlier round, in the mirror.
+	j.Standings = appendOf(j.Standings, id, new(d.standing))
 	if d.verdict != d.before.verdict {
 		j.Verdicts = appendOf(j.Verdicts, id, d.verdict)
 	}

@@ -1,32 +1,55 @@
 package aggregator
 
 import (
-	"ajar/aggregator/snapshot"
-	"ajar/store"
+	"time"
+
+	"ajar/fleet"
 )
+
+// staleAfter is how long the database may fail before pages say so. It is longer than
+// a frozen aggregator can hold a lock.
+const staleAfter = 5 * time.Second
+
+// noteBreaks moves the times from which silence counts, after any break that was this aggregator's own.
+func (a *Aggregator) noteBreaks(now fleet.Instant) {
+	if a.failure != nil || a.Stale() {
+		a.listening = now
+	}
+	if a.failure != nil {
+		a.failed = now
+	}
+	if run := a.intake.failing.Load(); run != nil {
+		// Uploads that were turned away are not the regions' silence.
+		a.failed, a.listening = max(a.failed, run.last), max(a.listening, run.last)
+	}
+	if a.running == 0 || a.view.Load().pings == nil || a.failure == nil && a.Stale() {
+		a.running = now // it has just started, has yet to learn the tokens, or has woken from a freeze
+	}
+}
+
+func (a *Aggregator) noteHealth(err error) {
+	defer a.stepped.Store(true)
+	switch {
+	case err == nil && a.failure != nil:
+		a.Log.Info("the database is working again")
+	case err != nil && (a.failure == nil || a.failure.Error() != err.Error()):
+		a.Log.Error("the database is failing; pages show the last snapshot and probers keep their reports", "error", err)
+	}
+	if a.failure = err; err == nil {
+		a.sound.Store(int64(a.now()))
+	} else {
+		a.intake.forget()
+		a.Store.Reconnect()
+	}
+}
+
+// Stale reports whether the database has been failing for long enough to say so.
+func (a *Aggregator) Stale() bool {
+	return a.now() > fleet.Instant(a.sound.Load()).Add(staleAfter)
+}
 
 // Troubled reports whether this aggregator cannot do its job: its database is out of
 // reach, or takes no reports. A long first read is no trouble.
 func (a *Aggregator) Troubled() bool {
 	return a.stepped.Load() && a.Stale() || a.intake.refusing(a.now())
-}
-
-// Stats is what an aggregator knows of itself, for metrics.
-type Stats struct {
-	Stale, Leading bool
-	// Accepted and Takeovers count since the process started.
-	Accepted, Takeovers int64
-	Regions             []store.Region
-	// Pages holds each organisation's overview.
-	Pages []*snapshot.Page
-}
-
-// Stats reads no database.
-func (a *Aggregator) Stats() Stats {
-	v := a.view.Load()
-	stats := Stats{Stale: a.Stale(), Leading: a.Fence() != 0, Accepted: a.intake.accepted.Load(), Takeovers: a.takeovers.Load(), Regions: v.regions}
-	for _, overview := range v.overviews {
-		stats.Pages = append(stats.Pages, overview.fresh)
-	}
-	return stats
 }

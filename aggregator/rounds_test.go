@@ -3,8 +3,10 @@ package aggregator_test
 import (
 	"errors"
 	"fmt"
+	"runtime"
 	"testing"
 	"time"
+	"weak"
 
 	"ajar/aggregator"
 	"ajar/aggregator/timeline"
@@ -211,4 +213,14 @@ func TestLatencyKeepsADayOfSteps(t *testing.T) {
 	series := r.shown().Latency
 	equal(t, "regions and points", fmt.Sprint(len(series), series[1].Region, len(series[1].Points)), "2gcp24")
 	equal(t, "the newest point is the step under way", r.now.Sub(series[0].Points[23].Start) < 15*time.Minute && series[0].Points[23].Mean > 0, true)
+}
+
+func TestOldRoundsAreNotKeptInMemory(t *testing.T) {
+	r := newRig(t, 1, trio())
+	r.rounds(1, ft.Closed("a"))
+	old := weak.Make(r.shown().Verdict)
+	r.rounds(3)
+	runtime.GC()
+	equal(t, "a replaced verdict has been collected", old.Value() == nil, true)
+	runtime.KeepAlive(r)
 }

@@ -6,33 +6,46 @@ import (
 	"math"
 	"slices"
 
+	"ajar/aggregator/snapshot"
 	"ajar/fleet"
 	"ajar/web/view"
 )
 
 // certificate is a leaf, and the fleets that serve it.
 type certificate struct {
-	fleet.Certificate
+	*fleet.Certificate
 	tone          view.Tone
 	fleets, hosts []string
 }
 
 // certificates lists each leaf once, the soonest expiry first.
 func (v *visit) certificates() []certificate {
-	found := map[string]certificate{}
+	type served struct {
+		*fleet.Sighting
+		by *snapshot.Fleet
+	}
+	var all []served
 	for _, f := range v.org.Fleets {
-		for _, sighting := range f.Verdict.Certificates {
-			c, seen := found[sighting.Fingerprint]
-			if tone := view.CertificateTone(v.org.Live, f.Fleet, sighting.Certificate); !seen || tone.Urgency() < c.tone.Urgency() {
-				c.Certificate, c.tone = sighting.Certificate, tone
-			}
-			c.fleets, c.hosts = append(c.fleets, f.Config.Name), append(c.hosts, sighting.Hosts...)
-			found[sighting.Fingerprint] = c
+		for i := range f.Verdict.Certificates {
+			all = append(all, served{&f.Verdict.Certificates[i], f.Fleet})
 		}
 	}
-	return slices.SortedFunc(maps.Values(found), func(a, b certificate) int {
-		return cmp.Or(cmp.Compare(a.NotAfter, b.NotAfter), cmp.Compare(a.Fingerprint, b.Fingerprint))
-	})
+	slices.SortFunc(all, func(a, b served) int { return cmp.Or(cmp.Compare(a.NotAfter, b.NotAfter), cmp.Compare(a.by.ID, b.by.ID)) })
+	found, places := make([]certificate, 0, len(all)), make(map[string]int, len(all))
+	for _, s := range all {
+		tone := view.CertificateTone(v.org.Live, s.by, s.Certificate)
+		place, seen := places[s.Fingerprint]
+		if !seen {
+			places[s.Fingerprint] = len(found)
+			found = append(found, certificate{Certificate: &s.Certificate, tone: tone, fleets: []string{s.by.Config.Name}, hosts: slices.Clip(s.Hosts)})
+			continue
+		}
+		c := &found[place]
+		if c.fleets, c.hosts = append(c.fleets, s.by.Config.Name), append(c.hosts, s.Hosts...); tone.Urgency() < c.tone.Urgency() {
+			c.tone = tone
+		}
+	}
+	return found
 }
 
 // domain is a registration, and how near its end is.

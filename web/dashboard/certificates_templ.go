@@ -138,7 +138,7 @@ func certificatesPage(v *visit, certificates []certificate, p paging, domains []
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
-				templ_7745c5c3_Err = timeLeft(c.tone, view.CertificateLeft(v.org.Live, c.Certificate)).Render(ctx, templ_7745c5c3_Buffer)
+				templ_7745c5c3_Err = timeLeft(c.tone, view.CertificateLeft(v.org.Live, *c.Certificate)).Render(ctx, templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}

@@ -14,14 +14,15 @@ type sight struct {
 	fleets int
 	// blind counts the fleets in which each kind of blindness showed.
 	blind map[fleet.Blindness]int
-	// paths are the protocols and IP families over which it got through a door.
-	paths map[string]bool
+	// protocols and families are those over which it got through a door.
+	protocols []fleet.Protocol
+	families  []fleet.Family
 }
 
 func showRegions(v *visit) error {
 	sights := map[string]*sight{}
 	for _, region := range v.org.Regions {
-		sights[region.Name] = &sight{blind: map[fleet.Blindness]int{}, paths: map[string]bool{}}
+		sights[region.Name] = &sight{blind: map[fleet.Blindness]int{}}
 	}
 	for _, f := range v.org.Fleets {
 		for i, region := range f.Verdict.Regions {
@@ -40,16 +41,30 @@ func (s *sight) add(verdict *fleet.Verdict, region int) {
 	}
 	for i := range verdict.Doors {
 		if d := &verdict.Doors[i]; d.Views[region].State == fleet.Open {
-			if s.paths[d.Door.Protocol.Label()] = true; d.Door.Family != fleet.AnyFamily {
-				s.paths[d.Door.Family.String()] = true
-			}
+			s.protocols, s.families = including(s.protocols, d.Door.Protocol), including(s.families, d.Door.Family)
 		}
 	}
 }
 
+func including[Item comparable](items []Item, item Item) []Item {
+	if slices.Contains(items, item) {
+		return items
+	}
+	return append(items, item)
+}
+
 func (s *sight) sentences() (sentences []string) {
-	if len(s.paths) > 0 {
-		sentences = append(sentences, "It gets through over "+fleet.List(slices.Sorted(maps.Keys(s.paths)))+".")
+	var paths []string
+	for _, protocol := range s.protocols {
+		paths = append(paths, protocol.Label())
+	}
+	for _, family := range s.families {
+		if family != fleet.AnyFamily {
+			paths = append(paths, family.String())
+		}
+	}
+	if len(paths) > 0 {
+		sentences = append(sentences, "It gets through over "+fleet.List(distinct(paths))+".")
 	}
 	for _, kind := range slices.Sorted(maps.Keys(s.blind)) {
 		sentences = append(sentences, "It "+kind.Reason()+", which affects "+fleet.Count(s.blind[kind], "fleet")+".")

@@ -1,8 +1,6 @@
 package dashboard
 
 import (
-	"slices"
-
 	"ajar/fleet"
 	"ajar/web/view"
 )
@@ -12,10 +10,19 @@ const mostEvidence = 20
 
 func showIncidents(v *visit) error {
 	all := v.org.Live.Incidents
-	shown, p := pageOf(v, slices.Concat(only(all, fleet.Incident.Ongoing), only(all, func(i fleet.Incident) bool { return !i.Ongoing() })))
+	// Paging their places spares a copy of years of incidents.
+	ongoing, over := []int{}, make([]int, 0, len(all))
+	for i := range all {
+		if all[i].Ongoing() {
+			ongoing = append(ongoing, i)
+		} else {
+			over = append(over, i)
+		}
+	}
+	shown, p := pageOf(v, append(ongoing, over...))
 	var open, past []view.Incident
-	for _, source := range shown {
-		if incident := view.NewIncident(v.org.Live, source); source.Ongoing() {
+	for _, i := range shown {
+		if incident := view.NewIncident(v.org.Live, all[i]); all[i].Ongoing() {
 			open = append(open, incident)
 		} else {
 			past = append(past, incident)

@@ -36,7 +36,8 @@ func nearby(target *rig.Target, doors int) shape {
 func catchUpOn(r *run, kind database, doors int) {
 	receiver, canary, fleets := rig.NewReceiver(r), rig.NewTarget(r), nearby(rig.NewTarget(r), doors)
 	file := fleets.file(1000/doors, 30*time.Second) + fmt.Sprintf("  canary: {interval: 1s, down_after: 1, up_after: 1, targets: [%q]}\n", canary.URL)
-	s := r.newSite(kind).load(file + receiver.Alerts(fleet.FleetDown, fleet.FleetUp)).addRegions(1).serve()
+	metrics := rig.FreeAddress(r)
+	s := r.newSite(kind).load(file+receiver.Alerts(fleet.FleetDown, fleet.FleetUp)).addRegions(1).serve("--metrics-listen", metrics)
 	regions, machine := s.newReporters(fleets), rig.NewMachine(r)
 	length := r.length(fleet.Day, 2*time.Hour)
 	reports := regions.fillSpool(machine.Path("ajar-data/spool"), regions.fleets[:len(regions.fleets)-1], length)
@@ -48,7 +49,7 @@ func catchUpOn(r *run, kind database, doors int) {
 	caughtUp := make(chan struct{})
 	go func() {
 		defer close(caughtUp)
-		took = s.awaitSpool(began)
+		took = s.awaitSpool(began, metrics, reports)
 	}()
 	for done := false; !done; {
 		delays = append(delays, canaryDelay(r, canary, receiver, len(delays)%2 == 0))
@@ -83,11 +84,12 @@ func (r *reporters) fillSpool(dir string, fleets []*reported, length time.Durati
 }
 
 // awaitSpool returns how long after began the region had emptied its spool, and all that it held was judged.
-func (s *site) awaitSpool(began time.Time) time.Duration {
-	for seen := false; time.Since(began) < 10*time.Minute; time.Sleep(200 * time.Millisecond) {
+func (s *site) awaitSpool(began time.Time, metrics string, reports int) time.Duration {
+	for ; time.Since(began) < 10*time.Minute; time.Sleep(200 * time.Millisecond) {
 		regions, err := s.db.Regions(context.Background())
 		s.check(err)
-		if seen = seen || regions[0].Backlog > 0; seen && regions[0].Backlog == 0 && s.unjudged() == 0 {
+		// A scrape is costly, so it waits until the region says that it has no more.
+		if regions[0].Backlog == 0 && int(rig.Metrics(metrics)["ajar_reports_total"]) >= reports && s.unjudged() == 0 {
 			return time.Since(began)
 		}
 	}

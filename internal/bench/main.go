@@ -3,10 +3,12 @@
 package main
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"os"
 	"os/exec"
+	"os/signal"
 	"runtime/debug"
 	"slices"
 	"strings"
@@ -50,6 +52,9 @@ type options struct {
 
 	// Isolated names the one benchmark that this process was started for, in a namespace.
 	Isolated string `hidden:""`
+
+	// interrupted lets the case under way end and clean up, or PostgreSQL would be left running.
+	interrupted context.Context
 }
 
 func main() {
@@ -67,6 +72,9 @@ func main() {
 	case len(o.Names) == 0:
 		o.Names = names
 	}
+	var stop func()
+	o.interrupted, stop = signal.NotifyContext(context.Background(), os.Interrupt)
+	context.AfterFunc(o.interrupted, stop) // a second signal ends the program at once
 	command.FatalIfErrorf(o.runAll())
 }
 
@@ -85,6 +93,9 @@ func (o *options) runAll() error {
 		at := slices.IndexFunc(benchmarks, func(b benchmark) bool { return b.name == name })
 		if at < 0 {
 			return fmt.Errorf("there is no benchmark named %q; see --help", name)
+		}
+		if o.interrupted.Err() != nil {
+			return errors.New("interrupted")
 		}
 		if o.Isolated == "" {
 			fmt.Printf("\n%s (load average %.1f)\n", name, loadAverage())

@@ -16,9 +16,8 @@ func testConcurrentMigration(t *testing.T, open open) {
 	var steps atomic.Int64
 	var starts sync.WaitGroup
 	for range 6 {
-		s := open()
 		starts.Go(func() {
-			taken, err := s.Migrate(t.Context())
+			taken, err := open().Migrate(t.Context())
 			if err != nil {
 				t.Error(err)
 			}

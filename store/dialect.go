@@ -15,7 +15,8 @@ import (
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgconn"
 	"github.com/jackc/pgx/v5/stdlib"
-	_ "modernc.org/sqlite" // the embedded database, without cgo
+	moderncsqlite "modernc.org/sqlite"
+	sqlitelib "modernc.org/sqlite/lib"
 )
 
 // dialect is everything that differs between the two databases. An empty statement is skipped.
@@ -98,9 +99,22 @@ func OpenSQLite(path string) (*Store, error) {
 		return nil, err
 	}
 	writes.SetMaxOpenConns(1)
+	awaitWAL(writes)
 	reads.SetMaxOpenConns(poolSize)
 	reads.SetMaxIdleConns(poolSize)
 	return &Store{writes: writes, reads: reads, dialect: sqlite}, nil
+}
+
+// awaitWAL makes the first connection. When processes turn a new file to WAL together, SQLite
+// refuses all but one without waiting. Any other failure shows again at first use.
+func awaitWAL(db *sql.DB) {
+	for range 500 {
+		failure, failed := errors.AsType[*moderncsqlite.Error](db.Ping())
+		if !failed || failure.Code()&0xff != sqlitelib.SQLITE_BUSY {
+			return
+		}
+		time.Sleep(10 * time.Millisecond)
+	}
 }
 
 const poolSize = 12

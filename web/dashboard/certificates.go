@@ -30,7 +30,9 @@ func (v *visit) certificates() []certificate {
 			all = append(all, served{&f.Verdict.Certificates[i], f.Fleet})
 		}
 	}
-	slices.SortFunc(all, func(a, b served) int { return cmp.Or(cmp.Compare(a.NotAfter, b.NotAfter), cmp.Compare(a.by.ID, b.by.ID)) })
+	slices.SortFunc(all, func(a, b served) int {
+		return cmp.Or(cmp.Compare(a.NotAfter, b.NotAfter), cmp.Compare(a.by.ID, b.by.ID))
+	})
 	found, places := make([]certificate, 0, len(all)), make(map[string]int, len(all))
 	for _, s := range all {
 		tone := view.CertificateTone(v.org.Live, s.by, s.Certificate)

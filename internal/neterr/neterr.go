@@ -24,6 +24,8 @@ const (
 	NoSource
 	// Exhausted means that this machine ran out of sockets or memory.
 	Exhausted
+	// Denied means that this machine's firewall or sandbox forbade it.
+	Denied
 )
 
 // kinds lists Winsock's errors by number, since package syscall names them on Windows only.
@@ -36,6 +38,9 @@ var kinds = map[syscall.Errno]Kind{
 	syscall.EADDRNOTAVAIL: NoSource, syscall.EAFNOSUPPORT: NoSource, 10047: NoSource, 10049: NoSource,
 	syscall.EMFILE: Exhausted, syscall.ENFILE: Exhausted, syscall.ENOBUFS: Exhausted, syscall.ENOMEM: Exhausted,
 	syscall.EAGAIN: Exhausted, syscall.EADDRINUSE: Exhausted, 10024: Exhausted, 10048: Exhausted, 10055: Exhausted,
+	syscall.ENOSPC: Exhausted, // too many sockets for the poller to watch
+	// EACCES is not here: Linux also gives it when a distant IPv6 firewall refuses.
+	syscall.EPERM: Denied, 10013: Denied,
 }
 
 // Of returns an error's kind.

@@ -1,0 +1,98 @@
+package fleet
+
+// Blindness is the trouble of a prober's own that kept it from testing a door.
+type Blindness string
+
+// The kinds of blindness.
+const (
+	NoIPv4     Blindness = "ipv4"
+	NoIPv6     Blindness = "ipv6"
+	NoPort25   Blindness = "port25"
+	NoPort465  Blindness = "port465"
+	NoResolver Blindness = "resolver"
+	// NoDirectDNS leaves no door untested: the region falls back to SystemProvider.
+	NoDirectDNS Blindness = "direct_dns"
+	Overloaded  Blindness = "overloaded"
+	ClockJumped Blindness = "clock"
+	// UnknownTargets is the blindness of a prober that is older than its fleet's targets.
+	UnknownTargets Blindness = "targets"
+	// Forbidden marks a tenant's door at an address that is not public.
+	Forbidden Blindness = "forbidden"
+	// OverLimit marks a tenant's door that would take more than its share of the prober.
+	OverLimit Blindness = "limit"
+	// Firewalled marks a connection that the prober's own machine forbade.
+	Firewalled Blindness = "firewall"
+	NoRoots    Blindness = "roots"
+	// NoCipher marks a mail server whose ciphers senders may have, and the prober lacks.
+	NoCipher Blindness = "cipher"
+	// Panicked marks the doors of a round that a bug cut short.
+	Panicked Blindness = "bug"
+
+	// These three are a door's answer to this prober, and say nothing of its answer to others.
+	Challenged  Blindness = "challenged"
+	RateLimited Blindness = "rate_limited"
+	MailRefused Blindness = "mail_refused"
+)
+
+// Reason completes the sentence "This region ..." in words that are safe to publish.
+func (b Blindness) Reason() string {
+	switch b {
+	case NoIPv4:
+		return "has no working IPv4"
+	case NoIPv6:
+		return "has no working IPv6"
+	case NoPort25:
+		return "cannot reach port 25"
+	case NoPort465:
+		return "may have port 465 blocked"
+	case NoResolver:
+		return "has no working DNS resolver"
+	case NoDirectDNS:
+		return "cannot ask DNS providers directly"
+	case Overloaded:
+		return "ran out of time or sockets"
+	case ClockJumped:
+		return "was paused or had its clock stepped"
+	case UnknownTargets:
+		return "is too old to understand the fleet's targets"
+	case Forbidden:
+		return "may not connect to private or reserved addresses"
+	case OverLimit:
+		return "held back to stay within its limits"
+	case Firewalled:
+		return "is held back by its own firewall"
+	case NoRoots:
+		return "has no list of trusted certificate authorities"
+	case NoCipher:
+		return "shares no TLS cipher with a mail server"
+	case Panicked:
+		return "met a bug in Ajar"
+	case Challenged:
+		return "is turned away by a bot check or firewall"
+	case RateLimited:
+		return "is turned away by a rate limit"
+	case MailRefused:
+		return "is turned away by a mail server"
+	}
+	return "could not run every test"
+}
+
+// TurnedAway reports whether the door answered, and refused this prober in particular.
+func (b Blindness) TurnedAway() bool { return b == Challenged || b == RateLimited || b == MailRefused }
+
+// Remedy tells the fleet's owner what would restore sight, or is empty.
+func (b Blindness) Remedy() string {
+	switch b {
+	case Challenged, RateLimited:
+		return "exempt the regions' source addresses, or a secret header that you add to the target"
+	case MailRefused:
+		return "allow the regions' source addresses there, or give them reverse DNS"
+	case Forbidden:
+		return "its operator can allow a range with --allow-net"
+	case NoRoots:
+		return "install ca-certificates there, or set SSL_CERT_FILE, and restart it"
+	case Panicked:
+		return "its log has the details"
+	}
+	return ""
+}

@@ -10,6 +10,8 @@ const (
 	NoPort25   Blindness = "port25"
 	NoPort465  Blindness = "port465"
 	NoResolver Blindness = "resolver"
+	// NoHostsFile marks a name that may be in a hosts file which the prober cannot read.
+	NoHostsFile Blindness = "hosts_file"
 	// NoDirectDNS leaves no door untested: the region falls back to SystemProvider.
 	NoDirectDNS Blindness = "direct_dns"
 	Overloaded  Blindness = "overloaded"
@@ -47,6 +49,8 @@ func (b Blindness) Reason() string {
 		return "may have port 465 blocked"
 	case NoResolver:
 		return "has no working DNS resolver"
+	case NoHostsFile:
+		return "cannot read its hosts file"
 	case NoDirectDNS:
 		return "cannot ask DNS providers directly"
 	case Overloaded:

@@ -6,6 +6,7 @@ import (
 	"context"
 	"net/http"
 	"net/url"
+	"strconv"
 	"strings"
 	"sync"
 	"time"
@@ -53,13 +54,17 @@ func (s *Sender) now() time.Time {
 	return s.Now()
 }
 
-// Label names a destination in words that are safe for logs, such as "webhook to hooks.example.org".
+// Label names a destination in words that are safe for logs, such as `webhook "on-call" to hooks.example.org`.
 func Label(d fleet.Destination) string {
+	label := string(d.Channel)
+	if d.Name != "" {
+		label += " " + strconv.Quote(d.Name)
+	}
 	if u, err := url.Parse(d.Address); err == nil && u.Host != "" {
-		return string(d.Channel) + " to " + u.Host
+		return label + " to " + u.Host
 	}
 	if d.Channel == fleet.Email {
-		return "email to " + d.Address[strings.LastIndex(d.Address, "@")+1:]
+		return label + " to " + d.Address[strings.LastIndex(d.Address, "@")+1:]
 	}
-	return string(d.Channel)
+	return label
 }

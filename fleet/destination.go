@@ -24,6 +24,12 @@ const (
 
 // Destination is somewhere that alerts go.
 type Destination struct {
+	// FixedID is the identity of one whose identity is not its Key. Read it with ID.
+	FixedID string `json:"id,omitempty"`
+	// Edits counts the changes to a stored one, those to its secrets too.
+	Edits int `json:"edits,omitempty"`
+	// Name is what people call it. It may be empty.
+	Name    string  `json:"name,omitempty"`
 	Channel Channel `json:"channel"`
 	// Address is the value of the channel's key in the file: a URL, PagerDuty's routing
 	// key, a Telegram chat or a mail address. It is often a secret, so it is never logged.
@@ -44,11 +50,13 @@ type Destination struct {
 	FromFile bool `json:"from_file,omitempty"`
 }
 
-// Key identifies the destination across edits to its secret and filters, so that
-// mending a wrong secret lets the waiting alerts through.
+const keyBytes = 8
+
+// Key names the receiver at the destination's address. Deliveries are stored under it, since
+// what has been heard belongs to the receiver, whichever destination leads there.
 func (d Destination) Key() string {
 	hash := sha256.Sum256([]byte(string(d.Channel) + "\n" + d.Address))
-	return hex.EncodeToString(hash[:8])
+	return hex.EncodeToString(hash[:keyBytes])
 }
 
 // Wants reports whether the destination's filters let the event through. Events about

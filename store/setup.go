@@ -35,16 +35,26 @@ func (s *Setup) Replace(config *fleet.Config, fromFile bool) {
 	if s.Fleets = slices.Concat(others, fleets); fromFile {
 		s.Fleets = slices.Concat(fleets, others)
 	}
-	s.Destinations = slices.DeleteFunc(s.Destinations, func(d fleet.Destination) bool {
-		return d.FromFile == fromFile || slices.ContainsFunc(config.Alerts, func(other fleet.Destination) bool { return other.Key() == d.Key() })
-	})
-	if fromFile {
-		s.Destinations = append(config.FileAlerts(), s.Destinations...)
-	} else {
-		s.Destinations = append(s.Destinations, config.Alerts...)
-	}
+	s.replaceDestinations(config, fromFile)
 	if main := &s.Pages[0]; fromFile || !main.FromFile {
 		main.Site, main.FromFile = config.Site, fromFile
+	}
+}
+
+// replaceDestinations also takes over any other destination with an entry's name or address.
+func (s *Setup) replaceDestinations(config *fleet.Config, fromFile bool) {
+	var replaced, kept []fleet.Destination
+	for _, to := range s.Destinations {
+		if to.FromFile == fromFile || slices.ContainsFunc(config.Alerts, to.Clashes) {
+			replaced = append(replaced, to)
+		} else {
+			kept = append(kept, to)
+		}
+	}
+	if fromFile {
+		s.Destinations = slices.Concat(fleet.Identify(config.FileAlerts(), replaced, kept), kept)
+	} else {
+		s.Destinations = slices.Concat(kept, fleet.Identify(config.Alerts, replaced, kept))
 	}
 }
 
@@ -61,9 +71,10 @@ func (q *queries) edit(id OrgID, seq Seq, now fleet.Instant, edit func(*Setup) e
 	}
 	setup := &Setup{Org: org, Fleets: slices.DeleteFunc(slices.Clone(fleets), Fleet.Removed)}
 	setup.Pages = slices.Clone(org.Pages)
+	setup.Destinations = slices.Clone(org.Destinations)
 	q.fail(edit(setup))
-	q.run(`UPDATE orgs SET name = ?, quota = ?, destinations = ?, seq = ? WHERE id = ?`,
-		text(setup.Name), q.toJSON(setup.Quota), q.toJSON(setup.Destinations), seq, id)
+	q.run(`UPDATE orgs SET name = ?, quota = ?, seq = ? WHERE id = ?`, text(setup.Name), q.toJSON(setup.Quota), seq, id)
+	q.saveDestinations(id, org.Destinations, setup.Destinations, now)
 	q.savePages(id, org.Pages, setup.Pages, seq)
 	q.saveFleets(id, fleets, setup.Fleets, seq, now)
 }

@@ -89,9 +89,9 @@ func fit(config *fleet.Config, setup *store.Setup) error {
 			config.Fleets[i] = old.Fleet
 		}
 	}
-	for _, to := range config.Alerts {
-		if old, _ := outbox.Find(setup.Destinations, to.Key()); old.FromFile {
-			return readOnly("The " + outbox.Label(to))
+	for _, old := range setup.Destinations {
+		if old.FromFile && slices.ContainsFunc(config.Alerts, old.Clashes) {
+			return readOnly("The " + outbox.Label(old))
 		}
 	}
 	return nil
@@ -100,14 +100,14 @@ func fit(config *fleet.Config, setup *store.Setup) error {
 func difference(before, after *store.Setup) []Change {
 	changes := fleetChanges(before.Fleets, after.Fleets)
 	for _, to := range after.Destinations {
-		if old, exists := outbox.Find(before.Destinations, to.Key()); !exists {
+		if i := fleet.IndexByID(before.Destinations, to.ID()); i < 0 {
 			changes = append(changes, Change{Kind: "destination", Action: "add", Name: outbox.Label(to)})
-		} else if !reflect.DeepEqual(old, to) {
+		} else if !reflect.DeepEqual(before.Destinations[i], to) {
 			changes = append(changes, Change{Kind: "destination", Action: "change", Name: outbox.Label(to)})
 		}
 	}
 	for _, to := range before.Destinations {
-		if _, kept := outbox.Find(after.Destinations, to.Key()); !kept {
+		if fleet.IndexByID(after.Destinations, to.ID()) < 0 {
 			changes = append(changes, Change{Kind: "destination", Action: "remove", Name: outbox.Label(to)})
 		}
 	}

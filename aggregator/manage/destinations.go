@@ -21,12 +21,12 @@ const MostDestinations = 20
 // Destination is somewhere that alerts go, with its secrets hidden.
 type Destination struct {
 	fleet.Destination
-	// ID is the key of the destination as it is stored, and Label its name in a sentence.
+	// ID is the stored destination's identity, and Label its name in a sentence.
 	ID, Label string
 }
 
 func showDestination(to fleet.Destination) Destination {
-	shown := Destination{Destination: fleetfile.HideDestination(to), ID: to.Key(), Label: outbox.Label(to)}
+	shown := Destination{Destination: fleetfile.HideDestination(to), ID: to.ID(), Label: outbox.Label(to)}
 	shown.FromFile = to.FromFile
 	return shown
 }
@@ -48,17 +48,28 @@ func (d Desk) PutDestination(ctx context.Context, spec []byte) (Destination, err
 	if err := cmp.Or(checkTyped(to), d.checkRecipients(ctx, to)); err != nil {
 		return Destination{}, err
 	}
-	return showDestination(to), d.edit(ctx, store.Editor, "destination.save", outbox.Label(to), func(setup *store.Setup) error {
-		if old, _ := outbox.Find(setup.Destinations, to.Key()); old.FromFile {
+	err = d.edit(ctx, store.Editor, "destination.save", outbox.Label(to), func(setup *store.Setup) error {
+		old, exists := outbox.Find(setup.Destinations, to.Key())
+		switch {
+		case old.FromFile:
 			return readOnly("That destination")
+		case exists:
+			to = to.Replacing(old)
+		default:
+			to = to.Joining(setup.Destinations)
 		}
-		setup.Destinations = append(without(setup.Destinations, to.Key()), to)
+		others := without(setup.Destinations, to.ID())
+		if slices.ContainsFunc(others, to.SameName) {
+			return refusal.Conflict("Another destination is named %s.", to.Name)
+		}
+		setup.Destinations = append(others, to)
 		return checkDestinationCount(setup)
 	})
+	return showDestination(to), err
 }
 
-func without(destinations []fleet.Destination, key string) []fleet.Destination {
-	return slices.DeleteFunc(destinations, func(to fleet.Destination) bool { return to.Key() == key })
+func without(destinations []fleet.Destination, id string) []fleet.Destination {
+	return slices.DeleteFunc(destinations, func(to fleet.Destination) bool { return to.ID() == id })
 }
 
 func checkDestinationCount(setup *store.Setup) error {
@@ -104,11 +115,14 @@ func (d Desk) checkRecipients(ctx context.Context, destinations ...fleet.Destina
 
 func (d Desk) destination(ctx context.Context, id string) (fleet.Destination, error) {
 	org, err := d.Store.Org(ctx, d.Org)
-	to, found := outbox.Find(org.Destinations, id)
-	if err == nil && !found {
-		err = store.ErrNotFound
+	if err != nil {
+		return fleet.Destination{}, orMissing(err, "destination")
 	}
-	return to, orMissing(err, "destination")
+	i := fleet.IndexByID(org.Destinations, id)
+	if i < 0 {
+		return fleet.Destination{}, orMissing(store.ErrNotFound, "destination")
+	}
+	return org.Destinations[i], nil
 }
 
 // DeleteDestination removes a destination. Alerts that still wait for it are set aside.

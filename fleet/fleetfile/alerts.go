@@ -3,21 +3,37 @@ package fleetfile
 import (
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"ajar/fleet"
 )
 
 func readAlerts(v value, fleets []*fleet.Fleet) []fleet.Destination {
 	var destinations []fleet.Destination
-	names, lines := namesOf(fleets), map[string]int{}
-	for _, item := range v.list(maxAlerts) {
+	names := namesOf(fleets)
+	lines := map[string]int{}
+	items := v.list(maxAlerts)
+	for _, item := range items {
 		d := readDestination(item, names)
 		if first, twice := lines[d.Key()]; twice && d.Address != "" {
 			item.fail("the same destination is on line %d; merge the two entries, joining their `fleets` and `events`", first)
+		} else if first := slices.IndexFunc(destinations, d.SameName); first >= 0 {
+			fields{item}.get("name").fail("the destination on line %d has this name too; give each its own", items[first].line)
 		}
-		destinations, lines[d.Key()] = append(destinations, d), item.line
+		destinations = append(destinations, d)
+		lines[d.Key()] = item.line
 	}
 	return destinations
+}
+
+const maxDestinationName = 60
+
+func readDestinationName(v value) string {
+	name, _ := v.text()
+	if utf8.RuneCountInString(name) > maxDestinationName {
+		v.fail("it is over the limit of %d characters", maxDestinationName)
+	}
+	return name
 }
 
 func readDestination(v value, names fleetNames) fleet.Destination {
@@ -43,6 +59,7 @@ func readDestination(v value, names fleetNames) fleet.Destination {
 	keys := v.fields(destinationKeys(c)...)
 	d := c.read(keys.get(string(c.name)), keys)
 	d.Channel = c.name
+	d.Name = readDestinationName(keys.get("name"))
 	d.Fleets, d.Events = names.read(filter(keys.get("fleets"))), readEvents(filter(keys.get("events")))
 	return d
 }
@@ -54,7 +71,7 @@ func destinationKeys(among ...channel) []string {
 		names, further = append(names, string(c.name)), append(further, c.keys...)
 	}
 	slices.Sort(further)
-	return slices.Concat(names, []string{"fleets", "events"}, slices.Compact(further))
+	return slices.Concat(names, []string{"name", "fleets", "events"}, slices.Compact(further))
 }
 
 // filter refuses an empty list, which reads as "none" but would mean "all".

@@ -143,7 +143,7 @@ func describeWindow(m fleet.Maintenance, pageZone string) WindowSpec {
 
 // DescribeDestination returns a destination as the file has it.
 func DescribeDestination(d fleet.Destination) DestinationSpec {
-	spec := DestinationSpec{Server: d.Server, Template: d.Template, Headers: d.Headers, Fleets: d.Fleets, Events: d.Events}
+	spec := DestinationSpec{Name: d.Name, Server: d.Server, Template: d.Template, Headers: d.Headers, Fleets: d.Fleets, Events: d.Events}
 	for _, c := range channels {
 		if c.name == d.Channel {
 			*c.field(&spec) = d.Address

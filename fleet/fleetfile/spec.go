@@ -73,6 +73,8 @@ type WindowSpec struct {
 
 // DestinationSpec is one entry of alerts. It has exactly one channel.
 type DestinationSpec struct {
+	Name string `json:"name,omitempty" doc:"What people call it, such as on-call. It stays the same destination when its address changes."`
+
 	Webhook   string `json:"webhook,omitempty" doc:"A URL that takes Standard Webhooks."`
 	Slack     string `json:"slack,omitempty" doc:"A Slack incoming webhook's URL."`
 	Discord   string `json:"discord,omitempty" doc:"A Discord webhook's URL."`

@@ -76,7 +76,8 @@ func (q *queries) slugTaken(slug string) bool {
 	return q.query(`SELECT slug FROM pages WHERE slug = ?`, text(slug)).into(&slug)
 }
 
-// addOrg makes an organisation and its main page.
+// addOrg makes an organisation and its main page, which is private until a member publishes it.
+// The operator's is public: it is the page at / that `ajar serve` is started for.
 func (q *queries) addOrg(slug, name string) (id OrgID) {
 	q.fail(checkSlug(slug))
 	seq := q.nextSeq()
@@ -89,7 +90,7 @@ func (q *queries) addOrg(slug, name string) (id OrgID) {
 		q.fail(errSlugTaken(slug))
 	}
 	q.run(`INSERT INTO orgs (id, slug, name, quota, destinations, deleted_at, seq) VALUES (?, ?, ?, ?, 'null', 0, ?)`, id, slug, text(name), q.toJSON(quota), seq)
-	q.savePages(id, nil, []Page{{Slug: slug, Site: fleet.Site{Title: name}}}, seq)
+	q.savePages(id, nil, []Page{{Slug: slug, Site: fleet.Site{Title: name}, Private: id != Operator}}, seq)
 	return id
 }
 

@@ -2,6 +2,7 @@ package manage
 
 import (
 	"context"
+	"fmt"
 	"slices"
 
 	"ajar/fleet"
@@ -17,46 +18,27 @@ func readOnly(what string) error {
 // PutFleet adds or replaces a fleet or a timer, given as in the file in YAML or JSON, and
 // reports whether it is new. Hidden secrets that are left as they were shown are kept.
 func (d Desk) PutFleet(ctx context.Context, name string, spec []byte) (added bool, err error) {
-	err = d.putFleet(ctx, name, spec, func(exists bool) error {
-		added = !exists
-		return nil
-	})
-	return added, err
-}
-
-// AddFleet is PutFleet for a name that must be new.
-func (d Desk) AddFleet(ctx context.Context, name string, spec []byte) error {
-	return d.putFleet(ctx, name, spec, func(exists bool) error {
-		if exists {
-			return refusal.Conflict("There is a fleet named %s already.", name)
-		}
-		return nil
-	})
-}
-
-func (d Desk) putFleet(ctx context.Context, name string, spec []byte, allow func(exists bool) error) error {
 	// Parsing comes before the transaction, which every other organisation's edits wait for.
 	if err := d.need(store.Editor); err != nil {
-		return err
+		return false, err
 	}
 	o, err := d.Overview(ctx)
 	if err != nil {
-		return err
+		return false, err
 	}
 	f, err := fleetfile.ParseFleet(name, spec, configsBut(o.stored, name), o.Live.Site.Zone)
 	if err != nil {
-		return refusal.Invalid("%w", err)
+		return false, refusal.Invalid("%w", err)
 	}
-	return d.edit(ctx, store.Editor, "fleet.save", name, func(setup *store.Setup) error {
-		i := setup.Find(name)
-		if err := allow(i >= 0); err != nil {
+	err = d.edit(ctx, store.Editor, "fleet.save", name, func(setup *store.Setup) error {
+		if err := d.checkFleet(setup, name); err != nil {
 			return err
 		}
-		if i < 0 {
-			i, setup.Fleets = len(setup.Fleets), append(setup.Fleets, store.Fleet{Revision: fleet.Revision{Fleet: &fleet.Fleet{}}})
-		}
-		if setup.Fleets[i].FromFile {
-			return readOnly("Fleet " + name)
+		i := setup.Find(name)
+		added = i < 0
+		if added {
+			i = len(setup.Fleets)
+			setup.Fleets = append(setup.Fleets, store.Fleet{})
 		}
 		if err := fleetfile.Unhide(f, setup.Fleets[i].Fleet); err != nil {
 			return refusal.Invalid("%w", err)
@@ -64,7 +46,29 @@ func (d Desk) putFleet(ctx context.Context, name string, spec []byte, allow func
 		setup.Fleets[i].Fleet = f
 		return nil
 	})
+	return added, err
 }
+
+// AddFleet is PutFleet for a name that must be new.
+func (d Desk) AddFleet(ctx context.Context, name string, spec []byte) error {
+	_, err := d.Expecting(Absent).PutFleet(ctx, name, spec)
+	return err
+}
+
+// checkFleet refuses to change a fleet that is the operator's, or is not the version expected.
+func (d Desk) checkFleet(setup *store.Setup, name string) error {
+	what := "the fleet " + name
+	i := setup.Find(name)
+	if i < 0 {
+		return d.checkVersion(what, Absent)
+	}
+	if setup.Fleets[i].FromFile {
+		return readOnly("Fleet " + name)
+	}
+	return d.checkVersion(what, fleetVersion(setup.Fleets[i]))
+}
+
+func fleetVersion(f store.Fleet) string { return versionOf(fmt.Append(nil, f.ID, f.Number)) }
 
 func configsBut(fleets []store.Fleet, name string) (configs []*fleet.Fleet) {
 	for _, f := range fleets {
@@ -78,12 +82,11 @@ func configsBut(fleets []store.Fleet, name string) (configs []*fleet.Fleet) {
 // DeleteFleet stops probing and showing a fleet. Its history stays, and comes back with the name.
 func (d Desk) DeleteFleet(ctx context.Context, name string) error {
 	return d.edit(ctx, store.Editor, "fleet.delete", name, func(setup *store.Setup) error {
-		f, err := findFleet(setup.Fleets, name)
-		if err != nil {
+		if _, err := findFleet(setup.Fleets, name); err != nil {
 			return err
 		}
-		if f.FromFile {
-			return readOnly("Fleet " + name)
+		if err := d.checkFleet(setup, name); err != nil {
+			return err
 		}
 		for _, other := range setup.Fleets {
 			if slices.Contains(other.Fleet.DependsOn, name) {

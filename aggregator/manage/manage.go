@@ -43,6 +43,9 @@ type Desk struct {
 	// Actor is who the audit log says it was.
 	Actor string
 	Role  store.Role
+
+	// expected is set by Expecting.
+	expected []string
 }
 
 // Desk returns the desk of an actor whose role the caller has established.

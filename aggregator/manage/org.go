@@ -8,11 +8,18 @@ import (
 	"ajar/store"
 )
 
+// NameVersion is the version of an organisation with that name, for Desk.Expecting.
+func NameVersion(name string) string { return versionOf([]byte(name)) }
+
 // Rename changes the organisation's name. Its slug stays, since addresses depend on it.
 func (d Desk) Rename(ctx context.Context, name string) error {
 	name = strings.TrimSpace(name)
 	return d.edit(ctx, store.Owner, "org.rename", name, func(setup *store.Setup) error {
-		if setup.Name = name; name == "" {
+		if err := d.checkVersion("the organisation's name", NameVersion(setup.Name)); err != nil {
+			return err
+		}
+		setup.Name = name
+		if name == "" {
 			return refusal.Invalid("An organisation needs a name.")
 		}
 		return checkTitle(name)

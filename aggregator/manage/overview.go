@@ -38,13 +38,23 @@ type Fleet struct {
 	Windows fleet.Windows
 	// Ping is a timer's token. Whoever has it can check in, so viewers do not get it.
 	Ping string
+
+	stored store.Fleet
 }
+
+// Version is for Desk.Expecting.
+func (f Fleet) Version() string { return fleetVersion(f.stored) }
 
 // Shown is the fleet as in the file, with its secrets hidden.
 func (f Fleet) Shown() fleetfile.Spec { return fleetfile.Describe(fleetfile.Hide(f.Config)) }
 
 // Usage is how much of the quota is used.
 func (o Overview) Usage() Usage { return UsageOf(o.stored) }
+
+// PublicOn lists the public pages that show the fleet with that name, or would if it were added.
+func (o Overview) PublicOn(name string) []Page {
+	return slices.DeleteFunc(slices.Clone(o.Pages), func(p Page) bool { return p.Private || !p.Shows(name) })
+}
 
 // Fleet returns the fleet with that name.
 func (o Overview) Fleet(name string) (Fleet, error) {
@@ -66,7 +76,8 @@ func (d Desk) Overview(ctx context.Context) (Overview, error) {
 	}
 	o := Overview{ID: all.ID, Slug: all.Slug, Name: all.Name, Quota: all.Quota, Live: all.Live, Fleets: make([]Fleet, len(all.Fleets)), stored: all.Fleets}
 	for i, f := range all.Fleets {
-		if o.Fleets[i] = (Fleet{Fleet: all.Live.Fleets[i], Revision: f.Number, FromFile: f.FromFile, Windows: f.Windows}); d.Role >= store.Editor {
+		o.Fleets[i] = Fleet{Fleet: all.Live.Fleets[i], Revision: f.Number, FromFile: f.FromFile, Windows: f.Windows, stored: f}
+		if d.Role >= store.Editor {
 			o.Fleets[i].Ping = f.Ping
 		}
 	}

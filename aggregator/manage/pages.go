@@ -3,6 +3,7 @@ package manage
 import (
 	"context"
 	"crypto/rand"
+	"encoding/json"
 	"net/url"
 	"slices"
 	"strings"
@@ -25,6 +26,14 @@ type Page struct {
 	URL string
 	// Main pages have the organisation's slug, and cannot be deleted.
 	Main bool
+}
+
+// Version is for Desk.Expecting.
+func (p Page) Version() string { return pageVersion(p.Page) }
+
+func pageVersion(p store.Page) string {
+	settings, _ := json.Marshal(p) // a page holds nothing that JSON cannot
+	return versionOf(append(settings, p.Slug...))
 }
 
 // ProofRecord is the TXT record that proves the page's domain.
@@ -65,8 +74,16 @@ func (d Desk) PutPage(ctx context.Context, slug string, edit PageEdit) (added bo
 	}
 	err = d.edit(ctx, store.Editor, "page.save", slug, func(setup *store.Setup) error {
 		i := findPage(setup, slug)
-		if added = i < 0; added {
-			i, setup.Pages = len(setup.Pages), append(setup.Pages, store.Page{Slug: slug, Site: fleet.Site{Title: setup.Name}})
+		added = i < 0
+		version := Absent
+		if added {
+			i = len(setup.Pages)
+			setup.Pages = append(setup.Pages, store.Page{Slug: slug, Site: fleet.Site{Title: setup.Name}})
+		} else {
+			version = pageVersion(setup.Pages[i])
+		}
+		if err := d.checkVersion("the page "+slug, version); err != nil {
+			return err
 		}
 		if len(setup.Pages) > MostPages {
 			return refusal.Forbidden("An organisation has at most %d pages.", MostPages)
@@ -121,8 +138,9 @@ func (d Desk) DeletePage(ctx context.Context, slug string) error {
 		case i == 0:
 			return refusal.Conflict("The main page cannot be deleted, but it can be made private.")
 		default:
+			version := pageVersion(setup.Pages[i])
 			setup.Pages = slices.Delete(setup.Pages, i, i+1)
-			return nil
+			return d.checkVersion("the page "+slug, version)
 		}
 	})
 }

@@ -48,7 +48,8 @@ func (c *orgAdd) Run(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
-		if tell("Added organisation %s, with its status page at /s/%[1]s/.", slug); link != "" {
+		tell("Added organisation %s. Its status page at /s/%[1]s/ is private until a member publishes it.", slug)
+		if link != "" {
 			tell("Give its owner this link, which works once, within a week: %s", link)
 		}
 		_, err = fmt.Println(slug)

@@ -55,6 +55,7 @@ func (s *site) addTenant(slug string, kind shape, fleets int) {
 	s.check(err)
 	s.check(s.db.Edit(context.Background(), org, founded, func(setup *store.Setup) error {
 		setup.Replace(config, false)
+		setup.Pages[0].Private = false
 		return nil
 	}))
 }

@@ -11,7 +11,7 @@ import (
 
 func (r routes) fleets() {
 	answer(r, operation("list-fleets", "GET /fleets", "List the fleets and timers, by name"), caller.listFleets)
-	answer(r, operation("get-fleet", "GET /fleets/{name}", "Read a fleet or timer as the file has it, with its secrets hidden"), caller.getFleet)
+	add(r, operation("get-fleet", "GET /fleets/{name}", "Read a fleet or timer as the file has it, with its secrets hidden"), caller.getFleet)
 	add(r, operation("put-fleet", "PUT /fleets/{name}", "Add or replace a fleet or timer"), caller.putFleet)
 	documentFileBody[fleetfile.Spec](r, "PUT /fleets/{name}")
 	documentCreation(r, "/fleets/{name}")
@@ -30,12 +30,14 @@ type FleetSummary struct {
 	Revision int64  `json:"revision"`
 	FromFile bool   `json:"from_file" doc:"It comes from the operator's file, and is read-only here."`
 	Stale    bool   `json:"stale" doc:"This aggregator is out of date, and the states are only the last that it knew."`
+
+	PublicOn []PublicPage `json:"public_on" doc:"The public pages that show it. With none, only members can see it."`
 }
 
 func summarise(o manage.Overview, f manage.Fleet) FleetSummary {
 	return FleetSummary{
 		Name: f.Config.Name, Title: f.Config.Title, State: f.State.String(), Timer: f.Config.Timer != nil,
-		Revision: f.Revision, FromFile: f.FromFile, Stale: o.Live.Stale,
+		Revision: f.Revision, FromFile: f.FromFile, Stale: o.Live.Stale, PublicOn: publicOn(o, f.Config.Name),
 	}
 }
 
@@ -60,21 +62,26 @@ func (c caller) fleet(ctx context.Context, name string) (manage.Overview, manage
 	return o, f, err
 }
 
-func (c caller) getFleet(ctx context.Context, in *byName) (fleetfile.Spec, error) {
+func (c caller) getFleet(ctx context.Context, in *byName) (*versioned[fleetfile.Spec], error) {
 	_, f, err := c.fleet(ctx, in.Name)
 	if err != nil {
-		return fleetfile.Spec{}, err
+		return nil, err
 	}
-	return f.Shown(), nil
+	return withVersion(f.Version(), f.Shown()), nil
 }
 
 type fleetInput struct {
-	Name    string `path:"name"`
+	Name string `path:"name"`
+	Precondition
 	RawBody []byte
 }
 
 func (c caller) putFleet(ctx context.Context, in *fleetInput) (*put[fleetfile.Spec], error) {
-	added, err := c.PutFleet(ctx, in.Name, in.RawBody)
+	var added bool
+	err := in.on(c.Desk, func(d manage.Desk) (err error) {
+		added, err = d.PutFleet(ctx, in.Name, in.RawBody)
+		return err
+	})
 	if err != nil {
 		return nil, err
 	}
@@ -82,8 +89,13 @@ func (c caller) putFleet(ctx context.Context, in *fleetInput) (*put[fleetfile.Sp
 	return putting(added, spec, err)
 }
 
-func (c caller) deleteFleet(ctx context.Context, in *byName) error {
-	return c.DeleteFleet(ctx, in.Name)
+type fleetDeletion struct {
+	Name string `path:"name"`
+	Precondition
+}
+
+func (c caller) deleteFleet(ctx context.Context, in *fleetDeletion) error {
+	return in.on(c.Desk, func(d manage.Desk) error { return d.DeleteFleet(ctx, in.Name) })
 }
 
 // Applied is how an organisation differed from a file.

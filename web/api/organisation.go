@@ -4,11 +4,12 @@ import (
 	"context"
 	"time"
 
+	"ajar/aggregator/manage"
 	"ajar/store"
 )
 
 func (r routes) organisation() {
-	answer(r, operation("get-organisation", "GET /organisation", "Read the token's organisation, and its role there"), caller.getOrganisation)
+	add(r, operation("get-organisation", "GET /organisation", "Read the token's organisation, and its role there"), caller.getOrganisation)
 	act(r, operation("rename-organisation", "PATCH /organisation", "Rename the organisation"), caller.rename)
 	act(r, operation("delete-organisation", "DELETE /organisation", "Erase the organisation for good"), caller.deleteOrganisation)
 	answer(r, operation("get-quota", "GET /quota", "Read the quota, and how much of it is used"), caller.getQuota)
@@ -23,8 +24,9 @@ type Organisation struct {
 	Ranked
 }
 
-func (c caller) getOrganisation(context.Context, *none) (Organisation, error) {
-	return Organisation{c.access.Slug, c.access.Name, Ranked{c.Role.String()}}, nil
+func (c caller) getOrganisation(context.Context, *none) (*versioned[Organisation], error) {
+	org := Organisation{c.access.Slug, c.access.Name, Ranked{c.Role.String()}}
+	return withVersion(manage.NameVersion(org.Name), org), nil
 }
 
 // NewName renames an organisation. Its slug stays.
@@ -32,8 +34,13 @@ type NewName struct {
 	Name string `json:"name"`
 }
 
-func (c caller) rename(ctx context.Context, in *struct{ Body NewName }) error {
-	return c.Rename(ctx, in.Body.Name)
+type renameInput struct {
+	Precondition
+	Body NewName
+}
+
+func (c caller) rename(ctx context.Context, in *renameInput) error {
+	return in.on(c.Desk, func(d manage.Desk) error { return d.Rename(ctx, in.Body.Name) })
 }
 
 type deletionInput struct {

@@ -64,14 +64,19 @@ type byID struct {
 // put answers a PUT: 201 if the thing is new, else 200, with the thing as it now is.
 type put[Body any] struct {
 	Status int
+	ETag   string `header:"ETag"`
 	Body   Body
 }
 
-func putting[Body any](added bool, body Body, err error) (*put[Body], error) {
-	if added {
-		return &put[Body]{http.StatusCreated, body}, readingBack(err)
+func putting[Body any](added bool, read *versioned[Body], err error) (*put[Body], error) {
+	if err != nil {
+		return nil, readingBack(err)
 	}
-	return &put[Body]{http.StatusOK, body}, readingBack(err)
+	answer := &put[Body]{Status: http.StatusOK, ETag: read.ETag, Body: read.Body}
+	if added {
+		answer.Status = http.StatusCreated
+	}
+	return answer, nil
 }
 
 // readingBack keeps a failure after the commit from saying that nothing was changed.

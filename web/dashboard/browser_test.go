@@ -5,10 +5,13 @@ import (
 	"regexp"
 	"strings"
 	"testing"
+	"time"
 
+	"ajar/aggregator/manage"
 	"ajar/internal/browsertest"
 	"ajar/internal/e2e/rig"
 	"ajar/internal/simnet"
+	"ajar/store"
 )
 
 const (
@@ -111,6 +114,22 @@ func (w walk) firstFleet() {
 	w.see("home", "Nobody is told", "The certificate for")
 	w.follow("Certificates")
 	w.see("certificates", "12 days left")
+	w.publish()
+}
+
+// publish makes the main page public, while a colleague changes its title.
+func (w walk) publish() {
+	w.follow("Home")
+	w.follow("Choose what to publish")
+	w.click("Public")
+	colleague := (&manage.Office{Store: w.site.db, Now: time.Now}).Desk(firstTenant, "bo", store.Editor)
+	_, err := colleague.PutPage(w.t.Context(), "shop", manage.PageEdit{Site: []byte("title: Bo’s title"), Private: true})
+	rig.Check(w.t, err)
+	w.follow("Save")
+	w.see("page-conflict", "Somebody has changed", "Bo’s title")
+	w.click("Replace that")
+	w.follow("Save")
+	w.see("page-published", "Anybody can see it")
 }
 
 func (w walk) alerts() {
@@ -205,6 +224,7 @@ func (w walk) pages() {
 	w.follow("Status pages")
 	w.follow("Add a page")
 	w.fill("slug", "shop-mail", "title", "Shop mail", "accent", "#0b7285", "domain", "status.shop.test")
+	w.click("Public")
 	w.click("Only these")
 	w.click("shop.test-mail")
 	w.follow("Save")

@@ -1,22 +1,37 @@
 package dashboard
 
 import (
-	"strconv"
+	"github.com/a-h/templ"
 
 	"ajar/aggregator/manage"
 	"ajar/fleet/fleetfile"
-	"ajar/internal/refusal"
 )
 
 // draft is a fleet or a timer in an editor. A new one has no name yet.
 type draft struct {
-	name, revision string
-	spec           fleetfile.Spec
-	timer          bool
+	name, version string
+	spec          fleetfile.Spec
+	timer         bool
 }
 
 func draftOf(f manage.Fleet) draft {
-	return draft{name: f.Config.Name, revision: strconv.FormatInt(f.Revision, 10), spec: f.Shown(), timer: f.Config.Timer != nil}
+	return draft{name: f.Config.Name, version: f.Version(), spec: f.Shown(), timer: f.Config.Timer != nil}
+}
+
+// postedDraft is the fleet that a posted editor is for, as it is now. Somebody may have removed
+// it, or made a timer of it, and what was typed still needs its own fields.
+func (v *visit) postedDraft() draft {
+	d := draft{name: v.c.Param("fleet"), version: manage.Absent}
+	if f, err := v.fleet(); err == nil {
+		d = draftOf(f)
+	}
+	d.timer = v.posted.Has("period")
+	return d
+}
+
+func (v *visit) showPosted(editor func(*visit, draft) templ.Component) error {
+	d := v.postedDraft()
+	return v.show(screen{title: "Edit " + d.name, section: "/fleets"}, editor(v, d))
 }
 
 func showNewForm(v *visit) error { return v.show(surveyScreen, formPage(v, draft{})) }
@@ -31,6 +46,9 @@ func showNewTimer(v *visit) error {
 }
 
 func showForm(v *visit) error {
+	if v.posted.Has("version") {
+		return v.showPosted(formPage)
+	}
 	f, err := v.fleet()
 	if err != nil {
 		return err
@@ -42,6 +60,9 @@ func showForm(v *visit) error {
 }
 
 func showYAML(v *visit) error {
+	if v.posted.Has("version") {
+		return v.showPosted(yamlPage)
+	}
 	f, err := v.fleet()
 	if err != nil {
 		return err
@@ -73,43 +94,21 @@ func (v *visit) add(spec []byte) error {
 	return v.done(v.fleetLink(name, ""), "Ajar is now watching "+name+".")
 }
 
-// unchanged returns the fleet as the posted form showed it, so that no edit undoes another unseen.
-func (v *visit) unchanged() (draft, error) {
-	if err := v.readOrg(); err != nil {
-		return draft{}, err
-	}
-	f, err := v.fleet()
-	if err != nil {
-		return draft{}, err
-	}
-	d := draftOf(f)
-	if d.revision != v.text("revision") {
-		return d, refusal.Conflict("Somebody has changed %s since you opened it, so nothing was saved. Open it again, and make your changes there.", d.name)
-	}
-	return d, nil
-}
-
-func saveByYAML(v *visit) error {
-	d, err := v.unchanged()
-	if err != nil {
-		return err
-	}
-	return v.save(d.name, []byte(v.lines("yaml")))
-}
+func saveByYAML(v *visit) error { return v.save(v.c.Param("fleet"), []byte(v.lines("yaml"))) }
 
 func saveByForm(v *visit) error {
-	d, err := v.unchanged()
-	if err == nil {
-		err = v.fill(&d)
+	if err := v.readOrg(); err != nil {
+		return err
 	}
-	if err != nil {
+	d := v.postedDraft()
+	if err := v.fill(&d); err != nil {
 		return err
 	}
 	return v.save(d.name, d.spec.YAML())
 }
 
 func (v *visit) save(name string, spec []byte) error {
-	if _, err := v.desk.PutFleet(v.ctx, name, spec); err != nil {
+	if _, err := v.guarded().PutFleet(v.ctx, name, spec); err != nil {
 		return err
 	}
 	return v.done(v.fleetLink(name, ""), "Your changes are saved.")

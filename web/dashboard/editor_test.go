@@ -82,7 +82,7 @@ func TestEditing(t *testing.T) {
 		if page := operator.get(path + "/edit").want(http.StatusOK); strings.Contains(page.body, "<textarea") || strings.Contains(page.body, "<input") {
 			t.Errorf("it offers an editor: %s", page)
 		}
-		operator.post(path+"/yaml", "revision", "1", "yaml", "targets: [shop.test]").want(http.StatusConflict, "is changed there")
+		operator.post(path+"/yaml", "yaml", "targets: [shop.test]").want(http.StatusConflict, "is changed there")
 	})
 	t.Run("a page keeps its logo, and never widens by itself", func(t *testing.T) { pagesKeepTheirSettings(t, p.in(t)) })
 	t.Run("a signing secret is shown once", func(t *testing.T) { signingSecretIsShownOnce(t, p.in(t)) })
@@ -136,7 +136,8 @@ func mistakesFollowTheirRow(_ *testing.T, p *person, _, path string) {
 func pagesKeepTheirSettings(t *testing.T, p *person) {
 	const path, logo = shop + "/pages/shop", `<svg xmlns="http://www.w3.org/2000/svg"/>`
 	p.post(shop+"/new/timer", "name", "gone", "period", "1h").want(http.StatusSeeOther)
-	p.upload(path, logo, "title", "Shop", "visibility", "public", "scope", "some", "fleets", "gone").want(http.StatusSeeOther)
+	version := func() string { return p.get(path).find(`name="version" value="([^"]+)"`) }
+	p.upload(path, logo, "version", version(), "title", "Shop", "visibility", "public", "scope", "some", "fleets", "gone").want(http.StatusSeeOther)
 	p.upload(path, strings.Repeat(" ", 3<<20), "title", "Typed", "scope", "all").want(http.StatusUnprocessableEntity, "too large", `value="Typed"`)
 	p.post(path, "visibility", "public", "scope", "some").want(http.StatusUnprocessableEntity, "at least one fleet")
 	p.post(shop+"/new/page", "slug", "shop", "scope", "all").want(http.StatusUnprocessableEntity, "already")
@@ -146,7 +147,7 @@ func pagesKeepTheirSettings(t *testing.T, p *person) {
 		t.Errorf("the page became %+v", page)
 	}
 
-	p.post(path, "visibility", "private", "scope", "all", "drop_logo", "yes").want(http.StatusSeeOther)
+	p.post(path, "version", version(), "visibility", "private", "scope", "all", "drop_logo", "yes").want(http.StatusSeeOther)
 	p.get(path).want(http.StatusOK)
 	p.get("/s/shop/").want(http.StatusOK)
 	p.nobody().get("/s/shop/").want(http.StatusNotFound)

@@ -77,7 +77,7 @@ func targetField(row int, key string) string { return fmt.Sprintf("targets[%d].%
 
 // targetRow is a target as the form shows it.
 type targetRow struct {
-	// was is the place of the stored target that the row began as, or empty.
+	// was is the place and the URL of the stored target that the row began as, or empty.
 	was                   string
 	url, status, contains string
 }
@@ -87,7 +87,7 @@ var oneLine = strings.NewReplacer("\r", "", "\n", "").Replace
 
 func storedRows(targets []fleetfile.TargetSpec) (rows []targetRow) {
 	for i, t := range targets {
-		rows = append(rows, targetRow{strconv.Itoa(i), t.URL, strings.Join(t.Status, ", "), oneLine(t.Contains)})
+		rows = append(rows, targetRow{fmt.Sprint(i, " ", t.URL), t.URL, strings.Join(t.Status, ", "), oneLine(t.Contains)})
 	}
 	return rows
 }
@@ -103,12 +103,22 @@ func (v *visit) postedRows() (rows []targetRow) {
 	return rows
 }
 
+// origin finds the stored target that the row began as, which somebody else may have moved or removed.
+func (row targetRow) origin(stored []fleetfile.TargetSpec) fleetfile.TargetSpec {
+	place, url, _ := strings.Cut(row.was, " ")
+	i, _ := strconv.Atoi(place) // a new row has no URL to match either
+	if i < 0 || i >= len(stored) || stored[i].URL != url {
+		i = slices.IndexFunc(stored, func(t fleetfile.TargetSpec) bool { return t.URL == url })
+	}
+	if i < 0 {
+		return fleetfile.TargetSpec{}
+	}
+	return stored[i]
+}
+
 func (v *visit) targets(stored []fleetfile.TargetSpec) (targets []fleetfile.TargetSpec) {
 	for _, row := range v.postedRows() {
-		var t fleetfile.TargetSpec
-		if was, err := strconv.Atoi(row.was); err == nil && was >= 0 && was < len(stored) {
-			t = stored[was]
-		}
+		t := row.origin(stored)
 		t.URL, t.Status = row.url, split(row.status)
 		if row.contains != oneLine(t.Contains) {
 			t.Contains = row.contains

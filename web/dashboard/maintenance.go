@@ -108,7 +108,7 @@ func (v *visit) plan(scope manage.Scope) error {
 	spec.Maintenance = append(spec.Maintenance, fleetfile.WindowSpec{
 		Title: v.text("title"), Start: strings.Replace(v.text("start"), "T", " ", 1), Duration: v.text("length"), Hosts: scope.Hosts,
 	})
-	if _, err := v.desk.PutFleet(v.ctx, scope.Fleet, spec.YAML()); err != nil {
+	if _, err := v.desk.Expecting(f.Version()).PutFleet(v.ctx, scope.Fleet, spec.YAML()); err != nil {
 		return err
 	}
 	return v.done(v.link("/maintenance"), "The maintenance is planned. Status pages announce it from a week before.")
@@ -122,16 +122,20 @@ func endMaintenance(v *visit) error {
 }
 
 func cancelPlan(v *visit) error {
-	d, err := v.unchanged()
+	if err := v.readOrg(); err != nil {
+		return err
+	}
+	f, err := v.fleet()
 	if err != nil {
 		return err
 	}
+	d := draftOf(f)
 	place, err := strconv.Atoi(v.text("place"))
 	if err != nil || place < 0 || place >= len(d.spec.Maintenance) {
 		return refusal.NotFound("There is no such maintenance.")
 	}
 	d.spec.Maintenance = slices.Delete(d.spec.Maintenance, place, place+1)
-	if _, err := v.desk.PutFleet(v.ctx, d.name, d.spec.YAML()); err != nil {
+	if _, err := v.guarded().PutFleet(v.ctx, d.name, d.spec.YAML()); err != nil {
 		return err
 	}
 	return v.done(v.link("/maintenance"), "That maintenance is no longer planned.")

@@ -351,7 +351,7 @@ func windowEntry(v *visit, w window, id string) templ.Component {
 					}()
 				}
 				ctx = templ.InitializeContext(ctx)
-				templ_7745c5c3_Err = hidden("revision", strconv.FormatInt(w.of.Revision, 10)).Render(ctx, templ_7745c5c3_Buffer)
+				templ_7745c5c3_Err = hidden("version", w.of.Version()).Render(ctx, templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}

@@ -4,12 +4,14 @@ import (
 	"cmp"
 	"encoding/base64"
 	"encoding/json"
+	"errors"
 	"io"
 	"slices"
 
 	"ajar/aggregator/manage"
 	"ajar/fleet/fleetfile"
 	"ajar/internal/refusal"
+	"ajar/store"
 	"ajar/web/view"
 )
 
@@ -58,71 +60,133 @@ func showPages(v *visit) error {
 	return v.show(screen{title: "Status pages", section: "/pages"}, pagesPage(v))
 }
 
+// pageDraft is a page in its editor. A new one has no slug yet.
+type pageDraft struct {
+	manage.Page
+	version string
+}
+
+// newPageDraft is private, so that it is published only by choice.
+func newPageDraft(slug string) pageDraft {
+	return pageDraft{Page: manage.Page{Page: store.Page{Slug: slug, Private: true}}, version: manage.Absent}
+}
+
+// editedPage is the one that the address names. A form that was posted outlives its page.
+func (v *visit) editedPage() (pageDraft, error) {
+	p, err := v.page(v.c.Param("page"))
+	if err != nil && v.posted.Has("version") {
+		return newPageDraft(v.c.Param("page")), nil
+	}
+	return pageDraft{Page: p, version: p.Version()}, err
+}
+
 func showNewPage(v *visit) error {
-	return v.show(screen{title: "Add a status page", section: "/pages"}, pageEditor(v, manage.Page{}))
+	return v.show(screen{title: "Add a status page", section: "/pages"}, pageEditor(v, newPageDraft("")))
 }
 
 func showPage(v *visit) error {
-	p, err := v.page(v.c.Param("page"))
+	d, err := v.editedPage()
 	if err != nil {
 		return err
 	}
-	return v.show(screen{title: "Edit " + p.Site.Title, section: "/pages"}, pageEditor(v, p))
+	// Somebody who left a page's form at public has not chosen to publish what is now private.
+	if d.Private && v.text("opened_as") == "public" {
+		v.posted.Set("visibility", "private")
+	}
+	return v.show(screen{title: "Edit " + cmp.Or(d.Site.Title, d.Slug), section: "/pages"}, pageEditor(v, d))
 }
 
 func addPage(v *visit) error {
-	if err := v.readOrg(); err != nil {
-		return err
-	}
-	var fresh manage.Page
-	fresh.Slug = v.text("slug")
-	if _, err := v.page(fresh.Slug); err == nil {
+	err := v.putPage(v.desk.Expecting(manage.Absent), newPageDraft(v.text("slug")))
+	if errors.Is(err, manage.ErrChanged) {
 		return mistake("slug", "you have a page at that address already")
 	}
-	return v.putPage(fresh)
+	return err
 }
 
 func savePage(v *visit) error {
 	if err := v.readOrg(); err != nil {
 		return err
 	}
-	p, err := v.page(v.c.Param("page"))
+	d, err := v.editedPage()
 	if err != nil {
 		return err
 	}
-	return v.putPage(p)
+	return v.putPage(v.guarded(), d)
 }
 
-func (v *visit) putPage(p manage.Page) (err error) {
+func (v *visit) putPage(desk manage.Desk, d pageDraft) (err error) {
 	edit := manage.PageEdit{KeepLogo: v.text("drop_logo") == "", Private: v.text("visibility") != "public", Domain: v.text("domain")}
-	if edit.Fleets, err = v.chosenFleets(); err != nil {
-		return err
-	}
-	if !p.FromFile {
-		if edit.Site, err = v.postedSite(p); err != nil {
+	if !d.FromFile {
+		edit.Site, err = v.postedSite(d.Page)
+		if err != nil {
 			return err
 		}
 	}
-	if _, err := v.desk.PutPage(v.ctx, p.Slug, edit); err != nil {
+	edit.Fleets, err = v.chosenFleets()
+	if err != nil {
 		return err
 	}
-	return v.done(v.link("/pages/"+p.Slug), "The page is saved.")
+	if _, err := desk.PutPage(v.ctx, d.Slug, edit); err != nil {
+		return err
+	}
+	if edit.Private {
+		return v.done(v.link("/pages/"+d.Slug), "The page is saved. Only members can see it.")
+	}
+	return v.done(v.link("/pages/"+d.Slug), "The page is saved. Anybody can see it.")
 }
 
 func (v *visit) postedSite(p manage.Page) ([]byte, error) {
-	site := fleetfile.SiteSpec{Title: v.text("title"), URL: p.Site.URL, Zone: v.text("zone"), Accent: v.text("accent"), HideAnalysis: v.text("analysis") == ""}
-	if file, header, err := v.c.Request().FormFile("logo"); err == nil {
-		defer file.Close()
-		image, err := io.ReadAll(file)
-		if err != nil {
-			return nil, err
-		}
-		if base64.StdEncoding.EncodedLen(len(image)) > fleetfile.MaxSiteBytes {
-			return nil, mistake("logo", "that image is too large; "+logoHint)
-		}
-		site.Logo = "data:" + header.Header.Get("Content-Type") + ";base64," + base64.StdEncoding.EncodeToString(image)
+	logo, err := v.postedLogo()
+	if err != nil {
+		return nil, err
 	}
-	return json.Marshal(site)
+	return json.Marshal(fleetfile.SiteSpec{
+		Title: v.text("title"), URL: p.Site.URL, Zone: v.text("zone"), Accent: v.text("accent"),
+		Logo: logo, HideAnalysis: v.text("analysis") == "",
+	})
+}
+
+// postedLogo returns the upload as a data: URL. A browser does not fill in a file again,
+// so a form that was refused carries it on in the field new_logo.
+func (v *visit) postedLogo() (string, error) {
+	file, header, err := v.c.Request().FormFile("logo")
+	if err != nil {
+		return v.text("new_logo"), nil //nolint:nilerr // no file was chosen
+	}
+	defer file.Close()
+	image, err := io.ReadAll(file)
+	if err != nil {
+		return "", err
+	}
+	if base64.StdEncoding.EncodedLen(len(image)) > fleetfile.MaxSiteBytes {
+		return "", mistake("logo", "that image is too large; "+logoHint)
+	}
+	logo := "data:" + header.Header.Get("Content-Type") + ";base64," + base64.StdEncoding.EncodeToString(image)
+	v.posted.Set("new_logo", logo)
+	return logo, nil
+}
+
+// pendingLogo is the upload of a form that was refused for some other reason.
+func (f *form) pendingLogo() string {
+	if f.refusal == nil || slices.ContainsFunc(f.mistakes, func(p fleetfile.Problem) bool { return p.Field == "logo" }) {
+		return ""
+	}
+	return f.v.text("new_logo")
+}
+
+// privateFleets names those that no public page shows.
+func (v *visit) privateFleets() []string {
+	return only(v.fleetNames(nil), func(name string) bool { return len(v.org.PublicOn(name)) == 0 })
+}
+
+// pickedForPrivate names the fleets that another, private page has picked, and no public one shows.
+func (v *visit) pickedForPrivate(except string) []string {
+	return only(v.privateFleets(), func(name string) bool {
+		return slices.ContainsFunc(v.org.Pages, func(p manage.Page) bool {
+			return p.Slug != except && slices.Contains(p.Fleets, name)
+		})
+	})
 }
 
 func proveDomain(v *visit) error {

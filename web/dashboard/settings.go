@@ -12,7 +12,7 @@ func showSettings(v *visit) error {
 }
 
 func rename(v *visit) error {
-	if err := v.desk.Rename(v.ctx, v.text("name")); err != nil {
+	if err := v.guarded().Rename(v.ctx, v.text("name")); err != nil {
 		return err
 	}
 	return v.done(v.link("/settings"), "The organisation is renamed.")

@@ -60,6 +60,8 @@ type Aggregator struct {
 	takeovers atomic.Int64
 	// stepped is set once a step has ended, well or not.
 	stepped atomic.Bool
+	// lagging means that the last pass left live rounds that are well past their deadline.
+	lagging atomic.Bool
 
 	mirror   *mirror
 	lease    leaseWatch
@@ -68,6 +70,8 @@ type Aggregator struct {
 	prepared bool
 	// behind means that the last step left a backlog.
 	behind bool
+	// lateAfter is the id of the arrival after which the next pass reads late reports.
+	lateAfter int64
 	// listening is since when reports could have been taken and judged without a break.
 	listening fleet.Instant
 	// running is since when this process has been able to take check-ins.

@@ -28,7 +28,6 @@ func (a *Aggregator) noteBreaks(now fleet.Instant) {
 }
 
 func (a *Aggregator) noteHealth(err error) {
-	defer a.stepped.Store(true)
 	switch {
 	case err == nil && a.failure != nil:
 		a.Log.Info("the database is working again")
@@ -48,8 +47,8 @@ func (a *Aggregator) Stale() bool {
 	return a.now() > fleet.Instant(a.sound.Load()).Add(staleAfter)
 }
 
-// Troubled reports whether this aggregator cannot do its job: its database is out of
-// reach, or takes no reports. A long first read is no trouble.
+// Troubled reports whether this aggregator cannot do its job: its database is out of reach
+// or takes no reports, or its judging is stuck or far behind. A long first read is no trouble.
 func (a *Aggregator) Troubled() bool {
-	return a.stepped.Load() && a.Stale() || a.intake.refusing(a.now())
+	return a.stepped.Load() && a.Stale() || a.intake.refusing(a.now()) || a.lagging.Load()
 }

@@ -52,6 +52,15 @@ func (in *intake) forget() {
 	in.stored.Purge()
 }
 
+// forgetFleets drops the revisions of fleets that are gone, so that reports on them are refused.
+func (in *intake) forgetFleets(gone func(fleet.ID) bool) {
+	for _, key := range in.revisions.Keys() {
+		if gone(key.fleet) {
+			in.revisions.Remove(key)
+		}
+	}
+}
+
 // failures is a run of uploads that could not be stored.
 type failures struct{ first, last fleet.Instant }
 

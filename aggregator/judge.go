@@ -2,6 +2,7 @@ package aggregator
 
 import (
 	"context"
+	"slices"
 	"time"
 
 	"ajar/fleet"
@@ -22,21 +23,23 @@ type pass struct {
 
 	drafts    map[fleet.ID]*draft
 	judgement store.Judgement
+	// postponed are the rounds that were ready, but for which the pass had no time.
+	postponed []*pending
 	// sawFleet means that some round counted and was not unknown.
 	sawFleet bool
 }
 
-// lateBatch bounds a pass, so that a backlog cannot delay live alerts.
-const lateBatch = 12_000
-
-func (a *Aggregator) judge(ctx context.Context, now fleet.Instant) error {
+// judge makes one pass over what had arrived when head was read.
+func (a *Aggregator) judge(ctx context.Context, head store.Head, now fleet.Instant) error {
 	p := &pass{Aggregator: a, now: now, regionNames: map[int64]string{}, unrevoked: a.mirror.unrevoked(), drafts: map[fleet.ID]*draft{}}
-	p.judgement.Seq = a.mirror.seq + 1
 	p.watchRegions()
-	arrivals, err := a.Store.Arrivals(ctx, lateBatch)
+	arrivals, err := a.Store.Arrivals(ctx, a.lateAfter, lateBatch)
 	if err != nil {
 		return err
 	}
+	lateAfter := nextLate(arrivals)
+	// A later report may have been made after an edit that the mirror lacks, such as the start of a window.
+	arrivals = slices.DeleteFunc(arrivals, func(arrival store.Arrival) bool { return arrival.ID > head.LastArrival })
 	rounds := pendingRounds(arrivals)
 	if err := p.judgeRounds(ctx, p.ready(rounds)); err != nil {
 		return err
@@ -45,20 +48,32 @@ func (a *Aggregator) judge(ctx context.Context, now fleet.Instant) error {
 		return err
 	}
 	p.watchFleets(rounds)
+	if err := p.commit(ctx, head.Lease.Beat); err != nil {
+		return err
+	}
+	if p.settled {
+		a.behind = lateAfter != 0 || a.lateAfter != 0
+		a.lateAfter = lateAfter
+	}
+	a.behind = a.behind || len(p.postponed) > 0
+	p.noteProgress()
+	return nil
+}
+
+// commit stores what the pass decided. That is also the sign of life that keeps the lease, so a
+// judge that cannot finish a pass loses it to one that can.
+func (p *pass) commit(ctx context.Context, beat int64) error {
 	for _, d := range p.drafts {
 		p.collect(d)
 	}
 	if p.judgement.Empty() {
-		return nil
+		return p.renewLease(ctx)
 	}
-	if err := a.Store.Commit(ctx, a.Fence(), &p.judgement); err != nil {
+	edits, err := p.Store.Commit(ctx, store.Basis{Fence: p.Fence(), Beat: beat, Seq: p.mirror.seq}, &p.judgement)
+	if err != nil {
 		return err
 	}
-	p.committed()
-	return nil
-}
-
-func (p *pass) committed() {
+	p.follow(p.mirror, edits)
 	p.mirror.apply(p.judgement.Changes)
 	for _, alert := range p.judgement.Alerts {
 		if !alert.Public && alert.Org == store.Operator {
@@ -68,35 +83,23 @@ func (p *pass) committed() {
 	if len(p.judgement.Alerts) > 0 {
 		p.OnAlerts()
 	}
-	if p.sawFleet {
-		p.OnJudged()
-	}
-	p.behind = len(p.judgement.Arrivals) >= lateBatch
+	return nil
 }
 
-func (p *pass) judgeRounds(ctx context.Context, rounds []*pending) error {
-	if len(rounds) == 0 {
-		return nil
+// overdue reports whether a live round has waited for the judge well past its deadline.
+func (p *pass) overdue(round *pending) bool {
+	return round.timely && p.now > deadline(round.Round).Add(staleAfter)
+}
+
+func (p *pass) noteProgress() {
+	lagging := slices.ContainsFunc(p.postponed, p.overdue)
+	wasLagging := p.lagging.Swap(lagging)
+	if lagging && !wasLagging {
+		p.Log.Error("rounds are coming in faster than they can be judged", "waiting", len(p.postponed))
 	}
-	marks := make([]int64, len(rounds))
-	for i, round := range rounds {
-		marks[i] = round.arrivals[0]
+	if p.sawFleet && !lagging {
+		p.OnJudged()
 	}
-	reports, err := p.Store.ReportsOf(ctx, marks)
-	if err != nil {
-		return err
-	}
-	for _, round := range rounds {
-		judged, err := p.verdictOf(ctx, round.Fleet, reports[round.RoundKey])
-		if err != nil {
-			return err
-		}
-		if judged != nil {
-			p.record(round, judged)
-		}
-		p.judgement.Arrivals = append(p.judgement.Arrivals, round.arrivals...)
-	}
-	return nil
 }
 
 // reviewPatience is the longest that a review waits, after the last late report, for a
@@ -106,11 +109,17 @@ const reviewPatience = time.Minute
 // watchFleets does what time alone calls for, with no round to prompt it.
 func (p *pass) watchFleets(rounds []*pending) {
 	amending := map[fleet.ID]bool{}
-	late := 0
 	for _, round := range rounds {
 		if !round.timely {
 			amending[round.Fleet] = true
-			late += len(round.arrivals)
+		}
+	}
+	drained := p.drained() && len(amending) == 0 && p.lateAfter == 0
+	// A fleet whose round is about to be judged is not out of sight.
+	queued := map[fleet.ID]bool{}
+	for _, round := range slices.Backward(p.postponed) {
+		if round.timely {
+			queued[round.Fleet] = !p.overdue(round)
 		}
 	}
 	// After the database has failed, uploads may still be waiting on dead connections.
@@ -126,10 +135,10 @@ func (p *pass) watchFleets(rounds []*pending) {
 			}
 			continue
 		}
-		if recovered && watched.SightLost(state.Revision, p.listening, p.now) {
+		if recovered && !queued[id] && watched.SightLost(state.Revision, p.listening, p.now) {
 			p.draft(id).watch.LoseSight(verdict)
 		}
-		allIn := p.drained() && late == 0 || p.now > watched.Amended.Add(reviewPatience)
+		allIn := drained || p.now > watched.Amended.Add(reviewPatience)
 		if watched.Unreviewed != 0 && allIn && !amending[id] {
 			p.review(id)
 		}
@@ -144,13 +153,7 @@ func (p *pass) review(id fleet.ID) {
 	}
 }
 
-// raise addresses an event to the destinations that want it.
+// raise announces an event to those of an organisation's destinations that want it.
 func (p *pass) raise(org store.OrgID, about fleet.ID, event fleet.Event) {
-	alert := store.Alert{Org: org, Fleet: about, Event: event}
-	for _, destination := range p.mirror.orgs[org].Destinations {
-		if destination.Wants(event) {
-			alert.Destinations = append(alert.Destinations, destination.Key())
-		}
-	}
-	p.judgement.Alerts = append(p.judgement.Alerts, alert)
+	p.judgement.Alerts = append(p.judgement.Alerts, store.Alert{Org: org, Fleet: about, Event: event})
 }

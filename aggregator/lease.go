@@ -35,10 +35,7 @@ func (a *Aggregator) tendLease(ctx context.Context, lease store.Lease, now fleet
 	}
 	still := a.Now().Sub(a.lease.since)
 	if a.Fence() == lease.Fence && lease.Holder == a.Name {
-		if still < renewEvery && a.failure == nil {
-			return nil
-		}
-		return a.Store.RenewLease(ctx, lease.Fence)
+		return nil
 	}
 	a.loseLease()
 	restarted := firstLook && lease.Holder == a.Name
@@ -58,7 +55,18 @@ func (a *Aggregator) tendLease(ctx context.Context, lease store.Lease, now fleet
 	return nil
 }
 
+// renewLease shows that a holder with nothing to commit is alive, and that it can write.
+func (a *Aggregator) renewLease(ctx context.Context) error {
+	if a.Now().Sub(a.lease.since) < renewEvery && a.failure == nil {
+		return nil
+	}
+	ctx, cancel := context.WithTimeout(ctx, pollTimeout)
+	defer cancel()
+	return a.Store.RenewLease(ctx, a.Fence())
+}
+
 func (a *Aggregator) loseLease() {
+	a.lagging.Store(false)
 	if a.fence.Swap(0) != 0 {
 		a.Log.Warn("another aggregator has taken over the judging")
 		clear(a.memos)

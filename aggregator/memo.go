@@ -25,9 +25,13 @@ type memo struct {
 	outcome *timeline.Outcome
 }
 
-// verdictOf judges a round's reports. It returns nil if retention has taken them meanwhile.
+// verdictOf judges a round's reports. It returns nil if they or their fleet have been deleted meanwhile.
 // The memo's stored reports are this round's until the next call for the fleet.
 func (p *pass) verdictOf(ctx context.Context, id fleet.ID, reports []store.Report) (*memo, error) {
+	// A report from a region or on a revision that is newer than the mirror comes back with its own arrival.
+	reports = slices.DeleteFunc(reports, func(r store.Report) bool {
+		return p.regionNames[r.Region] == "" || r.Revision > p.mirror.fleets[id].Number
+	})
 	slices.SortFunc(reports, func(a, b store.Report) int { return cmp.Compare(a.Region, b.Region) })
 	if last := p.memos[id]; last != nil && slices.EqualFunc(last.stored, reports, sameVote) {
 		last.stored = reports
@@ -41,18 +45,17 @@ func (p *pass) verdictOf(ctx context.Context, id fleet.ID, reports []store.Repor
 		} else if err != nil {
 			return nil, err
 		}
-		name, known := p.regionNames[report.Region]
-		if !known {
-			return nil, store.ErrOvertaken // the region was added since the mirror was read
-		}
 		m.stored = append(m.stored, report)
-		m.voters = append(m.voters, fleet.Report{Revision: report.Revision, Region: name, Findings: findings})
+		m.voters = append(m.voters, fleet.Report{Revision: report.Revision, Region: p.regionNames[report.Region], Findings: findings})
 	}
 	if len(m.voters) == 0 {
 		return nil, nil
 	}
 	var err error
-	if m.revision, err = p.intake.revision(ctx, id, fleet.Voting(m.voters)[0].Revision); err != nil {
+	m.revision, err = p.intake.revision(ctx, id, fleet.Voting(m.voters)[0].Revision)
+	if errors.Is(err, store.ErrNotFound) {
+		return nil, nil
+	} else if err != nil {
 		return nil, err
 	}
 	m.verdict = fleet.Judge(m.revision.Fleet, m.voters)

@@ -50,13 +50,13 @@ func newMirror() *mirror {
 		registrations: map[string]fleet.Registration{}}
 }
 
-// catchUp reads what others have written, and returns the lease as it stands.
-func (a *Aggregator) catchUp(ctx context.Context) (store.Lease, error) {
+// catchUp reads what others have written, and returns the head that it began from.
+func (a *Aggregator) catchUp(ctx context.Context) (store.Head, error) {
 	pollCtx, cancel := context.WithTimeout(ctx, pollTimeout)
 	defer cancel()
 	head, err := a.Store.Head(pollCtx)
 	if err != nil {
-		return store.Lease{}, err
+		return store.Head{}, err
 	}
 	m, patience := a.mirror, stepTimeout
 	// After a failure the database may be a restored one, whose numbers mean other things.
@@ -70,14 +70,23 @@ func (a *Aggregator) catchUp(ctx context.Context) (store.Lease, error) {
 		defer cancel()
 		changes, err := a.Store.ChangesSince(ctx, m.seq)
 		if err != nil {
-			return store.Lease{}, err
+			return store.Head{}, err
 		}
-		if m.apply(changes); slices.ContainsFunc(changes.Orgs, func(org store.Org) bool { return org.Deleted != 0 }) {
-			a.intake.forget() // so that reports on its fleets are refused
-		}
+		a.follow(m, changes)
 	}
-	m.installation, m.regions, a.mirror = head.Installation, head.Regions, m
-	return head.Lease, nil
+	m.installation = head.Installation
+	m.regions = head.Regions
+	a.mirror = m
+	return head, nil
+}
+
+// follow applies to a mirror what others have written.
+func (a *Aggregator) follow(m *mirror, changes store.Changes) {
+	deleted := slices.ContainsFunc(changes.Orgs, func(org store.Org) bool { return org.Deleted != 0 })
+	m.apply(changes)
+	if deleted {
+		a.intake.forgetFleets(func(id fleet.ID) bool { return m.fleets[id] == nil })
+	}
 }
 
 func (m *mirror) apply(c store.Changes) {

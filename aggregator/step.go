@@ -15,12 +15,15 @@ func (a *Aggregator) Step(ctx context.Context) error {
 	now := a.now()
 	a.behind = false
 	a.noteBreaks(now)
+	defer a.stepped.Store(true)
 	err := a.step(ctx, now)
+	if errors.Is(err, store.ErrOvertaken) {
+		// The database works, but nothing was judged, so the step does not count as sound.
+		a.nudge()
+		return nil
+	}
 	if errors.Is(err, store.ErrFenced) {
 		a.loseLease()
-		err = nil
-	} else if errors.Is(err, store.ErrOvertaken) {
-		a.nudge()
 		err = nil
 	}
 	if ctx.Err() == nil {
@@ -39,7 +42,7 @@ func (a *Aggregator) step(ctx context.Context, now fleet.Instant) error {
 	}
 	// Pages are worth publishing from a database that can be read but not written.
 	writeErr := a.writePending(ctx, now)
-	lease, err := a.catchUp(ctx)
+	head, err := a.catchUp(ctx)
 	if err != nil {
 		return err
 	}
@@ -47,12 +50,12 @@ func (a *Aggregator) step(ctx context.Context, now fleet.Instant) error {
 	if writeErr != nil {
 		return writeErr
 	}
-	if err := a.tendLease(ctx, lease, now); err != nil || a.Fence() == 0 {
+	if err := a.tendLease(ctx, head.Lease, now); err != nil || a.Fence() == 0 {
 		return err
 	}
 	ctx, cancel := context.WithTimeout(ctx, stepTimeout)
 	defer cancel()
-	return a.judge(ctx, now)
+	return a.judge(ctx, head, now)
 }
 
 // pollTimeout gives up on a database that has gone silent. stepTimeout leaves room for

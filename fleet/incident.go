@@ -32,6 +32,14 @@ type Incident struct {
 // Ongoing reports whether the incident is still open.
 func (i Incident) Ongoing() bool { return i.End == 0 }
 
+// WithMeasurements returns the incident with those fields of judged that the probers decide.
+// What people wrote stays.
+func (i Incident) WithMeasurements(judged Incident) Incident {
+	i.Start = judged.Start
+	i.End = judged.End
+	return i
+}
+
 // NewIncident starts the incident of a host that is down or, for "", of the whole fleet.
 func NewIncident(id ID, host string, start Instant, cause string) Incident {
 	incident := Incident{ID: NewIncidentID(), Fleet: id, Host: host, Impact: Critical, Cause: cause, Start: start}

@@ -25,13 +25,17 @@ type Head struct {
 	Seq          Seq
 	Lease        Lease
 	Regions      []Region
+	// LastArrival is the id of the newest arrival, or zero. Every edit made before its
+	// round was probed is within Seq.
+	LastArrival int64
 }
 
 // Head reads how far the database has got. Polling needs no session, unlike LISTEN.
 func (s *Store) Head(ctx context.Context) (h Head, err error) {
 	err = s.peek(ctx, "reading the database", func(q *queries) {
-		q.query(`SELECT i.id, i.seq, l.holder, l.fence, l.beat FROM installation i CROSS JOIN lease l`).
-			into(&h.Installation, &h.Seq, &h.Lease.Holder, &h.Lease.Fence, &h.Lease.Beat)
+		q.query(`SELECT i.id, i.seq, l.holder, l.fence, l.beat, (SELECT coalesce(max(id), 0) FROM arrivals)
+			FROM installation i CROSS JOIN lease l`).
+			into(&h.Installation, &h.Seq, &h.Lease.Holder, &h.Lease.Fence, &h.Lease.Beat, &h.LastArrival)
 		h.Regions = q.regions()
 	})
 	return h, err
@@ -98,9 +102,8 @@ type LatencySum struct {
 func (s *Store) ChangesSince(ctx context.Context, since Seq) (c Changes, err error) {
 	err = s.read(ctx, "reading what changed", func(q *queries) {
 		q.query(`SELECT seq FROM installation`).into(&c.Seq)
-		c.Orgs, c.Fleets = q.orgs(`o.seq > ?`, since), q.fleets(`f.seq > ?`, since)
-		c.Spans, c.Incidents = q.spans(`seq > ?`, since), q.incidents(`seq > ?`, since)
-		c.Registrations = q.registrations(since)
+		c = q.editsSince(since, c.Seq)
+		c.Spans = q.spans(`seq > ?`, since)
 		c.Standings = changed[Standing](q, "standings", since)
 		c.Verdicts = changed[fleet.Verdict](q, "verdicts", since)
 		for _, step := range changed[LatencyStep](q, "latencies", since) {
@@ -108,6 +111,17 @@ func (s *Store) ChangesSince(ctx context.Context, since Seq) (c Changes, err err
 		}
 	})
 	return c, err
+}
+
+// editsSince reads the kinds of row that an edit can change. Newest is the database's sequence number.
+func (q *queries) editsSince(since, newest Seq) Changes {
+	return Changes{
+		Seq:           newest,
+		Orgs:          q.orgs(`o.seq > ?`, since),
+		Fleets:        q.fleets(`f.seq > ?`, since),
+		Incidents:     q.incidents(`seq > ?`, since),
+		Registrations: q.registrations(since),
+	}
 }
 
 func changed[T any](q *queries, table string, since Seq) (rows []Of[*T]) {

@@ -106,5 +106,5 @@ func testStoredExport(t *testing.T, open open) {
 	equal(t, "fleets", []*fleet.Fleet{got.Fleets[0].Fleet, got.Fleets[1].Fleet}, configOf("web", "mail").Fleets)
 	equal(t, "spans", got.Spans, want.Spans)
 	equal(t, "incidents", got.Incidents, want.Incidents)
-	equal(t, "reports", len(must(s.Arrivals(t.Context(), 1000))), storedReports)
+	equal(t, "reports", len(must(s.Arrivals(t.Context(), 0, 1000))), storedReports)
 }

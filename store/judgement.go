@@ -12,8 +12,7 @@ import (
 
 // Judgement is all that the leaseholder decided in one pass.
 type Judgement struct {
-	// Changes.Seq is one more than the number that the leaseholder had read up to.
-	// Its Orgs, Fleets and Registrations are not the judge's to change.
+	// Changes.Seq is set by Commit. Its Orgs, Fleets and Registrations are not the judge's to change.
 	Changes
 	// DeletedSpans are the starts of spans that the changed ones have swallowed.
 	DeletedSpans []Of[fleet.Instant]
@@ -23,6 +22,14 @@ type Judgement struct {
 	// Regions are those whose Silent changed, in the order of their ids.
 	Regions []Region
 	Alerts  []Alert
+}
+
+// Basis is what the leaseholder had read when it began a pass.
+type Basis struct {
+	Fence Fence
+	// Beat is the lease's, which every judgement moves.
+	Beat int64
+	Seq  Seq
 }
 
 // Evidence is why a fleet's state changed. It is kept for ever, unlike the reports.
@@ -50,12 +57,19 @@ func (j *Judgement) Empty() bool {
 }
 
 // Commit stores a judgement whole, so that an alert and the record that it was announced
-// cannot come apart. It fails with ErrFenced or ErrOvertaken if it was made on old knowledge.
-func (s *Store) Commit(ctx context.Context, fence Fence, j *Judgement) error {
-	return s.write(ctx, "storing verdicts", func(q *queries) {
-		q.beat(fence)
-		if q.run(`UPDATE installation SET seq = ? WHERE seq = ?`, j.Seq, j.Seq-1) == 0 {
+// cannot come apart. It returns the edits made since the basis, and changes j to what was stored
+// after them. It fails with ErrFenced, or with ErrOvertaken if another judgement came first.
+func (s *Store) Commit(ctx context.Context, basis Basis, j *Judgement) (edits Changes, err error) {
+	err = s.write(ctx, "storing verdicts", func(q *queries) {
+		if q.run(`UPDATE lease SET beat = beat + 1 WHERE fence = ? AND beat = ?`, basis.Fence, basis.Beat) == 0 {
+			q.checkFence(basis.Fence)
 			q.fail(ErrOvertaken)
+		}
+		q.query(`UPDATE installation SET seq = seq + 1 RETURNING seq`).into(&j.Seq)
+		edits.Seq = basis.Seq
+		if j.Seq != basis.Seq+1 {
+			edits = q.editsSince(basis.Seq, j.Seq-1)
+			q.rebase(j, edits)
 		}
 		for chunk := range slices.Chunk(j.Arrivals, idsPerStatement) {
 			q.run(`DELETE FROM arrivals WHERE id IN ` + numbers(chunk))
@@ -74,8 +88,10 @@ func (s *Store) Commit(ctx context.Context, fence Fence, j *Judgement) error {
 		for _, region := range j.Regions {
 			q.run(`UPDATE regions SET silent_at = ? WHERE id = ?`, region.Silent, region.ID)
 		}
+		q.address(j.Alerts)
 		q.addAlerts(j.Alerts)
 	})
+	return edits, err
 }
 
 func (q *queries) saveChanges(c Changes) {
@@ -99,6 +115,7 @@ func replace[T any](q *queries, table string, rows []Of[*T], seq Seq) {
 // AddHistory stores a past that no report stands behind, for the demo and the benchmarks.
 func (s *Store) AddHistory(ctx context.Context, history Changes) error {
 	return s.write(ctx, "storing history", func(q *queries) {
+		q.run(`UPDATE lease SET beat = beat + 1`) // it counts as a judgement
 		history.Seq = q.nextSeq()
 		q.saveChanges(history)
 	})

@@ -23,14 +23,16 @@ func testFirstReportStands(t *testing.T, open open) {
 	addReport(t, s, noon, 1, "second thoughts", true)
 	other := addReport(t, s, noon, 2, "first", true)
 
-	equal(t, "arrivals with room for one late one", len(must(s.Arrivals(ctx, 1))), 2)
-	arrivals := must(s.Arrivals(ctx, 10))
+	equal(t, "arrivals with room for one late one", len(must(s.Arrivals(ctx, 0, 1))), 2)
+	arrivals := must(s.Arrivals(ctx, 0, 10))
 	equal(t, "arrivals", len(arrivals), 3)
+	equal(t, "arrivals past the first late one", must(s.Arrivals(ctx, arrivals[1].ID, 10)), []Arrival{arrivals[0], arrivals[2]})
+	equal(t, "the last arrival", must(s.Head(ctx)).LastArrival, arrivals[2].ID)
 	equal(t, "reports", must(s.ReportsOf(ctx, []int64{arrivals[0].ID})), map[RoundKey][]Report{first.RoundKey: {first, other}})
 	equal(t, "findings", string(must(s.Findings(ctx, first.FindingsKey()))), "first")
 
 	check(t, commit(t, s, lead(t, s, "a"), Judgement{Arrivals: []int64{arrivals[0].ID, arrivals[1].ID}}))
-	equal(t, "arrivals left", must(s.Arrivals(ctx, 10)), arrivals[2:])
+	equal(t, "arrivals left", must(s.Arrivals(ctx, 0, 10)), arrivals[2:])
 }
 
 func testRetention(t *testing.T, open open) {
@@ -106,9 +108,11 @@ func testFrozenHolder(t *testing.T, open open) {
 func testOvertaken(t *testing.T, open open) {
 	s := migrated(t, open)
 	fence := lead(t, s, "a")
-	j := Judgement{Changes: Changes{Seq: must(s.Head(t.Context())).Seq + 1}, Alerts: []Alert{alertFor("stale", 1, "hook")}}
+	basis := basisOf(t, s, fence)
+	check(t, commit(t, s, fence, Judgement{}))
 	apply(t, s, configOf("web"), noon)
-	if err := s.Commit(t.Context(), fence, &j); !errors.Is(err, ErrOvertaken) {
+	j := Judgement{Alerts: []Alert{alertFor("stale", 1, "hook")}}
+	if _, err := s.Commit(t.Context(), basis, &j); !errors.Is(err, ErrOvertaken) {
 		t.Fatalf("got %v", err)
 	}
 	equal(t, "deliveries", len(must(s.Deliveries(t.Context(), Operator, 0, 10))), 0)

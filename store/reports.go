@@ -87,12 +87,14 @@ type Arrival struct {
 	Late   bool
 }
 
-// Arrivals lists all those that came in time, which the deadline keeps few, and up to so many late ones.
-func (s *Store) Arrivals(ctx context.Context, mostLate int) (arrivals []Arrival, err error) {
+// Arrivals lists all those that came in time, which the deadline keeps few, and up to
+// maxLate of the late ones whose id is above lateAfter.
+func (s *Store) Arrivals(ctx context.Context, lateAfter int64, maxLate int) (arrivals []Arrival, err error) {
 	const columns = `SELECT id, fleet_id, round_start, round_end, region_id, late FROM arrivals`
 	err = s.peek(ctx, "listing the rounds to judge", func(q *queries) {
 		var id, fleetID, start, end, region, late int64 // plain types scan without reflection
-		q.query(columns+` WHERE late = 0 UNION ALL SELECT * FROM (`+columns+` WHERE late = 1 ORDER BY id LIMIT ?) AS backlog`, mostLate).
+		q.query(columns+` WHERE late = 0 UNION ALL
+			SELECT * FROM (`+columns+` WHERE late = 1 AND id > ? ORDER BY id LIMIT ?) AS backlog`, lateAfter, maxLate).
 			each(func() {
 				arrivals = append(arrivals, Arrival{ID: id, RoundKey: roundKey(fleetID, start, end), Region: region, Late: late == 1})
 			}, &id, &fleetID, &start, &end, &region, &late)

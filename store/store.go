@@ -27,7 +27,7 @@ var (
 	ErrNotFound = errors.New("not found")
 	// ErrFenced means that the caller no longer holds the lease, and changed nothing.
 	ErrFenced = errors.New("another aggregator holds the lease")
-	// ErrOvertaken means that somebody else wrote since the caller last read, and it changed nothing.
+	// ErrOvertaken means that another judgement was stored since the caller last read, and it changed nothing.
 	ErrOvertaken = errors.New("the database changed meanwhile")
 )
 

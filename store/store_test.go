@@ -32,6 +32,8 @@ var cases = map[string]func(*testing.T, open){
 	"retention takes old reports only":            testRetention,
 	"an old fence changes nothing":                testFencing,
 	"a judgement on old knowledge is refused":     testOvertaken,
+	"a judgement keeps the edits made meanwhile":  testEditsDuringAJudgement,
+	"a judgement leaves out a deleted tenant":     testDeletionDuringAJudgement,
 	"changes come back as they were committed":    testChanges,
 	"the outbox keeps order for each fleet":       testOutboxOrder,
 	"subscribers get notices only once confirmed": testSubscribers,
@@ -156,6 +158,11 @@ func lead(t *testing.T, s *Store, holder string) Fence {
 
 // commit stores a judgement as the next change.
 func commit(t *testing.T, s *Store, fence Fence, j Judgement) error {
-	j.Seq = must(s.Head(t.Context())).Seq + 1
-	return s.Commit(t.Context(), fence, &j)
+	_, err := s.Commit(t.Context(), basisOf(t, s, fence), &j)
+	return err
+}
+
+func basisOf(t *testing.T, s *Store, fence Fence) Basis {
+	head := must(s.Head(t.Context()))
+	return Basis{Fence: fence, Beat: head.Lease.Beat, Seq: head.Seq}
 }

@@ -29,6 +29,14 @@ func TestTheSavedSnapshotServesWithNoDatabase(t *testing.T) {
 	}
 }
 
+func TestASnapshotOfTheUpgradedDataKeepsCustomDomains(t *testing.T) {
+	onEachDatabase(t, func(t *testing.T, db *store.Store) {
+		restarted := newSite(t, db, keys.StoppedAt, "")
+		check(t, restarted.aggregator.Restore(serve(t, db).aggregator.Save()))
+		restarted.want("https://status.shop.test/", nil, http.StatusOK, "For customers")
+	})
+}
+
 func TestCheckInsThatWaitedForTheDatabaseAreMerged(t *testing.T) {
 	onEachDatabase(t, func(t *testing.T, db *store.Store) {
 		s := newSite(t, db, keys.StoppedAt.Add(time.Minute), copyOf(t, "check-ins")).run()

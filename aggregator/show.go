@@ -53,7 +53,8 @@ func (a *Aggregator) showFleet(state *fleetState, now fleet.Instant) *snapshot.F
 		}
 	}
 	if config.Timer != nil {
-		shown.CheckedIn, shown.Due = standing.CheckedIn, config.Timer.Due(max(standing.CheckedIn, standing.Excused, state.Since))
+		shown.Signals = standing.Signals()
+		shown.Due = config.Timer.Due(max(standing.CheckedIn, standing.Failed, standing.Excused, state.Since))
 	} else {
 		for _, name := range a.pages.regions {
 			shown.Regions = append(shown.Regions, snapshot.Region{Name: name, Reporting: current(standing.Reported[name])})

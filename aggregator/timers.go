@@ -2,6 +2,7 @@ package aggregator
 
 import (
 	"context"
+	"fmt"
 	"slices"
 
 	"ajar/aggregator/timeline"
@@ -10,7 +11,7 @@ import (
 )
 
 // judgeTimers gives each timer the round that is due. A timer has one door, which is open
-// until a check-in is overdue, so that it alerts and earns uptime as a fleet does.
+// until its job fails or is overdue, so that it alerts and earns uptime as a fleet does.
 func (p *pass) judgeTimers(ctx context.Context) error {
 	due := slices.DeleteFunc(slices.Clone(p.mirror.timers), func(id fleet.ID) bool {
 		state := p.mirror.fleets[id]
@@ -30,28 +31,11 @@ func (p *pass) judgeTimers(ctx context.Context) error {
 	return nil
 }
 
-func (p *pass) judgeTimer(d *draft, checkedIn fleet.Instant) {
+func (p *pass) judgeTimer(d *draft, signals fleet.Signals) {
 	revision, s := d.before.Revision, &d.standing
-	timer := revision.Fleet.Timer
-	s.CheckedIn = checkedIn
-	// A new timer, or one that has been brought back, gets one period to check in.
-	from := max(checkedIn, s.Excused, revision.Since)
-	if d.verdict.State != fleet.Down && s.Round.End != 0 && missable(timer, from, s.Round.Start, p.running) {
-		s.Excused, from = p.running, p.running
-	}
-	result := fleet.DoorResult{Door: fleet.Door{Endpoint: "timer", Host: revision.Fleet.Name, Name: revision.Fleet.Name, Protocol: fleet.CheckIn}}
-	switch {
-	case checkedIn != 0 && p.now <= timer.Deadline(checkedIn):
-		result.State = fleet.Open
-	case p.now <= timer.Deadline(from):
-		result.Detail = "it has not had its chance to check in"
-	case p.now < p.listening.Add(settleTime) && d.verdict.State != fleet.Down:
-		result.Detail = "a check-in may still be waiting at another aggregator"
-	case checkedIn == 0:
-		result.State, result.Stage, result.Detail = fleet.Closed, fleet.StageLate, "It has never checked in."
-	default:
-		result.State, result.Stage, result.Detail = fleet.Closed, fleet.StageLate, "Its last check-in was at "+fleet.Clock(checkedIn.Time())+"."
-	}
+	result := p.timerResult(d, signals)
+	result.Door = fleet.Door{Endpoint: "timer", Host: revision.Fleet.Name, Name: revision.Fleet.Name, Protocol: fleet.CheckIn}
+	s.SetSignals(signals)
 	judged := &memo{revision: revision, verdict: d.verdict}
 	if v := d.verdict; v.Revision != revision.Number || v.Doors[0].State != result.State || v.Doors[0].Detail != result.Detail {
 		judged.verdict = fleet.Judge(revision.Fleet, []fleet.Report{{Revision: revision.Number, Findings: &fleet.Findings{Doors: []fleet.DoorResult{result}}}})
@@ -64,6 +48,57 @@ func (p *pass) judgeTimer(d *draft, checkedIn fleet.Instant) {
 		p.record(&pending{RoundKey: store.RoundKey{Fleet: revision.ID, Round: skipped}, timely: true}, judged)
 	}
 	p.record(&pending{RoundKey: store.RoundKey{Fleet: revision.ID, Round: round}, timely: true}, judged)
+}
+
+// timerResult says how a timer's door stands. The draft's standing still has the last round's signals.
+func (p *pass) timerResult(d *draft, signals fleet.Signals) fleet.DoorResult {
+	s := &d.standing
+	timer := d.before.Revision.Fleet.Timer
+	since := d.before.Revision.Since
+	wasDown := d.verdict.State == fleet.Down
+	if !wasDown && s.Round.End != 0 {
+		excuse(s, timer, signals, since, p.running)
+	}
+	// A new timer, or one that has been brought back, gets one period to check in.
+	from := max(signals.CheckedIn, s.Excused, since)
+	overrun := signals.Running() && signals.Started >= since && signals.Started != s.ExcusedStart &&
+		p.now > signals.Started.Add(timer.Grace)
+
+	switch {
+	case signals.Failing() || signals.Failed > s.Failed:
+		// A failure closes at least one round, however soon a success follows it.
+		return closedAt(fleet.StageFailed, signals.DescribeFailure())
+	case wasDown && d.verdict.TimerStage() == fleet.StageUnfinished && signals.CheckedIn == s.CheckedIn:
+		// Starting again is no recovery.
+		return closedAt(fleet.StageUnfinished, d.verdict.Doors[0].Detail)
+	case !overrun && signals.CheckedIn != 0 && p.now <= timer.Deadline(signals.CheckedIn):
+		return fleet.DoorResult{State: fleet.Open}
+	case !overrun && p.now <= timer.Deadline(from):
+		return fleet.DoorResult{Detail: "it has not had its chance to check in"}
+	case !wasDown && p.now < p.listening.Add(settleTime):
+		return fleet.DoorResult{Detail: "a check-in may still be waiting at another aggregator"}
+	case overrun:
+		detail := fmt.Sprintf("It started at %s, and had %s to finish.", fleet.Clock(signals.Started.Time()), fleet.Lasting(timer.Grace))
+		return closedAt(fleet.StageUnfinished, detail)
+	case signals.CheckedIn == 0:
+		return closedAt(fleet.StageLate, "It has never checked in.")
+	}
+	return closedAt(fleet.StageLate, "Its last check-in was at "+fleet.Clock(signals.CheckedIn.Time())+".")
+}
+
+func closedAt(stage fleet.Stage, detail string) fleet.DoorResult {
+	return fleet.DoorResult{State: fleet.Closed, Stage: stage, Detail: detail}
+}
+
+// excuse notes what may have been missed between the last round and the time when Ajar was back.
+func excuse(s *store.Standing, timer *fleet.Timer, signals fleet.Signals, since, back fleet.Instant) {
+	away := s.Round.Start
+	if missable(timer, max(signals.CheckedIn, s.Excused, since), away, back) {
+		s.Excused = back
+	}
+	if signals.Running() && away < back && signals.Started < back && away <= signals.Started.Add(timer.Grace) {
+		s.ExcusedStart = signals.Started
+	}
 }
 
 // missable reports whether Ajar was away, between two instants, at a time when the check-in

@@ -146,7 +146,7 @@ func TestEachOfACrowdOfCheckInsIsStoredWhenItIsAnswered(t *testing.T) {
 				t.Error(err)
 			}
 			// A slow database leaves it on disk, for the next step.
-			if _, err := os.Stat(r.a.CheckInFile); err != nil && must(r.db.CheckIns(t.Context()))[f.ID] != r.now {
+			if _, err := os.Stat(r.a.CheckInFile); err != nil && must(r.db.CheckIns(t.Context()))[f.ID].CheckedIn != r.now {
 				t.Errorf("the check-in of %s was answered and not stored", f.Config.Name)
 			}
 		})

@@ -18,8 +18,23 @@ type Timer struct {
 // CheckIn is the protocol of a timer's one door.
 const CheckIn Protocol = "check-in"
 
-// StageLate is the stage at which a timer's door closes.
-const StageLate Stage = "late"
+// The stages at which a timer's door closes.
+const (
+	// StageLate means that a check-in is overdue.
+	StageLate Stage = "late"
+	// StageFailed means that the job said that it failed.
+	StageFailed Stage = "failed"
+	// StageUnfinished means that the job started, and did not end within its grace.
+	StageUnfinished Stage = "unfinished"
+)
+
+// TimerStage is why a timer is down. It is empty for one that is not, and for a probed fleet.
+func (v *Verdict) TimerStage() Stage {
+	if len(v.Doors) == 0 || v.Doors[0].Door.Protocol != CheckIn {
+		return ""
+	}
+	return v.Doors[0].Stage
+}
 
 // Due is when the check-in after the one at that instant is expected.
 func (t *Timer) Due(last Instant) Instant {

@@ -13,6 +13,9 @@ var accounts string
 //go:embed 003_domains.sql
 var domains string
 
+//go:embed 004_signals.sql
+var signals string
+
 // Steps returns the SQL of each step, in PostgreSQL's spelling. A database's
 // version is the number of steps that it has taken.
-func Steps() []string { return []string{initial, accounts, domains} }
+func Steps() []string { return []string{initial, accounts, domains, signals} }

@@ -80,6 +80,11 @@ type Standing struct {
 	// a time when Ajar was away, in which a later one may have been missed.
 	CheckedIn fleet.Instant `cbor:"6,keyasint,omitempty"`
 	Excused   fleet.Instant `cbor:"7,keyasint,omitempty"`
+	// These are the timer's other signals. ExcusedStart is a start whose end may have been missed.
+	Started      fleet.Instant `cbor:"8,keyasint,omitempty"`
+	Failed       fleet.Instant `cbor:"9,keyasint,omitempty"`
+	Reason       string        `cbor:"10,keyasint,omitempty"`
+	ExcusedStart fleet.Instant `cbor:"11,keyasint,omitempty"`
 }
 
 // LatencyStep sums each round's median door over one step of a latency chart.

@@ -8,24 +8,70 @@ import (
 	"ajar/fleet"
 )
 
-// CheckIns holds the latest check-in of each timer.
-type CheckIns map[fleet.ID]fleet.Instant
+// CheckIns holds the signals of each timer.
+type CheckIns map[fleet.ID]fleet.Signals
 
-// CheckIn merges check-ins by taking the later, so that their order and repeats do not matter.
+// CheckIn stores one or more signals that have just come, and so are later than any that is stored.
 func (s *Store) CheckIn(ctx context.Context, checkIns CheckIns) error {
 	return s.write(ctx, "storing check-ins", func(q *queries) {
-		insert(q, `check_ins (fleet_id, at)`, slices.Sorted(maps.Keys(checkIns)),
-			`ON CONFLICT (fleet_id) DO UPDATE SET at = excluded.at WHERE check_ins.at < excluded.at`,
-			func(id fleet.ID) []any { return []any{id, checkIns[id]} })
+		var ids []int64
+		for id := range checkIns {
+			ids = append(ids, int64(id))
+		}
+		stored := q.checkIns(`fleet_id IN ` + numbers(ids))
+		ordered := make(CheckIns, len(checkIns))
+		for id, signals := range checkIns {
+			ordered[id] = signals.After(stored[id])
+		}
+		q.mergeCheckIns(ordered)
+	})
+}
+
+// MergeCheckIns stores signals that have waited. Their order and repeats do not matter.
+func (s *Store) MergeCheckIns(ctx context.Context, checkIns CheckIns) error {
+	return s.write(ctx, "storing check-ins", func(q *queries) { q.mergeCheckIns(checkIns) })
+}
+
+// mergeSignals is fleet.Signals.Merge, done in one statement so that aggregators cannot race.
+const mergeSignals = `ON CONFLICT (fleet_id) DO UPDATE SET
+	at = CASE WHEN excluded.at > check_ins.at THEN excluded.at ELSE check_ins.at END,
+	started_at = CASE WHEN excluded.started_at > check_ins.started_at THEN excluded.started_at ELSE check_ins.started_at END,
+	failed_at = CASE WHEN excluded.failed_at > check_ins.failed_at THEN excluded.failed_at ELSE check_ins.failed_at END,
+	reason = CASE WHEN (excluded.failed_at, excluded.reason) > (check_ins.failed_at, check_ins.reason)
+		THEN excluded.reason ELSE check_ins.reason END`
+
+func (q *queries) mergeCheckIns(checkIns CheckIns) {
+	ids := slices.Sorted(maps.Keys(checkIns))
+	insert(q, `check_ins (fleet_id, at, started_at, failed_at, reason)`, ids, mergeSignals, func(id fleet.ID) []any {
+		s := checkIns[id]
+		return []any{id, s.CheckedIn, s.Started, s.Failed, text(s.Reason)}
 	})
 }
 
 // CheckIns reads every timer's.
-func (s *Store) CheckIns(ctx context.Context) (CheckIns, error) {
-	checkIns := CheckIns{}
-	err := s.peek(ctx, "reading check-ins", func(q *queries) {
-		var id, at int64
-		q.query(`SELECT fleet_id, at FROM check_ins`).each(func() { checkIns[fleet.ID(id)] = fleet.Instant(at) }, &id, &at)
-	})
+func (s *Store) CheckIns(ctx context.Context) (checkIns CheckIns, err error) {
+	err = s.peek(ctx, "reading check-ins", func(q *queries) { checkIns = q.checkIns(`TRUE`) })
 	return checkIns, err
+}
+
+func (q *queries) checkIns(where string) CheckIns {
+	checkIns := CheckIns{}
+	var id fleet.ID
+	var s fleet.Signals
+	q.query(`SELECT fleet_id, at, started_at, failed_at, reason FROM check_ins WHERE `+where).
+		each(func() { checkIns[id] = s }, &id, &s.CheckedIn, &s.Started, &s.Failed, &s.Reason)
+	return checkIns
+}
+
+// Signals are those that a timer was last judged by.
+func (s *Standing) Signals() fleet.Signals {
+	return fleet.Signals{CheckedIn: s.CheckedIn, Started: s.Started, Failed: s.Failed, Reason: s.Reason}
+}
+
+// SetSignals records what a timer is being judged by.
+func (s *Standing) SetSignals(signals fleet.Signals) {
+	s.CheckedIn = signals.CheckedIn
+	s.Started = signals.Started
+	s.Failed = signals.Failed
+	s.Reason = signals.Reason
 }

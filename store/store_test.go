@@ -27,6 +27,7 @@ var cases = map[string]func(*testing.T, open){
 	"edits make revisions and delete no history":  testRevisions,
 	"an old file does not undo a newer one":       testOldFile,
 	"a timer keeps only a token that Ajar made":   testTimerTokens,
+	"a timer's signals merge in any order":        testSignals,
 	"regions and their tokens":                    testRegions,
 	"the first report stands":                     testFirstReportStands,
 	"retention takes old reports only":            testRetention,

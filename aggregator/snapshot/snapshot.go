@@ -59,8 +59,9 @@ type Fleet struct {
 	Latency []Latency
 	// Domains are the registrations known for the fleet's domains, by name.
 	Domains []fleet.Registration
-	// CheckedIn is a timer's latest check-in, or zero, and Due is when it expects the next.
-	CheckedIn, Due fleet.Instant
+	// Signals are what a timer's job has said, and Due is when it is next expected to check in.
+	fleet.Signals
+	Due fleet.Instant
 }
 
 // Region is a prober's place.

@@ -105,9 +105,18 @@ var stageWords = []struct {
 	{fleet.StageSMTP, "gave no good SMTP reply"},
 }
 
+var timerCauses = map[fleet.Stage]string{
+	fleet.StageLate:       "A check-in was missed.",
+	fleet.StageFailed:     "The job reported a failure.",
+	fleet.StageUnfinished: "The job did not finish in time.",
+}
+
 // Cause says, in words that are safe to publish, what was wrong with a host or, for "",
 // with the fleet. It is empty when nothing was.
 func Cause(v *fleet.Verdict, host string) string {
+	if cause, found := timerCauses[v.TimerStage()]; found {
+		return cause
+	}
 	closed := map[fleet.Stage]int{}
 	var slow, dead int
 	for i := range v.Doors {
@@ -120,9 +129,6 @@ func Cause(v *fleet.Verdict, host string) string {
 		case d.Slow:
 			slow++
 		}
-	}
-	if closed[fleet.StageLate] > 0 {
-		return "A check-in was missed."
 	}
 	var clauses []string
 	add := func(doors int, words string) {

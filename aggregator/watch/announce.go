@@ -21,6 +21,12 @@ func byType(readings []reading) [][]reading {
 	return groups
 }
 
+var timerSummaries = map[fleet.Stage]string{
+	fleet.StageLate:       " has missed its check-in.",
+	fleet.StageFailed:     " has reported a failure.",
+	fleet.StageUnfinished: " has not finished in time.",
+}
+
 func (w *Watch) announceAlarms(due []reading, v *fleet.Verdict) {
 	for _, group := range byType(due) {
 		for i := range group {
@@ -34,7 +40,8 @@ func (w *Watch) announceAlarms(due []reading, v *fleet.Verdict) {
 		data.Summary = alarmSummary(w.Revision.Fleet.Title, group, v)
 		data.Notes = alarmNotes(data, v)
 		if w.Revision.Fleet.Timer != nil {
-			data.Summary, data.Notes = w.Revision.Fleet.Title+" has missed its check-in.", []string{v.Doors[0].Detail}
+			data.Summary = w.Revision.Fleet.Title + timerSummaries[v.TimerStage()]
+			data.Notes = []string{v.Doors[0].Detail}
 		}
 		w.emit(kind, data, "")
 	}

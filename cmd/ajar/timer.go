@@ -2,7 +2,9 @@ package main
 
 import (
 	"context"
+	"strings"
 
+	"ajar/fleet"
 	"ajar/store"
 )
 
@@ -24,12 +26,24 @@ func (c *timerList) Run(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
-		rows := [][]string{{"TIMER", "PATH", "LAST CHECK-IN"}}
+		rows := [][]string{{"TIMER", "PATH", "LAST CHECK-IN", "SINCE THEN"}}
 		for _, f := range fleets {
 			if f.Ping != "" {
-				rows = append(rows, []string{f.Fleet.Name, "/ping/" + f.Ping, clockOr(checkIns[f.ID], "never")})
+				signals := checkIns[f.ID]
+				rows = append(rows, []string{f.Fleet.Name, "/ping/" + f.Ping, clockOr(signals.CheckedIn, "never"), sinceCheckIn(signals)})
 			}
 		}
 		return printTable(rows)
 	})
+}
+
+func sinceCheckIn(signals fleet.Signals) string {
+	var news []string
+	if signals.Failing() {
+		news = append(news, signals.DescribeFailure())
+	}
+	if signals.Running() {
+		news = append(news, "It started at "+fleet.Clock(signals.Started.Time())+".")
+	}
+	return strings.Join(news, " ")
 }

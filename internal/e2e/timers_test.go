@@ -46,6 +46,33 @@ func TestCheckingInByHTTPAndByMail(t *testing.T) {
 	s.receiver.Await(fleet.FleetUp)
 }
 
+func TestAJobReportsItsStartAndItsFailure(t *testing.T) {
+	t.Parallel()
+	s := newTimerSite(t)
+	s.Write("ajar.yaml", strings.Replace(s.file, "period: 2s", "period: 1h", 1))
+	server := s.Serve()
+	address := "/ping/" + timerToken
+	preview := http.Header{"User-Agent": {"Slackbot-LinkExpanding 1.0"}}
+	wantStatus(t, rig.Fetch(http.MethodGet, server.URL+address, preview, ""), http.StatusForbidden, "Nothing was recorded")
+	wantStatus(t, server.Get(address+"/256"), http.StatusBadRequest, "exit code")
+	wantStatus(t, server.Get(address+"/start"), http.StatusOK)
+	awaitListed(t, s.Machine, "timer list", "never", "It started at")
+
+	wantStatus(t, server.Get(address+"/3?msg=secret+disk"), http.StatusOK)
+	wantText(t, strings.Join(s.receiver.Await(fleet.FleetDown).Data.Notes, " "), "exit code 3: secret disk")
+	awaitListed(t, s.Machine, "timer list", "failure", "exit code 3")
+	server.AwaitText("/", "the last run failed")
+	for _, path := range []string{"/", "/status.json", "/fleets/watchdog", "/feed.atom", "/api/v2/summary.json"} {
+		wantNoText(t, server.Get(path).Body, "secret disk")
+	}
+	token := http.Header{"Authorization": {"Bearer " + s.Must("token", "add", "main")}}
+	wantStatus(t, rig.Fetch(http.MethodGet, server.URL+"/api/v1/fleets/watchdog/status", token, ""), http.StatusOK,
+		`"failure":"exit code 3: secret disk"`, "failed_at", "started_at")
+
+	wantStatus(t, rig.Fetch(http.MethodHead, server.URL+address+"/", nil, ""), http.StatusOK)
+	s.receiver.Await(fleet.FleetUp)
+}
+
 func TestAlertmanagerKeepsATimerAlive(t *testing.T) {
 	t.Parallel()
 	program, err := exec.LookPath("prometheus-alertmanager")

@@ -32,7 +32,10 @@ type FleetStatus struct {
 	Certificates []fleet.CertificateStatus `json:"certificates"`
 	Warnings     []Warning                 `json:"warnings"`
 
-	CheckedInAt time.Time `json:"checked_in_at,omitzero" doc:"A timer's latest check-in."`
+	CheckedInAt time.Time `json:"checked_in_at,omitzero" doc:"A timer's latest success."`
+	StartedAt   time.Time `json:"started_at,omitzero" doc:"When a timer's job last said that it had started."`
+	FailedAt    time.Time `json:"failed_at,omitzero" doc:"When it last said that it had failed."`
+	Failure     string    `json:"failure,omitempty" doc:"Its exit code or message then."`
 	DueAt       time.Time `json:"due_at,omitzero" doc:"When a timer expects the next."`
 	PingPath    string    `json:"ping_path,omitempty" doc:"Where a timer checks in, if Ajar made its token. Viewers do not get it."`
 }
@@ -79,6 +82,7 @@ func (c caller) getStatus(ctx context.Context, in *byName) (FleetStatus, error) 
 		Certificates: each(v.Certificates, func(s fleet.Sighting) fleet.CertificateStatus { return s.Describe(now) }),
 		Warnings:     each(v.WarningsAt(f.Config.CertWarning, now), func(w fleet.Warning) Warning { return Warning(w) }),
 		CheckedInAt:  moment(f.CheckedIn), DueAt: moment(f.Due),
+		StartedAt: moment(f.Started), FailedAt: moment(f.Failed), Failure: f.Reason,
 	}
 	if f.Ping != "" && f.Config.Timer != nil && f.Config.Timer.Token == "" {
 		status.PingPath = "/ping/" + f.Ping

@@ -106,6 +106,10 @@ func (v *visit) checkInWords(f manage.Fleet) string {
 		words = "It last checked in " + v.relative(f.CheckedIn) + "."
 	}
 	switch {
+	case f.Running():
+		return words + " It started " + v.relative(f.Started) + ", and has not finished."
+	case f.Failing():
+		return words + " It reported a failure " + v.relative(f.Failed) + "."
 	case f.Due == 0:
 		return words
 	case f.Due < v.now():

@@ -1,6 +1,7 @@
 package view
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -97,6 +98,11 @@ func Probed(fleets []*snapshot.Fleet) []*snapshot.Fleet {
 
 var timerWords = map[fleet.State]string{fleet.Up: "checked in on time", fleet.Down: "a check-in is overdue", fleet.Unknown: "waiting for a check-in"}
 
+var timerFaults = map[fleet.Stage]string{
+	fleet.StageFailed:     "the last run failed",
+	fleet.StageUnfinished: "a run did not finish in time",
+}
+
 // Doors says how many of a fleet's doors are open, or why nobody knows. For a timer, it says how that stands.
 func Doors(f *snapshot.Fleet) string {
 	switch {
@@ -105,7 +111,7 @@ func Doors(f *snapshot.Fleet) string {
 	case f.Lapsed:
 		return "no recent checks"
 	case f.Config.Timer != nil:
-		return timerWords[f.State]
+		return cmp.Or(timerFaults[f.Verdict.TimerStage()], timerWords[f.State])
 	case f.State == fleet.Unknown:
 		return "no door could be tested"
 	}

@@ -1,0 +1,111 @@
+package aggregator_test
+
+import (
+	"strings"
+	"testing"
+	"time"
+
+	"ajar/aggregator"
+	"ajar/fleet"
+)
+
+var hourly = fleet.Timer{Period: time.Hour, Grace: 30 * time.Second}
+
+func (r *rig) signal(kind aggregator.SignalKind, reason string) {
+	r.t.Helper()
+	equal(r.t, "signalling", r.a.Signal(r.t.Context(), token, aggregator.Signal{Kind: kind, Reason: reason}), nil)
+}
+
+func healthyTimer(t *testing.T) *rig {
+	r := timerRig(t, hourly)
+	r.checkIn()
+	r.wait(20 * time.Second)
+	return r
+}
+
+func TestAFailureIsDownUntilASuccess(t *testing.T) {
+	r := healthyTimer(t)
+	r.signal(aggregator.SignalFailure, "disk\nfull")
+	r.wait(10 * time.Second)
+	alarm := r.expect("fleet.down")[0].Data
+	equal(t, "summary", alarm.Summary, "Backup has reported a failure.")
+	equal(t, "the note has the reason", strings.HasSuffix(alarm.Notes[0], "(disk full)."), true)
+	equal(t, "the public cause", r.incidents()[0].Cause, "The job reported a failure.")
+
+	r.signal(aggregator.SignalStart, "")
+	r.skip(time.Minute)
+	r.wait(time.Minute)
+	r.expect("")
+	r.checkIn()
+	r.wait(10 * time.Second)
+	r.expect("fleet.up")
+}
+
+func TestAFailureIsToldThoughASuccessFollowsAtOnce(t *testing.T) {
+	r := healthyTimer(t)
+	r.signal(aggregator.SignalFailure, "")
+	r.signal(aggregator.SignalSuccess, "")
+	r.wait(30 * time.Second)
+	r.expect("fleet.down fleet.up")
+}
+
+func TestAStartMustEndWithinTheGrace(t *testing.T) {
+	r := healthyTimer(t)
+	r.signal(aggregator.SignalStart, "")
+	r.wait(28 * time.Second)
+	r.checkIn()
+	r.wait(time.Minute)
+	r.expect("")
+
+	r.signal(aggregator.SignalStart, "")
+	r.wait(42 * time.Second)
+	equal(t, "summary", r.expect("fleet.down")[0].Data.Summary, "Backup has not finished in time.")
+	r.signal(aggregator.SignalStart, "")
+	r.wait(20 * time.Second)
+	r.expect("")
+	r.checkIn()
+	r.wait(10 * time.Second)
+	r.expect("fleet.up")
+}
+
+func TestStartsAloneKeepNoTimerAlive(t *testing.T) {
+	r := timerRig(t, everyMinute)
+	r.checkIn()
+	for range 20 {
+		r.signal(aggregator.SignalStart, "")
+		r.wait(4 * time.Second)
+	}
+	r.expect("fleet.down")
+}
+
+func TestAJobThatMayHaveEndedWhileAjarWasAwayIsNotBlamed(t *testing.T) {
+	r := healthyTimer(t)
+	r.signal(aggregator.SignalStart, "")
+	r.wait(10 * time.Second)
+	r.skip(15 * time.Second)
+	r.wait(2 * time.Minute)
+	r.expect("")
+	r.signal(aggregator.SignalStart, "")
+	r.wait(time.Minute)
+	r.expect("fleet.down")
+}
+
+func TestAShortJobMayEndAtAnAggregatorWhoseClockIsBehind(t *testing.T) {
+	r := healthyTimer(t)
+	r.signal(aggregator.SignalStart, "")
+	r.now = r.now.Add(-300 * time.Millisecond)
+	r.signal(aggregator.SignalSuccess, "")
+	r.wait(2 * time.Minute)
+	r.expect("")
+}
+
+func TestAFailureOutlivesTheDatabaseAndARestart(t *testing.T) {
+	r := healthyTimer(t)
+	r.db.Close()
+	r.signal(aggregator.SignalFailure, "exit code 2")
+	r.open()
+	r.restart()
+	r.wait(20 * time.Second)
+	r.expect("fleet.down")
+	equal(t, "reason", r.shown().Reason, "exit code 2")
+}

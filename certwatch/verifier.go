@@ -8,7 +8,9 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 	"time"
+	"unique"
 
 	lru "github.com/hashicorp/golang-lru/v2"
 
@@ -22,41 +24,68 @@ const maxChains = 20_000
 // never change, so it remembers which bytes verified. Name and dates are checked every time.
 type Verifier struct {
 	roots    *x509.CertPool
-	verified *lru.Cache[[sha256.Size]byte, *trusted]
+	rootless bool
+	verified *lru.Cache[[sha256.Size]byte, *Chain]
 	// issuers keeps parsed intermediates alive, which spares crypto/tls from parsing them again.
 	issuers *lru.Cache[*x509.Certificate, struct{}]
 }
 
-// trusted is a chain that verified, and holds from one time until another.
-type trusted struct {
+// Chain is one that verified, and holds from one time until another.
+type Chain struct {
 	certificate fleet.Certificate
 	from, until time.Time
+	// links are its certificates but for the root, the leaf first.
+	links []link
 }
+
+// link is what it takes to ask whether a certificate has been revoked.
+type link struct {
+	serial    string
+	issuer    *x509.Certificate
+	issuerKey unique.Handle[string]
+	// list is the URL of the issuer's revocation list, or empty.
+	list string
+}
+
+// ErrNoRoots means that the verifier trusts nobody, and so cannot tell whether a client would.
+var ErrNoRoots = errors.New("this machine has no trusted certificate authorities")
 
 // NewVerifier returns a verifier that is safe for concurrent use. Nil roots are the system's.
 func NewVerifier(roots *x509.CertPool) *Verifier {
+	if roots == nil {
+		// Go reads them once in a process, and keeps a failure for good. Left to the
+		// first handshake, that could come at a moment with no descriptor to spare.
+		system, err := x509.SystemCertPool()
+		roots = system
+		if err != nil {
+			roots = x509.NewCertPool()
+		}
+	}
 	// These fail only for a size below 1.
-	verified, _ := lru.New[[sha256.Size]byte, *trusted](maxChains)
+	verified, _ := lru.New[[sha256.Size]byte, *Chain](maxChains)
 	issuers, _ := lru.New[*x509.Certificate, struct{}](64)
-	return &Verifier{roots: roots, verified: verified, issuers: issuers}
+	return &Verifier{roots: roots, rootless: roots.Equal(x509.NewCertPool()), verified: verified, issuers: issuers}
 }
 
 // Verify describes the leaf of a chain as it was sent, which must not be empty, whether or not it is good.
-// The error says why a client would reject it for the name, in words that do not vary with the clock.
-func (v *Verifier) Verify(sent []*x509.Certificate, name string, now time.Time) (fleet.Certificate, error) {
-	leaf, key := sent[0], digest(sent)
+// The chain is nil if it leads to no root. The error says why a client would reject it for the name,
+// in words that do not vary with the clock.
+func (v *Verifier) Verify(sent []*x509.Certificate, name string, now time.Time) (fleet.Certificate, *Chain, error) {
+	leaf := sent[0]
+	key := digest(sent)
 	chain, ok := v.verified.Get(key)
 	if !ok || now.Before(chain.from) || now.After(chain.until) {
 		var err error
-		if chain, err = v.verify(sent, now); err != nil {
-			return describe(leaf, leaf.NotAfter), explain(err, sent, now)
+		chain, err = v.verify(sent, now)
+		if err != nil {
+			return describe(leaf, leaf.NotAfter), nil, v.explain(err, sent, now)
 		}
 		v.verified.Add(key, chain)
 	}
 	if leaf.VerifyHostname(name) != nil {
-		return chain.certificate, fmt.Errorf("the certificate is for %s, not %s", chain.certificate.Subject(), name)
+		return chain.certificate, chain, fmt.Errorf("the certificate is for %s, not %s", chain.certificate.Subject(), name)
 	}
-	return chain.certificate, nil
+	return chain.certificate, chain, nil
 }
 
 func digest(sent []*x509.Certificate) (sum [sha256.Size]byte) {
@@ -69,7 +98,7 @@ func digest(sent []*x509.Certificate) (sum [sha256.Size]byte) {
 }
 
 // verify finds the chain that lasts longest. Each lasts until its earliest expiry.
-func (v *Verifier) verify(sent []*x509.Certificate, now time.Time) (*trusted, error) {
+func (v *Verifier) verify(sent []*x509.Certificate, now time.Time) (*Chain, error) {
 	intermediates := x509.NewCertPool()
 	for _, c := range sent[1:] {
 		intermediates.AddCert(c)
@@ -83,7 +112,20 @@ func (v *Verifier) verify(sent []*x509.Certificate, now time.Time) (*trusted, er
 	}
 	best := slices.MaxFunc(chains, func(a, b []*x509.Certificate) int { return expiry(a).Compare(expiry(b)) })
 	newest := slices.MaxFunc(best, func(a, b *x509.Certificate) int { return a.NotBefore.Compare(b.NotBefore) })
-	return &trusted{certificate: describe(sent[0], expiry(best)), from: newest.NotBefore, until: expiry(best)}, nil
+	return &Chain{certificate: describe(sent[0], expiry(best)), from: newest.NotBefore, until: expiry(best), links: links(best)}, nil
+}
+
+func links(chain []*x509.Certificate) []link {
+	all := make([]link, len(chain)-1)
+	for i := range all {
+		issuer := chain[i+1]
+		all[i] = link{serial: serialKey(chain[i].SerialNumber), issuer: issuer, issuerKey: unique.Make(string(issuer.RawSubjectPublicKeyInfo))}
+		points := chain[i].CRLDistributionPoints
+		if web := slices.IndexFunc(points, func(url string) bool { return strings.HasPrefix(url, "http") }); web >= 0 {
+			all[i].list = points[web]
+		}
+	}
+	return all
 }
 
 func expiry(chain []*x509.Certificate) time.Time {
@@ -91,7 +133,7 @@ func expiry(chain []*x509.Certificate) time.Time {
 }
 
 // explain words a failure itself, since package x509 puts the time of day in its errors.
-func explain(err error, sent []*x509.Certificate, now time.Time) error {
+func (v *Verifier) explain(err error, sent []*x509.Certificate, now time.Time) error {
 	leaf := sent[0]
 	invalid, isInvalid := errors.AsType[x509.CertificateInvalidError](err)
 	_, unknown := errors.AsType[x509.UnknownAuthorityError](err)
@@ -105,6 +147,8 @@ func explain(err error, sent []*x509.Certificate, now time.Time) error {
 			invalid.Cert.Subject.CommonName, date(invalid.Cert.NotBefore), date(invalid.Cert.NotAfter))
 	case unknown && slices.Equal(leaf.RawIssuer, leaf.RawSubject):
 		return errors.New("the certificate is self-signed")
+	case unknown && v.rootless:
+		return ErrNoRoots
 	case unknown:
 		return fmt.Errorf("the certificate's issuer, %q, is not trusted; check that the server sends its whole chain", issuerName(leaf))
 	}

@@ -65,7 +65,7 @@ func TestVerify(t *testing.T) {
 		{"an expired extra", []*x509.Certificate{expired, lasting}, "shop.test", 0, 60, ""},
 	} {
 		t.Run(c.name, func(t *testing.T) {
-			got, err := v.Verify(append([]*x509.Certificate{leaf}, c.issuers...), c.host, day(c.today))
+			got, _, err := v.Verify(append([]*x509.Certificate{leaf}, c.issuers...), c.host, day(c.today))
 			if (err == nil) != (c.problem == "") || err != nil && !strings.Contains(err.Error(), c.problem) {
 				t.Errorf("got the error %v, want %q", err, c.problem)
 			}

@@ -27,6 +27,8 @@ const (
 	NoRoots    Blindness = "roots"
 	// NoCipher marks a mail server whose ciphers senders may have, and the prober lacks.
 	NoCipher Blindness = "cipher"
+	// BodyWithheld marks a request whose body a redirect would have taken to another origin.
+	BodyWithheld Blindness = "body_withheld"
 	// Panicked marks the doors of a round that a bug cut short.
 	Panicked Blindness = "bug"
 
@@ -69,6 +71,8 @@ func (b Blindness) Reason() string {
 		return "has no list of trusted certificate authorities"
 	case NoCipher:
 		return "shares no TLS cipher with a mail server"
+	case BodyWithheld:
+		return "will not follow a redirect that takes a request's body to another site"
 	case Panicked:
 		return "met a bug in Ajar"
 	case Challenged:
@@ -93,8 +97,12 @@ func (b Blindness) Remedy() string {
 		return "allow the regions' source addresses there, or give them reverse DNS"
 	case Forbidden:
 		return "its operator can allow a range with --allow-net"
+	case OverLimit:
+		return "the organisation needs fewer doors, addresses or bytes, or a larger quota"
 	case NoRoots:
 		return "install ca-certificates there, or set SSL_CERT_FILE, and restart it"
+	case BodyWithheld:
+		return "if that site may have it, make its URL the target"
 	case Panicked:
 		return "its log has the details"
 	}

@@ -1,6 +1,7 @@
 package fleet
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"time"
@@ -21,6 +22,13 @@ type Certificate struct {
 	NotBefore Instant `cbor:"5,keyasint"`
 	// NotAfter is when clients stop accepting it, which its chain may bring forward.
 	NotAfter Instant `cbor:"6,keyasint"`
+	// Revoked is when its issuer withdrew it or a certificate of its chain, or zero.
+	Revoked Instant `cbor:"7,keyasint,omitempty"`
+}
+
+// CompareUrgency puts the revoked first, and then the soonest to expire.
+func (c Certificate) CompareUrgency(other Certificate) int {
+	return cmp.Or(cmp.Compare(other.Revoked, c.Revoked), cmp.Compare(c.NotAfter, other.NotAfter))
 }
 
 // Lifetime is the whole time for which the certificate is valid.

@@ -27,8 +27,8 @@ func sight(doors []DoorVerdict, servedAt func(door int) []Certificate) []Sightin
 	for i := range doors {
 		served[i] = servedAt(i)
 		for _, c := range served[i] {
-			// One leaf may come with chains that expire at different times.
-			if known, seen := soonest[c.Fingerprint]; !seen || c.NotAfter < known.NotAfter {
+			// One leaf may come with chains that expire at different times, and not every region has read its issuer's list.
+			if known, seen := soonest[c.Fingerprint]; !seen || c.CompareUrgency(known) < 0 {
 				soonest[c.Fingerprint] = c
 			}
 		}

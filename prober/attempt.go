@@ -1,7 +1,6 @@
 package prober
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -9,6 +8,7 @@ import (
 	"net/netip"
 	"time"
 
+	"ajar/certwatch"
 	"ajar/dns"
 	"ajar/fleet"
 )
@@ -21,12 +21,6 @@ var protocols = map[fleet.Protocol]func(*attempt) *problem{
 	fleet.TCP:   testTCP,
 	fleet.TLS:   testTLS,
 }
-
-const (
-	maxFussy = 10_000
-	// fussyFor is how soon a server is offered the light handshake again.
-	fussyFor = time.Hour
-)
 
 // visit is one address of an endpoint.
 type visit struct {
@@ -47,7 +41,9 @@ type outcome struct {
 	problem     *problem
 	timing      fleet.Timing
 	certificate *fleet.Certificate
-	warning     *fleet.Warning
+	// chain is the certificate's, if it leads to a root.
+	chain   *certwatch.Chain
+	warning *fleet.Warning
 }
 
 // problem is why an attempt failed.
@@ -59,8 +55,13 @@ type problem struct {
 	timedOut  bool
 	// unproven is the family whose control has yet to pass for the failure to count.
 	unproven fleet.Family
-	// mail marks a failure to connect to port 25, submissions one to port 465, and refused one that was not silence.
-	mail, submissions, refused bool
+	// dialled is set for a failure to connect, and refused marks one that was not silence.
+	dialled mailPath
+	refused bool
+	// older is the hello that might get in where the attempt's did not.
+	older hello
+	// retryAfter is how long a server that turned the prober away asked to be left alone.
+	retryAfter time.Duration
 }
 
 func closed(stage fleet.Stage, format string, args ...any) *problem {
@@ -72,9 +73,8 @@ type attempt struct {
 	outcome
 	round *round
 	ctx   context.Context
-	// thorough offers every key exchange and HTTP/2, which cost more and which few servers need.
-	thorough bool
-	conn     net.Conn
+	hello hello
+	conn  net.Conn
 	// unwatch stops the context from interrupting conn.
 	unwatch func() bool
 	lapped  time.Time
@@ -82,40 +82,54 @@ type attempt struct {
 
 // test tries an address, and once more if that fails.
 func (r *round) test(v visit) outcome {
-	until, _ := r.realm.fussy.Get(v.addrPort())
-	fussy := time.Now().Before(until)
-	first := r.attempt(v, fussy, protocols[v.endpoint.Protocol])
-	if first.problem == nil || first.problem.blindness == fleet.Forbidden || first.problem.blindness == fleet.OverLimit {
-		return first
+	test := protocols[v.endpoint.Protocol]
+	if standing := r.standingRefusal(v); standing != nil {
+		test = withoutRequest(standing)
 	}
+	o := r.attempt(v, currentHello, test)
+	if o.problem != nil && o.problem.worthRetrying() {
+		o = r.retry(o, test)
+	}
+	r.noteRefusal(o)
+	return o
+}
+
+// worthRetrying is false where a second try would only add to the reason for the first's failure.
+func (p *problem) worthRetrying() bool {
+	return p.blindness != fleet.Forbidden && p.blindness != fleet.OverLimit && !p.blindness.TurnedAway()
+}
+
+func (r *round) retry(first outcome, test func(*attempt) *problem) outcome {
 	// The control comes before the retry, or a network that has just come back
 	// would vouch for attempts made while it was away.
-	r.vouch(first.problem, v.name)
-	second := r.attempt(v, true, protocols[v.endpoint.Protocol])
+	r.vouch(first.problem, first.name)
+	second := r.retryAndExplain(first, test)
 	switch {
 	case second.problem == nil:
-		if !fussy && first.timing.TLS > 0 {
-			r.realm.fussy.Add(v.addrPort(), time.Now().Add(fussyFor))
-		}
 		return second
+	// A refusal shows that the server is there. It does not undo an error page, which a retry's 429 could hide for good.
+	case second.problem.blindness.TurnedAway() && first.problem.stage != fleet.StageHTTP:
 	case second.problem.blindness != "":
 		second = first
 	case first.problem.unproven == fleet.AnyFamily:
-		r.vouch(second.problem, v.name)
+		r.vouch(second.problem, first.name)
 	}
-	if second.problem.mail {
-		r.controlGreets()
+	if second.problem.dialled.Port == mailPort {
+		r.mailControl(second.problem.dialled.Family)
 	}
-	second.certificate = cmp.Or(second.certificate, first.certificate)
+	if second.certificate == nil {
+		second.certificate = first.certificate
+		second.chain = first.chain
+	}
 	return second
 }
 
-func (r *round) attempt(v visit, thorough bool, test func(*attempt) *problem) outcome {
+func (r *round) attempt(v visit, h hello, test func(*attempt) *problem) outcome {
 	timeout := r.job.Fleet.Timeout
 	due := time.Now().Add(timeout)
 	ctx, cancel := context.WithDeadline(r.ctx, due)
 	defer cancel()
-	a := &attempt{outcome: outcome{visit: v}, round: r, ctx: ctx, thorough: thorough, lapped: time.Now()}
+	a := &attempt{outcome: outcome{visit: v}, round: r, ctx: ctx, hello: h, lapped: time.Now()}
 	defer a.hangUp()
 	if a.problem = test(a); a.problem != nil && a.problem.timedOut {
 		end, _ := r.ctx.Deadline()

@@ -6,12 +6,14 @@ import (
 	"net"
 	"net/netip"
 	"slices"
+	"syscall"
 	"time"
 
 	"ajar/dns"
 	"ajar/fleet"
 	"ajar/internal/guard"
 	"ajar/internal/neterr"
+	"ajar/internal/rescue"
 )
 
 // connect opens the attempt's connection to the door's own address.
@@ -24,7 +26,9 @@ func (a *attempt) connectTo(system bool, port uint16, addrs ...netip.Addr) *prob
 	// A door on the prober's own network needs no control, and is none for others.
 	nearby := system && !slices.ContainsFunc(addrs, func(addr netip.Addr) bool { return !private(addr) })
 	if !nearby {
-		defer time.AfterFunc(a.round.job.Fleet.Timeout/2, func() { a.round.startControls(a.name, to) }).Stop()
+		defer time.AfterFunc(a.round.job.Fleet.Timeout/2, func() {
+			rescue.Run(a.round.ctx, func() { a.round.startControls(a.name, to) })
+		}).Stop()
 	}
 	conn, err := a.dialAny(addrs, port)
 	a.lap(&a.timing.Connect)
@@ -32,9 +36,9 @@ func (a *attempt) connectTo(system bool, port uint16, addrs ...netip.Addr) *prob
 		return connectProblem(to, err, nearby)
 	}
 	if !nearby {
-		a.round.realm.reached(a.family()).mark()
+		a.round.realm.reached.of(a.family()).mark()
 		if port == submissionsPort {
-			a.round.memory.noteOpen(a.round.realm.org, port)
+			a.round.memory.noteOpen(a.round.realm.org, mailPath{port, a.family()})
 		}
 	}
 	a.unwatch = context.AfterFunc(a.ctx, func() { _ = conn.SetDeadline(time.Unix(1, 0)) })
@@ -53,7 +57,7 @@ func (a *attempt) dialAny(addrs []netip.Addr, port uint16) (net.Conn, error) {
 	defer cancel()
 	headStart := min(250*time.Millisecond, a.round.job.Fleet.Timeout/time.Duration(2*len(addrs)))
 	conns, errs := make([]net.Conn, len(addrs)), make([]error, len(addrs))
-	inParallel(len(addrs), func(i int) {
+	a.round.inParallel(len(addrs), func(i int) {
 		select {
 		case <-time.After(time.Duration(i) * headStart):
 		case <-ctx.Done():
@@ -64,10 +68,9 @@ func (a *attempt) dialAny(addrs []netip.Addr, port uint16) (net.Conn, error) {
 	})
 	first := slices.Index(errs, nil)
 	if first < 0 {
-		if slices.Contains(errs, guard.ErrOverLimit) {
-			return nil, guard.ErrOverLimit
-		}
-		return nil, errs[0]
+		// An address that was never tried might have answered.
+		own := slices.IndexFunc(errs, func(err error) bool { return ownTrouble(err) != "" })
+		return nil, errs[max(own, 0)]
 	}
 	for i := first + 1; i < len(conns); i++ {
 		if errs[i] == nil {
@@ -84,15 +87,31 @@ func private(addr netip.Addr) bool {
 	return addr.IsLoopback() || addr.IsPrivate() || addr.IsLinkLocalUnicast() || addr.IsUnspecified() || sharedSpace.Contains(addr)
 }
 
+// ownTrouble is the blindness behind an error that plainly arose on this machine, or else "".
+func ownTrouble(err error) fleet.Blindness {
+	switch kind := neterr.Of(err); {
+	case errors.Is(err, guard.ErrRefused):
+		return fleet.Forbidden
+	case errors.Is(err, guard.ErrOverLimit):
+		return fleet.OverLimit
+	case kind == neterr.Exhausted:
+		return fleet.Overloaded
+	case kind == neterr.Denied:
+		return fleet.Firewalled
+	}
+	return ""
+}
+
 func connectProblem(to netip.AddrPort, err error, nearby bool) *problem {
 	family, kind := dns.FamilyOf(to.Addr()), neterr.Of(err)
 	var p *problem
 	switch {
-	case errors.Is(err, guard.ErrRefused):
-		return &problem{blindness: fleet.Forbidden}
-	case errors.Is(err, guard.ErrOverLimit):
-		return &problem{blindness: fleet.OverLimit}
-	case kind == neterr.Exhausted, kind == neterr.NoSource && family == fleet.IPv4:
+	case ownTrouble(err) != "":
+		return &problem{blindness: ownTrouble(err)}
+	// Over IPv4 no distant machine can cause this error, only a route or policy here.
+	case errors.Is(err, syscall.EACCES) && family == fleet.IPv4:
+		return &problem{blindness: fleet.Firewalled}
+	case kind == neterr.NoSource && family == fleet.IPv4:
 		return &problem{blindness: fleet.Overloaded}
 	case kind == neterr.NoSource, kind == neterr.Unreachable && to.Addr().IsLoopback():
 		return &problem{blindness: dns.Lacking(family)}
@@ -108,13 +127,17 @@ func connectProblem(to netip.AddrPort, err error, nearby bool) *problem {
 	p.timedOut = kind == neterr.Timeout
 	if !nearby {
 		p.unproven = family
-		p.mail, p.submissions, p.refused = to.Port() == mailPort, to.Port() == submissionsPort, kind == neterr.Refused
+		p.dialled = mailPath{to.Port(), family}
+		p.refused = kind == neterr.Refused
 	}
 	return p
 }
 
 // broken words a failure on an open connection, while the peer was to do something.
 func broken(stage fleet.Stage, peer netip.AddrPort, awaited string, err error) *problem {
+	if own := ownTrouble(err); own != "" {
+		return &problem{blindness: own}
+	}
 	switch neterr.Of(err) {
 	case neterr.Timeout:
 		p := closed(stage, "%s did not %s in time", peer, awaited)
@@ -122,8 +145,6 @@ func broken(stage fleet.Stage, peer netip.AddrPort, awaited string, err error) *
 		return p
 	case neterr.HungUp:
 		return closed(stage, "%s hung up and did not %s", peer, awaited)
-	case neterr.Exhausted:
-		return &problem{blindness: fleet.Overloaded}
 	default:
 		return closed(stage, "%s did not %s: %v", peer, awaited, cause(err))
 	}

@@ -65,7 +65,7 @@ func (r *round) result(d *door) (fleet.DoorResult, fleet.Timing) {
 		result = fleet.DoorResult{State: fleet.Closed, Stage: fleet.StageDNS, Detail: answer.Problem}
 	}
 	if result.State == fleet.Untested {
-		result.Detail = excuse(result.Blindness)
+		result.Detail = cmp.Or(result.Detail, excuse(result.Blindness))
 	}
 	timing.DNS += d.route.Took
 	slowAfter := r.job.Fleet.SlowAfter
@@ -83,7 +83,7 @@ func (r *round) result(d *door) (fleet.DoorResult, fleet.Timing) {
 func (r *round) combine(outcomes []outcome) (fleet.DoorResult, fleet.Timing) {
 	var open []fleet.Timing
 	var dead []string
-	var blind fleet.Blindness
+	var blind fleet.DoorResult
 	shut := fleet.DoorResult{State: fleet.Closed}
 	for _, o := range outcomes {
 		if o.problem == nil {
@@ -91,9 +91,15 @@ func (r *round) combine(outcomes []outcome) (fleet.DoorResult, fleet.Timing) {
 			continue
 		}
 		blindness, remembered := r.weigh(o.problem)
-		if blind = cmp.Or(blind, blindness); blindness == "" {
-			shut.Stage, shut.Remembered = cmp.Or(shut.Stage, o.problem.stage), shut.Remembered || remembered
+		switch {
+		case blindness == "":
+			shut.Stage = cmp.Or(shut.Stage, o.problem.stage)
+			shut.Remembered = shut.Remembered || remembered
 			dead = append(dead, o.problem.detail)
+		case blindness.TurnedAway() && !blind.Blindness.TurnedAway():
+			blind = fleet.DoorResult{Blindness: blindness, Detail: o.problem.detail + "; to let Ajar through, " + blindness.Remedy()}
+		case blind.Blindness == "":
+			blind.Blindness = blindness
 		}
 	}
 	shut.Detail = strings.Join(slices.Compact(dead), "; ")
@@ -101,13 +107,13 @@ func (r *round) combine(outcomes []outcome) (fleet.DoorResult, fleet.Timing) {
 	case len(open) > 0:
 		quickest := slices.MinFunc(open, func(a, b fleet.Timing) int { return cmp.Compare(a.Total(), b.Total()) })
 		return fleet.DoorResult{State: fleet.Open, DeadAddress: len(dead) > 0, Detail: shut.Detail}, quickest
-	case blind != "":
-		return fleet.DoorResult{Blindness: blind}, fleet.Timing{}
+	case blind.Blindness != "":
+		return blind, fleet.Timing{}
 	}
 	return shut, outcomes[0].timing
 }
 
-// certificates lists each leaf once, by fingerprint. Served with different chains, it has the soonest expiry.
+// certificates lists each leaf once, by fingerprint. Served with different chains, it has the worst news.
 func certificates(doors []door) []fleet.Certificate {
 	var all []fleet.Certificate
 	for i := range doors {
@@ -118,7 +124,7 @@ func certificates(doors []door) []fleet.Certificate {
 		}
 	}
 	slices.SortFunc(all, func(a, b fleet.Certificate) int {
-		return cmp.Or(cmp.Compare(a.Fingerprint, b.Fingerprint), cmp.Compare(a.NotAfter, b.NotAfter))
+		return cmp.Or(cmp.Compare(a.Fingerprint, b.Fingerprint), a.CompareUrgency(b))
 	})
 	return slices.Clone(slices.CompactFunc(all, func(a, b fleet.Certificate) bool { return a.Fingerprint == b.Fingerprint }))
 }

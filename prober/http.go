@@ -1,33 +1,23 @@
 package prober
 
 import (
-	"bufio"
-	"bytes"
-	"context"
 	"crypto/tls"
 	"errors"
-	"io"
 	"net"
 	"net/http"
 	"net/netip"
+	"time"
 
 	"ajar/fleet"
-	"ajar/internal/neterr"
-)
-
-// maxHeaders is in bytes, and is the limit that browsers have. It covers interim responses too.
-const maxHeaders = 256 << 10
-
-var (
-	errNotHTTP        = errors.New("what it sent is not HTTP")
-	errHeadersTooLong = errors.New("its headers are over 256 KiB")
+	"ajar/prober/browser"
 )
 
 func testHTTP(a *attempt) *problem {
-	for h := firstHop(a); ; {
+	h := firstHop(a)
+	for {
 		next, p := a.fetch(h)
-		if p != nil && h.name != a.name {
-			p.detail = "after a redirect to " + h.name + ": " + p.detail
+		if p != nil && h.url.Name != a.name {
+			p.detail = "after a redirect to " + h.url.Name + ": " + p.detail
 		}
 		if next == nil {
 			return p
@@ -36,106 +26,140 @@ func testHTTP(a *attempt) *problem {
 	}
 }
 
-// fetch makes one request on a new connection. It returns the next hop, or the door's result.
-func (a *attempt) fetch(h *hop) (*hop, *problem) {
+// webConn is a connection that is ready for a request.
+type webConn struct {
+	net.Conn
+	http2 bool
+	// wantsCertificate means that the server asked for the client's, and may yet refuse to go without.
+	wantsCertificate bool
+}
+
+// open connects to a hop. With neither connection nor problem, the door has done its part.
+func (a *attempt) open(h *hop) (*webConn, *problem) {
 	if p := a.reach(h); p != nil || a.conn == nil {
 		return nil, p
 	}
-	request, err := h.request(a)
-	if err != nil {
-		return nil, closed(fleet.StageHTTP, "the request cannot be sent; check its method")
+	if !h.url.Secure {
+		return &webConn{Conn: a.conn}, nil
 	}
-	stream, send := a.conn, sendHTTP1
-	if h.url.Scheme == string(fleet.HTTPS) {
-		conn, p := a.secure(h.peer, a.webConfig(h.name))
-		if p != nil {
-			return nil, p
-		}
-		if stream = conn; conn.ConnectionState().NegotiatedProtocol == "h2" {
-			send = sendHTTP2
-		}
+	secured, p := a.secure(h.peer, a.webConfig(h))
+	if p != nil {
+		return nil, p
 	}
-	defer a.lap(&a.timing.Reply)
-	response, err := send(stream, request)
-	if err != nil {
-		return nil, broken(fleet.StageHTTP, h.peer, "answer the request", withoutPeersWords(err))
+	if objection := browser.Objection(secured.state); objection != "" {
+		return nil, closed(fleet.StageTLS, "%s: %s", h.peer, objection)
 	}
-	defer func() {
-		a.hangUp() // first, or closing the body would wait for its end
-		_ = response.Body.Close()
-	}()
-	if next, p := h.follow(a, response); next != nil || p != nil {
-		return next, p
-	}
-	return nil, judgeResponse(a.endpoint.Target, h.peer, response)
+	return &webConn{Conn: secured.conn, http2: secured.state.NegotiatedProtocol == browser.HTTP2, wantsCertificate: secured.wantsCertificate}, nil
 }
 
-func (a *attempt) webConfig(name string) *tls.Config {
-	config := a.tlsConfig(name)
-	config.NextProtos = []string{"http/1.1"}
-	if a.thorough {
-		config.NextProtos = []string{"h2", "http/1.1"}
+func (a *attempt) webConfig(h *hop) *tls.Config {
+	config := a.offer(h.url.Name, browser.Curves, browser.Ciphers)
+	config.NextProtos = []string{browser.HTTP2, "http/1.1"}
+	if h.http1 || a.hello == http1Hello {
+		config.NextProtos = config.NextProtos[1:]
 	}
 	return config
 }
 
-func sendHTTP1(conn net.Conn, request *http.Request) (*http.Response, error) {
-	var message bytes.Buffer
-	request.Close = true
-	if err := request.Write(&message); err != nil {
-		return nil, err
+// fetch makes one request on a new connection. It returns the next hop, or the door's result.
+func (a *attempt) fetch(h *hop) (*hop, *problem) {
+	defer a.hangUp()
+	conn, p := a.open(h)
+	if conn == nil {
+		return nil, p
 	}
-	// A server may answer and hang up before it has read everything, so the read decides.
-	_, _ = conn.Write(message.Bytes())
-	limited := &io.LimitedReader{R: conn, N: maxHeaders}
-	for in := bufio.NewReaderSize(limited, 1024); ; {
-		response, err := http.ReadResponse(in, request)
-		switch {
-		case err != nil && limited.N == 0:
-			return nil, errHeadersTooLong
-		case err != nil:
-			// A line that was cut off looks malformed, and the connection knows the real cause.
-			if deadline := request.Context().Err(); deadline != nil {
-				return nil, deadline
-			}
-			return nil, err
-		case response.StatusCode >= http.StatusOK || response.StatusCode == http.StatusSwitchingProtocols:
-			limited.N = 4 * maxBody // room for chunk headers
-			return response, nil
-		}
-		_ = response.Body.Close()
+	send := browser.SendHTTP1
+	if conn.http2 {
+		send = browser.SendHTTP2
 	}
+	request := h.request(a.endpoint)
+	response, err := send(conn, request)
+	a.lap(&a.timing.Reply)
+	switch {
+	case errors.Is(err, browser.ErrHTTP1Required) && !h.http1:
+		again := *h
+		again.http1 = true
+		return &again, nil
+	case err != nil && conn.wantsCertificate && isAlert(err):
+		return nil, wantsCertificate(h.peer)
+	case err != nil:
+		return nil, conn.broken(h.peer, "answer the request", err)
+	}
+	if p := a.turnedAway(h.peer, response); p != nil {
+		return nil, p
+	}
+	if next, p := h.follow(a.endpoint, request, response); next != nil || p != nil {
+		return next, p
+	}
+	return nil, a.judge(conn, h.peer, response)
 }
 
-// sendHTTP2 runs until the connection is closed.
-func sendHTTP2(conn net.Conn, request *http.Request) (*http.Response, error) {
-	transport := &http.Transport{
-		DialTLSContext:    func(context.Context, string, string) (net.Conn, error) { return conn, nil },
-		ForceAttemptHTTP2: true, DisableCompression: true, MaxResponseHeaderBytes: maxHeaders,
-	}
-	client, err := transport.NewClientConn(request.Context(), "https", net.JoinHostPort(request.URL.Hostname(), "443"))
-	if err != nil {
-		return nil, err
-	}
-	return client.RoundTrip(request)
+// isAlert reports whether the server ended TLS with a reason.
+func isAlert(err error) bool {
+	op, ok := errors.AsType[*net.OpError](err)
+	return ok && op.Op == "remote error"
 }
 
-// withoutPeersWords replaces the errors of net/http, which quote what the server sent.
-// That may be an echo of the request's secrets.
-func withoutPeersWords(err error) error {
-	_, network := errors.AsType[*net.OpError](err)
-	if network || neterr.Of(err) != neterr.Other || errors.Is(err, errHeadersTooLong) {
-		return err
+func (c *webConn) broken(peer netip.AddrPort, awaited string, err error) *problem {
+	p := broken(fleet.StageHTTP, peer, awaited, err)
+	if c.http2 && p.blindness == "" {
+		p.older = http1Hello
 	}
-	return errNotHTTP
+	return p
 }
 
-func judgeResponse(target *fleet.Target, peer netip.AddrPort, response *http.Response) *problem {
-	if !target.Status.Allow(response.StatusCode) {
-		return closed(fleet.StageHTTP, "%s answered with status %d, not %s", peer, response.StatusCode, target.Status)
-	}
-	if target.Contains == "" {
+// turnedAway finds a refusal of this prober in a response's status and headers.
+// A target that expects an error status has asked for just that answer.
+func (a *attempt) turnedAway(peer netip.AddrPort, response *browser.Response) *problem {
+	var p *problem
+	switch vendor := response.Challenger(); {
+	case response.Status >= http.StatusBadRequest && a.endpoint.Target.Status.Allow(response.Status):
+		return nil
+	case vendor != "":
+		p = stoppedBy(vendor, peer)
+	case response.Status == http.StatusTooManyRequests:
+		p = &problem{blindness: fleet.RateLimited, detail: peer.String() + " answered this prober with status 429"}
+	default:
 		return nil
 	}
-	return searchBody(peer, response, target.Contains)
+	p.retryAfter = response.RetryAfter(a.round.options.Now())
+	return p
+}
+
+func stoppedBy(vendor string, peer netip.AddrPort) *problem {
+	return &problem{blindness: fleet.Challenged, detail: vendor + " at " + peer.String() + " stopped this prober"}
+}
+
+// maxBodyWait is how long a body is followed to see whether it is cut short.
+const maxBodyWait = time.Second
+
+// judge tests the response that is the door's answer.
+func (a *attempt) judge(conn *webConn, peer netip.AddrPort, response *browser.Response) *problem {
+	target := a.endpoint.Target
+	body := response.Body()
+	defer body.Close()
+	if !target.Status.Allow(response.Status) {
+		if vendor := body.Blocker(); vendor != "" {
+			return stoppedBy(vendor, peer)
+		}
+		return closed(fleet.StageHTTP, "%s answered with status %d, not %s", peer, response.Status, target.Status)
+	}
+	if target.Contains != "" {
+		found, err := body.Search(target.Contains)
+		a.lap(&a.timing.Reply)
+		switch {
+		case errors.Is(err, browser.ErrSearchTooLong):
+			return closed(fleet.StageHTTP, "%s sent a body whose first 8 MiB lack %q", peer, target.Contains)
+		case err != nil:
+			return conn.broken(peer, "finish the body", err)
+		case !found:
+			return closed(fleet.StageHTTP, "%s sent a body that lacks %q", peer, target.Contains)
+		}
+	}
+	// This is left out of the timing, or a stream would be slow.
+	err := body.Finish(min(maxBodyWait, a.round.job.Fleet.Timeout/4), conn.SetReadDeadline)
+	if err != nil {
+		return conn.broken(peer, "finish the body", err)
+	}
+	return nil
 }

@@ -167,7 +167,7 @@ func TestAwkwardResponses(t *testing.T) {
 		// detail is empty for an open door.
 		detail string
 	}{
-		{"a body is not awaited", endless(ok+"\r\n", "x", drip), "", ""},
+		{"a body that is still flowing is open", endless(ok+"\r\n", "x", drip), "", ""},
 		{"text is found in a body that never ends", endless(ok+"\r\nall well", "x", drip), "well", ""},
 		{"text is found across reads", raw(ok + "\r\n" + strings.Repeat("wel", 9000) + "well"), "well", ""},
 		{"early hints", raw("HTTP/1.1 103 Early Hints\r\n\r\n" + ok + "\r\n"), "", ""},
@@ -195,4 +195,51 @@ func TestAwkwardResponses(t *testing.T) {
 			}
 		})
 	}
+}
+
+func TestABodyStaysWithItsOrigin(t *testing.T) {
+	r := newRig(t)
+	var reached atomic.Bool
+	r.site("away.shop.test", func(http.ResponseWriter, *http.Request) { reached.Store(true) })
+	f := fleetOf(shopURL)
+	f.Targets[0].Body = "password=s3cret"
+	for method, code := range map[string]int{"POST": 307, "PATCH": 308, "PUT": 302} {
+		f.Targets[0].Method = method
+		r.www.ServeWeb(redirects(code, "https://away.shop.test/"))
+		r.expect(f, "2 unknown:body_withheld "+alpha)
+	}
+	if reached.Load() {
+		t.Error("another origin got the request")
+	}
+}
+
+func TestALargeRequestFitsHTTP2sFramesAndWindows(t *testing.T) {
+	r := newRig(t)
+	r.www.ServeHTTP(443, &http.Server{
+		TLSConfig: r.www.TLSConfig(), HTTP2: &http.HTTP2Config{MaxReceiveBufferPerStream: 1 << 16, MaxReceiveBufferPerConnection: 1 << 16},
+		Handler: http.HandlerFunc(func(w http.ResponseWriter, request *http.Request) {
+			size, _ := io.Copy(io.Discard, request.Body)
+			fmt.Fprintln(w, request.Proto, size, len(request.Header.Get("X-Long")))
+		}),
+	})
+	f := fleetOf(shopURL)
+	target := &f.Targets[0]
+	target.Method = "POST"
+	target.Body = strings.Repeat("x", 300_000)
+	target.Headers = map[string]string{"X-Long": strings.Repeat("~", 40_000), "Connection": "close"}
+	target.Contains = "HTTP/2.0 300000 40000"
+	r.expect(f, "2 open "+alpha)
+}
+
+func TestAnUpgradeIsAskedOverHTTP1(t *testing.T) {
+	r := newRig(t)
+	r.www.ServeWeb(http.HandlerFunc(func(w http.ResponseWriter, request *http.Request) {
+		if request.Header.Get("Upgrade") == "websocket" && request.Header.Get("Connection") == "Upgrade" {
+			w.WriteHeader(http.StatusSwitchingProtocols)
+		}
+	}))
+	f := fleetOf(shopURL)
+	f.Targets[0].Headers = map[string]string{"Connection": "Upgrade", "Upgrade": "websocket"}
+	f.Targets[0].Status = fleet.Statuses{{From: 101, To: 101}}
+	r.expect(f, "2 open "+alpha)
 }

@@ -28,8 +28,8 @@ type knownFleet map[string][]knownDoor
 
 // saved is the memory file.
 type saved struct {
-	// MailPorts holds, for each organisation, the mail ports that were ever seen open from this prober.
-	MailPorts map[fleet.OrgID][]uint16   `json:"mail_ports"`
+	// MailPaths holds, for each organisation, those that were ever seen open from this prober.
+	MailPaths map[fleet.OrgID][]mailPath `json:"mail_paths"`
 	Fleets    map[string]knownFleet      `json:"fleets"`
 	DNS       map[fleet.OrgID]dns.Memory `json:"dns"`
 }
@@ -46,7 +46,7 @@ type memory struct {
 
 	// mu guards what follows.
 	mu            sync.Mutex
-	mailPorts     map[fleet.OrgID][]uint16
+	mailPaths     map[fleet.OrgID][]mailPath
 	fleets        map[string]knownFleet
 	turns         map[string]int
 	dirty, closed bool
@@ -63,8 +63,8 @@ func loadMemory(file string, log *slog.Logger, delegations func() map[fleet.OrgI
 		log.Warn("cannot read the prober's memory; starting without it", "file", file, "error", err)
 		old = saved{}
 	}
-	m := &memory{file: file, log: log, delegations: delegations, mailPorts: map[fleet.OrgID][]uint16{}, fleets: map[string]knownFleet{}, turns: map[string]int{}}
-	maps.Copy(m.mailPorts, old.MailPorts)
+	m := &memory{file: file, log: log, delegations: delegations, mailPaths: map[fleet.OrgID][]mailPath{}, fleets: map[string]knownFleet{}, turns: map[string]int{}}
+	maps.Copy(m.mailPaths, old.MailPaths)
 	maps.Copy(m.fleets, old.Fleets)
 	return m, old.DNS
 }
@@ -103,20 +103,20 @@ func (m *memory) keep(kept map[string]bool) {
 	})
 }
 
-func (m *memory) noteOpen(org fleet.OrgID, port uint16) {
+func (m *memory) noteOpen(org fleet.OrgID, path mailPath) {
 	m.update(func() bool {
-		if slices.Contains(m.mailPorts[org], port) {
+		if slices.Contains(m.mailPaths[org], path) {
 			return false
 		}
-		m.mailPorts[org] = append(m.mailPorts[org], port)
+		m.mailPaths[org] = append(m.mailPaths[org], path)
 		return true
 	})
 }
 
-func (m *memory) wasOpen(org fleet.OrgID, port uint16) bool {
+func (m *memory) wasOpen(org fleet.OrgID, path mailPath) bool {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	return slices.Contains(m.mailPorts[org], port) || slices.Contains(m.mailPorts[unguarded], port)
+	return slices.Contains(m.mailPaths[org], path) || slices.Contains(m.mailPaths[unguarded], path)
 }
 
 func (m *memory) changed() { m.update(func() bool { return true }) }
@@ -141,7 +141,7 @@ func (m *memory) save(last bool) error {
 	m.writing.Lock()
 	defer m.writing.Unlock()
 	m.mu.Lock()
-	state, dirty := saved{MailPorts: maps.Clone(m.mailPorts), Fleets: maps.Clone(m.fleets)}, m.dirty || m.unsaved && !m.closed
+	state, dirty := saved{MailPaths: maps.Clone(m.mailPaths), Fleets: maps.Clone(m.fleets)}, m.dirty || m.unsaved && !m.closed
 	m.dirty, m.closed = false, m.closed || last
 	m.mu.Unlock()
 	if !dirty {

@@ -5,12 +5,16 @@ package prober
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"log/slog"
 	"net/netip"
+	"slices"
 	"time"
 
 	"ajar/certwatch"
 	"ajar/fleet"
+	"ajar/internal/guard"
+	"ajar/internal/rescue"
 )
 
 // Options configure a Prober.
@@ -24,7 +28,9 @@ type Options struct {
 	MemoryFile string
 	// SMTPControl is a mail server, as HOST[:PORT], whose greeting shows that port 25 is open.
 	SMTPControl string
-	// AskAll examines every nameserver in each round, and waits for them.
+	// SMTPHelo is the name that mail servers are told. With none they are told the connection's address.
+	SMTPHelo string
+	// AskAll examines every nameserver and revocation list in each round, and waits for them.
 	AskAll bool
 	// AllowNet lists the private or reserved ranges that guarded jobs may reach.
 	AllowNet []netip.Prefix
@@ -36,7 +42,9 @@ type Job struct {
 	// Key is stable for the fleet, and names what is remembered of it.
 	Key   string
 	Fleet *fleet.Fleet
-	Org   fleet.OrgID
+	// Revision grows with each edit of the fleet, after which a door that turned the prober away is asked again at once.
+	Revision int64
+	Org      fleet.OrgID
 	// DoorQuota is the organisation's, and sizes its limits. Zero leaves them as they are.
 	DoorQuota int
 	// Unguarded is for the operator's own fleets, which may reach any address and have no limits.
@@ -51,12 +59,14 @@ type Prober struct {
 	options Options
 	realms  *realms
 	// own is the unguarded realm.
-	own         *realm
-	verifier    *certwatch.Verifier
-	memory      *memory
-	smtpControl *fleet.Endpoint
+	own      *realm
+	verifier *certwatch.Verifier
+	// The operator's revocation lists may be at any address. Tenants share the others.
+	ownLists, tenantLists *certwatch.Revocations
+	memory                *memory
+	smtpControl           *fleet.Endpoint
 	// controlGreeted is when the SMTP control last did.
-	controlGreeted moment
+	controlGreeted perFamily[moment]
 }
 
 // New returns a prober, with the memory of an earlier one if there is any.
@@ -75,9 +85,16 @@ func New(o Options) (*Prober, error) {
 	if p.smtpControl, err = parseSMTPControl(o.SMTPControl); err != nil {
 		return nil, err
 	}
+	if o.SMTPHelo != "" {
+		if p.options.SMTPHelo, err = fleet.ASCIIName(o.SMTPHelo); err != nil {
+			return nil, fmt.Errorf("the name for EHLO: %w", err)
+		}
+	}
 	p.realms = &realms{options: o, byOrg: map[fleet.OrgID]*realm{}, changed: func() { p.memory.changed() }}
 	p.memory, p.realms.earlier = loadMemory(o.MemoryFile, o.Log, p.realms.delegations)
 	p.own = p.realms.of(Job{Unguarded: true})
+	p.ownLists = p.newRevocations(o.Network.Dial)
+	p.tenantLists = p.newRevocations(guard.Guard{Allow: o.AllowNet}.Wrap(o.Network.Dial))
 	return p, nil
 }
 
@@ -100,13 +117,34 @@ func (p *Prober) Probe(ctx context.Context, job Job) (*fleet.Findings, []fleet.T
 	endpoints, err := job.Fleet.Endpoints()
 	if err != nil || len(endpoints) == 0 {
 		p.options.Log.Error("the fleet has no target that this prober understands", "fleet", job.Fleet.Name)
-		name := cmp.Or(job.Fleet.Name, "fleet")
-		door := fleet.DoorResult{Door: fleet.Door{Endpoint: name, Host: name, Name: name, Protocol: fleet.TCP}}
-		return Blinded(&fleet.Findings{Doors: []fleet.DoorResult{door}}, fleet.UnknownTargets), make([]fleet.Timing, 1)
+		return p.Skip(job, fleet.UnknownTargets)
 	}
 	ctx, cancel := context.WithTimeout(ctx, workingTime(ctx, job.Fleet))
 	defer cancel()
-	return p.newRound(ctx, job, endpoints).run()
+	ctx, scope := rescue.Begin(ctx, p.options.Log)
+	defer scope.End()
+	var findings *fleet.Findings
+	var timings []fleet.Timing
+	rescue.Run(ctx, func() { findings, timings = p.newRound(ctx, job, endpoints).run() })
+	if scope.Panicked() {
+		return p.Skip(job, fleet.Panicked)
+	}
+	return findings, timings
+}
+
+// Skip is Probe for a round that is not run. Each endpoint has one door, untested for the reason.
+func (p *Prober) Skip(job Job, why fleet.Blindness) (*fleet.Findings, []fleet.Timing) {
+	endpoints, _ := job.Fleet.Endpoints()
+	if len(endpoints) == 0 {
+		name := cmp.Or(job.Fleet.Name, "fleet")
+		endpoints = []fleet.Endpoint{{ID: name, Host: name, Name: name, Protocol: fleet.TCP}}
+	}
+	outline := &fleet.Findings{Doors: make([]fleet.DoorResult, len(endpoints))}
+	for i, e := range endpoints {
+		outline.Doors[i].Door = fleet.Door{Endpoint: e.ID, Host: e.Host, Name: e.Name, Protocol: e.Protocol}
+	}
+	slices.SortFunc(outline.Doors, func(a, b fleet.DoorResult) int { return a.Door.Compare(b.Door) })
+	return Blinded(outline, why), make([]fleet.Timing, len(endpoints))
 }
 
 // workingTime leaves the end of the slot for gathering the results.
@@ -131,11 +169,8 @@ func Blinded(f *fleet.Findings, why fleet.Blindness) *fleet.Findings {
 // nothing of the door and differs from round to round.
 func excuse(why fleet.Blindness) string {
 	text := "this prober " + why.Reason()
-	switch why {
-	case fleet.Forbidden:
-		text += "; its operator can allow a range with --allow-net"
-	case fleet.OverLimit:
-		text += ": the organisation has too many doors, connections or open sockets"
+	if remedy := why.Remedy(); remedy != "" {
+		text += "; " + remedy
 	}
 	return text
 }

@@ -81,7 +81,7 @@ func TestTheUsualPortIsLeftOutOfHost(t *testing.T) {
 
 func TestALocationIsReadAsClientsReadIt(t *testing.T) {
 	r := newRig(t)
-	for location, want := range map[string]string{"/find?q=thé": "/find?q=th%C3%A9", "/50%-off": "/50%25-off", "/a%2Fb c": "/a%2Fb%20c"} {
+	for location, want := range map[string]string{"/find?q=thé": "/find?q=th%C3%A9", `\a\..\b`: "/b", "/a%2Fb c": "/a%2Fb%20c"} {
 		r.www.ServeWeb(http.HandlerFunc(func(w http.ResponseWriter, request *http.Request) {
 			if request.RequestURI == "/" {
 				w.Header().Set("Location", location)

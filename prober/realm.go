@@ -2,7 +2,6 @@ package prober
 
 import (
 	"cmp"
-	"net/netip"
 	"sync"
 	"time"
 
@@ -37,10 +36,10 @@ type realm struct {
 	quota int
 	dial  guard.Dialer
 	dns   *dns.Client
-	// fussy holds until when a server gets a thorough first attempt, as it failed a light one.
-	fussy *lru.Cache[netip.AddrPort, time.Time]
-	// These are when any round last reached a door over each family.
-	reachedIPv4, reachedIPv6 moment
+	// refusals holds the addresses that have turned the prober away.
+	refusals *lru.Cache[asking, refusal]
+	// reached is when any round last connected to a door.
+	reached perFamily[moment]
 	// share is nil in the unguarded realm.
 	share *share
 	used  moment
@@ -77,7 +76,7 @@ func (rs *realms) of(job Job) *realm {
 func (rs *realms) newRealm(job Job) *realm {
 	network, quota := rs.options.Network, cmp.Or(max(job.DoorQuota, 0), DefaultDoorQuota)
 	r := &realm{org: job.Org, quota: quota, dial: network.Dial}
-	r.fussy, _ = lru.New[netip.AddrPort, time.Time](maxFussy) // fails only for a size below 1
+	r.refusals, _ = lru.New[asking, refusal](maxRefusals) // fails only for a size below 1
 	config := dns.Config{Dial: network.Dial, Resolvers: network.Resolvers, Memory: rs.earlier[job.Org], Changed: rs.changed}
 	if job.Unguarded {
 		config.HostsFile, config.LookupLocal = network.HostsFile, network.LookupLocal

@@ -11,6 +11,7 @@ import (
 	"ajar/dns"
 	"ajar/fleet"
 	"ajar/internal/memo"
+	"ajar/internal/rescue"
 )
 
 // A DNS question gets the fleet's timeout within these bounds, and at most a third of the round.
@@ -33,10 +34,12 @@ type round struct {
 	tested    memo.Map[visit, outcome]
 
 	// greeted says that one of this round's own doors greeted on port 25.
-	greeted atomic.Bool
-	// controlGreets reports whether the SMTP control greets in this round.
-	controlGreets func() bool
-	indirect      atomic.Bool
+	greeted perFamily[atomic.Bool]
+	// controls holds what became of the SMTP control in this round.
+	controls memo.Map[fleet.Family, controlResult]
+	// isControl marks the round in which that control is itself tested.
+	isControl bool
+	indirect  atomic.Bool
 
 	progress struct {
 		sync.Mutex
@@ -68,7 +71,6 @@ func (p *Prober) newRound(ctx context.Context, job Job, endpoints []fleet.Endpoi
 	if !job.Unguarded {
 		r.realm.share.begin(job.Key, endpoints)
 	}
-	r.controlGreets = sync.OnceValue(r.askSMTPControl)
 	return r
 }
 
@@ -80,11 +82,14 @@ func (r *round) run() (*fleet.Findings, []fleet.Timing) {
 	r.advance(0, len(r.endpoints))
 	doors := make([][]door, len(r.endpoints))
 	known := make([][]knownDoor, len(r.endpoints))
-	inParallel(len(r.endpoints), func(i int) {
+	r.inParallel(len(r.endpoints), func(i int) {
 		doors[i], known[i] = r.findDoors(&r.endpoints[i])
 		r.advance(0, len(doors[i])-1)
 		r.testDoors(&r.endpoints[i], doors[i])
 	})
+	if slices.ContainsFunc(doors, func(found []door) bool { return found == nil }) {
+		return nil, nil // a panic has voided the round, and nothing is to be learned from it
+	}
 	r.memory.learn(r.job.Key, r.endpoints, known)
 	all := slices.Concat(doors...)
 	r.confirm(all)
@@ -92,7 +97,7 @@ func (r *round) run() (*fleet.Findings, []fleet.Timing) {
 }
 
 func (r *round) testDoors(e *fleet.Endpoint, doors []door) {
-	inParallel(len(doors), func(i int) {
+	r.inParallel(len(doors), func(i int) {
 		d := &doors[i]
 		if e.Protocol == fleet.DNS {
 			d.outcomes = r.testRecords(e, d.answer())
@@ -116,9 +121,13 @@ func (r *round) vet(d *door) {
 // testAll tests addresses on a route. Doors with the same endpoint and address share one result.
 func (r *round) testAll(e *fleet.Endpoint, route *dns.Route, addrs []netip.Addr) []outcome {
 	outcomes := make([]outcome, len(addrs))
-	inParallel(len(addrs), func(i int) {
+	r.inParallel(len(addrs), func(i int) {
 		v := visit{endpoint: e, name: route.Name, addr: addrs[i], system: route.Provider == fleet.SystemProvider}
-		outcomes[i] = r.tested.Do(v, func() outcome { return r.test(v) })
+		outcomes[i] = r.tested.Do(v, func() outcome {
+			o := r.test(v)
+			r.checkRevocation(&o)
+			return o
+		})
 	})
 	return outcomes
 }
@@ -135,10 +144,10 @@ func (r *round) advance(done, total int) {
 }
 
 // inParallel runs the last piece of work on the caller's goroutine, whose stack has grown already.
-func inParallel(n int, work func(i int)) {
+func (r *round) inParallel(n int, work func(i int)) {
 	var running sync.WaitGroup
 	for i := range n - 1 {
-		running.Go(func() { work(i) })
+		running.Go(func() { rescue.Run(r.ctx, func() { work(i) }) })
 	}
 	if n > 0 {
 		work(n - 1)

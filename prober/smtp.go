@@ -5,6 +5,7 @@ import (
 	"crypto/tls"
 	"io"
 	"net"
+	"net/netip"
 	"slices"
 	"strings"
 	"time"
@@ -13,9 +14,6 @@ import (
 )
 
 const (
-	hello = " ajar.invalid"
-	// submissionsPort speaks TLS from the first byte (RFC 8314).
-	submissionsPort = 465
 	// farewell is how long the answer to QUIT is awaited. The door is open either way.
 	farewell = 250 * time.Millisecond
 )
@@ -35,7 +33,7 @@ func testSMTP(a *attempt) *problem {
 	a.round.noteGreeting(a.visit)
 	if greeting.code != 220 {
 		s.quit()
-		return closed(fleet.StageSMTP, "%s greeted with %q", a.addrPort(), greeting)
+		return s.refusal("greeted with", greeting)
 	}
 	offersTLS, p := s.introduce()
 	if p == nil && offersTLS && a.certificate == nil {
@@ -72,16 +70,40 @@ func openMail(a *attempt) (*mailSession, reply, *problem) {
 
 // introduce says EHLO, or HELO to a server that does not know it.
 func (s *mailSession) introduce() (offersTLS bool, p *problem) {
-	answer, p := s.command("EHLO", hello)
+	name := " " + s.ownName()
+	answer, p := s.command("EHLO", name)
 	if p == nil && answer.code >= 500 {
-		if plain, p := s.command("HELO", hello); p == nil && plain.code == 250 {
+		if plain, p := s.command("HELO", name); p == nil && plain.code == 250 {
 			return false, nil
 		}
 	}
 	if p == nil && answer.code != 250 {
-		p = closed(fleet.StageSMTP, "%s answered EHLO with %q", s.addrPort(), answer)
+		p = s.refusal("answered EHLO with", answer)
 	}
 	return slices.ContainsFunc(answer.lines, func(line string) bool { return strings.EqualFold(line, "STARTTLS") }), p
+}
+
+// ownName is the configured name, or else the connection's address (RFC 5321 §4.1.3).
+// Servers may refuse a name that does not resolve.
+func (s *mailSession) ownName() string {
+	if name := s.round.options.SMTPHelo; name != "" {
+		return name
+	}
+	local, _ := netip.ParseAddrPort(s.conn.LocalAddr().String())
+	addr := local.Addr().Unmap().WithZone("")
+	if addr.Is6() {
+		return "[IPv6:" + addr.String() + "]"
+	}
+	return "[" + addr.String() + "]"
+}
+
+// refusal is the problem of a server that has said no: to everybody, or to this prober.
+func (s *mailSession) refusal(did string, answer reply) *problem {
+	p := closed(fleet.StageSMTP, "%s %s %.130q", s.addrPort(), did, answer)
+	if answer.blamesClient() {
+		p.blindness = fleet.MailRefused
+	}
+	return p
 }
 
 func (s *mailSession) startTLS() *problem {
@@ -90,7 +112,7 @@ func (s *mailSession) startTLS() *problem {
 	case p != nil:
 		return p
 	case answer.code == 421:
-		return closed(fleet.StageSMTP, "%s answered STARTTLS with %q", s.addrPort(), answer)
+		return s.refusal("answered STARTTLS with", answer)
 	case answer.code != 220: // senders carry on in the clear, RFC 3207 §4
 		return nil
 	}
@@ -104,12 +126,17 @@ func (s *mailSession) startTLS() *problem {
 func (s *mailSession) encrypt() *problem {
 	config := s.tlsConfig(s.name)
 	config.MinVersion = tls.VersionTLS10
-	conn, _, p := s.handshake(s.addrPort(), config)
-	if p == nil {
-		s.stream = conn
-		s.replies.Reset(conn)
+	h := s.handshake(config)
+	// Senders have ciphers that Go lacks, such as DHE and the anonymous ones.
+	if h.sharesNoCipher() {
+		return &problem{blindness: fleet.NoCipher}
 	}
-	return p
+	if h.err != nil {
+		return h.failure(s.addrPort())
+	}
+	s.stream = h.conn
+	s.replies.Reset(h.conn)
+	return nil
 }
 
 func (s *mailSession) command(verb, argument string) (reply, *problem) {

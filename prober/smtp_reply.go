@@ -3,6 +3,8 @@ package prober
 import (
 	"bufio"
 	"errors"
+	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 )
@@ -18,6 +20,18 @@ type reply struct {
 
 func (r reply) String() string {
 	return strings.TrimSpace(strconv.Itoa(r.code) + " " + strings.Join(r.lines, " "))
+}
+
+// aboutClient matches the enhanced codes for a client's standing (RFC 3463 §3.8, RFC 7372 §3.3),
+// and the words that servers use for it, with or without such a code.
+var aboutClient = regexp.MustCompile(`(?i)^[45]\.7\.(1|25)\b|` +
+	`(block|black|deny)-?list|\b(blocked|banned|listed|dnsbl|rbl|spamhaus|reputation)\b|` +
+	`\b(reverse|rdns|ptr|helo|ehlo)\b|client host|\b(your|sending|connecting) (ip|host|server|address)\b|` +
+	`too many (\w+ )*connections from|rate limit|gr[ae]y-?list`)
+
+// blamesClient reports whether a refusal is of whoever asked, and not of everybody.
+func (r reply) blamesClient() bool {
+	return r.code >= 400 && slices.ContainsFunc(r.lines, aboutClient.MatchString)
 }
 
 var (

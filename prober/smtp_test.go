@@ -2,6 +2,7 @@ package prober_test
 
 import (
 	"bufio"
+	"crypto/tls"
 	"fmt"
 	"io"
 	"net"
@@ -80,6 +81,12 @@ func TestMailConversations(t *testing.T) {
 	}{
 		{"421 greeting", []string{"421 4.3.2 Try later"}, "closed:smtp", `"421 4.3.2 Try later"`},
 		{"554 greeting", []string{"554 No service\x1b[2J\xff" + strings.Repeat("é", 900)}, "closed:smtp", "554 No service"},
+		{"no reverse DNS", []string{"554 5.7.25 Client host rejected: cannot find your reverse hostname"}, "unknown:mail_refused", "give them reverse DNS"},
+		{"a blocklist", []string{"521 5.7.1 Service unavailable; client [192.0.2.1] blocked using bl.test"}, "unknown:mail_refused", "bl.test"},
+		{"reputation", []string{"554-mx.shop.test\r\n554 Rejected for the sending MTA's poor reputation"}, "unknown:mail_refused", ""},
+		{"our connections", []string{"421 4.7.0 mx Error: too many connections from 192.0.2.1"}, "unknown:mail_refused", ""},
+		{"everybody's connections", []string{"421 4.3.2 All server ports are busy"}, "closed:smtp", ""},
+		{"our name", []string{"220 hi", "450 4.7.1 <x>: Helo command rejected: Host not found"}, "unknown:mail_refused", ""},
 		{"bare codes", []string{"220", "250", "221"}, "open", ""},
 		{"HELO only", []string{"220 old", "500 What?", "250 old"}, "open", ""},
 		{"EHLO refused", []string{"220 hi", "550 Not you", "550 Nor so"}, "closed:smtp", `answered EHLO with "550 Not you"`},
@@ -133,4 +140,74 @@ func TestOnlyThePreferredExchangersAreTried(t *testing.T) {
 	if first := found.Doors[0].Door.Name; first != "mx14.shop.test" {
 		t.Errorf("the least preferred is %s", first)
 	}
+}
+
+func TestEHLONamesAnAddressOrTheConfiguredName(t *testing.T) {
+	for name, want := range map[string]string{"": "EHLO [127.0.0.1]", "Probe.Shop.Test": "EHLO probe.shop.test"} {
+		r := newLoneRig(t)
+		heard := make(chan string, 10)
+		r.www.ServeMail(simnet.Mail{Heard: func(command string) { heard <- command }})
+		r.options.SMTPHelo = name
+		r.expect(r.mailFleet(), "1 open "+alpha)
+		if got := <-heard; got != want {
+			t.Errorf("the server heard %q, want %q", got, want)
+		}
+	}
+}
+
+func TestAGreetingVouchesOnlyForItsOwnFamily(t *testing.T) {
+	t.Parallel()
+	for name, control := range map[string]string{"no control": "", "a control": "b.triple.test"} {
+		t.Run(name, func(t *testing.T) {
+			r := newRig(t)
+			r.options.SMTPControl = control
+			r.Block(simnet.Fault{Region: region, Port: 25, Family: fleet.IPv6, Effect: simnet.NoRoute})
+			f := fleetOf("smtp://a.triple.test")
+			r.steady(f, r.expect(f, "1 open "+alpha, "1 unknown:port25 "+alpha), 1)
+		})
+	}
+}
+
+func TestAControlWithoutIPv6LeavesThatFamilyToMemory(t *testing.T) {
+	r := newRig(t)
+	r.options.SMTPControl = r.Host("b").IPv4.String()
+	f := fleetOf("smtp://a.triple.test")
+	r.expect(f, "2 open "+alpha)
+	r.Block(simnet.Fault{Target: "a", Effect: simnet.NoRoute})
+	if found := r.expect(f, "2 closed:connect "+alpha); found.Doors[0].Remembered || !found.Doors[1].Remembered {
+		t.Errorf("got %+v", found.Doors)
+	}
+}
+
+// startingTLS offers STARTTLS, and goes on under the configuration.
+func startingTLS(config *tls.Config) func(net.Conn) {
+	return func(conn net.Conn) {
+		script("220 hi", "250-hi\r\n250 STARTTLS")(conn)
+		_, _ = io.WriteString(conn, "220 Go on\r\n")
+		secured := tls.Server(conn, config)
+		_, _ = bufio.NewReader(secured).ReadString('\n')
+		script("250 hi")(secured)
+	}
+}
+
+func TestASenderFallsBackToAnOlderHello(t *testing.T) {
+	r := newRig(t)
+	config := r.www.TLSConfig()
+	config.GetConfigForClient = func(hello *tls.ClientHelloInfo) (*tls.Config, error) {
+		if slices.Contains(hello.SupportedCurves, tls.X25519MLKEM768) {
+			return nil, hello.Conn.Close()
+		}
+		return nil, nil
+	}
+	r.www.Serve(25, startingTLS(config))
+	r.expect(r.mailFleet(), "1 open "+alpha)
+}
+
+func TestACipherThatOnlySendersHaveIsNoOutage(t *testing.T) {
+	r := newRig(t)
+	config := r.www.TLSConfig()
+	config.MaxVersion = tls.VersionTLS12
+	config.CipherSuites = []uint16{tls.TLS_ECDHE_ECDSA_WITH_AES_128_CBC_SHA256}
+	r.www.Serve(25, startingTLS(config))
+	r.expect(r.mailFleet(), "1 unknown:cipher "+alpha)
 }

@@ -2,9 +2,14 @@ package prober
 
 import (
 	"crypto/tls"
+	"errors"
 	"net/netip"
+	"slices"
+	"strings"
 
+	"ajar/certwatch"
 	"ajar/fleet"
+	"ajar/prober/browser"
 )
 
 func testTLS(a *attempt) *problem {
@@ -15,59 +20,108 @@ func testTLS(a *attempt) *problem {
 	return p
 }
 
-// classicalCurves leave out the post-quantum key share, which would cost a fifth of the handshake.
-var classicalCurves = []tls.CurveID{tls.X25519, tls.CurveP256, tls.CurveP384, tls.CurveP521}
+// Clients other than browsers offer these too.
+var (
+	libraryCurves  = append(slices.Clone(browser.Curves), tls.CurveP521)
+	libraryCiphers = append(slices.Clone(browser.Ciphers), tls.TLS_ECDHE_ECDSA_WITH_AES_128_CBC_SHA, tls.TLS_ECDHE_ECDSA_WITH_AES_256_CBC_SHA)
+)
 
-// browserCiphers adds the RSA key exchange, which browsers still accept, to Go's own choice.
-var browserCiphers = func() []uint16 {
-	ids := []uint16{
-		tls.TLS_RSA_WITH_AES_128_GCM_SHA256, tls.TLS_RSA_WITH_AES_256_GCM_SHA384,
-		tls.TLS_RSA_WITH_AES_128_CBC_SHA, tls.TLS_RSA_WITH_AES_256_CBC_SHA,
-	}
-	for _, suite := range tls.CipherSuites() {
-		ids = append(ids, suite.ID)
-	}
-	return ids
-}()
-
+// tlsConfig is an ordinary TLS library's.
 func (a *attempt) tlsConfig(name string) *tls.Config {
-	config := &tls.Config{
+	return a.offer(name, libraryCurves, libraryCiphers)
+}
+
+// offer takes curves of which the first is the post-quantum one.
+func (a *attempt) offer(name string, curves []tls.CurveID, ciphers []uint16) *tls.Config {
+	if a.hello == classicalHello {
+		curves = curves[1:]
+	}
+	return &tls.Config{
 		ServerName: name,
-		// The handshake still proves the server's key. The chain is checked by handshake's
-		// caller before anything is sent, so that a bad certificate is seen too.
-		InsecureSkipVerify:     true,
-		SessionTicketsDisabled: true,
-		CurvePreferences:       classicalCurves,
+		// The handshake still proves the server's key. The chain is checked by
+		// handshake before anything is sent, so that a bad certificate is seen too.
+		InsecureSkipVerify: true,
+		CurvePreferences:   curves,
+		CipherSuites:       ciphers,
+		Renegotiation:      tls.RenegotiateFreelyAsClient,
 	}
-	if a.thorough {
-		config.CurvePreferences, config.CipherSuites, config.Renegotiation = nil, browserCiphers, tls.RenegotiateOnceAsClient
-	}
-	return config
 }
 
-// secure makes a full handshake, and insists on a good certificate.
-func (a *attempt) secure(peer netip.AddrPort, config *tls.Config) (*tls.Conn, *problem) {
-	conn, distrust, p := a.handshake(peer, config)
-	if p == nil && distrust != "" {
-		return nil, closed(fleet.StageTLS, "%s: %s", peer, distrust)
-	}
-	return conn, p
+// handshake is how one went.
+type handshake struct {
+	conn *tls.Conn
+	err  error
+	// state is set once the server has sent its certificate, even if the handshake then fails.
+	state *tls.ConnectionState
+	// distrust is why clients would reject that certificate.
+	distrust error
+	// wantsCertificate means that the server asked for the client's.
+	wantsCertificate bool
 }
 
-// handshake starts TLS on the attempt's connection, and says why clients would distrust the certificate.
-func (a *attempt) handshake(peer netip.AddrPort, config *tls.Config) (conn *tls.Conn, distrust string, p *problem) {
+// handshake starts TLS on the attempt's connection, and notes the certificate.
+func (a *attempt) handshake(config *tls.Config) *handshake {
 	defer a.lap(&a.timing.TLS)
-	conn = tls.Client(a.conn, config)
-	if err := conn.Handshake(); err != nil {
-		return nil, "", broken(fleet.StageTLS, peer, "finish the TLS handshake", err)
+	h := new(handshake)
+	config.VerifyConnection = func(state tls.ConnectionState) error {
+		h.state = &state
+		return nil
 	}
-	certificate, err := a.round.verifier.Verify(conn.ConnectionState().PeerCertificates, config.ServerName, a.round.options.Now())
+	config.GetClientCertificate = func(*tls.CertificateRequestInfo) (*tls.Certificate, error) {
+		h.wantsCertificate = true
+		return new(tls.Certificate), nil
+	}
+	h.conn = tls.Client(a.conn, config)
+	h.err = h.conn.Handshake()
+	if h.state == nil {
+		return h
+	}
+	certificate, chain, distrust := a.round.verifier.Verify(h.state.PeerCertificates, config.ServerName, a.round.options.Now())
+	certificate.Revoked = chain.Stapled(h.state.OCSPResponse)
+	if distrust == nil && certificate.Revoked != 0 {
+		distrust = errors.New("the server staples its issuer's word that the certificate is revoked")
+	}
+	h.distrust = distrust
 	// What a redirect leads to is somebody else's to renew.
 	if config.ServerName == a.name && a.certificate == nil {
 		a.certificate = &certificate
+		a.chain = chain
 	}
-	if err != nil {
-		distrust = err.Error()
+	return h
+}
+
+// failure is the problem of a handshake that did not finish.
+func (h *handshake) failure(peer netip.AddrPort) *problem {
+	p := broken(fleet.StageTLS, peer, "finish the TLS handshake", h.err)
+	switch {
+	case p.blindness != "":
+	case h.wantsCertificate && !p.timedOut:
+		p = wantsCertificate(peer)
+	case h.state == nil:
+		p.older = classicalHello
 	}
-	return conn, distrust, nil
+	return p
+}
+
+func wantsCertificate(peer netip.AddrPort) *problem {
+	return closed(fleet.StageTLS, "%s lets in only clients that have a certificate", peer)
+}
+
+func (h *handshake) sharesNoCipher() bool {
+	// Package tls does not export the alerts that it receives.
+	return h.err != nil && h.state == nil && strings.HasSuffix(h.err.Error(), "remote error: tls: handshake failure")
+}
+
+// secure makes a full handshake, and insists on a good certificate.
+func (a *attempt) secure(peer netip.AddrPort, config *tls.Config) (*handshake, *problem) {
+	h := a.handshake(config)
+	switch {
+	case h.err != nil:
+		return nil, h.failure(peer)
+	case errors.Is(h.distrust, certwatch.ErrNoRoots):
+		return nil, &problem{blindness: fleet.NoRoots}
+	case h.distrust != nil:
+		return nil, closed(fleet.StageTLS, "%s: %v", peer, h.distrust)
+	}
+	return h, nil
 }

@@ -88,7 +88,7 @@ func TestChoosyServersStayOpen(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			r := newRig(t)
 			server := &http.Server{TLSConfig: r.www.TLSConfig(), Handler: http.HandlerFunc(func(w http.ResponseWriter, request *http.Request) {
-				if request.TLS.DidResume || (request.ProtoMajor == 2) != (name == "HTTP/2") && name != "post-quantum" {
+				if request.TLS.DidResume || request.ProtoMajor != 2 {
 					w.WriteHeader(http.StatusHTTPVersionNotSupported)
 				}
 				says("well")(w, request)

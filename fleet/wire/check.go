@@ -32,7 +32,7 @@ func checkFindings(f *fleet.Findings) error {
 	// JSON cannot hold a date outside the years 0 to 9999, and neither can X.509.
 	const earliest, latest = -62_167_219_200_000, 253_402_300_799_999
 	for _, c := range f.Certificates {
-		if min(c.NotBefore, c.NotAfter) < earliest || max(c.NotBefore, c.NotAfter) > latest {
+		if min(c.NotBefore, c.NotAfter, c.Revoked) < earliest || max(c.NotBefore, c.NotAfter, c.Revoked) > latest {
 			return errors.New("a certificate has an impossible date")
 		}
 	}

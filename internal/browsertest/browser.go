@@ -10,22 +10,25 @@ import (
 	"github.com/chromedp/chromedp"
 )
 
+// Domain is one whose names the browser finds at 127.0.0.1. Unlike localhost, they get no special trust.
+const Domain = "loopback.test"
+
 // Browser is one Chromium process, which ends with the test that started it.
 type Browser struct{ ctx context.Context }
 
 // Start runs the browser that AJAR_TEST_CHROMIUM names, or else one on the PATH.
-func Start(t *testing.T) *Browser {
+func Start(t *testing.T, extra ...chromedp.ExecAllocatorOption) *Browser {
 	t.Helper()
 	options := []chromedp.ExecAllocatorOption{
 		chromedp.ExecPath(findChromium(t)), chromedp.Headless, chromedp.DisableGPU, chromedp.NoFirstRun,
 		chromedp.Flag("no-sandbox", os.Geteuid() == 0),
 		// Tests never touch the Internet, and neither may the browser on its own account.
-		chromedp.Flag("host-resolver-rules", "MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"),
+		chromedp.Flag("host-resolver-rules", "MAP *."+Domain+" 127.0.0.1, MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"),
 	}
 	for _, flag := range []string{"disable-quic", "disable-background-networking", "disable-component-update", "disable-sync", "disable-dev-shm-usage"} {
 		options = append(options, chromedp.Flag(flag, true))
 	}
-	allocator, stop := chromedp.NewExecAllocator(context.Background(), options...)
+	allocator, stop := chromedp.NewExecAllocator(context.Background(), append(options, extra...)...)
 	t.Cleanup(stop)
 	ctx, closeBrowser := chromedp.NewContext(allocator)
 	t.Cleanup(closeBrowser)

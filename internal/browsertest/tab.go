@@ -30,7 +30,13 @@ type Tab struct {
 func (b *Browser) Tab(t *testing.T) *Tab {
 	t.Helper()
 	tab := &Tab{t: t}
-	ctx, closeTab := chromedp.NewContext(b.ctx, chromedp.WithListener(tab.record))
+	return b.open(tab, tab.record)
+}
+
+func (b *Browser) open(tab *Tab, listener func(event any)) *Tab {
+	t := tab.t
+	t.Helper()
+	ctx, closeTab := chromedp.NewContext(b.ctx, chromedp.WithListener(listener))
 	t.Cleanup(closeTab)
 	if err := chromedp.Do(ctx); err != nil {
 		t.Fatalf("opening a tab: %v", err)

@@ -24,7 +24,7 @@ func (r *region) probe(ctx context.Context, j job, timeLeft time.Duration) (repo
 	limited, cancel := context.WithTimeout(ctx, timeLeft)
 	defer cancel()
 	findings, timings := r.Prober.Probe(limited, prober.Job{
-		Key: j.key, Fleet: j.revision.Fleet, Org: j.revision.Org, Unguarded: j.revision.FromFile,
+		Key: j.key, Fleet: j.revision.Fleet, Revision: j.revision.Number, Org: j.revision.Org, Unguarded: j.revision.FromFile,
 		// Finding even one door takes a dozen queries, so a small quota does not shrink the limits.
 		DoorQuota: max(j.revision.DoorQuota, prober.DefaultDoorQuota),
 	})

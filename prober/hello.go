@@ -1,0 +1,50 @@
+package prober
+
+import "ajar/fleet"
+
+// hello is what a TLS handshake offers.
+type hello uint8
+
+const (
+	// currentHello is a current client's: a post-quantum key share and, on the web, HTTP/2.
+	currentHello hello = iota
+	classicalHello
+	http1Hello
+)
+
+// explanations say what it means that an older hello got in where the current one did not.
+var explanations = map[hello]string{
+	classicalHello: "a current TLS hello, with a post-quantum key share, fails; an older one works",
+	http1Hello:     "HTTP/2 fails; HTTP/1.1 works",
+}
+
+// retryAndExplain makes the second attempt. If an older hello might have got in, that is tried
+// beside it, since the round has no time for three attempts in a row.
+func (r *round) retryAndExplain(first outcome, test func(*attempt) *problem) outcome {
+	older := first.problem.older
+	if older == currentHello {
+		return r.attempt(first.visit, currentHello, test)
+	}
+	hellos := [...]hello{currentHello, older}
+	var outcomes [len(hellos)]outcome
+	r.inParallel(len(hellos), func(i int) { outcomes[i] = r.attempt(first.visit, hellos[i], test) })
+	current := outcomes[0]
+	fallback := outcomes[1]
+	switch {
+	case current.problem == nil:
+	case fallback.problem != nil:
+	// Browsers give up here, but mail senders try again with less.
+	case first.endpoint.Protocol == fleet.SMTP:
+		return fallback
+	case current.problem.blindness == "":
+		current.problem.detail = explanations[older] + ": " + current.problem.detail
+	default:
+		first.problem.detail = explanations[older] + ": " + first.problem.detail
+	}
+	// A certificate expires whether or not the current hello gets as far as seeing it.
+	if current.certificate == nil {
+		current.certificate = fallback.certificate
+		current.chain = fallback.chain
+	}
+	return current
+}

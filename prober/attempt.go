@@ -11,6 +11,7 @@ import (
 	"ajar/certwatch"
 	"ajar/dns"
 	"ajar/fleet"
+	"ajar/internal/guard"
 )
 
 // protocols holds the test for each kind of door. It returns nil if the door is open.
@@ -75,6 +76,9 @@ type attempt struct {
 	ctx   context.Context
 	hello hello
 	conn  net.Conn
+	// meter is the last conn of a tenant's, and queued the time that its turns were awaited.
+	meter  *guard.Meter
+	queued time.Duration
 	// unwatch stops the context from interrupting conn.
 	unwatch func() bool
 	lapped  time.Time
@@ -136,7 +140,10 @@ func (r *round) attempt(v visit, h hello, test func(*attempt) *problem) outcome 
 		cutShort := end.Before(due) || errors.Is(ctx.Err(), context.Canceled)
 		// A process too busy to notice its own time-out may have missed the answer too.
 		starved := time.Since(due) > max(timeout/2, time.Second)
-		if cutShort || starved {
+		switch {
+		case a.queued+a.waited() > timeout/4:
+			a.problem = &problem{blindness: fleet.OverLimit}
+		case cutShort, starved:
 			a.problem = &problem{blindness: fleet.Overloaded}
 		}
 	}
@@ -146,8 +153,17 @@ func (r *round) attempt(v visit, h hello, test func(*attempt) *problem) outcome 
 // lap adds the time since the last lap to a stage.
 func (a *attempt) lap(stage *time.Duration) {
 	now := time.Now()
-	*stage += now.Sub(a.lapped)
+	waited := a.waited()
+	a.queued += waited
+	*stage += max(now.Sub(a.lapped)-waited, 0)
 	a.lapped = now
+}
+
+func (a *attempt) waited() time.Duration {
+	if a.meter == nil {
+		return 0
+	}
+	return a.meter.Waited()
 }
 
 func (a *attempt) hangUp() {

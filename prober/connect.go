@@ -43,6 +43,10 @@ func (a *attempt) connectTo(system bool, port uint16, addrs ...netip.Addr) *prob
 	}
 	a.unwatch = context.AfterFunc(a.ctx, func() { _ = conn.SetDeadline(time.Unix(1, 0)) })
 	a.conn = conn
+	if budget := a.round.realm.budget; budget != nil {
+		a.meter = budget.Meter(conn)
+		a.conn = a.meter
+	}
 	return nil
 }
 

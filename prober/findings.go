@@ -126,17 +126,38 @@ func certificates(doors []door) []fleet.Certificate {
 	slices.SortFunc(all, func(a, b fleet.Certificate) int {
 		return cmp.Or(cmp.Compare(a.Fingerprint, b.Fingerprint), a.CompareUrgency(b))
 	})
-	return slices.Clone(slices.CompactFunc(all, func(a, b fleet.Certificate) bool { return a.Fingerprint == b.Fingerprint }))
+	all = slices.Clone(slices.CompactFunc(all, func(a, b fleet.Certificate) bool { return a.Fingerprint == b.Fingerprint }))
+	return withinRoom(all, len(doors))
+}
+
+// withinRoom keeps servers from swelling a report with certificates. The least urgent lose their further names, and then their place.
+func withinRoom(all []fleet.Certificate, doors int) []fleet.Certificate {
+	const spareCertificates, spareBytes, bytesPerDoor = 64, 64 << 10, 512
+	slices.SortStableFunc(all, fleet.Certificate.CompareUrgency)
+	all = all[:min(len(all), doors+spareCertificates)]
+	room := spareBytes + bytesPerDoor*doors
+	for i, c := range all {
+		for _, name := range c.Names {
+			room -= len(name)
+		}
+		if room < 0 {
+			all[i].Names = c.Names[:min(len(c.Names), 1)]
+		}
+	}
+	slices.SortFunc(all, func(a, b fleet.Certificate) int { return cmp.Compare(a.Fingerprint, b.Fingerprint) })
+	return all
 }
 
 func served(d *door, all []fleet.Certificate) []int {
 	var indexes []int
 	for _, o := range d.outcomes {
 		if o.certificate != nil {
-			index, _ := slices.BinarySearchFunc(all, o.certificate.Fingerprint, func(c fleet.Certificate, fingerprint string) int {
+			index, kept := slices.BinarySearchFunc(all, o.certificate.Fingerprint, func(c fleet.Certificate, fingerprint string) int {
 				return cmp.Compare(c.Fingerprint, fingerprint)
 			})
-			indexes = append(indexes, index)
+			if kept {
+				indexes = append(indexes, index)
+			}
 		}
 	}
 	slices.Sort(indexes)

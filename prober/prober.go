@@ -13,6 +13,7 @@ import (
 
 	"ajar/certwatch"
 	"ajar/fleet"
+	"ajar/internal/fdlimit"
 	"ajar/internal/guard"
 	"ajar/internal/rescue"
 )
@@ -34,7 +35,9 @@ type Options struct {
 	AskAll bool
 	// AllowNet lists the private or reserved ranges that guarded jobs may reach.
 	AllowNet []netip.Prefix
-	Log      *slog.Logger
+	// Sockets is how many all rounds together may hold. The default suits a process that only probes.
+	Sockets int
+	Log     *slog.Logger
 }
 
 // Job is one round of one fleet.
@@ -90,7 +93,8 @@ func New(o Options) (*Prober, error) {
 			return nil, fmt.Errorf("the name for EHLO: %w", err)
 		}
 	}
-	p.realms = &realms{options: o, byOrg: map[fleet.OrgID]*realm{}, changed: func() { p.memory.changed() }}
+	sockets := guard.NewSockets(cmp.Or(o.Sockets, fdlimit.ForProber().Probes))
+	p.realms = &realms{options: o, sockets: sockets, byOrg: map[fleet.OrgID]*realm{}, changed: func() { p.memory.changed() }}
 	p.memory, p.realms.earlier = loadMemory(o.MemoryFile, o.Log, p.realms.delegations)
 	p.own = p.realms.of(Job{Unguarded: true})
 	p.ownLists = p.newRevocations(o.Network.Dial)
@@ -110,6 +114,9 @@ func (p *Prober) Keep(keys []string) {
 	p.memory.keep(kept)
 	p.realms.keep(kept)
 }
+
+// Room is how many more sockets a job's organisation may open.
+func (p *Prober) Room(job Job) int { return p.realms.of(job).sockets.Room() }
 
 // Probe runs one round, and returns by the deadline of ctx or else within the fleet's interval.
 // The findings have at least one door, and a timing for each.

@@ -24,6 +24,10 @@ const (
 	socketsOpen = 10
 	// doorsFound leaves room for DNS to publish more than it did when the fleets were saved.
 	doorsFound = 4
+	// bytesMoved lets every door send a page of the size that is read, in each round.
+	bytesMoved = 256 << 10
+	// cpuUsed is about six times what an HTTPS check takes.
+	cpuUsed = 8 * time.Millisecond
 )
 
 // unguarded stands for the organisation of the operator's own file.
@@ -40,14 +44,17 @@ type realm struct {
 	refusals *lru.Cache[asking, refusal]
 	// reached is when any round last connected to a door.
 	reached perFamily[moment]
-	// share is nil in the unguarded realm.
-	share *share
-	used  moment
+	sockets *guard.Holder
+	// budget and share are nil in the unguarded realm.
+	budget *guard.Budget
+	share  *share
+	used   moment
 }
 
 // realms makes each realm when it is first needed.
 type realms struct {
 	options Options
+	sockets *guard.Sockets
 	changed func()
 
 	// mu guards what follows.
@@ -75,18 +82,21 @@ func (rs *realms) of(job Job) *realm {
 
 func (rs *realms) newRealm(job Job) *realm {
 	network, quota := rs.options.Network, cmp.Or(max(job.DoorQuota, 0), DefaultDoorQuota)
-	r := &realm{org: job.Org, quota: quota, dial: network.Dial}
+	sockets := rs.sockets.NewHolder()
+	network.Dial = sockets.Wrap(network.Dial)
+	r := &realm{org: job.Org, quota: quota, dial: network.Dial, sockets: sockets}
 	r.refusals, _ = lru.New[asking, refusal](maxRefusals) // fails only for a size below 1
 	config := dns.Config{Dial: network.Dial, Resolvers: network.Resolvers, Memory: rs.earlier[job.Org], Changed: rs.changed}
 	if job.Unguarded {
 		config.HostsFile, config.LookupLocal = network.HostsFile, network.LookupLocal
 	} else {
-		t := &dns.Tenant{
-			Guard:  guard.Guard{Allow: rs.options.AllowNet},
-			Budget: guard.NewBudget(guard.Limits{PerAddress: dialsPerAddress * quota, InAll: dialsInAll * quota, Sockets: socketsOpen * quota}),
-			Cached: doorsFound * quota,
-		}
-		config.Tenant, r.dial, r.share = t, t.Guard.Wrap(t.Budget.Wrap(network.Dial)), newShare(doorsFound*quota)
+		r.budget = guard.NewBudget(guard.Limits{
+			PerAddress: dialsPerAddress * quota, InAll: dialsInAll * quota, Sockets: socketsOpen * quota,
+			Bytes: bytesMoved * max(quota, DefaultDoorQuota), CPU: cpuUsed * time.Duration(max(quota, DefaultDoorQuota)),
+		})
+		config.Tenant = &dns.Tenant{Guard: guard.Guard{Allow: rs.options.AllowNet}, Budget: r.budget, Cached: doorsFound * quota}
+		r.dial = config.Tenant.Guard.Wrap(r.budget.Wrap(network.Dial))
+		r.share = newShare(doorsFound * quota)
 	}
 	r.dns = dns.NewClient(config)
 	return r

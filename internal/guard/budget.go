@@ -13,7 +13,7 @@ import (
 )
 
 // ErrOverLimit is a Budget's refusal.
-var ErrOverLimit = errors.New("the organisation is over its limit of connections")
+var ErrOverLimit = errors.New("the organisation is over its limits")
 
 // Refill is how long a spent budget takes to become whole again.
 const Refill = 20 * time.Second
@@ -37,11 +37,18 @@ type Limits struct {
 	PerAddress, InAll int
 	// Sockets is how many may be open.
 	Sockets int
+	// Bytes and CPU are what metered connections may use at once, and then in each Refill.
+	Bytes int
+	CPU   time.Duration
 }
 
 // Budget holds one organisation to its limits. It refuses at once, since a wait would count against the door.
 type Budget struct {
 	limits Limits
+	// cpu counts microseconds.
+	bytes, cpu allowance
+	// turns holds a token for each connection that is computing, so that a rush of them takes no more processors than the limit does.
+	turns chan struct{}
 
 	// mu guards what follows.
 	mu        sync.Mutex
@@ -54,37 +61,42 @@ type Budget struct {
 func NewBudget(limits Limits) *Budget {
 	// There is room for every address that can be dialled within Refill, so none is forgotten early.
 	addresses, _ := simplelru.NewLRU[netip.Addr, *rate.Limiter](2*limits.InAll, nil)
-	return &Budget{limits: limits, inAll: newLimiter(limits.InAll), addresses: addresses}
+	return &Budget{
+		limits: limits, inAll: newLimiter(limits.InAll), addresses: addresses,
+		bytes: allowance{newLimiter(limits.Bytes)}, cpu: allowance{newLimiter(int(limits.CPU.Microseconds()))},
+		turns: make(chan struct{}, 1+limits.CPU/Refill),
+	}
 }
+
+// allowance is paid after use, and so may run into debt.
+type allowance struct{ *rate.Limiter }
+
+func (a allowance) spend(n int) { a.ReserveN(time.Now(), min(n, a.Burst())) }
+
+func (a allowance) hasLeft(share float64) bool { return a.Tokens() >= share*float64(a.Burst()) }
+
+// hasLeft reports whether that share of both the bytes and the CPU is unspent.
+func (b *Budget) hasLeft(share float64) bool { return b.bytes.hasLeft(share) && b.cpu.hasLeft(share) }
+
+// finishing is the share kept for connections that are under way, or all would be begun and none ended.
+const finishing = 0.25
 
 func newLimiter(burst int) *rate.Limiter {
 	return rate.NewLimiter(rate.Limit(float64(burst)/Refill.Seconds()), burst)
 }
 
 // Wrap returns a dialer that draws on the budget.
-func (b *Budget) Wrap(dial Dialer) Dialer {
-	return func(ctx context.Context, network string, to netip.AddrPort) (net.Conn, error) {
-		if !b.take(to.Addr()) {
-			return nil, ErrOverLimit
-		}
-		conn, err := dial(ctx, network, to)
-		if err != nil {
-			b.release()
-			return nil, err
-		}
-		return &countedConn{Conn: conn, budget: b}, nil
-	}
-}
+func (b *Budget) Wrap(dial Dialer) Dialer { return counting(dial, b.take, b.release) }
 
-func (b *Budget) take(addr netip.Addr) bool {
+func (b *Budget) take(addr netip.Addr) error {
 	if addr.Is6() {
 		// One machine often answers on a whole /64.
 		addr = netip.PrefixFrom(addr, 64).Masked().Addr()
 	}
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	if b.open >= b.limits.Sockets || b.inAll.Tokens() < 1 {
-		return false
+	if b.open >= b.limits.Sockets || b.inAll.Tokens() < 1 || !b.hasLeft(finishing) {
+		return ErrOverLimit
 	}
 	own, known := b.addresses.Get(addr)
 	if !known {
@@ -92,25 +104,14 @@ func (b *Budget) take(addr netip.Addr) bool {
 		b.addresses.Add(addr, own)
 	}
 	if !own.Allow() || !b.inAll.Allow() {
-		return false
+		return ErrOverLimit
 	}
 	b.open++
-	return true
+	return nil
 }
 
 func (b *Budget) release() {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	b.open--
-}
-
-type countedConn struct {
-	net.Conn
-	budget *Budget
-	closed sync.Once
-}
-
-func (c *countedConn) Close() error {
-	defer c.closed.Do(c.budget.release)
-	return c.Conn.Close()
 }

@@ -1,6 +1,7 @@
 package region
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"log/slog"
@@ -105,6 +106,9 @@ func (a *aggregator) reports() []storedReport {
 // both whether a round was blinded and whether it was filed in the right place.
 type fakeProber struct {
 	takes atomic.Int64
+	// sockets limits the rounds under way, if it is set, and detail swells the findings.
+	sockets int
+	detail  string
 
 	mu      sync.Mutex
 	running map[string]bool
@@ -125,7 +129,18 @@ func (p *fakeProber) Probe(ctx context.Context, job prober.Job) (*fleet.Findings
 	delete(p.running, job.Key)
 	p.mu.Unlock()
 	door := fleet.Door{Endpoint: job.Key, Host: "a", Name: fmt.Sprint(fleet.At(began)), Protocol: fleet.HTTPS}
-	return &fleet.Findings{Doors: []fleet.DoorResult{{Door: door, State: fleet.Closed, Stage: fleet.StageConnect}}}, make([]fleet.Timing, 1)
+	return &fleet.Findings{Doors: []fleet.DoorResult{{Door: door, State: fleet.Closed, Stage: fleet.StageConnect, Detail: p.detail}}}, make([]fleet.Timing, 1)
+}
+
+func (p *fakeProber) Skip(job prober.Job, why fleet.Blindness) (*fleet.Findings, []fleet.Timing) {
+	door := fleet.Door{Endpoint: job.Key, Host: "a", Name: fmt.Sprint(fleet.At(time.Now())), Protocol: fleet.HTTPS}
+	return &fleet.Findings{Doors: []fleet.DoorResult{{Door: door, Blindness: why}}}, make([]fleet.Timing, 1)
+}
+
+func (p *fakeProber) Room(prober.Job) int {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	return cmp.Or(p.sockets, 1_000_000) - socketsPerEndpoint*len(p.running)
 }
 
 func (p *fakeProber) Keep(keys []string) {
@@ -159,8 +174,10 @@ type rig struct {
 	dir    string
 	// wallError is how wrong the machine's wall clock is.
 	wallError atomic.Int64
-	log       logBuffer
-	stop      func()
+	// busy leaves the processors no spare capacity.
+	busy bool
+	log  logBuffer
+	stop func()
 }
 
 func newRig(t *testing.T, fleets ...fleet.Revision) *rig {
@@ -172,7 +189,13 @@ func newRig(t *testing.T, fleets ...fleet.Revision) *rig {
 
 func (r *rig) options() Options {
 	clock := NewClock(func() time.Time { return time.Now().Add(time.Duration(r.wallError.Load())) })
-	return Options{Link: r.aggregator, Dir: r.dir, Clock: clock, Prober: r.prober, Log: slog.New(slog.NewTextHandler(&r.log, nil))}
+	spare := func() int {
+		if r.busy {
+			return 0
+		}
+		return 1_000_000
+	}
+	return Options{Spare: spare, Link: r.aggregator, Dir: r.dir, Clock: clock, Prober: r.prober, Log: slog.New(slog.NewTextHandler(&r.log, nil))}
 }
 
 func (r *rig) start() {

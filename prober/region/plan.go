@@ -2,9 +2,11 @@ package region
 
 import (
 	"context"
+	"strings"
 	"time"
 
 	"ajar/fleet"
+	"ajar/fleet/wire"
 )
 
 // plan is one fleet's place in the schedule.
@@ -15,9 +17,31 @@ type plan struct {
 	revision     fleet.Revision
 	// last is the newest round that was reported.
 	last fleet.Round
-	due  fleet.Instant
-	// cancel is set while a round is under way. Otherwise the plan is in the queue.
+	// digest is that of the last findings, and shed says that the last round was not run.
+	digest wire.Digest
+	shed   bool
+	// due is when the next round begins or, in a line, the last moment at which round can start.
+	due   fleet.Instant
+	round fleet.Round
+	// cancel is set while a round is under way. Otherwise the plan is in the queue or in a line.
 	cancel context.CancelFunc
+}
+
+func (p *plan) job() job {
+	return job{installation: p.installation, key: p.key, revision: p.revision, round: p.round}
+}
+
+// endpoints is a measure of a round's work, which needs no DNS.
+func (p *plan) endpoints() int {
+	f := p.revision.Fleet
+	n := 0
+	for _, target := range f.Targets {
+		n++
+		if strings.Contains(target.URL, fleet.HostPlaceholder) || strings.HasPrefix(target.URL, "mx:") {
+			n += max(len(f.Hosts)-1, 0)
+		}
+	}
+	return max(n, 1)
 }
 
 // longestRewind is the longest step back of the aggregator's clock that is sat out. After a

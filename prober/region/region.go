@@ -19,11 +19,15 @@ import (
 type Prober interface {
 	// Probe returns by ctx's deadline.
 	Probe(ctx context.Context, job prober.Job) (*fleet.Findings, []fleet.Timing)
+	// Skip gives the findings of a round that is not run.
+	Skip(job prober.Job, why fleet.Blindness) (*fleet.Findings, []fleet.Timing)
+	// Room is how many more sockets the job's organisation may open.
+	Room(job prober.Job) int
 	// Keep forgets what is remembered of any fleet whose key is not listed.
 	Keep(keys []string)
 }
 
-// Options are what Run needs. All of them are required.
+// Options are what Run needs. All but Spare are required.
 type Options struct {
 	Link Link
 	// Dir holds the spool and the last assignment. Only one process may use it at a time.
@@ -32,6 +36,8 @@ type Options struct {
 	Clock  *Clock
 	Prober Prober
 	Log    *slog.Logger
+	// Spare says how many endpoints the processors can take on now. It defaults to asking the runtime.
+	Spare func() int
 }
 
 // spoolLimits hold several days of 1,000 doors at the default interval, and still a day
@@ -59,6 +65,9 @@ type region struct {
 // Run probes until ctx ends. Rounds still under way are then discarded, and what is
 // in the spool gets one brief last upload. It fails only if it cannot start.
 func Run(ctx context.Context, o Options) error {
+	if o.Spare == nil {
+		o.Spare = spareCapacity
+	}
 	dir, err := openDirectory(o.Dir, o.Log)
 	if err != nil {
 		return err

@@ -18,28 +18,44 @@ type job struct {
 	began             mark
 }
 
-// probe runs a round and spools its report, unless ctx ends first: cancelled attempts say
-// nothing about the doors.
-func (r *region) probe(ctx context.Context, j job, timeLeft time.Duration) (reported bool) {
-	limited, cancel := context.WithTimeout(ctx, timeLeft)
-	defer cancel()
-	findings, timings := r.Prober.Probe(limited, prober.Job{
+func (j job) forProber() prober.Job {
+	return prober.Job{
 		Key: j.key, Fleet: j.revision.Fleet, Revision: j.revision.Number, Org: j.revision.Org, Unguarded: j.revision.FromFile,
 		// Finding even one door takes a dozen queries, so a small quota does not shrink the limits.
 		DoorQuota: max(j.revision.DoorQuota, prober.DefaultDoorQuota),
-	})
+	}
+}
+
+// spooled describes the findings of a report. The zero value is no report.
+type spooled struct {
+	digest wire.Digest
+	size   int
+}
+
+// probe runs a round and spools its report, unless ctx ends first: cancelled attempts say
+// nothing about the doors.
+func (r *region) probe(ctx context.Context, j job, timeLeft time.Duration) spooled {
+	limited, cancel := context.WithTimeout(ctx, timeLeft)
+	defer cancel()
+	findings, timings := r.Prober.Probe(limited, j.forProber())
 	if ctx.Err() != nil {
-		return false
+		return spooled{}
 	}
 	if why := r.Clock.blindness(j.began, j.revision.Fleet.Timeout); why != "" {
-		findings, timings = prober.Blinded(findings, why), make([]fleet.Timing, len(timings))
+		findings = prober.Blinded(findings, why)
+		timings = make([]fleet.Timing, len(timings))
 		r.losses.blinded.add(1, "this region "+why.Reason())
 	}
+	return r.report(j, findings, timings)
+}
+
+func (r *region) report(j job, findings *fleet.Findings, timings []fleet.Timing) spooled {
 	encoded := wire.EncodeFindings(findings)
+	digest := wire.DigestOf(encoded)
 	r.spool.Add(j.installation, spool.Entry{
 		Report:   wire.Report{Fleet: j.revision.ID, Revision: j.revision.Number, Round: j.round, Timings: wire.EncodeTimings(timings)},
-		Findings: encoded, Digest: wire.DigestOf(encoded), Era: j.began.era,
+		Findings: encoded, Digest: digest, Era: j.began.era,
 	})
 	r.reported.raise()
-	return true
+	return spooled{digest: digest, size: len(encoded)}
 }

@@ -8,6 +8,8 @@ import (
 	"slices"
 	"time"
 
+	"golang.org/x/time/rate"
+
 	"ajar/fleet"
 	"ajar/fleet/wire"
 )
@@ -25,23 +27,34 @@ const (
 type scheduler struct {
 	*region
 	// plans are in the order of the assignment.
-	plans     []*plan
-	byKey     map[string]*plan
-	queue     queue
+	plans []*plan
+	byKey map[string]*plan
+	queue queue
+	// lines holds each organisation's, and waiting those with a round in them.
+	lines     map[fleet.OrgID]*line
+	waiting   map[*line]bool
+	assured   *rate.Limiter
 	running   int
 	lastStart time.Time
+	turnBegan mark
 	finished  chan ending
 }
 
 // ending is the end of a plan's round.
 type ending struct {
-	plan     *plan
-	round    fleet.Round
-	reported bool
+	plan *plan
+	job  job
+	line *line
+	// endpoints is what the round added to its line's running.
+	endpoints int
+	spooled
 }
 
 func newScheduler(r *region) *scheduler {
-	s := &scheduler{region: r, byKey: map[string]*plan{}, finished: make(chan ending)}
+	s := &scheduler{
+		region: r, byKey: map[string]*plan{}, lines: map[fleet.OrgID]*line{}, waiting: map[*line]bool{},
+		assured: rate.NewLimiter(assuredRate, assuredRate), finished: make(chan ending),
+	}
 	for key, round := range r.dir.loadRounds() {
 		s.byKey[key] = &plan{key: key, last: round}
 	}
@@ -102,11 +115,19 @@ func (s *scheduler) requeue() {
 	now := fleet.At(s.Clock.Now())
 	var late []*plan
 	s.queue = s.queue[:0]
+	for l := range s.waiting {
+		l.owed = nil
+		l.fresh = nil
+	}
+	clear(s.waiting)
 	for _, p := range s.plans {
 		if p.cancel != nil {
 			continue
 		}
-		if p.due = p.next(now).Start; p.due < now {
+		round := p.next(now)
+		p.due = round.Start
+		// One that was waiting in a line has had its share of spreading.
+		if p.due < now && round != p.round {
 			late = append(late, p)
 		}
 		s.queue = append(s.queue, p)
@@ -126,51 +147,74 @@ func spread(late []*plan, turn fleet.Instant) {
 			p.due = end(p)
 			continue
 		}
-		p.due, turn = turn, turn.Add(catchUpSpacing*time.Duration(max(len(f.Hosts), 1)*max(len(f.Targets), 1)))
+		p.due = turn
+		turn = turn.Add(catchUpSpacing * time.Duration(p.endpoints()))
 	}
 }
 
 func (s *scheduler) finish(e ending) {
 	p := e.plan
 	s.running--
+	e.line.running -= e.endpoints
 	p.cancel()
-	if p.cancel = nil; e.reported {
-		p.last = e.round
+	p.cancel = nil
+	if e.size > 0 {
+		if e.digest != p.digest && !e.job.revision.FromFile {
+			e.line.spendNews(e.size, e.job.forProber().DoorQuota)
+		}
+		p.last = e.job.round
+		p.digest = e.digest
 	}
 	if s.byKey[p.key] == p {
-		p.due = p.next(fleet.At(s.Clock.Now())).Start
-		heap.Push(&s.queue, p)
+		s.enqueue(p)
 	}
 }
 
-// startDue starts the rounds that are due, and returns the time until the next.
+func (s *scheduler) enqueue(p *plan) {
+	p.due = p.next(fleet.At(s.Clock.Now())).Start
+	heap.Push(&s.queue, p)
+}
+
+// startDue starts the rounds that are due and have room, and returns the time until it should look again.
 func (s *scheduler) startDue(ctx context.Context) time.Duration {
 	if rest := startSpacing - time.Since(s.lastStart); rest > 0 {
 		return rest
 	}
-	for len(s.queue) > 0 && ctx.Err() == nil {
-		// The mark comes first, so that a step between the two counts against the round.
-		began, now := s.Clock.mark(), s.Clock.Now()
+	// The mark comes first, so that a step between the two counts against the round.
+	s.turnBegan = s.Clock.mark()
+	now := fleet.At(s.Clock.Now())
+	for len(s.queue) > 0 && s.queue[0].due <= now {
 		p := s.queue[0]
-		if wait := p.due.Time().Sub(now); wait > 0 {
-			return wait
-		}
-		round := p.next(fleet.At(now))
-		if round.Start > fleet.At(now) {
+		round := p.next(now)
+		if round.Start > now {
 			p.due = round.Start
 			heap.Fix(&s.queue, 0)
 			continue
 		}
 		heap.Pop(&s.queue)
-		s.start(ctx, p, job{installation: p.installation, key: p.key, revision: p.revision, round: round, began: began}, deadline(round).Time().Sub(now))
+		s.wait(p, round)
+	}
+	s.admit(ctx)
+	switch {
+	case len(s.waiting) > 0:
+		return startSpacing
+	case len(s.queue) > 0:
+		return s.queue[0].due.Time().Sub(s.Clock.Now())
 	}
 	return time.Hour
 }
 
-func (s *scheduler) start(ctx context.Context, p *plan, j job, timeLeft time.Duration) {
+func (s *scheduler) start(ctx context.Context, p *plan, l *line) {
+	e := ending{plan: p, job: p.job(), line: l, endpoints: p.endpoints()}
+	e.job.began = s.turnBegan
+	timeLeft := deadline(p.round).Time().Sub(s.Clock.Now())
 	ctx, p.cancel = context.WithCancel(ctx)
-	s.running, s.lastStart = s.running+1, time.Now()
-	go func() { s.finished <- ending{plan: p, round: j.round, reported: s.probe(ctx, j, timeLeft)} }()
+	p.shed = false
+	s.running++
+	go func() {
+		e.spooled = s.probe(ctx, e.job, timeLeft)
+		s.finished <- e
+	}()
 }
 
 func (s *scheduler) lastRounds() map[string]fleet.Round {

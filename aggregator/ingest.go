@@ -138,6 +138,7 @@ func (b *batch) addFindings(index int, key store.FindingsKey) (doors int, err er
 		return 0, err
 	}
 	b.doors[key] = len(findings.Doors)
-	b.findings = append(b.findings, store.Findings{Key: key, Body: b.upload.Findings[index]})
+	// What was uploaded may have a key in a target's query, and what was decoded does not.
+	b.findings = append(b.findings, store.Findings{Key: key, Body: wire.EncodeFindings(findings)})
 	return len(findings.Doors), nil
 }

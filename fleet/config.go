@@ -15,6 +15,8 @@ type Config struct {
 	// Fleets keep the file's order.
 	Fleets []*Fleet      `json:"fleets"`
 	Alerts []Destination `json:"alerts,omitempty"`
+	// Source is the file as it was written, for fleetfile.Written. It is no part of the meaning.
+	Source json.RawMessage `json:"-"`
 }
 
 // FileAlerts returns the alerts, marked as the operator's own.

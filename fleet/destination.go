@@ -48,6 +48,8 @@ type Destination struct {
 	Events []string `json:"events,omitempty"`
 	// FromFile marks a destination of the operator's own file, the only kind that may be at any address.
 	FromFile bool `json:"from_file,omitempty"`
+	// Scope is that of the `ajar apply` that made it, or empty for one made by hand.
+	Scope string `json:"scope,omitempty"`
 }
 
 const keyBytes = 8

@@ -37,12 +37,24 @@ type Door struct {
 	Protocol Protocol `cbor:"4,keyasint"`
 	Provider string   `cbor:"5,keyasint"`
 	Family   Family   `cbor:"6,keyasint"`
+	// FixedID is set by WithoutQuery, after which the other fields no longer give the door's ID.
+	FixedID doorDigest `cbor:"7,keyasint,omitzero"`
 }
+
+type doorDigest [6]byte
 
 // ID is a short stable name for the door that reveals nothing of its URL.
 func (d Door) ID() string {
+	digest := d.digest()
+	return hex.EncodeToString(digest[:])
+}
+
+func (d Door) digest() doorDigest {
+	if d.FixedID != (doorDigest{}) {
+		return d.FixedID
+	}
 	hash := sha256.Sum256([]byte(d.Endpoint + "\n" + d.Name + "\n" + d.Provider + "\n" + string('0'+rune(d.Family))))
-	return hex.EncodeToString(hash[:6])
+	return doorDigest(hash[:len(doorDigest{})])
 }
 
 func (d Door) String() string {

@@ -14,6 +14,7 @@ func (d Destination) ID() string { return cmp.Or(d.FixedID, d.Key()) }
 // Replacing returns the destination as an edit of a stored one.
 func (d Destination) Replacing(old Destination) Destination {
 	d.Edits = old.Edits
+	d.Scope = old.Scope
 	d.FixedID = ""
 	if d.Key() != old.ID() {
 		d.FixedID = old.ID()

@@ -16,6 +16,9 @@ var domains string
 //go:embed 004_signals.sql
 var signals string
 
+//go:embed 005_authorship.sql
+var authorship string
+
 // Steps returns the SQL of each step, in PostgreSQL's spelling. A database's
 // version is the number of steps that it has taken.
-func Steps() []string { return []string{initial, accounts, domains, signals} }
+func Steps() []string { return []string{initial, accounts, domains, signals, authorship} }

@@ -90,7 +90,8 @@ func OpenSQLite(path string) (*Store, error) {
 	}
 	address := "file:" + (&url.URL{Path: filepath.ToSlash(path)}).EscapedPath() + "?_pragma=busy_timeout(10000)"
 	writes, err := sql.Open("sqlite", address+"&_txlock=immediate&_pragma=journal_mode(WAL)&_pragma=synchronous(FULL)"+
-		"&_pragma=foreign_keys(1)&_pragma=journal_size_limit(67108864)&_pragma=cache_size(-16384)")
+		"&_pragma=foreign_keys(1)&_pragma=journal_size_limit(67108864)&_pragma=cache_size(-16384)"+
+		"&_pragma=secure_delete(1)") // or a secret that was replaced would stay in the file's free pages
 	if err != nil {
 		return nil, err
 	}

@@ -4,10 +4,14 @@ import (
 	"cmp"
 	"context"
 	"crypto/rand"
+	"encoding/json"
 	"fmt"
+	"reflect"
+	"slices"
 	"strings"
 
 	"ajar/fleet"
+	"ajar/fleet/fleetfile"
 	"ajar/fleet/wire"
 	"ajar/internal/refusal"
 )
@@ -15,6 +19,10 @@ import (
 // Fleet is a fleet's current revision, and what else is set by hand.
 type Fleet struct {
 	fleet.Revision
+	// Spec is the JSON of the fleet as it was written, or empty if that is not known. Read it with Definition.
+	Spec string
+	// Scope says which apply may change and remove it. It does not count for one that is FromFile.
+	Scope string
 	// Place orders an organisation's fleets. It is zero for a removed one, whose history stays.
 	Place int
 	// Windows are those started by hand.
@@ -27,6 +35,28 @@ type Fleet struct {
 
 // Removed reports whether the fleet is no longer probed or shown.
 func (f Fleet) Removed() bool { return f.Place == 0 }
+
+// Definition returns the fleet with its spec.
+func (f Fleet) Definition() fleetfile.Definition {
+	d := fleetfile.Definition{Fleet: f.Fleet}
+	if json.Unmarshal([]byte(f.Spec), &d.Spec) != nil {
+		d.Spec = fleetfile.Infer(f.Fleet)
+	}
+	return d
+}
+
+// Define sets the fleet and its spec.
+func (f *Fleet) Define(d fleetfile.Definition) {
+	spec, _ := json.Marshal(d.Spec) // a spec holds nothing that JSON cannot
+	f.Fleet = d.Fleet
+	f.Spec = string(spec)
+}
+
+// withoutSecrets is what is kept of a revision that is no longer probed: enough to judge late reports by.
+func (f Fleet) withoutSecrets() Fleet {
+	f.Define(fleetfile.Definition{Spec: f.Definition().Spec.Hide(), Fleet: fleetfile.Hide(f.Fleet)})
+	return f
+}
 
 // saveFleets makes an organisation's fleets the wanted ones, in that order. A fleet goes by
 // its name, so one that was removed comes back with its history.
@@ -46,10 +76,15 @@ func (q *queries) saveFleets(org OrgID, before, wanted []Fleet, seq Seq, now fle
 			old = Fleet{Revision: fleet.Revision{ID: lastID, Org: org}}
 		}
 		f := q.revise(old, want, now)
-		if f.Place = i + 1; f.Number != old.Number {
+		f.Place = i + 1
+		if f.Number != old.Number && !old.Removed() {
+			revised = append(revised, old.withoutSecrets())
+		}
+		rewritten := f.Number != old.Number || f.Spec != old.Spec
+		if rewritten {
 			revised = append(revised, f)
 		}
-		if f.Number != old.Number || f.Place != old.Place || len(f.Windows)+len(old.Windows) > 0 && q.toJSON(f.Windows) != q.toJSON(old.Windows) {
+		if rewritten || f.Place != old.Place || f.Scope != old.Scope || !slices.EqualFunc(f.Windows, old.Windows, sameWindow) {
 			changed = append(changed, f)
 		}
 	}
@@ -57,15 +92,20 @@ func (q *queries) saveFleets(org OrgID, before, wanted []Fleet, seq Seq, now fle
 		if !f.Removed() {
 			f.Place, f.Ping = 0, ""
 			changed = append(changed, f)
+			revised = append(revised, f.withoutSecrets())
 		}
 	}
 	q.run(`UPDATE installation SET last_fleet = ?`, lastID)
 	q.writeFleets(changed, revised, seq)
 }
 
-// revise returns the old fleet with what is wanted of it, under a new revision if that is any different.
+func sameWindow(a, b fleet.Window) bool { return reflect.DeepEqual(a, b) }
+
+// revise returns the old fleet with what is wanted of it, under a new revision if that means anything else.
 func (q *queries) revise(f, want Fleet, now fleet.Instant) Fleet {
 	f.Windows = want.Windows
+	f.Spec = want.Spec
+	f.Scope = want.Scope
 	if !f.Removed() && f.FromFile == want.FromFile && f.Fleet.Same(want.Fleet) {
 		return f
 	}
@@ -96,14 +136,17 @@ func schedule(f *fleet.Fleet) fleet.Timer {
 var origins = map[bool]string{true: "file", false: "user"}
 
 func (q *queries) writeFleets(changed, revised []Fleet, seq Seq) {
-	insert(q, `fleets (id, org_id, name, place, revision, windows, ping, seq)`, changed,
-		`ON CONFLICT (id) DO UPDATE SET place = excluded.place, revision = excluded.revision, windows = excluded.windows, ping = excluded.ping, seq = excluded.seq`,
+	insert(q, `fleets (id, org_id, name, place, revision, windows, ping, scope, seq)`, changed,
+		`ON CONFLICT (id) DO UPDATE SET place = excluded.place, revision = excluded.revision, windows = excluded.windows,
+		ping = excluded.ping, scope = excluded.scope, seq = excluded.seq`,
 		func(f Fleet) []any {
-			return []any{f.ID, f.Org, f.Fleet.Name, f.Place, f.Number, q.toJSON(f.Windows), f.Ping, seq}
+			return []any{f.ID, f.Org, f.Fleet.Name, f.Place, f.Number, q.toJSON(f.Windows), f.Ping, f.Scope, seq}
 		})
-	insert(q, `revisions (fleet_id, revision, since, origin, body)`, revised, ``, func(f Fleet) []any {
-		return []any{f.ID, f.Number, f.Since, origins[f.FromFile], q.toJSON(f.Fleet)}
-	})
+	insert(q, `revisions (fleet_id, revision, since, origin, body, spec)`, revised,
+		`ON CONFLICT (fleet_id, revision) DO UPDATE SET body = excluded.body, spec = excluded.spec`,
+		func(f Fleet) []any {
+			return []any{f.ID, f.Number, f.Since, origins[f.FromFile], q.toJSON(f.Fleet), f.Spec}
+		})
 	var name string
 	if q.query(`SELECT name FROM fleets WHERE seq = ? AND ping IN (SELECT ping FROM fleets WHERE ping <> '' GROUP BY ping HAVING count(*) > 1)`, seq).into(&name) {
 		q.fail(refusal.Conflict("the token of timer %s is that of another timer; choose a random one, or leave it out", name))
@@ -113,13 +156,13 @@ func (q *queries) writeFleets(changed, revised []Fleet, seq Seq) {
 func (q *queries) fleets(where string, args ...any) (fleets []Fleet) {
 	var f Fleet
 	var windows, origin, body string
-	q.query(`SELECT f.id, f.org_id, f.place, f.revision, f.windows, f.ping, r.since, r.origin, r.body
+	q.query(`SELECT f.id, f.org_id, f.place, f.revision, f.windows, f.ping, f.scope, r.since, r.origin, r.body, r.spec
 		FROM fleets f JOIN revisions r ON r.fleet_id = f.id AND r.revision = f.revision WHERE `+where+` ORDER BY f.place`, args...).
 		each(func() {
 			f.Windows, f.Fleet, f.FromFile = fromJSON[fleet.Windows](q, windows), fromJSON[*fleet.Fleet](q, body), origin == origins[true]
 			f.Digest = wire.DigestOf([]byte(origin + body))
 			fleets = append(fleets, f)
-		}, &f.ID, &f.Org, &f.Place, &f.Number, &windows, &f.Ping, &f.Since, &origin, &body)
+		}, &f.ID, &f.Org, &f.Place, &f.Number, &windows, &f.Ping, &f.Scope, &f.Since, &origin, &body, &f.Spec)
 	return fleets
 }
 

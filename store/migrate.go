@@ -37,6 +37,11 @@ func (q *queries) refuseNewer(version int) {
 	}
 }
 
+// finishers do what SQL cannot, right after the step with that number.
+var finishers = map[int][]func(*queries){
+	5: {(*queries).eraseOldSecrets, (*queries).unclaimDestinations},
+}
+
 func (q *queries) migrate(steps []string) (taken int) {
 	version := q.schemaVersion()
 	if q.refuseNewer(version); version >= len(steps) {
@@ -46,8 +51,12 @@ func (q *queries) migrate(steps []string) (taken int) {
 		q.run(`CREATE TABLE ajar_schema (version BIGINT NOT NULL)`)
 		q.run(`INSERT INTO ajar_schema VALUES (0)`)
 	}
-	for _, step := range steps[version:] {
+	for i, step := range steps[version:] {
 		q.run(q.dialect.schema.Replace(step))
+		for _, finish := range finishers[version+i+1] {
+			q.run(q.dialect.allowIdling)
+			finish(q)
+		}
 	}
 	q.run(`UPDATE ajar_schema SET version = ?`, len(steps))
 	return len(steps) - version

@@ -12,6 +12,8 @@ type Page struct {
 	Site fleet.Site `json:"site"`
 	// FromFile means that the operator's file sets Site.
 	FromFile bool `json:"from_file,omitempty"`
+	// Scopes holds, under the key of each of Site's settings that an apply gave, the scope of that apply.
+	Scopes map[string]string `json:"scopes,omitempty"`
 	// Fleets names those that it shows. Empty means all.
 	Fleets []string `json:"fleets,omitempty"`
 	// Private pages, with their badges and feeds, are for members only.
@@ -24,6 +26,9 @@ type Page struct {
 
 // Shows reports whether the page shows the fleet with that name.
 func (p Page) Shows(name string) bool { return len(p.Fleets) == 0 || slices.Contains(p.Fleets, name) }
+
+// Publishes reports whether the page shows that fleet to anybody who asks.
+func (p Page) Publishes(name string) bool { return !p.Private && p.Shows(name) }
 
 // pages reads those of the organisations that a condition on o picks, main page first.
 func (q *queries) pages(where string, args ...any) map[OrgID][]Page {

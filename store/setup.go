@@ -5,12 +5,13 @@ import (
 	"slices"
 
 	"ajar/fleet"
+	"ajar/fleet/fleetfile"
 )
 
 // Setup is all that can be edited of an organisation.
 type Setup struct {
 	Org
-	// Fleets are the current ones, in order. Of each, an edit sets Fleet, FromFile and Windows.
+	// Fleets are the current ones, in order. Of each, an edit sets the definition, FromFile, Scope and Windows.
 	Fleets []Fleet
 }
 
@@ -27,9 +28,14 @@ func (s *Setup) Replace(config *fleet.Config, fromFile bool) {
 		old[f.Fleet.Name] = f
 	}
 	var fleets []Fleet
+	specs := fleetfile.Written(config).Specs()
 	for _, f := range config.Fleets {
 		wanted[f.Name] = true
-		fleets = append(fleets, Fleet{Revision: fleet.Revision{Fleet: f, FromFile: fromFile}, Windows: old[f.Name].Windows})
+		entry := Fleet{Revision: fleet.Revision{Fleet: f, FromFile: fromFile}, Windows: old[f.Name].Windows}
+		if spec, written := specs[f.Name]; written {
+			entry.Define(fleetfile.Definition{Spec: spec, Fleet: f})
+		}
+		fleets = append(fleets, entry)
 	}
 	others := slices.DeleteFunc(s.Fleets, func(f Fleet) bool { return f.FromFile == fromFile || wanted[f.Fleet.Name] })
 	if s.Fleets = slices.Concat(others, fleets); fromFile {
@@ -37,7 +43,9 @@ func (s *Setup) Replace(config *fleet.Config, fromFile bool) {
 	}
 	s.replaceDestinations(config, fromFile)
 	if main := &s.Pages[0]; fromFile || !main.FromFile {
-		main.Site, main.FromFile = config.Site, fromFile
+		main.Site = config.Site
+		main.FromFile = fromFile
+		main.Scopes = nil
 	}
 }
 
@@ -99,7 +107,8 @@ func (s *Store) ApplyFile(ctx context.Context, file File, now fleet.Instant) (ap
 		q.query(`SELECT current_file FROM installation`).into(&current)
 		isNew := q.run(`INSERT INTO files (digest) VALUES (?) ON CONFLICT DO NOTHING`, file.Digest) > 0
 		applied = isNew || file.Deliberate || file.Digest == current || current != "" && file.Previous == current
-		if applied && file.Digest != current {
+		// A file with the current meaning may still be written differently.
+		if applied {
 			q.run(`UPDATE installation SET current_file = ?`, file.Digest)
 			q.edit(Operator, seq, now, func(setup *Setup) error {
 				setup.Replace(file.Config, true)
@@ -119,11 +128,16 @@ func (s *Store) ReleaseFile(ctx context.Context, now fleet.Instant) (released in
 		q.edit(Operator, seq, now, func(setup *Setup) error {
 			for i, f := range setup.Fleets {
 				if f.FromFile {
-					setup.Fleets[i].FromFile, released = false, released+1
+					setup.Fleets[i].FromFile = false
+					setup.Fleets[i].Scope = Unclaimed
+					released++
 				}
 			}
-			for i := range setup.Destinations {
-				setup.Destinations[i].FromFile = false
+			for i, to := range setup.Destinations {
+				if to.FromFile {
+					setup.Destinations[i].FromFile = false
+					setup.Destinations[i].Scope = Unclaimed
+				}
 			}
 			setup.Pages[0].FromFile = false
 			return nil

@@ -93,7 +93,7 @@ func (d Desk) Export(ctx context.Context) (write func(io.Writer) error, err erro
 		e := &exporter{Desk: d, encoder: json.NewEncoder(w)}
 		e.setup(org)
 		for _, f := range fleets {
-			e.fleet(ctx, f)
+			e.fleet(ctx, f, org.Pages[0].Site.Zone)
 		}
 		e.history(ctx)
 		e.emit(record{Kind: "end"})
@@ -136,9 +136,9 @@ func (e *exporter) setup(org store.Org) {
 	}
 }
 
-func (e *exporter) fleet(ctx context.Context, f store.Fleet) {
+func (e *exporter) fleet(ctx context.Context, f store.Fleet, zone string) {
 	name := f.Fleet.Name
-	e.emit(record{Kind: "spec", Fleet: name, Spec: new(fleetfile.Describe(fleetfile.Hide(f.Fleet)))})
+	e.emit(record{Kind: "spec", Fleet: name, Spec: new(shown(f, zone))})
 	each(e, func() ([]store.Of[timeline.Span], error) { return e.Store.Spans(ctx, f.ID) }, func(s store.Of[timeline.Span]) record {
 		o := s.Value.Outcome
 		return record{Kind: "span", Fleet: name, Span: &exportedSpan{Start: s.Value.Start.Time(), End: s.Value.End.Time(), State: o.Fleet.State.String(),

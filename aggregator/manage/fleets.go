@@ -26,7 +26,7 @@ func (d Desk) PutFleet(ctx context.Context, name string, spec []byte) (added boo
 	if err != nil {
 		return false, err
 	}
-	f, err := fleetfile.ParseFleet(name, spec, configsBut(o.stored, name), o.Live.Site.Zone)
+	definition, err := fleetfile.ParseDefinition(name, spec, configsBut(o.stored, name), o.Live.Site.Zone)
 	if err != nil {
 		return false, refusal.Invalid("%w", err)
 	}
@@ -40,10 +40,10 @@ func (d Desk) PutFleet(ctx context.Context, name string, spec []byte) (added boo
 			i = len(setup.Fleets)
 			setup.Fleets = append(setup.Fleets, store.Fleet{})
 		}
-		if err := fleetfile.Unhide(f, setup.Fleets[i].Fleet); err != nil {
+		if err := definition.Unhide(setup.Fleets[i].Fleet); err != nil {
 			return refusal.Invalid("%w", err)
 		}
-		setup.Fleets[i].Fleet = f
+		setup.Fleets[i].Define(definition)
 		return nil
 	})
 	return added, err
@@ -65,10 +65,32 @@ func (d Desk) checkFleet(setup *store.Setup, name string) error {
 	if setup.Fleets[i].FromFile {
 		return readOnly("Fleet " + name)
 	}
-	return d.checkVersion(what, fleetVersion(setup.Fleets[i]))
+	return d.checkVersion(what, fleetVersion(setup.Fleets[i], setup.Pages[0].Site.Zone))
 }
 
-func fleetVersion(f store.Fleet) string { return versionOf(fmt.Append(nil, f.ID, f.Number)) }
+// shown is the fleet as it was written, with its secrets hidden, for a main page with that zone.
+func shown(f store.Fleet, zone string) fleetfile.Spec { return f.Definition().Under(zone).Hide() }
+
+// fleetVersion has the revision's number, which a change to a secret moves.
+func fleetVersion(f store.Fleet, zone string) string {
+	return versionOf(fmt.Append(shown(f, zone).YAML(), f.ID, f.Number))
+}
+
+// checkFleets refuses an edit that leaves a fleet without one that it depends on, or goes over the quota.
+func checkFleets(setup *store.Setup, before []store.Fleet) error {
+	had := byName(before)
+	has := byName(setup.Fleets)
+	for _, f := range setup.Fleets {
+		edited := had[f.Fleet.Name].Fleet != f.Fleet
+		for _, name := range f.Fleet.DependsOn {
+			// The operator's file may have taken a fleet away before, which this edit need not mend.
+			if has[name].Fleet == nil && (edited || had[name].Fleet != nil) {
+				return refusal.Conflict("Fleet %s depends on %s. Change that first.", f.Fleet.Name, name)
+			}
+		}
+	}
+	return checkQuota(setup.Quota, before, setup.Fleets)
+}
 
 func configsBut(fleets []store.Fleet, name string) (configs []*fleet.Fleet) {
 	for _, f := range fleets {
@@ -87,11 +109,6 @@ func (d Desk) DeleteFleet(ctx context.Context, name string) error {
 		}
 		if err := d.checkFleet(setup, name); err != nil {
 			return err
-		}
-		for _, other := range setup.Fleets {
-			if slices.Contains(other.Fleet.DependsOn, name) {
-				return refusal.Conflict("Fleet %s depends on %s. Change that first.", other.Fleet.Name, name)
-			}
 		}
 		i := setup.Find(name)
 		setup.Fleets = slices.Delete(setup.Fleets, i, i+1)

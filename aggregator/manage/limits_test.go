@@ -17,7 +17,7 @@ func TestSchedulesThatWouldKeepTheJudgeBusyAreRefused(t *testing.T) {
 	check(t, planned(`{cron: "*/15 * * * *", duration: 1m}, {cron: "@daily", duration: 1h}, {start: 2027-01-01, duration: 1h}`))
 	refused(t, planned(`{cron: "* * * * *", duration: 31d}`), http.StatusForbidden, "1440 times")
 	refused(t, planned(`{cron: "* 4 * * SUN", duration: 1h}, {cron: "* 5 * * MON", duration: 1h}`), http.StatusForbidden, "120 times")
-	_, err := d.Apply(t.Context(), []byte(`timers: {job: {period: 1h, maintenance: [{cron: "* * * * *", duration: 1h}]}}`), true)
+	_, err := d.Apply(t.Context(), []byte(`timers: {job: {period: 1h, maintenance: [{cron: "* * * * *", duration: 1h}]}}`), manage.ApplyOptions{DryRun: true})
 	refused(t, err, http.StatusForbidden, "1440 times")
 }
 

@@ -81,7 +81,7 @@ func (d Desk) edit(ctx context.Context, role store.Role, action, subject string,
 		if err := change(setup); err != nil {
 			return err
 		}
-		return checkQuota(setup.Quota, before, setup.Fleets)
+		return checkFleets(setup, before)
 	})
 }
 

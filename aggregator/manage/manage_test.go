@@ -130,11 +130,11 @@ func TestTheOperatorsFileIsReadOnlyAndLeavesTheRestAlone(t *testing.T) {
 
 	refused(t, put(t, d, "checkin", `{targets: [a.test]}`), http.StatusConflict, "fleet file")
 	refused(t, d.DeleteFleet(ctx, "checkin"), http.StatusConflict, "fleet file")
-	_, err := d.Apply(ctx, []byte(`fleets: {checkin: {targets: [a.test]}}`), false)
+	_, err := d.Apply(ctx, []byte(`fleets: {checkin: {targets: [a.test]}}`), manage.ApplyOptions{})
 	refused(t, err, http.StatusConflict, "fleet file")
-	must(d.Apply(ctx, []byte("title: Mine\nfleets: {other: {targets: [a.test]}}"), false))
+	must(d.Apply(ctx, []byte("title: Mine\nfleets: {other: {targets: [a.test]}}"), manage.ApplyOptions{}))
 	overview := must(d.Overview(ctx))
-	if got := fmt.Sprint(overview.Live.Site.Title, len(overview.Fleets), overview.Fleets[0].FromFile, overview.Fleets[1].FromFile); got != "From the file2 true false" {
+	if got := fmt.Sprint(overview.Live.Site.Title, len(overview.Fleets), overview.Fleets[0].FromFile, overview.Fleets[1].FromFile); got != "From the file3 true false" {
 		t.Errorf("got %s", got)
 	}
 }
@@ -143,7 +143,7 @@ func TestApplyShowsTheDifference(t *testing.T) {
 	o, ctx := newOffice(t), t.Context()
 	d := o.tenant(t, "acme")
 	apply := func(file string, dryRun bool) (lines []string) {
-		for _, c := range must(d.Apply(ctx, []byte("title: acme\n"+file), dryRun)) {
+		for _, c := range must(d.Apply(ctx, []byte("title: acme\n"+file), manage.ApplyOptions{DryRun: dryRun})) {
 			lines = append(lines, c.Action+" "+c.Kind+" "+c.Name)
 		}
 		return lines
@@ -266,7 +266,7 @@ func TestADestinationIsNotSavedWithItsSecretsStillHidden(t *testing.T) {
 		spec := `{webhook: "https://hook.test/", ` + rest + `}`
 		_, err := d.PutDestination(ctx, []byte(spec))
 		refused(t, err, http.StatusUnprocessableEntity, "")
-		_, err = d.Apply(ctx, []byte(`{fleets: {web: {targets: [a.test]}}, alerts: [`+spec+`]}`), false)
+		_, err = d.Apply(ctx, []byte(`{fleets: {web: {targets: [a.test]}}, alerts: [`+spec+`]}`), manage.ApplyOptions{})
 		refused(t, err, http.StatusUnprocessableEntity, "")
 	}
 }

@@ -40,20 +40,30 @@ type Fleet struct {
 	Ping string
 
 	stored store.Fleet
+	// zone is the main page's.
+	zone string
+}
+
+// Scope is that of the apply that looks after the fleet, or empty if none does.
+func (f Fleet) Scope() string {
+	if f.FromFile || f.stored.Scope == store.Unclaimed {
+		return ""
+	}
+	return f.stored.Scope
 }
 
 // Version is for Desk.Expecting.
-func (f Fleet) Version() string { return fleetVersion(f.stored) }
+func (f Fleet) Version() string { return fleetVersion(f.stored, f.zone) }
 
-// Shown is the fleet as in the file, with its secrets hidden.
-func (f Fleet) Shown() fleetfile.Spec { return fleetfile.Describe(fleetfile.Hide(f.Config)) }
+// Shown is the fleet as it was written, with its secrets hidden.
+func (f Fleet) Shown() fleetfile.Spec { return shown(f.stored, f.zone) }
 
 // Usage is how much of the quota is used.
 func (o Overview) Usage() Usage { return UsageOf(o.stored) }
 
 // PublicOn lists the public pages that show the fleet with that name, or would if it were added.
 func (o Overview) PublicOn(name string) []Page {
-	return slices.DeleteFunc(slices.Clone(o.Pages), func(p Page) bool { return p.Private || !p.Shows(name) })
+	return slices.DeleteFunc(slices.Clone(o.Pages), func(p Page) bool { return !p.Publishes(name) })
 }
 
 // Fleet returns the fleet with that name.
@@ -76,7 +86,10 @@ func (d Desk) Overview(ctx context.Context) (Overview, error) {
 	}
 	o := Overview{ID: all.ID, Slug: all.Slug, Name: all.Name, Quota: all.Quota, Live: all.Live, Fleets: make([]Fleet, len(all.Fleets)), stored: all.Fleets}
 	for i, f := range all.Fleets {
-		o.Fleets[i] = Fleet{Fleet: all.Live.Fleets[i], Revision: f.Number, FromFile: f.FromFile, Windows: f.Windows, stored: f}
+		o.Fleets[i] = Fleet{
+			Fleet: all.Live.Fleets[i], Revision: f.Number, FromFile: f.FromFile, Windows: f.Windows,
+			stored: f, zone: all.Live.Site.Zone,
+		}
 		if d.Role >= store.Editor {
 			o.Fleets[i].Ping = f.Ping
 		}

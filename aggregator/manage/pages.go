@@ -106,6 +106,7 @@ func (edit PageEdit) applyTo(page *store.Page, site fleet.Site) error {
 		if edit.KeepLogo && site.Logo == nil {
 			site.Logo = page.Site.Logo
 		}
+		page.Scopes = scopesAfter(*page, site)
 		page.Site = site
 	}
 	if edit.Domain != page.Domain {

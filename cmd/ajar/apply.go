@@ -13,6 +13,8 @@ type applyCommand struct {
 	Server    string `required:"" placeholder:"URL" help:"Ajar's address."`
 	Token     string `placeholder:"TOKEN" help:"An API token that can write. Others on this machine can see a flag, so prefer the variable."`
 	AllowHTTP bool   `name:"allow-http" help:"Allow plain HTTP to a server on another machine."`
+	Scope     string `default:"default" placeholder:"NAME" help:"Change and remove only what was applied under this name (${default})."`
+	Adopt     bool   `help:"Take over what the file names, even if it was made by hand or under another scope."`
 	DryRun    bool   `help:"Show the difference, and change nothing."`
 }
 
@@ -25,7 +27,7 @@ func (c *applyCommand) Run(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	summary, err := client.ShowAndApply(ctx, os.Stdout, config, c.DryRun)
+	summary, err := client.ShowAndApply(ctx, os.Stdout, config, apiclient.ApplyOptions{Scope: c.Scope, Adopt: c.Adopt, DryRun: c.DryRun})
 	if err == nil {
 		tell("%s", summary)
 	}

@@ -36,6 +36,10 @@ func checkRoundTrip(t *testing.T, config *fleet.Config) {
 			t.Fatalf("got %s, %v\nwant %s\nfrom:\n%s", asJSON(t, got), err, asJSON(t, config), text)
 		}
 	}
+	written := fleetfile.Written(config)
+	if got, err := fleetfile.Parse("x", written.YAML(), fleetfile.Options{}); err != nil || got.Digest() != config.Digest() {
+		t.Fatalf("the file as written means something else (%v):\n%s", err, written.YAML())
+	}
 	for _, f := range config.Fleets {
 		for _, text := range [][]byte{fleetfile.Describe(f).YAML(), asJSON(t, fleetfile.Describe(f))} {
 			got, err := fleetfile.ParseFleet(f.Name, text, config.Fleets, "Pacific/Auckland")

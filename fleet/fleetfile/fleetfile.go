@@ -2,10 +2,12 @@
 //
 // Bytes become YAML (syntax.go), YAML becomes a tree with its aliases followed (tree.go),
 // and a file for each part of the format reads that tree through value.go.
-// The way back is from describe.go, through the types of spec.go, to write.go.
+// What was typed is kept in the types of spec.go, by written.go. For a fleet that nobody typed,
+// describe.go fills those in. The way back to text is write.go.
 package fleetfile
 
 import (
+	"encoding/json"
 	"fmt"
 	"io"
 	"os"
@@ -84,6 +86,9 @@ func readConfig(v value) *fleet.Config {
 	config.Fleets = readFleets(top, config.Site.Zone)
 	if !v.reader.SkipAlerts {
 		config.Alerts = readAlerts(top.get("alerts"), config.Fleets)
+	}
+	if v.reader.mistakes == 0 {
+		config.Source, _ = json.Marshal(writtenFile(top, config)) // a spec holds nothing that JSON cannot
 	}
 	return config
 }

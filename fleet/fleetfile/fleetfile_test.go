@@ -66,7 +66,9 @@ func plainFleet(name string, target fleet.Target) *fleet.Fleet {
 }
 
 func TestDefaults(t *testing.T) {
-	same(t, parse(t, inFleet("targets: [example.com]")), &fleet.Config{
+	config := parse(t, inFleet("targets: [example.com]"))
+	config.Source = nil
+	same(t, config, &fleet.Config{
 		Site: fleet.Site{Title: "Status"}, Fleets: []*fleet.Fleet{plainFleet("web", plainTarget("https://example.com/"))}})
 }
 

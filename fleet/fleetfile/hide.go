@@ -3,21 +3,31 @@ package fleetfile
 import (
 	"maps"
 	"net/url"
-	"regexp"
 	"slices"
-	"strings"
 
 	"ajar/fleet"
 )
 
 // Hidden stands in for a stored secret.
-const Hidden = "(hidden)"
+const Hidden = fleet.Hidden
 
 // harmlessHeaders are the only ones whose values are shown.
 var harmlessHeaders = []string{"Accept", "Accept-Encoding", "Accept-Language", "Cache-Control", "Content-Type", "Host", "Origin", "Pragma", "User-Agent"}
 
-// Hide returns a copy to show, with Hidden for each password, body, token and header that
-// may be a secret. The copy still parses, and shares the rest with the original.
+// Hide returns a copy to show, with Hidden for each password, body, token, header and part of
+// a query that may be a secret. The copy still parses, and shares the rest with the original.
+func (s Spec) Hide() Spec {
+	s.Token = hide(s.Token)
+	s.Targets = slices.Clone(s.Targets)
+	for i, t := range s.Targets {
+		s.Targets[i].URL = hideURL(t.URL)
+		s.Targets[i].Body = hide(t.Body)
+		s.Targets[i].Headers = hideHeaders(t.Headers)
+	}
+	return s
+}
+
+// Hide is Spec.Hide for a fleet as probers get it. The copy can still be judged by.
 func Hide(f *fleet.Fleet) *fleet.Fleet {
 	shown := *f
 	shown.Targets = slices.Clone(f.Targets)
@@ -39,8 +49,9 @@ func hide(secret string) string {
 }
 
 func hideTarget(t fleet.Target) fleet.Target {
-	before, password, after := cutPassword(t.URL)
-	t.URL, t.Body, t.Headers = before+hide(password)+after, hide(t.Body), hideHeaders(t.Headers)
+	t.URL = hideURL(t.URL)
+	t.Body = hide(t.Body)
+	t.Headers = hideHeaders(t.Headers)
 	return t
 }
 
@@ -52,21 +63,6 @@ func hideHeaders(headers map[string]string) map[string]string {
 		}
 	}
 	return shown
-}
-
-// userinfo works on text, because a URL with {host} in it does not parse.
-var userinfo = regexp.MustCompile(`^([a-z]+://)([^/?#]*)(@.*)$`)
-
-// cutPassword splits a target around its password. A user with no password is an API key, and counts as one.
-func cutPassword(target string) (before, password, after string) {
-	parts := userinfo.FindStringSubmatch(target)
-	if parts == nil {
-		return target, "", ""
-	}
-	if user, password, _ := strings.Cut(parts[2], ":"); password != "" {
-		return parts[1] + user + ":", password, parts[3]
-	}
-	return parts[1], parts[2], parts[3]
 }
 
 // HideDestination returns a copy to show. It does not parse, and its Key is not the original's.

@@ -8,10 +8,10 @@ import (
 
 // These read one part of a file as a tenant sends it, in JSON or YAML. Nothing is expanded, and their errors are *Error.
 
-// ParseFleet reads one fleet, or a timer if it has a period or a cron schedule and no targets.
+// ParseDefinition reads one fleet, or a timer if it has a period or a cron schedule and no targets.
 // Others are the organisation's fleets, where one of the same name is ignored. Zone is the page's.
-func ParseFleet(name string, data []byte, others []*fleet.Fleet, zone string) (*fleet.Fleet, error) {
-	return read("", data, Options{MaxBytes: MaxTenantBytes}, func(v value) *fleet.Fleet {
+func ParseDefinition(name string, data []byte, others []*fleet.Fleet, zone string) (Definition, error) {
+	return read("", data, Options{MaxBytes: MaxTenantBytes}, func(v value) Definition {
 		v.key = name
 		checkName(v)
 		keys, readOne := fields{v}, readFleet
@@ -21,8 +21,17 @@ func ParseFleet(name string, data []byte, others []*fleet.Fleet, zone string) (*
 		f := readOne(v, zone)
 		others = slices.DeleteFunc(slices.Clone(others), func(other *fleet.Fleet) bool { return other.Name == name })
 		readLinks([]value{v}, append([]*fleet.Fleet{f}, others...))
-		return f
+		if v.reader.mistakes > 0 {
+			return Definition{}
+		}
+		return Definition{Spec: writtenSpec(v, f), Fleet: f}
 	})
+}
+
+// ParseFleet is ParseDefinition for a fleet that will not be stored.
+func ParseFleet(name string, data []byte, others []*fleet.Fleet, zone string) (*fleet.Fleet, error) {
+	d, err := ParseDefinition(name, data, others, zone)
+	return d.Fleet, err
 }
 
 // ParseDestination reads one entry of alerts, whose filter may name those fleets.

@@ -49,6 +49,23 @@ func Unhide(edited, stored *fleet.Fleet) error {
 	return nil
 }
 
+// Unhide does the same for both forms of the definition.
+func (d *Definition) Unhide(stored *fleet.Fleet) error {
+	if err := Unhide(d.Fleet, stored); err != nil {
+		return err
+	}
+	if d.Fleet.Timer != nil && strings.TrimSpace(d.Spec.Token) == Hidden {
+		d.Spec.Token = d.Fleet.Timer.Token
+	}
+	for i, t := range d.Fleet.Targets {
+		written := &d.Spec.Targets[i]
+		written.URL = restoreURL(written.URL, t.URL)
+		written.Body = t.Body
+		written.Headers = t.Headers
+	}
+	return nil
+}
+
 // placeholders names the target's fields that hold Hidden. A part of one counts, since nobody means to send it.
 func placeholders(t fleet.Target) []string {
 	var found []string
@@ -67,10 +84,7 @@ func placeholders(t fleet.Target) []string {
 }
 
 func restore(t, source fleet.Target) fleet.Target {
-	before, password, after := cutPassword(t.URL)
-	if _, was, _ := cutPassword(source.URL); password == Hidden && was != "" {
-		t.URL = before + was + after
-	}
+	t.URL = restoreURL(t.URL, source.URL)
 	if t.Body == Hidden && source.Body != "" {
 		t.Body = source.Body
 	}
@@ -139,8 +153,10 @@ func sourceOf(i int, edited, stored []outline) (source fleet.Target, why string)
 	this := edited[i]
 	stored = where(stored, func(o outline) bool { return !this.reachesBeyond(o) })
 	alike := func(o outline) bool { return o.whole == this.whole }
-	if twins := where(stored, alike); len(twins) == len(where(edited, alike)) {
-		return twins[len(where(edited[:i], alike))].target, ""
+	// A twin that was typed out may be a new one, which moves the others' places.
+	stillHidden := func(o outline) bool { return alike(o) && len(placeholders(o.target)) > 0 }
+	if twins := where(stored, alike); len(twins) == len(where(edited, stillHidden)) {
+		return twins[len(where(edited[:i], stillHidden))].target, ""
 	}
 	stored = where(stored, func(o outline) bool { return len(placeholders(hideTarget(o.target))) > 0 })
 	if sameURL := where(stored, func(o outline) bool { return o.url == this.url }); len(sameURL) > 0 {

@@ -44,11 +44,13 @@ func Unmarshal[T any](encoded []byte) (*T, error) {
 func EncodeFindings(f *fleet.Findings) []byte { return Marshal(f) }
 
 // DecodeFindings reads findings and checks that they are fit to be judged.
+// It hides the queries of their doors, so that no aggregator keeps or shows one.
 func DecodeFindings(encoded []byte) (*fleet.Findings, error) {
 	f, err := Unmarshal[fleet.Findings](encoded)
 	if err != nil {
 		return nil, fmt.Errorf("the findings are not valid CBOR: %w", err)
 	}
+	f.HideQueries()
 	return f, checkFindings(f)
 }
 

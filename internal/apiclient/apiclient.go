@@ -14,7 +14,6 @@ import (
 	"time"
 
 	"ajar/fleet"
-	"ajar/fleet/fleetfile"
 	"ajar/internal/printable"
 	"ajar/web/api"
 )
@@ -54,22 +53,12 @@ func New(server, token string, allowHTTP bool) (*Client, error) {
 
 // Organisation reads whose the token is.
 func (c *Client) Organisation(ctx context.Context) (api.Organisation, error) {
-	return call[api.Organisation](ctx, c, http.MethodGet, "/organisation", nil)
+	return call[api.Organisation](ctx, c, http.MethodGet, "/organisation", nil, "")
 }
 
 // Status reads how a fleet is doing.
 func (c *Client) Status(ctx context.Context, name string) (api.FleetStatus, error) {
-	return call[api.FleetStatus](ctx, c, http.MethodGet, "/fleets/"+url.PathEscape(name)+"/status", nil)
-}
-
-// Apply makes the organisation match a config, or with dryRun only compares them.
-func (c *Client) Apply(ctx context.Context, config *fleet.Config, dryRun bool) ([]api.Change, error) {
-	file, err := json.Marshal(fleetfile.DescribeFile(config))
-	if err != nil {
-		return nil, err
-	}
-	applied, err := call[api.Applied](ctx, c, http.MethodPut, fmt.Sprintf("/config?dry_run=%t", dryRun), file)
-	return applied.Changes, err
+	return call[api.FleetStatus](ctx, c, http.MethodGet, "/fleets/"+url.PathEscape(name)+"/status", nil, "")
 }
 
 // Error is an answer other than success. Its message is safe to print.
@@ -80,13 +69,17 @@ type Error struct {
 
 func (e *Error) Error() string { return e.Message }
 
-func call[Answer any](ctx context.Context, c *Client, method, path string, body []byte) (answer Answer, err error) {
+// call makes a request, on the condition that what it changes has that version, if one is given.
+func call[Answer any](ctx context.Context, c *Client, method, path string, body []byte, version string) (answer Answer, err error) {
 	request, err := http.NewRequestWithContext(ctx, method, c.root+path, bytes.NewReader(body))
 	if err != nil {
 		return answer, err
 	}
 	request.Header.Set("Authorization", "Bearer "+c.token)
 	request.Header.Set("Content-Type", "application/json")
+	if version != "" {
+		request.Header.Set("If-Match", `"`+version+`"`)
+	}
 	response, err := c.http.Do(request)
 	if err != nil {
 		return answer, err

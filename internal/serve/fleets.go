@@ -1,6 +1,7 @@
 package serve
 
 import (
+	"bytes"
 	"context"
 	"os"
 	"time"
@@ -70,9 +71,10 @@ func (s *server) reload(asked bool) {
 		return
 	}
 	// A file that was only touched must not undo a later one from another aggregator.
-	if asked || config.Digest() != s.config.Digest() {
+	deliberate := asked || config.Digest() != s.config.Digest()
+	if deliberate || !bytes.Equal(config.Source, s.config.Source) {
 		s.config = config
-		s.useFleets(config, true)
+		s.useFleets(config, deliberate)
 	}
 	s.Log.Info("reloaded the fleet file", "file", s.File, "fleets", len(config.Fleets))
 }

@@ -36,7 +36,7 @@ func fileWith(text, key string) *fleet.Config {
 
 func (c client) apply(config *fleet.Config, dryRun bool) (string, error) {
 	var shown strings.Builder
-	summary, err := must(apiclient.New(c.server.URL, c.token, false)).ShowAndApply(c.t.Context(), &shown, config, dryRun)
+	summary, err := must(apiclient.New(c.server.URL, c.token, false)).ShowAndApply(c.t.Context(), &shown, config, apiclient.ApplyOptions{Scope: "default", DryRun: dryRun})
 	return shown.String() + summary, err
 }
 

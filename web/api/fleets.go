@@ -16,7 +16,7 @@ func (r routes) fleets() {
 	documentFileBody[fleetfile.Spec](r, "PUT /fleets/{name}")
 	documentCreation(r, "/fleets/{name}")
 	act(r, operation("delete-fleet", "DELETE /fleets/{name}", "Stop probing a fleet, and keep its history"), caller.deleteFleet)
-	answer(r, taking(fleetfile.MaxBytes, operation("apply", "PUT /config", "Make the organisation match a whole fleet file")), caller.apply)
+	answer(r, taking(fleetfile.MaxBytes, operation("apply", "PUT /config", "Make a scope match a whole fleet file")), caller.apply)
 	documentFileBody[fleetfile.FileSpec](r, "PUT /config")
 	answer(r, operation("discover", "POST /discovery", "Look at a domain, and get the fleets to start from"), caller.discover)
 }
@@ -31,13 +31,15 @@ type FleetSummary struct {
 	FromFile bool   `json:"from_file" doc:"It comes from the operator's file, and is read-only here."`
 	Stale    bool   `json:"stale" doc:"This aggregator is out of date, and the states are only the last that it knew."`
 
+	Scope    string       `json:"scope,omitempty" doc:"The scope of the apply that made it, and may remove it."`
 	PublicOn []PublicPage `json:"public_on" doc:"The public pages that show it. With none, only members can see it."`
 }
 
 func summarise(o manage.Overview, f manage.Fleet) FleetSummary {
 	return FleetSummary{
 		Name: f.Config.Name, Title: f.Config.Title, State: f.State.String(), Timer: f.Config.Timer != nil,
-		Revision: f.Revision, FromFile: f.FromFile, Stale: o.Live.Stale, PublicOn: publicOn(o, f.Config.Name),
+		Revision: f.Revision, FromFile: f.FromFile, Stale: o.Live.Stale,
+		Scope: f.Scope(), PublicOn: publicOn(o, f.Config.Name),
 	}
 }
 
@@ -102,6 +104,7 @@ func (c caller) deleteFleet(ctx context.Context, in *fleetDeletion) error {
 type Applied struct {
 	DryRun  bool     `json:"dry_run"`
 	Changes []Change `json:"changes"`
+	Version string   `json:"version" doc:"Send it in If-Match, to make these changes and no others."`
 }
 
 // Change is one such difference.
@@ -109,24 +112,40 @@ type Change struct {
 	Kind   string `json:"kind" enum:"fleet,destination,page,order"`
 	Action string `json:"action" enum:"add,change,remove"`
 	Name   string `json:"name"`
-	Before string `json:"before,omitempty" doc:"A fleet's YAML, with its secrets hidden."`
+	Before string `json:"before,omitempty" doc:"The YAML of a fleet or a page, with its secrets hidden."`
 	After  string `json:"after,omitempty" doc:"The same as before when only a secret changed."`
+
+	Adopted  bool     `json:"adopted,omitempty" doc:"It was not the scope's before."`
+	PublicOn []string `json:"public_on,omitempty" doc:"The slugs of the public pages on which an added fleet appears."`
 }
 
 type applyInput struct {
-	DryRun  bool `query:"dry_run" doc:"Only say what would change."`
+	DryRun bool   `query:"dry_run" doc:"Only say what would change."`
+	Scope  string `query:"scope" doc:"Only what was applied under this name is changed or removed. The default is default."`
+	Adopt  bool   `query:"adopt" doc:"Take over what the file names, even if somebody else made it."`
+	Precondition
 	RawBody []byte
 }
 
-// Resolve refuses a dry_run with no value, which would otherwise be read as false.
+// Resolve refuses a dry_run with no value, which would otherwise be read as false, and a scope
+// with none, as an unset variable gives, which would be read as the default scope.
 func (*applyInput) Resolve(ctx huma.Context) []error {
-	if address := ctx.URL(); address.Query().Has("dry_run") && ctx.Query("dry_run") == "" {
+	address := ctx.URL()
+	switch query := address.Query(); {
+	case query.Has("dry_run") && query.Get("dry_run") == "":
 		return []error{&huma.ErrorDetail{Location: "query.dry_run", Message: "write dry_run=true or dry_run=false"}}
+	case query.Has("scope") && query.Get("scope") == "":
+		return []error{&huma.ErrorDetail{Location: "query.scope", Message: "give the scope's name, or leave it out"}}
 	}
 	return nil
 }
 
 func (c caller) apply(ctx context.Context, in *applyInput) (Applied, error) {
-	changes, err := c.Apply(ctx, in.RawBody, in.DryRun)
-	return Applied{DryRun: in.DryRun, Changes: each(changes, func(change manage.Change) Change { return Change(change) })}, err
+	var plan manage.Plan
+	err := in.on(c.Desk, func(d manage.Desk) (err error) {
+		plan, err = d.Apply(ctx, in.RawBody, manage.ApplyOptions{Scope: in.Scope, Adopt: in.Adopt, DryRun: in.DryRun})
+		return err
+	})
+	changes := each(plan, func(change manage.Change) Change { return Change(change) })
+	return Applied{DryRun: in.DryRun, Changes: changes, Version: plan.Version()}, err
 }

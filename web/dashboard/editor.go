@@ -12,10 +12,12 @@ type draft struct {
 	name, version string
 	spec          fleetfile.Spec
 	timer         bool
+	// scope is that of the apply that made it, if one did.
+	scope string
 }
 
 func draftOf(f manage.Fleet) draft {
-	return draft{name: f.Config.Name, version: f.Version(), spec: f.Shown(), timer: f.Config.Timer != nil}
+	return draft{name: f.Config.Name, version: f.Version(), spec: f.Shown(), timer: f.Config.Timer != nil, scope: f.Scope()}
 }
 
 // postedDraft is the fleet that a posted editor is for, as it is now. Somebody may have removed

@@ -18,6 +18,8 @@ type keeper struct {
 	savedAssignment *wire.Assignment
 	savedSetting    setting
 	trouble         trouble
+	// stopping means that a failed save will have no later chance.
+	stopping bool
 }
 
 // quietDisk is how long writes must go without failing before the disk counts as mended.
@@ -29,6 +31,7 @@ func newKeeper(r *region) *keeper {
 }
 
 func (k *keeper) run(ctx context.Context) {
+	k.keepReserve()
 	for delay := saveInterval; ctx.Err() == nil; {
 		sleep(ctx, delay)
 		k.losses.say(k.Log, lossInterval)
@@ -40,6 +43,7 @@ func (k *keeper) run(ctx context.Context) {
 			delay = usualRetry
 		}
 	}
+	k.stopping = true
 }
 
 // save writes what has changed and the reports that have waited so long, and says whether it could.
@@ -48,12 +52,24 @@ func (k *keeper) save(waited time.Duration) bool {
 	err := errors.Join(k.saveSetting(), k.saveAssignment(), k.spool.Flush(waited))
 	if err != nil {
 		if k.trouble.begin(err) {
-			k.Log.Error("cannot write to disk; reports are held in memory and still uploaded, but a restart would lose them", "dir", k.Dir, "error", err)
+			k.Log.Error("cannot write to disk; reports are held in memory and still uploaded, but a crash would lose them", "dir", k.Dir, "error", err)
 		}
 	} else if k.trouble.end(quietDisk) {
 		k.Log.Info("writes to disk are no longer failing", "dir", k.Dir)
+		k.keepReserve()
+	}
+	if err != nil && k.stopping {
+		if err := k.spool.Rescue(); err != nil {
+			k.Log.Error("the reports in memory could not all be saved", "dir", k.Dir, "error", err)
+		}
 	}
 	return err == nil
+}
+
+func (k *keeper) keepReserve() {
+	if err := k.spool.KeepReserve(); err != nil {
+		k.Log.Warn("cannot keep room in reserve; a restart on a full disk would lose the reports that wait", "dir", k.Dir, "error", err)
+	}
 }
 
 func (k *keeper) saveSetting() error {

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"io/fs"
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -28,7 +29,7 @@ func (s *Spool) Flush(waited time.Duration) error {
 		}
 		failure = cmp.Or(failure, s.shelve(seg))
 	}
-	return failure
+	return cmp.Or(failure, s.clearReserve())
 }
 
 // prune returns the segments that stay, and the files of those that do not.
@@ -63,25 +64,31 @@ func (s *Spool) write(seg *segment, addedBy time.Time) error {
 		s.mu.Unlock()
 		return nil
 	}
-	to := max(seg.flushedRecords, seg.addedBefore(addedBy))
-	f, offset := seg.nextFrame(to), seg.size
-	if len(f.Records) > 0 && seg.path == "" {
+	to := max(seg.flushed, seg.addedBefore(addedBy))
+	if to == seg.flushed {
+		s.mu.Unlock()
+		return nil
+	}
+	copied := maps.Clone(seg.copied)
+	frames := seg.frames(seg.flushed, to, seg.stored, copied)
+	if len(frames) > 0 && seg.path == "" {
 		seg.path = filepath.Join(s.dir, seg.name(0))
 	}
-	path := seg.path
+	path, offset := seg.path, seg.size
 	s.mu.Unlock()
 
-	var encoded []byte
-	if len(f.Records) > 0 {
-		encoded = f.encode()
+	encoded := encodeFrames(frames)
+	if len(frames) > 0 {
 		if err := writeAt(path, encoded, offset); err != nil {
 			return err
 		}
 	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	seg.flushedRecords, seg.flushedFindings = to, seg.flushedFindings+len(f.Findings)
-	seg.stored, seg.size = seg.stored+len(f.Records), seg.size+int64(len(encoded))
+	seg.flushed = to
+	seg.copied = copied
+	seg.stored += countRecords(frames)
+	seg.size += int64(len(encoded))
 	return nil
 }
 

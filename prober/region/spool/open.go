@@ -34,7 +34,7 @@ func Open(dir string, limits Limits, log *slog.Logger) (*Spool, error) {
 		}
 		s.segments, s.next = append(s.segments, seg), l.number+1
 	}
-	return s, nil
+	return s, s.readReserve()
 }
 
 // damagedName holds the last damaged file, for whoever wants to know what the disk did.
@@ -49,18 +49,23 @@ func (s *Spool) load(seg *segment) bool {
 	if passing(err) {
 		return false
 	}
-	c, whole := decodeFile(data)
-	if whole = whole && err == nil && len(c.records) >= expected; !whole {
+	c, lost := assemble(scan(data))
+	whole := err == nil && lost == 0 && len(c.records) >= expected
+	if !whole {
+		if expected > 0 {
+			lost = expected - len(c.records)
+		}
 		aside := filepath.Join(s.dir, damagedName)
 		s.log.Error("a spool file is damaged and was set aside; the reports that could be read are kept",
-			"file", aside, "from", seg.from.Time(), "kept", len(c.records), "lost", max(expected-len(c.records), 0),
+			"file", aside, "from", seg.from.Time(), "kept", len(c.records), "lost", lost,
 			"error", errors.Join(err, os.Rename(path, aside)))
 	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	seg.content, seg.pending = c, len(c.records)
 	if whole {
-		seg.stored, c.flushedRecords, c.flushedFindings = len(c.records), len(c.records), len(c.findings)
+		seg.stored = len(c.records)
+		c.flushed = len(c.records)
 	} else {
 		seg.path, seg.stored, seg.size = "", 0, 0
 	}

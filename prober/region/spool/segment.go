@@ -38,8 +38,25 @@ type content struct {
 	findings []findings
 	index    map[wire.Digest]int
 	bytes    int64
-	// Flush has dealt with the records and findings before these places.
-	flushedRecords, flushedFindings int
+	// Flush has dealt with the records before flushed, and copied is what it wrote of their findings.
+	flushed int
+	copied  copies
+}
+
+func newContent() *content { return &content{index: map[wire.Digest]int{}, copied: copies{}} }
+
+// append adds a record, and its findings unless they are there already.
+func (c *content) append(r record, found findings) {
+	place, known := c.index[found.digest]
+	if !known {
+		place = len(c.findings)
+		c.index[found.digest] = place
+		c.findings = append(c.findings, found)
+		c.bytes += int64(len(found.encoded))
+	}
+	r.Report.Findings = place
+	c.records = append(c.records, r)
+	c.bytes += int64(recordBytes + len(r.Report.Timings))
 }
 
 type findings struct {
@@ -66,15 +83,7 @@ const (
 )
 
 func (seg *segment) add(e Entry) {
-	place, known := seg.index[e.Digest]
-	if !known {
-		place = len(seg.findings)
-		seg.index[e.Digest], seg.findings = place, append(seg.findings, findings{e.Findings, e.Digest})
-		seg.bytes += int64(len(e.Findings))
-	}
-	e.Report.Findings = place
-	seg.records = append(seg.records, record{Report: e.Report, Era: e.Era, added: time.Now()})
-	seg.bytes += int64(recordBytes + len(e.Report.Timings))
+	seg.append(record{Report: e.Report, Era: e.Era, added: time.Now()}, findings{e.Findings, e.Digest})
 	seg.pending++
 	seg.sealed = len(seg.records) >= segmentReports || seg.bytes >= segmentBytes
 }
@@ -111,21 +120,5 @@ func (seg *segment) lend(from, to int) *Batch {
 
 // unflushed reports whether the segment has reports that are only in memory.
 func (seg *segment) unflushed() bool {
-	return seg.content != nil && seg.flushedRecords < len(seg.records)
-}
-
-// nextFrame gathers what the file lacks of the records before a place.
-func (c *content) nextFrame(to int) frame {
-	var f frame
-	for _, r := range c.records[c.flushedRecords:to] {
-		if r.state != done {
-			f.Records = append(f.Records, r)
-		}
-	}
-	if len(f.Records) > 0 {
-		for _, found := range c.findings[c.flushedFindings:] {
-			f.Findings = append(f.Findings, found.encoded)
-		}
-	}
-	return f
+	return seg.content != nil && seg.flushed < len(seg.records)
 }

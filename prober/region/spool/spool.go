@@ -35,11 +35,13 @@ type Limits struct {
 	Memory int64
 }
 
-// Spool is safe for one caller each of Flush and Backlog, and any number of the rest.
+// Spool is safe for one caller of Backlog, one of Flush and the reserve's methods, and any number of the rest.
 type Spool struct {
 	dir    string
 	limits Limits
 	log    *slog.Logger
+	// reserveUsed is how many bytes of the reserve hold reports. It belongs to Flush's caller.
+	reserveUsed int
 
 	// mu guards the fields below, and every segment.
 	mu sync.Mutex
@@ -74,7 +76,7 @@ func (s *Spool) head(owner string, from fleet.Instant) *segment {
 		}
 		last.sealed = true
 	}
-	head := &segment{label: label{number: s.next, owner: owner, from: from}, content: &content{index: map[wire.Digest]int{}}}
+	head := &segment{label: label{number: s.next, owner: owner, from: from}, content: newContent()}
 	s.next++
 	s.segments = append(s.segments, head)
 	return head

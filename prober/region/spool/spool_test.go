@@ -131,7 +131,7 @@ func TestDamagedFileIsSetAsideAndItsSoundPartKept(t *testing.T) {
 		want   string
 	}{
 		"a torn write":     {func(b []byte) []byte { return b[:len(b)-5] }, "[1 0]"},
-		"a flipped bit":    {func(b []byte) []byte { b[len(b)/2] ^= 1; return b }, "[0]"},
+		"a flipped bit":    {func(b []byte) []byte { b[len(b)/2] ^= 1; return b }, "[2 0]"},
 		"zeros at the end": {func(b []byte) []byte { return append(b, make([]byte, 64)...) }, "[2 1 0]"},
 		"something else":   {func([]byte) []byte { return []byte("this is no spool file") }, "[]"},
 	}

@@ -54,7 +54,10 @@ func TestTheProbersUploadIsStored(t *testing.T) {
 }
 
 // recorder is a prober that notes what it is asked, and reports nothing.
-type recorder struct{ jobs chan prober.Job }
+type recorder struct {
+	*prober.Prober
+	jobs chan prober.Job
+}
 
 func (r recorder) Probe(ctx context.Context, job prober.Job) (*fleet.Findings, []fleet.Timing) {
 	select {
@@ -65,14 +68,13 @@ func (r recorder) Probe(ctx context.Context, job prober.Job) (*fleet.Findings, [
 	return prober.Blinded(&fleet.Findings{}, fleet.UnknownTargets), nil
 }
 
-func (recorder) Keep([]string) {}
-
 // runRegion starts a region in a copy of the release's folder, and returns its jobs.
 func runRegion(t *testing.T, link region.Link) <-chan prober.Job {
 	began := time.Now()
 	clock := region.NewClock(func() time.Time { return keys.StoppedAt.Add(time.Since(began)) })
 	jobs := make(chan prober.Job, 100)
-	options := region.Options{Link: link, Dir: proberFolder(t), Clock: clock, Prober: recorder{jobs}, Log: quiet}
+	p := must(prober.New(prober.Options{Network: deadNetwork(), Log: quiet}))
+	options := region.Options{Link: link, Dir: proberFolder(t), Clock: clock, Prober: recorder{p, jobs}, Log: quiet}
 	var running sync.WaitGroup
 	running.Go(func() {
 		if err := region.Run(t.Context(), options); err != nil {
@@ -144,14 +146,19 @@ func TestTheSavedAssignmentIsProbedWithNoAggregator(t *testing.T) {
 	}
 }
 
-// With no nameserver answering, only the memory can say which doors there are.
-func TestTheProberRemembersItsDoors(t *testing.T) {
-	t.Parallel()
+// deadNetwork refuses every connection without making one.
+func deadNetwork() prober.Network {
 	network := prober.SystemNetwork()
 	network.Resolvers = []netip.AddrPort{netip.MustParseAddrPort("192.0.2.1:53")}
 	network.LookupLocal = func(context.Context, string) ([]netip.Addr, error) { return nil, syscall.ECONNREFUSED }
 	network.Dial = func(context.Context, string, netip.AddrPort) (net.Conn, error) { return nil, syscall.ECONNREFUSED }
-	p := must(prober.New(prober.Options{Network: network, MemoryFile: filepath.Join(proberFolder(t), "memory"), Log: quiet}))
+	return network
+}
+
+// With no nameserver answering, only the memory can say which doors there are.
+func TestTheProberRemembersItsDoors(t *testing.T) {
+	t.Parallel()
+	p := must(prober.New(prober.Options{Network: deadNetwork(), MemoryFile: filepath.Join(proberFolder(t), "memory"), Log: quiet}))
 	defer p.Close()
 
 	assignment := savedAssignment()

@@ -39,6 +39,8 @@ var errEmptyList = errors.New("it names none")
 // Registries looks up domains over RDAP. It is safe for concurrent use.
 type Registries struct {
 	Client *http.Client
+	// Referrals asks registrars. A domain's owner chooses which, so it must be guarded.
+	Referrals *http.Client
 	// Bootstrap is the URL of the list of registries.
 	Bootstrap string
 	Now       func() time.Time
@@ -52,20 +54,51 @@ type Registries struct {
 	resting sync.Map
 }
 
-// Lookup asks the registry of a registrable domain. What the reply leaves out is zero.
-func (r *Registries) Lookup(ctx context.Context, domain string) (fleet.Registration, error) {
+// Record is what RDAP says of a domain. What the replies leave out is zero.
+type Record struct {
+	Registrar string
+	// Created and Expires are the registry's dates.
+	Created, Expires fleet.Instant
+	// RegistrarExpires is the end of what the owner has paid the registrar for.
+	RegistrarExpires fleet.Instant
+	// Referred means that the registry links to the registrar's own record.
+	Referred bool
+	// Status is the registry's most telling one. HasStatus means that it gave any, even "active".
+	Status    fleet.DomainStatus
+	HasStatus bool
+}
+
+// Lookup asks the registry of a registrable domain, and then its registrar. Only the registry can fail it.
+func (r *Registries) Lookup(ctx context.Context, domain string) (Record, error) {
 	if r.Bootstrap == DefaultBootstrap && reserved(domain) {
-		return fleet.Registration{}, ErrUnlisted
+		return Record{}, ErrUnlisted
 	}
 	base, err := r.service(ctx, domain)
 	if err != nil {
-		return fleet.Registration{}, err
+		return Record{}, err
 	}
 	var reply domainReply
-	if err := r.get(ctx, base, "/domain/"+url.PathEscape(domain), &reply); err != nil {
-		return fleet.Registration{}, err
+	if err := r.get(ctx, r.Client, base, "/domain/"+url.PathEscape(domain), &reply); err != nil {
+		return Record{}, err
 	}
-	return fleet.Registration{Domain: domain, Registrar: reply.registrar(), Expires: reply.expires()}, nil
+	record := Record{
+		Registrar: reply.registrar(), Status: reply.status(), HasStatus: len(reply.Status) > 0,
+		Created: reply.date("registration"), Expires: reply.date("expiration"), RegistrarExpires: reply.date(registrarExpiration),
+	}
+	if link := reply.referral(base, domain); link != nil {
+		record.Referred = true
+		record.RegistrarExpires = cmp.Or(r.askRegistrar(ctx, link), record.RegistrarExpires)
+	}
+	return record, nil
+}
+
+// askRegistrar returns the registrar's own date, or zero. Many still give it as plain "expiration".
+func (r *Registries) askRegistrar(ctx context.Context, link *url.URL) fleet.Instant {
+	var reply domainReply
+	if err := r.get(ctx, r.Referrals, link.Scheme+"://"+link.Host, link.RequestURI(), &reply); err != nil {
+		return 0
+	}
+	return cmp.Or(reply.date(registrarExpiration), reply.date("expiration"))
 }
 
 // reserved reports whether a domain cannot be anybody's on the Internet (RFC 6761).
@@ -81,7 +114,7 @@ func (r *Registries) service(ctx context.Context, domain string) (string, error)
 	defer r.listing.Unlock()
 	if r.Now().Sub(r.listed) > fleet.Day {
 		var list bootstrap
-		err := r.get(ctx, r.Bootstrap, "", &list)
+		err := r.get(ctx, r.Client, r.Bootstrap, "", &list)
 		if services := list.bySuffix(); err == nil && len(services) > 0 {
 			r.services, r.listed = services, r.Now()
 		} else if r.services == nil {
@@ -96,7 +129,7 @@ func (r *Registries) service(ctx context.Context, domain string) (string, error)
 	return "", ErrUnlisted
 }
 
-func (r *Registries) get(ctx context.Context, base, path string, into any) error {
+func (r *Registries) get(ctx context.Context, client *http.Client, base, path string, into any) error {
 	if until, ok := r.resting.Load(base); ok && r.Now().Before(until.(time.Time)) {
 		return fmt.Errorf("%s is left alone until %s", base, fleet.Clock(until.(time.Time)))
 	}
@@ -107,7 +140,7 @@ func (r *Registries) get(ctx context.Context, base, path string, into any) error
 		return err
 	}
 	request.Header = http.Header{"Accept": {"application/rdap+json, application/json"}, "User-Agent": {"Ajar"}}
-	response, err := r.Client.Do(request)
+	response, err := client.Do(request)
 	if err != nil {
 		r.resting.Store(base, r.Now().Add(shortRest))
 		return err
@@ -115,7 +148,11 @@ func (r *Registries) get(ctx context.Context, base, path string, into any) error
 	defer response.Body.Close()
 	switch response.StatusCode {
 	case http.StatusOK:
-		return json.NewDecoder(io.LimitReader(response.Body, maxReply)).Decode(into)
+		err := json.NewDecoder(io.LimitReader(response.Body, maxReply)).Decode(into)
+		if _, oddMember := errors.AsType[*json.UnmarshalTypeError](err); oddMember {
+			return nil // the other members have been read
+		}
+		return err
 	case http.StatusNotFound:
 		return ErrUnlisted
 	case http.StatusTooManyRequests:

@@ -2,6 +2,7 @@ package certwatch
 
 import (
 	"encoding/json"
+	"net/url"
 	"slices"
 	"strings"
 	"time"
@@ -32,6 +33,12 @@ func (b bootstrap) bySuffix() map[string]string {
 
 // domainReply is the little of RFC 9083 §5.3 that matters.
 type domainReply struct {
+	Status []string `json:"status"`
+	Links  []struct {
+		Rel  string `json:"rel"`
+		Type string `json:"type"`
+		Href string `json:"href"`
+	} `json:"links"`
 	Events []struct {
 		Action string `json:"eventAction"`
 		Date   string `json:"eventDate"`
@@ -42,14 +49,55 @@ type domainReply struct {
 	} `json:"entities"`
 }
 
-// expires passes over dates before 1970, which stand for none.
-func (d domainReply) expires() (latest fleet.Instant) {
+const registrarExpiration = "registrar expiration"
+
+// dateLayouts begin with the standard's. Registrars also leave out the zone, or the time.
+var dateLayouts = []string{time.RFC3339, "2006-01-02T15:04:05Z0700", "2006-01-02T15:04:05", time.DateTime, time.DateOnly}
+
+// date is that of the latest such event. It passes over dates before 1970, which stand for none.
+func (d domainReply) date(action string) (latest fleet.Instant) {
 	for _, event := range d.Events {
-		if date, err := time.Parse(time.RFC3339, event.Date); err == nil && event.Action == "expiration" {
-			latest = max(latest, fleet.At(date))
+		for _, layout := range dateLayouts {
+			if date, err := time.Parse(layout, event.Date); err == nil && strings.EqualFold(event.Action, action) {
+				latest = max(latest, fleet.At(date))
+			}
 		}
 	}
 	return latest
+}
+
+// statuses are the most telling first. A domain that can be restored is also "pending delete" (RFC 3915).
+var statuses = []fleet.DomainStatus{
+	fleet.PendingRestore, fleet.Redemption, fleet.PendingDelete, fleet.ServerHold, fleet.ClientHold, fleet.AutoRenewed,
+}
+
+// unspaced lets EPP's spelling, such as clientHold, stand for RDAP's.
+var unspaced = strings.NewReplacer(" ", "", "_", "", "-", "")
+
+func (d domainReply) status() fleet.DomainStatus {
+	for _, status := range statuses {
+		for _, given := range d.Status {
+			if strings.EqualFold(unspaced.Replace(given), unspaced.Replace(string(status))) {
+				return status
+			}
+		}
+	}
+	return ""
+}
+
+// referral is the link to the same domain at another RDAP service than the registry's, or nil.
+func (d domainReply) referral(registry, domain string) *url.URL {
+	for _, link := range d.Links {
+		to, err := url.Parse(link.Href)
+		switch {
+		case err != nil || link.Rel != "related" || to.Scheme != "https" && to.Scheme != "http":
+		case link.Type != "" && !strings.Contains(link.Type, "json"):
+		case strings.EqualFold(link.Href, registry+"/domain/"+domain):
+		case strings.HasSuffix(strings.ToLower(to.Path), "/"+domain):
+			return to
+		}
+	}
+	return nil
 }
 
 // maxRegistrar is in bytes.

@@ -47,7 +47,11 @@ func newRegistry(t *testing.T, body string) *registry {
 func TestTheRegistryOfTheTLDIsAsked(t *testing.T) {
 	r := newRegistry(t, registered)
 	got, err := r.Lookup(t.Context(), "example.com.br")
-	want := fleet.Registration{Domain: "example.com.br", Registrar: "Names Ltd", Expires: fleet.At(time.Date(2028, 3, 4, 5, 6, 7, 0, time.UTC))}
+	want := certwatch.Record{
+		Registrar: "Names Ltd",
+		Created:   fleet.At(time.Date(2001, 1, 1, 0, 0, 0, 0, time.UTC)),
+		Expires:   fleet.At(time.Date(2028, 3, 4, 5, 6, 7, 0, time.UTC)),
+	}
 	if got != want || err != nil {
 		t.Errorf("got %+v, %v", got, err)
 	}
@@ -74,6 +78,14 @@ func TestAnOddReplyGivesNoDate(t *testing.T) {
 		if got, err := newRegistry(t, body).Lookup(t.Context(), "shop.test"); got.Expires != 0 || (err != nil) != fails {
 			t.Errorf("%.40q: got %+v, %v", body, got, err)
 		}
+	}
+}
+
+func TestAnOddMemberDoesNotHideTheDate(t *testing.T) {
+	const body = `{"status": "active", "links": {}, "events": [{"eventAction": "expiration", "eventDate": "2028-03-04"}]}`
+	got, err := newRegistry(t, body).Lookup(t.Context(), "shop.test")
+	if err != nil || got.Expires != fleet.At(time.Date(2028, 3, 4, 0, 0, 0, 0, time.UTC)) {
+		t.Errorf("got %+v, %v", got, err)
 	}
 }
 

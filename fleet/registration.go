@@ -10,18 +10,45 @@ import (
 // DomainWarning is how long before a domain's registration ends that Ajar warns.
 const DomainWarning = 30 * Day
 
-// Registration is what a registry last said of a domain.
+// Registration is what a domain's registry and registrar last said of it.
 type Registration struct {
 	// Domain is a registrable domain, such as example.com.br.
 	Domain    string `json:"domain"`
 	Registrar string `json:"registrar,omitempty"`
-	// Expires is zero when the registry does not say.
-	Expires Instant `json:"expires,omitempty"`
+	// Expires is the end of the time that is known to be paid for, or zero when nobody says.
+	Expires Instant      `json:"expires,omitempty"`
+	Status  DomainStatus `json:"status,omitempty"`
 }
 
-// Expiring reports whether the registration ends, or has ended, within DomainWarning.
+// DomainStatus is what is amiss with a registration, in RDAP's words (RFC 8056), or empty.
+type DomainStatus string
+
+// The statuses that put a domain at risk.
+const (
+	// AutoRenewed is a renewal by the registry that the registrar has not confirmed.
+	AutoRenewed    DomainStatus = "auto renew period"
+	ClientHold     DomainStatus = "client hold"
+	ServerHold     DomainStatus = "server hold"
+	Redemption     DomainStatus = "redemption period"
+	PendingRestore DomainStatus = "pending restore"
+	PendingDelete  DomainStatus = "pending delete"
+)
+
+var domainTroubles = map[DomainStatus]string{
+	AutoRenewed:    "has run out, and may not have been paid for",
+	ClientHold:     "is suspended by its registrar",
+	ServerHold:     "is suspended by its registry",
+	Redemption:     "has been deleted, and can still be restored",
+	PendingRestore: "has been deleted, and is being restored",
+	PendingDelete:  "is about to be deleted for good",
+}
+
+// Trouble completes the sentence "The registration ...".
+func (s DomainStatus) Trouble() string { return domainTroubles[s] }
+
+// Expiring reports whether the registration is in trouble, or ends within DomainWarning.
 func (r Registration) Expiring(now Instant) bool {
-	return r.Expires != 0 && r.Expires <= now.Add(DomainWarning)
+	return r.Status != "" || r.Expires != 0 && r.Expires <= now.Add(DomainWarning)
 }
 
 // Domains lists, sorted, the domains that the fleet's targets need to stay registered.

@@ -19,6 +19,14 @@ var signals string
 //go:embed 005_authorship.sql
 var authorship string
 
+//go:embed 006_registrars.sql
+var registrars string
+
+//go:embed 007_backups.sql
+var backups string
+
 // Steps returns the SQL of each step, in PostgreSQL's spelling. A database's
 // version is the number of steps that it has taken.
-func Steps() []string { return []string{initial, accounts, domains, signals, authorship} }
+func Steps() []string {
+	return []string{initial, accounts, domains, signals, authorship, registrars, backups}
+}

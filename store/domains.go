@@ -9,7 +9,9 @@ import (
 // Lookup is what is known of a domain, and when to ask its registry again.
 type Lookup struct {
 	fleet.Registration
-	// Confirmed is when the registry last gave the expiry.
+	// These are the dates as given, from which Expires is worked out. Created is that of the first registration.
+	Created, RegistryExpires, RegistrarExpires fleet.Instant
+	// Confirmed is when the registry last gave a date or a status.
 	Confirmed, Due fleet.Instant
 }
 
@@ -30,8 +32,8 @@ type DomainWarning struct {
 
 func (q *queries) registrations(since Seq) (changed []fleet.Registration) {
 	var r fleet.Registration
-	q.query(`SELECT domain, registrar, expires_at FROM registrations WHERE seq > ? ORDER BY domain`, since).
-		each(func() { changed = append(changed, r) }, &r.Domain, &r.Registrar, &r.Expires)
+	q.query(`SELECT domain, registrar, expires_at, status FROM registrations WHERE seq > ? ORDER BY domain`, since).
+		each(func() { changed = append(changed, r) }, &r.Domain, &r.Registrar, &r.Expires, &r.Status)
 	return changed
 }
 
@@ -39,8 +41,9 @@ func (q *queries) registrations(since Seq) (changed []fleet.Registration) {
 func (s *Store) Domains(ctx context.Context) (lookups []Lookup, warnings []DomainWarning, err error) {
 	err = s.read(ctx, "reading the domains", func(q *queries) {
 		var l Lookup
-		q.query(`SELECT domain, registrar, expires_at, confirmed_at, due_at FROM registrations ORDER BY domain`).
-			each(func() { lookups = append(lookups, l) }, &l.Domain, &l.Registrar, &l.Expires, &l.Confirmed, &l.Due)
+		q.query(`SELECT domain, registrar, expires_at, status, created_at, registry_expires_at, registrar_expires_at, confirmed_at, due_at
+			FROM registrations ORDER BY domain`).each(func() { lookups = append(lookups, l) },
+			&l.Domain, &l.Registrar, &l.Expires, &l.Status, &l.Created, &l.RegistryExpires, &l.RegistrarExpires, &l.Confirmed, &l.Due)
 		var w DomainWarning
 		var fleets string
 		q.query(`SELECT org_id, domain, since, reminded, fleets FROM domain_warnings ORDER BY org_id, domain`).each(func() {
@@ -96,10 +99,14 @@ func (s *Store) SaveDomains(ctx context.Context, fence Fence, c DomainChanges) e
 
 // saveLookup troubles the mirrors only when the registration is news.
 func (q *queries) saveLookup(l Lookup) {
-	q.run(`INSERT INTO registrations (domain, registrar, expires_at, confirmed_at, due_at, seq) VALUES (?, '', 0, ?, ?, 0)
-		ON CONFLICT (domain) DO UPDATE SET confirmed_at = excluded.confirmed_at, due_at = excluded.due_at`, l.Domain, l.Confirmed, l.Due)
-	if q.run(`UPDATE registrations SET registrar = ?, expires_at = ? WHERE domain = ? AND (registrar <> ? OR expires_at <> ?)`,
-		text(l.Registrar), l.Expires, l.Domain, text(l.Registrar), l.Expires) > 0 {
+	q.run(`INSERT INTO registrations (domain, registrar, expires_at, confirmed_at, due_at, seq) VALUES (?, '', 0, 0, 0, 0)
+		ON CONFLICT (domain) DO NOTHING`, l.Domain)
+	q.run(`UPDATE registrations SET created_at = ?, registry_expires_at = ?, registrar_expires_at = ?, confirmed_at = ?, due_at = ?
+		WHERE domain = ?`, l.Created, l.RegistryExpires, l.RegistrarExpires, l.Confirmed, l.Due, l.Domain)
+	news := q.run(`UPDATE registrations SET registrar = ?, expires_at = ?, status = ?
+		WHERE domain = ? AND (registrar <> ? OR expires_at <> ? OR status <> ?)`,
+		text(l.Registrar), l.Expires, string(l.Status), l.Domain, text(l.Registrar), l.Expires, string(l.Status))
+	if news > 0 {
 		q.run(`UPDATE registrations SET seq = ? WHERE domain = ?`, q.nextSeq(), l.Domain)
 	}
 }

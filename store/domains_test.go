@@ -33,6 +33,8 @@ func testDomains(t *testing.T, open open) {
 	check(t, s.SaveDomains(ctx, fence, DomainChanges{Lookups: []Lookup{known}}))
 	equal(t, "the sequence number with no news", must(s.Head(ctx)).Seq, seq)
 	known.Expires++
+	known.Status = fleet.ClientHold
+	known.RegistrarExpires = known.Expires
 	check(t, s.SaveDomains(ctx, fence, DomainChanges{Lookups: []Lookup{known}, Unused: []string{"new.test"}, Cleared: []OrgDomain{warning.OrgDomain}}))
 	stands("after a renewal", DomainChanges{Lookups: []Lookup{known}, Alerts: pass.Alerts})
 	check(t, s.peek(ctx, "reading", func(q *queries) {

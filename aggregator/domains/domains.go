@@ -9,6 +9,7 @@ import (
 	"log/slog"
 	"maps"
 	"net/http"
+	"net/netip"
 	"slices"
 	"strings"
 	"sync"
@@ -18,6 +19,7 @@ import (
 
 	"ajar/certwatch"
 	"ajar/fleet"
+	"ajar/internal/guard"
 	"ajar/store"
 )
 
@@ -42,6 +44,8 @@ type Options struct {
 	Bootstrap string
 	// Client defaults to http.DefaultClient. Tenants choose none of the addresses that it connects to.
 	Client *http.Client
+	// AllowNet are the private ranges at which a registrar may be asked.
+	AllowNet []netip.Prefix
 	Now    func() time.Time
 	Log    *slog.Logger
 }
@@ -56,7 +60,10 @@ type Job struct {
 
 // New returns a job that has yet to run.
 func New(o Options) *Job {
-	return &Job{options: o, registries: &certwatch.Registries{Client: cmp.Or(o.Client, http.DefaultClient), Bootstrap: o.Bootstrap, Now: o.Now}}
+	guarded := &http.Transport{DialContext: guard.Guard{Allow: o.AllowNet}.DialContext, DisableKeepAlives: true}
+	return &Job{options: o, registries: &certwatch.Registries{
+		Client: cmp.Or(o.Client, http.DefaultClient), Referrals: &http.Client{Transport: guarded}, Bootstrap: o.Bootstrap, Now: o.Now,
+	}}
 }
 
 // Run keeps the schedule until ctx ends.
@@ -132,14 +139,11 @@ func (j *Job) lookUpAll(ctx context.Context, lookups []store.Lookup, now fleet.I
 	return lookups
 }
 
-// lookUp adds to what is known, and takes nothing away.
 func (j *Job) lookUp(ctx context.Context, l *store.Lookup, now fleet.Instant) {
 	found, err := j.registries.Lookup(ctx, l.Domain)
 	if l.Due = now.Add(daily); err != nil && !errors.Is(err, certwatch.ErrUnlisted) {
 		l.Due = now.Add(retryAfter)
 		j.options.Log.Info("a domain's registry cannot be asked; trying again later", "domain", l.Domain, "error", err)
 	}
-	if l.Registrar = cmp.Or(found.Registrar, l.Registrar); found.Expires != 0 {
-		l.Expires, l.Confirmed = found.Expires, now
-	}
+	*l = learn(*l, found, now)
 }

@@ -6,6 +6,7 @@ import (
 	"log/slog"
 	"net/http"
 	"net/http/httptest"
+	"net/netip"
 	"path"
 	"path/filepath"
 	"slices"
@@ -34,6 +35,8 @@ type rig struct {
 	// mu guards what the registry shares with the test.
 	mu      sync.Mutex
 	expires map[string]time.Time
+	// replies are whole ones by path, with HOST for the server's address. They come before expires.
+	replies map[string]string
 	away    bool
 	asked   []string
 }
@@ -46,7 +49,7 @@ func newRig(t *testing.T) *rig {
 	server := httptest.NewServer(r)
 	t.Cleanup(server.Close)
 	r.options = Options{Store: r.store, Fence: func() store.Fence { return r.fence }, Bootstrap: server.URL + "/dns.json",
-		Now: func() time.Time { return r.now }, Log: slog.New(slog.DiscardHandler)}
+		AllowNet: []netip.Prefix{netip.MustParsePrefix("127.0.0.1/32")}, Now: func() time.Time { return r.now }, Log: slog.New(slog.DiscardHandler)}
 	r.failOver()
 	return r
 }
@@ -63,7 +66,9 @@ func (r *rig) ServeHTTP(w http.ResponseWriter, request *http.Request) {
 	if r.away {
 		panic(http.ErrAbortHandler)
 	}
-	if date, known := r.expires[domain]; known {
+	if reply, given := r.replies[request.URL.Path]; given {
+		fmt.Fprint(w, strings.ReplaceAll(reply, "HOST", request.Host))
+	} else if date, known := r.expires[domain]; known {
 		fmt.Fprintf(w, `{"events": [{"eventAction": "expiration", "eventDate": %q}]}`, date.Format(time.RFC3339))
 	} else {
 		fmt.Fprint(w, `{}`)

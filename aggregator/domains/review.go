@@ -16,13 +16,25 @@ const trustedFor = 30 * fleet.Day
 
 func left(l store.Lookup, now fleet.Instant) time.Duration { return l.Expires.Time().Sub(now.Time()) }
 
-func remindersDue(left time.Duration) (due int) {
+// worsening are the statuses in the order in which each is news, after the last reminder.
+var worsening = []fleet.DomainStatus{
+	fleet.AutoRenewed, fleet.ClientHold, fleet.ServerHold, fleet.PendingRestore, fleet.Redemption, fleet.PendingDelete,
+}
+
+func remindersDue(l store.Lookup, now fleet.Instant) (due int) {
+	if l.Status != "" {
+		return statusReminder(l.Status)
+	}
 	for _, reminder := range reminders {
-		if left <= reminder {
+		if left(l, now) <= reminder {
 			due++
 		}
 	}
 	return due
+}
+
+func statusReminder(status fleet.DomainStatus) int {
+	return len(reminders) + 1 + slices.Index(worsening, status)
 }
 
 // review compares what is known with what each organisation was last told.
@@ -39,7 +51,7 @@ func (k *knowledge) review(changes *store.DomainChanges, now fleet.Instant) {
 		if !l.Expiring(now) || now > l.Confirmed.Add(trustedFor) {
 			continue
 		}
-		due := remindersDue(left(l, now))
+		due := remindersDue(l, now)
 		w, standing := k.warnings[key]
 		if standing && due == w.Reminded {
 			continue
@@ -55,31 +67,6 @@ func (k *knowledge) review(changes *store.DomainChanges, now fleet.Instant) {
 			k.announce(changes, w, fleet.DomainExpiring, describeExpiry(l, fleets, now), now)
 		}
 	}
-}
-
-func describeExpiry(l store.Lookup, fleets []string, now fleet.Instant) fleet.EventData {
-	when := "expires in " + fleet.Count(int(left(l, now).Round(fleet.Day)/fleet.Day), "day")
-	if l.Expires <= now {
-		when = "has expired"
-	} else if left(l, now) <= fleet.Day {
-		when = "expires within a day"
-	}
-	data := fleet.EventData{Expires: l.Expires.Time(), Summary: fmt.Sprintf("The registration of %s %s.", l.Domain, when), Notes: []string{
-		fmt.Sprintf("As of %s, the registry gave %s as its end.", fleet.Clock(l.Confirmed.Time()), fleet.Clock(l.Expires.Time())),
-		"It is needed by " + fleet.List(fleets) + ".",
-	}}
-	if l.Registrar != "" {
-		data.Notes = append(data.Notes, "Renew it with its registrar ("+l.Registrar+").")
-	}
-	return data
-}
-
-func (k *knowledge) describeEnd(w store.DomainWarning, l store.Lookup, now fleet.Instant) fleet.EventData {
-	if k.users[w.OrgDomain] == nil {
-		return fleet.EventData{Until: now.Time(), Summary: "No fleet uses " + w.Domain + " any more, so its registration is no longer watched."}
-	}
-	return fleet.EventData{Until: now.Time(), Expires: l.Expires.Time(),
-		Summary: fmt.Sprintf("The registration of %s has been renewed until %s.", w.Domain, l.Expires.Time().UTC().Format(time.DateOnly))}
 }
 
 // announce raises one alert for the organisation, to the destinations that any of the warning's fleets has.

@@ -183,7 +183,9 @@ func (s *server) startWork(loaded os.FileInfo) *stage {
 	work.start((&jobs.Jobs{Store: a.Store, Fence: a.Fence, Retention: s.Retention, Backups: s.Backups, Now: time.Now, Log: s.Log}).Run)
 	work.start((&monitor.Monitor{Name: a.Name, Troubled: a.Troubled, Sender: s.senders, Marker: s.Storage.path("degraded"), Now: time.Now, Log: s.Log,
 		Destinations: func() []fleet.Destination { return a.Destinations(store.Operator) }}).Run)
-	work.start(domains.New(domains.Options{Store: a.Store, Fence: a.Fence, Bootstrap: s.RDAPBootstrap, Now: time.Now, Log: s.Log}).Run)
+	work.start(domains.New(domains.Options{
+		Store: a.Store, Fence: a.Fence, Bootstrap: s.RDAPBootstrap, AllowNet: s.AllowNet, Now: time.Now, Log: s.Log,
+	}).Run)
 	if s.HeartbeatURL != "" {
 		work.start(monitor.Heartbeat{URL: s.HeartbeatURL, Every: s.HeartbeatEvery, Client: s.senders.Operator.Client, Judged: s.judged, Log: s.Log}.Run)
 	}

@@ -64,6 +64,9 @@ func (v *visit) domains() []domain {
 		for _, r := range f.Domains {
 			d := domain{r, view.Up, view.CertificateLeft(v.org.Live, fleet.Certificate{NotAfter: r.Expires})}
 			switch {
+			case r.Status != "":
+				d.tone = view.Down
+				d.left = string(r.Status)
 			case r.Expires == 0:
 				d.tone, d.left = view.Unknown, "not published"
 			case r.Expires < v.org.Live.At:
@@ -75,8 +78,16 @@ func (v *visit) domains() []domain {
 		}
 	}
 	return slices.SortedFunc(maps.Values(found), func(a, b domain) int {
-		return cmp.Or(cmp.Compare(cmp.Or(a.Expires, math.MaxInt64), cmp.Or(b.Expires, math.MaxInt64)), cmp.Compare(a.Domain, b.Domain))
+		return cmp.Or(cmp.Compare(a.due(), b.due()), cmp.Compare(a.Domain, b.Domain))
 	})
+}
+
+// due is when a domain needs somebody.
+func (d domain) due() fleet.Instant {
+	if d.Status != "" {
+		return 0
+	}
+	return cmp.Or(d.Expires, math.MaxInt64)
 }
 
 func showCertificates(v *visit) error {

@@ -17,13 +17,16 @@ locals {
     write_files = [
       { path = "/usr/local/sbin/install-ajar", permissions = "0755", content = file("${path.module}/install-ajar") },
       { path = "/etc/systemd/system/ajar-probe.service", permissions = "0644", content = file("${path.module}/../../../packaging/ajar-probe.service") },
-      { path = "/etc/ajar/probe.env", permissions = "0600", content = "${local.settings}\n" },
+      { path = "/etc/ajar/probe.env", permissions = "0600", content = "${local.settings}\nAJAR_RESOLVER=127.0.0.1\n" },
+      { path = "/usr/local/sbin/install-resolver", permissions = "0755", content = file("${path.module}/install-resolver") },
+      { path = "/etc/unbound/unbound.conf.d/ajar.conf", permissions = "0644", content = file("${path.module}/unbound.conf") },
     ]
     runcmd = [
       [
         "/usr/local/sbin/install-ajar", "/usr/bin", "${trimsuffix(var.release.url, "/")}/ajar_${var.release.version}",
         var.release.sha256.amd64, var.release.sha256.arm64,
       ],
+      ["/usr/local/sbin/install-resolver"],
       ["systemctl", "enable", "--now", "ajar-probe.service"],
     ]
   }

@@ -36,12 +36,18 @@ type Answer struct {
 	Problem string
 	// Absent means that DNS worked, and there are none.
 	Absent bool
+	// Bogus means that the problem is the signatures of records that the name has, or leads through.
+	Bogus bool
 	// Blindness is set when the problem may be the asker's own.
 	Blindness fleet.Blindness
 
 	records []dns.RR
+	// steps are the names that the provider answered for on the way, and onward those left to the resolver.
+	steps, onward []question
 	// missing means that the name does not exist at all.
 	missing bool
+	// refused means that the resolver failed the name for its DNSSEC.
+	refused bool
 	// subzone is set when the name is delegated further down.
 	subzone *Zone
 	// The problem counts only after a control: of the way to the provider that went unheard,
@@ -63,6 +69,13 @@ func (a Answer) Found() bool { return len(a.Addrs)+len(a.records) > 0 }
 
 func (a Answer) unasked() bool { return a.Absent && a.Problem == "" }
 
+// after returns an answer that a client comes to only by way of an earlier one.
+func (a Answer) after(earlier Answer) Answer {
+	a.steps = slices.Concat(earlier.steps, a.steps)
+	a.onward = slices.Concat(earlier.onward, a.onward)
+	return a
+}
+
 func kindOf(family fleet.Family) uint16 {
 	if family == fleet.IPv4 {
 		return dns.TypeA
@@ -72,13 +85,15 @@ func kindOf(family fleet.Family) uint16 {
 
 // read follows a name's aliases through a reply, believing only records within the zone.
 // It returns the records at the end of the chain, and the name there: none for a loop.
+// The answer's steps are the names before that one.
 func read(reply *dns.Msg, zone, name string, kind uint16) (a Answer, end string) {
 	for range maxAliases {
 		if !within(name, zone) {
-			return Answer{}, name
+			return a, name
 		}
 		records := recordsOf(reply.Answer, name)
 		if aliases := only[*dns.CNAME](records); len(aliases) > 0 && kind != dns.TypeCNAME {
+			a.steps = append(a.steps, question{name: name, kind: kind})
 			name = plain(aliases[0].Target)
 			continue
 		}

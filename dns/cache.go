@@ -9,11 +9,15 @@ import (
 	"time"
 
 	lru "github.com/hashicorp/golang-lru/v2"
+
+	"ajar/internal/rescue"
 )
 
 const (
 	// maxAge caps a delegation's TTL, which is often days, so that a change shows in minutes.
 	maxAge = 5 * time.Minute
+	// retryAge is the TTL of a value that a failure left incomplete.
+	retryAge = 5 * time.Second
 	// maxCached is several times the zones of the largest planned prober.
 	maxCached = 50_000
 )
@@ -99,18 +103,30 @@ func (c *cache[V]) entry(key string) *entry[V] {
 }
 
 func (c *cache[V]) refresh(ctx context.Context, e *entry[V], load loader[V]) {
-	value, ttl, err := load(ctx)
+	var ttl time.Duration
+	value, err := rescued(ctx, func() (value V, err error) {
+		value, ttl, err = load(ctx)
+		return value, err
+	})
 	e.mu.Lock()
 	defer e.mu.Unlock()
 	if err == nil || errors.Is(err, errGone) {
 		if !reflect.DeepEqual(value, e.value) {
-			c.changed()
+			rescue.Run(ctx, c.changed)
 		}
 		e.value, e.known, e.expires = value, err == nil, time.Now().Add(min(ttl, maxAge))
 	}
 	e.loading.err = err
 	close(e.loading.done)
 	e.loading = nil
+}
+
+// last returns the key's value however old it is, and loads none.
+func (c *cache[V]) last(key string) V {
+	e := c.entry(key)
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	return e.value
 }
 
 func (c *cache[V]) expire(key string) {

@@ -28,6 +28,8 @@ type Config struct {
 	HostsFile string
 	// LookupLocal, if set, finds names that are not in the DNS as written.
 	LookupLocal func(ctx context.Context, name string) ([]netip.Addr, error)
+	// Now is the clock for the dates of signatures. It defaults to time.Now.
+	Now func() time.Time
 	// Memory is what an earlier Client knew.
 	Memory Memory
 	// Changed is called when the Client's memory changes.
@@ -44,14 +46,15 @@ type Memory struct {
 	Nameservers map[string][]netip.AddrPort `json:"nameservers,omitempty"`
 }
 
-// Client holds what outlasts a round: delegations and the health of nameservers, never answers.
+// Client holds what outlasts a round: delegations, where aliases lead and the health of nameservers, never answers.
 type Client struct {
 	config    Config
-	hosts     func() map[string][]netip.Addr
-	resolvers func() []netip.AddrPort
+	hosts     func() (map[string][]netip.Addr, error)
+	resolvers func() ([]netip.AddrPort, error)
 
 	suffixes, domains *cache[Zone]
 	nameservers       *cache[[]netip.AddrPort]
+	hops              *cache[hop]
 	// ailing holds the nameservers that are in doubt, or known to have failed.
 	ailing *lru.Cache[posting, failure]
 	// preferIPv6 is set while IPv6 is the family that last brought a nameserver's answer.
@@ -64,13 +67,17 @@ func NewClient(config Config) *Client {
 	if config.Tenant != nil {
 		size = config.Tenant.Cached
 	}
+	if config.Now == nil {
+		config.Now = time.Now
+	}
 	c := &Client{
 		config:      config,
 		hosts:       watchHosts(config.HostsFile),
-		resolvers:   func() []netip.AddrPort { return config.Resolvers },
+		resolvers:   func() ([]netip.AddrPort, error) { return config.Resolvers, nil },
 		suffixes:    newCache(size, config.Memory.Suffixes, config.Changed),
 		domains:     newCache(size, config.Memory.Domains, config.Changed),
 		nameservers: newCache(size, config.Memory.Nameservers, config.Changed),
+		hops:        newCache[hop](size, nil, func() {}),
 		ailing:      newLRU[posting, failure](size),
 	}
 	if len(config.Resolvers) == 0 {
@@ -108,10 +115,17 @@ type Session struct {
 	providers   memo.Map[string, []*provider]
 	parts       memo.Map[part, *provider]
 	answers     memo.Map[question, Answer]
-	objections  memo.Map[question, Answer]
+	hops        memo.Map[string, hop]
 	controls    memo.Map[path, bool]
 	recursion   memo.Map[string, bool]
 	reaches     memo.Map[string, reach]
+
+	validations, objections memo.Map[question, Answer]
+	checks                  memo.Map[signedQuestion, finding]
+	keys                    memo.Map[question, keySet]
+	refusals                memo.Map[string, bool]
+	// redelegations come from the registry in this round, and not from the cache.
+	redelegations memo.Map[string, delegation]
 
 	// mu guards heard and audits.
 	mu sync.Mutex

@@ -9,6 +9,7 @@ import (
 	"github.com/miekg/dns"
 
 	"ajar/fleet"
+	"ajar/internal/rescue"
 )
 
 // path is the way to a zone's nameservers over one family.
@@ -22,7 +23,7 @@ func (s *Session) controlPatience() time.Duration { return s.round.Patience * 2 
 
 // whenSlow starts controls unless it is stopped in time, so that a failure need not wait for them.
 func (s *Session) whenSlow(controls func()) (stop func() bool) {
-	return time.AfterFunc(s.round.Patience-s.controlPatience(), controls).Stop
+	return time.AfterFunc(s.round.Patience-s.controlPatience(), func() { rescue.Run(s.ctx, controls) }).Stop
 }
 
 // lastCall reports whether a question that met silence is to be asked once more, and for how long.
@@ -81,7 +82,11 @@ func (s *Session) blindTo(zone string, servers []Server) fleet.Blindness {
 func (s *Session) anyControl(name string, families []fleet.Family) bool {
 	passed := make(chan bool, len(families))
 	for _, family := range families {
-		go func() { passed <- s.Control(name, family) }()
+		go func() {
+			var ok bool
+			rescue.Run(s.ctx, func() { ok = s.Control(name, family) })
+			passed <- ok
+		}()
 	}
 	for range families {
 		if <-passed {
@@ -102,7 +107,11 @@ func (s *Session) resolverWorks(name string) bool {
 		}
 		// With a denial that may be old, it takes a direct answer to show that the network is there.
 		reached := s.resolverReaches(tld)
-		return (reached == afresh || reached == fromCache && s.anyControl(tld, bothFamilies)) && (knows(tld) || knows(""))
+		if reached == notAtAll || reached == fromCache && !s.anyControl(tld, bothFamilies) {
+			return false
+		}
+		// The root comes first, since systemd-resolved may never answer for a name of one label.
+		return knows("") || knows(tld)
 	})
 }
 
@@ -110,6 +119,7 @@ func (s *Session) resolverWorks(name string) bool {
 func (s *Session) settle(r Route) Route {
 	for _, a := range []*Answer{&r.IPv4, &r.IPv6} {
 		switch {
+		case a.Blindness != "":
 		case a.unheard != nil:
 			a.Blindness = s.blindTo(a.unheard.zone, a.unheard.located())
 		case a.doubted != "" && !s.resolverWorks(a.doubted):

@@ -25,6 +25,8 @@ const (
 type Zone struct {
 	Name    string   `json:"name"`
 	Servers []Server `json:"servers,omitempty"`
+	// Anchors are set if the zone's signatures can be checked.
+	Anchors []Anchor `json:"anchors,omitempty"`
 }
 
 // Server is a nameserver, with its addresses where they are known.
@@ -33,6 +35,8 @@ type Server struct {
 	Addrs []netip.AddrPort `json:"addrs,omitempty"`
 	// unsought is the asker's own trouble that kept it from finding the addresses, if any.
 	unsought failure
+	// partial means that the question for one family's addresses failed.
+	partial bool
 }
 
 type delegation struct {
@@ -77,12 +81,16 @@ func notDelegated(name string) string {
 func (s *Session) askRegistry(ctx context.Context, domain string) (Zone, time.Duration, error) {
 	parent, err := s.suffix(ctx, lastLabel(domain))
 	for depth := 0; err == nil && depth < maxDepth; depth++ {
-		o := s.client.askAny(ctx, s.round.Patience, s.client.targets(parent.Servers), query{name: domain, kind: dns.TypeNS},
+		q := query{name: domain, kind: dns.TypeNS, signed: true}
+		o := s.client.askAny(ctx, s.round.Patience, s.client.targets(parent.Servers), q,
 			func(reply *dns.Msg) bool { return fromRegistry(reply, parent.Name, domain) })
 		if err = o.err(); err != nil {
 			break
 		}
 		child, ttl := delegated(o.value, parent.Name, domain)
+		if child != nil && (depth == 0 || len(parent.Anchors) > 0) {
+			child.Anchors = anchorsIn(o.value.Ns, child.Name, s.client.config.Now())
+		}
 		switch {
 		case child != nil && child.Name == domain:
 			return *child, ttl, nil

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"net"
 	"net/netip"
+	"os"
 	"strings"
 	"sync"
 
@@ -21,69 +22,11 @@ const (
 	ednsSize = 1232
 )
 
-// failure is why a server gave no usable reply. Of a server's failures the greatest is
-// reported, so the report does not depend on which came first.
-type failure uint8
-
-const (
-	// suspected is no failure yet: another server answered sooner.
-	suspected failure = iota
-	addressless
-	unreachable
-	silent
-	rejected
-	truncated
-	garbled
-	lame
-	serverFailure
-	// These are the asker's own trouble. They come last, since the server might have answered.
-	forbidden
-	overLimit
-	exhausted
-)
-
-func (f failure) Error() string {
-	return [...]string{
-		suspected:     "was slow to answer",
-		addressless:   "has no address",
-		unreachable:   "is unreachable",
-		silent:        "did not answer",
-		rejected:      "refused the connection",
-		truncated:     "cut its answer short and gave none over TCP",
-		garbled:       "sent a malformed answer",
-		lame:          "does not serve the zone",
-		serverFailure: "answered SERVFAIL",
-		forbidden:     "may not be asked",
-		overLimit:     "could not be asked within the limits",
-		exhausted:     "could not be asked, for lack of sockets",
-	}[f]
-}
-
-func failureOf(err error) failure {
-	if f, ok := errors.AsType[failure](err); ok {
-		return f
-	}
-	switch kind := neterr.Of(err); {
-	case errors.Is(err, guard.ErrRefused):
-		return forbidden
-	case errors.Is(err, guard.ErrOverLimit):
-		return overLimit
-	case kind == neterr.Timeout:
-		return silent
-	case kind == neterr.Refused, kind == neterr.HungUp:
-		return rejected
-	case kind == neterr.Exhausted:
-		return exhausted
-	default:
-		return unreachable
-	}
-}
-
 // query is one question as it is sent.
 type query struct {
 	name string
 	kind uint16
-	// recurse is for resolvers, and unchecked tells them not to validate (the CD bit).
+	// recurse is for resolvers, and unchecked tells them not to validate (the CD bit; see uncheckedBelow).
 	recurse, unchecked bool
 	// signed asks for DNSSEC records too (the DO bit).
 	signed bool
@@ -110,7 +53,8 @@ func (c *Client) exchange(ctx context.Context, to netip.AddrPort, q query) (*dns
 		reply, err = send(ctx, dial, "udp", to, message)
 	}
 	if err == nil && reply.Truncated {
-		if reply, err = send(ctx, dial, "tcp", to, message); err != nil {
+		reply, err = send(ctx, dial, "tcp", to, message)
+		if err != nil && failureOf(err) != barred {
 			err = max(truncated, failureOf(err))
 		}
 	}
@@ -128,7 +72,7 @@ func (c *Client) exchange(ctx context.Context, to netip.AddrPort, q query) (*dns
 func send(ctx context.Context, dial guard.Dialer, network string, to netip.AddrPort, message *dns.Msg) (*dns.Msg, error) {
 	conn, err := dial(ctx, network, to)
 	if err != nil {
-		return nil, err
+		return nil, dialFailure(err, to)
 	}
 	defer conn.Close()
 	defer context.AfterFunc(ctx, func() { _ = conn.Close() })()
@@ -141,6 +85,18 @@ func send(ctx context.Context, dial guard.Dialer, network string, to netip.AddrP
 		return nil, silent
 	}
 	return reply, err
+}
+
+// dialFailure reads the errors that are the machine's own only when they come of dialling.
+func dialFailure(err error, to netip.AddrPort) error {
+	switch {
+	case errors.Is(err, os.ErrPermission):
+		return barred
+	// Over IPv6 the same error means that the machine has no such address.
+	case neterr.Of(err) == neterr.NoSource && to.Addr().Is4():
+		return exhausted
+	}
+	return err
 }
 
 func overTCP(conn net.Conn, message *dns.Msg) (*dns.Msg, error) {

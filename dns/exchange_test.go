@@ -10,6 +10,8 @@ import (
 	"time"
 
 	"github.com/miekg/dns"
+
+	"ajar/fleet"
 )
 
 func records(t testing.TB, texts ...string) []dns.RR {
@@ -130,20 +132,6 @@ func TestARouterThatDeniesEveryNameProvesNothing(t *testing.T) {
 	}
 }
 
-func TestBrokenDNSSECIsSeenThroughSystemdResolved(t *testing.T) {
-	c := clientOf(t, func(w dns.ResponseWriter, q *dns.Msg) {
-		m := new(dns.Msg).SetRcode(q, dns.RcodeServerFailure)
-		if m.RecursionAvailable = true; q.CheckingDisabled && q.IsEdns0().Do() {
-			m.Rcode, m.Answer = dns.RcodeSuccess, records(t, "www.shop.test A 192.0.2.1")
-		}
-		_ = w.WriteMsg(m)
-	})
-	got := c.Begin(t.Context(), Round{Patience: 5 * time.Second}).objection(question{name: "www.shop.test", kind: dns.TypeA})
-	if got.Problem != failsValidation("www.shop.test") {
-		t.Errorf("got %+v", got)
-	}
-}
-
 func TestALapseIsSeenBeforeTheCachedDelegationExpires(t *testing.T) {
 	c := clientOf(t, func(w dns.ResponseWriter, q *dns.Msg) {
 		m := new(dns.Msg).SetRcode(q, dns.RcodeNameError)
@@ -154,12 +142,12 @@ func TestALapseIsSeenBeforeTheCachedDelegationExpires(t *testing.T) {
 		_ = w.WriteMsg(m)
 	})
 	for name, into := range map[string]*cache[Zone]{"test": c.suffixes, "shop.test": c.domains} {
-		zone := Zone{Name: name, Servers: []Server{{Name: "ns." + name, Addrs: c.resolvers()}}}
+		zone := Zone{Name: name, Servers: []Server{{Name: "ns." + name, Addrs: c.config.Resolvers}}}
 		into.entries.Add(name, &entry[Zone]{value: zone, known: true, expires: time.Now().Add(time.Hour)})
 	}
 	s := c.Begin(t.Context(), Round{Patience: 5 * time.Second})
 	route := s.Resolve(Query{Name: "www.shop.test"}).Routes[0]
-	if got := s.Objection(route); !route.Found() || got.Problem != notDelegated("shop.test") {
+	if got := s.Objection(route, fleet.IPv4); !route.Found() || got.Problem != notDelegated("shop.test") {
 		t.Errorf("got the objection %q to %+v", got.Problem, route)
 	}
 }

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"ajar/fleet"
+	"ajar/internal/rescue"
 )
 
 // posting is a nameserver in its work for one zone. It may be lame for that zone alone.
@@ -65,16 +66,16 @@ func (s *Session) startAudit(p *provider, server Server, q query) {
 	s.mu.Lock()
 	s.audits = append(s.audits, a)
 	s.mu.Unlock()
-	go func() {
+	rescue.Go(s.ctx, func() {
 		defer close(a.done)
-		switch failed := s.examine(p, server, q); failed {
-		case forbidden, overLimit, exhausted:
-		case suspected:
+		switch failed := s.examine(p, server, q); {
+		case failed.ownTrouble() != "":
+		case failed == suspected, failed == barred:
 			s.client.ailing.Remove(a.posting)
 		default:
 			s.client.ailing.Add(a.posting, failed)
 		}
-	}()
+	})
 }
 
 // examine asks one server alone. It returns suspected if there is nothing to hold against it.
@@ -82,14 +83,15 @@ func (s *Session) examine(p *provider, server Server, q query) failure {
 	ctx := context.WithoutCancel(s.ctx)
 	if len(server.Addrs) == 0 {
 		var err error
-		if server.Addrs, err = s.findServer(ctx, server.Name); failureOf(err).ownTrouble() != "" {
+		server, err = s.findServer(ctx, server.Name)
+		if failureOf(err).ownTrouble() != "" {
 			return failureOf(err)
 		}
 	}
 	if s.blindTo(p.zone, []Server{server}) != "" {
 		return suspected
 	}
-	if err := s.client.askAny(ctx, s.round.Patience, s.client.targets([]Server{server}), q, p.serves(q.name)).err(); err != nil {
+	if err := s.client.askAny(ctx, s.round.Patience, s.client.targets([]Server{server}), q, serving(p.zone, q.name)).err(); err != nil {
 		return failureOf(err)
 	}
 	return suspected

@@ -3,6 +3,7 @@ package dns
 import (
 	"context"
 	"errors"
+	"io/fs"
 	"net"
 	"net/netip"
 	"os"
@@ -10,29 +11,49 @@ import (
 	"strings"
 	"sync"
 	"time"
+
+	"ajar/fleet"
 )
 
 // settingsAge is how long the machine's hosts file and resolvers are taken to stay the same.
 const settingsAge = 5 * time.Second
 
-// refreshing returns a function that gives what read gave at most settingsAge ago.
-func refreshing[V any](read func(last V) V) func() V {
+// refreshing returns a function that gives what read gave at most settingsAge ago. While read
+// fails, the last value stands in, and the error shows only if there is none.
+func refreshing[V any](read func() (V, error)) func() (V, error) {
 	var mu sync.Mutex
 	var value V
 	var expires time.Time
-	return func() V {
+	return func() (V, error) {
 		mu.Lock()
 		defer mu.Unlock()
-		if now := time.Now(); now.After(expires) {
-			value, expires = read(value), now.Add(settingsAge)
+		now := time.Now()
+		if now.Before(expires) {
+			return value, nil
 		}
-		return value
+		fresh, err := read()
+		switch {
+		case err == nil:
+			value = fresh
+		case expires.IsZero():
+			return fresh, err
+		}
+		expires = now.Add(settingsAge)
+		return value, nil
 	}
 }
 
 // machineResolvers notes where Go's own resolver would send a query, and sends none.
 // That reads resolv.conf on Unix and the adapters' settings on Windows.
-func machineResolvers([]netip.AddrPort) []netip.AddrPort {
+func machineResolvers() ([]netip.AddrPort, error) {
+	// Go takes a file that it cannot open for one that names localhost, and says nothing.
+	_, unread := os.ReadFile("/etc/resolv.conf")
+	switch {
+	case errors.Is(unread, fs.ErrNotExist):
+		unread = nil
+	case failureOf(unread) == exhausted:
+		return nil, exhausted
+	}
 	var found []netip.AddrPort
 	resolver := net.Resolver{PreferGo: true, Dial: func(_ context.Context, _, address string) (net.Conn, error) {
 		if to, err := netip.ParseAddrPort(address); err == nil && !slices.Contains(found, to) {
@@ -41,27 +62,35 @@ func machineResolvers([]netip.AddrPort) []netip.AddrPort {
 		return nil, errors.ErrUnsupported
 	}}
 	_, _ = resolver.LookupNS(context.Background(), "invalid.")
-	return found
+	return found, unread
 }
 
 // watchHosts follows a hosts file. Some hold a million lines, so it is read only when it changes.
-func watchHosts(path string) func() map[string][]netip.Addr {
+func watchHosts(path string) func() (map[string][]netip.Addr, error) {
 	var modified time.Time
-	return refreshing(func(last map[string][]netip.Addr) map[string][]netip.Addr {
+	var hosts map[string][]netip.Addr
+	return refreshing(func() (map[string][]netip.Addr, error) {
 		info, err := os.Stat(path)
-		if err != nil {
-			return nil
-		}
-		if last != nil && info.ModTime().Equal(modified) {
-			return last
+		switch {
+		case errors.Is(err, fs.ErrNotExist):
+			return nil, nil
+		case err != nil:
+			return nil, err
+		case hosts != nil && info.ModTime().Equal(modified):
+			return hosts, nil
 		}
 		text, err := os.ReadFile(path)
 		if err != nil {
-			return last
+			return nil, err
 		}
 		modified = info.ModTime()
-		return parseHosts(string(text))
+		hosts = parseHosts(string(text))
+		return hosts, nil
 	})
+}
+
+func noHostsFile() Answer {
+	return Answer{Blindness: fleet.NoHostsFile, Problem: "the hosts file could not be read"}
 }
 
 func parseHosts(text string) map[string][]netip.Addr {
@@ -84,13 +113,15 @@ func parseHosts(text string) map[string][]netip.Addr {
 // IsLocalhost reports whether a name always means this machine (RFC 6761 §6.3).
 func IsLocalhost(name string) bool { return within(name, "localhost") }
 
-// local returns the addresses of a name that needs no DNS, or nil.
-func (c *Client) local(name string) []netip.Addr {
+// local returns the addresses of a name that needs no DNS, or nil. With an error, the name
+// may be in a hosts file that could not be read.
+func (c *Client) local(name string) ([]netip.Addr, error) {
 	if addr, err := netip.ParseAddr(name); err == nil {
-		return []netip.Addr{addr.Unmap()}
+		return []netip.Addr{addr.Unmap()}, nil
 	}
-	if addrs := c.hosts()[name]; addrs != nil || !IsLocalhost(name) {
-		return addrs
+	hosts, err := c.hosts()
+	if addrs := hosts[name]; addrs != nil || !IsLocalhost(name) {
+		return addrs, err
 	}
-	return []netip.Addr{netip.AddrFrom4([4]byte{127, 0, 0, 1}), netip.IPv6Loopback()}
+	return []netip.Addr{netip.AddrFrom4([4]byte{127, 0, 0, 1}), netip.IPv6Loopback()}, nil
 }

@@ -30,33 +30,3 @@ func registrable(name string) string {
 	}
 	return ""
 }
-
-// operators names well-known providers by the first label of their nameservers' domains.
-// Several spread one set of servers over many domains, and would otherwise count as many.
-var operators = map[string]string{
-	"cloudflare": "cloudflare", "foundationdns": "cloudflare",
-	"azure-dns": "azure", "googledomains": "google", "nsone": "ns1", "domaincontrol": "godaddy",
-	"akam": "akamai", "akamaiedge": "akamai", "ultradns": "ultradns", "ultradns2": "ultradns",
-	"dnsimple": "dnsimple", "dnsimple-edge": "dnsimple", "dnsmadeeasy": "dnsmadeeasy", "constellix": "constellix",
-	"hetzner": "hetzner", "first-ns": "hetzner", "second-ns": "hetzner", "your-server": "hetzner",
-	"ui-dns": "ionos", "registrar-servers": "namecheap", "digitalocean": "digitalocean", "linode": "linode",
-	"ovh": "ovh", "gandi": "gandi", "desec": "desec", "cloudns": "cloudns", "inwx": "inwx", "easydns": "easydns",
-	"vercel-dns": "vercel", "wordpress": "wordpress", "transip": "transip", "openprovider": "openprovider",
-	"njalla": "njalla", "eurodns": "eurodns", "cscdns": "csc", "comlaude-dns": "comlaude", "udag": "united-domains",
-}
-
-// operator returns the default name of the provider that runs a nameserver.
-func operator(nameserver string) string {
-	domain := registrable(nameserver)
-	label, _, _ := strings.Cut(domain, ".")
-	switch {
-	case strings.HasPrefix(label, "awsdns-"):
-		return "route53"
-	case operators[label] != "":
-		return operators[label]
-	case domain == "":
-		// The dot keeps a one-label name from passing for a known provider, or for "system".
-		return nameserver + "."
-	}
-	return domain
-}

@@ -12,6 +12,10 @@ func TestOperator(t *testing.T) {
 		"cloudflare": {"ann.ns.cloudflare.com"},
 		"hetzner":    {"helium.ns.hetzner.de", "oxygen.ns.hetzner.com", "ns3.second-ns.de"},
 		"transip":    {"ns0.transip.net", "ns1.transip.nl", "ns2.transip.eu"},
+		"gcore":      {"ns1.gcorelabs.net", "ns2.gcdn.services"},
+		"huawei":     {"ns1.huaweicloud-dns.com", "ns1.huaweicloud-dns.cn", "ns1.huaweicloud-dns.net", "ns1.huaweicloud-dns.org"},
+		"exoscale":   {"ns1.exoscale.ch", "ns1.exoscale.com", "ns1.exoscale.io", "ns1.exoscale.net"},
+		"vercel":     {"ns1.vercel-dns.com", "ns4.vercel-dns-3.com"},
 		"shop.co.uk": {"ns1.shop.co.uk", "a.dns.shop.co.uk", "shop.co.uk"},
 		"system.":    {"system"},
 	} {

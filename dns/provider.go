@@ -11,6 +11,7 @@ import (
 	"github.com/miekg/dns"
 
 	"ajar/fleet"
+	"ajar/internal/rescue"
 )
 
 // provider is one operator's share of a zone's nameservers, for one round.
@@ -26,15 +27,23 @@ type provider struct {
 func (s *Session) group(zone Zone) []*provider {
 	return s.providers.Do("delegated "+zone.Name, func() []*provider {
 		shares := map[string][]Server{}
+		var unnamed []Server
 		for _, server := range zone.Servers {
-			name := s.providerName(server)
-			shares[name] = append(shares[name], server)
+			if name := s.givenName(server); name != "" {
+				shares[name] = append(shares[name], server)
+			} else {
+				unnamed = append(unnamed, server)
+			}
+		}
+		for i, name := range operatorsOf(unnamed) {
+			shares[name] = append(shares[name], unnamed[i])
 		}
 		return s.newProviders(zone.Name, shares)
 	})
 }
 
-func (s *Session) providerName(server Server) string {
+// givenName returns the provider that the fleet lists a nameserver under, or "".
+func (s *Session) givenName(server Server) string {
 	listed := func(text string) bool {
 		addr, err := netip.ParseAddrPort(text)
 		return plain(text) == server.Name || err == nil && slices.Contains(server.Addrs, addr)
@@ -44,7 +53,7 @@ func (s *Session) providerName(server Server) string {
 			return p.Name
 		}
 	}
-	return operator(server.Name)
+	return ""
 }
 
 // pinned returns the providers that the fleet pins for a name: those of its closest zone.
@@ -104,10 +113,11 @@ func (s *Session) newProviders(zone string, shares map[string][]Server) []*provi
 
 // askProvider looks a name up at a provider, following aliases for as long as they stay in its zone.
 func (s *Session) askProvider(p *provider, asked string, kind uint16) Answer {
+	var way Answer
 	name := asked
 	for range maxAliases {
 		if !within(name, p.zone) {
-			return s.lookup(nil, name, kind)
+			return s.askOnward(name, kind).after(way)
 		}
 		reply, failed := s.askInTurn(p, query{name: name, kind: kind})
 		if reply == nil {
@@ -116,18 +126,24 @@ func (s *Session) askProvider(p *provider, asked string, kind uint16) Answer {
 		if subzone, _ := referral(reply, p.zone, name); subzone != nil && name == asked {
 			return Answer{subzone: subzone}
 		} else if subzone != nil {
-			return s.lookup(nil, name, kind)
+			return s.askOnward(name, kind).after(way)
 		}
 		a, end := read(reply, p.zone, name, kind)
+		for _, alias := range a.steps {
+			way.steps = append(way.steps, question{p, alias.name, kind})
+		}
 		switch {
-		case a.Found():
-			return a
 		case end == "":
 			return looping(asked)
+		case a.Found():
 		case end == name:
-			return absent(reply, name, kind, p.name)
+			a = absent(reply, name, kind, p.name)
+		default:
+			name = end
+			continue
 		}
-		name = end
+		a.steps = []question{{p, end, kind}}
+		return a.after(way)
 	}
 	return looping(asked)
 }
@@ -136,43 +152,50 @@ func (s *Session) askProvider(p *provider, asked string, kind uint16) Answer {
 // With no reply, it returns the problem.
 func (s *Session) askInTurn(p *provider, q query) (*dns.Msg, Answer) {
 	defer s.whenSlow(func() {
-		go s.resolverReaches(p.zone)
+		rescue.Go(s.ctx, func() { s.resolverReaches(p.zone) })
 		s.blindTo(p.zone, p.located())
 	})()
 	targets := s.client.targets(s.inTurn(p))
-	o := s.client.askAny(s.ctx, s.round.Patience, targets, q, p.serves(q.name))
+	o := s.client.askAny(s.ctx, s.round.Patience, targets, q, serving(p.zone, q.name))
 	if patience, due := s.lastCall(o.err()); due {
-		if last := s.client.askAny(s.ctx, patience, targets, q, p.serves(q.name)); last.err() == nil {
+		if last := s.client.askAny(s.ctx, patience, targets, q, serving(p.zone, q.name)); last.err() == nil {
 			o = last
 		}
 	}
 	if err := o.err(); err != nil {
-		return nil, s.failed(Answer{Problem: p.describe(targets, o.failures), unheard: p, failure: max(failureOf(err), unsought(p.located()))})
+		a := p.unanswered(targets, o.failures)
+		a.failure = max(failureOf(err), unsought(p.located()))
+		return nil, s.failed(a)
 	}
 	s.noteAnswer(p, q, targets, o.winner%len(targets))
 	return o.value, Answer{}
 }
 
-// serves tells an answer, or a referral further down, from the reply of a lame server or a cache.
+// serving tells an answer, or a referral further down, from the reply of a lame server or a cache.
 // Some load balancers never claim authority, and resolvers believe them if they offer no recursion.
-func (p *provider) serves(name string) func(*dns.Msg) bool {
+func serving(zone, name string) func(*dns.Msg) bool {
 	return func(reply *dns.Msg) bool {
-		subzone, _ := referral(reply, p.zone, name)
+		subzone, _ := referral(reply, zone, name)
 		return reply.Authoritative || subzone != nil ||
-			!reply.RecursionAvailable && (len(recordsOf(reply.Answer, name)) > 0 || denies(reply, p.zone, name))
+			!reply.RecursionAvailable && (len(recordsOf(reply.Answer, name)) > 0 || denies(reply, zone, name))
 	}
 }
 
-// describe says how every server failed, in words that do not depend on whose turn it was.
-func (p *provider) describe(targets []target, failures []failure) string {
+// unanswered says how every server failed, in words that do not depend on whose turn it was.
+func (p *provider) unanswered(targets []target, failures []failure) Answer {
 	worst := map[string]failure{}
 	for i, f := range failures {
 		server := targets[i%len(targets)].server
 		worst[server] = max(worst[server], f)
 	}
+	a := Answer{unheard: p}
 	reasons := make([]string, len(p.servers))
 	for i, server := range p.servers {
 		reasons[i] = server.Name + " " + max(worst[server.Name], addressless).Error()
+		if worst[server.Name] == barred {
+			a.Blindness = fleet.Firewalled
+		}
 	}
-	return fmt.Sprintf("no nameserver of %s answers for %s: %s", p.name, p.zone, strings.Join(reasons, "; "))
+	a.Problem = fmt.Sprintf("no nameserver of %s answers for %s: %s", p.name, p.zone, strings.Join(reasons, "; "))
+	return a
 }

@@ -5,6 +5,8 @@ import (
 	"slices"
 	"sync"
 	"time"
+
+	"ajar/internal/rescue"
 )
 
 // headStart is how long a first try runs alone. It is longer than most round trips, so a
@@ -38,10 +40,12 @@ func race[T any](ctx context.Context, patience time.Duration, tries int, try fun
 	defer cancel()
 	finishes, ended := make(chan finish[T], tries), make(chan outcome[T], 1)
 	slow := time.AfterFunc(headStart(patience), func() {
-		ended <- raceOn(ctx, patience, try, finishes, []failure{silent}, 0)
+		o := outcome[T]{winner: -1, failures: []failure{panicked}}
+		rescue.Run(ctx, func() { o = raceOn(ctx, patience, try, finishes, []failure{silent}, 0) })
+		ended <- o
 		cancel()
 	})
-	value, err := try(ctx, 0)
+	value, err := rescued(ctx, func() (T, error) { return try(ctx, 0) })
 	switch {
 	case !slow.Stop():
 		finishes <- finish[T]{0, value, err}
@@ -68,7 +72,7 @@ func raceOn[T any](ctx context.Context, patience time.Duration, try func(context
 		if index := len(o.failures); index < tries {
 			o.failures = append(o.failures, silent)
 			go func() {
-				value, err := try(ctx, index)
+				value, err := rescued(ctx, func() (T, error) { return try(ctx, index) })
 				finishes <- finish[T]{index, value, err}
 			}()
 		} else {
@@ -93,15 +97,17 @@ func raceOn[T any](ctx context.Context, patience time.Duration, try func(context
 func withRetries(n int) int { return max(2*n, min(3*n, 3)) }
 
 // each maps items concurrently. The last runs on the caller's goroutine, whose stack has grown already.
-func each[T, R any](items []T, work func(T) R) []R {
+func each[T, R any](ctx context.Context, items []T, work func(T) R) []R {
 	results := make([]R, len(items))
 	var running sync.WaitGroup
 	for i, item := range items {
 		if i == len(items)-1 {
 			results[i] = work(item)
-		} else {
-			running.Go(func() { results[i] = work(item) })
+			break
 		}
+		running.Go(func() {
+			rescue.Run(ctx, func() { results[i] = work(item) })
+		})
 	}
 	running.Wait()
 	return results

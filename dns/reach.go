@@ -20,12 +20,32 @@ const (
 // freshFor is how many seconds a record may have spent in a cache and still be news.
 const freshFor = 5
 
+// maxName is the longest name, in this package's form.
+const maxName = 253
+
+// madeUpBelow is a question about a name that no cache holds and no client will ask for. Its type is
+// CNAME so that the resolver does not follow a wildcard's alias, and answer for a real name too.
+func madeUpBelow(name string) query {
+	label := "ajar-" + strings.ToLower(rand.Text()[:12])
+	for len(label)+1+len(name) > maxName {
+		_, name, _ = strings.Cut(name, ".")
+	}
+	return query{name: strings.TrimSuffix(label+"."+name, "."), kind: dns.TypeCNAME, control: true}
+}
+
+// uncheckedBelow is the only question that is sent with validation off. A stub such as systemd-resolved
+// caches the answer, and gives it to every program on the machine as if it had passed.
+func uncheckedBelow(name string) query {
+	q := madeUpBelow(name)
+	q.unchecked = true
+	return q
+}
+
 // resolverReaches finds whether the resolver gets an answer from a zone's servers now. It asks
 // for a name that no cache can hold, and then for the proof of that answer.
 func (s *Session) resolverReaches(zone string) reach {
 	return s.reaches.Do(zone, func() reach {
-		name := strings.TrimSuffix("ajar-"+strings.ToLower(rand.Text()[:12])+"."+zone, ".")
-		q := query{name: name, kind: dns.TypeA, unchecked: true, control: true}
+		q := uncheckedBelow(zone)
 		if _, err := s.client.recurse(s.ctx, s.controlPatience(), q); err != nil {
 			return notAtAll
 		}

@@ -19,7 +19,7 @@ func (s *Session) recordRoute(p *provider, q Query) Route {
 	if p == nil || len(s.client.targets(p.located())) == 0 {
 		return unrouted(nameOf(p), q, s.records(p, q))
 	}
-	answers := each(bothFamilies, func(family fleet.Family) Answer {
+	answers := each(s.ctx, bothFamilies, func(family fleet.Family) Answer {
 		demanded := slices.Contains(s.round.Families, family)
 		switch part := s.over(p, family); {
 		case len(s.round.Families) > 0 && !demanded:

@@ -5,9 +5,8 @@ import (
 	"errors"
 	"slices"
 
-	"github.com/miekg/dns"
-
 	"ajar/fleet"
+	"ajar/internal/rescue"
 )
 
 // Query is an endpoint's name.
@@ -39,13 +38,38 @@ func (s *Session) Resolve(q Query) Resolution {
 	if providers := s.pinned(q.Name); providers != nil {
 		return Resolution{Routes: s.viaProviders(providers, q)}
 	}
-	if addrs := s.client.local(q.Name); addrs != nil && q.wantsAddresses() {
-		return Resolution{Routes: []Route{localRoute(q.Name, addrs)}}
+	if !q.wantsAddresses() {
+		return s.viaDNS(q)
 	}
+	return s.hostsFirst(q, s.viaDNS)
+}
+
+// hostsFirst looks in the hosts file, and calls resolve for a name that is not there.
+func (s *Session) hostsFirst(q Query, resolve func(Query) Resolution) Resolution {
+	addrs, hostsErr := s.client.local(q.Name)
+	switch {
+	case addrs != nil:
+		return Resolution{Routes: []Route{localRoute(q.Name, addrs)}}
+	case failureOf(hostsErr) == exhausted:
+		return unresolved(q, s.failed(Answer{failure: exhausted}))
+	}
+	found := resolve(q)
+	if hostsErr != nil && !q.WasPublic && !slices.ContainsFunc(found.Routes, Route.Found) {
+		return unresolved(q, noHostsFile())
+	}
+	return found
+}
+
+// unresolved is the resolution of a query that led to no provider.
+func unresolved(q Query, why Answer) Resolution {
+	return Resolution{Routes: []Route{unrouted(fleet.SystemProvider, q, why)}}
+}
+
+func (s *Session) viaDNS(q Query) Resolution {
 	zone, err := s.delegation(q.Name)
 	switch {
 	case failureOf(err).ownTrouble() != "":
-		return Resolution{Routes: []Route{unrouted(fleet.SystemProvider, q, s.failed(Answer{failure: failureOf(err)}))}}
+		return unresolved(q, s.failed(Answer{failure: failureOf(err)}))
 	case errors.Is(err, errNotPublic):
 		return Resolution{Routes: s.viaMachine(q)}
 	case errors.Is(err, errGone):
@@ -58,7 +82,7 @@ func (s *Session) Resolve(q Query) Resolution {
 
 func (s *Session) undelegated(q Query) []Route {
 	if !q.WasPublic {
-		if routes := s.viaMachine(q); slices.ContainsFunc(routes, Route.Found) {
+		if routes := s.viaMachine(q); mayExist(routes) {
 			return routes
 		}
 	}
@@ -83,12 +107,17 @@ func (s *Session) viaDelegation(zone Zone, q Query) Resolution {
 	return Resolution{Routes: routes}
 }
 
+// mayExist reports whether the resolver has a name that the public DNS lacks, or could not be asked for it.
+func mayExist(routes []Route) bool {
+	return slices.ContainsFunc(routes, func(r Route) bool { return r.Found() || r.Over(fleet.AnyFamily).Blindness != "" })
+}
+
 // privateView returns the resolver's routes to a private name under a public domain, or nil.
 func (s *Session) privateView(public []Route, q Query) []Route {
 	switch {
 	case q.WasPublic:
 	case all(public, func(r Route) bool { return r.IPv4.Absent && r.IPv6.Absent }):
-		if routes := s.viaResolver(q); slices.ContainsFunc(routes, Route.Found) {
+		if routes := s.viaResolver(q); mayExist(routes) {
 			return routes
 		}
 	case all(public, func(r Route) bool { return !r.Found() && r.Over(fleet.AnyFamily).unheard != nil }) &&
@@ -104,11 +133,16 @@ func (s *Session) privateView(public []Route, q Query) []Route {
 
 // viaProviders asks every provider, and starts again further down if one delegates the name.
 func (s *Session) viaProviders(providers []*provider, q Query) []Route {
+	var above []fleet.Reliance
 	for range maxDepth {
 		routes, subzone := s.askAll(providers, q)
 		if subzone == nil {
+			for i := range routes {
+				routes[i].above = above
+			}
 			return s.settleAll(routes)
 		}
+		above = append(above, relianceOn(q.Name, providers))
 		providers = s.group(*subzone)
 	}
 	return []Route{unrouted(providers[0].name, q, Answer{Problem: q.Name + " is delegated too many times"})}
@@ -121,7 +155,11 @@ func (s *Session) askAll(providers []*provider, q Query) (routes []Route, subzon
 	}
 	results := make(chan []Route, len(providers))
 	for _, p := range providers {
-		go func() { results <- s.routes(p, q) }()
+		go func() {
+			some := []Route{unrouted(p.name, q, s.failed(Answer{failure: panicked}))}
+			rescue.Run(s.ctx, func() { some = s.routes(p, q) })
+			results <- some
+		}()
 	}
 	for pending := len(providers); pending > 0; pending-- {
 		some := <-results
@@ -152,20 +190,6 @@ func (s *Session) cutOff(routes []Route) bool {
 		all(answers, func(a Answer) bool { return a.failure <= truncated }) && s.resolverReaches(answers[0].unheard.zone) == afresh
 }
 
-// vet starts asking the resolver about a route, while its addresses are being tried.
-func (s *Session) vet(r *Route, q Query) {
-	if !r.Found() {
-		return
-	}
-	if q.MX {
-		r.vetted = append(r.vetted, question{name: q.Name, kind: dns.TypeMX})
-	}
-	r.vetted = append(r.vetted, question{name: r.Name, kind: cmp.Or(dns.StringToType[q.Record], dns.TypeA)})
-	for _, asked := range r.vetted {
-		go s.objection(asked)
-	}
-}
-
 func (s *Session) viaResolver(q Query) []Route { return s.settleAll(s.routes(nil, q)) }
 
 // viaMachine also tries the search domains and whatever else the machine knows.
@@ -177,7 +201,7 @@ func (s *Session) viaMachine(q Query) []Route {
 	return s.settleAll(routes)
 }
 
-func (s *Session) settleAll(routes []Route) []Route { return each(routes, s.settle) }
+func (s *Session) settleAll(routes []Route) []Route { return each(s.ctx, routes, s.settle) }
 
 func all[T any](items []T, test func(T) bool) bool {
 	return !slices.ContainsFunc(items, func(item T) bool { return !test(item) })

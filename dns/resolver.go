@@ -1,10 +1,10 @@
 package dns
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
+	"net"
 	"net/netip"
 	"time"
 
@@ -15,7 +15,10 @@ import (
 
 // recurse asks the resolvers in their order, as a stub resolver does.
 func (c *Client) recurse(ctx context.Context, patience time.Duration, q query) (*dns.Msg, error) {
-	resolvers := c.resolvers()
+	resolvers, err := c.resolvers()
+	if err != nil && len(resolvers) == 0 {
+		return nil, err
+	}
 	q.recurse = true
 	o := race(ctx, patience, withRetries(len(resolvers)), func(ctx context.Context, i int) (*dns.Msg, error) {
 		reply, err := c.exchange(ctx, resolvers[i%len(resolvers)], q)
@@ -36,14 +39,16 @@ func (s *Session) askResolver(name string, kind uint16) Answer {
 		reply, err = s.client.recurse(s.ctx, patience, q)
 	}
 	if err != nil {
-		if s.bogus(q, err) {
-			return Answer{Problem: failsValidation(name)}
+		if errors.Is(err, serverFailure) && s.resolverRefuses(name) {
+			return Answer{Problem: failsValidation(name), failure: serverFailure, refused: true}
 		}
 		// Resolvers time out and give up by turns on the same dark zone, so the words are the same.
 		return s.failed(Answer{Problem: "the resolver could not look up " + name, doubted: name, failure: failureOf(err)})
 	}
 	a, end := read(reply, "", name, kind)
-	switch a.Recursive = true; {
+	a.Recursive = true
+	a.steps = nil // the resolver's aliases may be internal
+	switch {
 	case end == "":
 		return looping(name)
 	case !a.Found():
@@ -58,59 +63,17 @@ func (s *Session) askResolver(name string, kind uint16) Answer {
 	return a
 }
 
-// failed marks a failure that came of the prober's holding back, or running out of time or sockets.
-func (s *Session) failed(a Answer) Answer {
-	if trouble := a.failure.ownTrouble(); trouble != "" || s.ctx.Err() != nil {
-		return Answer{Blindness: cmp.Or(trouble, fleet.Overloaded), Problem: "DNS lookups were cut short"}
-	}
-	return a
-}
-
-// bogus reports whether a query failed because of DNSSEC: it is answered with validation
-// off, and fails once more with it on, so the resolver has not simply recovered.
-func (s *Session) bogus(q query, err error) bool {
-	if !errors.Is(err, serverFailure) {
-		return false
-	}
-	// systemd-resolved passes the CD bit on only along with the DO bit.
-	unchecked := query{name: q.name, kind: q.kind, unchecked: true, signed: true, control: true}
-	if _, err := s.client.recurse(s.ctx, s.controlPatience(), unchecked); err != nil {
-		return false
-	}
-	q.control = true
-	_, err = s.client.recurse(s.ctx, s.controlPatience(), q)
-	return errors.Is(err, serverFailure)
-}
-
-func failsValidation(name string) string {
-	return name + " fails DNSSEC validation, so validating resolvers refuse it; check its signatures and DS record"
-}
-
-// Objection says why clients could not use a route although its provider answered: broken
-// DNSSEC, or a delegation that has just lapsed. The problem is "" if they could.
-func (s *Session) Objection(r Route) Answer {
-	for _, q := range r.vetted {
-		if objection := s.objection(q); objection.Problem != "" {
+// askOnward leaves a name outside a provider's zone to the resolver.
+func (s *Session) askOnward(name string, kind uint16) Answer {
+	asked := question{name: name, kind: kind}
+	a := s.lookup(nil, name, kind)
+	if a.failure == serverFailure {
+		if objection := s.validateTrail(asked); objection.Bogus {
 			return objection
 		}
 	}
-	return Answer{}
-}
-
-func (s *Session) objection(asked question) Answer {
-	return s.objections.Do(asked, func() Answer {
-		q := query{name: asked.name, kind: asked.kind}
-		reply, err := s.client.recurse(s.ctx, s.round.Patience, q)
-		switch {
-		case errors.Is(err, overLimit):
-			return s.failed(Answer{failure: overLimit})
-		case s.bogus(q, err):
-			return Answer{Problem: failsValidation(q.name)}
-		case err == nil && reply.Rcode == dns.RcodeNameError && s.justLapsed(q.name):
-			return Answer{Problem: notDelegated(q.name)}
-		}
-		return Answer{}
-	})
+	a.onward = []question{asked}
+	return a
 }
 
 // lookupLocal asks the operating system for a name that the resolver does not have as written.
@@ -118,10 +81,20 @@ func (s *Session) lookupLocal(r Route) Route {
 	if s.client.config.LookupLocal == nil || r.Found() || r.IPv4.failure == silent || r.IPv6.failure == silent {
 		return r
 	}
+	if r.IPv4.refused || r.IPv6.refused {
+		// The machine's own resolver may be another, which does not validate.
+		return r
+	}
 	ctx, cancel := context.WithTimeout(s.ctx, s.controlPatience())
 	defer cancel()
-	if addrs, err := s.client.config.LookupLocal(ctx, r.Name); err == nil {
+	addrs, err := s.client.config.LookupLocal(ctx, r.Name)
+	if err == nil {
 		return localRoute(r.Name, addrs)
+	}
+	if failed, ok := errors.AsType[*net.DNSError](err); ok && !failed.IsNotFound && r.IPv4.Absent && r.IPv6.Absent {
+		// The resolver's denial is not the last word on a name that a search domain may have.
+		r.IPv4 = Answer{Blindness: fleet.NoResolver, Problem: "this machine could not look up " + r.Name}
+		r.IPv6 = r.IPv4
 	}
 	return r
 }
@@ -146,8 +119,7 @@ func localRoute(name string, addrs []netip.Addr) Route {
 // Locate finds a name as any client on this machine would, whatever families the round has.
 // It is for the names that a door leads on to.
 func (s *Session) Locate(name string) Route {
-	if addrs := s.client.local(name); addrs != nil {
-		return localRoute(name, addrs)
-	}
-	return s.settle(s.lookupLocal(s.route(nil, name, bothFamilies)))
+	return s.hostsFirst(Query{Name: name}, func(Query) Resolution {
+		return Resolution{Routes: []Route{s.settle(s.lookupLocal(s.route(nil, name, bothFamilies)))}}
+	}).Routes[0]
 }

@@ -29,8 +29,10 @@ type Route struct {
 
 	// record means that the answers are to a Query's Record.
 	record bool
-	// vetted are the questions that the resolver must not object to.
-	vetted []question
+	// vetted is the query, if the route came of the public delegation and so is open to objections.
+	vetted *Query
+	// above are the zones that delegate to the provider's.
+	above []fleet.Reliance
 }
 
 // Found reports whether the route has any address or other record.
@@ -74,15 +76,22 @@ func nameOf(p *provider) string {
 	return p.name
 }
 
-// route looks up a name's addresses. A family that is not asked for is absent.
+// route looks up a name's addresses at a provider, or with none at the resolver.
 func (s *Session) route(p *provider, name string, families []fleet.Family) Route {
-	answers := each(bothFamilies, func(family fleet.Family) Answer {
+	r := s.routeBy(name, families, func(kind uint16) Answer { return s.lookup(p, name, kind) })
+	r.Provider = nameOf(p)
+	return r
+}
+
+// routeBy looks up each family of a name. One that is not asked for is absent.
+func (s *Session) routeBy(name string, families []fleet.Family, lookup func(kind uint16) Answer) Route {
+	answers := each(s.ctx, bothFamilies, func(family fleet.Family) Answer {
 		if len(families) > 0 && !slices.Contains(families, family) {
 			return Answer{Absent: true}
 		}
-		return s.lookup(p, name, kindOf(family))
+		return lookup(kindOf(family))
 	})
-	return Route{Provider: nameOf(p), Name: name, IPv4: answers[0], IPv6: answers[1], Took: max(answers[0].Took, answers[1].Took)}
+	return Route{Name: name, IPv4: answers[0], IPv6: answers[1], Took: max(answers[0].Took, answers[1].Took)}
 }
 
 // routes returns what one provider, or with none the resolver, says of a query.
@@ -104,11 +113,13 @@ func (s *Session) routes(p *provider, q Query) []Route {
 	if len(names) == 0 {
 		return []Route{unrouted(nameOf(p), q, mx)}
 	}
-	routes := each(names, func(name string) Route {
+	routes := each(s.ctx, names, func(name string) Route {
 		r := s.route(p, name, s.round.Families)
 		if r.subzone() != nil {
-			r = s.route(nil, name, s.round.Families)
+			r = s.routeBy(name, s.round.Families, func(kind uint16) Answer { return s.askOnward(name, kind) })
 		}
+		r.IPv4 = r.IPv4.after(mx)
+		r.IPv6 = r.IPv6.after(mx)
 		r.Provider, r.Took = nameOf(p), r.Took+mx.Took
 		return r
 	})

@@ -11,35 +11,9 @@ import (
 	"ajar/fleet"
 )
 
-// suffix finds the servers of a TLD, or of the root, through the resolver.
-func (s *Session) suffix(ctx context.Context, name string) (Zone, error) {
-	return s.client.suffixes.get(ctx, name, 0, func(ctx context.Context) (Zone, time.Duration, error) {
-		reply, err := s.client.recurse(ctx, s.round.Patience, query{name: name, kind: dns.TypeNS, unchecked: true})
-		if err != nil {
-			return Zone{}, 0, err
-		}
-		zone, _ := zoneFrom(recordsOf(reply.Answer, name), nil, name)
-		// Resolvers answer for reserved TLDs themselves, under the name localhost (RFC 6761).
-		if zone == nil || zone.Servers[0].Name == "localhost" {
-			return Zone{}, 0, errNotPublic
-		}
-		located, err := s.withAddresses(ctx, *zone)
-		return located, maxAge, err
-	})
-}
-
-// withAddresses returns a registry's zone with a few servers, whose addresses are known.
-func (s *Session) withAddresses(ctx context.Context, zone Zone) (Zone, error) {
-	zone.Servers = s.locate(ctx, zone.Servers[:min(len(zone.Servers), registryServers)], s.resolveServer)
-	if len(s.client.targets(zone.Servers)) == 0 {
-		return Zone{}, max(addressless, unsought(zone.Servers))
-	}
-	return zone, nil
-}
-
 // locate fills in the addresses of servers that came without glue. Once one server can be
 // asked, it waits only briefly for the others.
-func (s *Session) locate(ctx context.Context, servers []Server, find func(context.Context, string) ([]netip.AddrPort, error)) []Server {
+func (s *Session) locate(ctx context.Context, servers []Server, find func(context.Context, string) (Server, error)) []Server {
 	servers = slices.Clone(servers)
 	found := make(chan func(), len(servers))
 	pending := 0
@@ -47,8 +21,10 @@ func (s *Session) locate(ctx context.Context, servers []Server, find func(contex
 		if len(server.Addrs) == 0 {
 			pending++
 			go func() {
-				addrs, err := find(ctx, server.Name)
-				found <- func() { servers[i].Addrs, servers[i].unsought = addrs, ownFailure(err) }
+				located, err := rescued(ctx, func() (Server, error) { return find(ctx, server.Name) })
+				located.Name = server.Name
+				located.unsought = ownFailure(err)
+				found <- func() { servers[i] = located }
 			}()
 		}
 	}
@@ -67,14 +43,6 @@ func (s *Session) locate(ctx context.Context, servers []Server, find func(contex
 	return servers
 }
 
-// ownFailure returns an error's failure if that is the asker's own trouble, or else the least failure.
-func ownFailure(err error) failure {
-	if f := failureOf(err); f.ownTrouble() != "" {
-		return f
-	}
-	return suspected
-}
-
 func unsought(servers []Server) (worst failure) {
 	for _, server := range servers {
 		worst = max(worst, server.unsought)
@@ -82,47 +50,72 @@ func unsought(servers []Server) (worst failure) {
 	return worst
 }
 
-func (s *Session) resolveServer(ctx context.Context, name string) ([]netip.AddrPort, error) {
-	answers := each(bothFamilies, func(family fleet.Family) Answer {
-		reply, err := s.client.recurse(ctx, s.round.Patience, query{name: name, kind: kindOf(family), unchecked: true})
+func (s *Session) resolveServer(ctx context.Context, name string) (Server, error) {
+	return lookUpServer(ctx, name, func(q query) (*dns.Msg, error) { return s.client.recurse(ctx, s.round.Patience, q) })
+}
+
+func lookUpServer(ctx context.Context, name string, ask func(query) (*dns.Msg, error)) (Server, error) {
+	answers := each(ctx, bothFamilies, func(family fleet.Family) Answer {
+		reply, err := ask(query{name: name, kind: kindOf(family)})
 		if err != nil {
 			return Answer{failure: ownFailure(err)}
 		}
 		a, _ := read(reply, "", name, kindOf(family))
+		a.Absent = !a.Found()
 		return a
 	})
-	addrs := serverAddrs(answers[0].Addrs, answers[1].Addrs)
-	if failed := max(addressless, answers[0].failure, answers[1].failure); failed > addressless || len(addrs) == 0 {
-		return nil, failed
+	server := Server{Name: name, Addrs: serverAddrs(answers[0].Addrs, answers[1].Addrs)}
+	server.partial = !all(answers, func(a Answer) bool { return a.Found() || a.Absent })
+	failed := max(addressless, answers[0].failure, answers[1].failure)
+	if failed > addressless || len(server.Addrs) == 0 {
+		return Server{}, failed
 	}
-	return addrs, nil
+	return server, nil
 }
 
-// findServer returns the addresses of a provider's nameserver. The resolver cannot find those
-// of a dark provider, but the registry of their own domain still has them as glue.
-func (s *Session) findServer(ctx context.Context, name string) ([]netip.AddrPort, error) {
-	if addrs := s.client.local(name); addrs != nil {
-		return serverAddrs(addrs), nil
+// findServer returns a provider's nameserver with its addresses. The resolver cannot find those
+// of a dark provider, or of one whose own DNSSEC is broken, but the delegation of their domain can.
+func (s *Session) findServer(ctx context.Context, name string) (Server, error) {
+	if addrs, _ := s.client.local(name); addrs != nil {
+		return Server{Name: name, Addrs: serverAddrs(addrs)}, nil
 	}
-	sources := []func(context.Context, string) ([]netip.AddrPort, error){s.resolveServer, s.glue}
-	return s.client.nameservers.get(ctx, name, 0, func(ctx context.Context) ([]netip.AddrPort, time.Duration, error) {
-		o := race(ctx, s.round.Patience, len(sources), func(ctx context.Context, i int) ([]netip.AddrPort, error) {
+	sources := []func(context.Context, string) (Server, error){s.resolveServer, s.serverFromDelegation}
+	addrs, err := s.client.nameservers.get(ctx, name, 0, func(ctx context.Context) ([]netip.AddrPort, time.Duration, error) {
+		o := race(ctx, s.round.Patience, len(sources), func(ctx context.Context, i int) (Server, error) {
 			return sources[i](ctx, name)
 		})
-		return o.value, maxAge, o.err()
+		addrs := o.value.Addrs
+		if o.value.partial {
+			// One family's question failed, so what was known of that family stands.
+			known := slices.Clone(s.client.nameservers.last(name))
+			known = slices.DeleteFunc(known, func(a netip.AddrPort) bool { return a.Addr().Is4() == addrs[0].Addr().Is4() })
+			addrs = slices.Concat(addrs, known)
+			slices.SortFunc(addrs, netip.AddrPort.Compare)
+		}
+		return addrs, ageOf(o.value), o.err()
 	})
+	return Server{Name: name, Addrs: addrs}, err
 }
 
-func (s *Session) glue(ctx context.Context, name string) ([]netip.AddrPort, error) {
-	if domain := registrable(name); domain != "" {
-		zone, _ := s.domain(ctx, domain)
-		for _, server := range zone.Servers {
-			if server.Name == name && len(server.Addrs) > 0 {
-				return server.Addrs, nil
-			}
+// serverFromDelegation takes the glue of a nameserver's own domain, or asks the servers that have some.
+func (s *Session) serverFromDelegation(ctx context.Context, name string) (Server, error) {
+	domain := registrable(name)
+	if domain == "" {
+		return Server{}, addressless
+	}
+	zone, err := s.domain(ctx, domain)
+	if err != nil {
+		return Server{}, max(addressless, ownFailure(err))
+	}
+	for _, server := range zone.Servers {
+		if server.Name == name && len(server.Addrs) > 0 {
+			return server, nil
 		}
 	}
-	return nil, addressless
+	return lookUpServer(ctx, name, func(q query) (*dns.Msg, error) {
+		o := s.client.askAny(ctx, s.round.Patience, s.client.targets(zone.Servers), q, func(reply *dns.Msg) bool { return reply.Authoritative })
+		return o.value, o.err()
+	})
 }
 
 // target is one address of a nameserver.

@@ -4,7 +4,6 @@ import (
 	"net/netip"
 	"slices"
 
-	"ajar/fleet"
 	"ajar/internal/guard"
 )
 
@@ -45,17 +44,4 @@ func (s *Session) Reachable(addrs []netip.Addr) []netip.Addr {
 func (s *Session) Forbidden(routes ...Route) bool {
 	return slices.ContainsFunc(routes, Route.Found) &&
 		all(routes, func(r Route) bool { return len(s.Reachable(r.IPv4.Addrs))+len(s.Reachable(r.IPv6.Addrs)) == 0 })
-}
-
-// ownTrouble is the blindness of a failure in which nothing was sent, or else "".
-func (f failure) ownTrouble() fleet.Blindness {
-	switch f {
-	case forbidden:
-		return fleet.Forbidden
-	case overLimit:
-		return fleet.OverLimit
-	case exhausted:
-		return fleet.Overloaded
-	}
-	return ""
 }

@@ -307,6 +307,12 @@ func TestAPrivateNameUnderAPublicDomainIsTheSystems(t *testing.T) {
 	public := simnet.NewWorld()
 	defer public.Close()
 	public.AddZone("dual.test", public.Alpha)
+	r.splitView(public)
+	r.expect(f, "2 open system")
+}
+
+// splitView sends the prober's direct questions to another world than the resolver's.
+func (r *rig) splitView(public *simnet.World) {
 	inside, outside := r.Network(region), public.Network(region)
 	r.options.Network.Dial = func(ctx context.Context, network string, to netip.AddrPort) (net.Conn, error) {
 		if to.Port() == 53 && !slices.Contains(inside.Resolvers, to) {
@@ -314,5 +320,4 @@ func TestAPrivateNameUnderAPublicDomainIsTheSystems(t *testing.T) {
 		}
 		return inside.Dial(ctx, network, to)
 	}
-	r.expect(f, "2 open system")
 }

@@ -158,6 +158,10 @@ func (p plan) doorsOf(route dns.Route) []knownDoor {
 	if route.IPv6.Found() && !route.IPv4.Absent {
 		add(route.Name, fleet.IPv4)
 	}
+	// Validating resolvers refuse AAAA records that are there, and so never show them.
+	if route.IPv4.Found() && route.IPv6.Bogus {
+		add(route.Name, fleet.IPv6)
+	}
 	// An IP address is not asked for a family that it cannot have.
 	if !route.NoExchangers && (nowhere || !fleet.IsAddress(route.Name)) {
 		for _, family := range p.demanded {

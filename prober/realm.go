@@ -86,7 +86,7 @@ func (rs *realms) newRealm(job Job) *realm {
 	network.Dial = sockets.Wrap(network.Dial)
 	r := &realm{org: job.Org, quota: quota, dial: network.Dial, sockets: sockets}
 	r.refusals, _ = lru.New[asking, refusal](maxRefusals) // fails only for a size below 1
-	config := dns.Config{Dial: network.Dial, Resolvers: network.Resolvers, Memory: rs.earlier[job.Org], Changed: rs.changed}
+	config := dns.Config{Dial: network.Dial, Resolvers: network.Resolvers, Now: rs.options.Now, Memory: rs.earlier[job.Org], Changed: rs.changed}
 	if job.Unguarded {
 		config.HostsFile, config.LookupLocal = network.HostsFile, network.LookupLocal
 	} else {

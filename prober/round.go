@@ -113,7 +113,7 @@ func (r *round) vet(d *door) {
 	if len(d.outcomes) == 0 {
 		return
 	}
-	if objection := r.session.Objection(*d.route); objection.Problem != "" {
+	if objection := r.session.Objection(*d.route, d.Family); objection.Problem != "" {
 		d.objection = new(objection)
 	}
 }

@@ -44,15 +44,26 @@ func (h *Host) answer(query *dns.Msg) *dns.Msg {
 	reply := new(dns.Msg).SetReply(query)
 	name, kind := dns.CanonicalName(query.Question[0].Name), query.Question[0].Qtype
 	zones := h.net.zonesAbove(name)
+	if kind == dns.TypeDS && len(zones) > 1 && zones[0].name == name {
+		zones = zones[1:] // a DS record is the parent's
+	}
+	signed := query.IsEdns0() != nil && query.IsEdns0().Do()
 	own := slices.IndexFunc(zones, func(z *Zone) bool { return z.servedBy(h) })
 	switch {
 	case own < 0:
 		reply.Rcode = dns.RcodeRefused
 	case own > 0 && !zones[own-1].lapsed:
 		zones[own].refer(reply, zones[own-1])
+		if signed {
+			reply.Ns = append(reply.Ns, zones[own].signed(h, zones[own-1].dsRecords())...)
+		}
 	default:
 		reply.Authoritative = true
 		zones[own].answer(reply, h.provider, name, kind)
+		if signed {
+			reply.Answer = zones[own].signed(h, reply.Answer)
+			reply.Ns = zones[own].signed(h, reply.Ns)
+		}
 	}
 	return reply
 }
@@ -100,7 +111,7 @@ func (n *Net) resolve(query *dns.Msg) *dns.Msg {
 		if server == nil || zone.bogus && !query.CheckingDisabled {
 			break
 		}
-		if name = zone.answer(reply, server.provider, name, query.Question[0].Qtype); name == "" {
+		if name = zone.answer(reply, server.provider, name, query.Question[0].Qtype); name == "" || query.Question[0].Qtype == dns.TypeCNAME {
 			return reply
 		}
 	}

@@ -50,6 +50,10 @@ type Zone struct {
 	lame      []string
 	lapsed    bool
 	bogus     bool
+	// key is nil in an unsigned zone, and ds is what the parent has of it.
+	key  *zoneKey
+	ds   *dns.DS
+	flaw Flaw
 }
 
 type record struct {
@@ -135,6 +139,12 @@ func (z *Zone) servedBy(server *Host) bool {
 
 // find returns a provider's records of one type, and whether it has the name at all.
 func (z *Zone) find(p *Provider, name string, kind uint16) (found []dns.RR, exists bool) {
+	if kind == dns.TypeDNSKEY && name == z.name && z.key != nil {
+		return []dns.RR{dns.Copy(z.key.public)}, true
+	}
+	if child := z.net.zones[name]; kind == dns.TypeDS && child != nil {
+		return child.dsRecords(), true
+	}
 	for _, r := range z.records[name] {
 		if r.only == nil || r.only == p {
 			exists = true

@@ -89,7 +89,7 @@ func blindSpots(v *fleet.Verdict) []item {
 		items = append(items, item{tone: unsure, text: "The mail path could not be tested from here, so this says nothing about mail."})
 	}
 	if slices.ContainsFunc(v.Regions, func(r fleet.RegionVerdict) bool { return slices.Contains(r.Blindness, fleet.NoDirectDNS) }) {
-		items = append(items, item{tone: unsure, text: "This machine " + fleet.NoDirectDNS.Reason() + ", so it used its own resolver and would not notice one provider failing."})
+		items = append(items, item{tone: unsure, text: "This machine " + fleet.NoDirectDNS.Reason() + ", so it used its own resolver and would not notice one provider failing, or broken DNSSEC that it lets through."})
 	}
 	return items
 }

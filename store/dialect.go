@@ -103,7 +103,7 @@ func OpenSQLite(path string) (*Store, error) {
 	awaitWAL(writes)
 	reads.SetMaxOpenConns(poolSize)
 	reads.SetMaxIdleConns(poolSize)
-	return &Store{writes: writes, reads: reads, dialect: sqlite}, nil
+	return &Store{writes: writes, reads: reads, dialect: sqlite, turns: newTurns()}, nil
 }
 
 // awaitWAL makes the first connection. When processes turn a new file to WAL together, SQLite
@@ -140,7 +140,7 @@ func OpenPostgres(databaseURL string) (*Store, error) {
 	db.SetMaxOpenConns(poolSize)
 	db.SetMaxIdleConns(poolSize)
 	db.SetConnMaxLifetime(5 * time.Minute) // Fly's proxy cuts connections at ten
-	return &Store{writes: db, reads: db, dialect: postgres}, nil
+	return &Store{writes: db, reads: db, dialect: postgres, turns: newTurns()}, nil
 }
 
 // Reconnect drops the idle connections. After a failure they may all lead to a

@@ -52,7 +52,7 @@ func (q *queries) incident(org OrgID, id string) Incident {
 
 // AddIncident stores an incident that a person opened, and the notice of it for subscribers.
 func (s *Store) AddIncident(ctx context.Context, incident Incident, notice fleet.Event) error {
-	return s.write(ctx, "opening the incident", func(q *queries) { q.saveByHand(incident, notice, q.nextSeq()) })
+	return s.writeInTurn(ctx, incident.Org, "opening the incident", func(q *queries) { q.saveByHand(incident, notice, q.nextSeq()) })
 }
 
 func (q *queries) saveByHand(incident Incident, notice fleet.Event, seq Seq) {
@@ -62,7 +62,7 @@ func (q *queries) saveByHand(incident Incident, notice fleet.Event, seq Seq) {
 
 // EditIncident lets edit change an incident, while nobody else can, and word the notice for subscribers.
 func (s *Store) EditIncident(ctx context.Context, org OrgID, id string, edit func(*fleet.Incident) (fleet.Event, error)) error {
-	return s.write(ctx, fmt.Sprintf("updating incident %q", id), func(q *queries) {
+	return s.writeInTurn(ctx, org, fmt.Sprintf("updating incident %q", id), func(q *queries) {
 		seq := q.nextSeq()
 		incident := q.incident(org, id)
 		if q.err != nil {

@@ -3,6 +3,7 @@ package store
 import (
 	"context"
 	"slices"
+	"strings"
 
 	"ajar/fleet"
 	"ajar/fleet/fleetfile"
@@ -69,22 +70,50 @@ func (s *Setup) replaceDestinations(config *fleet.Config, fromFile bool) {
 // Edit lets edit change an organisation while nobody else can, and stores the result unless it fails.
 // It may replace a fleet's Fleet and Windows, but not change what they point to.
 func (s *Store) Edit(ctx context.Context, org OrgID, now fleet.Instant, edit func(*Setup) error) error {
-	return s.write(ctx, "saving", func(q *queries) { q.edit(org, q.nextSeq(), now, edit) })
+	return s.writeInTurn(ctx, org, "saving", func(q *queries) { q.edit(org, q.nextSeq(), now, edit) })
 }
 
 func (q *queries) edit(id OrgID, seq Seq, now fleet.Instant, edit func(*Setup) error) {
-	org, fleets := q.org(id), q.fleets(`f.org_id = ?`, id)
+	org := q.org(id)
+	fleets := q.fleets(`f.org_id = ? AND f.place > 0`, id)
 	if q.err != nil {
 		return
 	}
-	setup := &Setup{Org: org, Fleets: slices.DeleteFunc(slices.Clone(fleets), Fleet.Removed)}
+	setup := &Setup{Org: org, Fleets: slices.Clone(fleets)}
 	setup.Pages = slices.Clone(org.Pages)
 	setup.Destinations = slices.Clone(org.Destinations)
 	q.fail(edit(setup))
 	q.run(`UPDATE orgs SET name = ?, quota = ?, seq = ? WHERE id = ?`, text(setup.Name), q.toJSON(setup.Quota), seq, id)
 	q.saveDestinations(id, org.Destinations, setup.Destinations, now)
 	q.savePages(id, org.Pages, setup.Pages, seq)
-	q.saveFleets(id, fleets, setup.Fleets, seq, now)
+	q.saveFleets(id, slices.Concat(fleets, q.returning(id, fleets, setup.Fleets)), setup.Fleets, seq, now)
+}
+
+// returning reads the removed fleets whose names an edit brings back. The others pile up for
+// ever, and reading them would make each edit slower than the last.
+func (q *queries) returning(org OrgID, current, wanted []Fleet) (removed []Fleet) {
+	for chunk := range slices.Chunk(NewNames(current, wanted), q.dialect.rowsPerStatement) {
+		args := []any{org}
+		for _, name := range chunk {
+			args = append(args, name)
+		}
+		removed = append(removed, q.fleets(`f.org_id = ? AND f.name IN (?`+strings.Repeat(`, ?`, len(chunk)-1)+`)`, args...)...)
+	}
+	return removed
+}
+
+// NewNames lists the names of those fleets after an edit that were not there before it.
+func NewNames(before, after []Fleet) (names []string) {
+	known := make(map[string]bool, len(before))
+	for _, f := range before {
+		known[f.Fleet.Name] = true
+	}
+	for _, f := range after {
+		if !known[f.Fleet.Name] {
+			names = append(names, f.Fleet.Name)
+		}
+	}
+	return names
 }
 
 // File is the operator's fleet file, as one aggregator has it.

@@ -15,6 +15,7 @@ type Store struct {
 	// time, so its writers queue here rather than poll the file's lock.
 	writes, reads *sql.DB
 	dialect       dialect
+	turns         *turns
 	// entry is logged with each write.
 	entry *Entry
 }

@@ -5,6 +5,7 @@ import (
 
 	"golang.org/x/time/rate"
 
+	"ajar/fleet"
 	"ajar/internal/refusal"
 	"ajar/store"
 )
@@ -29,10 +30,18 @@ type limiterKey struct {
 	allowance
 }
 
-func (d Desk) spend(a allowance) error {
+// newFleets is the allowance for adding fleets. A removed one is kept for ever too, and every
+// aggregator holds it in memory.
+func newFleets(quota store.Quota) allowance {
+	return allowance{"new fleets", max(1000, 2*quota.Fleets), time.Minute}
+}
+
+func (d Desk) spend(a allowance) error { return d.spendMany(a, 1) }
+
+func (d Desk) spendMany(a allowance, count int) error {
 	limiter, _ := d.limiters.LoadOrStore(limiterKey{d.Org, a}, rate.NewLimiter(rate.Every(a.every), a.burst))
-	if !limiter.(*rate.Limiter).AllowN(d.Now(), 1) {
-		return refusal.TooOften("That is too many %s at once. Try again in a few seconds.", a.what)
+	if !limiter.(*rate.Limiter).AllowN(d.Now(), count) {
+		return refusal.TooOften("That is too many %s at once. Try again in %s.", a.what, fleet.Lasting(a.every*time.Duration(count)))
 	}
 	return nil
 }

@@ -81,7 +81,10 @@ func (d Desk) edit(ctx context.Context, role store.Role, action, subject string,
 		if err := change(setup); err != nil {
 			return err
 		}
-		return checkFleets(setup, before)
+		if err := checkFleets(setup, before); err != nil || d.Org == store.Operator {
+			return err
+		}
+		return d.spendMany(newFleets(setup.Quota), len(store.NewNames(before, setup.Fleets)))
 	})
 }
 

@@ -1,6 +1,7 @@
 package aggregator
 
 import (
+	"slices"
 	"time"
 
 	"ajar/fleet"
@@ -11,6 +12,8 @@ import (
 type agenda struct {
 	from, to fleet.Instant
 	windows  fleet.Windows
+	// nextSightCheck is how long maintenance is known to excuse having no word of the fleet.
+	nextSightCheck fleet.Instant
 }
 
 // windows lists the maintenance, planned or started by hand, that shares time with [from, to).
@@ -27,10 +30,23 @@ func (s *fleetState) windows(plan fleet.Revision, from, to fleet.Instant) fleet.
 	return append(planned, s.Windows...).Overlapping(from, to)
 }
 
+// windowsAcross is windows for a time in which the current plan took over from an older one.
+func (s *fleetState) windowsAcross(old fleet.Revision, edited fleet.Instant, during fleet.Period) fleet.Windows {
+	if old.Number == s.Number || edited >= during.End {
+		return s.windows(old, during.Start, during.End)
+	}
+	edited = max(edited, during.Start)
+	before := s.windows(old, during.Start, edited).Cut(during.Start, edited)
+	after := s.windows(s.Revision, edited, during.End).Cut(edited, during.End)
+	return slices.Concat(before, after)
+}
+
 func (a *agenda) between(plan *fleet.Fleet, from, to fleet.Instant) fleet.Windows {
 	if from < a.from || to > a.to {
 		// A round is judged up to two intervals after it starts.
-		a.from, a.to = from.Add(-2*plan.Interval-time.Hour), max(to, from.Add(announcedAhead)).Add(2*plan.Interval+time.Hour)
+		margin := 2*plan.Interval + time.Hour
+		a.from = from.Add(-margin)
+		a.to = max(to, from.Add(announcedAhead)).Add(margin)
 		a.windows = plan.Windows(a.from, a.to)
 	}
 	return a.windows.Overlapping(from, to)

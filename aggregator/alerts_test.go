@@ -184,7 +184,7 @@ func TestRemovingAFleetKeepsItsHistory(t *testing.T) {
 	r.expect("fleet.down")
 	r.edit(func() { r.config.Fleets = both[1:] })
 	r.wait(time.Minute)
-	r.expect("")
+	r.expect("fleet.up")
 	r.edit(func() { r.config.Fleets = both })
 	equal(t, "downtime", r.uptime(timeline.Fleet).Down, 4*interval)
 	equal(t, "the incident is open", r.incidents()[0].Ongoing(), false)
@@ -209,8 +209,10 @@ func TestMaintenanceInsideAnOutage(t *testing.T) {
 			r.rounds(3, ft.Closed())
 			r.expect("fleet.down")
 			must(r.desk().StartMaintenance(t.Context(), manage.Scope{}, "", 6*interval))
-			r.rounds(3)
-			r.rounds(3, ft.Closed())
+			for range 3 { // never two good rounds in a row
+				r.rounds(1)
+				r.rounds(1, ft.Closed())
+			}
 			r.expect("")
 			equal(t, "time set apart", r.uptime(timeline.Fleet).Maintenance, 6*interval)
 			if after == "up" {

@@ -45,12 +45,10 @@ func (p *pass) draft(id fleet.ID) *draft {
 // counts it towards alerts.
 func (p *pass) record(r *pending, judged *memo) {
 	d, v := p.draft(r.Fleet), judged.verdict
-	covered := fleet.Round{Start: max(r.Round.Start, judged.revision.Since), End: r.Round.End}
-	windows, outcome := d.before.windows(judged.revision, covered.Start, covered.Start+1), judged.outcome
-	if len(windows) > 0 {
-		outcome = timeline.NewOutcome(v, windows)
-	}
-	changed := d.paint(covered, outcome, v, r.timely)
+	covered := fleet.Period{Start: max(r.Round.Start, judged.revision.Since), End: r.Round.End}
+	upkeep := fleet.Upkeep{Period: covered, Windows: d.before.windowsAcross(judged.revision, d.standing.Edit.At, covered)}
+	upkeep.Probed = upkeep.Windows.At(max(covered.Start, r.Round.Start.Add(judged.delay)))
+	changed := d.paint(judged.outcome.Under(upkeep), v, r.timely)
 	for _, voter := range judged.voters {
 		d.standing.Reported[voter.Region] = max(d.standing.Reported[voter.Region], r.Round.End)
 	}
@@ -58,38 +56,43 @@ func (p *pass) record(r *pending, judged *memo) {
 		if judged.shown == nil {
 			judged.shown = v.Remembering(d.verdict)
 		}
-		d.standing.Round, d.standing.Revision, d.verdict = r.Round, v.Revision, judged.shown
+		d.verdict = judged.shown
+		d.standing.Round = r.Round
+		d.standing.Revision = v.Revision
+		d.standing.From = covered.Start
+		d.standing.Probed = upkeep.Probed
 	}
 	d.cutLongRound()
 	switch {
 	case d.before.Removed():
 	case d.before.Fleet.Fleet.Timer != nil && judged.revision.Fleet.Timer == nil: // a probe from before it became a timer
 	case r.timely && d.watch.State.Counts(r.Round, v.Revision):
-		d.watch.Count(r.Round, v, windows)
+		d.watch.Count(r.Round, v, upkeep)
 		d.addLatency(covered.Start, judged)
 		// A timer is judged whether or not any prober works, so it vouches only where there is nothing else.
 		p.sawFleet = p.sawFleet || len(judged.voters) > 0 && v.State != fleet.Unknown || len(p.view.Load().assignment.Fleets) == 0
 	case changed:
-		d.watch.Amend(covered)
+		d.watch.Amend(covered.Start)
 	}
 }
 
-// paint reports whether the round told the timeline anything new.
-func (d *draft) paint(round fleet.Round, outcome *timeline.Outcome, v *fleet.Verdict, timely bool) bool {
-	holds := func(from, to fleet.Instant) bool {
-		spans := d.watch.Timeline.Within(from, to)
-		return len(spans) == 1 && spans[0].Start <= from && spans[0].End >= to && spans[0].Outcome.Encoded() == outcome.Encoded()
+// paint records a round's spans, and reports whether they told the timeline anything new.
+func (d *draft) paint(spans []timeline.Span, v *fleet.Verdict, timely bool) (changed bool) {
+	for i, span := range spans {
+		if !d.watch.Timeline.Lacks(span) {
+			continue
+		}
+		changed = true
+		d.own()
+		// A backlog comes newest first, so each batch of it begins after a gap that is about to be filled.
+		// The second span is where an outage begins that was first seen inside a window.
+		worthKeeping := i == 0 && timely || i <= 1 && v.State != fleet.Up
+		if worthKeeping && d.watch.Timeline.Lacks(timeline.Span{Start: span.Start - 1, End: span.Start, Outcome: span.Outcome}) {
+			d.keepEvidence(span.Start, v)
+		}
+		d.watch.Timeline = d.watch.Timeline.Record(fleet.Round{Start: span.Start, End: span.End}, span.Outcome)
 	}
-	if round.Start >= round.End || holds(round.Start, round.End) {
-		return false
-	}
-	d.own()
-	// A backlog comes newest first, so each batch of it begins after a gap that is about to be filled.
-	if !holds(round.Start-1, round.Start) && (timely || v.State != fleet.Up) {
-		d.keepEvidence(round.Start, v)
-	}
-	d.watch.Timeline = d.watch.Timeline.Record(round, outcome)
-	return true
+	return changed
 }
 
 func (d *draft) own() {

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"time"
 
+	"ajar/aggregator/watch"
 	"ajar/fleet"
 	"ajar/store"
 )
@@ -33,6 +34,9 @@ type pass struct {
 func (a *Aggregator) judge(ctx context.Context, head store.Head, now fleet.Instant) error {
 	p := &pass{Aggregator: a, now: now, regionNames: map[int64]string{}, unrevoked: a.mirror.unrevoked(), drafts: map[fleet.ID]*draft{}}
 	p.watchRegions()
+	if err := p.followEdits(ctx); err != nil {
+		return err
+	}
 	arrivals, err := a.Store.Arrivals(ctx, a.lateAfter, lateBatch)
 	if err != nil {
 		return err
@@ -67,12 +71,14 @@ func (p *pass) commit(ctx context.Context, beat int64) error {
 		p.collect(d)
 	}
 	if p.judgement.Empty() {
+		clear(p.mirror.unfollowed)
 		return p.renewLease(ctx)
 	}
 	edits, err := p.Store.Commit(ctx, store.Basis{Fence: p.Fence(), Beat: beat, Seq: p.mirror.seq}, &p.judgement)
 	if err != nil {
 		return err
 	}
+	clear(p.mirror.unfollowed)
 	p.follow(p.mirror, edits)
 	p.mirror.apply(p.judgement.Changes)
 	for _, alert := range p.judgement.Alerts {
@@ -125,32 +131,42 @@ func (p *pass) watchFleets(rounds []*pending) {
 	// After the database has failed, uploads may still be waiting on dead connections.
 	recovered := p.settled && p.now > p.failed.Add(2*ingestTimeout)
 	for id, state := range p.mirror.fleets {
-		watched, verdict := &state.standing.Watch, state.verdict
-		if d := p.drafts[id]; d != nil {
-			watched, verdict = &d.watch.State, d.verdict
-		}
 		if state.Removed() {
-			if !watched.Idle() {
-				p.draft(id).watch.Retire()
-			}
 			continue
 		}
-		if recovered && !queued[id] && watched.SightLost(state.Revision, p.listening, p.now) {
-			p.draft(id).watch.LoseSight(verdict)
+		watched := &state.standing.Watch
+		if d := p.drafts[id]; d != nil {
+			watched = &d.watch.State
 		}
+		if recovered && !queued[id] && p.sightLost(state, watched) {
+			d := p.draft(id)
+			d.watch.LoseSight(d.verdict)
+		}
+		if watched.LockoutRevoked(p.unrevoked) {
+			p.draft(id).watch.EndLockout()
+		}
+		// A review that waits for an outage to end has nothing new to see until the next round.
+		news := watched.Amended != 0 || p.drafts[id] != nil
 		allIn := drained || p.now > watched.Amended.Add(reviewPatience)
-		if watched.Unreviewed != 0 && allIn && !amending[id] {
-			p.review(id)
+		if watched.Unreviewed != 0 && news && allIn && !amending[id] {
+			p.draft(id).watch.Review()
 		}
 	}
 }
 
-// review leaves no draft behind when it finds nothing, as it does each pass while an outage lasts.
-func (p *pass) review(id fleet.ID) {
-	_, drafted := p.drafts[id]
-	if !p.draft(id).watch.Review() && !drafted {
-		delete(p.drafts, id)
+// sightLost reports whether it is time to announce that nothing is known of a fleet. The time
+// of its own windows does not count towards that.
+func (p *pass) sightLost(state *fleetState, watched *watch.State) bool {
+	if !watched.SightLost(state.Revision, p.listening, p.now) || p.now < state.agenda.nextSightCheck {
+		return false
 	}
+	since := max(watched.Known, p.listening, state.Since)
+	cover := state.windows(state.Revision, since, p.now+1).Cover("")
+	if watched.SightLost(state.Revision, since.Add(cover.Within(since, p.now)), p.now) {
+		return true
+	}
+	state.agenda.nextSightCheck = cover.FirstOutside(p.now).Add(time.Second)
+	return false
 }
 
 // raise announces an event to those of an organisation's destinations that want it.

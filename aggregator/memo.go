@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"slices"
+	"time"
 
 	"ajar/aggregator/timeline"
 	"ajar/fleet"
@@ -23,6 +24,8 @@ type memo struct {
 	shown *fleet.Verdict
 	// outcome is the verdict's outside maintenance.
 	outcome *timeline.Outcome
+	// delay is the least of the voters' Findings.Delay.
+	delay time.Duration
 }
 
 // verdictOf judges a round's reports. It returns nil if they or their fleet have been deleted meanwhile.
@@ -60,6 +63,10 @@ func (p *pass) verdictOf(ctx context.Context, id fleet.ID, reports []store.Repor
 	}
 	m.verdict = fleet.Judge(m.revision.Fleet, m.voters)
 	m.outcome = timeline.NewOutcome(m.verdict, nil)
+	m.delay = m.revision.Fleet.Interval - time.Millisecond
+	for _, voter := range m.voters {
+		m.delay = min(m.delay, max(voter.Findings.Delay, 0))
+	}
 	p.memos[id] = m
 	return m, nil
 }

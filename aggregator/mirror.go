@@ -28,6 +28,8 @@ type mirror struct {
 	// and relisted says whether any's set-up did.
 	edited   map[store.OrgID]bool
 	relisted bool
+	// unfollowed holds the fleets that were edited since this aggregator last committed a pass.
+	unfollowed map[fleet.ID]bool
 	// timers holds the ids of the current timers.
 	timers        []fleet.ID
 	registrations map[string]fleet.Registration
@@ -47,7 +49,7 @@ type fleetState struct {
 
 func newMirror() *mirror {
 	return &mirror{fleets: map[fleet.ID]*fleetState{}, incidents: map[store.OrgID][]fleet.Incident{}, edited: map[store.OrgID]bool{},
-		registrations: map[string]fleet.Registration{}}
+		unfollowed: map[fleet.ID]bool{}, registrations: map[string]fleet.Registration{}}
 }
 
 // catchUp reads what others have written, and returns the head that it began from.
@@ -101,7 +103,10 @@ func (m *mirror) apply(c store.Changes) {
 	}
 	for _, f := range c.Fleets {
 		state := edit(f.ID)
-		state.Fleet, state.agenda, m.edited[f.Org] = f, &agenda{}, true
+		state.Fleet = trimmed(f)
+		state.agenda = &agenda{}
+		m.edited[f.Org] = true
+		m.unfollowed[f.ID] = true
 	}
 	for id, spans := range byFleet(c.Spans) {
 		state := edit(id)
@@ -132,6 +137,16 @@ func (m *mirror) apply(c store.Changes) {
 	if len(c.Orgs)+len(c.Fleets) > 0 {
 		m.relist(c.Orgs)
 	}
+}
+
+// trimmed keeps of a removed fleet only what ending its alarms needs, since there is no limit to such fleets.
+func trimmed(f store.Fleet) store.Fleet {
+	if f.Removed() {
+		full := f.Fleet
+		f.Fleet = &fleet.Fleet{Name: full.Name, Title: full.Title, Interval: full.Interval}
+		f.Spec = ""
+	}
+	return f
 }
 
 func byFleet[T any](rows []store.Of[T]) map[fleet.ID][]T {

@@ -71,6 +71,7 @@ func (p *pass) announceRegion(region store.Region, kind fleet.EventType) {
 		data.Notes = []string{fmt.Sprintf("Its prober last called at %s. Rounds are judged without it.", fleet.Clock(data.Since))}
 	case region.Revoked != 0:
 		data.Summary, data.Until = fmt.Sprintf("Region %s is no longer expected: it was revoked.", region.Name), region.Revoked.Time()
+		data.Ending = fleet.EndRevoked
 	default:
 		data.Summary, data.Until = fmt.Sprintf("Region %s is back.", region.Name), region.Seen.Time()
 	}

@@ -17,12 +17,21 @@ const (
 	down       severity = "DOWN"
 	warning    severity = "WARNING"
 	recovered  severity = "RECOVERED"
+	ended      severity = "ENDED"
+	correction severity = "CORRECTION"
 	pastOutage severity = "PAST OUTAGE"
 	test       severity = "TEST"
 )
 
-func severityOf(t fleet.EventType) severity {
-	switch _, ends := t.Ends(); {
+func severityOf(e fleet.Event) severity {
+	t := e.Type
+	_, ends := t.Ends()
+	_, corrects := t.Corrects()
+	switch {
+	case corrects || e.Data.Ending == fleet.EndWithdrawn:
+		return correction
+	case ends && e.Data.Ending != "":
+		return ended
 	case ends:
 		return recovered
 	case t == fleet.FleetDown:
@@ -49,7 +58,7 @@ const maxNotes = 20
 var safeLink = regexp.MustCompile(`^https?://[\w.~:/?#\[\]@!$&'()*+,;=%-]{1,500}$`)
 
 func messageOf(e fleet.Event) message {
-	m := message{severity: severityOf(e.Type), link: safeLink.FindString(e.Data.URL)}
+	m := message{severity: severityOf(e), link: safeLink.FindString(e.Data.URL)}
 	m.lines = []string{string(m.severity) + ": " + oneLine(e.Data.Summary)}
 	for i, note := range e.Data.Notes {
 		if i == maxNotes {

@@ -47,7 +47,9 @@ type pagerLink struct {
 // pagerDuty keeps one alert for each subject, since a recovery may end only part of an alarm.
 func (s *Sender) pagerDuty(ctx context.Context, to fleet.Destination, e fleet.Event) error {
 	server := strings.TrimSuffix(strings.TrimRight(cmp.Or(to.Server, pagerDutyServer), "/"), "/v2/enqueue")
-	if severity := severityOf(e.Type); severity == pastOutage || severity == test {
+	_, raises := e.Type.Recovery()
+	_, ends := e.Type.Ends()
+	if !raises && !ends {
 		// Nothing would resolve these. A change event shows on the service and pages nobody.
 		return s.postJSON(ctx, to, server+"/v2/change/enqueue", nil, describeToPager(to, e, ""))
 	}
@@ -81,7 +83,7 @@ func pagerAlert(to fleet.Destination, e fleet.Event, subject string) pagerEvent 
 	trigger := describeToPager(to, e, apart)
 	trigger.Action, trigger.DedupKey = "trigger", dedupKey(e.Data.Fleet, e.Type, subject)
 	trigger.Payload.Severity = "warning"
-	if severityOf(e.Type) == down {
+	if severityOf(e) == down {
 		trigger.Payload.Severity = "critical"
 	}
 	return trigger

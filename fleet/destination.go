@@ -62,14 +62,16 @@ func (d Destination) Key() string {
 }
 
 // Wants reports whether the destination's filters let the event through. Events about
-// Ajar itself concern every fleet, and asking for an alarm is also asking for its end.
+// Ajar itself concern every fleet, and asking for an alarm is also asking for its end
+// and its correction.
 func (d Destination) Wants(e Event) bool {
 	if len(d.Fleets) > 0 && e.Data.Fleet != "" && !slices.Contains(d.Fleets, e.Data.Fleet) {
 		return false
 	}
 	return len(d.Events) == 0 || slices.ContainsFunc(d.Events, func(pattern string) bool {
 		alarm, ends := e.Type.Ends()
-		return e.Type.Matches(pattern) || ends && alarm.Matches(pattern)
+		corrected, corrects := e.Type.Corrects()
+		return e.Type.Matches(pattern) || ends && alarm.Matches(pattern) || corrects && corrected.Matches(pattern)
 	})
 }
 

@@ -16,6 +16,7 @@ const (
 	FleetDown        EventType = "fleet.down"
 	FleetUp          EventType = "fleet.up"
 	FleetWasDown     EventType = "fleet.was_down"
+	FleetWasUp       EventType = "fleet.was_up"
 	FleetPartial     EventType = "fleet.partial"
 	FleetReachable   EventType = "fleet.reachable"
 	FleetAtRisk      EventType = "fleet.at_risk"
@@ -26,6 +27,7 @@ const (
 	PathUp           EventType = "path.up"
 	HostDown         EventType = "host.down"
 	HostUp           EventType = "host.up"
+	HostWasUp        EventType = "host.was_up"
 	DoorClosed       EventType = "door.closed"
 	DoorOpen         EventType = "door.open"
 	CertExpiring     EventType = "cert.expiring"
@@ -51,9 +53,28 @@ var recoveries = [][2]EventType{
 	{DomainExpiring, DomainRenewed}, {BudgetBurning, BudgetSteady}, {RegionSilent, RegionBack}, {MonitorDegraded, MonitorRecovered},
 }
 
+// corrections holds the event that takes back an alarm which has ended already.
+var corrections = map[EventType]EventType{FleetDown: FleetWasUp, HostDown: HostWasUp}
+
+// Correction returns the type that takes t back, if there is one.
+func (t EventType) Correction() (EventType, bool) {
+	correction, found := corrections[t]
+	return correction, found
+}
+
+// Corrects returns the alarm that t takes back, if t is a correction.
+func (t EventType) Corrects() (EventType, bool) {
+	for alarm, correction := range corrections {
+		if correction == t {
+			return alarm, true
+		}
+	}
+	return "", false
+}
+
 // EventTypes lists the types that a destination can ask for.
 func EventTypes() []EventType {
-	types := []EventType{FleetWasDown}
+	types := []EventType{FleetWasDown, FleetWasUp, HostWasUp}
 	for _, pair := range recoveries {
 		types = append(types, pair[:]...)
 	}
@@ -115,6 +136,8 @@ type EventData struct {
 	Incident string `json:"incident,omitempty"`
 
 	State string `json:"state,omitempty"`
+	// Ending says why an alarm ended, if that was no recovery.
+	Ending Ending `json:"ending,omitempty"`
 	// Since is the start of the first bad round, and Until that of the first good one after it.
 	Since time.Time `json:"since,omitzero"`
 	Until time.Time `json:"until,omitzero"`

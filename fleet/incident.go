@@ -25,6 +25,8 @@ type Incident struct {
 	Start Instant `json:"start"`
 	// End is zero while the incident is open.
 	End Instant `json:"end,omitempty"`
+	// Ending is set if it ended other than by a recovery.
+	Ending Ending `json:"ending,omitempty"`
 	// Updates are what people posted, oldest first.
 	Updates []Update `json:"updates,omitempty"`
 }
@@ -37,6 +39,7 @@ func (i Incident) Ongoing() bool { return i.End == 0 }
 func (i Incident) WithMeasurements(judged Incident) Incident {
 	i.Start = judged.Start
 	i.End = judged.End
+	i.Ending = judged.Ending
 	return i
 }
 

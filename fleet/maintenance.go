@@ -39,14 +39,31 @@ type Windows []Window
 // Covers reports whether a window takes in the host or, for "", the whole fleet.
 // A host's window never excuses the fleet.
 func (ws Windows) Covers(host string) bool {
-	return slices.ContainsFunc(ws, func(w Window) bool { return len(w.Hosts) == 0 || slices.Contains(w.Hosts, host) })
+	return slices.ContainsFunc(ws, func(w Window) bool { return w.covers(host) })
 }
+
+func (w Window) covers(host string) bool { return len(w.Hosts) == 0 || slices.Contains(w.Hosts, host) }
 
 // Overlapping returns the windows that share time with [from, to), by start.
 func (ws Windows) Overlapping(from, to Instant) Windows {
-	found := slices.DeleteFunc(slices.Clone(ws), func(w Window) bool { return w.End <= from || w.Start >= to })
+	var found Windows
+	for _, w := range ws {
+		if w.End > from && w.Start < to {
+			found = append(found, w)
+		}
+	}
 	slices.SortStableFunc(found, func(a, b Window) int { return cmp.Compare(a.Start, b.Start) })
 	return found
+}
+
+// Cut is Overlapping with the windows shortened to fit.
+func (ws Windows) Cut(from, to Instant) Windows {
+	cut := ws.Overlapping(from, to)
+	for i := range cut {
+		cut[i].Start = max(cut[i].Start, from)
+		cut[i].End = min(cut[i].End, to)
+	}
+	return cut
 }
 
 // Windows returns the fleet's planned windows that share time with [from, to), by start.

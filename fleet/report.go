@@ -27,6 +27,8 @@ type Findings struct {
 	Warnings     []Warning     `cbor:"3,keyasint,omitempty"`
 	// NoDirectDNS says that the region's network blocks or intercepts direct queries.
 	NoDirectDNS bool `cbor:"4,keyasint,omitempty"`
+	// Delay is how long after the round's start the prober began, if it waited for planned maintenance to end.
+	Delay time.Duration `cbor:"5,keyasint,omitempty"`
 }
 
 // DoorResult is one region's test of one door.

@@ -85,6 +85,16 @@ type Standing struct {
 	Failed       fleet.Instant `cbor:"9,keyasint,omitempty"`
 	Reason       string        `cbor:"10,keyasint,omitempty"`
 	ExcusedStart fleet.Instant `cbor:"11,keyasint,omitempty"`
+	// From is the first instant that Round speaks of, and Probed what was under maintenance when it was probed.
+	From   fleet.Instant `cbor:"12,keyasint,omitempty"`
+	Probed fleet.Excuse  `cbor:"13,keyasint,omitzero"`
+	Edit   Edit          `cbor:"14,keyasint,omitzero"`
+}
+
+// Edit is a fleet's newest revision, and when the judge took it up. Its planned windows hold from then.
+type Edit struct {
+	Revision int64         `cbor:"1,keyasint"`
+	At       fleet.Instant `cbor:"2,keyasint"`
 }
 
 // LatencyStep sums each round's median door over one step of a latency chart.

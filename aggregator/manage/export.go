@@ -139,10 +139,8 @@ func (e *exporter) setup(org store.Org) {
 func (e *exporter) fleet(ctx context.Context, f store.Fleet, zone string) {
 	name := f.Fleet.Name
 	e.emit(record{Kind: "spec", Fleet: name, Spec: new(shown(f, zone))})
-	each(e, func() ([]store.Of[timeline.Span], error) { return e.Store.Spans(ctx, f.ID) }, func(s store.Of[timeline.Span]) record {
-		o := s.Value.Outcome
-		return record{Kind: "span", Fleet: name, Span: &exportedSpan{Start: s.Value.Start.Time(), End: s.Value.End.Time(), State: o.Fleet.State.String(),
-			Maintenance: o.Fleet.Maintenance, Hosts: statesOf(o.Hosts), Protocols: statesOf(o.Protocols), Cause: o.Cause}}
+	each(e, func() ([]exportedSpan, error) { return e.spans(ctx, f.ID) }, func(span exportedSpan) record {
+		return record{Kind: "span", Fleet: name, Span: &span}
 	})
 	each(e, func() ([]store.Evidence, error) { return e.Store.Evidence(ctx, f.ID, 0, math.MaxInt64) }, func(evidence store.Evidence) record {
 		exported := &exportedEvidence{At: evidence.At.Time(), Doors: []fleet.DoorStatus{}}
@@ -153,12 +151,28 @@ func (e *exporter) fleet(ctx context.Context, f store.Fleet, zone string) {
 	})
 }
 
-func statesOf(parts []timeline.Part) map[string]string {
-	states := make(map[string]string, len(parts))
-	for _, part := range parts {
-		states[part.Name] = part.State.String()
+// spans gives a fleet's timeline with the states that its figures count.
+func (e *exporter) spans(ctx context.Context, id fleet.ID) ([]exportedSpan, error) {
+	rows, err := e.Store.Spans(ctx, id)
+	line := make(timeline.Timeline, len(rows))
+	for i, row := range rows {
+		line[i] = row.Value
 	}
-	return states
+	spans := make([]exportedSpan, len(line))
+	for i, span := range line {
+		whole := line.PartAt(i, timeline.Fleet)
+		spans[i] = exportedSpan{
+			Start: span.Start.Time(), End: span.End.Time(), State: whole.State.String(), Maintenance: whole.Maintenance,
+			Hosts: map[string]string{}, Protocols: map[string]string{}, Cause: span.Outcome.Cause,
+		}
+		for _, part := range span.Outcome.Hosts {
+			spans[i].Hosts[part.Name] = line.PartAt(i, timeline.Host(part.Name)).State.String()
+		}
+		for _, part := range span.Outcome.Protocols {
+			spans[i].Protocols[part.Name] = line.PartAt(i, timeline.Protocol(fleet.Protocol(part.Name))).State.String()
+		}
+	}
+	return spans, err
 }
 
 func (e *exporter) history(ctx context.Context) {

@@ -41,7 +41,7 @@ func TestWindowsStartedByHandStaySmall(t *testing.T) {
 	}
 	_, err = d.StartMaintenance(ctx, scope, "", time.Hour)
 	refused(t, err, http.StatusConflict, "under way")
-	must(d.EndMaintenance(ctx, manage.Scope{Fleet: "mail"}))
+	must(d.EndMaintenance(ctx, scope))
 	must(d.StartMaintenance(ctx, scope, "", time.Hour))
 	if kept := len(must(d.Overview(ctx)).Fleets[0].Windows); kept != 10 {
 		t.Errorf("%d windows are kept", kept)
@@ -57,4 +57,21 @@ func TestAnIncidentStaysSmall(t *testing.T) {
 	}
 	refused(t, d.UpdateIncident(ctx, incident.ID, "", long), http.StatusConflict, "512 KiB")
 	check(t, d.UpdateIncident(ctx, incident.ID, fleet.Resolved, "Mended."))
+}
+
+func TestRemovedFleetsCannotPileUpQuickly(t *testing.T) {
+	d := newOffice(t).tenant(t, "acme")
+	replaceAll := func(batch int) error {
+		file := "fleets:\n"
+		for i := range 20 {
+			file += fmt.Sprintf("  web-%d-%d: {targets: [a.test]}\n", batch, i)
+		}
+		_, err := d.Apply(t.Context(), []byte(file), manage.ApplyOptions{})
+		return err
+	}
+	for batch := range 50 {
+		check(t, replaceAll(batch))
+	}
+	refused(t, replaceAll(50), http.StatusTooManyRequests, "new fleets")
+	check(t, put(t, d, "web-49-0", `{targets: [b.test]}`))
 }

@@ -42,50 +42,67 @@ func (d Desk) StartMaintenance(ctx context.Context, scope Scope, title string, l
 	if err := checkTitle(title); err != nil {
 		return nil, err
 	}
-	now := fleet.At(d.Now())
-	return d.editWindows(ctx, "maintenance.start", scope, func(f *store.Fleet, hosts []string) bool {
+	return d.editWindows(ctx, "maintenance.start", scope, func(f *store.Fleet, hosts []string, now fleet.Instant) bool {
 		f.Windows = append(f.Windows, fleet.Window{Title: title, Start: now, End: now.Add(length), Hosts: hosts})
 		return true
 	})
 }
 
-// EndMaintenance ends now what StartMaintenance began, and returns the names of the fleets
-// that it was in. With no hosts, it ends all of a fleet's windows. Ending nothing is no
-// error, so that a deploy that outlasted its window does not fail at its last step.
+// EndMaintenance ends now what StartMaintenance began with the same scope, and returns the names
+// of the fleets that it was in. A whole fleet's windows and its hosts' own end apart. Ending nothing
+// is no error, so that a deploy that outlasted its window does not fail at its last step.
 func (d Desk) EndMaintenance(ctx context.Context, scope Scope) ([]string, error) {
-	now := fleet.At(d.Now())
-	return d.editWindows(ctx, "maintenance.end", scope, func(f *store.Fleet, hosts []string) (ended bool) {
+	return d.editWindows(ctx, "maintenance.end", scope, func(f *store.Fleet, hosts []string, now fleet.Instant) (ended bool) {
 		for i, window := range f.Windows {
 			others := slices.DeleteFunc(slices.Clone(window.Hosts), func(host string) bool { return slices.Contains(hosts, host) })
-			if window.End <= now || len(hosts) > 0 && len(others) == len(window.Hosts) {
+			whole := len(hosts) == 0 && len(window.Hosts) == 0
+			if window.End <= now || !whole && len(others) == len(window.Hosts) {
 				continue
 			}
-			if len(hosts) > 0 && len(others) > 0 {
+			if len(others) > 0 {
 				f.Windows = append(f.Windows, fleet.Window{Title: window.Title, Start: now, End: window.End, Hosts: others})
 			}
-			f.Windows[i].End, ended = now, true
+			f.Windows[i].End = now
+			ended = true
 		}
 		return ended
 	})
 }
 
-func (d Desk) editWindows(ctx context.Context, action string, scope Scope, edit func(f *store.Fleet, hosts []string) bool) (names []string, err error) {
+// EndWindow ends now the one window of a fleet that has that start and those hosts, if it is still under way.
+func (d Desk) EndWindow(ctx context.Context, fleetName string, start fleet.Instant, hosts []string) error {
+	_, err := d.editWindows(ctx, "maintenance.end", Scope{Fleet: fleetName}, func(f *store.Fleet, _ []string, now fleet.Instant) bool {
+		i := slices.IndexFunc(f.Windows, func(w fleet.Window) bool { return w.Start == start && w.End > now && slices.Equal(w.Hosts, hosts) })
+		if i >= 0 {
+			f.Windows[i].End = now
+		}
+		return i >= 0
+	})
+	return err
+}
+
+// windowEdit changes a fleet's windows for those of its hosts that are in scope, and reports whether it did.
+type windowEdit func(f *store.Fleet, hosts []string, now fleet.Instant) bool
+
+func (d Desk) editWindows(ctx context.Context, action string, scope Scope, edit windowEdit) (names []string, err error) {
 	if len(scope.Hosts) > mostHosts {
 		return nil, refusal.Invalid("Name at most %d hosts at once.", mostHosts)
 	}
 	subject := printable.Line(strings.TrimSpace(scope.Fleet+" "+strings.Join(scope.Hosts, " ")), MostTitleBytes)
 	err = d.edit(ctx, store.Editor, action, subject, func(setup *store.Setup) error {
+		now := d.now() // the edit may have waited for its turn
 		fleets, err := scope.fleets(slices.Clone(setup.Fleets))
 		for _, f := range fleets {
-			f.Windows = slices.DeleteFunc(slices.Clone(f.Windows), func(w fleet.Window) bool { return w.End < d.now().Add(-windowMemory) })
-			if !edit(&f, scope.hostsIn(f.Fleet)) {
+			f.Windows = slices.DeleteFunc(slices.Clone(f.Windows), func(w fleet.Window) bool { return w.End < now.Add(-windowMemory) })
+			if !edit(&f, scope.hostsIn(f.Fleet), now) {
 				continue
 			}
-			kept, fits := trimmed(f.Windows, d.now())
+			kept, fits := trimmed(f.Windows, now)
 			if !fits {
 				return refusal.Conflict("Fleet %s has too many windows under way. End some first.", f.Fleet.Name)
 			}
-			setup.Fleets[setup.Find(f.Fleet.Name)].Windows, names = kept, append(names, f.Fleet.Name)
+			setup.Fleets[setup.Find(f.Fleet.Name)].Windows = kept
+			names = append(names, f.Fleet.Name)
 		}
 		return err
 	})

@@ -30,6 +30,12 @@ func (t Timeline) bounds(from, to fleet.Instant) (first, after int) {
 	return first, max(first, after)
 }
 
+// Lacks reports whether painting the span would change the timeline.
+func (t Timeline) Lacks(span Span) bool {
+	held := t.Within(span.Start, span.End)
+	return len(held) != 1 || held[0].Start > span.Start || held[0].End < span.End || held[0].Outcome.encoded != span.Outcome.encoded
+}
+
 // Start is when the fleet was first judged, or zero.
 func (t Timeline) Start() fleet.Instant {
 	if len(t) == 0 {

@@ -23,9 +23,9 @@ func (t Timeline) Uptime(subject Subject, from, to fleet.Instant) Uptime {
 	if from = max(from, t.Start()); len(t) == 0 || from >= to {
 		return u
 	}
-	for _, span := range t.Within(from, to) {
+	for span, part := range t.Parts(subject, from, to) {
 		length := min(span.End, to).Sub(max(span.Start, from))
-		switch part := subject(span.Outcome); {
+		switch {
 		case part.Maintenance:
 			u.Maintenance += length
 		case part.State == fleet.Up:
@@ -89,8 +89,8 @@ type Stretch struct {
 // Stretches lists a subject's states in [from, to), cut to fit. Time with no span is left out.
 func (t Timeline) Stretches(subject Subject, from, to fleet.Instant) []Stretch {
 	var stretches []Stretch
-	for _, span := range t.Within(from, to) {
-		next := Stretch{Start: max(span.Start, from), End: min(span.End, to), Part: subject(span.Outcome), Cause: span.Outcome.Cause}
+	for span, part := range t.Parts(subject, from, to) {
+		next := Stretch{Start: max(span.Start, from), End: min(span.End, to), Part: part, Cause: span.Outcome.Cause}
 		if n := len(stretches); n > 0 && stretches[n-1].End == next.Start && stretches[n-1].Part == next.Part {
 			stretches[n-1].End = next.End
 		} else {
@@ -105,8 +105,8 @@ func (p Part) Down() bool { return p.State == fleet.Down && !p.Maintenance }
 
 // LastDown is the end of a subject's latest downtime, or zero if it has had none.
 func (t Timeline) LastDown(subject Subject) fleet.Instant {
-	for _, span := range slices.Backward(t) {
-		if subject(span.Outcome).Down() {
+	for i, span := range slices.Backward(t) {
+		if t.PartAt(i, subject).Down() {
 			return span.End
 		}
 	}

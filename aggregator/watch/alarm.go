@@ -1,6 +1,7 @@
 package watch
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 
@@ -14,6 +15,38 @@ type Alarm struct {
 	// Announced means that the alarm went out, and so its recovery must.
 	Announced bool   `cbor:"3,keyasint,omitempty"`
 	Incident  string `cbor:"4,keyasint,omitempty"`
+	// Uncounted means that the last round to tell found the subject failing inside a window.
+	Uncounted bool `cbor:"5,keyasint,omitempty"`
+	// Doubted is where such a round outlasted its window. It counts once another round bears it out.
+	Doubted fleet.Instant `cbor:"6,keyasint,omitempty"`
+}
+
+// fail takes a bad round, and reports whether it counted. Exposed is the round's first instant
+// outside maintenance, or zero, and excused says that it was probed inside a window.
+func (a *Alarm) fail(exposed fleet.Instant, excused bool) bool {
+	failing := a.Doubted != 0 || a.Bad > 0 && a.Good == 0 && !a.Uncounted
+	if exposed == 0 || excused && !failing {
+		a.Uncounted = true
+		a.Doubted = cmp.Or(a.Doubted, exposed)
+		return false
+	}
+	if a.Doubted != 0 {
+		a.addBad(a.Doubted, 1)
+	}
+	a.addBad(exposed, 1)
+	a.Uncounted = false
+	a.Doubted = 0
+	return true
+}
+
+// pass takes a good round, which is one inside a window too.
+func (a *Alarm) pass(start fleet.Instant) {
+	if a.Uncounted {
+		a.Good = 0
+	}
+	a.addGood(start, 1)
+	a.Uncounted = false
+	a.Doubted = 0
 }
 
 // Subject is something that can fail: the type of its alarm, and whichever other field applies.
@@ -69,58 +102,65 @@ func (s *Streak) addGood(start fleet.Instant, rounds int) {
 func (s Streak) raised(f *fleet.Fleet) bool  { return s.Bad >= f.DownAfter }
 func (s Streak) cleared(f *fleet.Fleet) bool { return s.Good >= f.UpAfter }
 
-func (w *Watch) countAlarms(start fleet.Instant, v *fleet.Verdict, windows fleet.Windows) {
+func (w *Watch) countAlarms(v *fleet.Verdict, upkeep fleet.Upkeep) {
 	if len(w.State.Alarms) == 0 && v.State == fleet.Up {
 		return
 	}
 	if w.State.Alarms == nil {
 		w.State.Alarms = map[string]Alarm{}
 	}
-	readings := read(w.Revision.Fleet, v, windows, w.followLockedOut(v))
+	readings := read(w.Revision.Fleet, v, upkeep, w.followLockedOut(v))
 	readings = append(readings, w.departed(readings, v)...)
 	var ended []reading
-	for _, r := range readings {
-		if alarm, over := w.step(r, start); over && alarm.Announced {
-			r.alarm = alarm
-			ended = append(ended, r)
+	for i := range readings {
+		if w.step(&readings[i], upkeep.Start) {
+			ended = append(ended, readings[i])
 		}
 	}
 	w.announceEnds(ended, v)
 	w.announceAlarms(w.widest(readings), v)
 }
 
-// followLockedOut reports whether a region that last had no way in has yet to find one.
-// Its silence or blindness is no recovery.
-func (w *Watch) followLockedOut(v *fleet.Verdict) bool {
-	open := v.RegionsWith(fleet.Open)
-	lockedOut := slices.DeleteFunc(slices.Clone(w.State.LockedOut), func(region string) bool {
-		return slices.Contains(open, region) || !slices.Contains(w.Regions, region)
-	})
-	if v.State.Available() {
-		lockedOut = slices.Compact(slices.Sorted(slices.Values(append(lockedOut, v.RegionsWith(fleet.Closed)...))))
+// Recount takes what is left of the round that was counted last, after its windows have changed.
+// One that ends early leaves time exposed that the round's failures had been excused for.
+func (w *Watch) Recount(v *fleet.Verdict, upkeep fleet.Upkeep) {
+	readings := read(w.Revision.Fleet, v, upkeep, silent)
+	for i := range readings {
+		r := &readings[i]
+		alarm := w.State.Alarms[r.key]
+		if r.signal != bad || !alarm.Uncounted {
+			continue
+		}
+		if alarm.Doubted >= upkeep.Start {
+			alarm.Doubted = 0
+		} else if alarm.Doubted >= w.State.Counted.Start {
+			continue
+		}
+		r.counted = alarm.fail(r.exposed, r.excused)
+		w.State.Alarms[r.key] = alarm
 	}
-	w.State.LockedOut = lockedOut
-	return len(lockedOut) > 0
+	w.announceAlarms(w.widest(readings), v)
 }
 
-// step counts one reading, and reports whether it cleared the alarm.
-func (w *Watch) step(r reading, start fleet.Instant) (Alarm, bool) {
+// step counts one reading, and reports whether that ended an announced alarm.
+func (w *Watch) step(r *reading, start fleet.Instant) bool {
 	alarm, pending := w.State.Alarms[r.key]
 	switch {
 	case r.signal == bad:
 		alarm.Subject = r.subject
-		alarm.addBad(start, 1)
+		r.counted = alarm.fail(r.exposed, r.excused)
 	case r.signal == good && pending:
-		alarm.addGood(start, 1)
+		alarm.pass(start)
+		if alarm.Bad == 0 || alarm.cleared(w.Revision.Fleet) {
+			delete(w.State.Alarms, r.key)
+			r.alarm = alarm
+			return alarm.Announced
+		}
 	default:
-		return alarm, false
-	}
-	if alarm.cleared(w.Revision.Fleet) {
-		delete(w.State.Alarms, r.key)
-		return alarm, true
+		return false
 	}
 	w.State.Alarms[r.key] = alarm
-	return alarm, false
+	return false
 }
 
 // departed gives a good reading to each alarm whose subject has left the fleet, so that it
@@ -153,7 +193,7 @@ func (w *Watch) widest(readings []reading) []reading {
 			continue
 		}
 		accountedFor := len(r.closed) > 0 && !slices.ContainsFunc(r.closed, func(door int) bool { return !covered[door] })
-		if r.signal == bad && alarm.raised(w.Revision.Fleet) && !alarm.Announced && !accountedFor {
+		if r.counted && alarm.raised(w.Revision.Fleet) && !alarm.Announced && !accountedFor {
 			r.alarm = alarm
 			due = append(due, r)
 		}

@@ -31,7 +31,8 @@ func (w *Watch) announceAlarms(due []reading, v *fleet.Verdict) {
 	for _, group := range byType(due) {
 		for i := range group {
 			alarm := &group[i].alarm
-			alarm.Announced, alarm.Incident = true, w.openIncident(*alarm, v)
+			alarm.Announced = true
+			w.openIncident(alarm, v)
 			w.State.Alarms[group[i].key] = *alarm
 		}
 		kind := group[0].subject.Type
@@ -48,13 +49,10 @@ func (w *Watch) announceAlarms(due []reading, v *fleet.Verdict) {
 }
 
 func (w *Watch) announceEnds(ended []reading, v *fleet.Verdict) {
-	for _, group := range byType(ended) {
+	for _, group := range byType(w.withdrawFalse(ended)) {
 		data := describe(group, v)
 		for _, r := range group {
 			w.closeIncident(r.alarm)
-			if until := r.alarm.Until.Time(); until.After(data.Until) {
-				data.Until = until
-			}
 			if r.subject.Type == fleet.DoorClosed && !r.departed && len(data.Doors) < mostDoors {
 				data.Doors = append(data.Doors, v.Doors[r.doors[0]].Describe())
 			}
@@ -78,18 +76,31 @@ func (w *Watch) downtime(outage Streak) timeline.Uptime {
 
 // describe fills in what an alarm and its recovery both say.
 func describe(group []reading, v *fleet.Verdict) fleet.EventData {
-	data := fleet.EventData{State: v.State.String(), DoorCount: countDoors(v), Since: group[0].alarm.Since.Time()}
+	data := describeSubjects(group)
+	data.State = v.State.String()
+	data.DoorCount = countDoors(v)
+	return data
+}
+
+// describeSubjects says what a group of alarms is about, from when and, if they are over, until when.
+func describeSubjects(group []reading) fleet.EventData {
+	var data fleet.EventData
+	var until fleet.Instant
+	since := group[0].alarm.Since
 	for _, r := range group {
 		data.Subjects = append(data.Subjects, r.subject.name())
-		if since := r.alarm.Since.Time(); since.Before(data.Since) {
-			data.Since = since
-		}
+		since = min(since, r.alarm.Since)
+		until = max(until, r.alarm.Until)
 		if r.subject.Type == fleet.PathDown {
 			data.Paths = append(data.Paths, r.subject.Path)
 		}
 		if r.subject.Host != "" && !slices.Contains(data.Hosts, r.subject.Host) {
 			data.Hosts = append(data.Hosts, r.subject.Host)
 		}
+	}
+	data.Since = since.Time()
+	if until != 0 {
+		data.Until = until.Time()
 	}
 	if len(group) == 1 {
 		data.Incident = group[0].alarm.Incident
@@ -151,7 +162,9 @@ func (w *Watch) emit(kind fleet.EventType, data fleet.EventData, mark string) {
 	if data.Subjects == nil {
 		data.Subjects = []string{wholeFleet}
 	}
-	if data.URL = w.PageURL; data.URL != "" && data.Incident != "" {
+	data.URL = w.PageURL
+	// The page no longer shows the incidents of a removed fleet.
+	if data.URL != "" && data.Incident != "" && data.Ending != fleet.EndRemoved {
 		data.URL += "incidents/" + data.Incident
 	}
 	w.Events = append(w.Events, fleet.NewEvent(kind, w.Now, data, w.Revision.ID, mark))

@@ -11,7 +11,7 @@ import (
 type signal uint8
 
 const (
-	// silent neither counts nor clears: the subject is unknown or in maintenance.
+	// silent neither counts nor clears: the subject is unknown.
 	silent signal = iota
 	good
 	bad
@@ -23,8 +23,12 @@ type reading struct {
 	key     string
 	signal  signal
 	// doors index the verdict's doors that the subject stands for, and closed those of
-	// them that are closed with no excuse.
+	// them that are closed and to blame.
 	doors, closed []int
+	// A bad reading has exposed, the round's first instant outside maintenance or zero, and
+	// excused, which says that it was probed inside a window. Counted is set once it has counted.
+	exposed          fleet.Instant
+	excused, counted bool
 	// departed means that the subject has left the fleet, and standby that it may now be shut.
 	departed, standby bool
 	// alarm is filled in once the reading is to be announced.
@@ -35,58 +39,61 @@ type reading struct {
 type reader struct {
 	fleet   *fleet.Fleet
 	verdict *fleet.Verdict
-	windows fleet.Windows
+	upkeep  fleet.Upkeep
 }
 
-// read lists a round's readings, widest first. LockedOut is whether any region may still be.
-func read(f *fleet.Fleet, v *fleet.Verdict, windows fleet.Windows, lockedOut bool) []reading {
-	r := reader{fleet: f, verdict: v, windows: windows}
-	return slices.Concat(r.whole(lockedOut), r.pathsAndHosts(), r.doors())
+// read lists a round's readings, widest first. Partial is the signal for fleet.partial.
+func read(f *fleet.Fleet, v *fleet.Verdict, upkeep fleet.Upkeep, partial signal) []reading {
+	r := reader{fleet: f, verdict: v, upkeep: upkeep}
+	return slices.Concat(r.whole(partial), r.pathsAndHosts(), r.doors())
 }
-
-// excused reports whether a host is expected to be shut.
-func (r reader) excused(host string) bool { return r.fleet.Standby(host) || r.windows.Covers(host) }
 
 func newReading(subject Subject, s signal) reading {
 	return reading{subject: subject, key: subject.key(), signal: s}
 }
 
-func badIf(isBad bool) signal {
-	if isBad {
-		return bad
+// blame makes a reading bad on account of a host or, for "", the whole fleet. It is excused only
+// as far as all that it blames are.
+func (r reader) blame(g *reading, host string) {
+	exposed := r.upkeep.Exposed(host)
+	if g.exposed == 0 || exposed != 0 && exposed < g.exposed {
+		g.exposed = exposed
 	}
-	return good
+	g.excused = r.upkeep.Probed.Covers(host) && (g.excused || g.signal != bad)
+	g.signal = bad
 }
 
-func (r reader) whole(lockedOut bool) []reading {
-	v := r.verdict
-	partial, atRisk := silent, silent
-	if v.State.Available() {
-		if seen := len(v.RegionsWith(fleet.Closed)) > 0; seen || !lockedOut {
-			partial = badIf(seen)
-		}
-		atRisk = r.atRisk()
+func (r reader) whole(partial signal) []reading {
+	down := newReading(Subject{Type: fleet.FleetDown}, good)
+	if r.verdict.State == fleet.Down {
+		r.blame(&down, "")
 	}
-	return []reading{
-		newReading(Subject{Type: fleet.FleetDown}, badIf(v.State == fleet.Down)),
-		newReading(Subject{Type: fleet.FleetPartial}, partial),
-		newReading(Subject{Type: fleet.FleetAtRisk}, atRisk),
+	lockout := newReading(Subject{Type: fleet.FleetPartial}, silent)
+	if partial == bad {
+		r.blame(&lockout, "")
+	} else {
+		lockout.signal = partial
 	}
+	return []reading{down, lockout, r.atRisk()}
 }
 
 // atRisk is bad only when hosts have been lost: a fleet built with no spare is not news.
-func (r reader) atRisk() signal {
-	result := good
+func (r reader) atRisk() reading {
+	g := newReading(Subject{Type: fleet.FleetAtRisk}, silent)
+	if !r.verdict.State.Available() {
+		return g
+	}
+	g.signal = good
 	for _, host := range r.verdict.Hosts {
 		switch {
 		case r.verdict.Spare > 0 || host.Standby || host.State.Available():
-		case host.State == fleet.Down && !r.windows.Covers(host.Name):
-			return bad
-		default:
-			result = silent
+		case host.State == fleet.Down:
+			r.blame(&g, host.Name)
+		case g.signal == good:
+			g.signal = silent
 		}
 	}
-	return result
+	return g
 }
 
 func (r reader) pathsAndHosts() []reading {
@@ -129,23 +136,27 @@ func (r reader) rank(g reading) int {
 func (r reader) group(subject Subject, state fleet.State, doors []int) reading {
 	g := newReading(subject, silent)
 	g.doors = doors
-	expected := false // whether any of the doors ought to be open
-	for _, i := range doors {
-		if d := &r.verdict.Doors[i]; !r.excused(d.Door.Host) {
-			expected = true
-			if d.State == fleet.Closed {
-				g.closed = append(g.closed, i)
-			}
-		}
-	}
-	switch {
-	case state == fleet.Down && expected:
-		g.signal = bad
-	case state.Available() && !r.windows.Covers(subject.Host):
+	if state.Available() {
 		g.signal = good
-	case state == fleet.Down && !slices.ContainsFunc(doors, func(i int) bool { return !r.fleet.Standby(r.verdict.Doors[i].Door.Host) }):
+	}
+	if state != fleet.Down {
+		return g
+	}
+	expected := slices.DeleteFunc(slices.Clone(doors), func(i int) bool { return r.fleet.Standby(r.verdict.Doors[i].Door.Host) })
+	if len(expected) == 0 {
 		// An alarm from before it was made a standby would otherwise never end.
-		g.signal, g.departed, g.standby = good, true, true
+		g.signal = good
+		g.departed = true
+		g.standby = true
+	}
+	for _, i := range expected {
+		r.blame(&g, r.verdict.Doors[i].Door.Host)
+	}
+	for _, i := range expected {
+		d := &r.verdict.Doors[i]
+		if d.State == fleet.Closed && (g.excused || !r.upkeep.Probed.Covers(d.Door.Host)) {
+			g.closed = append(g.closed, i)
+		}
 	}
 	return g
 }

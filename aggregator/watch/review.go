@@ -1,135 +1,136 @@
 package watch
 
 import (
+	"cmp"
 	"slices"
 
-	"ajar/aggregator/timeline"
 	"ajar/fleet"
 )
 
-// Amend notes that a round changed the timeline without counting towards alerts.
-func (w *Watch) Amend(round fleet.Round) {
-	if w.State.Unreviewed == 0 || round.Start < w.State.Unreviewed {
-		w.State.Unreviewed = round.Start
-	}
+// Amend notes that the timeline changed from an instant on, by a round that did not count towards alerts.
+func (w *Watch) Amend(from fleet.Instant) {
+	w.reviewAgain(from)
 	w.State.Amended = w.Now
 }
 
-// Review brings incidents into line with the amended timeline, once the late reports are
-// all in. An outage that nobody was told of becomes an incident, announced once as past.
-// It reports whether it changed anything.
-func (w *Watch) Review() bool {
-	past, ongoing := outages(w.Revision.Fleet, w.Timeline, w.State.Unreviewed)
-	bounds := map[string]Streak{}
-	for _, outage := range past {
-		incident, found := w.incidentDuring(outage)
-		if !found {
-			w.announcePast(outage)
+func (w *Watch) reviewAgain(from fleet.Instant) {
+	if w.State.Unreviewed == 0 || from < w.State.Unreviewed {
+		w.State.Unreviewed = from
+	}
+}
+
+// Review brings incidents into line with the amended timeline, once the late reports are all
+// in. An outage that nobody was told of is announced as past, and one that never was is withdrawn.
+func (w *Watch) Review() {
+	from := w.reviewStart()
+	w.State.Unreviewed = 0
+	w.State.Amended = 0
+	w.withdraw(slices.DeleteFunc(w.measuredSince(from), func(i fleet.Incident) bool {
+		return i.Ending == fleet.EndWithdrawn || !w.neverDown(i)
+	}))
+
+	streaks := w.streaks(from)
+	for _, streak := range streaks {
+		switch {
+		case !streak.cleared(w.Revision.Fleet):
+			// The counters may have missed its beginning, so it may end before they raise it.
+			w.reviewAgain(streak.Since)
+		case streak.raised(w.Revision.Fleet):
+			w.announceIfUntold(streak)
+		}
+	}
+	incidents := slices.DeleteFunc(w.measuredSince(from), func(i fleet.Incident) bool { return i.Host != "" || w.neverDown(i) })
+	for _, incident := range w.redated(incidents, streaks) {
+		w.mend(incident)
+	}
+}
+
+// reviewStart is early enough to see whole every streak and incident that was amended, but
+// never before the fleet was last retired.
+func (w *Watch) reviewStart() fleet.Instant {
+	from := w.lastCalm(w.State.Unreviewed)
+	for _, incident := range slices.Backward(w.measuredSince(0)) {
+		if incident.Host == "" && incident.Start < from && (incident.Ongoing() || incident.End > from) {
+			from = w.lastCalm(incident.Start)
+		}
+	}
+	for _, incident := range w.Incidents {
+		if incident.Ending.Unwatched() {
+			from = max(from, incident.End)
+		}
+	}
+	return from
+}
+
+// measuredSince lists, oldest first, the incidents that the probers opened and that lasted past an instant.
+func (w *Watch) measuredSince(from fleet.Instant) []fleet.Incident {
+	var incidents []fleet.Incident
+	for _, i := range w.Incidents {
+		if !i.Manual && (i.Ongoing() || i.End > from) {
+			incidents = append(incidents, i)
+		}
+	}
+	slices.SortFunc(incidents, func(a, b fleet.Incident) int { return cmp.Compare(a.Start, b.Start) })
+	return incidents
+}
+
+// redated returns the incidents with the times that the streaks give them. One incident may turn
+// out to hold several streaks. Several that turn out to be one streak keep their links and
+// updates, and each ends where the next begins. Only the counters end an incident that is open.
+func (w *Watch) redated(incidents []fleet.Incident, streaks []Streak) []fleet.Incident {
+	redated := slices.Clone(incidents)
+	var previous Streak
+	for i, incident := range incidents {
+		held := slices.DeleteFunc(slices.Clone(streaks), func(s Streak) bool { return !s.overlaps(incident) })
+		if len(held) == 0 {
+			previous = Streak{}
 			continue
 		}
-		// An incident that was open across a gap may turn out to hold several outages.
-		if first, seen := bounds[incident.ID]; seen {
-			outage.Since = first.Since
+		if held[0] == previous {
+			redated[i-1].End = incident.Start
+		} else {
+			redated[i].Start = held[0].Since
 		}
-		bounds[incident.ID] = outage
-	}
-	before := w.State.Unreviewed
-	w.State.Unreviewed = 0
-	if ongoing.Bad > 0 {
-		// The counters missed its beginning, so it may end before they raise it.
-		w.State.Unreviewed = ongoing.Since
-		if incident, found := w.incidentDuring(ongoing); found && incident.Ongoing() {
-			if _, seen := bounds[incident.ID]; !seen {
-				bounds[incident.ID] = ongoing
-			}
+		previous = held[len(held)-1]
+		if !incident.Ongoing() && previous.cleared(w.Revision.Fleet) {
+			redated[i].End = previous.Until
 		}
 	}
-	for id, outage := range bounds {
-		w.redate(id, outage)
-	}
-	return w.State.Unreviewed != before || len(w.Changed) > 0
+	return redated
 }
 
-// outages applies the counting rule to the timeline from around an instant onwards. It
-// returns the outages that were long enough and are over, and the streak still running.
-func outages(f *fleet.Fleet, t timeline.Timeline, from fleet.Instant) (past []Streak, running Streak) {
-	for _, span := range t[lastCalm(f, t, from):] {
-		switch part := span.Outcome.Fleet; {
-		case part.Down():
-			running.addBad(span.Start, rounds(span))
-		case calm(span) && running.Bad > 0:
-			running.addGood(span.Start, rounds(span))
-		}
-		if running.cleared(f) {
-			if running.raised(f) {
-				past = append(past, running)
-			}
-			running = Streak{}
-		}
-	}
-	return past, running
-}
-
-// lastCalm finds the last span before an instant at which no streak can have been running.
-func lastCalm(f *fleet.Fleet, t timeline.Timeline, before fleet.Instant) int {
-	good := 0
-	for i, span := range slices.Backward(t.Within(0, before)) {
-		span.End = min(span.End, before)
-		if span.Outcome.Fleet.Down() {
-			good = 0
-		} else if calm(span) {
-			good += rounds(span)
-		}
-		if good >= f.UpAfter {
-			return i
-		}
-	}
-	return 0
-}
-
-func calm(span timeline.Span) bool {
-	return span.Outcome.Fleet.State.Available() && !span.Outcome.Fleet.Maintenance
-}
-
-func rounds(span timeline.Span) int {
-	interval := span.Outcome.Interval
-	return int((span.End.Sub(span.Start) + interval - 1) / interval)
-}
-
-func (w *Watch) incidentDuring(outage Streak) (fleet.Incident, bool) {
-	i := slices.IndexFunc(w.Incidents, func(i fleet.Incident) bool {
-		return !i.Manual && i.Host == "" && (i.Ongoing() || i.End > outage.Since) && (outage.Until == 0 || i.Start < outage.Until)
-	})
-	if i < 0 {
-		return fleet.Incident{}, false
-	}
-	return w.Incidents[i], true
-}
-
-// redate moves an incident to the times that the timeline now gives. Only the
-// counters may end one that is open.
-func (w *Watch) redate(id string, outage Streak) {
-	incident := w.Incidents[slices.IndexFunc(w.Incidents, func(i fleet.Incident) bool { return i.ID == id })]
-	start, end := outage.Since, outage.Until
+// mend stores an incident's new times, if they are new.
+func (w *Watch) mend(incident fleet.Incident) {
 	if incident.Ongoing() {
-		start, end = min(start, incident.Start), 0
-		if alarm, pending := w.State.Alarms[Subject{Type: fleet.FleetDown}.key()]; pending {
-			alarm.Since = start
-			w.State.Alarms[alarm.key()] = alarm
-		}
-		if w.State.Unreviewed == 0 || outage.Since < w.State.Unreviewed {
-			w.State.Unreviewed = outage.Since // its end needs another look once it has one
+		w.reviewAgain(incident.Start) // its end needs another look once it has one
+		key := alarmOf(incident).key()
+		alarm, pending := w.State.Alarms[key]
+		if pending {
+			alarm.Since = incident.Start
+			w.State.Alarms[key] = alarm
 		}
 	}
-	if start != incident.Start || end != incident.End {
-		incident.Start, incident.End = start, end
+	stored, _ := w.incident(incident.ID)
+	if incident.Start != stored.Start || incident.End != stored.End {
 		w.save(incident)
 	}
 }
 
-func (w *Watch) announcePast(outage Streak) {
+// announceIfUntold makes an incident of an outage that has none. One that was withdrawn comes back.
+func (w *Watch) announceIfUntold(outage Streak) {
 	incident := fleet.NewIncident(w.Revision.ID, "", outage.Since, w.Timeline.Within(outage.Since, outage.Until)[0].Outcome.Cause)
+	for _, other := range w.Incidents {
+		switch {
+		case other.Manual || other.Host != "" || !outage.overlaps(other):
+		case other.Ending != fleet.EndWithdrawn:
+			return
+		default:
+			incident = other
+		}
+	}
+	incident.Start = outage.Since
 	incident.End = outage.Until
+	incident.Ending = ""
 	w.save(incident)
 	data := fleet.EventData{
 		Summary:  w.Revision.Fleet.Title + " was down, and has recovered.",

@@ -27,7 +27,7 @@ type State struct {
 	// Burning is when the error budget was announced as burning.
 	Burning fleet.Instant `cbor:"7,keyasint,omitempty"`
 	// Unreviewed is the start of the oldest round that changed the timeline without being
-	// counted, and Amended is when the last such change was made.
+	// counted, and Amended is when the last such change was made, or zero once it has been reviewed.
 	Unreviewed fleet.Instant `cbor:"8,keyasint,omitempty"`
 	Amended    fleet.Instant `cbor:"9,keyasint,omitempty"`
 	// LockedOut are the regions that had no way in when last heard, while others did.
@@ -71,31 +71,16 @@ func (s *State) Counts(round fleet.Round, revision int64) bool {
 	return revision == s.Revision && round.Start > s.Counted.Start
 }
 
-// Count takes the next round, which Timeline must already hold, under those maintenance windows.
-func (w *Watch) Count(round fleet.Round, v *fleet.Verdict, windows fleet.Windows) {
-	w.State.Counted, w.State.Revision = round, v.Revision
-	start := max(round.Start, w.Revision.Since)
+// Count takes the next round, which Timeline must already hold.
+func (w *Watch) Count(round fleet.Round, v *fleet.Verdict, upkeep fleet.Upkeep) {
+	w.State.Counted = round
+	w.State.Revision = v.Revision
+	upkeep.Start = max(upkeep.Start, w.Revision.Since)
 	if v.State != fleet.Unknown {
-		w.regainSight(start, v)
+		w.regainSight(upkeep.Start, v)
 		w.State.Known = round.End
-		if !windows.Covers("") {
-			w.countAlarms(start, v, windows)
-			w.watchBudget(start)
-		}
+		w.countAlarms(v, upkeep)
+		w.watchBudget(upkeep.Start)
 	}
-	w.watchCertificates(start, v)
+	w.watchCertificates(upkeep.Start, v)
 }
-
-// Retire stops watching a fleet that was removed. Nothing is announced, as nothing recovered.
-func (w *Watch) Retire() {
-	for _, incident := range w.Incidents {
-		if incident.Ongoing() && !incident.Manual {
-			incident.End = max(w.Now, incident.Start+1)
-			w.save(incident)
-		}
-	}
-	w.State = State{}
-}
-
-// Idle reports whether the state is as Retire leaves it.
-func (s *State) Idle() bool { return s.Revision == 0 && s.Lost == 0 && s.Unreviewed == 0 }

@@ -85,7 +85,11 @@ func (c *incidentList) Run(ctx context.Context) error {
 func printIncidents(incidents ...manage.Listed) error {
 	rows := [][]string{{"ID", "FLEET", "HOST", "BEGAN", "ENDED", "WHAT"}}
 	for _, i := range incidents {
-		rows = append(rows, []string{i.ID, cmp.Or(i.FleetName, "-"), cmp.Or(i.Host, "-"), clockOr(i.Start, ""), clockOr(i.End, "open"), cmp.Or(i.Title, i.Cause)})
+		what := cmp.Or(i.Title, i.Cause)
+		if i.Ending != "" {
+			what += " (" + string(i.Ending) + ")"
+		}
+		rows = append(rows, []string{i.ID, cmp.Or(i.FleetName, "-"), cmp.Or(i.Host, "-"), clockOr(i.Start, ""), clockOr(i.End, "open"), what})
 	}
 	return printTable(rows)
 }

@@ -23,12 +23,14 @@ type plan struct {
 	// due is when the next round begins or, in a line, the last moment at which round can start.
 	due   fleet.Instant
 	round fleet.Round
+	// delay is how long round was put off for maintenance.
+	delay time.Duration
 	// cancel is set while a round is under way. Otherwise the plan is in the queue or in a line.
 	cancel context.CancelFunc
 }
 
 func (p *plan) job() job {
-	return job{installation: p.installation, key: p.key, revision: p.revision, round: p.round}
+	return job{installation: p.installation, key: p.key, revision: p.revision, round: p.round, delay: p.delay}
 }
 
 // endpoints is a measure of a round's work, which needs no DNS.

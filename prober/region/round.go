@@ -15,6 +15,7 @@ type job struct {
 	installation, key string
 	revision          fleet.Revision
 	round             fleet.Round
+	delay             time.Duration
 	began             mark
 }
 
@@ -50,7 +51,9 @@ func (r *region) probe(ctx context.Context, j job, timeLeft time.Duration) spool
 }
 
 func (r *region) report(j job, findings *fleet.Findings, timings []fleet.Timing) spooled {
-	encoded := wire.EncodeFindings(findings)
+	delayed := *findings
+	delayed.Delay = j.delay
+	encoded := wire.EncodeFindings(&delayed)
 	digest := wire.DigestOf(encoded)
 	r.spool.Add(j.installation, spool.Entry{
 		Report:   wire.Report{Fleet: j.revision.ID, Revision: j.revision.Number, Round: j.round, Timings: wire.EncodeTimings(timings)},

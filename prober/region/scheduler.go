@@ -125,9 +125,11 @@ func (s *scheduler) requeue() {
 			continue
 		}
 		round := p.next(now)
+		// One that was just about to start must not go behind another organisation's new fleets,
+		// and one that was waiting in a line has had its share of spreading.
+		onTime := p.due == round.Start
 		p.due = round.Start
-		// One that was waiting in a line has had its share of spreading.
-		if p.due < now && round != p.round {
+		if p.due < now && !onTime && round != p.round {
 			late = append(late, p)
 		}
 		s.queue = append(s.queue, p)
@@ -186,8 +188,9 @@ func (s *scheduler) startDue(ctx context.Context) time.Duration {
 	for len(s.queue) > 0 && s.queue[0].due <= now {
 		p := s.queue[0]
 		round := p.next(now)
-		if round.Start > now {
-			p.due = round.Start
+		p.delay = delayFor(p.revision.Fleet, round)
+		if begins := round.Start.Add(p.delay); begins > now {
+			p.due = begins
 			heap.Fix(&s.queue, 0)
 			continue
 		}

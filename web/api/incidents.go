@@ -28,6 +28,7 @@ type Incident struct {
 	Cause   string       `json:"cause,omitempty"`
 	Start   time.Time    `json:"start"`
 	End     time.Time    `json:"end,omitzero" doc:"An open incident has none."`
+	Ending  fleet.Ending `json:"ending,omitempty" enum:"removed,replaced,withdrawn" doc:"Why it ended, if that was no recovery."`
 	Updates []Update     `json:"updates"`
 }
 
@@ -41,6 +42,7 @@ type Update struct {
 func showIncident(i manage.Listed) Incident {
 	return Incident{
 		ID: i.ID, Fleet: i.FleetName, Host: i.Host, Title: i.Title, Manual: i.Manual, Impact: i.Impact, Cause: i.Cause, Start: i.Start.Time(), End: moment(i.End),
+		Ending:  i.Ending,
 		Updates: each(i.Updates, func(u fleet.Update) Update { return Update{u.At.Time(), u.Status, u.Body} }),
 	}
 }

@@ -115,7 +115,11 @@ func (v *visit) plan(scope manage.Scope) error {
 }
 
 func endMaintenance(v *visit) error {
-	if _, err := v.desk.EndMaintenance(v.ctx, manage.Scope{Fleet: v.c.Param("fleet"), Hosts: v.words("hosts")}); err != nil {
+	start, err := strconv.ParseInt(v.text("began"), 10, 64)
+	if err != nil {
+		return refusal.NotFound("There is no such maintenance.")
+	}
+	if err := v.desk.EndWindow(v.ctx, v.c.Param("fleet"), fleet.Instant(start), v.words("hosts")); err != nil {
 		return err
 	}
 	return v.done(v.link("/maintenance"), "The maintenance has ended.")

@@ -167,6 +167,8 @@ func (i Incident) Downtime() string {
 		return "Reports that arrived late showed that there was no downtime."
 	case i.Measured.Down == 0:
 		return ""
+	case i.Ending.Unwatched():
+		return fmt.Sprintf("It was still down after %s, when this check was removed or replaced.", down)
 	case i.Host != "" && i.Ongoing():
 		return fmt.Sprintf("The host has been down for %s.", down)
 	case i.Host != "":

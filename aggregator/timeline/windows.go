@@ -1,0 +1,128 @@
+package timeline
+
+import (
+	"iter"
+	"slices"
+
+	"ajar/fleet"
+	"ajar/fleet/wire"
+)
+
+// Under cuts a round with this outcome at the edges of its windows, so that exactly their time
+// is set apart. The outcome must have been made with no windows.
+func (o *Outcome) Under(u fleet.Upkeep) []Span {
+	if u.Start >= u.End {
+		return nil
+	}
+	if len(u.Windows) == 0 && !u.Probed.Whole && len(u.Probed.Hosts) == 0 {
+		return []Span{{Start: u.Start, End: u.End, Outcome: o}}
+	}
+	covers := map[string]fleet.Cover{"": u.Windows.Cover("")}
+	for _, host := range o.Hosts {
+		covers[host.Name] = u.Windows.Cover(host.Name)
+	}
+	edges := []fleet.Instant{u.Start, u.End}
+	for _, cover := range covers {
+		for _, period := range cover {
+			edges = append(edges, max(period.Start, u.Start), min(period.End, u.End))
+		}
+	}
+	edges = slices.DeleteFunc(edges, func(at fleet.Instant) bool { return at < u.Start || at > u.End })
+	slices.Sort(edges)
+	edges = slices.Compact(edges)
+	spans := make([]Span, len(edges)-1)
+	for i := range spans {
+		spans[i] = Span{Start: edges[i], End: edges[i+1], Outcome: o.at(edges[i], covers, u)}
+	}
+	return spans
+}
+
+// at returns the outcome with its parts marked as they stand at an instant of the round.
+func (o *Outcome) at(at fleet.Instant, covers map[string]fleet.Cover, u fleet.Upkeep) *Outcome {
+	marked := *o
+	mark := func(part *Part, host string) {
+		part.Maintenance = covers[host].Has(at)
+		part.Doubtful = part.State == fleet.Down && !part.Maintenance && u.Probed.Covers(host)
+		if part.Doubtful {
+			marked.RoundEnd = u.End
+		}
+	}
+	mark(&marked.Fleet, "")
+	marked.Hosts = slices.Clone(o.Hosts)
+	for i := range marked.Hosts {
+		mark(&marked.Hosts[i], marked.Hosts[i].Name)
+	}
+	marked.Protocols = slices.Clone(o.Protocols)
+	for i := range marked.Protocols {
+		mark(&marked.Protocols[i], "")
+	}
+	marked.encoded = string(wire.Marshal(&marked))
+	return &marked
+}
+
+// Parts yields the spans that share time with [from, to), uncut, each with the subject's part
+// as it counts: never doubtful, but down or unknown.
+func (t Timeline) Parts(subject Subject, from, to fleet.Instant) iter.Seq2[Span, Part] {
+	return func(yield func(Span, Part) bool) {
+		var settledRound fleet.Instant
+		var settled Part
+		first, after := t.bounds(from, to)
+		for i := first; i < after; i++ {
+			part := subject(t[i].Outcome)
+			if part.Doubtful {
+				if t[i].Outcome.RoundEnd != settledRound {
+					settledRound = t[i].Outcome.RoundEnd
+					settled = t.PartAt(i, subject)
+				}
+				part = settled
+			}
+			if !yield(t[i], part) {
+				return
+			}
+		}
+	}
+}
+
+// PartAt returns the subject's part in t[i] as it counts. A doubtful one is down if another
+// round bears that out, and otherwise unknown.
+func (t Timeline) PartAt(i int, subject Subject) Part {
+	part := subject(t[i].Outcome)
+	if !part.Doubtful {
+		return part
+	}
+	part.Doubtful = false
+	if !t.downBefore(i, subject) && !t.downAfter(i, subject) {
+		part.State = fleet.Unknown
+	}
+	return part
+}
+
+// downBefore reports whether the subject was already failing outside maintenance. An outage
+// from before a long window shows nothing, since the window may have been for mending it.
+func (t Timeline) downBefore(i int, subject Subject) bool {
+	doubtful := t[i].Outcome
+	roundBefore := doubtful.RoundEnd.Add(-2 * doubtful.Interval)
+	for _, span := range slices.Backward(t[:i]) {
+		part := subject(span.Outcome)
+		if tells(span, part, doubtful) {
+			return part.Doubtful || part.Down() && span.End > roundBefore
+		}
+	}
+	return false
+}
+
+// downAfter reports whether the subject was next found failing in time outside maintenance.
+func (t Timeline) downAfter(i int, subject Subject) bool {
+	for _, span := range t[i+1:] {
+		part := subject(span.Outcome)
+		if tells(span, part, t[i].Outcome) {
+			return part.Down()
+		}
+	}
+	return false
+}
+
+// tells reports whether a span has a say on a doubtful outcome. Its own round has none.
+func tells(span Span, part Part, doubtful *Outcome) bool {
+	return span.Outcome.RoundEnd != doubtful.RoundEnd && (part.State.Available() || part.Down())
+}

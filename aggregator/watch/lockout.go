@@ -1,0 +1,55 @@
+package watch
+
+import (
+	"fmt"
+	"slices"
+
+	"ajar/fleet"
+)
+
+// followLockedOut gives the round's signal for fleet.partial. The silence or blindness of a
+// region that last had no way in is no recovery.
+func (w *Watch) followLockedOut(v *fleet.Verdict) signal {
+	if w.State.LockoutRevoked(w.Regions) {
+		w.EndLockout()
+	}
+	revoked := func(region string) bool { return !slices.Contains(w.Regions, region) }
+	open := v.RegionsWith(fleet.Open)
+	lockedOut := slices.DeleteFunc(slices.Clone(w.State.LockedOut), func(region string) bool {
+		return slices.Contains(open, region) || revoked(region)
+	})
+	w.State.LockedOut = lockedOut
+	if !v.State.Available() {
+		return silent
+	}
+	closed := slices.DeleteFunc(v.RegionsWith(fleet.Closed), revoked)
+	switch {
+	case len(closed) > 0:
+		w.State.LockedOut = slices.Compact(slices.Sorted(slices.Values(append(lockedOut, closed...))))
+		return bad
+	case len(lockedOut) > 0:
+		return silent
+	}
+	return good
+}
+
+// LockoutRevoked reports whether some regions had no way in, and none of them is left among those given.
+func (s *State) LockoutRevoked(regions []string) bool {
+	remains := func(region string) bool { return slices.Contains(regions, region) }
+	return len(s.LockedOut) > 0 && !slices.ContainsFunc(s.LockedOut, remains)
+}
+
+// EndLockout ends fleet.partial once every region that was locked out has been revoked.
+func (w *Watch) EndLockout() {
+	key := Subject{Type: fleet.FleetPartial}.key()
+	alarm := w.State.Alarms[key]
+	if alarm.Announced {
+		w.emit(fleet.FleetReachable, fleet.EventData{
+			Summary: fmt.Sprintf("%s is no longer probed from %s, which had no way in.", w.Revision.Fleet.Title, fleet.List(w.State.LockedOut)),
+			Notes:   []string{"The alarm has ended because every region that was locked out has been revoked."},
+			Ending:  fleet.EndRevoked, Since: alarm.Since.Time(), Until: w.Now.Time(),
+		}, "")
+	}
+	delete(w.State.Alarms, key)
+	w.State.LockedOut = nil
+}

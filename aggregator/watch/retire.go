@@ -1,0 +1,56 @@
+package watch
+
+import (
+	"maps"
+	"slices"
+
+	"ajar/fleet"
+)
+
+// Retire stops watching a fleet. It closes its incidents and ends every alarm that was
+// announced, saying why, since nothing else ever would.
+func (w *Watch) Retire(why fleet.Ending) {
+	end := func(alarm fleet.EventType, data fleet.EventData) {
+		kind, _ := alarm.Recovery()
+		w.emit(kind, why.Explain(alarm, w.Revision.Fleet.Title, data, w.Now), "")
+	}
+	for _, group := range byType(w.announced()) {
+		data := describeSubjects(group)
+		if group[0].subject.Type == fleet.FleetDown {
+			data.DownSeconds = w.downtime(Streak{Since: group[0].alarm.Since, Until: w.Now}).DownSeconds()
+		}
+		end(group[0].subject.Type, data)
+	}
+	for _, e := range w.State.Certificates {
+		end(fleet.CertExpiring, w.describeCertificate(e))
+	}
+	if w.State.Burning != 0 {
+		end(fleet.BudgetBurning, fleet.EventData{Subjects: []string{wholeFleet}, Since: w.State.Burning.Time()})
+	}
+	if w.State.Lost != 0 {
+		end(fleet.FleetUnknown, fleet.EventData{Subjects: []string{wholeFleet}, Since: w.State.Lost.Time()})
+	}
+	for _, incident := range w.Incidents {
+		if incident.Ongoing() && !incident.Manual {
+			incident.End = max(w.Now, incident.Start+1)
+			incident.Ending = why
+			w.save(incident)
+		}
+	}
+	w.State = State{}
+}
+
+// Idle reports whether the state is as Retire leaves it.
+func (s *State) Idle() bool { return s.Revision == 0 && s.Lost == 0 && s.Unreviewed == 0 }
+
+// announced lists the counted alarms that stand.
+func (w *Watch) announced() []reading {
+	var standing []reading
+	for _, key := range slices.Sorted(maps.Keys(w.State.Alarms)) {
+		alarm := w.State.Alarms[key]
+		if alarm.Announced {
+			standing = append(standing, reading{subject: alarm.Subject, key: key, alarm: alarm})
+		}
+	}
+	return standing
+}

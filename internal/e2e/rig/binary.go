@@ -16,6 +16,7 @@ import (
 func Main(m *testing.M) {
 	// These tests wait for rounds far more than they compute. The command line still wins.
 	_ = flag.Set("test.parallel", "32")
+	defer goOffline()()
 	m.Run()
 	RemoveBinary()
 }

@@ -36,7 +36,7 @@ func (m *Machine) command(ctx context.Context, args []string) *exec.Cmd {
 	m.t.Helper()
 	command := exec.CommandContext(ctx, Binary(m.t), args...)
 	inherited := slices.DeleteFunc(os.Environ(), func(pair string) bool { return strings.HasPrefix(pair, "AJAR_") })
-	command.Dir, command.Env, command.SysProcAttr = m.Dir, slices.Concat(inherited, m.Env), dieWithParent()
+	command.Dir, command.Env, command.SysProcAttr = m.Dir, slices.Concat(inherited, offline, m.Env), dieWithParent()
 	return command
 }
 

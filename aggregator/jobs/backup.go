@@ -8,11 +8,13 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"time"
 
 	"github.com/natefinch/atomic"
 	"github.com/robfig/cron/v3"
 
+	"ajar/fleet"
 	"ajar/store"
 )
 
@@ -28,6 +30,8 @@ type Backup struct {
 	Path  string
 	Taken time.Time
 	Bytes int64
+	// Installation is whose data it holds. List leaves it empty.
+	Installation string
 }
 
 const backupName = "ajar-20060102T150405Z.export"
@@ -49,24 +53,76 @@ func (b Backups) List(now time.Time) ([]Backup, error) {
 	return backups, nil
 }
 
+// readable is List without the files that are no export, and with each one's Installation.
+func (b Backups) readable(now time.Time) ([]Backup, error) {
+	backups, err := b.List(now)
+	for i := range backups {
+		backups[i].Installation = installationOf(backups[i].Path)
+	}
+	return slices.DeleteFunc(backups, func(b Backup) bool { return b.Installation == "" }), err
+}
+
+func installationOf(path string) string {
+	file, err := os.Open(path)
+	if err != nil {
+		return ""
+	}
+	defer file.Close()
+	id, _ := store.ExportedInstallation(file) // what cannot be read restores nothing
+	return id
+}
+
+// Newest returns the last backup that can be read, of whichever installation.
+func (b Backups) Newest(now time.Time) (Backup, bool) {
+	if b.Dir == "" {
+		return Backup{}, false
+	}
+	backups, _ := b.readable(now) // BackUp raises the alarm about a folder that cannot be read
+	if len(backups) == 0 {
+		return Backup{}, false
+	}
+	return backups[len(backups)-1], true
+}
+
 // BackUp takes a backup if there is none, or the schedule has come round since the last.
+// It tells the operator when that fails, and when it works again.
 func (j *Jobs) BackUp(ctx context.Context, fence store.Fence) error {
-	now := j.Now().UTC()
-	backups, err := j.Backups.List(now)
-	if err != nil || len(backups) > 0 && now.Before(j.Backups.Schedule.Next(backups[len(backups)-1].Taken)) {
+	installation, err := j.Store.Installation(ctx)
+	if err != nil {
 		return err
+	}
+	newest, err := j.backUpIfDue(ctx, fence, installation)
+	switch {
+	case err == nil:
+		return j.endBackupAlarm(ctx, fleet.At(newest), "Ajar is taking backups again.")
+	case errors.Is(err, store.ErrFenced):
+		return err
+	}
+	return errors.Join(err, j.raiseBackupAlarm(ctx, "Ajar's backup has failed.", "The error was: "+err.Error()+"."))
+}
+
+// backUpIfDue returns the time of the newest. Another installation's backups neither count nor go.
+func (j *Jobs) backUpIfDue(ctx context.Context, fence store.Fence, installation string) (time.Time, error) {
+	now := j.Now().UTC().Truncate(time.Second)
+	backups, err := j.Backups.readable(now)
+	if err != nil {
+		return time.Time{}, err
+	}
+	backups = slices.DeleteFunc(backups, func(b Backup) bool { return b.Installation != installation })
+	if n := len(backups); n > 0 && now.Before(j.Backups.Schedule.Next(backups[n-1].Taken)) {
+		return backups[n-1].Taken, nil
 	}
 	path := filepath.Join(j.Backups.Dir, now.Format(backupName))
 	if err := j.export(ctx, fence, path); err != nil {
-		return fmt.Errorf("writing %s: %w", path, err)
+		return time.Time{}, fmt.Errorf("writing %s: %w", path, err)
 	}
 	j.Log.Info("took a backup", "file", path)
 	for _, old := range backups[:max(0, len(backups)+1-j.Backups.Keep)] {
 		if err := os.Remove(old.Path); err != nil {
-			return err
+			j.Log.Warn("an old backup could not be removed", "error", err)
 		}
 	}
-	return nil
+	return now, nil
 }
 
 // export gives the file its name only once it is whole, and the lease is still held.

@@ -33,9 +33,15 @@ func (j *Jobs) Run(ctx context.Context) {
 	scheduler := cron.New(cron.WithChain(cron.SkipIfStillRunning(cron.DiscardLogger)))
 	// Looking often, and at what is due, makes up for runs missed while nobody held the lease.
 	scheduler.Schedule(cron.Every(min(time.Minute, j.Retention)), j.job(ctx, "retention", j.Sweep))
+	backUp := j.retireBackups()
 	if j.Backups.Dir != "" {
-		scheduler.Schedule(cron.Every(10*time.Second), j.job(ctx, "backup", j.BackUp))
+		backUp = j.BackUp
+		began := j.Now()
+		scheduler.Schedule(cron.Every(time.Minute), cron.FuncJob(func() {
+			_ = j.watchBackups(ctx, began) // the aggregator reports a failing database
+		}))
 	}
+	scheduler.Schedule(cron.Every(10*time.Second), j.job(ctx, "backup", backUp))
 	scheduler.Start()
 	<-ctx.Done()
 	<-scheduler.Stop().Done()

@@ -62,9 +62,12 @@ func (c *importCommand) Run(ctx context.Context) error {
 	if isTerminal(os.Stdin) {
 		return errors.New("give an export on standard input, as in `ajar import < ajar.export`")
 	}
-	return c.withUnmigrated(func(db *store.Store) error {
-		return withProgress("Imported", func(progress store.Progress) error { return db.Import(ctx, os.Stdin, progress) })
-	})
+	db, err := c.storage().OpenToRestore()
+	if err != nil {
+		return err
+	}
+	defer db.Close()
+	return withProgress("Imported", func(progress store.Progress) error { return db.Import(ctx, os.Stdin, progress) })
 }
 
 // withProgress prints a line every two seconds, which suits a log as well as a terminal.

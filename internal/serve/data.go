@@ -28,6 +28,16 @@ func (s Storage) SQLitePath() string { return s.path("ajar.db") }
 
 // Open opens the database, and creates an embedded one if need be. It does not migrate it.
 func (s Storage) Open() (*store.Store, error) {
+	if s.DatabaseURL == "" {
+		if err := s.refuseCutFile(); err != nil {
+			return nil, err
+		}
+	}
+	return s.OpenToRestore()
+}
+
+// OpenToRestore is like Open, but takes an empty file for a new database.
+func (s Storage) OpenToRestore() (*store.Store, error) {
 	if s.DatabaseURL != "" {
 		return store.OpenPostgres(s.DatabaseURL)
 	}

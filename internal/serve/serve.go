@@ -98,7 +98,7 @@ func Run(ctx context.Context, o Options) error {
 		return err
 	}
 	defer lock.Close()
-	db, err := o.Storage.Open()
+	db, err := s.openDatabase(ctx)
 	if err != nil {
 		return err
 	}

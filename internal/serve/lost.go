@@ -1,0 +1,92 @@
+package serve
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"time"
+
+	"ajar/aggregator/jobs"
+	"ajar/store"
+)
+
+// A database that has been lost must not pass for a new one, which would watch nothing and say nothing.
+
+const (
+	// minSQLiteBytes is SQLite's smallest page. It takes a file of 0 or 1 bytes for a new database.
+	minSQLiteBytes = 512
+	// creationTimeout lets another process that has just made the file write its first page.
+	creationTimeout = 2 * time.Second
+)
+
+// refuseCutFile must come before SQLite sees the file, since it would delete the log beside it.
+func (s Storage) refuseCutFile() error {
+	for deadline := time.Now().Add(creationTimeout); ; time.Sleep(20 * time.Millisecond) {
+		info, err := os.Stat(s.SQLitePath())
+		if err != nil || info.Size() >= minSQLiteBytes {
+			return nil //nolint:nilerr // opening it says what is wrong
+		}
+		if time.Now().After(deadline) {
+			return &lostError{s, fmt.Sprintf("%s has been cut to %d bytes", s.SQLitePath(), info.Size()), ""}
+		}
+	}
+}
+
+// lostError says how to get a database back.
+type lostError struct {
+	storage Storage
+	trouble string
+	// backup is the path of the newest, if one is known.
+	backup string
+}
+
+func (e *lostError) Error() string {
+	aside, target := "move "+e.storage.SQLitePath()+"* aside if it is there", "--data "+e.storage.Dir
+	if e.storage.DatabaseURL != "" {
+		aside, target = "make an empty database", "--db URL"
+	}
+	backup, afresh := "BACKUP", "To start afresh, leave out the import."
+	if e.backup != "" {
+		backup, afresh = e.backup, "To start afresh, leave out the import and give another --backup-dir."
+	}
+	return fmt.Sprintf("%s, so Ajar has not started. To restore it, %s, and run:\n  ajar import %s < %s\n%s", e.trouble, aside, target, backup, afresh)
+}
+
+// openDatabase refuses one that is cut or damaged, or is not the one that the backups are of.
+func (s *server) openDatabase(ctx context.Context) (*store.Store, error) {
+	backup, backedUp := s.Backups.Newest(time.Now())
+	if _, err := os.Stat(s.Storage.SQLitePath()); backedUp && s.Storage.DatabaseURL == "" && errors.Is(err, fs.ErrNotExist) {
+		return nil, &lostError{s.Storage, s.Storage.SQLitePath() + " is missing, though it has backups", backup.Path}
+	}
+	db, err := s.Storage.Open()
+	if lost, isLost := errors.AsType[*lostError](err); isLost {
+		lost.backup = backup.Path
+	}
+	if err != nil {
+		return nil, err
+	}
+	if err := s.matchBackup(ctx, db, backup); err != nil {
+		db.Close()
+		return nil, err
+	}
+	return db, nil
+}
+
+func (s *server) matchBackup(ctx context.Context, db *store.Store, backup jobs.Backup) error {
+	if backup.Path == "" && s.Storage.DatabaseURL != "" {
+		return nil
+	}
+	ctx, cancel := context.WithTimeout(ctx, firstReadTime)
+	defer cancel()
+	// PostgreSQL may be away for now. If it comes back empty, the backups are still left alone.
+	id, err := db.Installation(ctx)
+	switch {
+	case store.IsDamage(err):
+		return &lostError{s.Storage, fmt.Sprintf("%s is damaged (%v)", s.Storage.SQLitePath(), err), backup.Path}
+	case err == nil && backup.Path != "" && id != backup.Installation:
+		return &lostError{s.Storage, "the database is not the one that the backups in " + s.Backups.Dir + " were taken of", backup.Path}
+	}
+	return nil
+}

@@ -104,9 +104,13 @@ func TestAnswersAreClassified(t *testing.T) {
 		header, body string
 		want         Failure
 	}{
-		{status: 400, body: `{"description":"chat not found"}`, want: Failure{Reason: "400 Bad Request (chat not found)", Permanent: true}},
-		{status: 404, body: "no_service", want: Failure{Reason: "(no_service)", Permanent: true}},
-		{status: 401, body: "bad token " + secret, want: Failure{Reason: "401", Permanent: true}},
+		{status: 400, body: `{"description":"chat not found"}`, want: Failure{Reason: "400 Bad Request (chat not found)"}},
+		{status: 400, body: "Invalid routing key", want: Failure{Reason: "400"}},
+		{status: 400, body: "invalid_payload", want: Failure{Reason: "400", Permanent: true}},
+		{status: 403, want: Failure{Reason: "403"}},
+		{status: 413, want: Failure{Reason: "413", Permanent: true}},
+		{status: 404, body: "no_service", want: Failure{Reason: "(no_service)"}},
+		{status: 401, body: "bad token " + secret, want: Failure{Reason: "401"}},
 		{status: 410, want: Failure{Reason: "410", Permanent: true}},
 		{status: 408, want: Failure{Reason: "408"}},
 		{status: 425, want: Failure{Reason: "425"}},

@@ -24,8 +24,11 @@ import (
 type Failure struct {
 	// Reason holds no secret and no URL path.
 	Reason string
-	// Permanent means that the same attempt would fail again.
+	// Permanent means that the fault lies in this message, or that the receiver is gone for good.
+	// A setting that somebody could mend, at either end, is not permanent.
 	Permanent bool
+	// Answered means that the receiver was reached, and refused.
+	Answered bool
 	// RetryAfter is the wait that the receiver asked for, or zero.
 	RetryAfter time.Duration
 }
@@ -73,18 +76,27 @@ func refused(to fleet.Destination, response *http.Response, body []byte, now tim
 	var r reply
 	_ = json.Unmarshal(body, &r) // any other shape leaves the status to speak for itself
 	code := response.StatusCode
-	f := &Failure{Reason: strings.TrimSpace(fmt.Sprintf("the receiver answered %d %s", code, http.StatusText(code)))}
+	f := &Failure{Reason: strings.TrimSpace(fmt.Sprintf("the receiver answered %d %s", code, http.StatusText(code))), Answered: true}
 	if code/100 == 3 {
 		f.Reason += ", a redirect, which Ajar does not follow; give the final URL"
 	} else if words := cmp.Or(r.Description, r.Message, r.Error, strings.TrimSpace(string(body))); safeToRepeat(words, to) {
 		f.Reason += " (" + words + ")"
 	}
-	passing := []int{http.StatusRequestTimeout, http.StatusTooEarly, http.StatusTooManyRequests}
-	if f.Permanent = code/100 == 4 && !slices.Contains(passing, code); !f.Permanent {
+	f.Permanent = slices.Contains(finalStatuses, code) && (code != http.StatusBadRequest || !blamesSetting.Match(body))
+	if !f.Permanent {
 		f.RetryAfter = max(retryAfter(response.Header.Get("Retry-After"), now), seconds(r.RetryAfter), seconds(r.Parameters.RetryAfter))
 	}
 	return f
 }
+
+// finalStatuses refuse the message itself, or say that the receiver has had it or wants no more.
+var finalStatuses = []int{
+	http.StatusBadRequest, http.StatusConflict, http.StatusGone, http.StatusRequestEntityTooLarge, http.StatusUnprocessableEntity,
+}
+
+// blamesSetting finds the 400s that are about a setting: Telegram's for a bot that is not in its chat
+// or may not post there, PagerDuty's for a wrong key, Discord's for a thread, and any for a signature.
+var blamesSetting = regexp.MustCompile(`(?i)chat not found|chat was upgraded|rights|routing.?key|unknown channel|thread|signature`)
 
 var plainWords = regexp.MustCompile(`^[A-Za-z _:,.']{1,120}$`)
 

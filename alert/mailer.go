@@ -10,6 +10,7 @@ import (
 	netmail "net/mail"
 	"net/textproto"
 	"net/url"
+	"regexp"
 	"strconv"
 	"strings"
 	"time"
@@ -120,17 +121,37 @@ func mailFailure(err error) *Failure {
 			return &Failure{Reason: "the SMTP session broke off while " + sending.Reason.String()}
 		}
 		code := strings.TrimSpace(fmt.Sprintf("%d %s", sending.ErrorCode(), sending.EnhancedStatusCode()))
-		const loginRequired = 530
 		return &Failure{
 			Reason:    fmt.Sprintf("the SMTP server answered %s while Ajar was %s", code, sending.Reason),
-			Permanent: sending.ErrorCode() >= 500 && sending.ErrorCode() != loginRequired && sending.Reason != mail.ErrSMTPMailFrom,
+			Permanent: refusesLetter(sending), Answered: true,
 		}
 	}
 	if reply, ok := errors.AsType[*textproto.Error](err); ok {
-		return &Failure{Reason: fmt.Sprintf("the SMTP server answered %d to the greeting or login; check the SMTP URL", reply.Code)}
+		return &Failure{Reason: fmt.Sprintf("the SMTP server answered %d to the greeting or login; check the SMTP URL", reply.Code), Answered: true}
 	}
 	if strings.Contains(err.Error(), "does not support STARTTLS") { // go-mail has no type for it
 		return &Failure{Reason: "the SMTP server offers no STARTTLS; use smtps://, or add ?starttls=off to send unencrypted"}
 	}
 	return unreachable(err)
+}
+
+var (
+	// letterStatus matches the codes of RFC 3463 for a mailbox that does not exist, and for a message that is too big or malformed.
+	letterStatus = regexp.MustCompile(`^5\.(1\.(1|2|3|6|10)|2\.(1|3)|3\.4|6\.\d+)$`)
+	// settingWords are how a server that gives no such code, as Exim does not, refuses a client or a sender.
+	settingWords = regexp.MustCompile(`(?i)\b(relay|auth|login|sender|helo|tls|starttls|denied|polic|quota|limit)`)
+)
+
+// refusesLetter reports whether no change of a setting would get the letter through. The step says
+// little: Postfix holds back its refusal of a client, a login or a sender until RCPT.
+func refusesLetter(e *mail.SendError) bool {
+	const firstAboutMail = 550 // those below are about the session (RFC 5321 §4.2.1)
+	if e.ErrorCode() < firstAboutMail || e.Reason == mail.ErrSMTPMailFrom {
+		return false
+	}
+	if status := e.EnhancedStatusCode(); status != "" && status != "5.0.0" {
+		return letterStatus.MatchString(status)
+	}
+	reply, _, _ := strings.Cut(e.Error(), ", affected")
+	return !settingWords.MatchString(reply)
 }

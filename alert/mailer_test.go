@@ -21,7 +21,7 @@ import (
 	"ajar/fleet"
 )
 
-// postOffice is a real SMTP server. It refuses a recipient called 450 or 550 with that code.
+// postOffice is a real SMTP server. It refuses the recipients in refusals.
 type postOffice struct {
 	addr  string
 	roots *x509.CertPool
@@ -54,9 +54,19 @@ func (*session) Auth(string) (sasl.Server, error) {
 	}), nil
 }
 
+var refusals = map[string]*smtp.SMTPError{
+	"450@example.com":     {Code: 450, Message: secret},
+	"550@example.com":     {Code: 550, Message: secret},
+	"unknown@example.com": {Code: 550, EnhancedCode: smtp.EnhancedCode{5, 1, 1}, Message: "User unknown in relay recipient table"},
+	"login@example.com":   {Code: 554, EnhancedCode: smtp.EnhancedCode{5, 7, 1}, Message: "Relay access denied"},
+	"sender@example.com":  {Code: 550, EnhancedCode: smtp.EnhancedCode{5, 1, 0}, Message: "Sender address rejected"},
+	"helo@example.com":    {Code: 504, EnhancedCode: smtp.EnhancedCode{5, 5, 2}, Message: "need fully-qualified hostname"},
+	"exim@example.com":    {Code: 550, EnhancedCode: smtp.NoEnhancedCode, Message: "relay not permitted"},
+}
+
 func (s *session) Rcpt(to string, _ *smtp.RcptOptions) error {
-	if code := map[string]int{"450@example.com": 450, "550@example.com": 550}[to]; code != 0 {
-		return &smtp.SMTPError{Code: code, Message: secret}
+	if refusal := refusals[to]; refusal != nil {
+		return refusal
 	}
 	s.recipients = append(s.recipients, to)
 	return nil
@@ -180,6 +190,11 @@ func TestMailFailuresAreClassified(t *testing.T) {
 		want   Failure
 	}{
 		{"smtp://ADDR", Letter{To: "550@example.com"}, Failure{Reason: "550", Permanent: true}},
+		{"smtp://ADDR", Letter{To: "unknown@example.com"}, Failure{Reason: "550 5.1.1", Permanent: true}},
+		{"smtp://ADDR", Letter{To: "login@example.com"}, Failure{Reason: "554 5.7.1"}},
+		{"smtp://ADDR", Letter{To: "sender@example.com"}, Failure{Reason: "550 5.1.0"}},
+		{"smtp://ADDR", Letter{To: "helo@example.com"}, Failure{Reason: "504"}},
+		{"smtp://ADDR", Letter{To: "exim@example.com"}, Failure{Reason: "550"}},
 		{"smtp://ADDR", Letter{To: "450@example.com"}, Failure{Reason: "450"}},
 		{"smtp://me:" + secret + "@ADDR", Letter{To: ops.Address}, Failure{Reason: "535"}},
 		{"smtp://" + login + "ADDR?starttls=on", Letter{To: ops.Address}, Failure{Reason: "no STARTTLS"}},

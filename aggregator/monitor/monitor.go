@@ -5,6 +5,7 @@ import (
 	"context"
 	"log/slog"
 	"os"
+	"slices"
 	"sync"
 	"time"
 
@@ -30,6 +31,8 @@ type Monitor struct {
 
 	// since is when the announced trouble began, or zero.
 	since fleet.Instant
+	// told are the destinations that the announced trouble was sent to.
+	told []fleet.Destination
 	// sent holds, for each destination, a channel that closes when its last event is dealt with.
 	sent    map[string]chan struct{}
 	senders sync.WaitGroup
@@ -99,11 +102,9 @@ func (m *Monitor) announce(ctx context.Context, s spell) {
 	event := m.event(s)
 	m.Log.Warn(event.Data.Summary, "alert", event.Type, "id", event.ID)
 	var deliveries sync.WaitGroup
-	for _, to := range m.Destinations() {
-		if !to.Wants(event) {
-			continue
-		}
-		earlier, done := m.sent[to.Key()], make(chan struct{})
+	send := func(to fleet.Destination, event fleet.Event) {
+		earlier := m.sent[to.Key()]
+		done := make(chan struct{})
 		m.sent[to.Key()] = done
 		deliveries.Go(func() {
 			defer close(done)
@@ -112,6 +113,25 @@ func (m *Monitor) announce(ctx context.Context, s spell) {
 			}
 			m.deliver(ctx, to, event)
 		})
+	}
+	// The destinations may have changed during the trouble. Nobody gets only one of its two ends.
+	alarm := m.event(spell{since: s.since})
+	recipients := m.told
+	for _, to := range m.Destinations() {
+		if !to.Wants(event) || slices.ContainsFunc(m.told, to.SameAddress) {
+			continue
+		}
+		if len(m.told) > 0 && to.Wants(alarm) {
+			send(to, alarm)
+		}
+		recipients = append(recipients, to)
+	}
+	for _, to := range recipients {
+		send(to, event)
+	}
+	m.told = recipients
+	if s.over {
+		m.told = nil
 	}
 	m.senders.Go(func() {
 		if deliveries.Wait(); s.over && ctx.Err() == nil {
@@ -122,6 +142,9 @@ func (m *Monitor) announce(ctx context.Context, s spell) {
 
 func (m *Monitor) deliver(ctx context.Context, to fleet.Destination, event fleet.Event) {
 	for attempts := 1; ctx.Err() == nil; attempts++ {
+		if mended, found := outbox.Find(m.Destinations(), to.Key()); found {
+			to = mended
+		}
 		err := m.Sender.Send(ctx, to, event)
 		if err == nil {
 			return

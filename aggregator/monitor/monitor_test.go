@@ -3,6 +3,7 @@ package monitor
 import (
 	"context"
 	"encoding/json"
+	"fmt"
 	"log/slog"
 	"net/http"
 	"os"
@@ -25,6 +26,8 @@ type receiver struct {
 	mu       sync.Mutex
 	requests int
 	accepted []fleet.Event
+	// paths are where each of those was sent.
+	paths []string
 }
 
 func (r *receiver) RoundTrip(request *http.Request) (*http.Response, error) {
@@ -35,6 +38,7 @@ func (r *receiver) RoundTrip(request *http.Request) (*http.Response, error) {
 	var event fleet.Event
 	if status == http.StatusOK && request.Body != nil && json.NewDecoder(request.Body).Decode(&event) == nil {
 		r.accepted = append(r.accepted, event)
+		r.paths = append(r.paths, request.URL.Path)
 	}
 	return &http.Response{StatusCode: status, Body: http.NoBody}, nil
 }
@@ -61,6 +65,7 @@ type watched struct {
 	t        *testing.T
 	dir      string
 	troubled atomic.Bool
+	edits    atomic.Int64
 	stop     func()
 }
 
@@ -79,7 +84,7 @@ func (w *watched) restart() {
 	w.stop = background((&Monitor{
 		Name: "a", Troubled: w.troubled.Load, Sender: &alert.Sender{Client: &http.Client{Transport: &w.receiver}},
 		Destinations: func() []fleet.Destination {
-			return []fleet.Destination{{Channel: fleet.Webhook, Address: "http://hooks.test/"}}
+			return []fleet.Destination{{Channel: fleet.Webhook, Address: fmt.Sprint("http://hooks.test/", w.edits.Load())}}
 		},
 		Marker: filepath.Join(w.dir, "degraded"), Now: time.Now, Log: slog.New(slog.DiscardHandler),
 	}).Run)
@@ -112,6 +117,22 @@ func TestBlipsAreNotAnnounced(t *testing.T) {
 			w.pass(false, time.Second)
 		}
 		w.wantHeard()
+	})
+}
+
+func TestAnAddressThatChangesDuringTroubleLeavesNoAlarmHalfTold(t *testing.T) {
+	watch(t, func(w *watched) {
+		w.pass(true, time.Minute)
+		w.edits.Add(1)
+		w.pass(false, time.Minute)
+		heard := map[string][]fleet.EventType{}
+		for i := range w.count() {
+			heard[w.paths[i]] = append(heard[w.paths[i]], w.accepted[i].Type)
+		}
+		both := []fleet.EventType{degraded, recovered}
+		if !slices.Equal(heard["/0"], both) || !slices.Equal(heard["/1"], both) {
+			w.t.Errorf("heard %v", heard)
+		}
 	})
 }
 
@@ -169,7 +190,7 @@ func TestARestartDoesNotLoseARecovery(t *testing.T) {
 
 func TestARefusalIsNotTriedAgain(t *testing.T) {
 	watch(t, func(w *watched) {
-		w.status.Store(http.StatusForbidden)
+		w.status.Store(http.StatusGone)
 		if w.pass(true, time.Hour); w.count() != 1 {
 			w.t.Errorf("%d requests", w.count())
 		}

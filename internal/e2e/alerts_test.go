@@ -38,10 +38,10 @@ func TestAlertsSurviveAFailingReceiverAndKills(t *testing.T) {
 // refusedAlarm returns a site whose fleet.down was set aside, and whose receiver has been mended.
 func refusedAlarm(t *testing.T) site {
 	s := newSite(t, fleet.FleetDown)
-	s.receiver.Answer(http.StatusForbidden)
+	s.receiver.Answer(http.StatusUnprocessableEntity)
 	s.target.Die()
 	s.Serve()
-	awaitListed(t, s.Machine, "alert list", "fleet.down", "set aside", "403")
+	awaitListed(t, s.Machine, "alert list", "fleet.down", "set aside", "422")
 	s.receiver.Answer(http.StatusOK)
 	return s
 }

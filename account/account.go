@@ -6,7 +6,6 @@
 package account
 
 import (
-	"context"
 	"log/slog"
 	"net/mail"
 	"strings"
@@ -14,7 +13,6 @@ import (
 	"unicode"
 	"unicode/utf8"
 
-	"ajar/alert"
 	"ajar/fleet"
 	"ajar/internal/refusal"
 	"ajar/store"
@@ -23,8 +21,8 @@ import (
 // Service is safe for concurrent use, and must not be copied.
 type Service struct {
 	Store *store.Store
-	// Mail is nil if the operator has named no mail server.
-	Mail *alert.Mailer
+	// CanMail says that the operator has named a mail server.
+	CanMail bool
 	// URL is the public address, for links. It never comes from a request.
 	URL        string
 	OpenSignUp bool
@@ -59,19 +57,9 @@ func (s *Service) link(page, token string) string {
 	return strings.TrimRight(s.URL, "/") + "/app/" + page + "/" + token
 }
 
-// post sends a letter in the background, so that no answer waits for the mail server.
-func (s *Service) post(ctx context.Context, compose func(context.Context) (alert.Letter, error)) {
-	go func() {
-		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), time.Minute)
-		defer cancel()
-		letter, err := compose(ctx)
-		if err == nil {
-			err = s.Mail.Send(ctx, letter)
-		}
-		if err != nil {
-			s.Log.Error("a mail about an account was not sent", "subject", letter.Subject, "error", err)
-		}
-	}()
+// letter words a mail whose link leads to a page. The outbox makes the link when it sends it.
+func (s *Service) letter(to, subject, opening, page, closing string) store.Letter {
+	return store.Letter{To: to, Subject: subject, BeforeToken: opening + "\n\n" + s.link(page, ""), AfterToken: "\n\n" + closing + "\n"}
 }
 
 // cleanEmail gives the one spelling under which an address is stored. It takes only ASCII,

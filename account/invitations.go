@@ -5,7 +5,7 @@ import (
 	"context"
 	"fmt"
 
-	"ajar/alert"
+	"ajar/fleet"
 	"ajar/internal/refusal"
 	"ajar/store"
 )
@@ -14,7 +14,7 @@ import (
 type Invited struct {
 	store.Invitation
 	Link string
-	// Mailed says that the link is also on its way by mail.
+	// Mailed says that a link is also on its way by mail.
 	Mailed bool
 }
 
@@ -37,15 +37,16 @@ func (s *Service) Invite(ctx context.Context, client string, a Access, email str
 	if err != nil {
 		return Invited{}, err
 	}
-	invited := Invited{Invitation: invitation, Link: s.link("invite", token), Mailed: s.Mail != nil && inviter != ""}
-	if invited.Mailed {
-		// It gives the slug, not the name, which could be any message at all.
-		letter := alert.Letter{To: email, Subject: "You are invited to " + a.Slug + " on Ajar", Text: fmt.Sprintf(
-			"%s invites you to %s on Ajar, as %s. To accept, open this link within a week:\n\n%s\n\nIf you do not want to join, do nothing.\n",
-			inviter, a.Slug, role, invited.Link)}
-		s.post(ctx, func(context.Context) (alert.Letter, error) { return letter, nil })
+	invited := Invited{Invitation: invitation, Link: s.link("invite", token), Mailed: s.CanMail && inviter != ""}
+	if !invited.Mailed {
+		return invited, nil
 	}
-	return invited, nil
+	// It gives the slug, not the name, which could be any message at all.
+	letter := s.letter(email, "You are invited to "+a.Slug+" on Ajar",
+		fmt.Sprintf("%s invites you to %s on Ajar, as %s. To accept, open this link by %s:", inviter, a.Slug, role, fleet.Clock(invitation.Expires.Time())),
+		"invite", "If you do not want to join, do nothing.")
+	letter.Life = InvitationLife
+	return invited, s.Store.MailInvitation(ctx, invitation, letter, s.now())
 }
 
 // verifiedInviter names the inviter, or is empty for one who may not have mail sent.

@@ -16,7 +16,7 @@ func TestInvitations(t *testing.T) {
 	r.OpenSignUp = false
 	invite := func(email string) (id, token string) {
 		invited := must(r.Invite(ctx, home, owner, email, store.Editor))
-		equal(t, "the mailed link", r.mailed(email, "invite"), path.Base(invited.Link))
+		equal(t, "what the mailed link accepts", must(r.Invitation(ctx, r.mailed(email, "invite"))).ID, invited.ID)
 		return invited.ID, path.Base(invited.Link)
 	}
 	_, replaced := invite(bob.Email)
@@ -44,7 +44,7 @@ func TestInvitations(t *testing.T) {
 func TestInvitationsRunOut(t *testing.T) {
 	r := newRig(t)
 	_, owner := r.owner("ann@example.com", "shop")
-	r.Mail = nil
+	r.CanMail = false
 	for i := range 30 {
 		must(r.Invite(t.Context(), fmt.Sprint("192.0.2.", i), owner, "bob@example.com", store.Viewer))
 	}
@@ -109,7 +109,8 @@ func TestATokenNeverOutranksItsMaker(t *testing.T) {
 
 func TestTheOperatorsOrganisationIsWholeOrNotAtAll(t *testing.T) {
 	r, ctx := newRig(t), t.Context()
-	r.Mail, r.OpenSignUp = nil, false
+	r.CanMail = false
+	r.OpenSignUp = false
 	_, _, err := r.AddOperatorsOrg(ctx, "The Shop", "not an address")
 	r.gives(422, err)
 	slug, link, err := r.AddOperatorsOrg(ctx, "The Shop", "ann@example.com")

@@ -2,16 +2,14 @@ package account
 
 import (
 	"context"
-	"fmt"
 
-	"ajar/alert"
 	"ajar/internal/refusal"
 	"ajar/store"
 )
 
 // AskReset mails a reset link if the address has an account, and answers alike if not.
 func (s *Service) AskReset(ctx context.Context, client, email string) error {
-	if s.Mail == nil {
+	if !s.CanMail {
 		return refusal.Conflict("This Ajar sends no mail. Ask its operator for a reset link.")
 	}
 	email, err := cleanEmail(email)
@@ -21,18 +19,11 @@ func (s *Service) AskReset(ctx context.Context, client, email string) error {
 	if err := s.limits.take(s.Now(), bucket{resetsByClient, network(client)}, bucket{resetsByAccount, email}); err != nil {
 		return err
 	}
-	user, err := s.Store.UserByEmail(ctx, email)
-	if err != nil || user.ID == "" {
-		return err
-	}
-	expires := s.now().Add(mailedLife)
-	s.post(ctx, func(ctx context.Context) (alert.Letter, error) {
-		token, err := s.Store.AddLink(ctx, store.MailedResetLink, user.ID, expires)
-		return alert.Letter{To: email, Subject: "Reset your Ajar password", Text: fmt.Sprintf(
-			"To choose a new password, open this link within an hour:\n\n%s\n\nIf you did not ask for it, do nothing. Your password stays as it is.\n",
-			s.link("reset", token))}, err
-	})
-	return nil
+	letter := s.letter(email, "Reset your Ajar password", "To choose a new password, open this link within an hour:",
+		"reset", "If you did not ask for it, do nothing. Your password stays as it is.")
+	letter.Purpose = store.MailedResetLink
+	letter.Life = mailedLife
+	return s.Store.MailUser(ctx, letter, s.now())
 }
 
 // ResetLink returns a reset link for the operator to hand over.
@@ -80,7 +71,7 @@ func (s *Service) Reset(ctx context.Context, client, token, password string) (Se
 // AskVerification mails the user a link that proves their address.
 func (s *Service) AskVerification(ctx context.Context, user store.User) error {
 	switch {
-	case s.Mail == nil:
+	case !s.CanMail:
 		return refusal.Conflict("This Ajar sends no mail, so it cannot verify your address.")
 	case user.Verified != 0:
 		return refusal.Conflict("%s is verified already.", user.Email)
@@ -88,14 +79,16 @@ func (s *Service) AskVerification(ctx context.Context, user store.User) error {
 	if err := s.limits.take(s.Now(), bucket{verifyingsByUser, user.Email}); err != nil {
 		return err
 	}
-	expires := s.now().Add(verifyLife)
-	s.post(ctx, func(ctx context.Context) (alert.Letter, error) {
-		token, err := s.Store.AddLink(ctx, store.VerifyLink, user.ID, expires)
-		return alert.Letter{To: user.Email, Subject: "Verify your address for Ajar", Text: fmt.Sprintf(
-			"To verify your address, open this link within a week:\n\n%s\n\nIf you did not make this account, do nothing.\n",
-			s.link("verify", token))}, err
-	})
-	return nil
+	letter := s.letter(user.Email, "Verify your address for Ajar", "To verify your address, open this link within a week:",
+		"verify", "If you did not make this account, do nothing.")
+	letter.Purpose = store.VerifyLink
+	letter.Life = verifyLife
+	return s.Store.MailUser(ctx, letter, s.now())
+}
+
+// UnsentVerification says why the mail that would verify the user's address has not gone out, if it has not.
+func (s *Service) UnsentVerification(ctx context.Context, user store.User) (store.UnsentLetter, error) {
+	return s.Store.UnsentVerification(ctx, user.ID)
 }
 
 // Verify spends a verification link. The user must be signed in: otherwise the address's

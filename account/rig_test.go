@@ -2,6 +2,7 @@ package account_test
 
 import (
 	"bytes"
+	"context"
 	"io"
 	"log/slog"
 	"mime/quotedprintable"
@@ -11,6 +12,7 @@ import (
 	"path/filepath"
 	"regexp"
 	"strings"
+	"sync"
 	"testing"
 	"time"
 
@@ -18,6 +20,7 @@ import (
 
 	"ajar/account"
 	"ajar/alert"
+	"ajar/alert/outbox"
 	"ajar/internal/refusal"
 	"ajar/store"
 )
@@ -30,9 +33,10 @@ const (
 // rig is the service on a real database and a real SMTP server, with a clock that the test works.
 type rig struct {
 	*account.Service
-	t     *testing.T
-	now   time.Time
-	inbox chan letter
+	t      *testing.T
+	now    time.Time
+	inbox  chan letter
+	outbox *outbox.Outbox
 }
 
 func must[T any](value T, err error) T {
@@ -62,11 +66,21 @@ func newRig(t *testing.T) *rig {
 	go func() { _ = server.Serve(listener) }()
 	t.Cleanup(func() { _, _ = server.Close(), listener.Close() })
 	r.Service = &account.Service{
-		Store: db, Mail: must(alert.NewMailer("smtp://"+listener.Addr().String(), "ajar@example.com")), URL: "https://ajar.test/",
+		Store: db, CanMail: true, URL: "https://ajar.test/",
 		OpenSignUp: true, Now: func() time.Time { return r.now }, Log: slog.New(slog.DiscardHandler),
 	}
+	mailer := must(alert.NewMailer("smtp://"+listener.Addr().String(), "ajar@example.com"))
+	fence := must(db.TakeLease(t.Context(), must(db.Head(t.Context())).Lease, "test"))
+	r.outbox = &outbox.Outbox{Store: db, Aggregator: leaseholder{fence: fence}, Senders: outbox.NewSenders(mailer, nil), Now: r.Now, Log: r.Log}
 	return r
 }
+
+type leaseholder struct {
+	outbox.Aggregator
+	fence store.Fence
+}
+
+func (l leaseholder) Fence() store.Fence { return l.fence }
 
 func (r *rig) wait(length time.Duration) { r.now = r.now.Add(length) }
 
@@ -106,9 +120,14 @@ func (r *rig) token(by account.Access, role store.Role) string {
 
 type letter struct{ to, text string }
 
-// mailed waits for the next letter, and returns the token of its link.
+// mailed runs the outbox until the next letter comes, and returns the token of its link.
 func (r *rig) mailed(to, page string) string {
 	r.t.Helper()
+	ctx, stop := context.WithCancel(r.t.Context())
+	var running sync.WaitGroup
+	running.Go(func() { r.outbox.Run(ctx) })
+	defer running.Wait()
+	defer stop()
 	select {
 	case got := <-r.inbox:
 		link := regexp.MustCompile(`https://ajar\.test/app/` + page + `/\w+`).FindString(got.text)

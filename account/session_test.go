@@ -99,7 +99,7 @@ func TestGuessesRunOutButNeverLockTheUserOut(t *testing.T) {
 
 func TestOneClientCannotSignUpWithoutEnd(t *testing.T) {
 	r := newRig(t)
-	r.Mail = nil
+	r.CanMail = false
 	for i := range 10 {
 		must(r.SignUp(t.Context(), home, fmt.Sprint(i, "@example.com"), password, "Team"))
 	}

@@ -25,8 +25,11 @@ var registrars string
 //go:embed 007_backups.sql
 var backups string
 
+//go:embed 008_outbox.sql
+var outbox string
+
 // Steps returns the SQL of each step, in PostgreSQL's spelling. A database's
 // version is the number of steps that it has taken.
 func Steps() []string {
-	return []string{initial, accounts, domains, signals, authorship, registrars, backups}
+	return []string{initial, accounts, domains, signals, authorship, registrars, backups, outbox}
 }

@@ -1,19 +1,175 @@
 package store
 
 import (
+	"context"
 	"reflect"
 	"slices"
+	"strings"
+	"time"
 
 	"ajar/fleet"
 )
 
-// saveDestinations stores an organisation's destinations after an edit.
-func (q *queries) saveDestinations(org OrgID, before, after []fleet.Destination, _ fleet.Instant) {
+// Receiver is where the deliveries under one key go.
+type Receiver struct {
+	fleet.Destination
+	// Former means that no destination has the address any more. It gets only the ends of the alarms that it heard.
+	Former bool
+}
+
+func (q *queries) destinations(org OrgID) []fleet.Destination {
+	var body string
+	if !q.query(`SELECT destinations FROM orgs WHERE id = ?`, org).into(&body) {
+		return nil
+	}
+	return fromJSON[[]fleet.Destination](q, body)
+}
+
+// receivers lists an organisation's, by key.
+func (q *queries) receivers(org OrgID) map[string]Receiver {
+	all := map[string]Receiver{}
+	var key, body string
+	q.query(`SELECT destination, body FROM former_destinations WHERE org_id = ?`, org).
+		each(func() { all[key] = Receiver{Destination: fromJSON[fleet.Destination](q, body), Former: true} }, &key, &body)
+	for _, to := range q.destinations(org) {
+		all[to.Key()] = Receiver{Destination: to}
+	}
+	return all
+}
+
+func (q *queries) receiver(to Recipient) (Receiver, bool) {
+	receiver, known := q.receivers(to.Org)[to.Destination]
+	return receiver, known
+}
+
+// Receivers lists an organisation's, by the key that their deliveries have.
+func (s *Store) Receivers(ctx context.Context, org OrgID) (all map[string]Receiver, err error) {
+	err = s.read(ctx, "reading the destinations", func(q *queries) { all = q.receivers(org) })
+	return all, err
+}
+
+// saveDestinations stores an organisation's destinations after an edit, and brings the outbox
+// into line: each hears of the alarms that stand, and whoever heard of one hears of its end.
+func (q *queries) saveDestinations(org OrgID, before, after []fleet.Destination, now fleet.Instant) {
 	after = slices.Clone(after)
+	var edited []fleet.Destination
 	for i, to := range after {
-		if old := fleet.IndexByID(before, to.ID()); old >= 0 && !reflect.DeepEqual(before[old], to) {
+		if old := fleet.IndexByID(before, to.ID()); old >= 0 {
+			if reflect.DeepEqual(before[old], to) {
+				continue
+			}
 			after[i].Edits = before[old].Edits + 1
 		}
+		edited = append(edited, to)
 	}
 	q.run(`UPDATE orgs SET destinations = ? WHERE id = ?`, q.toJSON(after), org)
+	keys := map[string]bool{}
+	for _, to := range after {
+		keys[to.Key()] = true
+	}
+	for _, old := range before {
+		if !keys[old.Key()] {
+			q.leaveAddress(org, old, after, now)
+		}
+	}
+	if len(edited) == 0 {
+		return
+	}
+	standing := q.standingAlarms(org)
+	for _, to := range edited {
+		recipient := Recipient{org, to.Key()}
+		if old := slices.IndexFunc(before, to.SameAddress); old >= 0 && before[old].Server != to.Server {
+			// The key is the same, but the new server has heard nothing.
+			q.run(`DELETE FROM deliveries WHERE `+ofRecipient+` AND state = 'delivered' AND alert_id IN `+standingAlerts, org, to.Key())
+		}
+		q.catchUp(to, standing, requeueSetAside)
+		q.run(`DELETE FROM former_destinations WHERE `+ofRecipient, org, to.Key())
+		q.hurry(recipient)
+		q.run(`DELETE FROM failing_destinations WHERE `+ofRecipient, org, to.Key())
+	}
+}
+
+// catchUp queues the standing alarms that a destination wants, with that rule for those that it has been sent.
+func (q *queries) catchUp(to fleet.Destination, standing []standingAlarm, conflict string) {
+	var rows []queued
+	for _, a := range standing {
+		if a.wantedBy(to) {
+			rows = append(rows, queued{Recipient{a.Org, to.Key()}, a.Event.ID, a.Fleet})
+		}
+	}
+	q.enqueue(rows, conflict)
+}
+
+// catchUpAll queues for each of an organisation's destinations the standing alarms that were never addressed to it.
+func (q *queries) catchUpAll(org OrgID) {
+	standing := q.standingAlarms(org)
+	for _, to := range q.destinations(org) {
+		q.catchUp(to, standing, keepExisting)
+	}
+}
+
+// endsHeardAlarm is true of a delivery that ends an alarm which its receiver has had.
+const endsHeardAlarm = `EXISTS (SELECT 1 FROM alarms a JOIN deliveries heard ON heard.alert_id = a.alert_id
+	WHERE a.ended_by = deliveries.alert_id AND heard.destination = deliveries.destination AND heard.state = 'delivered')`
+
+// maxFormer bounds the former addresses that one organisation's edits can pile up.
+const maxFormer = 100
+
+// leaveAddress deals with a destination that was removed, or that has a new address among after.
+func (q *queries) leaveAddress(org OrgID, old fleet.Destination, after []fleet.Destination, now fleet.Instant) {
+	from := Recipient{org, old.Key()}
+	if i := fleet.IndexByID(after, old.ID()); i >= 0 {
+		q.forward(from, after[i].Key())
+	} else {
+		q.setAside(from, "the destination was removed", `NOT `+endsHeardAlarm)
+	}
+	// It is kept even if it is owed nothing yet, since an alarm may be on its way there.
+	q.run(`INSERT INTO former_destinations (org_id, destination, since, body) VALUES (?, ?, ?, ?)`, org, from.Destination, now, q.toJSON(old))
+	q.run(`DELETE FROM former_destinations WHERE org_id = ? AND destination NOT IN
+		(SELECT destination FROM former_destinations WHERE org_id = ? ORDER BY since DESC LIMIT ?)`, org, org, maxFormer)
+}
+
+// forward gives a new address all that the old one has yet to get, in the same order. A
+// recovery takes its alarm along, and stays behind too if the old address had that alarm.
+func (q *queries) forward(from Recipient, key string) {
+	var rows []queued
+	row := queued{Recipient: Recipient{from.Org, key}}
+	q.query(`SELECT alert_id, fleet_id FROM deliveries WHERE `+ofRecipient+` AND (state = 'waiting' OR alert_id IN
+		(SELECT a.alert_id FROM alarms a JOIN deliveries ending ON ending.alert_id = a.ended_by
+			WHERE ending.org_id = ? AND ending.destination = ? AND ending.state = 'waiting')) ORDER BY id`,
+		from.Org, from.Destination, from.Org, from.Destination).each(func() { rows = append(rows, row) }, &row.alertID, &row.fleet)
+	q.run(`UPDATE deliveries SET destination = ? WHERE `+ofRecipient+` AND state = 'set aside' AND NOT EXISTS
+		(SELECT 1 FROM deliveries other WHERE other.alert_id = deliveries.alert_id AND other.destination = ?)`, key, from.Org, from.Destination, key)
+	q.enqueue(rows, requeueSetAside)
+	q.run(`DELETE FROM deliveries WHERE `+ofRecipient+` AND state = 'waiting' AND NOT `+endsHeardAlarm, from.Org, from.Destination)
+}
+
+// stopMailing removes the destinations that mail somebody who is leaving, save those of the
+// operator's file. They get nothing more, not even the end of an alarm.
+func (q *queries) stopMailing(org OrgID, email string) {
+	theirs := func(to fleet.Destination) bool {
+		return to.Channel == fleet.Email && !to.FromFile && strings.EqualFold(to.Address, email)
+	}
+	if slices.ContainsFunc(q.destinations(org), theirs) {
+		q.edit(org, q.nextSeq(), fleet.At(time.Now()), func(setup *Setup) error {
+			setup.Destinations = slices.DeleteFunc(setup.Destinations, theirs)
+			return nil
+		})
+	}
+	for key, to := range q.receivers(org) {
+		if theirs(to.Destination) {
+			q.setAside(Recipient{org, key}, "its recipient has left the organisation", `true`)
+			q.run(`DELETE FROM former_destinations WHERE `+ofRecipient, org, key)
+		}
+	}
+}
+
+// lastAttemptTime is longer than any attempt that was under way when an address was left.
+const lastAttemptTime = time.Minute
+
+// forgetAddresses deletes the former addresses that are owed nothing, and with them their secrets.
+func (q *queries) forgetAddresses(now fleet.Instant) {
+	q.run(`DELETE FROM former_destinations WHERE since < ? AND NOT EXISTS (SELECT 1 FROM deliveries d
+		WHERE d.org_id = former_destinations.org_id AND d.destination = former_destinations.destination
+		AND (d.state = 'waiting' OR d.state = 'delivered' AND d.alert_id IN `+standingAlerts+`))`, now.Add(-lastAttemptTime))
 }

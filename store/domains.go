@@ -81,6 +81,9 @@ func (s *Store) SaveDomains(ctx context.Context, fence Fence, c DomainChanges) e
 	}
 	return s.write(ctx, "storing registrations", func(q *queries) {
 		q.holdFence(fence)
+		if len(c.Alerts) > 0 {
+			q.lockPeople() // edits take the same lock
+		}
 		for _, l := range c.Lookups {
 			q.saveLookup(l)
 		}
@@ -94,6 +97,14 @@ func (s *Store) SaveDomains(ctx context.Context, fence Fence, c DomainChanges) e
 			q.run(`DELETE FROM domain_warnings WHERE org_id = ? AND domain = ?`, w.Org, w.Domain)
 		}
 		q.addAlerts(c.Alerts)
+		// The destinations may have been edited since the pass read them.
+		caughtUp := map[OrgID]bool{}
+		for _, alert := range c.Alerts {
+			if !caughtUp[alert.Org] {
+				caughtUp[alert.Org] = true
+				q.catchUpAll(alert.Org)
+			}
+		}
 	})
 }
 

@@ -18,6 +18,8 @@ type Invitation struct {
 	Email   string
 	Maker   UserID
 	Expires fleet.Instant
+	// Unsent is set in a list, if its mail has not gone out.
+	Unsent UnsentLetter
 }
 
 // ErrNoInvitation refuses an invitation that is not open.
@@ -41,24 +43,31 @@ func (s *Store) AddInvitation(ctx context.Context, i *Invitation, now fleet.Inst
 	})
 }
 
-func (q *queries) invitations(now fleet.Instant, where string, arg any) (all []Invitation) {
+func (q *queries) invitations(now fleet.Instant, where string, args ...any) (all []Invitation) {
 	var i Invitation
 	q.query(`SELECT invitations.id, org_id, slug, name, role, email, maker, expires_at FROM invitations JOIN orgs ON orgs.id = org_id
-		WHERE expires_at > ? AND `+where+` ORDER BY email`, now, arg).
+		WHERE expires_at > ? AND `+where+` ORDER BY email`, append([]any{now}, args...)...).
 		each(func() { all = append(all, i) }, &i.ID, &i.Org, &i.Slug, &i.Name, &i.Role, &i.Email, &i.Maker, &i.Expires)
 	return all
 }
 
 // Invitations lists an organisation's open invitations, by address.
 func (s *Store) Invitations(ctx context.Context, org OrgID, now fleet.Instant) (all []Invitation, err error) {
-	err = s.peek(ctx, "listing the invitations", func(q *queries) { all = q.invitations(now, `org_id = ?`, org) })
+	err = s.peek(ctx, "listing the invitations", func(q *queries) {
+		all = q.invitations(now, `org_id = ?`, org)
+		for i := range all {
+			all[i].Unsent = q.unsentLetter(invitationLink, all[i].ID)
+		}
+	})
 	return all, err
 }
 
-// InvitationByLink finds an open invitation.
+// InvitationByLink finds an open invitation, by the link that its maker was shown or one that was mailed.
 func (s *Store) InvitationByLink(ctx context.Context, token string, now fleet.Instant) (found Invitation, err error) {
 	err = s.peek(ctx, "reading an invitation", func(q *queries) {
-		if all := q.invitations(now, `hash = ?`, HashToken(token)); len(all) > 0 {
+		hash := HashToken(token)
+		all := q.invitations(now, `(hash = ? OR invitations.id IN (SELECT user_id FROM links WHERE links.hash = ? AND purpose = ?))`, hash, hash, invitationLink)
+		if len(all) > 0 {
 			found = all[0]
 		} else {
 			q.fail(ErrNoInvitation)

@@ -24,10 +24,14 @@ var errSpentLink = refusal.NotFound("This link has been used or has run out. Ask
 // AddLink returns the token of a new link. Earlier links stay good, so that a stranger
 // who asks for more cannot spoil the one that the user is about to open.
 func (s *Store) AddLink(ctx context.Context, purpose Purpose, user UserID, expires fleet.Instant) (token string, err error) {
+	err = s.write(ctx, "making a link", func(q *queries) { token = q.addLink(purpose, string(user), expires) })
+	return token, err
+}
+
+func (q *queries) addLink(purpose Purpose, owner string, expires fleet.Instant) (token string) {
 	token = rand.Text()
-	return token, s.write(ctx, "making a link", func(q *queries) {
-		q.run(`INSERT INTO links (hash, purpose, user_id, expires_at) VALUES (?, ?, ?, ?)`, HashToken(token), purpose, user, expires)
-	})
+	q.run(`INSERT INTO links (hash, purpose, user_id, expires_at) VALUES (?, ?, ?, ?)`, HashToken(token), purpose, owner, expires)
+	return token
 }
 
 func (q *queries) link(token string, now fleet.Instant) (purpose Purpose, user UserID) {

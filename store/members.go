@@ -119,6 +119,9 @@ func (q *queries) setRole(org OrgID, user UserID, role Role) {
 	if role < Owner {
 		q.run(`DELETE FROM invitations WHERE org_id = ? AND maker = ?`, org, user)
 	}
+	if role == 0 {
+		q.stopMailing(org, q.user(`id = ?`, user).Email)
+	}
 }
 
 // ErrNoMember refuses a change to somebody who is not in the organisation.

@@ -40,6 +40,7 @@ func (q *queries) refuseNewer(version int) {
 // finishers do what SQL cannot, right after the step with that number.
 var finishers = map[int][]func(*queries){
 	5: {(*queries).eraseOldSecrets, (*queries).unclaimDestinations},
+	8: {(*queries).recoverAlarms},
 }
 
 func (q *queries) migrate(steps []string) (taken int) {

@@ -159,6 +159,7 @@ func (s *Store) DeleteOrg(ctx context.Context, id OrgID, now fleet.Instant) erro
 		for _, table := range []string{"fleets", "pages", "incidents", "subscribers", "deliveries", "alerts", "audit", "domain_warnings"} {
 			q.run(`DELETE FROM `+table+` WHERE org_id = ?`, id)
 		}
+		q.forgetOutbox(id)
 		q.forgetPeople(id)
 		// The row stays to tell the mirrors, under a slug that nobody can have.
 		q.run(`UPDATE orgs SET slug = ?, name = '', destinations = 'null', deleted_at = ?, seq = ? WHERE id = ?`, fmt.Sprintf("#%d", id), now, seq, id)

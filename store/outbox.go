@@ -2,7 +2,7 @@ package store
 
 import (
 	"context"
-	"slices"
+	"strings"
 
 	"ajar/fleet"
 )
@@ -12,7 +12,7 @@ type Alert struct {
 	Org   OrgID
 	Fleet fleet.ID
 	Event fleet.Event
-	// Destinations are keys, as fleet.Destination.Key gives them.
+	// Destinations are keys, as fleet.Destination.Key gives them. A recovery also goes to whoever heard its alarm.
 	Destinations []string
 	// Public sends it to the page's confirmed subscribers.
 	Public bool
@@ -29,16 +29,35 @@ const (
 	SetAside DeliveryState = "set aside"
 )
 
-// Recipient is one destination of one organisation.
+// Recipient is a receiver of one organisation's alerts, one of its subscribers, or a letter.
 type Recipient struct {
 	Org         OrgID
 	Destination string
 }
 
+const (
+	ofRecipient = `org_id = ? AND destination = ?`
+	// toDestination leaves out subscribers and letters, whose keys have a prefix.
+	toDestination = `d.destination NOT LIKE '%:%'`
+)
+
+// Queue returns what the recipient takes turns in. An organisation's subscribers share a
+// mail server, and so one queue, as do its letters. A destination has its own.
+func (r Recipient) Queue() Recipient {
+	if prefix, _, shared := strings.Cut(r.Destination, ":"); shared {
+		r.Destination = prefix + ":"
+	}
+	return r
+}
+
+// Shared reports whether the recipient's queue holds mail to many people.
+func (r Recipient) Shared() bool { return strings.Contains(r.Destination, ":") }
+
 // Delivery is one alert on its way to one destination.
 type Delivery struct {
 	ID int64
 	Recipient
+	Fleet    fleet.ID
 	State    DeliveryState
 	Attempts int
 	// First is when it was first tried, and Next when it is due again.
@@ -46,94 +65,88 @@ type Delivery struct {
 	// Problem is why the last attempt failed.
 	Problem string
 	Event   fleet.Event
+	// Stands means that the event is an alarm that has not ended.
+	Stands bool
+}
+
+// queued is a delivery that is about to be stored.
+type queued struct {
+	Recipient
+	alertID string
+	fleet   fleet.ID
+}
+
+// What enqueue can do about a delivery that exists.
+const (
+	keepExisting    = `ON CONFLICT DO NOTHING`
+	requeueSetAside = `ON CONFLICT (alert_id, destination) DO UPDATE SET state = 'waiting', first_at = 0, next_at = 0
+		WHERE deliveries.state = 'set aside'`
+)
+
+func (q *queries) enqueue(rows []queued, conflict string) {
+	insert(q, `deliveries (alert_id, org_id, destination, fleet_id, state, attempts, first_at, next_at, problem)`, rows, conflict,
+		func(r queued) []any { return []any{r.alertID, r.Org, r.Destination, r.fleet, Waiting, 0, 0, 0, ""} })
 }
 
 func (q *queries) addAlerts(alerts []Alert) {
 	alerts = q.addressPublic(alerts)
-	type row struct {
-		alert       *Alert
-		destination string
-	}
-	var rows []row
-	recipients := map[Recipient]bool{}
-	for i, alert := range alerts {
-		for _, destination := range alert.Destinations {
-			rows = append(rows, row{&alerts[i], destination})
-			recipients[Recipient{alert.Org, destination}] = true
-		}
-	}
-	// A new alert is a reason to try its destination again at once.
-	for to := range recipients {
-		q.run(`UPDATE deliveries SET next_at = 0 WHERE state = 'waiting' AND org_id = ? AND destination = ? AND next_at > 0`, to.Org, to.Destination)
-	}
 	insert(q, `alerts (id, org_id, raised_at, body)`, alerts, `ON CONFLICT DO NOTHING`, func(a Alert) []any {
 		return []any{a.Event.ID, a.Org, fleet.At(a.Event.Timestamp), q.toJSON(a.Event)}
 	})
-	insert(q, `deliveries (alert_id, org_id, destination, fleet_id, state, attempts, first_at, next_at, problem)`, rows, `ON CONFLICT DO NOTHING`,
-		func(r row) []any {
-			return []any{r.alert.Event.ID, r.alert.Org, r.destination, r.alert.Fleet, Waiting, 0, 0, 0, ""}
-		})
-}
-
-// Due lists, for each recipient, the ids of the deliveries that may go now: the oldest that
-// waits for each fleet, if its time has come. Subscribers share a mail server, and so one list.
-func (s *Store) Due(ctx context.Context, now fleet.Instant) (map[Recipient][]int64, error) {
-	due := map[Recipient][]int64{}
-	err := s.peek(ctx, "reading the outbox", func(q *queries) {
-		var id int64
-		var to Recipient
-		q.query(`SELECT id, org_id, destination FROM deliveries WHERE next_at <= ? AND id IN
-			(SELECT min(id) FROM deliveries WHERE state = 'waiting' GROUP BY org_id, destination, fleet_id) ORDER BY id`, now).
-			each(func() {
-				if _, is := to.Subscriber(); is {
-					to.Destination = subscriberPrefix
-				}
-				due[to] = append(due[to], id)
-			}, &id, &to.Org, &to.Destination)
-	})
-	return due, err
-}
-
-// Claim reads a delivery just before it is sent. It fails with ErrFenced if the caller has
-// lost the lease, and with ErrNotFound if the delivery no longer waits.
-func (s *Store) Claim(ctx context.Context, fence Fence, id int64) (delivery Delivery, err error) {
-	err = s.peek(ctx, "reading a delivery", func(q *queries) {
-		found := q.deliveries(`d.id = ? AND d.state = 'waiting'`, id)
-		if q.checkFence(fence); len(found) == 0 {
-			q.fail(ErrNotFound)
-			return
+	q.trackAlarms(alerts)
+	var rows []queued
+	hurried := map[Recipient]bool{}
+	for _, alert := range alerts {
+		for _, destination := range alert.Destinations {
+			to := Recipient{alert.Org, destination}
+			rows = append(rows, queued{to, alert.Event.ID, alert.Fleet})
+			// A new alert is a reason to try its destination again. No news makes a mail server mend itself.
+			if !hurried[to] && !to.Shared() {
+				hurried[to] = true
+				q.hurry(to)
+			}
 		}
-		delivery = found[0]
-	})
-	return delivery, err
+	}
+	q.enqueue(rows, keepExisting)
 }
 
-// Settle stores how an attempt went.
-func (s *Store) Settle(ctx context.Context, fence Fence, d Delivery) error {
-	return s.write(ctx, "recording a delivery", func(q *queries) {
-		q.holdFence(fence)
-		q.run(`UPDATE deliveries SET state = ?, attempts = ?, first_at = ?, next_at = ?, problem = ? WHERE id = ?`,
-			d.State, d.Attempts, d.First, d.Next, text(d.Problem), d.ID)
-	})
+// hurry makes all that waits for a recipient due.
+func (q *queries) hurry(to Recipient) {
+	q.run(`UPDATE deliveries SET next_at = 0 WHERE state = 'waiting' AND `+ofRecipient+` AND next_at > 0`, to.Org, to.Destination)
+}
+
+func (q *queries) setAside(to Recipient, problem, where string) {
+	q.run(`UPDATE deliveries SET state = 'set aside', problem = ? WHERE state = 'waiting' AND `+ofRecipient+` AND `+where,
+		problem, to.Org, to.Destination)
 }
 
 func (q *queries) deliveries(where string, args ...any) (deliveries []Delivery) {
 	var d Delivery
 	var body string
-	q.query(`SELECT d.id, d.org_id, d.destination, d.state, d.attempts, d.first_at, d.next_at, d.problem, a.body
+	q.query(`SELECT d.id, d.org_id, d.destination, d.fleet_id, d.state, d.attempts, d.first_at, d.next_at, d.problem, a.body,
+		EXISTS (SELECT 1 FROM alarms WHERE alert_id = d.alert_id AND ended_by = '')
 		FROM deliveries d JOIN alerts a ON a.id = d.alert_id WHERE `+where, args...).each(func() {
 		d.Event = fromJSON[fleet.Event](q, body)
 		deliveries = append(deliveries, d)
-	}, &d.ID, &d.Org, &d.Destination, &d.State, &d.Attempts, &d.First, &d.Next, &d.Problem, &body)
+	}, &d.ID, &d.Org, &d.Destination, &d.Fleet, &d.State, &d.Attempts, &d.First, &d.Next, &d.Problem, &body, &d.Stands)
 	return deliveries
 }
 
-// Deliveries lists those to an organisation's own destinations, newest first, from before
-// the one with that id if it is not zero.
+// Deliveries lists those to an organisation's own destinations, newest first, from before the
+// one with that id if it is not zero. One that waits for a failing receiver has that one's problem.
 func (s *Store) Deliveries(ctx context.Context, org OrgID, before int64, most int) (deliveries []Delivery, err error) {
 	err = s.peek(ctx, "listing deliveries", func(q *queries) {
-		deliveries = q.deliveries(`d.org_id = ? AND d.id < ? AND d.destination NOT LIKE ? ORDER BY d.id DESC LIMIT ?`,
-			org, orNewest(before), subscriberPrefix+"%", most)
+		deliveries = q.deliveries(`d.org_id = ? AND d.id < ? AND `+toDestination+` ORDER BY d.id DESC LIMIT ?`, org, orNewest(before), most)
+		var key, problem string
+		var heldUntil fleet.Instant
+		q.query(`SELECT destination, held_until, problem FROM failing_destinations WHERE org_id = ?`, org).each(func() {
+			for i := range deliveries {
+				if d := &deliveries[i]; d.State == Waiting && d.Destination == key {
+					d.Problem = problem
+					d.Next = max(d.Next, heldUntil)
+				}
+			}
+		}, &key, &heldUntil, &problem)
 	})
 	return deliveries, err
 }
@@ -149,34 +162,6 @@ func (s *Store) Alerts(ctx context.Context, org OrgID) (events []fleet.Event, er
 		}, &body)
 	})
 	return events, err
-}
-
-const sendAgain = `UPDATE deliveries SET state = 'waiting', first_at = 0, next_at = 0 WHERE org_id = ? AND destination NOT LIKE ? AND `
-
-// Retry puts back in the outbox the organisation's own alerts that were set aside, and returns
-// how many. It leaves any that a delivered one has superseded, or an alarm would have the
-// last word over its recovery.
-func (s *Store) Retry(ctx context.Context, org OrgID) (count int64, err error) {
-	err = s.write(ctx, "retrying deliveries", func(q *queries) {
-		all := q.deliveries(`d.org_id = ? AND d.id >= (SELECT min(id) FROM deliveries WHERE org_id = ? AND state = ?) ORDER BY d.id`, org, org, SetAside)
-		for i, d := range all {
-			if d.State == SetAside && !slices.ContainsFunc(all[i+1:], func(later Delivery) bool {
-				return later.State == Delivered && later.Recipient == d.Recipient && later.Event.Supersedes(d.Event)
-			}) {
-				count += q.run(sendAgain+`id = ?`, org, subscriberPrefix+"%", d.ID)
-			}
-		}
-	})
-	return count, err
-}
-
-// Redeliver sends one delivery again under its old id, or fails with ErrNotFound.
-func (s *Store) Redeliver(ctx context.Context, org OrgID, id int64) error {
-	return s.write(ctx, "repeating a delivery", func(q *queries) {
-		if q.run(sendAgain+`id = ?`, org, subscriberPrefix+"%", id) == 0 {
-			q.fail(ErrNotFound)
-		}
-	})
 }
 
 // Backlog is how much work is waiting.

@@ -16,8 +16,8 @@ func alertFor(id string, about fleet.ID, destinations ...string) Alert {
 
 // due lists the ids of the events that may go to a destination now.
 func due(t *testing.T, s *Store, fence Fence, destination string, now fleet.Instant) (ids []string, deliveries []Delivery) {
-	for _, id := range must(s.Due(t.Context(), now))[Recipient{Operator, destination}] {
-		d := must(s.Claim(t.Context(), fence, id))
+	for _, c := range must(s.Due(t.Context(), now))[Recipient{Operator, destination}] {
+		d := must(s.Claim(t.Context(), fence, c.ID))
 		ids, deliveries = append(ids, d.Event.ID), append(deliveries, d)
 	}
 	return ids, deliveries
@@ -36,22 +36,20 @@ func testOutboxOrder(t *testing.T, open open) {
 	down := expect("each fleet's oldest", "hook", "down", "other")[0]
 
 	down.Next, down.Problem = noon+1000, "bad \xff\x00 bytes"
-	check(t, s.Settle(ctx, fence, down))
+	check(t, s.Settle(ctx, fence, Attempt{Delivery: down}))
 	expect("a retry holds back its own fleet only", "hook", "other")
 	expect("and its own destination only", "chat", "down")
 
 	check(t, commit(t, s, fence, Judgement{Alerts: []Alert{alertFor("third", 3, "hook"), alertFor("down", 1, "hook")}}))
 	expect("a new alert retries at once, and a repeated one is stored once", "hook", "down", "other", "third")
-	check(t, s.Settle(ctx, fence, down))
+	check(t, s.Settle(ctx, fence, Attempt{Delivery: down}))
 	fence = lead(t, s, "b")
 	expect("a start retries at once", "hook", "down", "other", "third")
 
 	down.State = SetAside
-	check(t, s.Settle(ctx, fence, down))
+	check(t, s.Settle(ctx, fence, Attempt{Delivery: down}))
 	expect("what is set aside holds nothing back", "hook", "other", "up", "third")
 	equal(t, "backlog", must(s.Backlog(ctx)), Backlog{Waiting: 4, SetAside: 1, OldestWaiting: noon})
-	equal(t, "retried", must(s.Retry(ctx, Operator)), 1)
-	expect("after a retry", "hook", "down", "other", "third")
 }
 
 func testSubscribers(t *testing.T, open open) {

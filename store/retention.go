@@ -27,11 +27,13 @@ func (s *Store) DeleteReports(ctx context.Context, fence Fence, before fleet.Ins
 	return deleted, err
 }
 
-// DeleteAlerts forgets the alerts raised before an instant, unless one still waits.
+// DeleteAlerts forgets the alerts raised before an instant, unless one still waits or stands.
 func (s *Store) DeleteAlerts(ctx context.Context, fence Fence, before fleet.Instant) error {
 	return s.write(ctx, "deleting old alerts", func(q *queries) {
 		q.holdFence(fence)
-		q.run(`DELETE FROM deliveries WHERE state <> 'waiting' AND alert_id IN (SELECT id FROM alerts WHERE raised_at < ?)`, before)
-		q.run(`DELETE FROM alerts WHERE raised_at < ? AND NOT EXISTS (SELECT 1 FROM deliveries WHERE alert_id = alerts.id)`, before)
+		q.run(`DELETE FROM deliveries WHERE state <> 'waiting' AND alert_id IN (SELECT id FROM alerts WHERE raised_at < ?)
+			AND alert_id NOT IN `+standingAlerts, before)
+		q.run(`DELETE FROM alerts WHERE raised_at < ? AND NOT EXISTS (SELECT 1 FROM deliveries WHERE alert_id = alerts.id)
+			AND id NOT IN `+standingAlerts, before)
 	})
 }

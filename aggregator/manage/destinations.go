@@ -3,9 +3,9 @@ package manage
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"maps"
 	"slices"
-	"strconv"
 	"strings"
 
 	"ajar/alert/outbox"
@@ -22,54 +22,121 @@ const MostDestinations = 20
 type Destination struct {
 	fleet.Destination
 	// ID is the stored destination's identity, and Label its name in a sentence.
-	ID, Label string
+	ID, Label, Version string
+	// Editable is the destination in the form that EditDestination takes back.
+	Editable fleetfile.DestinationSpec
 }
 
 func showDestination(to fleet.Destination) Destination {
-	shown := Destination{Destination: fleetfile.HideDestination(to), ID: to.ID(), Label: outbox.Label(to)}
-	shown.FromFile = to.FromFile
-	return shown
+	return Destination{
+		Destination: fleetfile.HideDestination(to), ID: to.ID(), Label: outbox.Label(to),
+		Version: destinationVersion(to), Editable: fleetfile.DescribeDestinationEdit(to),
+	}
+}
+
+// destinationVersion counts edits, since what is shown says nothing of a change to a secret.
+func destinationVersion(to fleet.Destination) string {
+	return versionOf(fmt.Appendf(fleetfile.DescribeDestinationEdit(to).YAML(), "%s %d", to.ID(), to.Edits))
+}
+
+var errNoDestination = refusal.NotFound("There is no such destination.")
+
+// Destination returns the destination with that identity.
+func (o Overview) Destination(id string) (Destination, error) {
+	if i := slices.IndexFunc(o.Destinations, func(to Destination) bool { return to.ID == id }); i >= 0 {
+		return o.Destinations[i], nil
+	}
+	return Destination{}, errNoDestination
 }
 
 // PutDestination adds a destination, given as one entry of the file's alerts in YAML or
 // JSON, or replaces the one with the same channel and address.
 func (d Desk) PutDestination(ctx context.Context, spec []byte) (Destination, error) {
-	if err := d.need(store.Editor); err != nil {
-		return Destination{}, err
-	}
-	o, err := d.Overview(ctx)
+	to, err := d.readDestination(ctx, func(fleets []*fleet.Fleet) (fleet.Destination, error) {
+		return fleetfile.ParseDestination(spec, fleets)
+	})
 	if err != nil {
-		return Destination{}, err
-	}
-	to, err := fleetfile.ParseDestination(spec, configsBut(o.stored, ""))
-	if err != nil {
-		return Destination{}, refusal.Invalid("%w", err)
-	}
-	if err := cmp.Or(checkTyped(to), d.checkRecipients(ctx, to)); err != nil {
 		return Destination{}, err
 	}
 	err = d.edit(ctx, store.Editor, "destination.save", outbox.Label(to), func(setup *store.Setup) error {
-		old, exists := outbox.Find(setup.Destinations, to.Key())
-		switch {
-		case old.FromFile:
-			return readOnly("That destination")
-		case exists:
-			to = to.Replacing(old)
-		default:
-			to = to.Joining(setup.Destinations)
+		const what = "a destination at that address"
+		if i := slices.IndexFunc(setup.Destinations, to.SameAddress); i >= 0 {
+			return d.replaceDestination(setup, i, &to, what)
 		}
-		others := without(setup.Destinations, to.ID())
-		if slices.ContainsFunc(others, to.SameName) {
-			return refusal.Conflict("Another destination is named %s.", to.Name)
-		}
-		setup.Destinations = append(others, to)
-		return checkDestinationCount(setup)
+		to = to.Joining(setup.Destinations)
+		setup.Destinations = append(setup.Destinations, to)
+		return cmp.Or(d.checkVersion(what, Absent), checkDistinct(setup.Destinations, to), checkDestinationCount(setup))
 	})
 	return showDestination(to), err
 }
 
-func without(destinations []fleet.Destination, id string) []fleet.Destination {
-	return slices.DeleteFunc(destinations, func(to fleet.Destination) bool { return to.ID() == id })
+// EditDestination replaces the destination with that identity. Hidden secrets that are left
+// as they were shown are kept, unless they would go to another address.
+func (d Desk) EditDestination(ctx context.Context, id string, spec []byte) (Destination, error) {
+	stored, err := d.destination(ctx, id)
+	if err != nil {
+		return Destination{}, err
+	}
+	to, err := d.readDestination(ctx, func(fleets []*fleet.Fleet) (fleet.Destination, error) {
+		return fleetfile.ParseDestinationEdit(spec, fleets, stored)
+	})
+	if err != nil {
+		return Destination{}, err
+	}
+	err = d.edit(ctx, store.Editor, "destination.save", outbox.Label(to), func(setup *store.Setup) error {
+		const what = "that destination"
+		i := fleet.IndexByID(setup.Destinations, id)
+		if i < 0 {
+			return errNoDestination
+		}
+		// The secrets that are kept came from this version, whatever the caller expects.
+		if err := d.Expecting(destinationVersion(stored)).checkVersion(what, destinationVersion(setup.Destinations[i])); err != nil {
+			return err
+		}
+		return d.replaceDestination(setup, i, &to, what)
+	})
+	return showDestination(to), err
+}
+
+// readDestination comes before the transaction, which every other organisation's edits wait for.
+func (d Desk) readDestination(ctx context.Context, parse func([]*fleet.Fleet) (fleet.Destination, error)) (fleet.Destination, error) {
+	if err := d.need(store.Editor); err != nil {
+		return fleet.Destination{}, err
+	}
+	o, err := d.Overview(ctx)
+	if err != nil {
+		return fleet.Destination{}, err
+	}
+	to, err := parse(configsBut(o.stored, ""))
+	if err != nil {
+		return fleet.Destination{}, refusal.Invalid("%w", err)
+	}
+	return to, cmp.Or(checkTyped(to), d.checkRecipients(ctx, to))
+}
+
+// replaceDestination leaves in to what will be stored.
+func (d Desk) replaceDestination(setup *store.Setup, i int, to *fleet.Destination, what string) error {
+	old := setup.Destinations[i]
+	if old.FromFile {
+		return readOnly("That destination")
+	}
+	*to = to.Replacing(old)
+	to.Edits++
+	setup.Destinations[i] = *to
+	return cmp.Or(d.checkVersion(what, destinationVersion(old)), checkDistinct(setup.Destinations, *to))
+}
+
+func checkDistinct(all []fleet.Destination, to fleet.Destination) error {
+	for _, other := range all {
+		switch {
+		case other.ID() == to.ID():
+		case other.SameName(to):
+			return refusal.Conflict("Another destination is named %s. Choose another name.", other.Name)
+		case other.SameAddress(to):
+			return refusal.Conflict("The %s has that address already.", outbox.Label(other))
+		}
+	}
+	return nil
 }
 
 func checkDestinationCount(setup *store.Setup) error {
@@ -82,64 +149,63 @@ func checkDestinationCount(setup *store.Setup) error {
 // checkTyped refuses a destination that was read and sent back, whose alerts would never arrive.
 func checkTyped(destinations ...fleet.Destination) error {
 	for _, to := range destinations {
-		values := slices.AppendSeq([]string{to.Address, to.Secret, to.Template}, maps.Values(to.Headers))
-		if slices.Contains(values, fleetfile.Hidden) {
-			return refusal.Invalid("A destination is saved whole. Type its secrets again in place of %s.", fleetfile.Hidden)
+		values := slices.AppendSeq([]string{to.Address, to.Secret, to.Server, to.Template}, maps.Values(to.Headers))
+		if strings.Contains(strings.Join(values, " "), fleetfile.Hidden) {
+			return refusal.Invalid("Type the destination's secrets in place of %s. Only an edit of a stored one can keep them, and only whole.", fleetfile.Hidden)
 		}
 	}
 	return nil
 }
 
-// checkRecipients keeps tenants from mailing strangers through the operator's server.
 func (d Desk) checkRecipients(ctx context.Context, destinations ...fleet.Destination) error {
 	for _, to := range destinations {
-		if to.Channel != fleet.Email {
-			continue
-		}
-		if d.Senders.Tenant.Mail == nil {
+		if to.Channel == fleet.Email && d.Senders.Tenant.Mail == nil {
 			return refusal.Invalid("This Ajar has no mail server, so it cannot send alerts by email.")
 		}
-		if d.Org == store.Operator {
-			continue
-		}
-		members, err := d.Store.VerifiedMembers(ctx, d.Org)
+		allowed, err := outbox.MayMail(ctx, d.Store, d.Org, to)
 		if err != nil {
 			return err
 		}
-		if !slices.Contains(members, strings.ToLower(to.Address)) {
+		if !allowed {
 			return refusal.Invalid("Alerts go by email only to members who have verified their address, and %s is not one.", to.Address)
 		}
 	}
 	return nil
 }
 
+// destination reads one with its secrets, for an editor.
 func (d Desk) destination(ctx context.Context, id string) (fleet.Destination, error) {
+	if err := d.need(store.Editor); err != nil {
+		return fleet.Destination{}, err
+	}
 	org, err := d.Store.Org(ctx, d.Org)
 	if err != nil {
 		return fleet.Destination{}, orMissing(err, "destination")
 	}
 	i := fleet.IndexByID(org.Destinations, id)
 	if i < 0 {
-		return fleet.Destination{}, orMissing(store.ErrNotFound, "destination")
+		return fleet.Destination{}, errNoDestination
 	}
 	return org.Destinations[i], nil
 }
 
-// DeleteDestination removes a destination. Alerts that still wait for it are set aside.
+// DeleteDestination removes a destination. What waits for it is set aside, but it still gets the ends of the alarms that it heard.
 func (d Desk) DeleteDestination(ctx context.Context, id string) error {
-	if err := d.need(store.Editor); err != nil {
-		return err
-	}
 	to, err := d.destination(ctx, id)
 	if err != nil {
 		return err
 	}
-	if to.FromFile {
-		return readOnly("That destination")
-	}
 	return d.edit(ctx, store.Editor, "destination.delete", outbox.Label(to), func(setup *store.Setup) error {
-		setup.Destinations = without(setup.Destinations, id)
-		return nil
+		i := fleet.IndexByID(setup.Destinations, id)
+		if i < 0 {
+			return errNoDestination
+		}
+		old := setup.Destinations[i]
+		if old.FromFile {
+			return readOnly("That destination")
+		}
+		setup.Destinations = slices.Delete(setup.Destinations, i, i+1)
+		return d.checkVersion("that destination", destinationVersion(old))
 	})
 }
 
@@ -152,40 +218,11 @@ func (d Desk) TestDestination(ctx context.Context, id string) (problem string, e
 	if err != nil {
 		return "", err
 	}
+	if err := d.checkRecipients(ctx, to); err != nil {
+		return "", err
+	}
 	if failure := d.Senders.Test(ctx, []fleet.Destination{to})[0]; failure != nil {
 		problem = failure.Error()
 	}
 	return problem, nil
-}
-
-// Delivery is an alert on its way, and the label of where to.
-type Delivery struct {
-	store.Delivery
-	To string
-}
-
-// Deliveries lists them newest first, from before the one with that id if it is not zero.
-func (d Desk) Deliveries(ctx context.Context, before int64, most int) ([]Delivery, error) {
-	if err := d.need(store.Viewer); err != nil {
-		return nil, err
-	}
-	org, err := d.Store.Org(ctx, d.Org)
-	if err != nil {
-		return nil, err
-	}
-	stored, err := d.Store.Deliveries(ctx, d.Org, before, most)
-	deliveries := make([]Delivery, len(stored))
-	for i, delivery := range stored {
-		to, _ := outbox.Find(org.Destinations, delivery.Destination)
-		deliveries[i] = Delivery{Delivery: delivery, To: outbox.Label(to)}
-	}
-	return deliveries, err
-}
-
-// Redeliver sends a delivery again, under the same alert id.
-func (d Desk) Redeliver(ctx context.Context, id int64) error {
-	if err := d.errand(); err != nil {
-		return err
-	}
-	return orMissing(d.audited("delivery.repeat", strconv.FormatInt(id, 10)).Redeliver(ctx, d.Org, id), "delivery")
 }

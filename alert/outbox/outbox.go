@@ -1,15 +1,12 @@
-// Package outbox delivers stored alerts: at least once, under a stable id, and in order
-// for each destination and fleet. A destination that is slow or away delays no other.
+// Package outbox delivers stored alerts and mail: at least once, under a stable id, and in
+// order for each destination and fleet. A destination that is slow or away delays no other.
 package outbox
 
 import (
 	"context"
-	"errors"
 	"log/slog"
 	"sync"
 	"time"
-
-	"golang.org/x/sync/errgroup"
 
 	"ajar/aggregator/snapshot"
 	"ajar/fleet"
@@ -36,12 +33,13 @@ type Outbox struct {
 }
 
 const (
-	tick = 500 * time.Millisecond
-	// perRecipient is how many fleets' alerts go to one destination at a time.
-	perRecipient = 4
+	tick = 250 * time.Millisecond
 	// grace lets an attempt that is under way at shutdown finish, sparing the receiver a repeat.
 	grace        = 2 * time.Second
 	storeTimeout = 10 * time.Second
+	sweepEvery   = time.Minute
+	// restFactor keeps reading a long outbox from taking more than a fifth of the time.
+	restFactor = 4
 )
 
 // Run delivers until ctx ends.
@@ -49,44 +47,45 @@ func (o *Outbox) Run(ctx context.Context) {
 	sending, abort := context.WithCancel(context.WithoutCancel(ctx))
 	defer abort()
 	var workers sync.WaitGroup
-	busy, finished := map[store.Recipient]bool{}, make(chan outcome)
-	ticker := time.NewTicker(tick)
-	defer ticker.Stop()
-	for look := true; ; {
-		for to, ids := range o.due(ctx, look) {
-			if !busy[to] {
-				busy[to] = true
-				workers.Go(func() {
-					select {
-					case finished <- outcome{to, o.deliverAll(ctx, sending, ids)}:
-					case <-ctx.Done():
-					}
-				})
-			}
-		}
-		look = true
+	workers.Go(func() { o.keepSwept(ctx) })
+	queues := schedule{}
+	finished := make(chan outcome)
+	look := time.NewTimer(0)
+	defer look.Stop()
+	var rested time.Time
+	for {
 		select {
 		case <-ctx.Done():
 			defer time.AfterFunc(grace, abort).Stop()
 			workers.Wait()
 			return
 		case done := <-finished:
-			delete(busy, done.to)
-			// An attempt that could not be recorded will be repeated, so not in a tight loop.
-			look = done.err == nil
+			if drained := queues.finish(done, o.Now()); drained {
+				look.Reset(time.Until(rested))
+			}
 		case <-o.Wake:
-		case <-ticker.C:
+			look.Reset(time.Until(rested))
+		case <-look.C:
+			began := time.Now()
+			queues.refill(o.due(ctx), o.maxAttempts, o.Now())
+			rest := min(restFactor*time.Since(began), time.Second)
+			rested = time.Now().Add(rest)
+			look.Reset(max(tick, rest))
+		}
+		fence := o.Aggregator.Fence()
+		for _, c := range queues.start(o.Now()) {
+			workers.Go(func() {
+				select {
+				case finished <- outcome{c, o.deliver(sending, fence, c.ID)}:
+				case <-ctx.Done():
+				}
+			})
 		}
 	}
 }
 
-type outcome struct {
-	to  store.Recipient
-	err error
-}
-
-func (o *Outbox) due(ctx context.Context, look bool) map[store.Recipient][]int64 {
-	if !look || o.Aggregator.Fence() == 0 {
+func (o *Outbox) due(ctx context.Context) map[store.Recipient][]store.Candidate {
+	if o.Aggregator.Fence() == 0 {
 		return nil
 	}
 	ctx, cancel := context.WithTimeout(ctx, storeTimeout)
@@ -95,42 +94,37 @@ func (o *Outbox) due(ctx context.Context, look bool) map[store.Recipient][]int64
 	return due
 }
 
-func (o *Outbox) deliverAll(ctx, sending context.Context, ids []int64) error {
-	fence := o.Aggregator.Fence()
-	group, halted := errgroup.WithContext(ctx)
-	group.SetLimit(perRecipient)
-	for _, id := range ids {
-		if halted.Err() == nil {
-			group.Go(func() error { return o.deliver(sending, fence, id) })
-		}
+// How many attempts one queue may have under way. Mail servers allow a client few connections.
+const (
+	maxRequests    = 64
+	maxMailsToOne  = 4
+	maxMailsToMany = 16
+)
+
+func (o *Outbox) maxAttempts(queue store.Recipient) int {
+	if queue.Shared() {
+		return maxMailsToMany
 	}
-	return group.Wait()
+	to, found := Find(o.Aggregator.Destinations(queue.Org), queue.Destination)
+	if !found || to.Channel == fleet.Email {
+		return maxMailsToOne
+	}
+	return maxRequests
 }
 
-// deliver makes one attempt. Sending comes before recording, so a crash repeats an alert
-// instead of losing it.
-func (o *Outbox) deliver(ctx context.Context, fence store.Fence, id int64) error {
-	claiming, cancel := context.WithTimeout(ctx, storeTimeout)
-	defer cancel()
-	delivery, err := o.Store.Claim(claiming, fence, id)
-	if errors.Is(err, store.ErrNotFound) {
-		return nil
-	} else if err != nil {
-		return err
+func (o *Outbox) keepSwept(ctx context.Context) {
+	ticker := time.NewTicker(sweepEvery)
+	defer ticker.Stop()
+	for {
+		select {
+		case <-ctx.Done():
+			return
+		case <-ticker.C:
+		}
+		if fence := o.Aggregator.Fence(); fence != 0 {
+			sweeping, cancel := context.WithTimeout(ctx, storeTimeout)
+			_ = o.Store.SweepOutbox(sweeping, fence, fleet.At(o.Now())) // the aggregator reports a failing database
+			cancel()
+		}
 	}
-	started := fleet.At(o.Now())
-	label, err := o.send(ctx, delivery)
-	if ctx.Err() != nil {
-		return ctx.Err()
-	}
-	settled := settle(delivery, err, started)
-	switch {
-	case settled.State == store.SetAside:
-		o.Log.Error("an alert was set aside; see `ajar alert list`", "alert", delivery.Event.Type, "to", label, "problem", settled.Problem)
-	case err != nil && settled.Problem != delivery.Problem:
-		o.Log.Warn("an alert was not delivered, and will be tried again", "alert", delivery.Event.Type, "to", label, "problem", settled.Problem)
-	}
-	settling, cancel := context.WithTimeout(ctx, storeTimeout)
-	defer cancel()
-	return o.Store.Settle(settling, fence, settled)
 }

@@ -1,7 +1,6 @@
 package outbox
 
 import (
-	"errors"
 	"slices"
 	"testing"
 	"time"
@@ -17,7 +16,8 @@ func TestRetriesAreCloseForAnHourAndGoOnForThreeDays(t *testing.T) {
 	var delays []time.Duration
 	d, now := store.Delivery{State: store.Waiting}, firstTry
 	for {
-		if d = settle(d, errors.New("away"), now); d.State != store.Waiting {
+		d = settle(d, &alert.Failure{Reason: "away"}, store.GiveUpAfter, now, now).Delivery
+		if d.State != store.Waiting {
 			break
 		}
 		delay := d.Next.Sub(now)
@@ -34,9 +34,17 @@ func TestRetriesAreCloseForAnHourAndGoOnForThreeDays(t *testing.T) {
 	}
 }
 
+func TestAnAlarmThatStandsIsNeverGivenUp(t *testing.T) {
+	now := firstTry.Add(30 * fleet.Day)
+	d := store.Delivery{State: store.Waiting, First: firstTry, Stands: true}
+	if got := settle(d, &alert.Failure{Reason: "away"}, store.GiveUpAfter, now, now); got.State != store.Waiting || got.Next.Sub(now) != time.Hour {
+		t.Errorf("got %+v", got)
+	}
+}
+
 func TestAnAttemptIsSettled(t *testing.T) {
 	for name, c := range map[string]struct {
-		err   error
+		err   *alert.Failure
 		state store.DeliveryState
 		wait  time.Duration
 	}{
@@ -48,7 +56,7 @@ func TestAnAttemptIsSettled(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			now := firstTry.Add(7 * time.Second)
-			d := settle(store.Delivery{State: store.Waiting, Attempts: 3, First: firstTry, Problem: "away"}, c.err, now)
+			d := settle(store.Delivery{State: store.Waiting, Attempts: 3, First: firstTry, Problem: "away"}, c.err, store.GiveUpAfter, now, now)
 			if d.State != c.state || d.Attempts != 4 || d.First != firstTry || (d.Problem == "") != (c.err == nil) {
 				t.Errorf("got %+v", d)
 			}

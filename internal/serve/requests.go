@@ -26,7 +26,7 @@ func (s *server) serveRequests(ctx context.Context) error {
 		return err
 	}
 	defer office.Prober.Close()
-	accounts := &account.Service{Store: s.aggregator.Store, Mail: s.Mail, URL: s.address(), OpenSignUp: s.OpenSignUp, OIDC: s.OIDC, Now: time.Now, Log: s.Log}
+	accounts := &account.Service{Store: s.aggregator.Store, CanMail: s.Mail != nil, URL: s.address(), OpenSignUp: s.OpenSignUp, OIDC: s.OIDC, Now: time.Now, Log: s.Log}
 	site := web.Handler(web.Options{Aggregator: s.aggregator, Ready: func() bool { return !s.stopping.Load() }, Office: office, Accounts: accounts,
 		TrustedProxies: s.TrustedProxies, ClientIPHeader: s.ClientIPHeader, Log: s.Log})
 	group, ctx := errgroup.WithContext(ctx)

@@ -14,10 +14,13 @@ func (r routes) alerts() {
 	answer(r, operation("list-destinations", "GET /destinations", "List where alerts go, with the secrets hidden"), caller.listDestinations)
 	answer(r, creating(operation("save-destination", "POST /destinations", "Add a destination, or replace the one with its channel and address")), caller.saveDestination)
 	documentFileBody[fleetfile.DestinationSpec](r, "POST /destinations")
+	add(r, operation("get-destination", "GET /destinations/{id}", "Read a destination as the file has it, with its secrets hidden"), caller.getDestination)
+	add(r, operation("put-destination", "PUT /destinations/{id}", "Edit a destination, and keep the secrets that are left hidden"), caller.putDestination)
+	documentFileBody[fleetfile.DestinationSpec](r, "PUT /destinations/{id}")
 	act(r, operation("delete-destination", "DELETE /destinations/{id}", "Remove a destination"), caller.deleteDestination)
 	answer(r, operation("test-destination", "POST /destinations/{id}/test", "Send a test alert now"), caller.testDestination)
 	answer(r, operation("list-deliveries", "GET /deliveries", "List the deliveries, newest first"), caller.listDeliveries)
-	act(r, operation("redeliver", "POST /deliveries/{id}/redeliver", "Send a delivery again, under the same alert id"), caller.redeliver)
+	act(r, operation("redeliver", "POST /deliveries/{id}/redeliver", "Send a delivery again, under the same alert id, unless later news has overtaken it"), caller.redeliver)
 }
 
 // Destination is somewhere that alerts go.
@@ -40,16 +43,51 @@ func (c caller) listDestinations(ctx context.Context, in *Paging) (List[Destinat
 	return pageOf(in, o.Destinations, func(d manage.Destination) string { return d.ID }, showDestination)
 }
 
-func (c caller) saveDestination(ctx context.Context, in *struct{ RawBody []byte }) (Destination, error) {
-	saved, err := c.PutDestination(ctx, in.RawBody)
-	if err != nil {
-		return Destination{}, err
-	}
-	return showDestination(saved), nil
+type newDestination struct {
+	Precondition
+	RawBody []byte
 }
 
-func (c caller) deleteDestination(ctx context.Context, in *byID) error {
-	return c.DeleteDestination(ctx, in.ID)
+func (c caller) saveDestination(ctx context.Context, in *newDestination) (Destination, error) {
+	var saved manage.Destination
+	err := in.on(c.Desk, func(d manage.Desk) (err error) {
+		saved, err = d.PutDestination(ctx, in.RawBody)
+		return err
+	})
+	return showDestination(saved), err
+}
+
+func (c caller) getDestination(ctx context.Context, in *byID) (*versioned[fleetfile.DestinationSpec], error) {
+	o, err := c.Overview(ctx)
+	if err != nil {
+		return nil, err
+	}
+	to, err := o.Destination(in.ID)
+	return withVersion(to.Version, to.Editable), err
+}
+
+type destinationEdit struct {
+	ID string `path:"id"`
+	Precondition
+	RawBody []byte
+}
+
+func (c caller) putDestination(ctx context.Context, in *destinationEdit) (*versioned[fleetfile.DestinationSpec], error) {
+	var saved manage.Destination
+	err := in.on(c.Desk, func(d manage.Desk) (err error) {
+		saved, err = d.EditDestination(ctx, in.ID, in.RawBody)
+		return err
+	})
+	return withVersion(saved.Version, saved.Editable), err
+}
+
+type destinationDeletion struct {
+	ID string `path:"id"`
+	Precondition
+}
+
+func (c caller) deleteDestination(ctx context.Context, in *destinationDeletion) error {
+	return in.on(c.Desk, func(d manage.Desk) error { return d.DeleteDestination(ctx, in.ID) })
 }
 
 // TestResult says whether a test alert arrived.
@@ -65,18 +103,20 @@ func (c caller) testDestination(ctx context.Context, in *byID) (TestResult, erro
 
 // Delivery is an alert on its way to one destination.
 type Delivery struct {
-	ID       int64               `json:"id"`
-	To       string              `json:"to"`
-	State    store.DeliveryState `json:"state"`
-	Attempts int                 `json:"attempts"`
-	FirstAt  time.Time           `json:"first_at,omitzero" doc:"When it was first tried."`
-	NextAt   time.Time           `json:"next_at,omitzero" doc:"When a waiting delivery is due again."`
-	Problem  string              `json:"problem,omitempty" doc:"Why the last attempt failed."`
-	Event    fleet.Event         `json:"event"`
+	ID          int64               `json:"id"`
+	To          string              `json:"to"`
+	Destination string              `json:"destination,omitempty" doc:"The destination's id, unless it has been removed or has left this address."`
+	State       store.DeliveryState `json:"state"`
+	Attempts    int                 `json:"attempts"`
+	FirstAt     time.Time           `json:"first_at,omitzero" doc:"When it was first tried."`
+	NextAt      time.Time           `json:"next_at,omitzero" doc:"When a waiting delivery is due again."`
+	Problem     string              `json:"problem,omitempty" doc:"Why the last attempt at it, or at its destination, failed."`
+	Event       fleet.Event         `json:"event"`
 }
 
 func showDelivery(d manage.Delivery) Delivery {
-	shown := Delivery{ID: d.ID, To: d.To, State: d.State, Attempts: d.Attempts, FirstAt: moment(d.First), Problem: d.Problem, Event: d.Event}
+	shown := Delivery{ID: d.ID, To: d.To, Destination: d.DestinationID, State: d.State, Attempts: d.Attempts,
+		FirstAt: moment(d.First), Problem: d.Problem, Event: d.Event}
 	if d.State == store.Waiting {
 		shown.NextAt = moment(d.Next)
 	}

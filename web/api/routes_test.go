@@ -53,6 +53,8 @@ var tries = []try{
 	{"GET /maintenance", "", "", store.Viewer, 200, false},
 	{"POST /maintenance/end", "", `{"fleet": "{name}"}`, store.Editor, 200, true},
 	{"GET /destinations", "", "", store.Viewer, 200, false},
+	{"GET /destinations/{id}", "/destinations/{destination}", "", store.Viewer, 200, true},
+	{"PUT /destinations/{id}", "/destinations/{destination}", `{"name": "ops", "webhook": "(hidden)", "secret": "(hidden)"}`, store.Editor, 200, true},
 	{"POST /destinations/{id}/test", "/destinations/{destination}/test", "", store.Editor, 200, true},
 	{"GET /deliveries", "", "", store.Viewer, 200, false},
 	{"POST /deliveries/{id}/redeliver", "/deliveries/{delivery}/redeliver", "", store.Editor, 204, true},

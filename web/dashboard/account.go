@@ -9,7 +9,11 @@ func land(v *visit) error {
 }
 
 func showAccount(v *visit) error {
-	return v.show(screen{title: "Your account", section: "/account"}, accountPage(v))
+	verification, err := v.Accounts.UnsentVerification(v.ctx, v.user)
+	if err != nil {
+		return err
+	}
+	return v.show(screen{title: "Your account", section: "/account"}, accountPage(v, verification))
 }
 
 func changePassword(v *visit) error {

@@ -13,7 +13,11 @@ func showDeliveries(v *visit) error {
 	if err != nil {
 		return err
 	}
-	return v.show(screen{title: "Deliveries", section: "/deliveries", live: true}, deliveriesPage(v, deliveries, p))
+	outdated, err := v.desk.Outdated(v.ctx, deliveries)
+	if err != nil {
+		return err
+	}
+	return v.show(screen{title: "Deliveries", section: "/deliveries", live: true}, deliveriesPage(v, deliveries, outdated, p))
 }
 
 func redeliver(v *visit) error {

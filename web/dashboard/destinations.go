@@ -1,15 +1,19 @@
 package dashboard
 
 import (
+	"cmp"
 	"crypto/rand"
 	"encoding/base64"
+	"maps"
 	"slices"
 	"strings"
 
 	"ajar/aggregator/manage"
+	"ajar/alert"
 	"ajar/fleet"
 	"ajar/fleet/fleetfile"
 	"ajar/internal/refusal"
+	"ajar/web/view"
 )
 
 // channel is a kind of destination, and the fields that it takes. The first is its address.
@@ -34,14 +38,28 @@ var channels = []channel{
 	{fleet.Webhook, "Webhook", []field{{label: "URL", hint: "It gets each alert as JSON, in the form of Standard Webhooks."}}},
 }
 
-func (c channel) address() field {
-	in := c.fields[0]
-	in.name, in.required, in.focus, in.code = string(c.Channel), true, true, true
-	return in
+// fieldsOf returns the form's fields, with what is stored of a destination in them.
+func (c channel) fieldsOf(to manage.Destination) []field {
+	address := c.fields[0]
+	address.name = string(c.Channel)
+	address.required = true
+	address.code = true
+	address.focus = to.ID == ""
+	address.value = to.Editable.Address()
+	if address.value == fleetfile.Hidden {
+		address.hint = "It is now the " + to.Label + ". " + address.hint
+	}
+	fields := []field{address}
+	stored := map[string]string{"token": to.Editable.Token, "server": to.Editable.Server}
+	for _, in := range c.fields[1:] {
+		in.value = stored[in.name]
+		fields = append(fields, in)
+	}
+	return append(fields, field{name: "name", label: "Name", value: to.Name, placeholder: "Optional", hint: "What lists and logs call it, such as `on-call`."})
 }
 
-func (v *visit) channel() (channel, error) {
-	if i := slices.IndexFunc(channels, func(c channel) bool { return string(c.Channel) == v.c.Param("channel") }); i >= 0 {
+func findChannel(name fleet.Channel) (channel, error) {
+	if i := slices.IndexFunc(channels, func(c channel) bool { return c.Channel == name }); i >= 0 {
 		return channels[i], nil
 	}
 	return channel{}, refusal.NotFound("There is no such kind of destination.")
@@ -52,23 +70,62 @@ func showDestinations(v *visit) error {
 }
 
 func showNewDestination(v *visit) error {
-	c, err := v.channel()
+	c, err := findChannel(fleet.Channel(v.c.Param("channel")))
 	if err != nil {
 		return err
 	}
-	return v.show(screen{title: "Add " + c.title, section: "/destinations"}, newDestinationPage(v, c))
+	return v.show(screen{title: "Add " + c.title, section: "/destinations"}, destinationPage(v, c, manage.Destination{}))
+}
+
+func showDestination(v *visit) error {
+	to, err := v.org.Destination(v.c.Param("id"))
+	if err != nil {
+		return err
+	}
+	if to.FromFile {
+		return v.redirect(v.link("/destinations"))
+	}
+	c, err := findChannel(to.Channel)
+	if err != nil {
+		return err
+	}
+	return v.show(screen{title: "Edit " + destinationTitle(to), section: "/destinations"}, destinationPage(v, c, to))
 }
 
 func addDestination(v *visit) error {
-	to, err := v.postedDestination()
+	c, err := findChannel(fleet.Channel(v.c.Param("channel")))
 	if err != nil {
 		return err
 	}
-	generate := to.Channel == fleet.Webhook && to.Secret == "" && v.text("generate") != ""
+	return v.saveDestination(c.Channel, func(spec []byte) (manage.Destination, error) {
+		return v.desk.Expecting(manage.Absent).PutDestination(v.ctx, spec)
+	})
+}
+
+func editDestination(v *visit) error {
+	if err := v.readOrg(); err != nil {
+		return err
+	}
+	to, err := v.org.Destination(v.c.Param("id"))
+	if err != nil {
+		return err
+	}
+	return v.saveDestination(to.Channel, func(spec []byte) (manage.Destination, error) {
+		return v.guarded().EditDestination(v.ctx, to.ID, spec)
+	})
+}
+
+func (v *visit) saveDestination(channel fleet.Channel, save func(spec []byte) (manage.Destination, error)) error {
+	to, err := v.postedDestination(channel)
+	if err != nil {
+		return err
+	}
+	typed := to.Secret != "" && to.Secret != fleetfile.Hidden
+	generate := channel == fleet.Webhook && !typed && v.text("generate") != ""
 	if generate {
 		to.Secret = newSigningSecret()
 	}
-	saved, err := v.desk.PutDestination(v.ctx, fleetfile.DescribeDestination(to).YAML())
+	saved, err := save(fleetfile.DescribeDestination(to).YAML())
 	if err != nil {
 		return err
 	}
@@ -85,12 +142,8 @@ func newSigningSecret() string {
 	return "whsec_" + base64.StdEncoding.EncodeToString(key)
 }
 
-func (v *visit) postedDestination() (fleet.Destination, error) {
-	c, err := v.channel()
-	if err != nil {
-		return fleet.Destination{}, err
-	}
-	to := fleet.Destination{Channel: c.Channel, Address: v.text(string(c.Channel)), Secret: v.text("secret") + v.text("token"),
+func (v *visit) postedDestination(channel fleet.Channel) (to fleet.Destination, err error) {
+	to = fleet.Destination{Name: v.text("name"), Channel: channel, Address: v.text(string(channel)), Secret: v.text("secret") + v.text("token"),
 		Server: v.text("server"), Template: v.text("template"), Events: v.words("events"), Headers: map[string]string{}}
 	for line := range strings.Lines(v.text("headers")) {
 		if name, value, found := strings.Cut(line, ":"); found {
@@ -121,12 +174,36 @@ func deleteDestination(v *visit) error {
 	return v.done(v.link("/destinations"), "The destination is removed.")
 }
 
-// alarms are the events to filter by. Each brings its recovery with it.
-func alarms() []fleet.EventType {
-	return only(fleet.EventTypes(), func(t fleet.EventType) bool {
-		_, recovery := t.Ends()
-		return !recovery
-	})
+// eventChoices are the events to filter by: the alarms, which bring their recoveries, and whatever else is stored.
+func eventChoices(stored []string) (choices []string) {
+	for _, t := range fleet.EventTypes() {
+		if _, recovery := t.Ends(); !recovery {
+			choices = append(choices, string(t))
+		}
+	}
+	return append(only(stored, func(event string) bool { return !slices.Contains(choices, event) }), choices...)
+}
+
+func headerText(headers map[string]string) string {
+	var lines []string
+	for _, name := range slices.Sorted(maps.Keys(headers)) {
+		lines = append(lines, name+": "+headers[name])
+	}
+	return strings.Join(lines, "\n")
+}
+
+func destinationTitle(to manage.Destination) string { return cmp.Or(to.Name, view.Capital(to.Label)) }
+
+// destinationWords says what a destination's title does not.
+func destinationWords(to manage.Destination) string {
+	switch {
+	case to.Channel == fleet.Email:
+		return "To " + to.Address + ". " + filterWords(to)
+	case to.Name != "":
+		unnamed := fleet.Destination{Channel: to.Channel, Address: to.Address}
+		return view.Capital(alert.Label(unnamed)) + ". " + filterWords(to)
+	}
+	return filterWords(to)
 }
 
 func filterWords(to manage.Destination) string {

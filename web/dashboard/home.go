@@ -86,7 +86,9 @@ func (v *visit) incidentConcerns() []concern {
 }
 
 func (v *visit) deliveryConcerns(deliveries []manage.Delivery) (concerns []concern) {
-	deliveries = only(deliveries, func(d manage.Delivery) bool { return v.Office.Now().Sub(d.Event.Timestamp) < recently })
+	deliveries = only(deliveries, func(d manage.Delivery) bool {
+		return d.DestinationID != "" && v.Office.Now().Sub(d.Event.Timestamp) < recently
+	})
 	add := func(tone view.Tone, fate string, failed []manage.Delivery) {
 		if len(failed) > 0 {
 			concerns = append(concerns, concern{tone, fleet.Count(len(failed), "recent alert") + fate, sentence("The latest was for the " + failed[0].To + ": " + failed[0].Problem), v.link("/deliveries")})

@@ -28,7 +28,7 @@ func invite(v *visit) error {
 	}
 	v.secret = &secret{"The invitation for " + invited.Email, "Ajar has not mailed it, so send them this link yourself. It works once, within a week.", invited.Link}
 	if invited.Mailed {
-		v.secret.advice = "This link is on its way to them by mail. It works once, within a week."
+		v.secret.advice = "A link is on its way to them by mail, or you can send them this one. It works once, within a week."
 	}
 	return v.display(showMembers)
 }

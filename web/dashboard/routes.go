@@ -96,6 +96,7 @@ func responseRoutes() []route {
 	return slices.Concat(
 		both("/new/incident", store.Editor, openIncident, showNewIncident),
 		both("/new/destination/:channel", store.Editor, addDestination, showNewDestination),
+		both("/destinations/:id", store.Editor, editDestination, showDestination),
 		both("/new/page", store.Editor, addPage, showNewPage),
 		both("/pages/:page", store.Editor, savePage, showPage),
 		[]route{

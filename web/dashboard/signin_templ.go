@@ -440,7 +440,7 @@ func forgotPage(v *visit) templ.Component {
 				}()
 			}
 			ctx = templ.InitializeContext(ctx)
-			if v.Accounts.Mail == nil {
+			if !v.Accounts.CanMail {
 				templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 19, "<p>This Ajar sends no mail. Ask whoever runs it for a link that resets your password.</p>")
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err

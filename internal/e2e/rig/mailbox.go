@@ -21,6 +21,8 @@ type Mailbox struct {
 
 	mu      sync.Mutex
 	letters []Letter
+	// onRecipient may be nil.
+	onRecipient func(to string) error
 }
 
 // Letter is one mail, with its text decoded.
@@ -41,6 +43,18 @@ func NewMailbox(t T) *Mailbox {
 	go server.Serve(listener) //nolint:errcheck // it ends only when closed
 	t.Cleanup(func() { _ = server.Close() })
 	return m
+}
+
+// OnRecipient sets what answers each RCPT from now on. Nil accepts them all.
+func (m *Mailbox) OnRecipient(answer func(to string) error) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	m.onRecipient = answer
+}
+
+// NotLoggedIn answers RCPT as Postfix does to a client that has not logged in.
+func NotLoggedIn(string) error {
+	return &smtp.SMTPError{Code: 554, EnhancedCode: smtp.EnhancedCode{5, 7, 1}, Message: "Relay access denied"}
 }
 
 // Letters lists the mail to an address whose subject holds that text, in order.
@@ -70,7 +84,13 @@ func (*mailSession) Mail(string, *smtp.MailOptions) error { return nil }
 
 func (s *mailSession) Rcpt(to string, _ *smtp.RcptOptions) error {
 	s.to = to
-	return nil
+	s.mailbox.mu.Lock()
+	answer := s.mailbox.onRecipient
+	s.mailbox.mu.Unlock()
+	if answer == nil {
+		return nil
+	}
+	return answer(to)
 }
 
 func (s *mailSession) Data(data io.Reader) error {

@@ -1,0 +1,75 @@
+package outbox
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"ajar/alert"
+	"ajar/fleet"
+	"ajar/store"
+)
+
+// passAfter is how long a receiver may refuse one alert before those behind it get a try.
+const passAfter = 5 * time.Minute
+
+// deliver makes one attempt at a delivery. If the receiver has long refused that one, it
+// makes another at the next, since the fault may lie in one alert and must not silence the fleet.
+func (o *Outbox) deliver(ctx context.Context, fence store.Fence, id int64) result {
+	claiming, cancel := context.WithTimeout(ctx, storeTimeout)
+	defer cancel()
+	delivery, err := o.Store.Claim(claiming, fence, id)
+	if errors.Is(err, store.ErrNotFound) {
+		return skipped
+	}
+	if err != nil {
+		return unrecorded
+	}
+	first, refused := o.attempt(ctx, fence, delivery)
+	if first != failed || !refused || delivery.First == 0 || fleet.At(o.Now()).Sub(delivery.First) < passAfter {
+		return first
+	}
+	claiming, cancel = context.WithTimeout(ctx, storeTimeout)
+	defer cancel()
+	next, err := o.Store.ClaimBehind(claiming, fence, delivery)
+	if err != nil {
+		return first
+	}
+	second, _ := o.attempt(ctx, fence, next)
+	return second
+}
+
+// attempt sends before it records, so a crash repeats an alert instead of losing it.
+// Refused means that the receiver answered, and said no.
+func (o *Outbox) attempt(ctx context.Context, fence store.Fence, d store.Delivery) (_ result, refused bool) {
+	started := fleet.At(o.Now())
+	p, err := o.prepare(ctx, d)
+	if err == nil {
+		err = p.send(ctx)
+	}
+	failure, ofReceiver := errors.AsType[*alert.Failure](err)
+	if ctx.Err() != nil || err != nil && !ofReceiver {
+		return unrecorded, false
+	}
+	a := settle(d, failure, p.patience, started, fleet.At(o.Now()))
+	switch {
+	case a.State == store.SetAside && p.unwanted:
+	case a.State == store.SetAside:
+		o.Log.Error("an alert was set aside; see `ajar alert list`", "alert", d.Event.Type, "to", p.label, "problem", a.Problem)
+	case failure != nil && a.Problem != d.Problem:
+		o.Log.Warn("an alert was not delivered, and will be tried again", "alert", d.Event.Type, "to", p.label, "problem", a.Problem)
+	}
+	settling, cancel := context.WithTimeout(ctx, storeTimeout)
+	defer cancel()
+	switch err := o.Store.Settle(settling, fence, a); {
+	case err != nil:
+		return unrecorded, false
+	case failure == nil:
+		return accepted, false
+	case failure.Permanent:
+		return skipped, false
+	case a.HeldUntil != 0:
+		return throttled, false
+	}
+	return failed, failure.Answered
+}

@@ -1,0 +1,167 @@
+package outbox
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"log/slog"
+	"net/http"
+	"net/http/httptest"
+	"path/filepath"
+	"slices"
+	"sync"
+	"sync/atomic"
+	"testing"
+	"time"
+
+	"ajar/aggregator/snapshot"
+	"ajar/fleet"
+	"ajar/store"
+)
+
+// rig is an outbox on a real database, with one webhook and a clock that the test can put forward.
+type rig struct {
+	t     *testing.T
+	db    *store.Store
+	fence store.Fence
+	to    fleet.Destination
+	ahead atomic.Int64
+
+	mu       sync.Mutex
+	requests int
+	accepted []fleet.EventType
+}
+
+func must[T any](value T, err error) T {
+	if err != nil {
+		panic(err)
+	}
+	return value
+}
+
+func (r *rig) Fence() store.Fence                           { return r.fence }
+func (r *rig) Destinations(store.OrgID) []fleet.Destination { return []fleet.Destination{r.to} }
+func (r *rig) Page(string) *snapshot.Page                   { return nil }
+func (r *rig) now() time.Time                               { return time.Now().Add(time.Duration(r.ahead.Load())) }
+
+func newRig(t *testing.T, answer func(http.Header, fleet.Event) int) *rig {
+	t.Parallel()
+	r := &rig{t: t, db: must(store.OpenSQLite(filepath.Join(t.TempDir(), "ajar.db")))}
+	t.Cleanup(func() { r.db.Close() })
+	must(r.db.Migrate(t.Context()))
+	r.fence = must(r.db.TakeLease(t.Context(), must(r.db.Head(t.Context())).Lease, "test"))
+	receiver := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, request *http.Request) {
+		var event fleet.Event
+		_ = json.NewDecoder(request.Body).Decode(&event)
+		status := answer(w.Header(), event)
+		r.mu.Lock()
+		defer r.mu.Unlock()
+		r.requests++
+		if status == http.StatusOK {
+			r.accepted = append(r.accepted, event.Type)
+		}
+		w.WriteHeader(status)
+	}))
+	t.Cleanup(receiver.Close)
+	r.to = fleet.Destination{Channel: fleet.Webhook, Address: receiver.URL}
+	config := &fleet.Config{Alerts: []fleet.Destination{r.to}}
+	must(r.db.ApplyFile(t.Context(), store.File{Config: config, Digest: config.Digest()}, fleet.At(r.now())))
+
+	ctx, stop := context.WithCancel(context.Background())
+	var running sync.WaitGroup
+	o := &Outbox{Store: r.db, Aggregator: r, Senders: NewSenders(nil, nil), Now: r.now, Log: slog.New(slog.DiscardHandler)}
+	running.Go(func() { o.Run(ctx) })
+	t.Cleanup(running.Wait)
+	t.Cleanup(stop)
+	return r
+}
+
+// raise raises an event for each of the fleets from first to last.
+func (r *rig) raise(kind fleet.EventType, first, last fleet.ID) {
+	var j store.Judgement
+	for id := first; id <= last; id++ {
+		data := fleet.EventData{Fleet: fmt.Sprint(id), Subjects: []string{"fleet"}}
+		j.Alerts = append(j.Alerts, store.Alert{Org: store.Operator, Fleet: id, Event: fleet.NewEvent(kind, fleet.At(r.now()), data, id, "")})
+	}
+	head := must(r.db.Head(r.t.Context()))
+	must(r.db.Commit(r.t.Context(), store.Basis{Fence: r.fence, Beat: head.Lease.Beat, Seq: head.Seq}, &j))
+}
+
+func (r *rig) await(what string, done func() bool) {
+	r.t.Helper()
+	for deadline := time.Now().Add(time.Minute); !done(); time.Sleep(10 * time.Millisecond) {
+		if time.Now().After(deadline) {
+			r.t.Fatal("gave up waiting for " + what)
+		}
+	}
+}
+
+func (r *rig) heard() (requests int, accepted []fleet.EventType) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	return r.requests, slices.Clone(r.accepted)
+}
+
+func (r *rig) awaitFailure() {
+	r.await("a failure", func() bool { return must(r.db.Deliveries(r.t.Context(), store.Operator, 0, 1))[0].Problem != "" })
+}
+
+func (r *rig) awaitWaiting(count int) {
+	r.t.Helper()
+	r.await("deliveries", func() bool { return must(r.db.Backlog(r.t.Context())).Waiting == count })
+}
+
+func TestRetryAfterHoldsAllOfADestinationsAlerts(t *testing.T) {
+	var calm atomic.Bool
+	r := newRig(t, func(header http.Header, _ fleet.Event) int {
+		if calm.Load() {
+			return http.StatusOK
+		}
+		header.Set("Retry-After", "200")
+		return http.StatusTooManyRequests
+	})
+	r.raise(fleet.FleetDown, 1, 100)
+	r.awaitFailure()
+	r.raise(fleet.FleetDown, 101, 101)
+	time.Sleep(4 * tick)
+	if requests, _ := r.heard(); requests > firstWindow {
+		t.Errorf("the receiver got %d requests", requests)
+	}
+	calm.Store(true)
+	r.ahead.Add(int64(longestWish))
+	r.awaitWaiting(0)
+	if _, accepted := r.heard(); len(accepted) != 101 {
+		t.Errorf("the receiver took %d alerts", len(accepted))
+	}
+}
+
+func TestAReceiverThatIsMendedGetsTheAlarmBeforeItsEnd(t *testing.T) {
+	var status atomic.Int64
+	status.Store(http.StatusUnauthorized)
+	r := newRig(t, func(http.Header, fleet.Event) int { return int(status.Load()) })
+	r.raise(fleet.FleetDown, 1, 1)
+	r.awaitFailure()
+	status.Store(http.StatusOK)
+	r.raise(fleet.FleetUp, 1, 1)
+	r.awaitWaiting(0)
+	if _, got := r.heard(); !slices.Equal(got, []fleet.EventType{fleet.FleetDown, fleet.FleetUp}) {
+		t.Errorf("the receiver took %v", got)
+	}
+}
+
+func TestOneAlertThatIsAlwaysRefusedDoesNotSilenceItsFleet(t *testing.T) {
+	r := newRig(t, func(_ http.Header, event fleet.Event) int {
+		if event.Type == fleet.FleetPartial {
+			return http.StatusForbidden
+		}
+		return http.StatusOK
+	})
+	r.raise(fleet.FleetPartial, 1, 1)
+	r.awaitFailure()
+	r.raise(fleet.FleetDown, 1, 1)
+	r.ahead.Add(int64(passAfter))
+	r.awaitWaiting(1)
+	if _, got := r.heard(); !slices.Equal(got, []fleet.EventType{fleet.FleetDown}) {
+		t.Errorf("the receiver took %v", got)
+	}
+}

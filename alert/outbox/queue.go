@@ -1,0 +1,156 @@
+package outbox
+
+import (
+	"cmp"
+	"slices"
+	"time"
+
+	"ajar/fleet"
+	"ajar/store"
+)
+
+// result is what an attempt says of its receiver.
+type result int
+
+const (
+	// skipped says nothing: the delivery had gone, or can never be sent.
+	skipped result = iota
+	accepted
+	failed
+	// throttled means that the receiver asked for a wait, which the store now keeps.
+	throttled
+	// unrecorded means that the store failed, so the attempt will be repeated.
+	unrecorded
+)
+
+const (
+	firstWindow = 4
+	maxWindow   = 16
+	// slowAfter is when an attempt stops counting against the window, so that one that hangs holds up no other.
+	slowAfter = time.Second
+	// probeEvery paces the attempts at a failing receiver while there is something new to try.
+	probeEvery = time.Second
+)
+
+// lane is the deliveries that go one at a time.
+type lane struct {
+	recipient string
+	fleet     fleet.ID
+}
+
+func laneOf(c store.Candidate) lane {
+	if c.Shared() {
+		return lane{recipient: c.Destination} // so a mailbox that hangs takes one connection
+	}
+	return lane{fleet: c.Fleet}
+}
+
+// queue paces the deliveries to one receiver, or to the people who share a mail server.
+type queue struct {
+	// window is how many attempts may be under way, not counting slow ones. Each success widens it
+	// and each failure halves it. At zero the receiver is failing, and gets only a probe now and then.
+	window int
+	// limit counts the slow ones too.
+	limit        int
+	failingSince time.Time
+	lastStart    time.Time
+	underWay     map[lane]time.Time
+
+	// due is what may be sent. Turns alternate between the newest, so that a new alarm passes a
+	// storm, and the oldest, so that none starves.
+	due            map[int64]store.Candidate
+	newest, oldest []store.Candidate
+	oldestIsNext   bool
+	fresh          int
+}
+
+func newQueue() *queue { return &queue{window: firstWindow, underWay: map[lane]time.Time{}} }
+
+func (q *queue) busy() bool { return len(q.due)+len(q.underWay) > 0 }
+
+// refill takes the candidates oldest first.
+func (q *queue) refill(candidates []store.Candidate) {
+	q.due = map[int64]store.Candidate{}
+	q.fresh = 0
+	var kept []store.Candidate
+	seen := map[lane]bool{}
+	for _, c := range candidates {
+		if _, busy := q.underWay[laneOf(c)]; busy || seen[laneOf(c)] {
+			continue
+		}
+		seen[laneOf(c)] = true
+		q.due[c.ID] = c
+		kept = append(kept, c)
+		if c.Fresh {
+			q.fresh++
+		}
+	}
+	q.newest = slices.SortedFunc(slices.Values(kept), func(a, b store.Candidate) int {
+		return cmp.Or(cmp.Compare(b.Urgency, a.Urgency), cmp.Compare(b.ID, a.ID))
+	})
+	// The least tried lead, or a few that always fail would take every turn.
+	q.oldest = slices.SortedFunc(slices.Values(kept), func(a, b store.Candidate) int {
+		return cmp.Or(cmp.Compare(a.Attempts, b.Attempts), cmp.Compare(b.Urgency, a.Urgency), cmp.Compare(a.ID, b.ID))
+	})
+}
+
+func (q *queue) ready(now time.Time) bool {
+	if len(q.due) == 0 || len(q.underWay) >= q.limit {
+		return false
+	}
+	if q.window == 0 {
+		return now.Sub(q.lastStart) >= q.probeGap(now)
+	}
+	recent := 0
+	for _, started := range q.underWay {
+		if now.Sub(started) < slowAfter {
+			recent++
+		}
+	}
+	return recent < q.window
+}
+
+func (q *queue) probeGap(now time.Time) time.Duration {
+	if q.fresh > 0 {
+		return probeEvery
+	}
+	return min(max(now.Sub(q.failingSince)/2, probeEvery), eagerDelay)
+}
+
+func (q *queue) take(now time.Time) store.Candidate {
+	order := &q.newest
+	if q.oldestIsNext {
+		order = &q.oldest
+	}
+	q.oldestIsNext = !q.oldestIsNext
+	at := slices.IndexFunc(*order, func(c store.Candidate) bool {
+		_, untaken := q.due[c.ID]
+		return untaken
+	})
+	c := (*order)[at]
+	*order = (*order)[at+1:]
+	delete(q.due, c.ID)
+	if c.Fresh {
+		q.fresh--
+	}
+	q.underWay[laneOf(c)] = now
+	q.lastStart = now
+	return c
+}
+
+func (q *queue) finish(done outcome, now time.Time) {
+	delete(q.underWay, laneOf(done.Candidate))
+	switch done.result {
+	case accepted:
+		q.window = min(q.window+1, maxWindow)
+	case failed, unrecorded:
+		if q.window > 0 {
+			q.failingSince = now
+		}
+		q.window /= 2
+	case throttled:
+		q.window = 1
+		q.refill(nil)
+	case skipped:
+	}
+}

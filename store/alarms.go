@@ -1,0 +1,147 @@
+package store
+
+import (
+	"slices"
+
+	"ajar/fleet"
+)
+
+// standingAlerts selects the ids of the alerts with a subject that has not recovered.
+const standingAlerts = `(SELECT alert_id FROM alarms WHERE ended_by = '')`
+
+// alarm is one subject of an alert that a recovery will end.
+type alarm struct {
+	alertID, endedBy string
+	org              OrgID
+	fleet            fleet.ID
+	kind             fleet.EventType
+	subject          string
+	// told are the keys of the receivers that have heard of it, or are about to.
+	told []string
+}
+
+// ending is what a recovery must match to end an alarm.
+type ending struct {
+	org      OrgID
+	fleet    fleet.ID
+	recovery fleet.EventType
+	subject  string
+}
+
+func (a *alarm) ending() ending {
+	recovery, _ := a.kind.Recovery()
+	return ending{a.org, a.fleet, recovery, a.subject}
+}
+
+// trackAlarms records the alarms that the alerts raise and end. It adds to each recovery's
+// destinations those that heard of its alarm, whatever their filters or addresses are now.
+func (q *queries) trackAlarms(alerts []Alert) {
+	standing := q.alarmsEndedBy(alerts)
+	var changed []*alarm
+	for i := range alerts {
+		alert := &alerts[i]
+		_, raises := alert.Event.Type.Recovery()
+		for _, subject := range alert.Event.Data.Subjects {
+			if raises {
+				raised := &alarm{alertID: alert.Event.ID, org: alert.Org, fleet: alert.Fleet, kind: alert.Event.Type, subject: subject, told: alert.Destinations}
+				standing[raised.ending()] = append(standing[raised.ending()], raised)
+				changed = append(changed, raised)
+				continue
+			}
+			key := ending{alert.Org, alert.Fleet, alert.Event.Type, subject}
+			for _, ended := range standing[key] {
+				ended.endedBy = alert.Event.ID
+				changed = append(changed, ended)
+				q.alsoTell(alert, ended.told)
+			}
+			delete(standing, key)
+		}
+	}
+	q.saveAlarms(changed)
+}
+
+// alarmsEndedBy reads the standing alarms of the fleets that have a recovery among the alerts.
+func (q *queries) alarmsEndedBy(alerts []Alert) map[ending][]*alarm {
+	var fleets []int64
+	for _, alert := range alerts {
+		if _, ends := alert.Event.Type.Ends(); ends {
+			fleets = append(fleets, int64(alert.Fleet))
+		}
+	}
+	slices.Sort(fleets)
+	standing := map[ending][]*alarm{}
+	for chunk := range slices.Chunk(slices.Compact(fleets), idsPerStatement) {
+		var row alarm
+		var told string
+		q.query(`SELECT a.alert_id, a.org_id, a.fleet_id, a.type, a.subject, coalesce(d.destination, '') FROM alarms a
+			LEFT JOIN deliveries d ON d.alert_id = a.alert_id AND d.state <> 'set aside'
+			WHERE a.ended_by = '' AND a.fleet_id IN `+numbers(chunk)+` ORDER BY a.id`).each(func() {
+			known := standing[row.ending()]
+			if len(known) == 0 || known[len(known)-1].alertID != row.alertID {
+				known = append(known, new(row))
+				standing[row.ending()] = known
+			}
+			if last := known[len(known)-1]; told != "" {
+				last.told = append(last.told, told)
+			}
+		}, &row.alertID, &row.org, &row.fleet, &row.kind, &row.subject, &told)
+	}
+	return standing
+}
+
+func (q *queries) alsoTell(recovery *Alert, keys []string) {
+	for _, key := range keys {
+		if slices.Contains(recovery.Destinations, key) {
+			continue
+		}
+		if _, known := q.receiver(Recipient{recovery.Org, key}); known {
+			recovery.Destinations = append(slices.Clip(recovery.Destinations), key)
+		}
+	}
+}
+
+func (q *queries) saveAlarms(alarms []*alarm) {
+	// PostgreSQL refuses a statement that would update one row twice.
+	seen := map[[2]string]bool{}
+	alarms = slices.DeleteFunc(alarms, func(a *alarm) bool {
+		key := [2]string{a.alertID, a.subject}
+		repeated := seen[key]
+		seen[key] = true
+		return repeated
+	})
+	insert(q, `alarms (alert_id, org_id, fleet_id, type, subject, ended_by)`, alarms,
+		`ON CONFLICT (alert_id, subject) DO UPDATE SET ended_by = excluded.ended_by WHERE alarms.ended_by = ''`,
+		func(a *alarm) []any { return []any{a.alertID, a.org, a.fleet, a.kind, text(a.subject), a.endedBy} })
+}
+
+// standingAlarm is an alert that has not been ended, and the fleets that it concerns.
+type standingAlarm struct {
+	Alert
+	fleets []string
+}
+
+func (a standingAlarm) wantedBy(to fleet.Destination) bool {
+	return slices.ContainsFunc(a.fleets, func(name string) bool {
+		return to.Wants(fleet.Event{Type: a.Event.Type, Data: fleet.EventData{Fleet: name}})
+	})
+}
+
+// standingAlarms lists an organisation's, oldest first. Of an alarm and its reminders, it gives the newest.
+func (q *queries) standingAlarms(org OrgID) (alarms []standingAlarm) {
+	var about fleet.ID
+	var body string
+	q.query(`SELECT a.fleet_id, alerts.body FROM alarms a JOIN alerts ON alerts.id = a.alert_id WHERE a.id IN
+		(SELECT min(id) FROM alarms WHERE id IN
+			(SELECT max(id) FROM alarms WHERE ended_by = '' AND org_id = ? GROUP BY fleet_id, type, subject)
+		GROUP BY alert_id) ORDER BY a.id`, org).each(func() {
+		event := fromJSON[fleet.Event](q, body)
+		alarms = append(alarms, standingAlarm{Alert{Org: org, Fleet: about, Event: event}, []string{event.Data.Fleet}})
+	}, &about, &body)
+	for i, a := range alarms {
+		domain := a.Event.Data.Domain
+		if domain != "" && q.query(`SELECT fleets FROM domain_warnings WHERE org_id = ? AND domain = ?`, org, domain).into(&body) {
+			alarms[i].fleets = fromJSON[[]string](q, body)
+		}
+	}
+	return alarms
+}

@@ -1,0 +1,310 @@
+package store
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"ajar/fleet"
+)
+
+// post is an outbox whose attempts the test makes, to webhooks whose addresses are words.
+type post struct {
+	*Store
+	t      *testing.T
+	fence  Fence
+	now    fleet.Instant
+	raised int
+}
+
+func newPost(t *testing.T, open open, destinations ...fleet.Destination) *post {
+	s := migrated(t, open)
+	p := &post{Store: s, t: t, fence: lead(t, s, "a"), now: noon}
+	p.file(destinations...)
+	return p
+}
+
+func hook(name, address string, events ...string) fleet.Destination {
+	return fleet.Destination{Name: name, Channel: fleet.Webhook, Address: address, Events: events}
+}
+
+func (p *post) file(destinations ...fleet.Destination) {
+	config := configOf("web")
+	config.Alerts = destinations
+	apply(p.t, p.Store, config, p.now)
+}
+
+func (p *post) raise(kind fleet.EventType, subjects ...string) {
+	p.raised++
+	event := fleet.Event{ID: fmt.Sprint("evt_", p.raised), Type: kind, Timestamp: p.now.Time(), Data: fleet.EventData{Fleet: "web", Subjects: subjects}}
+	check(p.t, commit(p.t, p.Store, p.fence, Judgement{Alerts: []Alert{{Org: Operator, Fleet: 1, Event: event}}}))
+}
+
+// next claims what is first in line for an address.
+func (p *post) next(address string) (Delivery, bool) {
+	due := must(p.Due(p.t.Context(), p.now))[Recipient{Operator, hook("", address).Key()}]
+	if len(due) == 0 {
+		return Delivery{}, false
+	}
+	return must(p.Claim(p.t.Context(), p.fence, due[0].ID)), true
+}
+
+func (p *post) settle(d Delivery, state DeliveryState) {
+	d.State = state
+	check(p.t, p.Settle(p.t.Context(), p.fence, Attempt{Delivery: d, Ended: p.now}))
+}
+
+func (p *post) refuse(address string) {
+	d, _ := p.next(address)
+	p.settle(d, SetAside)
+}
+
+// hears delivers all that waits for an address, and compares it.
+func (p *post) hears(address string, want ...string) {
+	p.t.Helper()
+	var got []string
+	for d, waits := p.next(address); waits; d, waits = p.next(address) {
+		event, current, err := p.News(p.t.Context(), d)
+		check(p.t, err)
+		if _, known := must(p.Receivers(p.t.Context(), Operator))[d.Destination]; !known || !current {
+			p.settle(d, SetAside)
+			continue
+		}
+		got = append(got, string(event.Type)+" "+strings.Join(event.Data.Subjects, " "))
+		p.settle(d, Delivered)
+	}
+	equal(p.t, "what "+address+" heard", got, want)
+}
+
+func (p *post) sendAgain(kind fleet.EventType) error {
+	all := must(p.Deliveries(p.t.Context(), Operator, 0, 100))
+	return p.Redeliver(p.t.Context(), Operator, all[slices.IndexFunc(all, func(d Delivery) bool { return d.Event.Type == kind })].ID)
+}
+
+func (p *post) sweep(after time.Duration) {
+	p.now = p.now.Add(after)
+	check(p.t, p.SweepOutbox(p.t.Context(), p.fence, p.now))
+}
+
+func testCorrectedAddress(t *testing.T, open open) {
+	p := newPost(t, open, hook("", "typo"))
+	p.raise(fleet.HostDown, "a")
+	p.raise(fleet.HostUp, "a")
+	p.raise(fleet.FleetDown, "fleet")
+	id := must(p.Org(t.Context(), Operator)).Destinations[0].ID()
+	p.file(hook("", "right"))
+	p.raise(fleet.FleetUp, "fleet")
+
+	p.hears("right", "host.down a", "host.up a", "fleet.down fleet", "fleet.up fleet")
+	p.hears("typo")
+	equal(t, "the identity", must(p.Org(t.Context(), Operator)).Destinations[0].ID(), id)
+	equal(t, "what is left", must(p.Backlog(t.Context())), Backlog{})
+}
+
+func testMovedDestination(t *testing.T, open open) {
+	p := newPost(t, open, hook("ops", "old"))
+	p.raise(fleet.HostDown, "a", "b", "c")
+	p.raise(fleet.HostUp, "a")
+	p.hears("old", "host.down a b c", "host.up a")
+	p.raise(fleet.HostUp, "b")
+	p.file(hook("ops", "new"))
+	p.raise(fleet.FleetDown, "fleet")
+	p.raise(fleet.HostUp, "c")
+
+	p.hears("new", "host.down b c", "host.up b", "fleet.down fleet", "host.up c")
+	p.hears("old", "host.up b", "host.up c")
+}
+
+func testNewDestination(t *testing.T, open open) {
+	p := newPost(t, open)
+	p.raise(fleet.FleetDown, "fleet")
+	p.raise(fleet.FleetUp, "fleet")
+	p.raise(fleet.CertExpiring, "leaf")
+	p.raise(fleet.HostDown, "a", "b")
+	p.raise(fleet.HostUp, "a")
+	p.raise(fleet.CertExpiring, "leaf")
+	check(t, p.DeleteAlerts(t.Context(), p.fence, noon.Add(100*fleet.Day)))
+	elsewhere := hook("", "elsewhere")
+	elsewhere.Fleets = []string{"mail"}
+	p.file(hook("", "all"), hook("", "certs", "cert.*"), elsewhere)
+
+	p.hears("all", "host.down b", "cert.expiring leaf")
+	p.hears("certs", "cert.expiring leaf")
+	p.hears("elsewhere")
+}
+
+func testEditedFilters(t *testing.T, open open) {
+	p := newPost(t, open, hook("ops", "hook", "host.down"))
+	p.raise(fleet.HostDown, "a")
+	p.raise(fleet.FleetDown, "fleet")
+	p.hears("hook", "host.down a")
+
+	p.file(hook("renamed", "hook", "fleet.down"))
+	p.raise(fleet.HostUp, "a")
+	p.raise(fleet.HostDown, "b")
+	p.raise(fleet.HostUp, "b")
+	p.raise(fleet.FleetUp, "fleet")
+	p.hears("hook", "fleet.down fleet", "host.up a", "fleet.up fleet")
+}
+
+func testMendedDestination(t *testing.T, open open) {
+	to := hook("ops", "hook")
+	p := newPost(t, open, to)
+	p.raise(fleet.HostDown, "a")
+	p.hears("hook", "host.down a")
+	p.raise(fleet.FleetDown, "fleet")
+	p.refuse("hook")
+
+	to.Template = "mended"
+	p.file(to)
+	p.hears("hook", "fleet.down fleet")
+	to.Server = "another"
+	p.file(to)
+	p.hears("hook", "host.down a", "fleet.down fleet")
+}
+
+func testRemovedDestination(t *testing.T, open open) {
+	p := newPost(t, open, hook("", "hook"))
+	p.raise(fleet.HostDown, "a")
+	p.hears("hook", "host.down a")
+	p.raise(fleet.HostDown, "b")
+	p.file()
+	p.sweep(time.Hour)
+	p.raise(fleet.FleetDown, "fleet")
+	p.raise(fleet.HostUp, "b")
+	p.raise(fleet.HostUp, "a")
+	p.sweep(time.Hour)
+	p.hears("hook", "host.up a")
+	if err := p.sendAgain(fleet.HostUp); !errors.Is(err, ErrRemoved) {
+		t.Errorf("sending again gave %v", err)
+	}
+	p.sweep(time.Hour)
+	equal(t, "the addresses that are kept", len(must(p.Receivers(t.Context(), Operator))), 0)
+}
+
+func testRestoredDestination(t *testing.T, open open) {
+	p := newPost(t, open, hook("", "hook"))
+	p.raise(fleet.HostDown, "a")
+	p.hears("hook", "host.down a")
+	p.raise(fleet.HostDown, "b")
+	p.file()
+	p.file(hook("", "hook"))
+	p.raise(fleet.HostUp, "a", "b")
+	p.hears("hook", "host.down b", "host.up a b")
+}
+
+func testEditDuringAnAttempt(t *testing.T, open open) {
+	p := newPost(t, open, hook("ops", "old"))
+	p.raise(fleet.FleetDown, "fleet")
+	underWay, _ := p.next("old")
+	p.raise(fleet.FleetUp, "fleet")
+	p.file(hook("ops", "new"))
+	p.settle(underWay, Delivered)
+
+	p.hears("old", "fleet.up fleet")
+	p.hears("new", "fleet.down fleet", "fleet.up fleet")
+}
+
+func testSendAgain(t *testing.T, open open) {
+	p := newPost(t, open, hook("", "hook"))
+	outdated := func(kind fleet.EventType) {
+		t.Helper()
+		if err := p.sendAgain(kind); !errors.Is(err, ErrOutdated) {
+			t.Fatalf("sending %s again gave %v", kind, err)
+		}
+	}
+	p.raise(fleet.FleetDown, "fleet")
+	p.raise(fleet.FleetUp, "fleet")
+	p.refuse("hook")
+	p.refuse("hook")
+	check(t, p.sendAgain(fleet.FleetDown))
+	p.hears("hook", "fleet.down fleet", "fleet.up fleet")
+	outdated(fleet.FleetDown)
+
+	p.raise(fleet.FleetDown, "fleet")
+	p.hears("hook", "fleet.down fleet")
+	outdated(fleet.FleetUp)
+
+	p.raise(fleet.HostDown, "a", "b")
+	p.raise(fleet.HostUp, "a")
+	p.refuse("hook")
+	p.hears("hook", "host.up a")
+	equal(t, "retried", must(p.Retry(t.Context(), Operator)), 1)
+	p.hears("hook", "host.down b")
+
+	p.raise(fleet.FleetUp, "fleet")
+	underWay, _ := p.next("hook")
+	check(t, p.sendAgain(fleet.FleetDown))
+	p.settle(underWay, Delivered)
+	p.hears("hook")
+}
+
+func testWaitsBelongToTheReceiver(t *testing.T, open open) {
+	p := newPost(t, open, hook("", "busy"), hook("", "calm"))
+	p.raise(fleet.FleetDown, "fleet")
+	d, _ := p.next("busy")
+	d.Problem = "429"
+	check(t, p.Settle(t.Context(), p.fence, Attempt{Delivery: d, Ended: noon, HeldUntil: noon.Add(time.Minute)}))
+	p.raise(fleet.HostDown, "a")
+	p.fence = lead(t, p.Store, "b")
+	p.sweep(time.Second)
+
+	p.hears("busy")
+	p.hears("calm", "fleet.down fleet", "host.down a")
+	untried := must(p.Deliveries(t.Context(), Operator, 0, 2))[1]
+	equal(t, "what an untried one shows", fmt.Sprint(untried.Problem, untried.Next), fmt.Sprint("429", noon.Add(time.Minute)))
+	p.sweep(time.Minute)
+	p.hears("busy", "fleet.down fleet", "host.down a")
+}
+
+func testDeadReceiver(t *testing.T, open open) {
+	p := newPost(t, open, hook("", "dead"))
+	p.raise(fleet.CertExpiring, "leaf")
+	p.raise(fleet.FleetDown, "fleet")
+	p.raise(fleet.FleetUp, "fleet")
+	for range 2 {
+		d, _ := p.next("dead")
+		p.settle(d, Waiting)
+		p.sweep(GiveUpAfter)
+	}
+	p.hears("dead", "cert.expiring leaf")
+}
+
+func testLeavingEndsMail(t *testing.T, open open) {
+	p := newPost(t, open)
+	ctx := t.Context()
+	ann := must(p.SignUp(ctx, Newcomer{Email: "ann@example.com"}, "Own", noon))
+	bob := must(p.SignUp(ctx, Newcomer{Email: "bob@example.com"}, "Other", noon))
+	check(t, p.write(ctx, "joining", func(q *queries) {
+		q.addMember(Operator, ann.ID, Viewer, noon)
+		q.addMember(Operator, bob.ID, Viewer, noon)
+	}))
+	check(t, p.Edit(ctx, Operator, noon, func(setup *Setup) error {
+		for _, address := range []string{"Ann@example.com", "bob@example.com", "team@example.com"} {
+			setup.Destinations = append(setup.Destinations, fleet.Destination{Channel: fleet.Email, Address: address})
+		}
+		return nil
+	}))
+	p.raise(fleet.FleetDown, "fleet")
+	for _, due := range must(p.Due(ctx, noon)) {
+		p.settle(must(p.Claim(ctx, p.fence, due[0].ID)), Delivered)
+	}
+	p.raise(fleet.HostDown, "a")
+
+	check(t, p.SetRole(ctx, Operator, ann.ID, 0))
+	check(t, p.DeleteOrg(ctx, must(p.OrgBySlug(ctx, "other")).ID, noon))
+	check(t, p.DeleteUser(ctx, bob, noon))
+	p.raise(fleet.FleetUp, "fleet")
+	receivers := must(p.Receivers(ctx, Operator))
+	var mailed []string
+	for _, d := range must(p.Deliveries(ctx, Operator, 0, 100)) {
+		if d.State == Waiting {
+			mailed = append(mailed, receivers[d.Destination].Address)
+		}
+	}
+	equal(t, "who is still mailed", mailed, []string{"team@example.com", "team@example.com"})
+	equal(t, "the addresses that are kept", len(receivers), 1)
+}

@@ -120,13 +120,15 @@ func (s *Session) privateView(public []Route, q Query) []Route {
 		if routes := s.viaResolver(q); mayExist(routes) {
 			return routes
 		}
-	case all(public, func(r Route) bool { return !r.Found() && r.Over(fleet.AnyFamily).unheard != nil }) &&
-		s.resolverReaches(public[0].Over(fleet.AnyFamily).unheard.zone) == afresh:
+	case !all(public, func(r Route) bool { return !r.Found() && r.Over(fleet.AnyFamily).unheard != nil }):
+	case s.resolverReaches(public[0].Over(fleet.AnyFamily).unheard.zone) == afresh:
 		// Nobody serves the domain in public. A public address would only show that
 		// the resolver still uses the nameservers from before a bad move.
 		if routes := s.viaResolver(q); slices.ContainsFunc(routes, Route.internal) {
 			return routes
 		}
+	case !s.resolverWorks(q.Name):
+		return unresolved(q, Answer{Blindness: fleet.NoResolver, Problem: "the resolver could not look up " + q.Name}).Routes
 	}
 	return nil
 }

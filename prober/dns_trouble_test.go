@@ -104,7 +104,9 @@ func TestANameThatMayBePrivateIsUnknownWithoutTheResolver(t *testing.T) {
 	r := newRig(t)
 	r.expect(fleetOf(shopURL), "2 open "+alpha)
 	r.Block(simnet.Fault{Target: simnet.Resolver, Effect: simnet.Refuse})
-	r.expect(fleetOf("http://inside.shop.test", "http://db.unregistered.test"), "2 unknown:resolver")
+	r.expect(fleetOf(shopURL, "http://inside.shop.test", "http://db.unregistered.test"), "2 open "+alpha, "2 unknown:resolver")
+	r.shop.SetLame("alpha")
+	r.expect(fleetOf(shopURL, "http://inside.shop.test"), "2 closed:dns "+alpha, "1 unknown:resolver")
 }
 
 // Each question of a round is the one to panic in turn, on whichever goroutine asks it.

@@ -154,13 +154,8 @@ func (p plan) doorsOf(route dns.Route) []knownDoor {
 	if len(doors) == 0 && route.Provider == fleet.SystemProvider && p.blind() {
 		return []knownDoor{{Name: route.Name}}
 	}
-	// Only a clear answer shows that a name has no IPv4. With IPv6, load balancers often give none (RFC 4074).
-	if route.IPv6.Found() && !route.IPv4.Absent {
-		add(route.Name, fleet.IPv4)
-	}
-	// Validating resolvers refuse AAAA records that are there, and so never show them.
-	if route.IPv4.Found() && route.IPv6.Bogus {
-		add(route.Name, fleet.IPv6)
+	if family := failedFamily(route); family != fleet.AnyFamily {
+		add(route.Name, family)
 	}
 	// An IP address is not asked for a family that it cannot have.
 	if !route.NoExchangers && (nowhere || !fleet.IsAddress(route.Name)) {
@@ -172,4 +167,17 @@ func (p plan) doorsOf(route dns.Route) []knownDoor {
 		add(route.Name, fleet.AnyFamily)
 	}
 	return doors
+}
+
+// failedFamily returns the family that has a door although only the other was answered, or else AnyFamily.
+func failedFamily(route dns.Route) fleet.Family {
+	switch {
+	// Only a clear answer shows that a name has no IPv4. With IPv6, load balancers often give none (RFC 4074).
+	case route.IPv6.Found() && !route.IPv4.Absent:
+		return fleet.IPv4
+	// Validating resolvers refuse AAAA records that are there, and so never show them.
+	case route.IPv4.Found() && route.IPv6.Bogus:
+		return fleet.IPv6
+	}
+	return fleet.AnyFamily
 }

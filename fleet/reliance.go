@@ -18,6 +18,17 @@ type Reliance struct {
 	Providers []string `cbor:"2,keyasint"`
 }
 
+// fullestReliances returns the longest list that any region has for a door. An older prober has none.
+func fullestReliances(results []*DoorResult) []Reliance {
+	var fullest []Reliance
+	for _, result := range results {
+		if result != nil && len(result.Reliances) > len(fullest) {
+			fullest = result.Reliances
+		}
+	}
+	return fullest
+}
+
 // MergeProviders maps each name to the provider that it counts as. Domains that differ only in
 // their suffix, such as acme.com and acme.co.uk, are one operator's, and go by the first in order.
 func MergeProviders(names []string) map[string]string {

@@ -52,6 +52,8 @@ type DoorResult struct {
 	Remembered bool `cbor:"9,keyasint,omitempty"`
 	// Certificates index Findings.Certificates: the leaves that this door itself served.
 	Certificates []int `cbor:"10,keyasint,omitempty"`
+	// Reliances are set when the door is open, and are sorted.
+	Reliances []Reliance `cbor:"11,keyasint,omitempty"`
 }
 
 // Timing is how long each stage of a door's test took. A stage not reached is zero.

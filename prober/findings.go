@@ -67,6 +67,9 @@ func (r *round) result(d *door) (fleet.DoorResult, fleet.Timing) {
 	if result.State == fleet.Untested {
 		result.Detail = cmp.Or(result.Detail, excuse(result.Blindness))
 	}
+	if result.State == fleet.Open {
+		result.Reliances = r.session.Reliances(*d.route, d.Family)
+	}
 	timing.DNS += d.route.Took
 	slowAfter := r.job.Fleet.SlowAfter
 	result.Slow = result.State == fleet.Open && slowAfter > 0 && timing.Total() > slowAfter

@@ -6,9 +6,6 @@ import (
 	"maps"
 	"slices"
 	"strconv"
-	"strings"
-
-	"golang.org/x/net/publicsuffix"
 
 	"ajar/fleet"
 )
@@ -24,7 +21,8 @@ type model struct {
 	openHosts int
 }
 
-// way is an open door. One that serves certificates from two authorities is two ways.
+// way is an open door. One that serves certificates from two authorities is two ways, and so is
+// an alias into a zone on two providers.
 type way struct {
 	host   int
 	causes []int
@@ -46,6 +44,7 @@ func (c cause) isPlace() bool { return c.isHost() || c.names[0].Kind == Label }
 func newModel(f *fleet.Fleet, v *fleet.Verdict, protocol fleet.Protocol, need int) *model {
 	m := &model{need: need, alive: make([]int, len(v.Hosts))}
 	position, places := placesOf(f, v)
+	providers := providerNames(f, v)
 	shuts := map[Failure][]int{}
 	for i := range v.Doors {
 		d := &v.Doors[i]
@@ -53,19 +52,26 @@ func newModel(f *fleet.Fleet, v *fleet.Verdict, protocol fleet.Protocol, need in
 			continue
 		}
 		host := position[d.Door.Host]
-		shared := slices.Concat(places[host], route(d.Door))
-		for _, trust := range authorities(v, d) {
-			for _, failure := range slices.Concat(shared, trust) {
-				shuts[failure] = append(shuts[failure], len(m.ways))
-			}
-			m.ways = append(m.ways, way{host: host})
-			if m.alive[host]++; m.alive[host] == 1 {
-				m.openHosts++
+		shared := slices.Concat(places[host], domains(d), []Failure{{Kind: Family, Name: d.Door.Family.String()}})
+		for _, lookup := range lookups(d, providers) {
+			for _, trust := range authorities(v, d) {
+				for _, failure := range slices.Concat(shared, lookup, trust) {
+					shuts[failure] = append(shuts[failure], len(m.ways))
+				}
+				m.addWay(host)
 			}
 		}
 	}
 	m.addCauses(shuts)
 	return m
+}
+
+func (m *model) addWay(host int) {
+	m.ways = append(m.ways, way{host: host})
+	m.alive[host]++
+	if m.alive[host] == 1 {
+		m.openHosts++
+	}
 }
 
 // placesOf gives each host's position in the verdict, and there its own failure and its labels'.
@@ -86,26 +92,6 @@ func placesOf(f *fleet.Fleet, v *fleet.Verdict) (map[string]int, [][]Failure) {
 		}
 	}
 	return position, places
-}
-
-// route lists what a client relies on to find and reach the door.
-func route(d fleet.Door) []Failure {
-	failures := []Failure{{Kind: Family, Name: d.Family.String()}}
-	if d.Provider != fleet.SystemProvider {
-		failures = append(failures, Failure{Kind: Provider, Name: d.Provider})
-	}
-	names := []string{d.Name}
-	if target, ok := strings.CutPrefix(d.Endpoint, "mx:"); ok {
-		mailDomain, _, _ := strings.Cut(target, " ")
-		names = append(names, mailDomain)
-	}
-	for _, name := range names {
-		domain, err := publicsuffix.EffectiveTLDPlusOne(name)
-		if failure := (Failure{Kind: Domain, Name: domain}); err == nil && !fleet.IsAddress(name) && !slices.Contains(failures, failure) {
-			failures = append(failures, failure)
-		}
-	}
-	return failures
 }
 
 // authorities lists the alternatives through which a client can trust the door.

@@ -14,6 +14,9 @@ const MaxDoors = 20_000
 // maxText is far above anything that a prober writes. It bounds what pages and alerts must show.
 const maxText = 4096
 
+// maxProviders is far above the providers of any zone.
+const maxProviders = 256
+
 func checkFindings(f *fleet.Findings) error {
 	if len(f.Doors) == 0 || len(f.Doors) > MaxDoors {
 		return fmt.Errorf("the findings have %d doors; a report has 1 to %d", len(f.Doors), MaxDoors)
@@ -39,6 +42,11 @@ func checkFindings(f *fleet.Findings) error {
 	return nil
 }
 
+func oversized(r fleet.Reliance) bool {
+	long := func(text string) bool { return len(text) > maxText }
+	return len(r.Providers) > maxProviders || long(r.Domain) || slices.ContainsFunc(r.Providers, long)
+}
+
 func checkResult(r *fleet.DoorResult, certificates int) error {
 	d := r.Door
 	switch {
@@ -52,6 +60,8 @@ func checkResult(r *fleet.DoorResult, certificates int) error {
 		return fmt.Errorf("has the state %d", uint8(r.State))
 	case r.State != fleet.Open && (r.Slow || r.DeadAddress):
 		return errors.New("is slow or partly dead without being open")
+	case len(r.Reliances) > fleet.MaxReliances, slices.ContainsFunc(r.Reliances, oversized):
+		return errors.New("relies on too many zones, or on one that is too large")
 	case slices.ContainsFunc(r.Certificates, func(i int) bool { return i < 0 || i >= certificates }):
 		return errors.New("points to a certificate that is not there")
 	}

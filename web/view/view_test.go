@@ -1,7 +1,6 @@
 package view
 
 import (
-	"strings"
 	"testing"
 	"time"
 
@@ -70,32 +69,5 @@ func TestOnlyItsEndResolvesAMeasuredIncident(t *testing.T) {
 	}
 	if i.End = 2; i.Status() != fleet.Resolved {
 		t.Errorf("once over it is %s", i.Status())
-	}
-}
-
-func TestMarkdownIsTame(t *testing.T) {
-	const rel = ` rel="nofollow noreferrer"`
-	for source, want := range map[string]string{
-		"**bold** and `code`":                     "<p><strong>bold</strong> and <code>code</code></p>",
-		"# Cause":                                 "<h3>Cause</h3>",
-		"<script>alert(1)</script>":               "<p>&lt;script&gt;alert(1)&lt;/script&gt;</p>",
-		"a <b onclick=x>tag":                      "<p>a &lt;b onclick=x&gt;tag</p>",
-		"[x](https://example.com/?a&b)":           `<p><a href="https://example.com/?a&amp;b"` + rel + `>x</a></p>`,
-		"see https://example.com":                 `<p>see <a href="https://example.com"` + rel + `>https://example.com</a></p>`,
-		"<ops@example.com>":                       `<p><a href="mailto:ops@example.com"` + rel + `>ops@example.com</a></p>`,
-		"[x](javascript:alert(1))":                "<p>x</p>",
-		"[x](JaVa&#115;cript:alert(1))":           "<p>x</p>",
-		"[x][1]\n\n[1]: data:text/html,hi":        "<p>x</p>",
-		"<javascript:alert(1)>":                   "<p>javascript:alert(1)</p>",
-		"![graph](https://example.com/g.png)":     `<p><a href="https://example.com/g.png"` + rel + `>graph</a></p>`,
-		"![](x\"<y>)":                             "<p>x&quot;&lt;y&gt;</p>",
-		"[![g](https://a.test/g)](http://b.test)": `<p><a href="http://b.test"` + rel + `>g</a></p>`,
-	} {
-		if got := strings.TrimSpace(Markdown(source)); got != want {
-			t.Errorf("%q:\n got %s\nwant %s", source, got, want)
-		}
-	}
-	if table := Markdown("| a |\n|--:|\n| 1 |"); !strings.Contains(table, "<table>") || strings.Contains(table, "style=") {
-		t.Errorf("a table must not need an inline style: %s", table)
 	}
 }

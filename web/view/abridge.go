@@ -1,0 +1,51 @@
+package view
+
+import (
+	"slices"
+	"strings"
+
+	"ajar/fleet"
+)
+
+// maxListBytes is how much of people's text one list of incidents holds, however many there are.
+// Each incident's own page has all of its text.
+const maxListBytes = 256 << 10
+
+// openingBytes is what stays of a text that does not fit, while even that does.
+const openingBytes = 200
+
+const seeThePage = "(See the incident's own page.)"
+
+// abridge shortens the updates that do not fit in a list. What an open incident last said comes first.
+func abridge(incidents []Incident) {
+	total := 0
+	for _, i := range incidents {
+		total += i.TextBytes()
+	}
+	if total <= maxListBytes {
+		return
+	}
+	var current, earlier []*fleet.Update
+	for n := range incidents {
+		i := &incidents[n]
+		i.Updates = slices.Clone(i.Updates) // the snapshot's own are shared
+		for place := range slices.Backward(i.Updates) {
+			if i.Ongoing() && place == len(i.Updates)-1 {
+				current = append(current, &i.Updates[place])
+			} else {
+				earlier = append(earlier, &i.Updates[place])
+			}
+		}
+	}
+	room := maxListBytes
+	for _, update := range slices.Concat(current, earlier) {
+		switch {
+		case len(update.Body) <= room:
+		case room >= openingBytes:
+			update.Body = strings.ToValidUTF8(update.Body[:openingBytes], "") + "…\n\n" + seeThePage
+		default:
+			update.Body = seeThePage
+		}
+		room -= len(update.Body)
+	}
+}

@@ -9,6 +9,7 @@ import (
 
 	"ajar/aggregator/notice"
 	"ajar/fleet"
+	"ajar/internal/markdown"
 	"ajar/internal/refusal"
 	"ajar/store"
 )
@@ -38,6 +39,9 @@ func (d Desk) newUpdate(status fleet.UpdateStatus, body string) (fleet.Update, e
 	case !utf8.ValidString(body) || strings.ContainsRune(body, 0):
 		return fleet.Update{}, refusal.Invalid("The update is not UTF-8 text.")
 	}
+	if err := markdown.Check(body); err != nil {
+		return fleet.Update{}, refusal.Invalid("The update cannot be shown as Markdown, since %v.", err)
+	}
 	return fleet.Update{At: d.now(), Status: status, Body: body}, nil
 }
 
@@ -53,6 +57,9 @@ func (d Desk) OpenIncident(ctx context.Context, fleetName, title string, impact 
 		return fleet.Incident{}, refusal.Invalid("The incident has no title.")
 	case !slices.Contains(impacts, impact):
 		return fleet.Incident{}, refusal.Invalid("An impact is minor, major or critical.")
+	}
+	if err := d.checkRoom(ctx, "", update); err != nil {
+		return fleet.Incident{}, err
 	}
 	incident := fleet.Incident{ID: fleet.NewIncidentID(), Title: title, Manual: true, Impact: impact, Start: update.At, Updates: []fleet.Update{update}}
 	fleets, err := d.Store.Fleets(ctx, d.Org)
@@ -73,6 +80,9 @@ func (d Desk) UpdateIncident(ctx context.Context, id string, status fleet.Update
 	if err != nil {
 		return err
 	}
+	if err := d.checkRoom(ctx, id, update); err != nil {
+		return err
+	}
 	fleets, err := d.Store.Fleets(ctx, d.Org)
 	if err != nil {
 		return err
@@ -83,7 +93,7 @@ func (d Desk) UpdateIncident(ctx context.Context, id string, status fleet.Update
 		switch {
 		case len(incident.Updates) >= mostUpdates:
 			return fleet.Event{}, refusal.Conflict("The incident has %d updates, which is the most.", mostUpdates)
-		case len(update.Body) > briefBytes && bytesOf(incident.Updates)+len(update.Body) > mostIncidentBytes:
+		case len(update.Body) > briefBytes && incident.TextBytes()+len(update.Body) > mostIncidentBytes:
 			return fleet.Event{}, refusal.Conflict("The incident would hold over %d KiB. Keep the update to %d bytes.", mostIncidentBytes>>10, briefBytes)
 		case over && incident.Ongoing() && !incident.Manual:
 			return fleet.Event{}, refusal.Conflict("The probers still see this incident, and it will close by itself. Use the status monitoring until then.")
@@ -93,13 +103,6 @@ func (d Desk) UpdateIncident(ctx context.Context, id string, status fleet.Update
 		incident.Updates = append(incident.Updates, update)
 		return notice.Update(fleetOf(fleets, *incident), *incident), nil
 	}), "incident")
-}
-
-func bytesOf(updates []fleet.Update) (total int) {
-	for _, update := range updates {
-		total += len(update.Body)
-	}
-	return total
 }
 
 func lastStatus(incident fleet.Incident) fleet.UpdateStatus {

@@ -13,7 +13,7 @@ import (
 const (
 	maxLongBytes, maxWrittenBytes = 8 << 20, 16 << 20
 	// updateBytes is what an update takes besides its text.
-	updateBytes = 256
+	updateBytes   = 256
 	maxOpenByHand = 100
 )
 

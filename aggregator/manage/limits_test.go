@@ -9,6 +9,7 @@ import (
 
 	"ajar/aggregator/manage"
 	"ajar/fleet"
+	"ajar/store"
 )
 
 func TestSchedulesThatWouldKeepTheJudgeBusyAreRefused(t *testing.T) {
@@ -74,4 +75,31 @@ func TestRemovedFleetsCannotPileUpQuickly(t *testing.T) {
 	}
 	refused(t, replaceAll(50), http.StatusTooManyRequests, "new fleets")
 	check(t, put(t, d, "web-49-0", `{targets: [b.test]}`))
+}
+
+func TestMarkdownThatWouldExplodeIsRefused(t *testing.T) {
+	d := newOffice(t).tenant(t, "acme")
+	table := strings.Repeat("|a", 4000) + "\n" + strings.Repeat("|-", 4000) + "\n" + strings.Repeat("a\n", 8000)
+	_, err := d.OpenIncident(t.Context(), "", "Wide", fleet.Minor, table)
+	refused(t, err, http.StatusUnprocessableEntity, "table")
+}
+
+func TestAnOrganisationsIncidentsStaySmall(t *testing.T) {
+	d, ctx := newOffice(t).tenant(t, "acme"), t.Context()
+	stored := func(id string, bytes int) {
+		incident := fleet.Incident{ID: id, Manual: true, Start: 1, Updates: []fleet.Update{{Body: strings.Repeat("x", bytes)}}}
+		check(t, d.Store.AddIncident(ctx, store.Incident{Org: d.Org, Incident: incident}, fleet.Event{ID: id}))
+	}
+	for i := range 100 {
+		stored(fmt.Sprint(i), 1)
+	}
+	_, err := d.OpenIncident(ctx, "", "One more", fleet.Minor, "")
+	refused(t, err, http.StatusConflict, "Resolve one")
+
+	stored("long", 8<<20)
+	refused(t, d.UpdateIncident(ctx, "1", "", strings.Repeat("x", 2000)), http.StatusConflict, "8 MiB")
+	check(t, d.UpdateIncident(ctx, "1", "", "Brief."))
+	stored("longer", 8<<20)
+	refused(t, d.UpdateIncident(ctx, "1", "", "Brief."), http.StatusConflict, "16 MiB")
+	check(t, d.UpdateIncident(ctx, "1", fleet.Resolved, "Mended."))
 }

@@ -56,10 +56,12 @@ func (c caller) listIncidents(ctx context.Context, in *Paging) (List[Incident], 
 	for _, f := range o.Fleets {
 		names[f.ID] = f.Config.Name
 	}
-	return pageOfSorted(in, o.Live.Incidents, func(i fleet.Incident) string { return newestFirst(i.Start, i.ID) },
-		func(i fleet.Incident) Incident {
-			return showIncident(manage.Listed{Incident: i, FleetName: names[i.Fleet]})
-		})
+	key := func(i fleet.Incident) string { return newestFirst(i.Start, i.ID) }
+	lengths, _ := pageOfSorted(in, o.Live.Incidents, key, fleet.Incident.TextBytes) // a bad cursor fails below
+	in.fit(lengths.Items)
+	return pageOfSorted(in, o.Live.Incidents, key, func(i fleet.Incident) Incident {
+		return showIncident(manage.Listed{Incident: i, FleetName: names[i.Fleet]})
+	})
 }
 
 // NewIncident opens an incident.

@@ -40,6 +40,21 @@ func (p Paging) after() (string, error) {
 	return key, nil
 }
 
+// maxPageText is how much of people's text a page holds before it ends early.
+const maxPageText = 1 << 20
+
+// fit lowers the limit for a page whose items have so many bytes of text each.
+func (p *Paging) fit(lengths []int) {
+	total := 0
+	for i, length := range lengths {
+		total += length
+		if total > maxPageText {
+			p.Limit = i + 1
+			return
+		}
+	}
+}
+
 // pageOf orders a whole list by a unique key and cuts one page from it. A cursor holds
 // a key, not a place, so that nothing is skipped when earlier items go.
 func pageOf[From, To any](p *Paging, all []From, key func(From) string, show func(From) To) (List[To], error) {

@@ -28,6 +28,7 @@ func showIncidents(v *visit) error {
 			past = append(past, incident)
 		}
 	}
+	view.Abridge(open)
 	return v.show(screen{title: "Incidents", section: "/incidents", live: true}, incidentsPage(v, open, past, p))
 }
 

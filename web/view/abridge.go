@@ -16,8 +16,8 @@ const openingBytes = 200
 
 const seeThePage = "(See the incident's own page.)"
 
-// abridge shortens the updates that do not fit in a list. What an open incident last said comes first.
-func abridge(incidents []Incident) {
+// Abridge shortens the updates that do not fit in a list. What an open incident last said comes first.
+func Abridge(incidents []Incident) {
 	total := 0
 	for _, i := range incidents {
 		total += i.TextBytes()
@@ -40,7 +40,7 @@ func abridge(incidents []Incident) {
 	room := maxListBytes
 	for _, update := range slices.Concat(current, earlier) {
 		switch {
-		case len(update.Body) <= room:
+		case len(update.Body) <= max(room, openingBytes+len(seeThePage)):
 		case room >= openingBytes:
 			update.Body = strings.ToValidUTF8(update.Body[:openingBytes], "") + "…\n\n" + seeThePage
 		default:

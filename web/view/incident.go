@@ -40,7 +40,7 @@ func NewIncident(page *snapshot.Page, source fleet.Incident) Incident {
 	return i
 }
 
-// Incidents words the page's incidents that pass the test, newest first, up to a limit.
+// Incidents words the page's incidents that pass the test, newest first, up to a limit, and abridges them.
 func Incidents(page *snapshot.Page, limit int, keep func(fleet.Incident) bool) []Incident {
 	var incidents []Incident
 	for _, source := range page.Incidents {
@@ -48,6 +48,7 @@ func Incidents(page *snapshot.Page, limit int, keep func(fleet.Incident) bool) [
 			incidents = append(incidents, NewIncident(page, source))
 		}
 	}
+	Abridge(incidents)
 	return incidents
 }
 

@@ -61,16 +61,6 @@ func Link(site fleet.Site, notice fleet.Event) string {
 	return cmp.Or(notice.Data.URL, site.URL+"incidents/"+notice.Data.Incident)
 }
 
-// Confirmation asks whoever owns an address whether they want the page's mail.
-func Confirmation(site fleet.Site, token string, now fleet.Instant) fleet.Event {
-	return fleet.NewEvent(fleet.Notice, now, fleet.EventData{
-		Summary: "Confirm your subscription",
-		Notes: []string{fmt.Sprintf("Somebody asked for %s to mail this address when there is an incident. "+
-			"To agree, open the link below within a day. If it was not you, do nothing.", site.Title)},
-		URL: site.URL + "subscription/" + token + "/confirm",
-	}, 0, token)
-}
-
 // UnsubscribeURL is the link that ends a subscription.
 func UnsubscribeURL(site fleet.Site, token string) string {
 	return site.URL + "subscription/" + token + "/unsubscribe"

@@ -12,14 +12,13 @@ import (
 	"time"
 
 	"github.com/emersion/go-smtp"
-	"golang.org/x/net/netutil"
 
 	"ajar/aggregator"
+	"ajar/internal/connpool"
 )
 
 // The listener's limits.
 const (
-	mostConnections  = 100
 	mostRecipients   = 20
 	mostMessageBytes = 10 << 20
 	patience         = time.Minute
@@ -27,12 +26,14 @@ const (
 
 // Serve answers SMTP as the named host until ctx ends.
 func Serve(ctx context.Context, listener net.Listener, name string, a *aggregator.Aggregator) error {
-	server := smtp.NewServer(smtp.BackendFunc(func(*smtp.Conn) (smtp.Session, error) { return &session{ctx: ctx, aggregator: a}, nil }))
+	server := smtp.NewServer(smtp.BackendFunc(func(c *smtp.Conn) (smtp.Session, error) {
+		return &session{ctx: ctx, aggregator: a, conn: c.Conn()}, nil
+	}))
 	server.Domain, server.MaxRecipients, server.MaxMessageBytes = name, mostRecipients, mostMessageBytes
 	server.ReadTimeout, server.WriteTimeout = patience, patience
 	server.ErrorLog = slog.NewLogLogger(a.Log.Handler(), slog.LevelDebug)
 	defer context.AfterFunc(ctx, func() { _, _ = server.Close(), listener.Close() })()
-	if err := server.Serve(netutil.LimitListener(listener, mostConnections)); ctx.Err() == nil {
+	if err := server.Serve(listener); ctx.Err() == nil {
 		return err
 	}
 	return nil
@@ -41,6 +42,7 @@ func Serve(ctx context.Context, listener net.Listener, name string, a *aggregato
 type session struct {
 	ctx        context.Context
 	aggregator *aggregator.Aggregator
+	conn       net.Conn
 	tokens     []string
 }
 
@@ -53,6 +55,7 @@ func (s *session) Rcpt(to string, _ *smtp.RcptOptions) error {
 	if err := s.aggregator.HasTimer(token); err != nil {
 		return reply(err)
 	}
+	connpool.Mark(s.conn, connpool.CheckIn)
 	s.tokens = append(s.tokens, token)
 	return nil
 }

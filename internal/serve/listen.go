@@ -8,6 +8,8 @@ import (
 	"net/http"
 	"time"
 
+	"ajar/internal/connpool"
+	"ajar/internal/fdlimit"
 	"ajar/web/respcache"
 )
 
@@ -19,10 +21,35 @@ const (
 	firstByteTime = 100 * time.Millisecond
 )
 
+// pools divide the visitors' descriptors, so that a crowd at one listener shuts nobody out of another.
+type pools struct{ web, mail, metrics *connpool.Pool }
+
+func (s *server) newPools() pools {
+	const maxMail, maxMetrics = 1000, 100
+	share := fdlimit.ForServer().Visitors
+	var mail, metrics int
+	if s.CheckInMail != nil {
+		mail = min(share/4, maxMail)
+	}
+	if s.Metrics != nil {
+		metrics = min(share/16, maxMetrics)
+	}
+	return pools{
+		web:     connpool.New(share-mail-metrics, s.Log),
+		mail:    connpool.New(mail, s.Log),
+		metrics: connpool.New(metrics, s.Log),
+	}
+}
+
+func connContext(ctx context.Context, conn net.Conn) context.Context {
+	return connpool.ConnContext(respcache.ConnContext(ctx, conn), conn)
+}
+
 // listen serves until ctx ends, and then finishes the open requests.
 func (s *server) listen(ctx context.Context, listener net.Listener, handler http.Handler) error {
 	web := &http.Server{
-		Handler: handler, ConnContext: respcache.ConnContext, ErrorLog: slog.NewLogLogger(s.Log.Handler(), slog.LevelDebug), MaxHeaderBytes: 64 << 10,
+		Handler: handler, ConnContext: connContext, ConnState: connpool.ConnState,
+		ErrorLog: slog.NewLogLogger(s.Log.Handler(), slog.LevelDebug), MaxHeaderBytes: 64 << 10,
 		ReadHeaderTimeout: 10 * time.Second, ReadTimeout: time.Minute, WriteTimeout: 2 * time.Minute, IdleTimeout: 2 * time.Minute,
 	}
 	stopped := make(chan error, 1)

@@ -30,18 +30,22 @@ func (s *server) serveRequests(ctx context.Context) error {
 	site := web.Handler(web.Options{Aggregator: s.aggregator, Ready: func() bool { return !s.stopping.Load() }, Office: office, Accounts: accounts,
 		TrustedProxies: s.TrustedProxies, ClientIPHeader: s.ClientIPHeader, Log: s.Log})
 	group, ctx := errgroup.WithContext(ctx)
+	pools := s.newPools()
 	plain := site
 	if s.TLS != nil {
 		certificates := s.certificates()
 		plain = certificates.Handler(site)
-		group.Go(func() error { return s.listen(ctx, tls.NewListener(s.TLS, certificates.TLSConfig()), site) })
+		secure := tls.NewListener(pools.web.Listen(s.TLS), certificates.TLSConfig())
+		group.Go(func() error { return s.listen(ctx, secure, site) })
 	}
-	group.Go(func() error { return s.listen(ctx, respcache.Listener{Listener: s.Listener}, plain) })
+	group.Go(func() error { return s.listen(ctx, respcache.Listener{Listener: pools.web.Listen(s.Listener)}, plain) })
 	if s.Metrics != nil {
-		group.Go(func() error { return s.listen(ctx, s.Metrics, metrics.Handler(s.aggregator, s.Backups)) })
+		group.Go(func() error {
+			return s.listen(ctx, pools.metrics.Listen(s.Metrics), metrics.Handler(s.aggregator, s.Backups))
+		})
 	}
 	if s.CheckInMail != nil {
-		group.Go(func() error { return mailin.Serve(ctx, s.CheckInMail, s.ownName(), s.aggregator) })
+		group.Go(func() error { return mailin.Serve(ctx, pools.mail.Listen(s.CheckInMail), s.ownName(), s.aggregator) })
 	}
 	s.Log.Info("serving the status page", "url", s.address())
 	group.Go(func() error { return s.offerSetup(ctx, accounts) })

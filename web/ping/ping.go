@@ -12,6 +12,7 @@ import (
 	"github.com/labstack/echo/v4"
 
 	"ajar/aggregator"
+	"ajar/internal/connpool"
 	"ajar/web/statuspage"
 )
 
@@ -31,6 +32,7 @@ func ping(c echo.Context, a *aggregator.Aggregator) error {
 	if err := a.HasTimer(token); err != nil {
 		return refuse(c, err)
 	}
+	connpool.MarkRequest(request, connpool.CheckIn)
 	signal, known := parseSignal(action, request.URL.Query())
 	if !known {
 		return c.String(http.StatusBadRequest, "After the token, write start, fail or an exit code from 0 to 255.\n")

@@ -22,22 +22,31 @@ type Listener struct{ net.Listener }
 // Accept implements net.Listener.
 func (l Listener) Accept() (net.Conn, error) {
 	conn, err := l.Listener.Accept()
-	if tcp, ok := conn.(*net.TCPConn); ok {
-		return &holdingConn{TCPConn: tcp}, nil
+	if tcp, ok := conn.(tcpConn); ok {
+		return &holdingConn{tcpConn: tcp}, nil
 	}
 	return conn, err
+}
+
+// tcpConn is what net/http needs to end a connection gracefully.
+type tcpConn interface {
+	net.Conn
+	CloseWrite() error
 }
 
 // holdingConn gathers what is written while it has a buffer. Only HTTP/1 is spoken on it,
 // so only the handler's goroutine writes.
 type holdingConn struct {
-	*net.TCPConn
+	tcpConn
 	held *[]byte
 }
 
+// NetConn returns the connection underneath, as tls.Conn's does.
+func (c *holdingConn) NetConn() net.Conn { return c.tcpConn }
+
 func (c *holdingConn) Write(data []byte) (int, error) {
 	if c.held == nil {
-		return c.TCPConn.Write(data)
+		return c.tcpConn.Write(data)
 	}
 	*c.held = append(*c.held, data...)
 	return len(data), nil

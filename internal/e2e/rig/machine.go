@@ -3,6 +3,7 @@ package rig
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -17,6 +18,8 @@ type Machine struct {
 	Dir string
 	// Env holds NAME=value pairs. No AJAR_ variable of the test's own is passed on.
 	Env []string
+	// MaxFiles, if set, is its `ulimit -n`.
+	MaxFiles int
 }
 
 // NewMachine returns a machine with an empty folder.
@@ -35,6 +38,10 @@ func (m *Machine) Write(name, text string) {
 func (m *Machine) command(ctx context.Context, args []string) *exec.Cmd {
 	m.t.Helper()
 	command := exec.CommandContext(ctx, Binary(m.t), args...)
+	if m.MaxFiles > 0 {
+		limited := fmt.Sprintf(`ulimit -n %d && exec "$0" "$@"`, m.MaxFiles)
+		command = exec.CommandContext(ctx, "sh", append([]string{"-c", limited}, command.Args...)...)
+	}
 	inherited := slices.DeleteFunc(os.Environ(), func(pair string) bool { return strings.HasPrefix(pair, "AJAR_") })
 	command.Dir, command.Env, command.SysProcAttr = m.Dir, slices.Concat(inherited, offline, m.Env), dieWithParent()
 	return command

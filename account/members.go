@@ -22,11 +22,16 @@ func (s *Service) member(ctx context.Context, a Access, user store.UserID) (stor
 
 // SetRole lets an owner change a member's role. Tokens that the member made come down with it.
 func (s *Service) SetRole(ctx context.Context, a Access, user store.UserID, role store.Role) error {
+	return s.ReplaceRole(ctx, a, user, 0, role)
+}
+
+// ReplaceRole is SetRole for a member who still has the role that the owner saw. With zero, any will do.
+func (s *Service) ReplaceRole(ctx context.Context, a Access, user store.UserID, seen, role store.Role) error {
 	member, err := s.member(ctx, a, user)
 	if err := cmp.Or(a.need(store.Owner), checkRole(role), err); err != nil {
 		return err
 	}
-	return s.audited(a, "member.role", member.Email+" as "+role.String()).SetRole(ctx, a.Org, user, role)
+	return s.audited(a, "member.role", member.Email+" as "+role.String()).ReplaceRole(ctx, a.Org, user, seen, role)
 }
 
 // RemoveMember lets an owner remove a member, with the tokens and invitations that they made.

@@ -34,6 +34,8 @@ type dialect struct {
 	limitIdling, allowIdling string
 	// lockSchema makes concurrent migrations take turns.
 	lockSchema string
+	// compact rewrites the database without what has been deleted, and flush then empties its log.
+	compact, flush string
 	// countTables counts the tables with a given name.
 	countTables string
 	// replicaLag gives the furthest standby's lag, in seconds.
@@ -46,6 +48,7 @@ var sqlite = dialect{
 	schema: strings.NewReplacer(
 		"BIGINT GENERATED ALWAYS AS IDENTITY PRIMARY KEY", "INTEGER PRIMARY KEY AUTOINCREMENT",
 		"BYTEA", "BLOB", ` COLLATE "C"`, "", "/* clustered */", "WITHOUT ROWID"),
+	compact: `VACUUM`, flush: `PRAGMA wal_checkpoint(TRUNCATE)`,
 	countTables: `SELECT count(*) FROM sqlite_schema WHERE name = ?`,
 	replicaLag:  `SELECT 0`,
 }

@@ -97,8 +97,18 @@ func (q *queries) freeSlug(team string) string {
 
 // SetRole changes a member's role, or with zero removes them.
 func (s *Store) SetRole(ctx context.Context, org OrgID, user UserID, role Role) error {
+	return s.ReplaceRole(ctx, org, user, 0, role)
+}
+
+// ReplaceRole is SetRole for a member who still has the role that the caller saw. With zero, any will do.
+func (s *Store) ReplaceRole(ctx context.Context, org OrgID, user UserID, seen, role Role) error {
 	return s.write(ctx, "changing a member", func(q *queries) {
 		q.lockPeople()
+		for _, current := range q.memberships(`org_id = ? AND user_id = ?`, org, user) {
+			if seen != 0 && current.Role != seen && current.Role != role {
+				q.fail(refusal.Conflict("Somebody has set their role to %s in the meantime, so it was not set to %s.", current.Role, role))
+			}
+		}
 		q.setRole(org, user, role)
 	})
 }

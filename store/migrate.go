@@ -20,6 +20,9 @@ func (s *Store) Migrate(ctx context.Context) (taken int, err error) {
 		taken = q.migrate(migrations.Steps())
 		q.seed()
 	})
+	if from := len(migrations.Steps()) - taken; err == nil && 0 < from && from < authorshipStep {
+		s.eraseFreeSpace(ctx)
+	}
 	return taken, err
 }
 
@@ -37,10 +40,12 @@ func (q *queries) refuseNewer(version int) {
 	}
 }
 
+const authorshipStep = 5
+
 // finishers do what SQL cannot, right after the step with that number.
 var finishers = map[int][]func(*queries){
-	5: {(*queries).eraseOldSecrets, (*queries).unclaimDestinations},
-	8: {(*queries).recoverAlarms},
+	authorshipStep: {(*queries).eraseOldSecrets, (*queries).unclaimDestinations},
+	8:              {(*queries).recoverAlarms},
 }
 
 func (q *queries) migrate(steps []string) (taken int) {

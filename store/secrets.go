@@ -2,6 +2,8 @@ package store
 
 import (
 	"bytes"
+	"context"
+	"time"
 
 	"ajar/fleet"
 	"ajar/fleet/fleetfile"
@@ -26,6 +28,21 @@ func (q *queries) eraseOldSecrets() {
 			}
 		}
 	})
+}
+
+// compactTimeout bounds how long eraseFreeSpace holds up a start.
+const compactTimeout = 30 * time.Second
+
+// eraseFreeSpace clears the secrets that an older Ajar deleted, and left in the file. That takes
+// time and room. A database that lacks either must still open, so a failure is passed over.
+func (s *Store) eraseFreeSpace(ctx context.Context) {
+	if s.dialect.compact == "" {
+		return
+	}
+	limited, cancel := context.WithTimeout(ctx, compactTimeout)
+	defer cancel()
+	_, _ = s.writes.ExecContext(limited, s.dialect.compact)
+	_, _ = s.writes.ExecContext(ctx, s.dialect.flush)
 }
 
 func hideQueries(doors []fleet.DoorVerdict) {

@@ -11,6 +11,7 @@ import (
 	"ajar/fleet"
 	"ajar/fleet/fleetfile"
 	"ajar/fleet/wire"
+	"ajar/migrations"
 )
 
 func configWith(secret string) *fleet.Config {
@@ -28,6 +29,23 @@ func TestAReplacedSecretLeavesTheFileAndItsRevisionStays(t *testing.T) {
 	check(t, s.Close())
 	file := must(os.ReadFile(path))
 	equal(t, "the secrets in the file", []bool{bytes.Contains(file, []byte("first-secret")), bytes.Contains(file, []byte("second-secret"))}, []bool{false, true})
+}
+
+func TestUpgradingErasesWhatWasDeleted(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "ajar.db")
+	s := opener(t, OpenSQLite, path)()
+	check(t, s.write(t.Context(), "acting as the release", func(q *queries) {
+		q.run(`PRAGMA secure_delete = 0`)
+		q.migrate(migrations.Steps()[:3])
+		q.run(`INSERT INTO installation (id, seq, edit_seq, last_fleet, current_file) VALUES ('old', 0, 0, 0, '')`)
+		q.run(`INSERT INTO files (digest) VALUES (?)`, strings.Repeat("deleted-secret", 100_000))
+		q.run(`DELETE FROM files`)
+	}))
+	check(t, s.Close())
+	left := func() bool { return bytes.Contains(must(os.ReadFile(path)), []byte("deleted-secret")) }
+	equal(t, "it is in the old file", left(), true)
+	migrated(t, opener(t, OpenSQLite, path))
+	equal(t, "it is in the upgraded file", left(), false)
 }
 
 func TestUpgradingKeepsTheAlarmsOfADoorWithAQuery(t *testing.T) {

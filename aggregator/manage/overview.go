@@ -45,11 +45,14 @@ type Fleet struct {
 }
 
 // Scope is that of the apply that looks after the fleet, or empty if none does.
-func (f Fleet) Scope() string {
-	if f.FromFile || f.stored.Scope == store.Unclaimed {
+func (f Fleet) Scope() string { return ShownScope(f.stored.Scope, f.FromFile) }
+
+// ShownScope returns a stored scope if it names an apply, and is otherwise empty.
+func ShownScope(scope string, fromFile bool) string {
+	if fromFile || scope == store.Unclaimed {
 		return ""
 	}
-	return f.stored.Scope
+	return scope
 }
 
 // Version is for Desk.Expecting.

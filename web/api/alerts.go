@@ -28,11 +28,15 @@ type Destination struct {
 	ID       string `json:"id"`
 	Label    string `json:"label"`
 	FromFile bool   `json:"from_file" doc:"It comes from the operator's file, and is read-only here."`
+	Scope    string `json:"scope,omitempty" doc:"The scope of the apply that made it, and may remove it."`
 	fleetfile.DestinationSpec
 }
 
 func showDestination(d manage.Destination) Destination {
-	return Destination{ID: d.ID, Label: d.Label, FromFile: d.FromFile, DestinationSpec: fleetfile.DescribeDestination(d.Destination)}
+	return Destination{
+		ID: d.ID, Label: d.Label, FromFile: d.FromFile, Scope: manage.ShownScope(d.Scope, d.FromFile),
+		DestinationSpec: fleetfile.DescribeDestination(d.Destination),
+	}
 }
 
 func (c caller) listDestinations(ctx context.Context, in *Paging) (List[Destination], error) {

@@ -49,13 +49,19 @@ func (c caller) listMembers(ctx context.Context, in *Paging) (List[Member], erro
 	})
 }
 
+// NewRole changes a member's role.
+type NewRole struct {
+	Ranked
+	Was string `json:"was,omitempty" enum:"viewer,editor,owner" doc:"The role that was read. If the member has another by now, the answer is 409."`
+}
+
 type roleInput struct {
 	ID   string `path:"id"`
-	Body Ranked
+	Body NewRole
 }
 
 func (c caller) setRole(ctx context.Context, in *roleInput) error {
-	return c.accounts.SetRole(ctx, c.access, store.UserID(in.ID), in.Body.role())
+	return c.accounts.ReplaceRole(ctx, c.access, store.UserID(in.ID), Ranked{in.Body.Was}.role(), in.Body.role())
 }
 
 func (c caller) removeMember(ctx context.Context, in *byID) error {

@@ -13,6 +13,7 @@ func TestFormsOpenedEarlier(t *testing.T) {
 	t.Run("a fleet is replaced only when asked", func(t *testing.T) { fleetIsReplacedWhenAsked(t, p.in(t)) })
 	t.Run("a removed timer keeps its form", func(t *testing.T) { removedTimerKeepsItsForm(t, p.in(t)) })
 	t.Run("a rename is not undone", func(t *testing.T) { renameIsNotUndone(p.in(t)) })
+	t.Run("a demotion is not undone", func(t *testing.T) { demotionIsNotUndone(p.in(t)) })
 }
 
 // insisting is a refused form as it is shown again, with its box to replace ticked.
@@ -79,4 +80,12 @@ func renameIsNotUndone(p *person) {
 	early := p.get(shop + "/settings")
 	p.post(shop+"/settings/name", untouched(early, "name", "First")...).want(http.StatusSeeOther)
 	p.post(shop+"/settings/name", untouched(early, "name", "Second")...).want(http.StatusConflict, "<b>First</b>", `value="Second"`)
+}
+
+func demotionIsNotUndone(p *person) {
+	p.recruit(shop, "editor")
+	early := p.get(shop + "/members")
+	path := early.find(`action="([^"]+/role)"[^>]*><input type="hidden" name="was" value="editor"`)
+	p.post(path, "was", "editor", "role", "viewer").want(http.StatusSeeOther)
+	p.post(path, "was", "editor", "role", "editor").want(http.StatusConflict, "set their role to viewer")
 }

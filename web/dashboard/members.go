@@ -43,7 +43,8 @@ func revokeInvitation(v *visit) error {
 func setRole(v *visit) error {
 	role, err := account.ParseRole(v.text("role"))
 	if err == nil {
-		err = v.Accounts.SetRole(v.ctx, v.access, store.UserID(v.c.Param("id")), role)
+		seen, _ := account.ParseRole(v.text("was")) // zero expects no role in particular
+		err = v.Accounts.ReplaceRole(v.ctx, v.access, store.UserID(v.c.Param("id")), seen, role)
 	}
 	if err != nil {
 		return err

@@ -9,7 +9,6 @@ import (
 	"time"
 
 	"ajar/internal/connpool"
-	"ajar/internal/fdlimit"
 	"ajar/web/respcache"
 )
 
@@ -20,26 +19,6 @@ const (
 	// which net/http would drop once it is shutting down.
 	firstByteTime = 100 * time.Millisecond
 )
-
-// pools divide the visitors' descriptors, so that a crowd at one listener shuts nobody out of another.
-type pools struct{ web, mail, metrics *connpool.Pool }
-
-func (s *server) newPools() pools {
-	const maxMail, maxMetrics = 1000, 100
-	share := fdlimit.ForServer().Visitors
-	var mail, metrics int
-	if s.CheckInMail != nil {
-		mail = min(share/4, maxMail)
-	}
-	if s.Metrics != nil {
-		metrics = min(share/16, maxMetrics)
-	}
-	return pools{
-		web:     connpool.New(share-mail-metrics, s.Log),
-		mail:    connpool.New(mail, s.Log),
-		metrics: connpool.New(metrics, s.Log),
-	}
-}
 
 func connContext(ctx context.Context, conn net.Conn) context.Context {
 	return connpool.ConnContext(respcache.ConnContext(ctx, conn), conn)

@@ -55,6 +55,7 @@ func (s *server) serveRequests(ctx context.Context) error {
 func (s *server) newOffice() (*manage.Office, error) {
 	options := s.Probing
 	options.AllowNet, options.Log = s.AllowNet, s.Log
+	options.Sockets = socketsForMembers()
 	p, err := prober.New(options)
 	return &manage.Office{Store: s.aggregator.Store, Now: time.Now, Live: s.aggregator, Senders: s.senders, Prober: p}, err
 }

@@ -199,6 +199,7 @@ func (s *server) startWork(loaded os.FileInfo) *stage {
 		work.try(func(ctx context.Context) error {
 			options := s.Probers[name]
 			options.AllowNet = s.AllowNet
+			options.Sockets = s.socketsOfEachRegion()
 			return Probe(ctx, aggregator.LocalLink{Aggregator: a, Region: name}, s.Storage.path("region-"+name), options, s.Log)
 		})
 	}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"net/netip"
 	"slices"
 	"sync"
 	"time"
@@ -122,12 +123,13 @@ func (l LocalLink) region(ctx context.Context) (store.Region, error) {
 }
 
 // Assignment implements region.Link.
-func (l LocalLink) Assignment(ctx context.Context, version string, backlog int) (*wire.Assignment, time.Time, error) {
+func (l LocalLink) Assignment(ctx context.Context, version string, caller wire.Caller) (*wire.Assignment, time.Time, error) {
 	region, err := l.region(ctx)
 	if err != nil {
 		return nil, time.Time{}, err
 	}
-	assignment, err := l.Aggregator.Assignment(region, version, backlog)
+	l.Aggregator.NoteSources(ctx, region, caller.Sources, netip.Addr{})
+	assignment, err := l.Aggregator.Assignment(region, version, caller.Backlog)
 	return assignment, l.Aggregator.Now(), err
 }
 

@@ -104,7 +104,15 @@ func (b Blindness) Remedy() string {
 	case BodyWithheld:
 		return "if that site may have it, make its URL the target"
 	case Panicked:
-		return "its log has the details"
+		return "report it, with the details from its log"
 	}
 	return ""
+}
+
+// Advice is Remedy as a sentence to put after another.
+func (b Blindness) Advice() string {
+	if b.Remedy() == "" {
+		return ""
+	}
+	return " To mend that: " + b.Remedy() + "."
 }

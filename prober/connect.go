@@ -36,6 +36,7 @@ func (a *attempt) connectTo(system bool, port uint16, addrs ...netip.Addr) *prob
 		return connectProblem(to, err, nearby)
 	}
 	if !nearby {
+		a.round.noteSource(conn)
 		a.round.realm.reached.of(a.family()).mark()
 		if port == submissionsPort {
 			a.round.memory.noteOpen(a.round.realm.org, mailPath{port, a.family()})

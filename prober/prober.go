@@ -31,6 +31,8 @@ type Options struct {
 	SMTPControl string
 	// SMTPHelo is the name that mail servers are told. With none they are told the connection's address.
 	SMTPHelo string
+	// SourceAddresses are those that doors see this prober at, if the operator has said.
+	SourceAddresses []netip.Addr
 	// AskAll examines every nameserver and revocation list in each round, and waits for them.
 	AskAll bool
 	// AllowNet lists the private or reserved ranges that guarded jobs may reach.
@@ -70,6 +72,7 @@ type Prober struct {
 	smtpControl           *fleet.Endpoint
 	// controlGreeted is when the SMTP control last did.
 	controlGreeted perFamily[moment]
+	sources        sources
 }
 
 // New returns a prober, with the memory of an earlier one if there is any.

@@ -5,7 +5,6 @@ import (
 	"crypto/tls"
 	"io"
 	"net"
-	"net/netip"
 	"slices"
 	"strings"
 	"time"
@@ -89,8 +88,7 @@ func (s *mailSession) ownName() string {
 	if name := s.round.options.SMTPHelo; name != "" {
 		return name
 	}
-	local, _ := netip.ParseAddrPort(s.conn.LocalAddr().String())
-	addr := local.Addr().Unmap().WithZone("")
+	addr := s.round.sourceOver(s.family(), localAddr(s.conn))
 	if addr.Is6() {
 		return "[IPv6:" + addr.String() + "]"
 	}

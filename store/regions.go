@@ -6,9 +6,11 @@ import (
 	"crypto/sha256"
 	"encoding/hex"
 	"fmt"
+	"net/netip"
 	"regexp"
 
 	"ajar/fleet"
+	"ajar/fleet/wire"
 )
 
 // LocalRegion is the region of the prober that is built into `ajar serve`.
@@ -26,6 +28,8 @@ type Region struct {
 	Backlog int
 	// Silent is Seen as it was when the region was announced as silent, and zero otherwise.
 	Silent fleet.Instant
+	// Sources are the addresses that its probes come from, as far as is known.
+	Sources []netip.Addr
 }
 
 // State is the region's standing, in a word or two.
@@ -83,7 +87,7 @@ func (q *queries) addRegion(name, tokenHash string, now fleet.Instant) bool {
 func (s *Store) RevokeRegion(ctx context.Context, name string, now fleet.Instant) error {
 	return s.write(ctx, "revoking region "+name, func(q *queries) {
 		q.nextSeq()
-		if q.run(`UPDATE regions SET token_hash = '', revoked_at = ?, backlog = 0 WHERE name = ?`, now, name) == 0 {
+		if q.run(`UPDATE regions SET token_hash = '', revoked_at = ?, backlog = 0, sources = '' WHERE name = ?`, now, name) == 0 {
 			q.fail(fmt.Errorf("%w; `ajar region list` shows the regions", ErrNotFound))
 		}
 	})
@@ -97,9 +101,19 @@ func (s *Store) Regions(ctx context.Context) (regions []Region, err error) {
 
 func (q *queries) regions() (regions []Region) {
 	var r Region
-	q.query(`SELECT id, name, token_hash, added_at, revoked_at, seen_at, backlog, silent_at FROM regions ORDER BY name`).
-		each(func() { regions = append(regions, r) }, &r.ID, &r.Name, &r.TokenHash, &r.Added, &r.Revoked, &r.Seen, &r.Backlog, &r.Silent)
+	var sources string
+	q.query(`SELECT id, name, token_hash, added_at, revoked_at, seen_at, backlog, silent_at, sources FROM regions ORDER BY name`).each(func() {
+		r.Sources = wire.ParseAddrs(sources)
+		regions = append(regions, r)
+	}, &r.ID, &r.Name, &r.TokenHash, &r.Added, &r.Revoked, &r.Seen, &r.Backlog, &r.Silent, &sources)
 	return regions
+}
+
+// SetSources replaces a region's source addresses.
+func (s *Store) SetSources(ctx context.Context, region int64, sources []netip.Addr) error {
+	return s.write(ctx, "noting a region's addresses", func(q *queries) {
+		q.run(`UPDATE regions SET sources = ? WHERE id = ?`, wire.FormatAddrs(sources), region)
+	})
 }
 
 // Contact is a call from a region's prober.

@@ -21,3 +21,13 @@ func (o Options) ClientAddress(r *http.Request) string {
 	}
 	return client.String()
 }
+
+// certainAddress is ClientAddress, or none if that may be a proxy which the operator has not named.
+func (o Options) certainAddress(r *http.Request) netip.Addr {
+	client, _ := netip.ParseAddr(o.ClientAddress(r))
+	forwarded := strings.Join(r.Header.Values(o.ClientIPHeader), ",")
+	if first, _, _ := strings.Cut(forwarded, ","); forwarded != "" && strings.TrimSpace(first) != client.String() {
+		return netip.Addr{}
+	}
+	return client
+}

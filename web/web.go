@@ -43,7 +43,7 @@ func Handler(o Options) http.Handler {
 	// balancer would drop every aggregator at once, just when the page is needed.
 	e.Match([]string{http.MethodGet, http.MethodHead}, "/healthz", health(func() bool { return true }))
 	e.Match([]string{http.MethodGet, http.MethodHead}, "/readyz", health(o.Ready))
-	probeapi.Register(e, o.Aggregator)
+	probeapi.Register(e, o.Aggregator, o.certainAddress)
 	api.Register(e, api.Options{Office: o.Office, Accounts: o.Accounts, Log: o.Log})
 	ping.Register(e, o.Aggregator)
 	subscribe.Register(e, o.Aggregator)

@@ -37,7 +37,7 @@ func (w *Watch) LoseSight(v *fleet.Verdict) {
 	case v.State == fleet.Unknown && len(v.Regions) > 0:
 		for _, region := range v.Regions {
 			for _, blindness := range region.Blindness {
-				data.Notes = append(data.Notes, fmt.Sprintf("Region %s %s.", region.Name, blindness.Reason()))
+				data.Notes = append(data.Notes, fmt.Sprintf("Region %s %s.%s", region.Name, blindness.Reason(), blindness.Advice()))
 			}
 		}
 	default:

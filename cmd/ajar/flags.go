@@ -77,13 +77,14 @@ func (f fleetFlags) file() string {
 }
 
 type probingFlags struct {
-	Resolver    []resolver `placeholder:"IP[:PORT]" help:"Use these recursive resolvers, not the machine's."`
-	SMTPControl string     `name:"smtp-control" placeholder:"HOST[:PORT]" help:"A mail server outside your fleets, whose greeting shows that port 25 is not blocked here."`
-	SMTPHelo    string     `name:"smtp-helo" placeholder:"NAME" help:"This machine's name, for mail servers. Without it they are told its address."`
+	Resolver      []resolver   `placeholder:"IP[:PORT]" help:"Use these recursive resolvers, not the machine's."`
+	SMTPControl   string       `name:"smtp-control" placeholder:"HOST[:PORT]" help:"A mail server outside your fleets, whose greeting shows that port 25 is not blocked here."`
+	SMTPHelo      string       `name:"smtp-helo" placeholder:"NAME" help:"This machine's name, for mail servers. Without it they are told its address."`
+	SourceAddress []netip.Addr `placeholder:"IP" help:"An address that probes from here are seen to come from, for allow-lists. It changes no route."`
 }
 
 func (f probingFlags) options() prober.Options {
-	o := prober.Options{Network: prober.SystemNetwork(), SMTPControl: f.SMTPControl, SMTPHelo: f.SMTPHelo}
+	o := prober.Options{Network: prober.SystemNetwork(), SMTPControl: f.SMTPControl, SMTPHelo: f.SMTPHelo, SourceAddresses: f.SourceAddress}
 	for _, r := range f.Resolver {
 		o.Network.Resolvers = append(o.Network.Resolvers, netip.AddrPort(r))
 	}

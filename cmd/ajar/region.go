@@ -1,12 +1,14 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"strconv"
 	"time"
 
 	"ajar/fleet"
+	"ajar/fleet/wire"
 	"ajar/store"
 )
 
@@ -43,9 +45,9 @@ func (c *regionList) Run(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
-		rows := [][]string{{"REGION", "STATE", "LAST CALL", "SPOOLED"}}
+		rows := [][]string{{"REGION", "STATE", "LAST CALL", "SPOOLED", "SOURCE ADDRESSES"}}
 		for _, r := range regions {
-			rows = append(rows, []string{r.Name, r.State(), clockOr(r.Seen, "never"), strconv.Itoa(r.Backlog)})
+			rows = append(rows, []string{r.Name, r.State(), clockOr(r.Seen, "never"), strconv.Itoa(r.Backlog), cmp.Or(wire.FormatAddrs(r.Sources), "not known")})
 		}
 		return printTable(rows)
 	})

@@ -71,7 +71,7 @@ func (s *site) awaitAssignment(token string) (link region.Link, assignment *wire
 	link, err := region.NewHTTPLink([]string{s.server.URL}, token, false)
 	s.check(err)
 	rig.Await(s, "an assignment", func() bool {
-		assignment, _, _ = link.Assignment(context.Background(), "", 0) // it fails until the database has been read
+		assignment, _, _ = link.Assignment(context.Background(), "", wire.Caller{}) // it fails until the database has been read
 		return assignment != nil
 	})
 	return link, assignment

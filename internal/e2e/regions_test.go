@@ -135,3 +135,25 @@ func TestABadUploadIsRefusedAndHarmsNoOtherReport(t *testing.T) {
 	}
 	rig.Await(t, "the good report to be judged", func() bool { return server.Status().Fleet("web").Uptime["all"].DownSeconds > 0 })
 }
+
+func TestARegionsSourceAddressesAreListed(t *testing.T) {
+	t.Parallel()
+	s := newSite(t)
+	server := s.Serve("--source-address", "192.0.2.1", "--trusted-proxy", "127.0.0.0/8")
+	rig.NewMachine(t, "AJAR_SOURCE_ADDRESS=2001:db8::7,192.0.2.7").Probe(s.Must("region", "add", "aws"), server.URL)
+	awaitListed(t, s.Machine, "region list", "local", "192.0.2.1")
+	awaitListed(t, s.Machine, "region list", "aws", "192.0.2.7 2001:db8::7")
+
+	// These addresses are only written in headers, as a proxy would.
+	token := s.Must("region", "add", "nat")
+	call := func(forwarded, told string) {
+		header := http.Header{"Authorization": {"Bearer " + token}, "X-Forwarded-For": {forwarded}, wire.SourcesHeader: {told}}
+		if response := rig.Fetch(http.MethodGet, server.URL+wire.AssignmentPath, header, ""); response.Status != http.StatusOK {
+			t.Fatalf("got %d %s", response.Status, response.Body)
+		}
+	}
+	call("100.0.0.1", "2001:db8::8")
+	awaitListed(t, s.Machine, "region list", "nat", "100.0.0.1 2001:db8::8")
+	call("100.0.0.1, 100.0.0.99", "2001:db8::9") // the last is a proxy that nobody named
+	awaitListed(t, s.Machine, "region list", "nat", "100.0.0.1 2001:db8::9")
+}

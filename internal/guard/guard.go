@@ -31,6 +31,9 @@ func (g Guard) Check(addr netip.Addr) error {
 	return nil
 }
 
+// IsPublic reports whether an address is one of the Internet's.
+func IsPublic(addr netip.Addr) bool { return Guard{}.Check(addr) == nil }
+
 // DialContext is like net.Dialer's. It checks each address after resolution, just before
 // connecting, so a name cannot change its meaning in between. An http.Transport that
 // uses it must have no Proxy.

@@ -120,7 +120,7 @@ type deadLink struct{}
 
 var errAway = errors.New("the aggregator is away")
 
-func (deadLink) Assignment(context.Context, string, int) (*wire.Assignment, time.Time, error) {
+func (deadLink) Assignment(context.Context, string, wire.Caller) (*wire.Assignment, time.Time, error) {
 	return nil, time.Time{}, errAway
 }
 

@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"log/slog"
+	"net/netip"
 	"slices"
 	"strings"
 	"sync"
@@ -59,7 +60,7 @@ func (a *aggregator) assign(fleets ...fleet.Revision) {
 	})
 }
 
-func (a *aggregator) Assignment(_ context.Context, version string, _ int) (*wire.Assignment, time.Time, error) {
+func (a *aggregator) Assignment(_ context.Context, version string, _ wire.Caller) (*wire.Assignment, time.Time, error) {
 	a.mu.Lock()
 	defer a.mu.Unlock()
 	if a.polls = append(a.polls, version); a.away != nil {
@@ -142,6 +143,8 @@ func (p *fakeProber) Room(prober.Job) int {
 	defer p.mu.Unlock()
 	return cmp.Or(p.sockets, 1_000_000) - socketsPerEndpoint*len(p.running)
 }
+
+func (p *fakeProber) Sources() []netip.Addr { return nil }
 
 func (p *fakeProber) Keep(keys []string) {
 	p.mu.Lock()

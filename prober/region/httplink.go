@@ -64,15 +64,15 @@ type poll struct {
 	told       time.Time
 }
 
-func (l *httpLink) Assignment(ctx context.Context, version string, backlog int) (*wire.Assignment, time.Time, error) {
+func (l *httpLink) Assignment(ctx context.Context, version string, caller wire.Caller) (*wire.Assignment, time.Time, error) {
 	ctx, cancel := context.WithTimeout(ctx, downloadTimeout)
 	defer cancel()
 	p, err := askAny(ctx, l.aggregators, pollPatience, func(ctx context.Context, base string) (poll, error) {
-		header := http.Header{}
+		header := http.Header{wire.SourcesHeader: {wire.FormatAddrs(caller.Sources)}}
 		if version != "" {
 			header.Set("If-None-Match", version)
 		}
-		response, err := l.send(ctx, l.polls, http.MethodGet, base+wire.AssignmentPath, header, nil, backlog)
+		response, err := l.send(ctx, l.polls, http.MethodGet, base+wire.AssignmentPath, header, nil, caller.Backlog)
 		if err != nil {
 			return poll{}, err
 		}

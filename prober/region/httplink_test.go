@@ -62,7 +62,7 @@ func TestLinkSpeaksTheProtocol(t *testing.T) {
 		}
 	})+"/ajar/")
 	for version, want := range map[string]*wire.Assignment{"": assignment, `"7"`: nil} {
-		got, told, err := link.Assignment(t.Context(), version, 5)
+		got, told, err := link.Assignment(t.Context(), version, wire.Caller{Backlog: 5})
 		if err != nil || !reflect.DeepEqual(got, want) || told.UnixMilli() != 1800000000123 {
 			t.Errorf("version %q gave %+v, %v, %v", version, got, told, err)
 		}
@@ -113,7 +113,7 @@ func TestLinkFailsOverAndStaysWithTheOneThatWorks(t *testing.T) {
 	})
 	dropping := serve(t, func(http.ResponseWriter, *http.Request) { panic(http.ErrAbortHandler) })
 	urls := []string{dropping, frozen, serve(t, answering(503, "{}")), serve(t, answering(200, "{}"))}
-	if _, _, err := linkTo(t, urls...).Assignment(t.Context(), "", 0); err != nil {
+	if _, _, err := linkTo(t, urls...).Assignment(t.Context(), "", wire.Caller{}); err != nil {
 		t.Fatal(err)
 	}
 	link := linkTo(t, urls...)

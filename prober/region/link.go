@@ -14,7 +14,7 @@ import (
 // Backlog is how many reports wait in the spool, besides any in the call.
 type Link interface {
 	// Assignment returns a nil assignment while version is current, and the aggregator's time.
-	Assignment(ctx context.Context, version string, backlog int) (*wire.Assignment, time.Time, error)
+	Assignment(ctx context.Context, version string, caller wire.Caller) (*wire.Assignment, time.Time, error)
 	// No two installations share a version.
 	// Upload returns a nil error when the receipt is final: each report is stored or refused.
 	Upload(ctx context.Context, upload *wire.Upload, backlog int) (wire.Receipt, error)

@@ -44,7 +44,7 @@ func (p *poller) poll(ctx context.Context) time.Duration {
 		version = ""
 	}
 	began, sent := time.Now(), p.Clock.mark()
-	assignment, told, err := p.Link.Assignment(ctx, version, backlog)
+	assignment, told, err := p.Link.Assignment(ctx, version, wire.Caller{Backlog: backlog, Sources: p.Prober.Sources()})
 	p.refetch = !p.fetched && err == nil && assignment == nil
 	if ctx.Err() != nil {
 		return 0

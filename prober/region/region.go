@@ -6,6 +6,7 @@ package region
 import (
 	"context"
 	"log/slog"
+	"net/netip"
 	"path/filepath"
 	"sync"
 	"time"
@@ -23,6 +24,8 @@ type Prober interface {
 	Skip(job prober.Job, why fleet.Blindness) (*fleet.Findings, []fleet.Timing)
 	// Room is how many more sockets the job's organisation may open.
 	Room(job prober.Job) int
+	// Sources lists the addresses that probes are known to come from.
+	Sources() []netip.Addr
 	// Keep forgets what is remembered of any fleet whose key is not listed.
 	Keep(keys []string)
 }

@@ -2,6 +2,7 @@ package api
 
 import (
 	"context"
+	"net/netip"
 	"slices"
 	"time"
 
@@ -15,6 +16,7 @@ type Region struct {
 	Name      string      `json:"name"`
 	State     string      `json:"state" enum:"live,silent,not started"`
 	SeenAt    time.Time   `json:"seen_at,omitzero"`
+	Addresses []string    `json:"addresses" doc:"Those that its probes come from, as far as is known."`
 	CannotSee []BlindSpot `json:"cannot_see" doc:"What it could not test of this organisation's fleets."`
 }
 
@@ -30,7 +32,10 @@ func (c caller) listRegions(ctx context.Context, in *Paging) (List[Region], erro
 		return List[Region]{}, err
 	}
 	return pageOf(in, o.Regions, func(r store.Region) string { return r.Name }, func(r store.Region) Region {
-		return Region{Name: r.Name, State: r.State(), SeenAt: moment(r.Seen), CannotSee: blindSpots(o.Fleets, r.Name)}
+		return Region{
+			Name: r.Name, State: r.State(), SeenAt: moment(r.Seen),
+			Addresses: each(r.Sources, netip.Addr.String), CannotSee: blindSpots(o.Fleets, r.Name),
+		}
 	})
 }
 

@@ -67,7 +67,7 @@ func (s *sight) sentences() (sentences []string) {
 		sentences = append(sentences, "It gets through over "+fleet.List(distinct(paths))+".")
 	}
 	for _, kind := range slices.Sorted(maps.Keys(s.blind)) {
-		sentences = append(sentences, "It "+kind.Reason()+", which affects "+fleet.Count(s.blind[kind], "fleet")+".")
+		sentences = append(sentences, "It "+kind.Reason()+", which affects "+fleet.Count(s.blind[kind], "fleet")+"."+kind.Advice())
 	}
 	return sentences
 }

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"net/http"
+	"net/netip"
 	"slices"
 	"strconv"
 	"strings"
@@ -17,11 +18,14 @@ import (
 	"ajar/store"
 )
 
-type api struct{ aggregator *aggregator.Aggregator }
+type api struct {
+	aggregator *aggregator.Aggregator
+	source     func(*http.Request) netip.Addr
+}
 
-// Register adds the routes that probers call.
-func Register(e *echo.Echo, a *aggregator.Aggregator) {
-	routes := api{a}
+// Register adds the routes that probers call. Source says where a request came from, if that is certain.
+func Register(e *echo.Echo, a *aggregator.Aggregator, source func(*http.Request) netip.Addr) {
+	routes := api{a, source}
 	e.GET(wire.AssignmentPath, routes.asRegion(routes.assignment))
 	e.POST(wire.UploadPath, routes.asRegion(routes.upload))
 	e.Any("/probe/*", func(c echo.Context) error {
@@ -60,7 +64,9 @@ func (api api) asRegion(handle func(c echo.Context, region store.Region, backlog
 }
 
 func (api api) assignment(c echo.Context, region store.Region, backlog int) error {
-	assignment, err := api.aggregator.Assignment(region, strings.TrimPrefix(c.Request().Header.Get("If-None-Match"), "W/"), backlog)
+	request := c.Request()
+	api.aggregator.NoteSources(request.Context(), region, wire.ParseAddrs(request.Header.Get(wire.SourcesHeader)), api.source(request))
+	assignment, err := api.aggregator.Assignment(region, strings.TrimPrefix(request.Header.Get("If-None-Match"), "W/"), backlog)
 	if err != nil {
 		return err
 	}

@@ -98,7 +98,12 @@ func TestSixDayCertificates(t *testing.T) {
 		equal(t, "it points to the mend", strings.Contains(fmt.Sprint(r.expect("cert.expiring")[0].Data.Notes), "cert_warning: 25%"), true)
 		r.skip(60 * time.Hour)
 		r.roundsOf(2, r.serving(c, c, c))
-		equal(t, "days left when a renewal is missed", r.expect("cert.expiring")[0].Data.Certificate.DaysLeft, 0)
+		missed := r.expect("cert.expiring")[0]
+		equal(t, "days left when a renewal is missed", missed.Data.Certificate.DaysLeft, 0)
+		equal(t, "it pages nobody", missed.Early(), false)
+		next := r.certificate("next", lifetime, lifetime)
+		r.roundsOf(30, r.serving(next, next, next))
+		equal(t, "the page has ended, and the notice stands", r.expect("cert.renewed cert.expiring")[1].Early(), true)
 	})
 	t.Run("raise none with a share", func(t *testing.T) {
 		f := trio()
@@ -134,4 +139,44 @@ func TestAShortLivedCertificateWithNoNameCanBeReplaced(t *testing.T) {
 	r.roundsOf(2, r.serving(nameless, nameless, nameless))
 	r.roundsOf(12, r.serving(next, next, next))
 	r.expect("cert.expiring cert.renewed")
+}
+
+func TestARenewalThatIsOnTimePagesOnlyOnceItIsOverdue(t *testing.T) {
+	r := newRig(t, 1, trio())
+	c := r.certificate("64 days", 21*fleet.Day+8*time.Hour, 64*fleet.Day)
+	for range 9 {
+		r.roundsOf(2, r.serving(c, c, c))
+		r.skip(fleet.Day)
+	}
+	var said []string
+	for _, event := range r.expect("cert.expiring cert.expiring cert.expiring") {
+		said = append(said, fmt.Sprint(event.Data.Certificate.DaysLeft, " ", event.Data.Certificate.Renewal))
+	}
+	equal(t, "alerts", fmt.Sprint(said), "[20 on_time 15 overdue 13 overdue]")
+}
+
+func TestARevokedCertificateAlertsUntilItIsReplaced(t *testing.T) {
+	r := newRig(t, 2, trio())
+	sound := r.certificate("old", 60*fleet.Day, ninety)
+	revoked := sound
+	revoked.Revoked = r.now
+	r.roundsOf(2, r.serving(sound, sound, sound), r.serving(revoked, revoked, revoked))
+	equal(t, "summary", r.expect("cert.revoked")[0].Data.Summary, "trio: the certificate for *.alpha.test has been revoked.")
+	t.Log("probers that have restarted, and cannot read the list, end nothing")
+	r.restart()
+	r.roundsOf(15, r.serving(sound, sound, sound))
+	r.expect("")
+	renewed := r.certificate("new", ninety, ninety)
+	r.roundsOf(10, r.serving(renewed, renewed, renewed))
+	end := r.expect("cert.renewed")[0]
+	equal(t, "a destination for revocations hears of it", fleet.Destination{Events: []string{"cert.revoked"}}.Wants(end), true)
+}
+
+func TestAnExpiringCertificateThatIsRevokedAlertsAgain(t *testing.T) {
+	r := newRig(t, 1, trio())
+	c := r.certificate("old", 20*fleet.Day, ninety)
+	r.roundsOf(2, r.serving(c, c, c))
+	c.Revoked = r.now
+	r.roundsOf(2, r.serving(c, c, c))
+	r.expect("cert.expiring cert.revoked")
 }

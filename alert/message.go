@@ -16,6 +16,7 @@ type severity string
 const (
 	down       severity = "DOWN"
 	warning    severity = "WARNING"
+	early      severity = "NOTICE"
 	recovered  severity = "RECOVERED"
 	ended      severity = "ENDED"
 	correction severity = "CORRECTION"
@@ -34,6 +35,8 @@ func severityOf(e fleet.Event) severity {
 		return ended
 	case ends:
 		return recovered
+	case e.Early():
+		return early
 	case t == fleet.FleetDown:
 		return down
 	case t == fleet.FleetWasDown:

@@ -17,7 +17,7 @@ const (
 	ntfyTitleLimit = 200
 )
 
-var ntfyPriorities = map[severity]int{down: 5, warning: 4}
+var ntfyPriorities = map[severity]int{down: 5, warning: 4, early: 2}
 
 const ntfyUsualPriority = 3
 

@@ -49,8 +49,8 @@ func (s *Sender) pagerDuty(ctx context.Context, to fleet.Destination, e fleet.Ev
 	server := strings.TrimSuffix(strings.TrimRight(cmp.Or(to.Server, pagerDutyServer), "/"), "/v2/enqueue")
 	_, raises := e.Type.Recovery()
 	_, ends := e.Type.Ends()
-	if !raises && !ends {
-		// Nothing would resolve these. A change event shows on the service and pages nobody.
+	if !raises && !ends || e.Early() {
+		// These need no action, or nothing would resolve them. A change event shows on the service and pages nobody.
 		return s.postJSON(ctx, to, server+"/v2/change/enqueue", nil, describeToPager(to, e, ""))
 	}
 	subjects := e.Data.Subjects
@@ -81,7 +81,7 @@ func pagerAlert(to fleet.Destination, e fleet.Event, subject string) pagerEvent 
 		apart = " [" + clip(oneLine(subject), pagerSummarySize/4, verbatim) + "]"
 	}
 	trigger := describeToPager(to, e, apart)
-	trigger.Action, trigger.DedupKey = "trigger", dedupKey(e.Data.Fleet, e.Type, subject)
+	trigger.Action, trigger.DedupKey = "trigger", dedupKey(e.Data.Fleet, e.Type.Matter(), subject)
 	trigger.Payload.Severity = "warning"
 	if severityOf(e) == down {
 		trigger.Payload.Severity = "critical"

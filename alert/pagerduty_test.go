@@ -113,3 +113,25 @@ func TestManySubjectsGetPastTheRateLimit(t *testing.T) {
 		t.Errorf("%d open after %d pages", len(open), pages)
 	}
 }
+
+func TestACertificatePagesOnlyWhenOverdueOrRevoked(t *testing.T) {
+	p := newPager(t)
+	for _, step := range []struct {
+		kind    fleet.EventType
+		renewal fleet.Renewal
+		open    int
+	}{
+		{fleet.CertExpiring, fleet.OnTime, 0},
+		{fleet.CertExpiring, fleet.Overdue, 1},
+		{fleet.CertRenewed, fleet.OnTime, 0},
+		{fleet.CertRevoked, fleet.OnTime, 1},
+		{fleet.CertRenewed, fleet.OnTime, 0},
+	} {
+		e := outage()
+		e.Type = step.kind
+		e.Data.Certificate = &fleet.CertificateStatus{Renewal: step.renewal}
+		if err := p.sender.Send(t.Context(), p.to, e); err != nil || len(p.open) != step.open {
+			t.Errorf("after %s (%s), %d alerts are open: %v", step.kind, step.renewal, len(p.open), err)
+		}
+	}
+}

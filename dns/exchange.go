@@ -145,7 +145,7 @@ func overUDP(conn net.Conn, message *dns.Msg) (*dns.Msg, error) {
 // writeAndWait sends a datagram and, on a bare socket, waits until there is something to read.
 // While a provider is dark thousands of questions wait at once, and need no buffer for that.
 func writeAndWait(conn net.Conn, datagram []byte) error {
-	socket, bare := conn.(*net.UDPConn)
+	socket, bare := guard.Bare(conn).(*net.UDPConn)
 	if !bare {
 		_, err := conn.Write(datagram)
 		return err

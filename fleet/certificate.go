@@ -7,6 +7,9 @@ import (
 	"time"
 )
 
+// WarnCertRevoked is a served certificate that its issuer has withdrawn.
+const WarnCertRevoked WarningKind = "cert_revoked"
+
 // Day is the unit of certificate warnings and uptime windows.
 const Day = 24 * time.Hour
 
@@ -55,6 +58,35 @@ func (c Certificate) Expiry(now Instant) string {
 	default:
 		return "expires in " + Count(days, "day")
 	}
+}
+
+// Condition is Expiry, unless there is worse to say.
+func (c Certificate) Condition(now Instant) string {
+	if c.Revoked != 0 {
+		return "has been revoked"
+	}
+	return c.Expiry(now)
+}
+
+// Renewal says whether a certificate should have been replaced by now.
+type Renewal string
+
+// The states of a renewal.
+const (
+	OnTime  Renewal = "on_time"
+	Overdue Renewal = "overdue"
+)
+
+// OverdueAt is when a quarter of the lifetime is left. Automatic renewals are due with a third
+// left, or half of a very short one, and this leaves them time for retries.
+func (c Certificate) OverdueAt() Instant { return c.NotAfter.Add(-c.Lifetime() / 4) }
+
+// Renewal is Overdue after OverdueAt.
+func (c Certificate) Renewal(now Instant) Renewal {
+	if now > c.OverdueAt() {
+		return Overdue
+	}
+	return OnTime
 }
 
 // Subject names the certificate in a sentence.

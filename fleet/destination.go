@@ -69,9 +69,9 @@ func (d Destination) Wants(e Event) bool {
 		return false
 	}
 	return len(d.Events) == 0 || slices.ContainsFunc(d.Events, func(pattern string) bool {
-		alarm, ends := e.Type.Ends()
 		corrected, corrects := e.Type.Corrects()
-		return e.Type.Matches(pattern) || ends && alarm.Matches(pattern) || corrects && corrected.Matches(pattern)
+		ends := slices.ContainsFunc(recoveries, func(pair [2]EventType) bool { return pair[1] == e.Type && pair[0].Matches(pattern) })
+		return e.Type.Matches(pattern) || ends || corrects && corrected.Matches(pattern)
 	})
 }
 

@@ -31,6 +31,7 @@ const (
 	DoorClosed       EventType = "door.closed"
 	DoorOpen         EventType = "door.open"
 	CertExpiring     EventType = "cert.expiring"
+	CertRevoked      EventType = "cert.revoked"
 	CertRenewed      EventType = "cert.renewed"
 	DomainExpiring   EventType = "domain.expiring"
 	DomainRenewed    EventType = "domain.renewed"
@@ -49,7 +50,7 @@ const (
 // recoveries pairs each alarm with the event that ends it.
 var recoveries = [][2]EventType{
 	{FleetDown, FleetUp}, {FleetPartial, FleetReachable}, {FleetAtRisk, FleetRedundant}, {FleetUnknown, FleetSeen},
-	{PathDown, PathUp}, {HostDown, HostUp}, {DoorClosed, DoorOpen}, {CertExpiring, CertRenewed},
+	{PathDown, PathUp}, {HostDown, HostUp}, {DoorClosed, DoorOpen}, {CertExpiring, CertRenewed}, {CertRevoked, CertRenewed},
 	{DomainExpiring, DomainRenewed}, {BudgetBurning, BudgetSteady}, {RegionSilent, RegionBack}, {MonitorDegraded, MonitorRecovered},
 }
 
@@ -76,7 +77,7 @@ func (t EventType) Corrects() (EventType, bool) {
 func EventTypes() []EventType {
 	types := []EventType{FleetWasDown, FleetWasUp, HostWasUp}
 	for _, pair := range recoveries {
-		types = append(types, pair[:]...)
+		types = appendNew(appendNew(types, pair[0]), pair[1])
 	}
 	return types
 }
@@ -84,8 +85,19 @@ func EventTypes() []EventType {
 // Recovery returns the type that ends t, if t is an alarm.
 func (t EventType) Recovery() (EventType, bool) { return t.partner(0) }
 
-// Ends returns the alarm that t ends, if t is a recovery.
+// Ends returns the alarm that t ends, if t is a recovery. Where it ends several, that is the first.
 func (t EventType) Ends() (EventType, bool) { return t.partner(1) }
+
+// Matter is what an alarm, its recovery and any other alarm with that recovery have in common: the first of those alarms.
+func (t EventType) Matter() EventType {
+	if recovery, raises := t.Recovery(); raises {
+		t = recovery
+	}
+	if alarm, ends := t.Ends(); ends {
+		return alarm
+	}
+	return t
+}
 
 func (t EventType) partner(side int) (EventType, bool) {
 	for _, pair := range recoveries {
@@ -114,8 +126,7 @@ func NewEvent(kind EventType, now Instant, data EventData, about ID, mark string
 
 // Supersedes reports whether the event has later news of something that an earlier one is about.
 func (e Event) Supersedes(earlier Event) bool {
-	sameKind := e.Type == earlier.Type || slices.Contains(recoveries, [2]EventType{e.Type, earlier.Type}) ||
-		slices.Contains(recoveries, [2]EventType{earlier.Type, e.Type})
+	sameKind := e.Type.Matter() == earlier.Type.Matter()
 	return sameKind && e.Type != FleetWasDown && e.Data.Fleet == earlier.Data.Fleet &&
 		slices.ContainsFunc(e.Data.Subjects, func(subject string) bool { return slices.Contains(earlier.Data.Subjects, subject) })
 }
@@ -197,12 +208,25 @@ type CertificateStatus struct {
 	Issuer      string    `json:"issuer"`
 	NotAfter    time.Time `json:"not_after"`
 	DaysLeft    int       `json:"days_left"`
+	Renewal     Renewal   `json:"renewal" enum:"on_time,overdue" doc:"It is overdue with less than a quarter of the lifetime left."`
+	RevokedAt   time.Time `json:"revoked_at,omitzero"`
 	Fingerprint string    `json:"fingerprint"`
 	Hosts       []string  `json:"hosts"`
 }
 
 // Describe returns the sighting as alerts and JSON show it.
 func (s Sighting) Describe(now Instant) CertificateStatus {
-	return CertificateStatus{Names: append([]string{}, s.Names...), Issuer: s.Issuer, NotAfter: s.NotAfter.Time(),
-		DaysLeft: s.DaysLeft(now), Fingerprint: s.Fingerprint, Hosts: append([]string{}, s.Hosts...)}
+	status := CertificateStatus{
+		Names: append([]string{}, s.Names...), Issuer: s.Issuer, NotAfter: s.NotAfter.Time(), DaysLeft: s.DaysLeft(now),
+		Renewal: s.Renewal(now), Fingerprint: s.Fingerprint, Hosts: append([]string{}, s.Hosts...),
+	}
+	if s.Revoked != 0 {
+		status.RevokedAt = s.Revoked.Time()
+	}
+	return status
+}
+
+// Early reports whether the event only says that a certificate's renewal is near. It should page nobody.
+func (e Event) Early() bool {
+	return e.Type == CertExpiring && e.Data.Certificate != nil && e.Data.Certificate.Renewal == OnTime
 }

@@ -15,7 +15,7 @@ func Judge(f *Fleet, reports []Report) *Verdict {
 		return v
 	}
 	v.Revision, v.Interval = reports[0].Revision, f.Interval
-	b := newBallot(f, reports)
+	b := newCount(newBallot(f, reports))
 	v.Doors, v.Certificates, v.Warnings = b.doors, b.sightings(), b.warnings()
 
 	all := make([]int, len(b.doors))
@@ -82,10 +82,26 @@ type way struct {
 	spare int
 }
 
+// count is a ballot being counted.
+type count struct {
+	*ballot
+	// ways holds, for each region and door, whether that was a way in.
+	ways [][]DoorState
+}
+
+func newCount(b *ballot) *count {
+	c := &count{ballot: b, ways: make([][]DoorState, len(b.reports))}
+	together := companions(b.doors)
+	for region := range c.ways {
+		c.ways[region] = jointStates(together, len(b.doors), func(door int) DoorState { return b.filled(region, door) })
+	}
+	return c
+}
+
 // judge gives the state of a set of doors, and each region's way in.
 // Asking each region first is what keeps a fleet available when every region
 // reaches a different door.
-func (b *ballot) judge(doors []int, need int) (State, []way) {
+func (b *count) judge(doors []int, need int) (State, []way) {
 	ways := make([]way, len(b.reports))
 	var regions tally
 	for r := range ways {
@@ -103,29 +119,41 @@ func (b *ballot) judge(doors []int, need int) (State, []way) {
 	return Up, ways
 }
 
-func (b *ballot) degrades(door int) bool {
+func (b *count) degrades(door int) bool {
 	d := &b.doors[door]
 	return (d.State == Closed || d.Slow || d.DeadAddress) && !b.fleet.Standby(d.Door.Host)
 }
 
 // wayIn asks whether a region could enter enough hosts through the doors, of those that it has
 // any word of. A region that tested none of the doors abstains, or it would only echo the others.
-func (b *ballot) wayIn(region int, doors []int, need int) way {
+func (b *count) wayIn(region int, doors []int, need int) way {
 	if !slices.ContainsFunc(doors, func(door int) bool { return b.doors[door].Views[region].State != Untested }) {
 		return way{state: Untested}
 	}
-	open := b.countHosts(doors, func(door int) bool { return b.filled(region, door) == Open })
-	if open < need {
-		need = min(need, b.countHosts(doors, func(door int) bool { return b.filled(region, door) != Untested }))
+	ways := b.ways[region]
+	open := b.countHosts(doors, func(door int) bool { return ways[door] == Open })
+	if open >= need {
+		return way{Open, open - need}
 	}
-	if open < need {
-		return way{Closed, open - need}
+	need = min(need, b.countHosts(doors, func(door int) bool { return ways[door] != Untested }))
+	switch {
+	case need == 0:
+		return way{state: Untested}
+	case open >= need:
+		return way{Open, open - need}
+	// A door that answered, and refused only the prober, may well be letting clients in.
+	case b.countHosts(doors, func(door int) bool { return ways[door] == Open || b.turnedAway(region, door) }) >= need:
+		return way{state: Untested}
 	}
-	return way{Open, open - need}
+	return way{Closed, open - need}
+}
+
+func (b *count) turnedAway(region, door int) bool {
+	return b.ways[region][door] == Untested && b.doors[door].Views[region].Blindness.TurnedAway()
 }
 
 // countHosts counts the hosts with a door that passes the test. Doors come sorted by host.
-func (b *ballot) countHosts(doors []int, test func(door int) bool) int {
+func (b *count) countHosts(doors []int, test func(door int) bool) int {
 	count, last := 0, ""
 	for _, door := range doors {
 		if host := b.doors[door].Door.Host; host != last && test(door) {
@@ -135,7 +163,7 @@ func (b *ballot) countHosts(doors []int, test func(door int) bool) int {
 	return count
 }
 
-func (b *ballot) judgeHosts() []HostVerdict {
+func (b *count) judgeHosts() []HostVerdict {
 	var hosts []HostVerdict
 	var doors []int
 	for i := range b.doors {
@@ -149,7 +177,7 @@ func (b *ballot) judgeHosts() []HostVerdict {
 	return hosts
 }
 
-func (b *ballot) judgePaths() []PathVerdict {
+func (b *count) judgePaths() []PathVerdict {
 	members := map[Path][]int{}
 	for i := range b.doors {
 		for _, path := range b.doors[i].Door.Paths() {

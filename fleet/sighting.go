@@ -21,7 +21,7 @@ func (b *ballot) sightings() []Sighting {
 	})
 }
 
-// sight lists the certificates that the doors served, soonest expiry first, and points each door at its own.
+// sight lists the certificates that the doors served, the most urgent first, and points each door at its own.
 func sight(doors []DoorVerdict, servedAt func(door int) []Certificate) []Sighting {
 	served, soonest := make([][]Certificate, len(doors)), map[string]Certificate{}
 	for i := range doors {
@@ -36,7 +36,7 @@ func sight(doors []DoorVerdict, servedAt func(door int) []Certificate) []Sightin
 	var sightings []Sighting
 	position := make(map[string]int, len(soonest))
 	for _, c := range slices.SortedFunc(maps.Values(soonest), func(a, b Certificate) int {
-		return cmp.Or(cmp.Compare(a.NotAfter, b.NotAfter), cmp.Compare(a.Fingerprint, b.Fingerprint))
+		return cmp.Or(a.CompareUrgency(b), cmp.Compare(a.Fingerprint, b.Fingerprint))
 	}) {
 		position[c.Fingerprint], sightings = len(sightings), append(sightings, Sighting{Certificate: c})
 	}

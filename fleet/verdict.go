@@ -33,7 +33,7 @@ type Verdict struct {
 	Paths []PathVerdict `cbor:"5,keyasint"`
 	// Regions are those whose report voted, by name.
 	Regions []RegionVerdict `cbor:"6,keyasint"`
-	// Certificates are every region's sightings, soonest expiry first.
+	// Certificates are every region's sightings: the revoked, and then by expiry.
 	Certificates []Sighting `cbor:"7,keyasint,omitempty"`
 	Warnings     []Warning  `cbor:"8,keyasint,omitempty"`
 	// Spare is how many more hosts could fail with the fleet still available.
@@ -157,14 +157,18 @@ func (v *Verdict) UntestedPaths() []Path {
 	return paths
 }
 
-// WarningsAt returns the probers' warnings, after one for each certificate that is expiring.
+// WarningsAt returns the probers' warnings, after one for each certificate that is revoked or expiring.
 func (v *Verdict) WarningsAt(threshold CertWarning, now Instant) []Warning {
-	var expiring []Warning
+	var own []Warning
 	for _, c := range v.Certificates {
+		if c.Revoked != 0 {
+			detail := fmt.Sprintf("The certificate for %s was revoked at %s.", c.Subject(), Clock(c.Revoked.Time()))
+			own = append(own, Warning{Kind: WarnCertRevoked, Detail: detail})
+		}
 		if threshold.Expiring(c.Certificate, now) {
 			detail := fmt.Sprintf("The certificate for %s %s.", c.Subject(), c.Expiry(now))
-			expiring = append(expiring, Warning{Kind: WarnCertExpiring, Detail: detail})
+			own = append(own, Warning{Kind: WarnCertExpiring, Detail: detail})
 		}
 	}
-	return slices.Concat(expiring, v.Warnings)
+	return slices.Concat(own, v.Warnings)
 }

@@ -9,7 +9,7 @@ import (
 	"ajar/fleet"
 )
 
-// Expiring is a certificate that has been announced and not yet renewed.
+// Expiring is a certificate that has been announced, as expiring or revoked, and not yet replaced.
 type Expiring struct {
 	// Key is the leaf's fingerprint or, for one that is short-lived, its names,
 	// so that its successors keep the one alert standing.
@@ -19,6 +19,10 @@ type Expiring struct {
 	Servers     []Server          `cbor:"4,keyasint"`
 	// Reminded is how many of the reminders were due when it was last announced.
 	Reminded int `cbor:"5,keyasint,omitempty"`
+	// Early means that it was last announced with its renewal still on time, which pages nobody.
+	Early bool `cbor:"6,keyasint,omitempty"`
+	// Timely counts the rounds in a row in which an overdue short-lived certificate had only timely successors.
+	Timely int `cbor:"7,keyasint,omitempty"`
 }
 
 // Server is a service that was seen with an expiring certificate.
@@ -34,45 +38,86 @@ const renewalRounds = 10
 var reminders = [...]time.Duration{14 * fleet.Day, 7 * fleet.Day, 3 * fleet.Day, fleet.Day, 0}
 
 func (w *Watch) watchCertificates(start fleet.Instant, v *fleet.Verdict) {
-	threshold := w.Revision.Fleet.CertWarning
-	// Sightings come soonest first, so a standing alert follows the soonest of its leaves.
-	keys := make([]string, len(v.Certificates))
-	var announced []string
-	for i, sighting := range v.Certificates {
-		c := sighting.Certificate
-		if !threshold.Expiring(c, w.Now) {
-			continue
-		}
-		keys[i] = certificateKey(threshold, c)
-		at := slices.IndexFunc(w.State.Certificates, func(e Expiring) bool { return e.Key == keys[i] })
-		if at < 0 {
-			w.State.Certificates = append(w.State.Certificates, Expiring{Key: keys[i], Certificate: c, Since: start})
-			announced = append(announced, keys[i])
-		} else if slices.Index(keys, keys[i]) == i {
-			w.State.Certificates[at].Certificate = c
-		}
-	}
+	keys, news := w.noteCertificates(start, v)
 	kept := w.State.Certificates[:0]
 	for _, e := range w.State.Certificates {
-		if e.follow(v, keys); len(e.Servers) == 0 && !slices.Contains(keys, e.Key) {
+		e.follow(v, keys)
+		seen := slices.Contains(keys, e.Key)
+		if seen {
+			e.countTimely(w.Now)
+		}
+		if len(e.Servers) == 0 && !seen || e.Timely >= renewalRounds {
 			w.announceRenewal(e, start, v)
 			continue
 		}
-		due := remindersDue(threshold, e.Certificate, w.Now)
-		switch {
-		case slices.Contains(announced, e.Key) || due > e.Reminded && len(e.hosts()) > 0:
-			e.Reminded = due
-			w.announceExpiry(e)
-		case due < e.Reminded && e.Key != e.Certificate.Fingerprint:
-			e.Reminded = due // a short-lived certificate has been replaced
-		}
+		w.remind(&e, slices.Contains(news, e.Key))
 		kept = append(kept, e)
 	}
 	w.State.Certificates = kept
 }
 
+// noteCertificates brings the state up to the verdict's certificates. It returns a key for each,
+// empty for a sound one, and the keys of those that are news.
+func (w *Watch) noteCertificates(start fleet.Instant, v *fleet.Verdict) (keys, news []string) {
+	threshold := w.Revision.Fleet.CertWarning
+	keys = make([]string, len(v.Certificates))
+	for i, sighting := range v.Certificates {
+		c := sighting.Certificate
+		// A prober that has just started has yet to read the issuer's list.
+		if at := w.findCertificate(c.Fingerprint); at >= 0 && c.Revoked == 0 {
+			c.Revoked = w.State.Certificates[at].Certificate.Revoked
+		}
+		if c.Revoked == 0 && !threshold.Expiring(c, w.Now) {
+			continue
+		}
+		keys[i] = certificateKey(threshold, c)
+		switch at := w.findCertificate(keys[i]); {
+		case at < 0:
+			w.State.Certificates = append(w.State.Certificates, Expiring{Key: keys[i], Certificate: c, Since: start})
+			news = append(news, keys[i])
+		// Sightings come most urgent first, so a standing alert follows the soonest of its leaves.
+		case slices.Index(keys, keys[i]) == i:
+			e := &w.State.Certificates[at]
+			if c.Revoked != 0 && e.Certificate.Revoked == 0 {
+				news = append(news, e.Key)
+			}
+			e.Certificate = c
+		}
+	}
+	return keys, news
+}
+
+func (w *Watch) findCertificate(key string) int {
+	return slices.IndexFunc(w.State.Certificates, func(e Expiring) bool { return e.Key == key })
+}
+
+// countTimely lets the page for a short-lived certificate end, although its successor is under cert_warning too.
+func (e *Expiring) countTimely(now fleet.Instant) {
+	paged := e.Key != e.Certificate.Fingerprint && !e.Early
+	if paged && e.Certificate.Renewal(now) == fleet.OnTime {
+		e.Timely++
+	} else {
+		e.Timely = 0
+	}
+}
+
+// remind announces a certificate that is news, or has become overdue, or has reached its next reminder.
+func (w *Watch) remind(e *Expiring, news bool) {
+	due := remindersDue(w.Revision.Fleet.CertWarning, e.Certificate, w.Now)
+	early := e.Certificate.Revoked == 0 && e.Certificate.Renewal(w.Now) == fleet.OnTime
+	worse := due > e.Reminded || e.Early && !early
+	switch {
+	case news || worse && len(e.hosts()) > 0:
+		e.Reminded = due
+		e.Early = early
+		w.announceExpiry(*e)
+	case due < e.Reminded && e.Key != e.Certificate.Fingerprint:
+		e.Reminded = due // a short-lived certificate has been replaced
+	}
+}
+
 func certificateKey(threshold fleet.CertWarning, c fleet.Certificate) string {
-	if threshold.ShortLived(c) && len(c.Names) > 0 {
+	if c.Revoked == 0 && threshold.ShortLived(c) && len(c.Names) > 0 {
 		return strings.Join(slices.Sorted(slices.Values(c.Names)), ",")
 	}
 	return c.Fingerprint
@@ -141,22 +186,48 @@ func (w *Watch) describeCertificate(e Expiring) fleet.EventData {
 
 func (w *Watch) announceExpiry(e Expiring) {
 	c, data := e.Certificate, w.describeCertificate(e)
-	data.Summary = fmt.Sprintf("%s: the certificate for %s %s.", w.Revision.Fleet.Title, c.Subject(), c.Expiry(w.Now))
+	data.Summary = fmt.Sprintf("%s: the certificate for %s %s.", w.Revision.Fleet.Title, c.Subject(), c.Condition(w.Now))
 	data.Notes = []string{fmt.Sprintf("Issued by %s, valid until %s, and served by %s.", c.Issuer, fleet.Clock(c.NotAfter.Time()), fleet.List(data.Hosts))}
-	if w.Revision.Fleet.CertWarning.ShortLived(c) {
-		data.Notes = append(data.Notes, fmt.Sprintf("It lives only %s, less than cert_warning, so this alert stands across renewals. "+
-			"Set `cert_warning: 25%%` to hear only when a renewal is overdue.", fleet.Lasting(c.Lifetime().Round(time.Hour))))
+	if c.Revoked != 0 {
+		data.Notes = append(data.Notes, fmt.Sprintf("Its issuer withdrew it at %s, and clients that check will refuse it. Replace it.", fleet.Clock(c.Revoked.Time())))
+		w.emit(fleet.CertRevoked, data, fmt.Sprint(c.Fingerprint, e.Reminded))
+		return
 	}
-	w.emit(fleet.CertExpiring, data, fmt.Sprint(c.Fingerprint, e.Reminded))
+	data.Notes = append(data.Notes, renewalNote(c, e.Early))
+	if w.Revision.Fleet.CertWarning.ShortLived(c) {
+		data.Notes = append(data.Notes, "It lives less than cert_warning, so this alert stands across renewals. "+
+			"Set `cert_warning: 25%` to hear only when a renewal is overdue.")
+	}
+	mark := fmt.Sprint(c.Fingerprint, e.Reminded)
+	if e.Early {
+		mark += " early"
+	}
+	w.emit(fleet.CertExpiring, data, mark)
+}
+
+func renewalNote(c fleet.Certificate, early bool) string {
+	lifetime := fleet.Lasting(c.Lifetime().Round(time.Hour))
+	if early {
+		return fmt.Sprintf("For a certificate that lives %s, its renewal is not overdue until %s. You will be told if it becomes so.",
+			lifetime, fleet.Clock(c.OverdueAt().Time()))
+	}
+	return fmt.Sprintf("For a certificate that lives %s, its renewal is overdue.", lifetime)
 }
 
 func (w *Watch) announceRenewal(e Expiring, start fleet.Instant, v *fleet.Verdict) {
 	data := w.describeCertificate(e)
 	data.Until = start.Time()
+	was := "expiring"
 	outcome := "has been replaced everywhere"
-	if slices.ContainsFunc(v.Certificates, func(s fleet.Sighting) bool { return s.Fingerprint == e.Certificate.Fingerprint }) {
+	switch {
+	case e.Certificate.Revoked != 0:
+		was = "revoked"
+	case e.Timely >= renewalRounds:
+		was = "short-lived"
+		outcome = "is being renewed on time"
+	case slices.ContainsFunc(v.Certificates, func(s fleet.Sighting) bool { return s.Fingerprint == e.Certificate.Fingerprint }):
 		outcome = "is no longer under cert_warning"
 	}
-	data.Summary = fmt.Sprintf("%s: the expiring certificate for %s %s.", w.Revision.Fleet.Title, e.Certificate.Subject(), outcome)
+	data.Summary = fmt.Sprintf("%s: the %s certificate for %s %s.", w.Revision.Fleet.Title, was, e.Certificate.Subject(), outcome)
 	w.emit(fleet.CertRenewed, data, "")
 }

@@ -67,6 +67,8 @@ func (r reader) whole(partial signal) []reading {
 	down := newReading(Subject{Type: fleet.FleetDown}, good)
 	if r.verdict.State == fleet.Down {
 		r.blame(&down, "")
+	} else if r.verdict.State == fleet.Unknown {
+		down.signal = silent
 	}
 	lockout := newReading(Subject{Type: fleet.FleetPartial}, silent)
 	if partial == bad {

@@ -79,6 +79,9 @@ func (w *Watch) Count(round fleet.Round, v *fleet.Verdict, upkeep fleet.Upkeep) 
 	if v.State != fleet.Unknown {
 		w.regainSight(upkeep.Start, v)
 		w.State.Known = round.End
+	}
+	// A host may be known to be down while the fleet is unknown, as when its others turn the probers away.
+	if v.State != fleet.Unknown || v.CountDoors(fleet.Closed) > 0 {
 		w.countAlarms(v, upkeep)
 		w.watchBudget(upkeep.Start)
 	}

@@ -46,9 +46,9 @@ func newModel(f *fleet.Fleet, v *fleet.Verdict, protocol fleet.Protocol, need in
 	position, places := placesOf(f, v)
 	providers := providerNames(f, v)
 	shuts := map[Failure][]int{}
-	for i := range v.Doors {
+	for i, state := range v.Ways() {
 		d := &v.Doors[i]
-		if d.State != fleet.Open || protocol != "" && d.Door.Protocol != protocol {
+		if state != fleet.Open || protocol != "" && d.Door.Protocol != protocol {
 			continue
 		}
 		host := position[d.Door.Host]

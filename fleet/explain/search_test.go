@@ -31,7 +31,7 @@ func randomWorld(random *rand.Rand) *world {
 		w.fleet.Hosts = append(w.fleet.Hosts, host)
 		for n := range 1 + random.IntN(3) {
 			domain, authority := pick("a.test", "b.test"), random.IntN(2)
-			d := fleet.Door{Endpoint: fmt.Sprint(h, n), Host: host.Name, Name: "www." + domain, Protocol: fleet.Protocol(pick("https", "smtp")),
+			d := fleet.Door{Endpoint: fmt.Sprintf("tcp://h%d:%d", h, n), Host: host.Name, Name: "www." + domain, Protocol: fleet.Protocol(pick("https", "smtp")),
 				Provider: pick("one", "two"), Family: fleet.Family(4 + 2*random.IntN(2))}
 			state := []fleet.DoorState{fleet.Open, fleet.Open, fleet.Open, fleet.Open, fleet.Closed}[random.IntN(5)]
 			w.findings.Doors = append(w.findings.Doors, fleet.DoorResult{Door: d, State: state, Certificates: []int{authority}})

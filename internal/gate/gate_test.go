@@ -122,3 +122,18 @@ func TestQuestionsThatNeedNoWaiting(t *testing.T) {
 		t.Error(err)
 	}
 }
+
+func TestAHostThatFailsOneOfItsPathsIsNoSpare(t *testing.T) {
+	broken := round()
+	for _, d := range broken.Doors {
+		if d.Door.Host == "b" {
+			d.Door.Endpoint += "?second"
+			d.State = fleet.Closed
+			broken.Doors = append(broken.Doors, d)
+		}
+	}
+	slices.SortFunc(broken.Doors, func(a, b fleet.DoorResult) int { return a.Door.Compare(b.Door) })
+	if rounds, said, _ := (script{"web": {broken}}).play(t, gate.Gate{Host: "a", Others: true}, web); rounds != 0 {
+		t.Errorf("the gate opened: %s", said)
+	}
+}

@@ -122,7 +122,7 @@ func hostsWith(doors []fleet.DoorResult, test func(fleet.DoorResult) bool) []str
 
 // isFleeting reports that the round went wrong, and not that the door is beyond this prober.
 func isFleeting(b fleet.Blindness) bool {
-	return b == "" || b == fleet.Overloaded || b == fleet.ClockJumped || b == fleet.OverLimit
+	return b == "" || b == fleet.Overloaded || b == fleet.ClockJumped || b == fleet.OverLimit || b == fleet.RateLimited || b == fleet.Panicked
 }
 
 func (w *watch) readOwn(doors []fleet.DoorResult) reading {
@@ -164,9 +164,24 @@ func line(what string, d fleet.DoorResult) string {
 
 func isOpen(d fleet.DoorResult) bool { return d.State == fleet.Open }
 
+// waysIn leaves out the open doors of a server that fails another of the fleet's requests.
+func waysIn(doors []fleet.DoorResult) []fleet.DoorResult {
+	var v fleet.Verdict
+	for _, d := range doors {
+		v.Doors = append(v.Doors, fleet.DoorVerdict{DoorResult: d})
+	}
+	var ways []fleet.DoorResult
+	for i, state := range v.Ways() {
+		if state == fleet.Open {
+			ways = append(ways, doors[i])
+		}
+	}
+	return ways
+}
+
 // readOthers counts only the hosts seen open: unlike a verdict, it gives one that was not tested no credit.
 func (w *watch) readOthers(own, others []fleet.DoorResult) reading {
-	open := hostsWith(others, isOpen)
+	open := hostsWith(waysIn(others), isOpen)
 	r := reading{clear: len(open) >= w.fleet.Need, proven: len(open) >= w.fleet.Need}
 	r.summary = fmt.Sprintf("without %s, %s open, and it needs %d", w.Host, fleet.Count(len(open), "host"), w.fleet.Need)
 	for _, d := range others {

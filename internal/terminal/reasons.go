@@ -88,6 +88,9 @@ func blindSpots(v *fleet.Verdict) []item {
 	if slices.Contains(v.UntestedPaths(), fleet.Path{Kind: fleet.ByProtocol, Name: string(fleet.SMTP)}) {
 		items = append(items, item{tone: unsure, text: "The mail path could not be tested from here, so this says nothing about mail."})
 	}
+	if v.HalfOpen() {
+		items = append(items, item{tone: caution, text: fleet.HalfOpenNote})
+	}
 	if slices.ContainsFunc(v.Regions, func(r fleet.RegionVerdict) bool { return slices.Contains(r.Blindness, fleet.NoDirectDNS) }) {
 		items = append(items, item{tone: unsure, text: "This machine " + fleet.NoDirectDNS.Reason() + ", so it used its own resolver and would not notice one provider failing, or broken DNSSEC that it lets through."})
 	}

@@ -88,11 +88,11 @@ func certificates(f *fleet.Fleet, v *fleet.Verdict, now fleet.Instant) []item {
 		return cmp.Or(cmp.Compare(a.DaysLeft(now), b.DaysLeft(now)), cmp.Compare(a.Subject(), b.Subject()))
 	}
 	for _, c := range slices.SortedStableFunc(slices.Values(v.Certificates), byDayAndName) {
-		it := item{tone: good, text: fmt.Sprintf("The certificate for %s %s.", c.Subject(), c.Expiry(now))}
+		it := item{tone: good, text: fmt.Sprintf("The certificate for %s %s.", c.Subject(), c.Condition(now))}
 		if f.CertWarning.Expiring(c.Certificate, now) {
 			it.tone = caution
 		}
-		if c.Left(now) < 0 {
+		if c.Left(now) < 0 || c.Revoked != 0 {
 			it.tone = bad
 		}
 		facts := "Valid until " + c.NotAfter.Time().Format("2 Jan 2006 15:04 MST")

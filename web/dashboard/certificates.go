@@ -18,7 +18,7 @@ type certificate struct {
 	fleets, hosts []string
 }
 
-// certificates lists each leaf once, the soonest expiry first.
+// certificates lists each leaf once, the most urgent first.
 func (v *visit) certificates() []certificate {
 	type served struct {
 		*fleet.Sighting
@@ -31,7 +31,7 @@ func (v *visit) certificates() []certificate {
 		}
 	}
 	slices.SortFunc(all, func(a, b served) int {
-		return cmp.Or(cmp.Compare(a.NotAfter, b.NotAfter), cmp.Compare(a.by.ID, b.by.ID))
+		return cmp.Or(a.CompareUrgency(b.Certificate), cmp.Compare(a.by.ID, b.by.ID))
 	})
 	found, places := make([]certificate, 0, len(all)), make(map[string]int, len(all))
 	for _, s := range all {

@@ -101,7 +101,7 @@ func (v *visit) deliveryConcerns(deliveries []manage.Delivery) (concerns []conce
 
 func (v *visit) certificateConcerns() []concern {
 	return few(only(v.certificates(), func(c certificate) bool { return c.tone != view.Up }), "certificate", v.link("/certificates"), func(c certificate) concern {
-		return concern{c.tone, "The certificate for " + c.Subject() + " " + c.Expiry(v.org.Live.At), "It is served by " + fleet.List(c.fleets) + ".", v.link("/certificates")}
+		return concern{c.tone, "The certificate for " + c.Subject() + " " + c.Condition(v.org.Live.At), "It is served by " + fleet.List(c.fleets) + ".", v.link("/certificates")}
 	})
 }
 

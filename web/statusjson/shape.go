@@ -73,6 +73,7 @@ type certificate struct {
 	NotAfter  time.Time `json:"not_after"`
 	DaysLeft  int       `json:"days_left"`
 	Expiring  bool      `json:"expiring"`
+	Revoked   bool      `json:"revoked,omitempty"`
 }
 
 type warning struct {
@@ -117,6 +118,7 @@ func newDated(f *fleet.Fleet, v *fleet.Verdict, now fleet.Instant, name naming) 
 			return certificate{
 				Names: each(c.Names, name), Hosts: each(c.Hosts, name), Issuer: name(c.Issuer), Authority: name(c.Authority),
 				NotAfter: c.NotAfter.Time(), DaysLeft: c.DaysLeft(now), Expiring: f.CertWarning.Expiring(c.Certificate, now),
+				Revoked: c.Revoked != 0,
 			}
 		}),
 		Warnings: each(v.WarningsAt(f.CertWarning, now), func(w fleet.Warning) warning { return warning(w) }),

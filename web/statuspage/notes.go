@@ -34,6 +34,9 @@ func (r *rendering) notes(o overview) []note {
 
 func (r *rendering) fleetNotes(f *snapshot.Fleet) []note {
 	if !f.State.Available() {
+		if f.State == fleet.Down && f.Verdict.HalfOpen() {
+			return append(untestedNotes(f), note{view.Down, fleet.HalfOpenNote})
+		}
 		if f.State == fleet.Down {
 			return untestedNotes(f)
 		}
@@ -43,7 +46,7 @@ func (r *rendering) fleetNotes(f *snapshot.Fleet) []note {
 	if len(f.Verdict.Certificates) > 0 {
 		c := f.Verdict.Certificates[0].Certificate
 		if tone := view.CertificateTone(r.Page, f, c); tone != view.Up && !f.Config.CertWarning.ShortLived(c) || tone == view.Down {
-			notes = append(notes, note{tone, "A certificate " + c.Expiry(r.At) + "."})
+			notes = append(notes, note{tone, "A certificate " + c.Condition(r.At) + "."})
 		}
 	}
 	if slices.ContainsFunc(f.Domains, func(d fleet.Registration) bool { return d.Expiring(r.At) }) {

@@ -20,15 +20,15 @@ func alertDelay(r *run) {
 			regions := s.newReporters(fortyDoors)
 			last := len(regions.fleets) - 1
 			regions.keepReporting(regions.fleets[:last])
-			webhooks, shown := regions.flip(regions.fleets[last], receiver, int(r.length(30*time.Second, 8*time.Second).Seconds()))
+			webhooks, shown := regions.flip(regions.fleets[last], "/", receiver, int(r.length(30*time.Second, 8*time.Second).Seconds()))
 			r.delays(string(kind)+", report to webhook", webhooks)
 			r.delays(string(kind)+", report to page", shown)
 		})
 	}
 }
 
-// flip takes a fleet down and up in turn, once a round.
-func (r *reporters) flip(canary *reported, receiver *rig.Receiver, rounds int) (webhooks, shown []time.Duration) {
+// flip takes a fleet down and up in turn, once a round. Page is the path of its status page.
+func (r *reporters) flip(canary *reported, page string, receiver *rig.Receiver, rounds int) (webhooks, shown []time.Duration) {
 	for i := range rounds {
 		seen, state := sighting{canary, canary.RoundAt(fleet.At(time.Now())).Next(), allDown}, fleet.Down
 		if i%2 == 1 {
@@ -41,9 +41,9 @@ func (r *reporters) flip(canary *reported, receiver *rig.Receiver, rounds int) (
 			r.check(r.upload(link, []sighting{seen}))
 		}
 		rig.Await(r, "the page to follow", func() bool {
-			return strings.Contains(rig.Fetch(http.MethodGet, r.server.URL+"/badge/canary/status.json", nil, "").Body, `"`+state.String()+`"`)
+			return strings.Contains(rig.Fetch(http.MethodGet, r.server.URL+page+"badge/canary/status.json", nil, "").Body, `"`+state.String()+`"`)
 		})
-		r.server.Get("/")
+		r.server.Get(page)
 		shown = append(shown, time.Since(sent))
 		rig.Await(r, "the webhook", func() bool { return len(receiver.Alerted()) > i })
 		webhooks = append(webhooks, receiver.Alerted()[i].At.Sub(sent))

@@ -33,6 +33,7 @@ var benchmarks = []benchmark{
 	{"large", large},
 	{"alert", alertDelay},
 	{"catchup", catchUp},
+	{"neighbours", neighbours},
 	{"wide", wide},
 	{"soak", isolate(soak)},
 }

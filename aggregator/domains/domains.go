@@ -46,8 +46,8 @@ type Options struct {
 	Client *http.Client
 	// AllowNet are the private ranges at which a registrar may be asked.
 	AllowNet []netip.Prefix
-	Now    func() time.Time
-	Log    *slog.Logger
+	Now      func() time.Time
+	Log      *slog.Logger
 }
 
 // Job is one aggregator's watch on domains.

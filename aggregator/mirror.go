@@ -33,6 +33,8 @@ type mirror struct {
 	// timers holds the ids of the current timers.
 	timers        []fleet.ID
 	registrations map[string]fleet.Registration
+	// givenUp holds the digests of the domains that pages once had.
+	givenUp map[string]bool
 }
 
 // fleetState is all that is known of one fleet.
@@ -134,7 +136,10 @@ func (m *mirror) apply(c store.Changes) {
 	for _, registration := range c.Registrations {
 		m.registrations[registration.Domain] = registration
 	}
-	if len(c.Orgs)+len(c.Fleets) > 0 {
+	if len(c.Reservations) > 0 {
+		m.givenUp = withReservations(m.givenUp, c.Reservations)
+	}
+	if len(c.Orgs)+len(c.Fleets)+len(c.Reservations) > 0 {
 		m.relist(c.Orgs)
 	}
 }

@@ -18,6 +18,7 @@ type saved struct {
 	Orgs    map[store.OrgID]store.Org
 	Pages   map[string]*snapshot.Page
 	Pings   map[string]fleet.ID
+	GivenUp map[string]bool
 	// Domains holds the slug of the page at each proved domain, which Orgs leaves out.
 	Domains map[string]string
 }
@@ -31,7 +32,7 @@ func (a *Aggregator) Save() []byte {
 	if v.assignment.Installation == "" {
 		return nil
 	}
-	s := saved{Version: savedVersion, Orgs: v.orgs, Pages: map[string]*snapshot.Page{}, Pings: v.pings, Domains: v.domains}
+	s := saved{Version: savedVersion, Orgs: v.orgs, Pages: map[string]*snapshot.Page{}, Pings: v.pings, GivenUp: v.givenUp, Domains: v.domains}
 	for slug, p := range v.pages {
 		// Nobody can be let in to a private page without the database.
 		if s.Pages[slug] = p.fresh; p.fresh.Private {
@@ -56,7 +57,7 @@ func (a *Aggregator) Restore(encoded []byte) error {
 	if s.Version != savedVersion || s.Pages[store.OperatorSlug] == nil {
 		return fmt.Errorf("the last snapshot has format %d, and this program reads %d", s.Version, savedVersion)
 	}
-	v := &view{orgs: s.Orgs, pages: map[string]*page{}, directory: directory{domains: s.Domains, pings: s.Pings}}
+	v := &view{orgs: s.Orgs, pages: map[string]*page{}, directory: directory{domains: s.Domains, pings: s.Pings, givenUp: s.GivenUp}}
 	for slug, restored := range s.Pages {
 		v.pages[slug] = newPage(restored)
 	}

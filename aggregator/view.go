@@ -36,11 +36,12 @@ type directory struct {
 	// domains holds the slug of the page at each proved domain, and pings the timer with each token.
 	domains map[string]string
 	pings   map[string]fleet.ID
+	givenUp map[string]bool
 }
 
 func (m *mirror) directory() directory {
 	d := directory{assignment: wire.Assignment{Installation: m.installation, Fleets: []fleet.Revision{}},
-		fleets: map[fleet.ID]store.Fleet{}, domains: provedDomains(m.orgs), pings: map[string]fleet.ID{}}
+		fleets: map[fleet.ID]store.Fleet{}, domains: provedDomains(m.orgs), pings: map[string]fleet.ID{}, givenUp: m.givenUp}
 	// Any aggregator gives the same fleets the same version.
 	hash := sha256.New()
 	fmt.Fprint(hash, m.installation)
@@ -103,6 +104,21 @@ func (a *Aggregator) Page(slug string) *snapshot.Page { return a.current(a.view.
 func (a *Aggregator) PageAt(domain string) (slug string, found bool) {
 	slug, found = a.view.Load().domains[domain]
 	return slug, found
+}
+
+// GivenUp reports whether a domain was once a page's. Its name may still lead here.
+func (a *Aggregator) GivenUp(domain string) bool {
+	givenUp := a.view.Load().givenUp
+	return len(givenUp) > 0 && givenUp[store.HashToken(domain)]
+}
+
+func withReservations(old map[string]bool, changed []store.Reservation) map[string]bool {
+	givenUp := make(map[string]bool, len(old)+len(changed))
+	maps.Copy(givenUp, old)
+	for _, r := range changed {
+		givenUp[r.Digest] = r.Reserved
+	}
+	return givenUp
 }
 
 // Overview is all that an organisation has, at one moment.

@@ -58,6 +58,7 @@ type Changes struct {
 	Latencies     []Of[LatencyStep]
 	Incidents     []Incident
 	Registrations []fleet.Registration
+	Reservations  []Reservation
 }
 
 // Of is a value that belongs to a fleet.
@@ -132,6 +133,7 @@ func (s *Store) ChangesSince(ctx context.Context, since Seq) (c Changes, err err
 func (q *queries) editsSince(since, newest Seq) Changes {
 	return Changes{
 		Seq:           newest,
+		Reservations:  q.domainReservations(since),
 		Orgs:          q.orgs(`o.seq > ?`, since),
 		Fleets:        q.fleets(`f.seq > ?`, since),
 		Incidents:     q.incidents(`seq > ?`, since),

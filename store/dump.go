@@ -35,6 +35,7 @@ var dumped = []dumpedTable{
 	{name: "files", order: "digest"},
 	{name: "orgs", order: "id"},
 	{name: "pages", order: "slug"},
+	{name: "reserved", order: "kind, digest"},
 	{name: "users", order: "id"},
 	{name: "identities", order: "issuer, subject"},
 	{name: "sessions", order: "hash"},

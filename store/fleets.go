@@ -67,7 +67,7 @@ func (q *queries) saveFleets(org OrgID, before, wanted []Fleet, seq Seq, now fle
 	}
 	var lastID fleet.ID
 	q.query(`SELECT last_fleet FROM installation`).into(&lastID)
-	var changed, revised []Fleet
+	var changed, revised, current []Fleet
 	for i, want := range wanted {
 		old, exists := stored[want.Fleet.Name]
 		delete(stored, want.Fleet.Name)
@@ -77,6 +77,7 @@ func (q *queries) saveFleets(org OrgID, before, wanted []Fleet, seq Seq, now fle
 		}
 		f := q.revise(old, want, now)
 		f.Place = i + 1
+		current = append(current, f)
 		if f.Number != old.Number && !old.Removed() {
 			revised = append(revised, old.withoutSecrets())
 		}
@@ -97,6 +98,7 @@ func (q *queries) saveFleets(org OrgID, before, wanted []Fleet, seq Seq, now fle
 	}
 	q.run(`UPDATE installation SET last_fleet = ?`, lastID)
 	q.writeFleets(changed, revised, seq)
+	q.reserveTokens(org, before, current, seq)
 }
 
 func sameWindow(a, b fleet.Window) bool { return reflect.DeepEqual(a, b) }
@@ -149,8 +151,12 @@ func (q *queries) writeFleets(changed, revised []Fleet, seq Seq) {
 		})
 	var name string
 	if q.query(`SELECT name FROM fleets WHERE seq = ? AND ping IN (SELECT ping FROM fleets WHERE ping <> '' GROUP BY ping HAVING count(*) > 1)`, seq).into(&name) {
-		q.fail(refusal.Conflict("the token of timer %s is that of another timer; choose a random one, or leave it out", name))
+		q.fail(errTokenTaken(name))
 	}
+}
+
+func errTokenTaken(timer string) error {
+	return refusal.Conflict("the token of timer %s is, or was, that of another timer; choose a random one, or leave it out", timer)
 }
 
 func (q *queries) fleets(where string, args ...any) (fleets []Fleet) {

@@ -46,6 +46,7 @@ const authorshipStep = 5
 var finishers = map[int][]func(*queries){
 	authorshipStep: {(*queries).eraseOldSecrets, (*queries).unclaimDestinations},
 	8:              {(*queries).recoverAlarms},
+	10:             {(*queries).reserveFromAudit},
 }
 
 func (q *queries) migrate(steps []string) (taken int) {

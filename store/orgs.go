@@ -71,9 +71,10 @@ func checkSlug(slug string) error {
 	return nil
 }
 
-// slugTaken reports whether a page, and so perhaps an organisation, has the slug.
+// slugTaken reports whether a page, and so perhaps an organisation, has or had the slug.
 func (q *queries) slugTaken(slug string) bool {
-	return q.query(`SELECT slug FROM pages WHERE slug = ?`, text(slug)).into(&slug)
+	_, reserved := q.reservedForOthers(0, pageAddress, slug)
+	return reserved || q.query(`SELECT slug FROM pages WHERE slug = ?`, text(slug)).into(&slug)
 }
 
 // addOrg makes an organisation and its main page, which is private until a member publishes it.
@@ -147,12 +148,13 @@ func (q *queries) orgs(where string, args ...any) (orgs []Org) {
 }
 
 // DeleteOrg erases an organisation, but for its raw reports. Nothing leads to those any
-// more, and retention takes them.
+// more, and retention takes them. Its addresses stay reserved.
 func (s *Store) DeleteOrg(ctx context.Context, id OrgID, now fleet.Instant) error {
 	unaudited := &Store{writes: s.writes, reads: s.reads, dialect: s.dialect} // the log goes too
 	return unaudited.write(ctx, "deleting the organisation", func(q *queries) {
 		seq := q.nextSeq()
-		q.org(id)
+		q.reservePages(id, q.org(id).Pages, nil, seq)
+		q.reserveTokens(id, q.fleets(`f.org_id = ?`, id), nil, seq)
 		for _, table := range []string{"revisions", "check_ins", "arrivals", "spans", "evidence", "standings", "verdicts", "latencies"} {
 			q.run(`DELETE FROM `+table+` WHERE fleet_id IN (SELECT id FROM fleets WHERE org_id = ?)`, id)
 		}

@@ -45,6 +45,7 @@ func (q *queries) pages(where string, args ...any) map[OrgID][]Page {
 }
 
 func (q *queries) savePages(org OrgID, before, after []Page, seq Seq) {
+	q.reservePages(org, before, after, seq)
 	for _, old := range before {
 		if !slices.ContainsFunc(after, func(p Page) bool { return p.Slug == old.Slug }) {
 			q.run(`DELETE FROM pages WHERE slug = ?`, old.Slug)

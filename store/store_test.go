@@ -28,6 +28,7 @@ var cases = map[string]func(*testing.T, open){
 	"an old file does not undo a newer one":        testOldFile,
 	"a timer keeps only a token that Ajar made":    testTimerTokens,
 	"a timer's signals merge in any order":         testSignals,
+	"addresses given up earlier are reserved":      testReservingFromAudit,
 	"regions and their tokens":                     testRegions,
 	"the first report stands":                      testFirstReportStands,
 	"retention takes old reports only":             testRetention,

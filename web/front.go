@@ -4,6 +4,7 @@ import (
 	"context"
 	"net"
 	"net/http"
+	"net/url"
 	"slices"
 	"strings"
 	"time"
@@ -36,10 +37,7 @@ type front struct {
 var beside = []string{"app", "api/v1", "probe", "ping", "healthz", "readyz", "subscription"}
 
 func (f *front) ServeHTTP(w http.ResponseWriter, r *http.Request) {
-	if slug, found := f.Aggregator.PageAt(hostName(r.Host)); found && r.URL.Path != "/healthz" && r.URL.Path != "/readyz" {
-		// Nothing but that page is served at a name that a tenant controls.
-		r.URL.Path, r.URL.RawPath = "/s/"+slug+r.URL.Path, ""
-		f.public.ServeHTTP(w, r)
+	if r.URL.Path != "/healthz" && r.URL.Path != "/readyz" && f.serveDomain(w, r) {
 		return
 	}
 	if page := f.pageOf(r); page != nil && page.Private {
@@ -55,6 +53,29 @@ func (f *front) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		}
 	}
 	f.public.ServeHTTP(w, r)
+}
+
+// serveDomain answers a request for a name that a tenant controls, and reports whether it was one.
+// Nothing but the tenant's page is served there, and nothing at all once that has gone.
+func (f *front) serveDomain(w http.ResponseWriter, r *http.Request) bool {
+	host := hostName(r.Host)
+	if slug, found := f.Aggregator.PageAt(host); found {
+		r.URL.Path = "/s/" + slug + r.URL.Path
+		r.URL.RawPath = ""
+		f.public.ServeHTTP(w, r)
+		return true
+	}
+	if !f.Aggregator.GivenUp(host) || f.isOwn(host) {
+		return false
+	}
+	w.Header().Set("Cache-Control", "no-store")
+	http.Error(w, "There is no longer a status page at this address.", http.StatusNotFound)
+	return true
+}
+
+func (f *front) isOwn(host string) bool {
+	own, err := url.Parse(f.Accounts.URL)
+	return err == nil && hostName(own.Host) == host
 }
 
 // isMember takes a member's session, or one of the organisation's API tokens.

@@ -31,6 +31,8 @@ func must[T any](value T, err error) T {
 type installation struct {
 	http.Handler
 	db               *store.Store
+	accounts         *account.Service
+	aggregator       *aggregator.Aggregator
 	sessions, tokens map[string]string
 }
 
@@ -40,7 +42,7 @@ func newInstallation(t *testing.T) installation {
 	t.Cleanup(func() { db.Close() })
 	must(db.Migrate(ctx))
 	accounts := &account.Service{Store: db, URL: "http://ajar.test/", OpenSignUp: true, Now: time.Now, Log: log}
-	in := installation{db: db, sessions: map[string]string{}, tokens: map[string]string{}}
+	in := installation{db: db, accounts: accounts, sessions: map[string]string{}, tokens: map[string]string{}}
 	for _, slug := range []string{"acme", "rival"} {
 		session := must(accounts.SignUp(ctx, "192.0.2.1", "owner@"+slug+".test", "a long enough password", slug))
 		access := must(accounts.AsMember(ctx, session.User, slug))
@@ -58,6 +60,7 @@ func newInstallation(t *testing.T) installation {
 	now := time.Now()
 	a := aggregator.New(aggregator.Options{Store: db, Name: "test", Now: func() time.Time { return now }, Log: log, OnAlerts: func() {}, OnJudged: func() {}})
 	must(0, a.Step(ctx))
+	in.aggregator = a
 	in.Handler = web.Handler(web.Options{Aggregator: a, Ready: func() bool { return true }, Accounts: accounts, Log: log,
 		Office: &manage.Office{Store: db, Now: time.Now, Live: a}})
 	return in

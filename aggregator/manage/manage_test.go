@@ -241,7 +241,7 @@ func TestDeletingAnOrganisationLeavesNothingForTheNext(t *testing.T) {
 	if left := fmt.Sprintf("%+v%+v", must(o.Store.ChangesSince(ctx, 0)), must(o.Store.Audit(ctx, d.Org, 0, 10))); o.Live.Page("acme") != nil || strings.Contains(left, "acme") || strings.Contains(left, "secret") {
 		t.Errorf("what is left: %s", left)
 	}
-	next := o.tenant(t, "acme")
+	next := o.tenant(t, "next")
 	check(t, put(t, next, "web", `{targets: [a.test]}`))
 	if id := must(next.Overview(ctx)).Fleets[0].ID; id == old {
 		t.Error("a new fleet has the id that spooled reports may still carry")

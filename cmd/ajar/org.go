@@ -17,6 +17,7 @@ import (
 
 type orgCommands struct {
 	Add    orgAdd    `cmd:"" help:"Add an organisation and print its slug."`
+	Free   orgFree   `cmd:"" help:"Let anybody have the address of a deleted organisation, page or timer."`
 	Invite orgInvite `cmd:"" help:"Print a link that makes somebody an organisation's owner."`
 	List   orgList   `cmd:"" help:"List the organisations and their quotas."`
 	Quota  orgQuota  `cmd:"" help:"Show or change an organisation's quota."`
@@ -54,6 +55,21 @@ func (c *orgAdd) Run(ctx context.Context) error {
 		}
 		_, err = fmt.Println(slug)
 		return err
+	})
+}
+
+type orgFree struct {
+	Address string `arg:"" help:"A page's slug, a custom domain or a timer's token."`
+	storageFlags
+}
+
+func (c *orgFree) Run(ctx context.Context) error {
+	return c.withStore(ctx, func(db *store.Store) error {
+		if err := db.FreeAddress(ctx, c.Address, fleet.At(time.Now())); err != nil {
+			return err
+		}
+		tell("It is free. Old links to it will lead to whoever takes it.")
+		return nil
 	})
 }
 

@@ -1,0 +1,164 @@
+package store
+
+import (
+	"context"
+	"slices"
+	"strings"
+
+	"ajar/fleet"
+	"ajar/internal/refusal"
+)
+
+// Badges, links and cron jobs go on using an address after it has gone. So a page's slug, its
+// domain and a timer's token stay reserved for the organisation that gave them up, even a
+// deleted one. Only a digest is kept.
+
+type addressKind string
+
+const (
+	pageAddress   addressKind = "page"
+	domainAddress addressKind = "domain"
+	timerAddress  addressKind = "timer"
+)
+
+// maxReserved keeps one organisation from holding every good slug, or filling the mirrors with domains.
+const maxReserved = 100
+
+// reserve keeps addresses for an organisation. They must differ from each other.
+func (q *queries) reserve(org OrgID, kind addressKind, addresses []string, seq Seq) {
+	insert(q, `reserved (kind, digest, org_id, seq)`, addresses,
+		`ON CONFLICT (kind, digest) DO UPDATE SET org_id = excluded.org_id, seq = excluded.seq`,
+		func(address string) []any { return []any{string(kind), HashToken(address), org, seq} })
+}
+
+// reservedForOthers returns one of the addresses that another organisation has given up, if there is one.
+func (q *queries) reservedForOthers(org OrgID, kind addressKind, addresses ...string) (address string, found bool) {
+	for chunk := range slices.Chunk(addresses, q.dialect.rowsPerStatement) {
+		byDigest := map[string]string{}
+		args := []any{string(kind), org}
+		for _, address := range chunk {
+			byDigest[HashToken(address)] = address
+			args = append(args, HashToken(address))
+		}
+		var digest string
+		list := "(?" + strings.Repeat(",?", len(chunk)-1) + ")"
+		if q.query(`SELECT digest FROM reserved WHERE kind = ? AND org_id NOT IN (0, ?) AND digest IN `+list, args...).into(&digest) {
+			return byDigest[digest], true
+		}
+	}
+	return "", false
+}
+
+// reservePages keeps the slugs and domains that an edit gives up, and refuses those that it may not take.
+func (q *queries) reservePages(org OrgID, before, after []Page, seq Seq) {
+	q.reserve(org, pageAddress, without(slugsOf(before), slugsOf(after)), seq)
+	newSlugs := without(slugsOf(after), slugsOf(before))
+	if slug, found := q.reservedForOthers(org, pageAddress, newSlugs...); found {
+		q.fail(errSlugTaken(slug))
+	}
+	// The operator's domains fall back to the operator's own page, and may be Ajar's other names.
+	if org == Operator {
+		return
+	}
+	q.reserve(org, domainAddress, without(domainsOf(before), domainsOf(after)), seq)
+	// A domain needs no check: whoever can prove it has it.
+	q.take(org, pageAddress, newSlugs, seq)
+	q.take(org, domainAddress, without(domainsOf(after), domainsOf(before)), seq)
+}
+
+// take lets an organisation have addresses back, and have new ones while it holds few in reserve.
+func (q *queries) take(org OrgID, kind addressKind, addresses []string, seq Seq) {
+	for _, address := range addresses {
+		ownAgain := q.run(`UPDATE reserved SET org_id = 0, seq = ? WHERE kind = ? AND digest = ? AND org_id = ?`,
+			seq, string(kind), HashToken(address), org) > 0
+		if !ownAgain && q.count(`reserved WHERE org_id = ? AND kind <> ?`, org, string(timerAddress)) >= maxReserved {
+			q.fail(refusal.Forbidden("This organisation has given up %d addresses, which stay reserved for it. "+
+				"Use one of those again, or ask the operator to free some.", maxReserved))
+		}
+	}
+}
+
+// reserveTokens keeps the timers' tokens that an edit gives up, and refuses those of other organisations.
+func (q *queries) reserveTokens(org OrgID, before, after []Fleet, seq Seq) {
+	q.reserve(org, timerAddress, without(tokensOf(before), tokensOf(after)), seq)
+	if token, found := q.reservedForOthers(org, timerAddress, without(tokensOf(after), tokensOf(before))...); found {
+		i := slices.IndexFunc(after, func(f Fleet) bool { return f.Ping == token })
+		q.fail(errTokenTaken(after[i].Fleet.Name))
+	}
+}
+
+func slugsOf(pages []Page) (slugs []string) {
+	for _, p := range pages {
+		slugs = append(slugs, p.Slug)
+	}
+	return slugs
+}
+
+func domainsOf(pages []Page) (domains []string) {
+	for _, p := range pages {
+		if p.Proved {
+			domains = append(domains, p.Domain)
+		}
+	}
+	return domains
+}
+
+func tokensOf(fleets []Fleet) (tokens []string) {
+	for _, f := range fleets {
+		if f.Ping != "" {
+			tokens = append(tokens, f.Ping)
+		}
+	}
+	return tokens
+}
+
+// without returns those of the addresses that are not among the others.
+func without(addresses, others []string) []string {
+	slices.Sort(others)
+	return slices.DeleteFunc(addresses, func(address string) bool {
+		_, found := slices.BinarySearch(others, address)
+		return found
+	})
+}
+
+// Reservation says whether a domain, known by its HashToken, has been given up.
+type Reservation struct {
+	Digest   string
+	Reserved bool
+}
+
+func (q *queries) domainReservations(since Seq) (changed []Reservation) {
+	var r Reservation
+	q.query(`SELECT digest, org_id <> 0 FROM reserved WHERE kind = ? AND seq > ?`, string(domainAddress), since).
+		each(func() { changed = append(changed, r) }, &r.Digest, &r.Reserved)
+	return changed
+}
+
+// FreeAddress lets anybody have a slug, a domain or a token that was given up.
+func (s *Store) FreeAddress(ctx context.Context, address string, now fleet.Instant) error {
+	return s.write(ctx, "freeing the address", func(q *queries) {
+		seq := q.nextSeq()
+		if q.run(`UPDATE reserved SET org_id = 0, seq = ? WHERE digest = ? AND org_id <> 0`, seq, HashToken(strings.ToLower(address))) == 0 {
+			q.fail(refusal.NotFound("That address is not reserved: it is in use, or free already."))
+		}
+		q.audit(&Entry{Org: Operator, At: now, Actor: "operator", Action: "address.free"})
+	})
+}
+
+// reserveFromAudit finishes the migration that added reservations, with what the audit log
+// remembers. A deleted organisation's log went with it.
+func (q *queries) reserveFromAudit() {
+	var seq Seq
+	q.query(`SELECT seq FROM installation`).into(&seq)
+	reserve := func(kind addressKind, where string) {
+		owners := map[string]OrgID{}
+		var address string
+		var org OrgID
+		q.query(`SELECT subject, org_id FROM audit WHERE `+where+` ORDER BY id`).each(func() { owners[address] = org }, &address, &org)
+		for address, org := range owners {
+			q.reserve(org, kind, []string{address}, seq)
+		}
+	}
+	reserve(pageAddress, `action = 'page.delete' AND subject NOT IN (SELECT slug FROM pages)`)
+	reserve(domainAddress, `action = 'domain.prove' AND org_id <> 1 AND subject NOT IN (SELECT proved_domain FROM pages)`)
+}

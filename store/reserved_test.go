@@ -1,0 +1,27 @@
+package store
+
+import "testing"
+
+func testReservingFromAudit(t *testing.T, open open) {
+	s, ctx := migrated(t, open), t.Context()
+	acme, rival := must(s.AddOrg(ctx, "acme", "Acme")), must(s.AddOrg(ctx, "rival", "Rival"))
+	check(t, s.write(ctx, "upgrading", func(q *queries) {
+		q.audit(&Entry{Org: acme, Action: "page.delete", Subject: "sale"})
+		q.audit(&Entry{Org: acme, Action: "page.delete", Subject: "rival"})
+		q.audit(&Entry{Org: acme, Action: "domain.prove", Subject: "status.acme.test"})
+		q.reserveFromAudit()
+	}))
+	addSale := func(setup *Setup) error {
+		setup.Pages = append(setup.Pages, Page{Slug: "sale"})
+		return nil
+	}
+	equal(t, "another organisation is refused", s.Edit(ctx, rival, noon, addSale) != nil, true)
+	check(t, s.Edit(ctx, acme, noon, addSale))
+	equal(t, "a slug that has passed on is reserved", s.FreeAddress(ctx, "rival", noon) == nil, false)
+
+	domain := HashToken("status.acme.test")
+	before := must(s.ChangesSince(ctx, 0))
+	equal(t, "what mirrors learn", before.Reservations, []Reservation{{Digest: domain, Reserved: true}})
+	check(t, s.FreeAddress(ctx, "Status.Acme.Test", noon))
+	equal(t, "and once it is freed", must(s.ChangesSince(ctx, before.Seq)).Reservations, []Reservation{{Digest: domain}})
+}

@@ -25,6 +25,8 @@ type Options struct {
 	Now       func() time.Time
 	Log       *slog.Logger
 	Retention time.Duration
+	// Alone says that no other aggregator can share the database, as with the embedded one.
+	Alone bool
 	// LocalRegion says that this aggregator has a built-in prober.
 	LocalRegion bool
 	// URL is where the public reaches this installation, with a final slash. It may be empty.

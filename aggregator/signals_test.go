@@ -109,3 +109,13 @@ func TestAFailureOutlivesTheDatabaseAndARestart(t *testing.T) {
 	r.expect("fleet.down")
 	equal(t, "reason", r.shown().Reason, "exit code 2")
 }
+
+func TestOnlyAnAggregatorWithPeersWaitsForTheirCheckIns(t *testing.T) {
+	for alone, want := range map[bool]fleet.State{true: fleet.Down, false: fleet.Unknown} {
+		r := timerRig(t, fleet.Timer{Period: 2 * time.Second, Grace: time.Second})
+		r.a.Alone = alone
+		r.checkIn()
+		r.wait(4 * time.Second)
+		equal(t, "the state soon after a start", r.shown().State, want)
+	}
+}

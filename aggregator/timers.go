@@ -75,7 +75,7 @@ func (p *pass) timerResult(d *draft, signals fleet.Signals) fleet.DoorResult {
 		return fleet.DoorResult{State: fleet.Open}
 	case !overrun && p.now <= timer.Deadline(from):
 		return fleet.DoorResult{Detail: "it has not had its chance to check in"}
-	case !wasDown && p.now < p.listening.Add(settleTime):
+	case !wasDown && !p.Alone && p.now < p.listening.Add(settleTime):
 		return fleet.DoorResult{Detail: "a check-in may still be waiting at another aggregator"}
 	case overrun:
 		detail := fmt.Sprintf("It started at %s, and had %s to finish.", fleet.Clock(signals.Started.Time()), fleet.Lasting(timer.Grace))

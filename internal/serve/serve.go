@@ -118,7 +118,7 @@ func (s *server) prepare(ctx context.Context, db *store.Store) error {
 	_, local := s.Probers[store.LocalRegion]
 	s.aggregator = aggregator.New(aggregator.Options{
 		Store: db, Name: name, Now: time.Now, Log: s.Log, Retention: s.Retention, LocalRegion: local, Notice: s.Notice,
-		URL: s.URL, CheckInFile: s.Storage.path("check-ins"),
+		URL: s.URL, CheckInFile: s.Storage.path("check-ins"), Alone: s.Storage.DatabaseURL == "",
 		Subscriptions: s.Mail != nil && !s.NoSubscriptions, OnAlerts: signal(s.alerts), OnJudged: signal(s.judged),
 	})
 	if s.config != nil {

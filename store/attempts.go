@@ -129,12 +129,13 @@ func (q *queries) recordFailure(a Attempt) {
 		queue.Org, queue.Destination, a.Ended, a.HeldUntil, text(a.Problem))
 }
 
-// SweepOutbox forgets the addresses, failures and letters that the outbox no longer needs.
+// SweepOutbox forgets the addresses, failures, letters and deleted organisations that the outbox no longer needs.
 func (s *Store) SweepOutbox(ctx context.Context, fence Fence, now fleet.Instant) error {
 	return s.write(ctx, "sweeping the outbox", func(q *queries) {
 		q.holdFence(fence)
 		q.lockPeople()
 		q.forgetAddresses(now)
+		q.forgetFarewells(now)
 		q.forgetSpentLetters()
 		q.run(`DELETE FROM failing_destinations WHERE held_until <= ? AND NOT EXISTS (SELECT 1 FROM deliveries d WHERE d.state = 'waiting'
 			AND d.org_id = failing_destinations.org_id AND d.destination LIKE failing_destinations.destination || '%')`, now)
@@ -143,7 +144,6 @@ func (s *Store) SweepOutbox(ctx context.Context, fence Fence, now fleet.Instant)
 
 // forgetOutbox deletes the rest of what the outbox knows of an organisation, before its invitations go.
 func (q *queries) forgetOutbox(org OrgID) {
-	q.run(`DELETE FROM former_destinations WHERE org_id = ?`, org)
 	q.run(`DELETE FROM failing_destinations WHERE org_id = ?`, org)
 	q.run(`DELETE FROM links WHERE purpose = ? AND user_id IN (SELECT id FROM invitations WHERE org_id = ?)`, invitationLink, org)
 }

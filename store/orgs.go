@@ -147,18 +147,21 @@ func (q *queries) orgs(where string, args ...any) (orgs []Org) {
 	return orgs
 }
 
-// DeleteOrg erases an organisation, but for its raw reports. Nothing leads to those any
-// more, and retention takes them. Its addresses stay reserved.
+// DeleteOrg erases an organisation, but for its raw reports and the ends of its alarms. Nothing leads
+// to the reports any more, and retention takes them. Its addresses stay reserved.
 func (s *Store) DeleteOrg(ctx context.Context, id OrgID, now fleet.Instant) error {
-	unaudited := &Store{writes: s.writes, reads: s.reads, dialect: s.dialect} // the log goes too
-	return unaudited.write(ctx, "deleting the organisation", func(q *queries) {
+	unaudited := *s
+	unaudited.entry = nil // the log goes too
+	return unaudited.writeInTurn(ctx, id, "deleting the organisation", func(q *queries) {
 		seq := q.nextSeq()
-		q.reservePages(id, q.org(id).Pages, nil, seq)
+		org := q.org(id)
+		q.closeOutbox(org, now)
+		q.reservePages(id, org.Pages, nil, seq)
 		q.reserveTokens(id, q.fleets(`f.org_id = ?`, id), nil, seq)
 		for _, table := range []string{"revisions", "check_ins", "arrivals", "spans", "evidence", "standings", "verdicts", "latencies"} {
 			q.run(`DELETE FROM `+table+` WHERE fleet_id IN (SELECT id FROM fleets WHERE org_id = ?)`, id)
 		}
-		for _, table := range []string{"fleets", "pages", "incidents", "subscribers", "deliveries", "alerts", "audit", "domain_warnings"} {
+		for _, table := range []string{"fleets", "pages", "incidents", "audit", "domain_warnings"} {
 			q.run(`DELETE FROM `+table+` WHERE org_id = ?`, id)
 		}
 		q.forgetOutbox(id)

@@ -66,6 +66,7 @@ func testSubscribers(t *testing.T, open open) {
 		notice := alertFor(id, fleet.ID(len(id)))
 		notice.Public = true
 		check(t, commit(t, s, fence, Judgement{Alerts: []Alert{notice}}))
+		fanOut(t, s, fence)
 		_, deliveries := due(t, s, fence, subscriberPrefix, noon)
 		for _, d := range slices.DeleteFunc(deliveries, func(d Delivery) bool { return d.Event.ID != id }) {
 			token, _ := d.Subscriber()

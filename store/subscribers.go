@@ -4,7 +4,6 @@ import (
 	"context"
 	"crypto/rand"
 	"errors"
-	"slices"
 	"strings"
 	"time"
 
@@ -76,44 +75,4 @@ func (s *Store) Subscriber(ctx context.Context, token string) (subscriber Subscr
 		}
 	})
 	return subscriber, err
-}
-
-// addressPublic sends each public alert to the subscribers of the public pages that
-// show its fleet, and drops those that have none.
-func (q *queries) addressPublic(alerts []Alert) []Alert {
-	alerts = slices.Clone(alerts)
-	audiences := map[OrgID][]audience{}
-	for i, alert := range alerts {
-		if !alert.Public {
-			continue
-		}
-		if _, read := audiences[alert.Org]; !read {
-			audiences[alert.Org] = q.audiences(alert.Org)
-		}
-		for _, a := range audiences[alert.Org] {
-			if name := alert.Event.Data.Fleet; name == "" || a.page.Shows(name) {
-				alerts[i].Destinations = append(alerts[i].Destinations, a.destinations...)
-			}
-		}
-	}
-	return slices.DeleteFunc(alerts, func(a Alert) bool { return a.Public && len(a.Destinations) == 0 })
-}
-
-type audience struct {
-	page         Page
-	destinations []string
-}
-
-func (q *queries) audiences(org OrgID) (audiences []audience) {
-	for _, page := range q.org(org).Pages {
-		if page.Private {
-			continue
-		}
-		a := audience{page: page}
-		var token string
-		q.query(`SELECT token FROM subscribers WHERE page = ? AND confirmed_at <> 0`, page.Slug).
-			each(func() { a.destinations = append(a.destinations, subscriberPrefix+token) }, &token)
-		audiences = append(audiences, a)
-	}
-	return audiences
 }

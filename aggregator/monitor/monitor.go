@@ -88,10 +88,13 @@ func (m *Monitor) turn(ctx context.Context) {
 }
 
 func (m *Monitor) event(s spell) fleet.Event {
-	kind, summary, note := fleet.MonitorDegraded, "cannot use its database.",
-		"Until it can, it raises no alerts and its pages show the last snapshot. Probers keep their reports. Its log has the cause."
+	kind := fleet.MonitorDegraded
+	summary := "cannot use its database, or is far behind in judging."
+	note := "Meanwhile alerts are late, and pages may show the last snapshot. Probers keep their reports. Its log has the cause."
 	if s.over {
-		kind, summary, note = fleet.MonitorRecovered, "can use its database again.", "Reports that waited in the probers' spools are filling in the gap."
+		kind = fleet.MonitorRecovered
+		summary = "is working again."
+		note = "Reports that waited are filling in the gap."
 	}
 	data := fleet.EventData{Summary: "Ajar's aggregator " + m.Name + " " + summary, Notes: []string{note},
 		Subjects: []string{"aggregator:" + m.Name}, Since: s.since.Time()}

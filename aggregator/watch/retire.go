@@ -22,7 +22,11 @@ func (w *Watch) Retire(why fleet.Ending) {
 		end(group[0].subject.Type, data)
 	}
 	for _, e := range w.State.Certificates {
-		end(fleet.CertExpiring, w.describeCertificate(e))
+		alarm := fleet.CertExpiring
+		if e.Certificate.Revoked != 0 {
+			alarm = fleet.CertRevoked
+		}
+		end(alarm, w.describeCertificate(e))
 	}
 	if w.State.Burning != 0 {
 		end(fleet.BudgetBurning, fleet.EventData{Subjects: []string{wholeFleet}, Since: w.State.Burning.Time()})

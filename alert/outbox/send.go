@@ -33,6 +33,9 @@ func unwanted(reason string) (parcel, error) {
 func (o *Outbox) prepare(ctx context.Context, d store.Delivery) (parcel, error) {
 	ctx, cancel := context.WithTimeout(ctx, storeTimeout)
 	defer cancel()
+	if _, is := d.Audience(); is {
+		return parcel{label: "a page's subscribers", send: func(ctx context.Context) error { return o.Store.FanOut(ctx, d) }}, nil
+	}
 	if token, is := d.Subscriber(); is {
 		return o.prepareNotice(ctx, d, token)
 	}
@@ -62,7 +65,8 @@ func (o *Outbox) prepareAlert(ctx context.Context, d store.Delivery) (parcel, er
 	if err != nil {
 		return p, err
 	}
-	if !allowed {
+	// A deleted organisation has no members, and its last word goes only where its alarm was delivered.
+	if !allowed && d.Event.Data.Ending != fleet.EndDeleted {
 		return p, &alert.Failure{Reason: "its recipient is no longer a member; remove the destination", Permanent: true}
 	}
 	event, current, err := o.Store.News(ctx, d)
@@ -92,6 +96,10 @@ func (o *Outbox) prepareNotice(ctx context.Context, d store.Delivery, token stri
 	}
 	if err != nil {
 		return parcel{}, err
+	}
+	if d.Event.Data.Ending == fleet.EndDeleted {
+		text := strings.Join(d.Event.Data.Notes, "\n\n") + "\n\nYour subscription has ended, and you will get no more of this mail.\n"
+		return o.mail("a subscriber", store.GiveUpAfter, alert.Letter{ID: d.Event.ID, To: subscriber.Email, Subject: d.Event.Data.Summary, Text: text}), nil
 	}
 	page := o.Aggregator.Page(subscriber.Page)
 	if page == nil || page.Private {

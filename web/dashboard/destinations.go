@@ -174,10 +174,13 @@ func deleteDestination(v *visit) error {
 	return v.done(v.link("/destinations"), "The destination is removed.")
 }
 
-// eventChoices are the events to filter by: the alarms, which bring their recoveries, and whatever else is stored.
+// eventChoices are the events to filter by: the alarms, which bring their recoveries and
+// corrections, and whatever else is stored.
 func eventChoices(stored []string) (choices []string) {
 	for _, t := range fleet.EventTypes() {
-		if _, recovery := t.Ends(); !recovery {
+		_, recovery := t.Ends()
+		_, correction := t.Corrects()
+		if !recovery && !correction {
 			choices = append(choices, string(t))
 		}
 	}

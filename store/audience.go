@@ -1,0 +1,80 @@
+package store
+
+import (
+	"context"
+	"slices"
+	"strings"
+
+	"ajar/fleet"
+)
+
+// A notice is first addressed to a page's audience as a whole, and the outbox then makes a
+// delivery for each subscriber. So the transaction that raises it, which other organisations
+// wait for, costs the same however many they are.
+const audiencePrefix = "audience:"
+
+// Audience returns the slug of the page whose subscribers the recipient stands for, if it is that.
+func (r Recipient) Audience() (page string, is bool) {
+	return strings.CutPrefix(r.Destination, audiencePrefix)
+}
+
+// addressPublic sends each public alert to the audiences of the public pages that
+// show its fleet, and drops those that have none.
+func (q *queries) addressPublic(alerts []Alert) []Alert {
+	alerts = slices.Clone(alerts)
+	followed := map[OrgID][]Page{}
+	for i, alert := range alerts {
+		if !alert.Public || len(alert.Destinations) > 0 {
+			continue
+		}
+		if _, read := followed[alert.Org]; !read {
+			followed[alert.Org] = q.followedPages(alert.Org)
+		}
+		for _, page := range followed[alert.Org] {
+			name := alert.Event.Data.Fleet
+			if name == "" || page.Shows(name) || q.owedEnding(page, alert) {
+				alerts[i].Destinations = append(alerts[i].Destinations, audiencePrefix+page.Slug)
+			}
+		}
+	}
+	return slices.DeleteFunc(alerts, func(a Alert) bool { return a.Public && len(a.Destinations) == 0 })
+}
+
+// followedPages lists an organisation's public pages that have a confirmed subscriber.
+func (q *queries) followedPages(org OrgID) []Page {
+	return slices.DeleteFunc(q.org(org).Pages, func(page Page) bool {
+		var token string
+		return page.Private || !q.query(`SELECT token FROM subscribers WHERE page = ? AND confirmed_at <> 0 LIMIT 1`, page.Slug).into(&token)
+	})
+}
+
+// owedEnding reports whether a notice gives up on an outage that the page's subscribers were
+// told of. The fleet may have been taken off the page first.
+func (q *queries) owedEnding(page Page, notice Alert) bool {
+	return notice.Event.Data.Ending.Unwatched() &&
+		q.count(`deliveries d JOIN alerts a ON a.id = d.alert_id WHERE d.org_id = ? AND d.destination = ? AND d.fleet_id = ? AND a.raised_at >= ?`,
+			notice.Org, audiencePrefix+page.Slug, notice.Fleet, fleet.At(notice.Event.Data.Since)) > 0
+}
+
+// subscribersPerTurn bounds one transaction of FanOut.
+const subscribersPerTurn = 500
+
+// FanOut queues an audience's delivery for each of its subscribers. Repeating it adds nothing twice.
+func (s *Store) FanOut(ctx context.Context, d Delivery) error {
+	page, _ := d.Audience()
+	var email string
+	for {
+		var rows []queued
+		err := s.writeInTurn(ctx, d.Org, "addressing a notice", func(q *queries) {
+			var token string
+			q.query(`SELECT token, email FROM subscribers WHERE page = ? AND email > ? AND org_id = ? AND confirmed_at <> 0 ORDER BY email LIMIT ?`,
+				page, email, d.Org, subscribersPerTurn).each(func() {
+				rows = append(rows, queued{Recipient{d.Org, subscriberPrefix + token}, d.Event.ID, d.Fleet})
+			}, &token, &email)
+			q.enqueue(rows, keepExisting)
+		})
+		if err != nil || len(rows) < subscribersPerTurn {
+			return err
+		}
+	}
+}

@@ -64,6 +64,9 @@ func (v *visit) domains() []domain {
 		for _, r := range f.Domains {
 			d := domain{r, view.Up, view.CertificateLeft(v.org.Live, fleet.Certificate{NotAfter: r.Expires})}
 			switch {
+			case r.Status == fleet.AutoRenewed:
+				d.tone = view.Down
+				d.left = "may be unpaid"
 			case r.Status != "":
 				d.tone = view.Down
 				d.left = string(r.Status)

@@ -41,6 +41,8 @@ const (
 	RegionBack       EventType = "region.back"
 	MonitorDegraded  EventType = "monitor.degraded"
 	MonitorRecovered EventType = "monitor.recovered"
+	BackupFailed     EventType = "backup.failed"
+	BackupSucceeded  EventType = "backup.succeeded"
 	// Notice is mail to a page's subscribers. No destination can ask for it.
 	Notice EventType = "notice"
 	// AlertTest is what `ajar alert test` sends.
@@ -52,6 +54,7 @@ var recoveries = [][2]EventType{
 	{FleetDown, FleetUp}, {FleetPartial, FleetReachable}, {FleetAtRisk, FleetRedundant}, {FleetUnknown, FleetSeen},
 	{PathDown, PathUp}, {HostDown, HostUp}, {DoorClosed, DoorOpen}, {CertExpiring, CertRenewed}, {CertRevoked, CertRenewed},
 	{DomainExpiring, DomainRenewed}, {BudgetBurning, BudgetSteady}, {RegionSilent, RegionBack}, {MonitorDegraded, MonitorRecovered},
+	{BackupFailed, BackupSucceeded},
 }
 
 // corrections holds the event that takes back an alarm which has ended already.

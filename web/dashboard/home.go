@@ -107,7 +107,8 @@ func (v *visit) certificateConcerns() []concern {
 
 func (v *visit) domainConcerns() []concern {
 	return few(only(v.domains(), func(d domain) bool { return d.tone == view.Down || d.tone == view.Degraded }), "domain", v.link("/certificates#domains"), func(d domain) concern {
-		return concern{d.tone, "The domain " + d.Domain + " needs renewing", view.Capital(d.left) + ".", v.link("/certificates#domains")}
+		title := "The domain " + d.Domain + " " + cmp.Or(d.Status.Trouble(), "needs renewing")
+		return concern{d.tone, title, view.Capital(d.left) + ".", v.link("/certificates#domains")}
 	})
 }
 

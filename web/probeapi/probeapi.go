@@ -15,6 +15,7 @@ import (
 
 	"ajar/aggregator"
 	"ajar/fleet/wire"
+	"ajar/internal/connpool"
 	"ajar/store"
 )
 
@@ -47,6 +48,7 @@ func (api api) asRegion(handle func(c echo.Context, region store.Region, backlog
 		backlog, _ := strconv.ParseUint(request.Header.Get(wire.BacklogHeader), 10, 31) // none given is none waiting
 		region, err := api.aggregator.Authenticate(request.Context(), token)
 		if err == nil {
+			connpool.MarkRequest(request, connpool.Region)
 			err = handle(c, region, int(backlog))
 		}
 		switch {

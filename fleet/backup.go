@@ -1,7 +1,0 @@
-package fleet
-
-// The events about scheduled backups.
-const (
-	BackupFailed    EventType = "backup.failed"
-	BackupSucceeded EventType = "backup.succeeded"
-)

@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"ajar/fleet"
+	"ajar/store"
 )
 
 // agenda remembers the windows that a fleet's current revision plans in [from, to), since
@@ -30,12 +31,12 @@ func (s *fleetState) windows(plan fleet.Revision, from, to fleet.Instant) fleet.
 	return append(planned, s.Windows...).Overlapping(from, to)
 }
 
-// windowsAcross is windows for a time in which the current plan took over from an older one.
-func (s *fleetState) windowsAcross(old fleet.Revision, edited fleet.Instant, during fleet.Period) fleet.Windows {
-	if old.Number == s.Number || edited >= during.End {
+// windowsAcross is windows for a time in which an edit may have put the current plan in place of an older one.
+func (s *fleetState) windowsAcross(old fleet.Revision, edit store.Edit, during fleet.Period) fleet.Windows {
+	if old.Number == s.Number || edit.Revision != s.Number || edit.At >= during.End {
 		return s.windows(old, during.Start, during.End)
 	}
-	edited = max(edited, during.Start)
+	edited := max(edit.At, during.Start)
 	before := s.windows(old, during.Start, edited).Cut(during.Start, edited)
 	after := s.windows(s.Revision, edited, during.End).Cut(edited, during.End)
 	return slices.Concat(before, after)

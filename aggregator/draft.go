@@ -46,7 +46,7 @@ func (p *pass) draft(id fleet.ID) *draft {
 func (p *pass) record(r *pending, judged *memo) {
 	d, v := p.draft(r.Fleet), judged.verdict
 	covered := fleet.Period{Start: max(r.Round.Start, judged.revision.Since), End: r.Round.End}
-	upkeep := fleet.Upkeep{Period: covered, Windows: d.before.windowsAcross(judged.revision, d.standing.Edit.At, covered)}
+	upkeep := fleet.Upkeep{Period: covered, Windows: d.before.windowsAcross(judged.revision, d.standing.Edit, covered)}
 	upkeep.Probed = upkeep.Windows.At(max(covered.Start, r.Round.Start.Add(judged.delay)))
 	changed := d.paint(judged.outcome.Under(upkeep), v, r.timely)
 	for _, voter := range judged.voters {

@@ -57,8 +57,9 @@ func (p *pass) followWindows(ctx context.Context, state *fleetState) error {
 	}
 	rest := fleet.Period{Start: max(standing.From, standing.Edit.At), End: standing.Round.End}
 	plan := state.Revision
+	edit := store.Edit{Revision: state.Number, At: p.now}
 	if followed := max(standing.Revision, standing.Edit.Revision); followed < state.Number {
-		p.draft(state.ID).standing.Edit = store.Edit{Revision: state.Number, At: p.now}
+		p.draft(state.ID).standing.Edit = edit
 		if len(state.Windows.Overlapping(rest.Start, p.now)) == 0 {
 			rest.Start = max(rest.Start, p.now)
 		} else {
@@ -72,7 +73,7 @@ func (p *pass) followWindows(ctx context.Context, state *fleetState) error {
 			}
 		}
 	}
-	upkeep := fleet.Upkeep{Period: rest, Windows: state.windowsAcross(plan, p.now, rest), Probed: standing.Probed}
+	upkeep := fleet.Upkeep{Period: rest, Windows: state.windowsAcross(plan, edit, rest), Probed: standing.Probed}
 	spans := timeline.NewOutcome(state.verdict, nil).Under(upkeep)
 	if !slices.ContainsFunc(spans, state.timeline.Lacks) {
 		return nil

@@ -137,6 +137,35 @@ func TestWindowsThatEndEarlyAroundEveryProbeHideNoOutage(t *testing.T) {
 	equal(t, "downtime", r.uptime(timeline.Fleet).Down, 200*time.Second)
 }
 
+func TestWindowsThatEndEarlyHideNoLockedOutRegion(t *testing.T) {
+	r := newRig(t, 2, trio())
+	for range 4 {
+		r.startWindow(time.Hour)
+		r.upload(0, r.report(r.current(), r.sees(ft.Closed())))
+		r.upload(1, r.report(r.current(), r.sees()))
+		r.wait(time.Second)
+		r.endWindow()
+		r.toNextRound()
+	}
+	r.expect("fleet.partial")
+}
+
+func TestPlanningAWindowInThePastExcusesNoLateReport(t *testing.T) {
+	for name, judged := range map[string]int{"in a new fleet": 0, "in an older one": 2} {
+		t.Run(name, func(t *testing.T) {
+			f := trio()
+			r := newRig(t, 1, f)
+			r.rounds(judged)
+			began := r.now
+			spool := r.gap(r.sees(ft.Closed()), r.sees(ft.Closed()), r.sees(), r.sees(), r.sees())
+			r.edit(func() { f.Maintenance = []fleet.Maintenance{{Start: began, Duration: time.Hour}} })
+			r.upload(0, spool...)
+			r.wait(10 * time.Second)
+			equal(t, "downtime", r.uptime(timeline.Fleet).Down, 2*interval)
+		})
+	}
+}
+
 func TestWindowsInsideAVeryLongRound(t *testing.T) {
 	f := ft.Fleet("daily", fleet.Day, "a")
 	r := longRig(t, f)

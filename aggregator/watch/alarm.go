@@ -124,7 +124,11 @@ func (w *Watch) countAlarms(v *fleet.Verdict, upkeep fleet.Upkeep) {
 // Recount takes what is left of the round that was counted last, after its windows have changed.
 // One that ends early leaves time exposed that the round's failures had been excused for.
 func (w *Watch) Recount(v *fleet.Verdict, upkeep fleet.Upkeep) {
-	readings := read(w.Revision.Fleet, v, upkeep, silent)
+	partial := silent
+	if v.State.Available() && len(v.RegionsWith(fleet.Closed)) > 0 {
+		partial = bad
+	}
+	readings := read(w.Revision.Fleet, v, upkeep, partial)
 	for i := range readings {
 		r := &readings[i]
 		alarm := w.State.Alarms[r.key]

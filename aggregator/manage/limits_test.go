@@ -63,11 +63,11 @@ func TestAnIncidentStaysSmall(t *testing.T) {
 func TestRemovedFleetsCannotPileUpQuickly(t *testing.T) {
 	d := newOffice(t).tenant(t, "acme")
 	replaceAll := func(batch int) error {
-		file := "fleets:\n"
+		file := []byte("fleets:\n")
 		for i := range 20 {
-			file += fmt.Sprintf("  web-%d-%d: {targets: [a.test]}\n", batch, i)
+			file = fmt.Appendf(file, "  web-%d-%d: {targets: [a.test]}\n", batch, i)
 		}
-		_, err := d.Apply(t.Context(), []byte(file), manage.ApplyOptions{})
+		_, err := d.Apply(t.Context(), file, manage.ApplyOptions{})
 		return err
 	}
 	for batch := range 50 {

@@ -67,7 +67,7 @@ func newTenancy(t *testing.T) tenancy {
 	s, receiver := start(t, ""), rig.NewReceiver(t)
 	o := s.signUp("owner@example.org", "Shop")
 	s.allowShortRounds()
-	people := []*person{s.nobody(), s.signUp("stranger@example.org", "Other"), o.recruit(shop, "viewer"), o.recruit(shop, "editor"), o}
+	people := []*person{s.nobody(), s.signUp("stranger@example.org", "Other"), o.recruit("viewer"), o.recruit("editor"), o}
 	s.nobody().post(o.invite(shop, "spare@example.org", "editor"), "password", password).want(http.StatusSeeOther)
 	o.post(shop+"/new/destination/webhook", "webhook", receiver.URL+"/s3cret-path", "secret", receiver.Secret, "headers", "X-Key: s3cret-header", "scope", "all").want(http.StatusSeeOther)
 	o.post(shop+"/new/yaml", "name", "web", "yaml", `{interval: 1s, timeout: 800ms, down_after: 1, maintenance: [{start: "2099-01-01 00:00", duration: 1h}],

@@ -59,7 +59,7 @@ func fleetIsReplacedWhenAsked(t *testing.T, p *person) {
 	p.post(path+"/yaml", append(editor, "yaml", "targets: [typed.test]")...).want(http.StatusConflict, "[typed.test]", "method: HEAD")
 	refused := p.post(path+"/edit", untouched(form, "title", "Typed")...).want(http.StatusConflict, `value="Typed"`, "method: HEAD")
 	p.post(path+"/edit", insisting(refused)...).want(http.StatusSeeOther)
-	if f := p.stored("web"); f.Title != "Typed" || len(f.Targets) != 1 || f.Targets[0].Method != "GET" || f.Targets[0].Headers["X-Key"] != "key" {
+	if f := p.stored("web"); f.Title != "Typed" || len(f.Targets) != 1 || f.Targets[0].Method != http.MethodGet || f.Targets[0].Headers["X-Key"] != "key" {
 		t.Errorf("the fleet became %+v", f)
 	}
 }
@@ -83,7 +83,7 @@ func renameIsNotUndone(p *person) {
 }
 
 func demotionIsNotUndone(p *person) {
-	p.recruit(shop, "editor")
+	p.recruit("editor")
 	early := p.get(shop + "/members")
 	path := early.find(`action="([^"]+/role)"[^>]*><input type="hidden" name="was" value="editor"`)
 	p.post(path, "was", "editor", "role", "viewer").want(http.StatusSeeOther)

@@ -85,9 +85,13 @@ type targetRow struct {
 // oneLine is what a browser makes of text in an input.
 var oneLine = strings.NewReplacer("\r", "", "\n", "").Replace
 
+func statusText(t fleetfile.TargetSpec) string {
+	return strings.TrimSpace(strings.Join(t.Status, ", "))
+}
+
 func storedRows(targets []fleetfile.TargetSpec) (rows []targetRow) {
 	for i, t := range targets {
-		rows = append(rows, targetRow{fmt.Sprint(i, " ", t.URL), t.URL, strings.Join(t.Status, ", "), oneLine(t.Contains)})
+		rows = append(rows, targetRow{fmt.Sprint(i, " ", t.URL), t.URL, statusText(t), oneLine(t.Contains)})
 	}
 	return rows
 }
@@ -119,7 +123,10 @@ func (row targetRow) origin(stored []fleetfile.TargetSpec) fleetfile.TargetSpec 
 func (v *visit) targets(stored []fleetfile.TargetSpec) (targets []fleetfile.TargetSpec) {
 	for _, row := range v.postedRows() {
 		t := row.origin(stored)
-		t.URL, t.Status = row.url, split(row.status)
+		t.URL = row.url
+		if row.status != statusText(t) {
+			t.Status = split(row.status)
+		}
 		if row.contains != oneLine(t.Contains) {
 			t.Contains = row.contains
 		}

@@ -68,7 +68,7 @@ func TestARemovedMemberGetsNoMoreAlerts(t *testing.T) {
 	s := start(t, "")
 	owner := s.signUp("owner@example.org", "Shop")
 	s.allowShortRounds()
-	owner.recruit(shop, "editor").post(linkIn(s.mail.Await("editor@example.org", "Verify"))).want(http.StatusSeeOther)
+	owner.recruit("editor").post(linkIn(s.mail.Await("editor@example.org", "Verify"))).want(http.StatusSeeOther)
 	receiver := rig.NewReceiver(t)
 	owner.post(shop+"/new/destination/email", "email", "editor@example.org", "scope", "all", "events", "fleet.down").want(http.StatusSeeOther)
 	owner.post(shop+"/new/destination/webhook", "webhook", receiver.URL, "secret", receiver.Secret, "scope", "all").want(http.StatusSeeOther)

@@ -152,7 +152,7 @@ func (v *visit) postedSite(p manage.Page) ([]byte, error) {
 func (v *visit) postedLogo() (string, error) {
 	file, header, err := v.c.Request().FormFile("logo")
 	if err != nil {
-		return v.text("new_logo"), nil //nolint:nilerr // no file was chosen
+		return v.text("new_logo"), nil // no file was chosen
 	}
 	defer file.Close()
 	image, err := io.ReadAll(file)

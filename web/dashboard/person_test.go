@@ -43,9 +43,9 @@ func (p *person) invite(org, email, role string) string {
 	return p.post(org+"/invitations", "email", email, "role", role).find(`<code>(http[^<]+)</code>`)
 }
 
-func (p *person) recruit(org, role string) *person {
+func (p *person) recruit(role string) *person {
 	member := p.nobody()
-	member.post(p.invite(org, role+"@example.org", role), "password", password).want(http.StatusSeeOther)
+	member.post(p.invite(shop, role+"@example.org", role), "password", password).want(http.StatusSeeOther)
 	return member
 }
 

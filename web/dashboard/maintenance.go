@@ -117,7 +117,7 @@ func (v *visit) plan(scope manage.Scope) error {
 func endMaintenance(v *visit) error {
 	start, err := strconv.ParseInt(v.text("began"), 10, 64)
 	if err != nil {
-		return refusal.NotFound("There is no such maintenance.")
+		return refusal.Invalid("That form does not say which maintenance to end. Choose it again below.")
 	}
 	if err := v.desk.EndWindow(v.ctx, v.c.Param("fleet"), fleet.Instant(start), v.words("hosts")); err != nil {
 		return err

@@ -19,7 +19,9 @@ func everyAlarm(t *testing.T) *rig {
 	f.SLO = 99.998
 	r := newRig(t, 2, f, ft.Fleet("other", time.Hour, "a"))
 	expiring := r.sees(ft.Closed("a"), ft.Closed("b"), ft.Closed("c", "smtp", "IPv6", "beta"))
-	expiring.Certificates = []fleet.Certificate{{Fingerprint: "leaf", Names: []string{"c.test"}, NotBefore: r.now.Add(-80 * fleet.Day), NotAfter: r.now.Add(5 * fleet.Day)}}
+	expiring.Certificates = []fleet.Certificate{
+		{Fingerprint: "leaf", Names: []string{"c.test"}, NotBefore: r.now.Add(-80 * fleet.Day), NotAfter: r.now.Add(5 * fleet.Day)},
+	}
 	expiring.Doors[16].Certificates = []int{0}
 	r.roundsOf(3, expiring)
 	r.expect("cert.expiring fleet.at_risk host.down door.closed")

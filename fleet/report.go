@@ -27,7 +27,8 @@ type Findings struct {
 	Warnings     []Warning     `cbor:"3,keyasint,omitempty"`
 	// NoDirectDNS says that the region's network blocks or intercepts direct queries.
 	NoDirectDNS bool `cbor:"4,keyasint,omitempty"`
-	// Delay is how long after the round's start the prober began, if it waited for planned maintenance to end.
+	// Delay places the probe among the round's planned windows. It is the time from the round's
+	// start to the last start or end of one before the probe began, or zero.
 	Delay time.Duration `cbor:"5,keyasint,omitempty"`
 }
 

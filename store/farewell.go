@@ -22,10 +22,11 @@ func (q *queries) closeOutbox(org Org, now fleet.Instant) {
 	q.addAlerts(endings)
 	q.saveDestinations(org.ID, org.Destinations, nil, now)
 
-	const kept = ` FROM deliveries WHERE org_id = ?)`
-	q.run(`DELETE FROM alerts WHERE org_id = ? AND id NOT IN (SELECT alert_id`+kept, org.ID, org.ID)
-	q.run(`DELETE FROM former_destinations WHERE org_id = ? AND destination NOT IN (SELECT destination`+kept, org.ID, org.ID)
-	q.run(`DELETE FROM subscribers WHERE org_id = ? AND (confirmed_at = 0 OR '`+audiencePrefix+`' || page NOT IN (SELECT destination`+kept+`)`, org.ID, org.ID)
+	const addressed = `(SELECT destination FROM deliveries WHERE org_id = ?)`
+	q.run(`DELETE FROM alerts WHERE org_id = ? AND id NOT IN (SELECT alert_id FROM deliveries WHERE org_id = ?)`, org.ID, org.ID)
+	q.run(`DELETE FROM former_destinations WHERE org_id = ? AND destination NOT IN `+addressed, org.ID, org.ID)
+	q.run(`DELETE FROM subscribers WHERE org_id = ? AND (confirmed_at = 0 OR '`+audiencePrefix+`' || page NOT IN `+addressed+`)`,
+		org.ID, org.ID)
 }
 
 // endings words the end of each alarm that stands in an organisation, and of the outages that its subscribers know of.

@@ -18,7 +18,9 @@ func newClosingShop(t *testing.T, open open) closingShop {
 	shop := closingShop{post: newPost(t, open)}
 	shop.org = must(shop.AddOrg(t.Context(), "shop", "Shop"))
 	config := configOf("till")
-	config.Alerts = []fleet.Destination{hook("pager", "pager", "fleet.down"), hook("desk", "desk", "domain.expiring"), hook("idle", "idle", "path.down")}
+	config.Alerts = []fleet.Destination{
+		hook("pager", "pager", "fleet.down"), hook("desk", "desk", "domain.expiring"), hook("idle", "idle", "path.down"),
+	}
 	check(t, shop.Edit(t.Context(), shop.org, noon, func(setup *Setup) error {
 		setup.Replace(config, false)
 		setup.Pages[0].Private = false

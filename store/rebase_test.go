@@ -52,6 +52,7 @@ func testDeletionDuringAJudgement(t *testing.T, open open) {
 	must(s.Commit(ctx, basis, &j))
 	all := must(s.ChangesSince(ctx, 0))
 	equal(t, "standings", all.Standings, []Of[*Standing]{{2, &Standing{Revision: 1}}})
-	equal(t, "the tenant's other rows", len(all.Spans)+len(all.Verdicts)+len(all.Latencies)+len(all.Incidents)+len(must(s.Evidence(ctx, 1, 0, noon+1))), 0)
+	equal(t, "the tenant's other rows", len(all.Spans)+len(all.Verdicts)+len(all.Latencies)+len(all.Incidents), 0)
+	equal(t, "its evidence", must(s.Evidence(ctx, 1, 0, noon+1)), nil)
 	equal(t, "the operator's deliveries", len(must(s.Deliveries(ctx, Operator, 0, 10))), 1)
 }

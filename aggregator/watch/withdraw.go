@@ -79,6 +79,7 @@ func (w *Watch) announceWithdrawal(kind fleet.EventType, group []reading) {
 	if len(data.Hosts) > 0 {
 		data.Summary = fmt.Sprintf("%s: the outage of %s did not happen.", w.Revision.Fleet.Title, fleet.List(data.Hosts))
 	}
-	data.Notes = []string{fmt.Sprintf("Reports that arrived late show no downtime between %s and %s.", fleet.Clock(data.Since), fleet.Clock(data.Until))}
+	note := fmt.Sprintf("Reports that arrived late show no downtime between %s and %s.", fleet.Clock(data.Since), fleet.Clock(data.Until))
+	data.Notes = []string{note}
 	w.emit(kind, data, "")
 }

@@ -10,24 +10,36 @@ import (
 // maxStagger bounds how far apart the rounds start that waited for one window.
 const maxStagger = time.Minute
 
-// delayFor is how long to put off a round that starts inside planned maintenance and outlasts it.
-// Its verdict speaks for the time after the window, so that is when to look. Otherwise a
-// window that recurs in step with the rounds would be all that they ever saw.
-func delayFor(f *fleet.Fleet, round fleet.Round) time.Duration {
-	windows := f.Windows(round.Start, round.End)
-	for i := range windows {
-		windows[i].Hosts = nil
+// whenToProbe returns now, unless that is inside planned maintenance which the round outlasts. Its
+// verdict speaks for the time after the window, so that is when to look. Otherwise a window
+// that recurs in step with the rounds would be all that they ever saw.
+func whenToProbe(f *fleet.Fleet, windows fleet.Windows, round fleet.Round, now fleet.Instant) fleet.Instant {
+	asWhole := slices.Clone(windows)
+	for i := range asWhole {
+		asWhole[i].Hosts = nil
 	}
-	cover := windows.Cover("")
-	free := cover.FirstOutside(round.Start)
+	cover := asWhole.Cover("")
+	free := cover.FirstOutside(now)
 	latest := round.End.Add(-roomNeeded(f))
-	if free == round.Start || free >= latest {
-		return 0
+	if free == now || free >= latest {
+		return now
 	}
 	next := slices.IndexFunc(cover, func(p fleet.Period) bool { return p.Start > free })
 	if next >= 0 {
 		latest = min(latest, cover[next].Start)
 	}
-	wait := free.Sub(round.Start)
-	return (wait + min(wait%maxStagger, latest.Sub(free)/2)).Truncate(time.Millisecond)
+	return free.Add(min(free.Sub(round.Start)%maxStagger, latest.Sub(free)/2))
+}
+
+// delayOf gives Findings.Delay for a round that is probed now.
+func delayOf(windows fleet.Windows, round fleet.Round, now fleet.Instant) time.Duration {
+	last := round.Start
+	for _, w := range windows {
+		for _, edge := range []fleet.Instant{w.Start, w.End} {
+			if edge <= now {
+				last = max(last, edge)
+			}
+		}
+	}
+	return last.Sub(round.Start)
 }

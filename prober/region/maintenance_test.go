@@ -24,16 +24,13 @@ func TestAWindowInStepWithTheRoundsIsNeverAllThatTheySee(t *testing.T) {
 		r.stop()
 		rounds := map[fleet.ID]int{}
 		for _, report := range r.reports() {
-			if report.Round.Start < fleet.At(time.Now().Add(-3*time.Minute)) {
-				continue // joined late
-			}
 			rounds[report.Fleet]++
 			if at := report.probedAt().Time(); at.Second() < 10 {
 				t.Errorf("fleet %d was probed at %s, inside its window", report.Fleet, at)
 			}
 		}
 		for _, f := range fleets {
-			if rounds[f.ID] < 2 {
+			if rounds[f.ID] < 3 {
 				t.Errorf("fleet %d had %d rounds", f.ID, rounds[f.ID])
 			}
 		}
@@ -48,19 +45,37 @@ func TestARoundIsPutOffOnlyIfItOutlastsItsWindow(t *testing.T) {
 	tests := []struct {
 		name    string
 		windows []fleet.Maintenance
-		want    time.Duration
+		// These are times since the round's start.
+		joined, probed, delay time.Duration
 	}{
-		{"no window", nil, 0},
-		{"a window later in the round", []fleet.Maintenance{once(time.Second, time.Minute)}, 0},
-		{"a window that covers the round", []fleet.Maintenance{once(0, 2*time.Hour)}, 0},
-		{"a window that leaves no room", []fleet.Maintenance{once(0, time.Hour-time.Second)}, 0},
-		{"a host's window", []fleet.Maintenance{once(-time.Hour, time.Hour+70*time.Second, "a")}, 80 * time.Second},
-		{"a gap between two windows", []fleet.Maintenance{once(0, 30*time.Second), once(40*time.Second, time.Hour)}, 35 * time.Second},
+		{name: "no window"},
+		{name: "a window later in the round", windows: []fleet.Maintenance{once(time.Second, time.Minute)}},
+		{name: "a window that covers the round", windows: []fleet.Maintenance{once(0, 2*time.Hour)}},
+		{name: "a window that leaves no room", windows: []fleet.Maintenance{once(0, time.Hour-time.Second)}},
+		{
+			name: "a host's window", windows: []fleet.Maintenance{once(-time.Hour, time.Hour+70*time.Second, "a")},
+			probed: 80 * time.Second, delay: 70 * time.Second,
+		},
+		{
+			name: "a gap between two windows", windows: []fleet.Maintenance{once(0, 30*time.Second), once(40*time.Second, time.Hour)},
+			probed: 35 * time.Second, delay: 30 * time.Second,
+		},
+		{
+			name: "a round joined inside a short window", windows: []fleet.Maintenance{once(time.Minute, 2*time.Minute)},
+			joined: 2 * time.Minute, probed: 3 * time.Minute, delay: 3 * time.Minute,
+		},
+		{
+			name: "a round joined inside a long window", windows: []fleet.Maintenance{once(time.Minute, 2*time.Hour)},
+			joined: 2 * time.Minute, probed: 2 * time.Minute, delay: time.Minute,
+		},
 	}
+	round := fleet.Round{Start: start, End: start.Add(time.Hour)}
 	for _, test := range tests {
 		f := &fleet.Fleet{Interval: time.Hour, Timeout: 10 * time.Second, Maintenance: test.windows}
-		if got := delayFor(f, fleet.Round{Start: start, End: start.Add(time.Hour)}); got != test.want {
-			t.Errorf("%s: put off by %s, want %s", test.name, got, test.want)
+		windows := f.Windows(round.Start, round.End)
+		at := whenToProbe(f, windows, round, start.Add(test.joined))
+		if delay := delayOf(windows, round, at); at.Sub(start) != test.probed || delay != test.delay {
+			t.Errorf("%s: probed after %s with a delay of %s, want %s and %s", test.name, at.Sub(start), delay, test.probed, test.delay)
 		}
 	}
 }

@@ -23,7 +23,7 @@ type plan struct {
 	// due is when the next round begins or, in a line, the last moment at which round can start.
 	due   fleet.Instant
 	round fleet.Round
-	// delay is how long round was put off for maintenance.
+	// delay is the Findings.Delay of round.
 	delay time.Duration
 	// cancel is set while a round is under way. Otherwise the plan is in the queue or in a line.
 	cancel context.CancelFunc

@@ -188,12 +188,13 @@ func (s *scheduler) startDue(ctx context.Context) time.Duration {
 	for len(s.queue) > 0 && s.queue[0].due <= now {
 		p := s.queue[0]
 		round := p.next(now)
-		p.delay = delayFor(p.revision.Fleet, round)
-		if begins := round.Start.Add(p.delay); begins > now {
-			p.due = begins
+		windows := p.revision.Fleet.Windows(round.Start, round.End)
+		p.due = whenToProbe(p.revision.Fleet, windows, round, max(now, round.Start))
+		if p.due > now {
 			heap.Fix(&s.queue, 0)
 			continue
 		}
+		p.delay = delayOf(windows, round, now)
 		heap.Pop(&s.queue)
 		s.wait(p, round)
 	}

@@ -14,7 +14,7 @@ import (
 func (r routes) maintenance() {
 	answer(r, operation("list-maintenance", "GET /maintenance", "List the windows under way and those of the next week"), caller.listMaintenance)
 	answer(r, creating(operation("start-maintenance", "POST /maintenance", "Start a window now")), caller.startMaintenance)
-	answer(r, operation("end-maintenance", "POST /maintenance/end", "End the windows started by hand for those hosts, or else for the whole fleet"), caller.endMaintenance)
+	answer(r, operation("end-maintenance", "POST /maintenance/end", "End the hand-started windows of that scope"), caller.endMaintenance)
 }
 
 // Window is one stretch of maintenance.

@@ -19,11 +19,15 @@ func TestAWindowInStepWithTheRoundsIsNeverAllThatTheySee(t *testing.T) {
 			fleets = append(fleets, f)
 		}
 		r := newRig(t, fleets...)
+		began := fleet.At(time.Now())
 		r.start()
 		time.Sleep(4 * time.Minute)
 		r.stop()
 		rounds := map[fleet.ID]int{}
 		for _, report := range r.reports() {
+			if report.Round.Start < began {
+				continue // it was joined late, and may have had no room after the window
+			}
 			rounds[report.Fleet]++
 			if at := report.probedAt().Time(); at.Second() < 10 {
 				t.Errorf("fleet %d was probed at %s, inside its window", report.Fleet, at)

@@ -115,6 +115,12 @@ func (v *visit) plan(scope manage.Scope) error {
 }
 
 func endMaintenance(v *visit) error {
+	if err := v.readOrg(); err != nil {
+		return err
+	}
+	if _, err := v.fleet(); err != nil {
+		return err
+	}
 	start, err := strconv.ParseInt(v.text("began"), 10, 64)
 	if err != nil {
 		return refusal.Invalid("That form does not say which maintenance to end. Choose it again below.")

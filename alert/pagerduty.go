@@ -58,7 +58,7 @@ func (s *Sender) pagerDuty(ctx context.Context, to fleet.Destination, e fleet.Ev
 		subjects = []string{""}
 	}
 	// PagerDuty takes about 120 events a minute. Starting over at each attempt would never get past those.
-	progress := to.Key() + e.ID
+	progress := fmt.Sprint(to.Key(), to.Server, e.ID, subjects)
 	taken, _ := s.paged.LoadAndDelete(progress)
 	for next, _ := taken.(int); next < len(subjects); next++ {
 		err := s.postJSON(ctx, to, server+"/v2/enqueue", nil, pagerAlert(to, e, subjects[next]))

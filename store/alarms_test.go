@@ -45,7 +45,7 @@ func (p *post) raise(kind fleet.EventType, subjects ...string) {
 
 // next claims what is first in line for an address.
 func (p *post) next(address string) (Delivery, bool) {
-	due := must(p.Due(p.t.Context(), p.now))[Recipient{Operator, hook("", address).Key()}]
+	due := must(p.Due(p.t.Context(), AlertLine, p.now))[Recipient{Operator, hook("", address).Key()}]
 	if len(due) == 0 {
 		return Delivery{}, false
 	}
@@ -289,7 +289,7 @@ func testLeavingEndsMail(t *testing.T, open open) {
 		return nil
 	}))
 	p.raise(fleet.FleetDown, "fleet")
-	for _, due := range must(p.Due(ctx, noon)) {
+	for _, due := range must(p.Due(ctx, AlertLine, noon)) {
 		p.settle(must(p.Claim(ctx, p.fence, due[0].ID)), Delivered)
 	}
 	p.raise(fleet.HostDown, "a")

@@ -30,16 +30,30 @@ type Candidate struct {
 	Fresh bool
 }
 
-// Due lists the deliveries that may go now, by queue and oldest first: for each recipient and
-// fleet the first that waits, if its time has come and the receiver has not asked for a wait.
-func (s *Store) Due(ctx context.Context, now fleet.Instant) (map[Recipient][]Candidate, error) {
+// Line is a part of the outbox that is read by itself, so that no mass of mail to subscribers slows the alerts.
+type Line int
+
+// The lines.
+const (
+	AlertLine Line = iota
+	// MailLine has the shared queues.
+	MailLine
+)
+
+// Due lists a line's deliveries that may go now, by queue and oldest first: for each
+// recipient and fleet the first that waits, if its time has come and the receiver has not asked for a wait.
+func (s *Store) Due(ctx context.Context, line Line, now fleet.Instant) (map[Recipient][]Candidate, error) {
+	inLine := toDestination
+	if line == MailLine {
+		inLine = `NOT ` + toDestination
+	}
 	due := map[Recipient][]Candidate{}
 	err := s.peek(ctx, "reading the outbox", func(q *queries) {
 		var c Candidate
 		q.query(`SELECT d.id, d.org_id, d.destination, d.fleet_id, d.attempts, d.next_at = 0,
 			(SELECT coalesce(max(CASE WHEN type = 'fleet.down' THEN 2 ELSE 1 END), 0) FROM alarms WHERE alert_id = d.alert_id AND ended_by = '')
 			FROM deliveries d WHERE d.next_at <= ?
-			AND d.id IN (SELECT min(id) FROM deliveries WHERE state = 'waiting' GROUP BY org_id, destination, fleet_id)
+			AND d.id IN (SELECT min(id) FROM deliveries d WHERE state = 'waiting' AND `+inLine+` GROUP BY org_id, destination, fleet_id)
 			AND NOT EXISTS (SELECT 1 FROM failing_destinations f WHERE f.org_id = d.org_id AND f.destination = d.destination AND f.held_until > ?)
 			ORDER BY d.id`, now, now).
 			each(func() { due[c.Queue()] = append(due[c.Queue()], c) }, &c.ID, &c.Org, &c.Destination, &c.Fleet, &c.Attempts, &c.Fresh, &c.Urgency)
@@ -81,25 +95,31 @@ type Attempt struct {
 	Ended, HeldUntil fleet.Instant
 }
 
-// Settle stores how an attempt went, for the delivery and for its queue.
-func (s *Store) Settle(ctx context.Context, fence Fence, a Attempt) error {
-	return s.write(ctx, "recording a delivery", func(q *queries) {
+// Settle stores how attempts went, for their deliveries and for their queues.
+func (s *Store) Settle(ctx context.Context, fence Fence, attempts ...Attempt) error {
+	return s.write(ctx, "recording deliveries", func(q *queries) {
 		q.holdFence(fence)
-		const record = `UPDATE deliveries SET state = ?, attempts = ?, first_at = ?, next_at = ?, problem = ? WHERE `
-		waited := q.run(record+`id = ? AND state = 'waiting'`, a.State, a.Attempts, a.First, a.Next, text(a.Problem), a.ID) > 0
-		switch {
-		case a.State == Waiting && waited:
-			q.recordFailure(a)
-		case a.State != Delivered:
-		case waited:
-			q.recordSuccess(a)
-		case !a.Shared() && q.count(`alerts WHERE id = ?`, a.Event.ID) > 0:
-			// An edit took the delivery away while it was being sent, but the receiver has it.
-			q.enqueue([]queued{{a.Recipient, a.Event.ID, a.Fleet}}, keepExisting)
-			q.run(record+`alert_id = ? AND destination = ?`, a.State, a.Attempts, a.First, a.Next, "", a.Event.ID, a.Destination)
-			q.queueEndings(a.Delivery)
+		q.lockPeople() // edits change deliveries too, and take the same lock
+		for _, a := range attempts {
+			q.settle(a)
 		}
 	})
+}
+
+func (q *queries) settle(a Attempt) {
+	const record = `UPDATE deliveries SET state = ?, attempts = ?, first_at = ?, next_at = ?, problem = ? WHERE `
+	waited := q.run(record+`id = ? AND state = 'waiting'`, a.State, a.Attempts, a.First, a.Next, text(a.Problem), a.ID) > 0
+	switch {
+	case waited && a.State == Waiting:
+		q.recordFailure(a)
+	case waited && a.State == Delivered:
+		q.recordSuccess(a)
+	case a.State == Delivered && !a.Shared() && q.count(`alerts WHERE id = ?`, a.Event.ID) > 0:
+		// An edit took the delivery away while it was being sent, but the receiver has it.
+		q.enqueue([]queued{{a.Recipient, a.Event.ID, a.Fleet}}, keepExisting)
+		q.run(record+`alert_id = ? AND destination = ?`, a.State, a.Attempts, a.First, a.Next, "", a.Event.ID, a.Destination)
+		q.queueEndings(a.Delivery)
+	}
 }
 
 func (q *queries) recordSuccess(a Attempt) {

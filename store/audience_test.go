@@ -9,7 +9,7 @@ import (
 
 // fanOut does the outbox's part for every notice that is due to an audience.
 func fanOut(t *testing.T, s *Store, fence Fence) {
-	for queue, candidates := range must(s.Due(t.Context(), noon)) {
+	for queue, candidates := range must(s.Due(t.Context(), MailLine, noon)) {
 		if _, is := queue.Audience(); !is {
 			continue
 		}

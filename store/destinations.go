@@ -80,7 +80,8 @@ func (q *queries) saveDestinations(org OrgID, before, after []fleet.Destination,
 		recipient := Recipient{org, to.Key()}
 		if old := slices.IndexFunc(before, to.SameAddress); old >= 0 && before[old].Server != to.Server {
 			// The key is the same, but the new server has heard nothing.
-			q.run(`DELETE FROM deliveries WHERE `+ofRecipient+` AND state = 'delivered' AND alert_id IN `+standingAlerts, org, to.Key())
+			q.run(`UPDATE deliveries SET state = 'waiting', first_at = 0 WHERE `+ofRecipient+` AND state = 'delivered'
+				AND alert_id IN `+standingAlerts, org, to.Key())
 		}
 		q.catchUp(to, standing, requeueSetAside)
 		q.run(`DELETE FROM former_destinations WHERE `+ofRecipient, org, to.Key())

@@ -39,7 +39,7 @@ func (s closingShop) announce(kind fleet.EventType, about fleet.ID, data fleet.E
 // deliverAll returns the summaries of what went out, sorted.
 func (s closingShop) deliverAll() (told []string) {
 	fanOut(s.t, s.Store, s.fence)
-	for due := must(s.Due(s.t.Context(), noon)); len(due) > 0; due = must(s.Due(s.t.Context(), noon)) {
+	for due := allDue(s.t, s.Store, noon); len(due) > 0; due = allDue(s.t, s.Store, noon) {
 		for _, candidates := range due {
 			d := must(s.Claim(s.t.Context(), s.fence, candidates[0].ID))
 			to := must(s.Receivers(s.t.Context(), s.org))[d.Destination].Address

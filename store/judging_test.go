@@ -50,7 +50,7 @@ func testRetention(t *testing.T, open open) {
 
 	apply(t, s, configOf("web"), noon)
 	check(t, commit(t, s, fence, Judgement{Alerts: []Alert{alertFor("sent", 1, "hook"), alertFor("waiting", 2, "hook")}}))
-	sent := must(s.Claim(ctx, fence, must(s.Due(ctx, noon))[Recipient{Operator, "hook"}][0].ID))
+	sent := must(s.Claim(ctx, fence, must(s.Due(ctx, AlertLine, noon))[Recipient{Operator, "hook"}][0].ID))
 	sent.State = Delivered
 	check(t, s.Settle(ctx, fence, Attempt{Delivery: sent}))
 	check(t, s.DeleteAlerts(ctx, fence, noon+1))
@@ -70,7 +70,7 @@ func testFencing(t *testing.T, open open) {
 		t.Fatalf("a lease that had moved was taken: %v", err)
 	}
 	current := lead(t, s, "rival")
-	delivery := must(s.Claim(ctx, current, must(s.Due(ctx, noon))[Recipient{Operator, "hook"}][0].ID))
+	delivery := must(s.Claim(ctx, current, must(s.Due(ctx, AlertLine, noon))[Recipient{Operator, "hook"}][0].ID))
 	delivery.State = Delivered
 	before := export(t, s)
 

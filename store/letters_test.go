@@ -11,7 +11,7 @@ func testLetters(t *testing.T, open open) {
 	ctx := t.Context()
 	ann := must(p.SignUp(ctx, Newcomer{Email: "ann@example.com"}, "Acme", noon))
 	claim := func(org OrgID) (Delivery, string) {
-		due := must(p.Due(ctx, p.now))[Recipient{org, letterPrefix}]
+		due := must(p.Due(ctx, MailLine, p.now))[Recipient{org, letterPrefix}]
 		equal(t, "letters that wait", len(due), 1)
 		id, _ := due[0].Letter()
 		return must(p.Claim(ctx, p.fence, due[0].ID)), id

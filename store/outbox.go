@@ -100,7 +100,7 @@ func (q *queries) addAlerts(alerts []Alert) {
 		for _, destination := range alert.Destinations {
 			to := Recipient{alert.Org, destination}
 			rows = append(rows, queued{to, alert.Event.ID, alert.Fleet})
-			// A new alert is a reason to try its destination again. No news makes a mail server mend itself.
+			// A new alert is a reason to try its destination again. Subscribers are too many for that.
 			if !hurried[to] && !to.Shared() {
 				hurried[to] = true
 				q.hurry(to)

@@ -3,6 +3,7 @@ package store
 import (
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 	"testing"
 	"time"
@@ -14,9 +15,15 @@ func alertFor(id string, about fleet.ID, destinations ...string) Alert {
 	return Alert{Org: Operator, Fleet: about, Event: fleet.Event{ID: id, Type: fleet.FleetDown, Timestamp: noon.Time()}, Destinations: destinations}
 }
 
+func allDue(t *testing.T, s *Store, now fleet.Instant) map[Recipient][]Candidate {
+	all := must(s.Due(t.Context(), AlertLine, now))
+	maps.Copy(all, must(s.Due(t.Context(), MailLine, now)))
+	return all
+}
+
 // due lists the ids of the events that may go to a destination now.
 func due(t *testing.T, s *Store, fence Fence, destination string, now fleet.Instant) (ids []string, deliveries []Delivery) {
-	for _, c := range must(s.Due(t.Context(), now))[Recipient{Operator, destination}] {
+	for _, c := range allDue(t, s, now)[Recipient{Operator, destination}] {
 		d := must(s.Claim(t.Context(), fence, c.ID))
 		ids, deliveries = append(ids, d.Event.ID), append(deliveries, d)
 	}

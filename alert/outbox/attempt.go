@@ -16,9 +16,9 @@ const passAfter = 5 * time.Minute
 // deliver makes one attempt at a delivery. If the receiver has long refused that one, it
 // makes another at the next, since the fault may lie in one alert and must not silence the fleet.
 func (o *Outbox) deliver(ctx context.Context, fence store.Fence, id int64) result {
-	claiming, cancel := context.WithTimeout(ctx, storeTimeout)
-	defer cancel()
+	claiming, done := o.useStore(ctx)
 	delivery, err := o.Store.Claim(claiming, fence, id)
+	done()
 	if errors.Is(err, store.ErrNotFound) {
 		return skipped
 	}
@@ -29,9 +29,9 @@ func (o *Outbox) deliver(ctx context.Context, fence store.Fence, id int64) resul
 	if first != failed || !refused || delivery.First == 0 || fleet.At(o.Now()).Sub(delivery.First) < passAfter {
 		return first
 	}
-	claiming, cancel = context.WithTimeout(ctx, storeTimeout)
-	defer cancel()
+	claiming, done = o.useStore(ctx)
 	next, err := o.Store.ClaimBehind(claiming, fence, delivery)
+	done()
 	if err != nil {
 		return first
 	}
@@ -52,16 +52,10 @@ func (o *Outbox) attempt(ctx context.Context, fence store.Fence, d store.Deliver
 		return unrecorded, false
 	}
 	a := settle(d, failure, p.patience, started, fleet.At(o.Now()))
-	switch {
-	case a.State == store.SetAside && p.unwanted:
-	case a.State == store.SetAside:
-		o.Log.Error("an alert was set aside; see `ajar alert list`", "alert", d.Event.Type, "to", p.label, "problem", a.Problem)
-	case failure != nil && a.Problem != d.Problem:
-		o.Log.Warn("an alert was not delivered, and will be tried again", "alert", d.Event.Type, "to", p.label, "problem", a.Problem)
+	if failure != nil && !p.unwanted {
+		o.logFailure(d, a, p.label)
 	}
-	settling, cancel := context.WithTimeout(ctx, storeTimeout)
-	defer cancel()
-	switch err := o.Store.Settle(settling, fence, a); {
+	switch err := o.record(fence, a); {
 	case err != nil:
 		return unrecorded, false
 	case failure == nil:
@@ -72,4 +66,19 @@ func (o *Outbox) attempt(ctx context.Context, fence store.Fence, d store.Deliver
 		return throttled, false
 	}
 	return failed, failure.Answered
+}
+
+func (o *Outbox) logFailure(before store.Delivery, a store.Attempt, label string) {
+	log := o.Log.With("to", label, "problem", a.Problem)
+	switch {
+	case a.State == store.SetAside && a.Shared():
+		log.Error("a mail was given up")
+	case a.State == store.SetAside:
+		log.Error("an alert was set aside; see `ajar alert list`", "alert", a.Event.Type)
+	case a.Problem == before.Problem:
+	case a.Shared():
+		log.Warn("a mail was not sent, and will be tried again")
+	default:
+		log.Warn("an alert was not delivered, and will be tried again", "alert", a.Event.Type)
+	}
 }

@@ -30,6 +30,10 @@ type Outbox struct {
 	Log        *slog.Logger
 	// Wake makes the outbox look at once, rather than at its next tick.
 	Wake <-chan struct{}
+
+	// readers holds a token for each attempt that is reading the store.
+	readers chan struct{}
+	records chan record
 }
 
 const (
@@ -38,16 +42,32 @@ const (
 	grace        = 2 * time.Second
 	storeTimeout = 10 * time.Second
 	sweepEvery   = time.Minute
-	// restFactor keeps reading a long outbox from taking more than a fifth of the time.
-	restFactor = 4
+	// The pause between two readings of a line is as long as the last one took, within these bounds.
+	minRest, maxRest = 10 * time.Millisecond, 500 * time.Millisecond
 )
 
 // Run delivers until ctx ends.
 func (o *Outbox) Run(ctx context.Context) {
+	o.readers = make(chan struct{}, maxReaders)
+	o.records = make(chan record, maxUnderWay)
 	sending, abort := context.WithCancel(context.WithoutCancel(ctx))
 	defer abort()
+	var recorder, parts sync.WaitGroup
+	recorder.Go(func() { o.keepRecording(sending) })
+	parts.Go(func() { o.keepSwept(ctx) })
+	parts.Go(func() { o.runLine(ctx, sending, store.AlertLine, o.Wake) })
+	parts.Go(func() { o.runLine(ctx, sending, store.MailLine, nil) })
+	<-ctx.Done()
+	defer time.AfterFunc(grace, abort).Stop()
+	parts.Wait()
+	close(o.records)
+	recorder.Wait()
+}
+
+// runLine starts a line's attempts until ctx ends, and then waits for them. They last until sending ends.
+func (o *Outbox) runLine(ctx, sending context.Context, line store.Line, wake <-chan struct{}) {
 	var workers sync.WaitGroup
-	workers.Go(func() { o.keepSwept(ctx) })
+	defer workers.Wait()
 	queues := schedule{}
 	finished := make(chan outcome)
 	look := time.NewTimer(0)
@@ -56,19 +76,17 @@ func (o *Outbox) Run(ctx context.Context) {
 	for {
 		select {
 		case <-ctx.Done():
-			defer time.AfterFunc(grace, abort).Stop()
-			workers.Wait()
 			return
 		case done := <-finished:
 			if drained := queues.finish(done, o.Now()); drained {
 				look.Reset(time.Until(rested))
 			}
-		case <-o.Wake:
+		case <-wake:
 			look.Reset(time.Until(rested))
 		case <-look.C:
 			began := time.Now()
-			queues.refill(o.due(ctx), o.maxAttempts, o.Now())
-			rest := min(restFactor*time.Since(began), time.Second)
+			queues.refill(o.due(ctx, line), o.maxAttempts, o.Now())
+			rest := min(max(time.Since(began), minRest), maxRest)
 			rested = time.Now().Add(rest)
 			look.Reset(max(tick, rest))
 		}
@@ -84,13 +102,13 @@ func (o *Outbox) Run(ctx context.Context) {
 	}
 }
 
-func (o *Outbox) due(ctx context.Context) map[store.Recipient][]store.Candidate {
+func (o *Outbox) due(ctx context.Context, line store.Line) map[store.Recipient][]store.Candidate {
 	if o.Aggregator.Fence() == 0 {
 		return nil
 	}
 	ctx, cancel := context.WithTimeout(ctx, storeTimeout)
 	defer cancel()
-	due, _ := o.Store.Due(ctx, fleet.At(o.Now())) // the aggregator reports a failing database
+	due, _ := o.Store.Due(ctx, line, fleet.At(o.Now())) // the aggregator reports a failing database
 	return due
 }
 

@@ -9,6 +9,7 @@ import (
 	"net/http/httptest"
 	"path/filepath"
 	"slices"
+	"strings"
 	"sync"
 	"sync/atomic"
 	"testing"
@@ -24,6 +25,8 @@ type rig struct {
 	t     *testing.T
 	db    *store.Store
 	fence store.Fence
+	// org is whose alerts are raised.
+	org   store.OrgID
 	to    fleet.Destination
 	ahead atomic.Int64
 
@@ -46,7 +49,7 @@ func (r *rig) now() time.Time                               { return time.Now().
 
 func newRig(t *testing.T, answer func(http.Header, fleet.Event) int) *rig {
 	t.Parallel()
-	r := &rig{t: t, db: must(store.OpenSQLite(filepath.Join(t.TempDir(), "ajar.db")))}
+	r := &rig{t: t, org: store.Operator, db: must(store.OpenSQLite(filepath.Join(t.TempDir(), "ajar.db")))}
 	t.Cleanup(func() { r.db.Close() })
 	must(r.db.Migrate(t.Context()))
 	r.fence = must(r.db.TakeLease(t.Context(), must(r.db.Head(t.Context())).Lease, "test"))
@@ -81,7 +84,7 @@ func (r *rig) raise(kind fleet.EventType, first, last fleet.ID) {
 	var j store.Judgement
 	for id := first; id <= last; id++ {
 		data := fleet.EventData{Fleet: fmt.Sprint(id), Subjects: []string{"fleet"}}
-		j.Alerts = append(j.Alerts, store.Alert{Org: store.Operator, Fleet: id, Event: fleet.NewEvent(kind, fleet.At(r.now()), data, id, "")})
+		j.Alerts = append(j.Alerts, store.Alert{Org: r.org, Fleet: id, Event: fleet.NewEvent(kind, fleet.At(r.now()), data, id, "")})
 	}
 	head := must(r.db.Head(r.t.Context()))
 	must(r.db.Commit(r.t.Context(), store.Basis{Fence: r.fence, Beat: head.Lease.Beat, Seq: head.Seq}, &j))
@@ -146,6 +149,22 @@ func TestAReceiverThatIsMendedGetsTheAlarmBeforeItsEnd(t *testing.T) {
 	r.awaitWaiting(0)
 	if _, got := r.heard(); !slices.Equal(got, []fleet.EventType{fleet.FleetDown, fleet.FleetUp}) {
 		t.Errorf("the receiver took %v", got)
+	}
+}
+
+// The release left such destinations behind.
+func TestATenantDoesNotMailSomebodyWhoHasLeft(t *testing.T) {
+	r := newRig(t, nil)
+	org := must(r.db.AddOrg(t.Context(), "shop", "Shop"))
+	err := r.db.Edit(t.Context(), org, fleet.At(r.now()), func(setup *store.Setup) error {
+		setup.Destinations = []fleet.Destination{{Channel: fleet.Email, Address: "gone@example.com"}}
+		return nil
+	})
+	r.org = must(org, err)
+	r.raise(fleet.FleetDown, 1, 1)
+	r.awaitWaiting(0)
+	if d := must(r.db.Deliveries(t.Context(), org, 0, 1))[0]; d.State != store.SetAside || !strings.Contains(d.Problem, "no longer a member") {
+		t.Errorf("the delivery is %+v", d)
 	}
 }
 

@@ -56,9 +56,9 @@ type queue struct {
 	lastStart    time.Time
 	underWay     map[lane]time.Time
 
-	// due is what may be sent. Turns alternate between the newest, so that a new alarm passes a
+	// due has the ids of what may be sent. Turns alternate between the newest, so that a new alarm passes a
 	// storm, and the oldest, so that none starves.
-	due            map[int64]store.Candidate
+	due            map[int64]bool
 	newest, oldest []store.Candidate
 	oldestIsNext   bool
 	fresh          int
@@ -70,7 +70,7 @@ func (q *queue) busy() bool { return len(q.due)+len(q.underWay) > 0 }
 
 // refill takes the candidates oldest first.
 func (q *queue) refill(candidates []store.Candidate) {
-	q.due = map[int64]store.Candidate{}
+	q.due = map[int64]bool{}
 	q.fresh = 0
 	var kept []store.Candidate
 	seen := map[lane]bool{}
@@ -79,7 +79,7 @@ func (q *queue) refill(candidates []store.Candidate) {
 			continue
 		}
 		seen[laneOf(c)] = true
-		q.due[c.ID] = c
+		q.due[c.ID] = true
 		kept = append(kept, c)
 		if c.Fresh {
 			q.fresh++
@@ -123,12 +123,12 @@ func (q *queue) take(now time.Time) store.Candidate {
 		order = &q.oldest
 	}
 	q.oldestIsNext = !q.oldestIsNext
-	at := slices.IndexFunc(*order, func(c store.Candidate) bool {
-		_, untaken := q.due[c.ID]
-		return untaken
-	})
-	c := (*order)[at]
-	*order = (*order)[at+1:]
+	for !q.due[(*order)[0].ID] {
+		*order = (*order)[1:]
+	}
+	// A probe is better spent on what has not been tried.
+	onlyFresh := q.window == 0 && q.fresh > 0
+	c := (*order)[slices.IndexFunc(*order, func(c store.Candidate) bool { return q.due[c.ID] && (c.Fresh || !onlyFresh) })]
 	delete(q.due, c.ID)
 	if c.Fresh {
 		q.fresh--

@@ -107,7 +107,7 @@ func TestAFailingReceiverIsOnlyProbed(t *testing.T) {
 			s := newStorm(always(takes, failed))
 			s.add(1000, hook, store.StandingOutage)
 			s.run(100 * time.Second)
-			if s.attempts > 200 || len(s.tried) < 50 {
+			if s.attempts > 200 || len(s.tried) < s.attempts*9/10 {
 				t.Errorf("%d attempts tried %d alerts", s.attempts, len(s.tried))
 			}
 			s.wantTriedWithin(t, s.add(1, hook, store.StandingOutage), 3*time.Second)

@@ -31,8 +31,8 @@ func unwanted(reason string) (parcel, error) {
 // prepare reads where a delivery is to go now, and what it is to say. Its error is
 // an *alert.Failure unless the store failed.
 func (o *Outbox) prepare(ctx context.Context, d store.Delivery) (parcel, error) {
-	ctx, cancel := context.WithTimeout(ctx, storeTimeout)
-	defer cancel()
+	ctx, done := o.useStore(ctx)
+	defer done()
 	if _, is := d.Audience(); is {
 		return parcel{label: "a page's subscribers", send: func(ctx context.Context) error { return o.Store.FanOut(ctx, d) }}, nil
 	}
@@ -128,7 +128,7 @@ func (o *Outbox) prepareLetter(ctx context.Context, d store.Delivery, id string)
 		return parcel{}, err
 	}
 	letter := alert.Letter{ID: d.Event.ID, To: l.To, Subject: l.Subject, Text: l.BeforeToken + token + l.AfterToken}
-	return o.mail("the reader of a "+string(l.Purpose)+" link", l.Life, letter), nil
+	return o.mail("an account ("+string(l.Purpose)+")", l.Life, letter), nil
 }
 
 func (o *Outbox) mail(label string, patience time.Duration, letter alert.Letter) parcel {

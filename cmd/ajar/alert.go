@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strconv"
 
 	"ajar/aggregator/manage"
@@ -16,13 +17,14 @@ import (
 )
 
 type alertCommands struct {
-	Test  alertTest  `cmd:"" help:"Send a test alert to every destination, from here."`
+	Test  alertTest  `cmd:"" help:"Send a test alert to every destination, or to those named, from here."`
 	List  alertList  `cmd:"" help:"List the newest deliveries, with any that failed and why."`
 	Retry alertRetry `cmd:"" help:"Try again the deliveries that were set aside."`
 }
 
 type alertTest struct {
-	File string `short:"f" placeholder:"FILE" help:"The fleet file. Without it, ajar.yaml if there is one, or else the database's destinations."`
+	Names []string `arg:"" optional:"" name:"name" help:"Only the destinations with these names."`
+	File  string   `short:"f" placeholder:"FILE" help:"The fleet file. Without it, ajar.yaml if there is one, or else the database's destinations."`
 	mailFlags
 	guardFlags
 	storageFlags
@@ -35,6 +37,9 @@ func (c *alertTest) Run(ctx context.Context) error {
 	}
 	if len(destinations) == 0 {
 		return errors.New("there is nowhere to send it; add `alerts:` to the fleet file")
+	}
+	if destinations, err = onlyNamed(destinations, c.Names); err != nil {
+		return err
 	}
 	mailer, err := c.mailer()
 	if err != nil {
@@ -50,6 +55,21 @@ func (c *alertTest) Run(ctx context.Context) error {
 		}
 	}
 	return exit{code: min(failures, 1)}
+}
+
+// onlyNamed picks the destinations with those names, or all if there are none.
+func onlyNamed(all []fleet.Destination, names []string) (named []fleet.Destination, err error) {
+	if len(names) == 0 {
+		return all, nil
+	}
+	for _, name := range names {
+		i := slices.IndexFunc(all, fleet.Destination{Name: name}.SameName)
+		if i < 0 {
+			return nil, fmt.Errorf("no destination is named %q; give one a `name` in the fleet file or the dashboard", name)
+		}
+		named = append(named, all[i])
+	}
+	return named, nil
 }
 
 func (c *alertTest) destinations(ctx context.Context) (destinations []fleet.Destination, err error) {

@@ -29,6 +29,17 @@ func TestACorrectedURLGetsTheAlarmThatWaited(t *testing.T) {
 	wantNoText(t, s.Must("alert", "list"), "set aside", "waiting")
 }
 
+func TestAlertTestTakesNames(t *testing.T) {
+	t.Parallel()
+	s := newSite(t)
+	s.Write("ajar.yaml", s.file+"    name: on-call\n  - webhook: http://"+rig.FreeAddress(t)+"\n")
+	wantExit(t, s.Run("alert", "test", "on-call"), 0, `sent    webhook "on-call"`)
+	if result := s.Run("alert", "test", "nobody"); result.Code == 0 || !strings.Contains(result.Stderr, `no destination is named "nobody"`) {
+		t.Errorf("an unknown name gave %+v", result)
+	}
+	wantTypes(t, s.receiver.Alerted(), fleet.AlertTest)
+}
+
 func TestBothPagerDutyKeysHearAnAlarmEnd(t *testing.T) {
 	t.Parallel()
 	s := newSite(t)

@@ -78,18 +78,19 @@ type NewInvitation struct {
 type Invitation struct {
 	ID string `json:"id"`
 	NewInvitation
-	ExpiresAt time.Time `json:"expires_at"`
+	ExpiresAt   time.Time `json:"expires_at"`
+	MailProblem string    `json:"mail_problem,omitempty" doc:"Why its mail has not gone out."`
 }
 
 // Invited is an invitation that has just been made.
 type Invited struct {
 	Invitation
 	Link   string `json:"link" doc:"It is shown only now."`
-	Mailed bool   `json:"mailed" doc:"The link is also on its way by mail."`
+	Mailed bool   `json:"mailed" doc:"A link is also on its way by mail."`
 }
 
 func showInvitation(i store.Invitation) Invitation {
-	return Invitation{i.ID, NewInvitation{i.Email, Ranked{i.Role.String()}}, i.Expires.Time()}
+	return Invitation{i.ID, NewInvitation{i.Email, Ranked{i.Role.String()}}, i.Expires.Time(), i.Unsent.Problem}
 }
 
 func (c caller) listInvitations(ctx context.Context, in *Paging) (List[Invitation], error) {

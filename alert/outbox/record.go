@@ -1,0 +1,62 @@
+package outbox
+
+import (
+	"context"
+
+	"ajar/store"
+)
+
+// maxReaders leaves most of the database's connections to the judge and the pages during a storm.
+const maxReaders = 4
+
+// useStore waits for a turn at the database. Call done when finished with it.
+func (o *Outbox) useStore(ctx context.Context) (_ context.Context, done func()) {
+	o.readers <- struct{}{}
+	ctx, cancel := context.WithTimeout(ctx, storeTimeout)
+	return ctx, func() {
+		cancel()
+		<-o.readers
+	}
+}
+
+// record is an attempt that waits to be stored.
+type record struct {
+	store.Attempt
+	fence  store.Fence
+	stored chan error
+}
+
+// record returns once the attempt is stored.
+func (o *Outbox) record(fence store.Fence, a store.Attempt) error {
+	r := record{Attempt: a, fence: fence, stored: make(chan error, 1)}
+	o.records <- r
+	return <-r.stored
+}
+
+// keepRecording stores attempts until there will be no more. It takes all that wait in one
+// transaction, so that a storm never has more than one write ahead of the judge's.
+func (o *Outbox) keepRecording(ctx context.Context) {
+	for first := range o.records {
+		batches := map[store.Fence][]record{first.fence: {first}}
+		for range len(o.records) {
+			r := <-o.records
+			batches[r.fence] = append(batches[r.fence], r)
+		}
+		for fence, batch := range batches {
+			o.store(ctx, fence, batch)
+		}
+	}
+}
+
+func (o *Outbox) store(ctx context.Context, fence store.Fence, batch []record) {
+	ctx, cancel := context.WithTimeout(ctx, storeTimeout)
+	defer cancel()
+	var attempts []store.Attempt
+	for _, r := range batch {
+		attempts = append(attempts, r.Attempt)
+	}
+	err := o.Store.Settle(ctx, fence, attempts...)
+	for _, r := range batch {
+		r.stored <- err
+	}
+}

@@ -54,7 +54,7 @@ func (p *pass) judgeTimer(d *draft, signals fleet.Signals) {
 func (p *pass) timerResult(d *draft, signals fleet.Signals) fleet.DoorResult {
 	s := &d.standing
 	timer := d.before.Revision.Fleet.Timer
-	since := d.before.Revision.Since
+	since := d.before.Since
 	wasDown := d.verdict.State == fleet.Down
 	if !wasDown && s.Round.End != 0 {
 		excuse(s, timer, signals, since, p.running)

@@ -67,16 +67,11 @@ func (s *Store) SetBackupState(ctx context.Context, from, to BackupState, events
 			to.Newest, to.Failing, from.Newest, from.Failing) == 0 {
 			return
 		}
-		for _, org := range q.orgs(`o.id = ?`, Operator) {
-			for _, event := range events {
-				alert := Alert{Org: org.ID, Event: event}
-				for _, destination := range org.Destinations {
-					if destination.Wants(event) {
-						alert.Destinations = append(alert.Destinations, destination.Key())
-					}
-				}
-				q.addAlerts([]Alert{alert})
-			}
+		var alerts []Alert
+		for _, event := range events {
+			alerts = append(alerts, Alert{Org: Operator, Event: event})
 		}
+		q.address(alerts)
+		q.addAlerts(alerts)
 	})
 }

@@ -57,7 +57,9 @@ func (c *crowd) flood(count int, address func(int) string, class Class) {
 	}
 }
 
-func from(address string) func(int) string { return func(int) string { return address } }
+const one, other = "192.0.2.1", "192.0.2.2"
+
+func fromOne(int) string { return one }
 
 // inCrowd runs a test with a fake clock, and checks that the pool was kept to.
 func inCrowd(t *testing.T, name string, test func(t *testing.T, c *crowd)) {
@@ -86,11 +88,10 @@ func wantClosed(t *testing.T, p *peer, want bool) {
 }
 
 func TestWhoIsClosedToMakeRoom(t *testing.T) {
-	const one, other = "192.0.2.1", "192.0.2.2"
 	inCrowd(t, "the idle go before a slow request, and at once", func(t *testing.T, c *crowd) {
 		began := time.Now()
 		slow, _ := c.join(one)
-		c.flood(10*size, from(one), idle)
+		c.flood(10*size, fromOne, idle)
 		wantClosed(t, slow, false)
 		if time.Since(began) != 0 {
 			t.Error("accepting had to wait")
@@ -99,14 +100,14 @@ func TestWhoIsClosedToMakeRoom(t *testing.T) {
 	inCrowd(t, "a request has its grace, and then goes", func(t *testing.T, c *crowd) {
 		began := time.Now()
 		oldest, _ := c.join(one)
-		c.flood(size, from(one), busy)
+		c.flood(size, fromOne, busy)
 		wantClosed(t, oldest, true)
 		if waited := time.Since(began); waited != c.pool.grace {
 			t.Errorf("it was closed after %v", waited)
 		}
 	})
 	inCrowd(t, "one request after another holds no place for ever", func(t *testing.T, c *crowd) {
-		c.flood(size-1, from(one), busy)
+		c.flood(size-1, fromOne, busy)
 		eager, conn := c.join(one)
 		go func() {
 			time.Sleep(c.pool.grace / 2)
@@ -127,20 +128,20 @@ func TestWhoIsClosedToMakeRoom(t *testing.T) {
 		ConnState(upload, http.StateIdle)
 		job, checkIn := c.join(one)
 		Mark(checkIn, CheckIn)
-		c.flood(10*size, from(one), busy)
+		c.flood(10*size, fromOne, busy)
 		wantClosed(t, prober, false)
 		wantClosed(t, job, false)
 
 		// A proxy may use the connection for anybody next.
 		ConnState(upload, http.StateActive)
-		c.flood(size, from(one), busy)
+		c.flood(size, fromOne, busy)
 		wantClosed(t, prober, true)
 	})
 	inCrowd(t, "a tenant's token shuts out nobody else", func(t *testing.T, c *crowd) {
 		prober, upload := c.join(one)
 		Mark(upload, Region)
 		visitor, _ := c.join(one)
-		c.flood(10*size, from(one), CheckIn)
+		c.flood(10*size, fromOne, CheckIn)
 		wantClosed(t, prober, false)
 		wantClosed(t, visitor, false)
 	})

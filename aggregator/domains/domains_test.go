@@ -212,11 +212,13 @@ func TestEachOrganisationAndDestinationHearsOfItsOwnDomains(t *testing.T) {
 
 	r.watch(other)
 	r.equal(r.store.DeleteOrg(t.Context(), deleted, fleet.At(r.now)), nil)
+	// Deleting it has ended its alarm, so the job must not end it again.
+	lastAlerts := must(r.store.Alerts(t.Context(), deleted))
 	r.pass(0)
 	const end = " domain.renewed: No fleet uses shop.test any more, so its registration is no longer watched."
 	r.expect(other, "all"+end, "mail"+end)
 	r.expect(store.Operator)
-	r.equal(len(must(r.store.Alerts(t.Context(), deleted))), 0)
+	r.equal(must(r.store.Alerts(t.Context(), deleted)), lastAlerts)
 	_, warnings, _ := r.store.Domains(t.Context())
 	r.equal(len(warnings), 1)
 }

@@ -99,7 +99,8 @@ func (o *Outbox) prepareNotice(ctx context.Context, d store.Delivery, token stri
 	}
 	if d.Event.Data.Ending == fleet.EndDeleted {
 		text := strings.Join(d.Event.Data.Notes, "\n\n") + "\n\nYour subscription has ended, and you will get no more of this mail.\n"
-		return o.mail("a subscriber", store.GiveUpAfter, alert.Letter{ID: d.Event.ID, To: subscriber.Email, Subject: d.Event.Data.Summary, Text: text}), nil
+		last := alert.Letter{ID: d.Event.ID, To: subscriber.Email, Subject: d.Event.Data.Summary, Text: text}
+		return o.mail("a subscriber", store.GiveUpAfter, last), nil
 	}
 	page := o.Aggregator.Page(subscriber.Page)
 	if page == nil || page.Private {

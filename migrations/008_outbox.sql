@@ -9,7 +9,7 @@ CREATE TABLE alarms (
     ended_by TEXT COLLATE "C" NOT NULL,
     UNIQUE (alert_id, subject)
 );
-CREATE INDEX alarms_by_ending ON alarms (ended_by, fleet_id);
+CREATE INDEX alarms_by_ending ON alarms (ended_by, alert_id);
 
 CREATE INDEX deliveries_in_order ON deliveries (org_id, destination, fleet_id, id);
 

@@ -65,9 +65,10 @@ func (r reader) blame(g *reading, host string) {
 
 func (r reader) whole(partial signal) []reading {
 	down := newReading(Subject{Type: fleet.FleetDown}, good)
-	if r.verdict.State == fleet.Down {
+	switch r.verdict.State {
+	case fleet.Down:
 		r.blame(&down, "")
-	} else if r.verdict.State == fleet.Unknown {
+	case fleet.Unknown:
 		down.signal = silent
 	}
 	lockout := newReading(Subject{Type: fleet.FleetPartial}, silent)

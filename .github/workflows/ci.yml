@@ -27,6 +27,8 @@ jobs:
       - uses: mamba-org/setup-micromamba@v2
         with:
           init-shell: none
+      # The test of systemd-resolved makes namespaces of its own, which Ubuntu allows only to root.
+      - run: sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0
       - run: bash .ci/run
         env:
           # Ubuntu's own Chromium is a snap.

@@ -3,6 +3,7 @@ package connpool
 import (
 	"container/list"
 	"context"
+	"crypto/tls"
 	"errors"
 	"net"
 	"net/http"
@@ -48,6 +49,10 @@ func Mark(c net.Conn, class Class) {
 
 // ConnState is for http.Server's field of that name.
 func ConnState(c net.Conn, state http.ConnState) {
+	// HTTP/2 calls a connection idle before its first request, and before its last response has gone out.
+	if secure, ok := c.(*tls.Conn); ok && secure.ConnectionState().NegotiatedProtocol == "h2" {
+		return
+	}
 	switch state {
 	case http.StateActive:
 		Mark(c, busy)

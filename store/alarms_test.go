@@ -57,8 +57,9 @@ func (p *post) settle(d Delivery, state DeliveryState) {
 	check(p.t, p.Settle(p.t.Context(), p.fence, Attempt{Delivery: d, Ended: p.now}))
 }
 
-func (p *post) refuse(address string) {
-	d, _ := p.next(address)
+// refuse sets aside what is first in line for the address "hook".
+func (p *post) refuse() {
+	d, _ := p.next("hook")
 	p.settle(d, SetAside)
 }
 
@@ -156,7 +157,7 @@ func testMendedDestination(t *testing.T, open open) {
 	p.raise(fleet.HostDown, "a")
 	p.hears("hook", "host.down a")
 	p.raise(fleet.FleetDown, "fleet")
-	p.refuse("hook")
+	p.refuse()
 
 	to.Template = "mended"
 	p.file(to)
@@ -218,8 +219,8 @@ func testSendAgain(t *testing.T, open open) {
 	}
 	p.raise(fleet.FleetDown, "fleet")
 	p.raise(fleet.FleetUp, "fleet")
-	p.refuse("hook")
-	p.refuse("hook")
+	p.refuse()
+	p.refuse()
 	check(t, p.sendAgain(fleet.FleetDown))
 	p.hears("hook", "fleet.down fleet", "fleet.up fleet")
 	outdated(fleet.FleetDown)
@@ -230,7 +231,7 @@ func testSendAgain(t *testing.T, open open) {
 
 	p.raise(fleet.HostDown, "a", "b")
 	p.raise(fleet.HostUp, "a")
-	p.refuse("hook")
+	p.refuse()
 	p.hears("hook", "host.up a")
 	equal(t, "retried", must(p.Retry(t.Context(), Operator)), 1)
 	p.hears("hook", "host.down b")

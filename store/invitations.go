@@ -66,7 +66,8 @@ func (s *Store) Invitations(ctx context.Context, org OrgID, now fleet.Instant) (
 func (s *Store) InvitationByLink(ctx context.Context, token string, now fleet.Instant) (found Invitation, err error) {
 	err = s.peek(ctx, "reading an invitation", func(q *queries) {
 		hash := HashToken(token)
-		all := q.invitations(now, `(hash = ? OR invitations.id IN (SELECT user_id FROM links WHERE links.hash = ? AND purpose = ?))`, hash, hash, invitationLink)
+		const byEitherLink = `(hash = ? OR invitations.id IN (SELECT user_id FROM links WHERE links.hash = ? AND purpose = ?))`
+		all := q.invitations(now, byEitherLink, hash, hash, invitationLink)
 		if len(all) > 0 {
 			found = all[0]
 		} else {

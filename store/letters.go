@@ -66,8 +66,10 @@ func (s *Store) OpenLetter(ctx context.Context, id string, now fleet.Instant) (l
 		q.lockPeople()
 		var owner string
 		var life int64
-		if !q.query(`SELECT email, subject, before_token, after_token, link_life, purpose, user_id FROM letters JOIN links ON hash = link_hash
-			WHERE id = ? AND expires_at > ? AND `+letterWanted, id, now).into(&l.To, &l.Subject, &l.BeforeToken, &l.AfterToken, &life, &l.Purpose, &owner) {
+		found := q.query(`SELECT email, subject, before_token, after_token, link_life, purpose, user_id FROM letters JOIN links ON hash = link_hash
+			WHERE id = ? AND expires_at > ? AND `+letterWanted, id, now).
+			into(&l.To, &l.Subject, &l.BeforeToken, &l.AfterToken, &life, &l.Purpose, &owner)
+		if !found {
 			q.fail(ErrNotFound)
 		}
 		l.Life = time.Duration(life) * time.Millisecond
@@ -104,7 +106,8 @@ type UnsentLetter struct {
 
 // unsentLetter finds how the newest unsent letter with such a link is doing.
 func (q *queries) unsentLetter(purpose Purpose, owner string) (l UnsentLetter) {
-	q.query(`SELECT d.problem, d.state = 'set aside' FROM letters JOIN links ON hash = link_hash JOIN deliveries d ON d.alert_id = 'letter:' || letters.id
+	q.query(`SELECT d.problem, d.state = 'set aside' FROM letters JOIN links ON hash = link_hash
+		JOIN deliveries d ON d.alert_id = 'letter:' || letters.id
 		WHERE purpose = ? AND user_id = ? ORDER BY d.id DESC LIMIT 1`, purpose, owner).into(&l.Problem, &l.GivenUp)
 	return l
 }

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"ajar/alert"
 	"ajar/alert/outbox"
 	"ajar/fleet"
 	"ajar/fleet/fleetfile"
@@ -29,7 +30,7 @@ type Destination struct {
 
 func showDestination(to fleet.Destination) Destination {
 	return Destination{
-		Destination: fleetfile.HideDestination(to), ID: to.ID(), Label: outbox.Label(to),
+		Destination: fleetfile.HideDestination(to), ID: to.ID(), Label: alert.Label(to),
 		Version: destinationVersion(to), Editable: fleetfile.DescribeDestinationEdit(to),
 	}
 }
@@ -58,7 +59,7 @@ func (d Desk) PutDestination(ctx context.Context, spec []byte) (Destination, err
 	if err != nil {
 		return Destination{}, err
 	}
-	err = d.edit(ctx, store.Editor, "destination.save", outbox.Label(to), func(setup *store.Setup) error {
+	err = d.edit(ctx, store.Editor, "destination.save", alert.Label(to), func(setup *store.Setup) error {
 		const what = "a destination at that address"
 		if i := slices.IndexFunc(setup.Destinations, to.SameAddress); i >= 0 {
 			return d.replaceDestination(setup, i, &to, what)
@@ -83,7 +84,7 @@ func (d Desk) EditDestination(ctx context.Context, id string, spec []byte) (Dest
 	if err != nil {
 		return Destination{}, err
 	}
-	err = d.edit(ctx, store.Editor, "destination.save", outbox.Label(to), func(setup *store.Setup) error {
+	err = d.edit(ctx, store.Editor, "destination.save", alert.Label(to), func(setup *store.Setup) error {
 		const what = "that destination"
 		i := fleet.IndexByID(setup.Destinations, id)
 		if i < 0 {
@@ -133,7 +134,7 @@ func checkDistinct(all []fleet.Destination, to fleet.Destination) error {
 		case other.SameName(to):
 			return refusal.Conflict("Another destination is named %s. Choose another name.", other.Name)
 		case other.SameAddress(to):
-			return refusal.Conflict("The %s has that address already.", outbox.Label(other))
+			return refusal.Conflict("The %s has that address already.", alert.Label(other))
 		}
 	}
 	return nil
@@ -151,7 +152,7 @@ func checkTyped(destinations ...fleet.Destination) error {
 	for _, to := range destinations {
 		values := slices.AppendSeq([]string{to.Address, to.Secret, to.Server, to.Template}, maps.Values(to.Headers))
 		if strings.Contains(strings.Join(values, " "), fleetfile.Hidden) {
-			return refusal.Invalid("Type the destination's secrets in place of %s. Only an edit of a stored one can keep them, and only whole.", fleetfile.Hidden)
+			return refusal.Invalid("Type the secrets in place of %s. Only an edit can keep a stored one, and only whole.", fleetfile.Hidden)
 		}
 	}
 	return nil
@@ -195,7 +196,7 @@ func (d Desk) DeleteDestination(ctx context.Context, id string) error {
 	if err != nil {
 		return err
 	}
-	return d.edit(ctx, store.Editor, "destination.delete", outbox.Label(to), func(setup *store.Setup) error {
+	return d.edit(ctx, store.Editor, "destination.delete", alert.Label(to), func(setup *store.Setup) error {
 		i := fleet.IndexByID(setup.Destinations, id)
 		if i < 0 {
 			return errNoDestination

@@ -5,7 +5,7 @@ import (
 	"reflect"
 	"slices"
 
-	"ajar/alert/outbox"
+	"ajar/alert"
 	"ajar/fleet"
 	"ajar/fleet/fleetfile"
 	"ajar/store"
@@ -44,7 +44,7 @@ func siteYAML(site fleet.Site) string {
 
 func destinationChanges(before, after []fleet.Destination) (changes []Change) {
 	for _, to := range after {
-		change := Change{Kind: "destination", Action: "add", Name: outbox.Label(to)}
+		change := Change{Kind: "destination", Action: "add", Name: alert.Label(to)}
 		if i := fleet.IndexByID(before, to.ID()); i >= 0 {
 			if reflect.DeepEqual(before[i], to) {
 				continue
@@ -56,7 +56,7 @@ func destinationChanges(before, after []fleet.Destination) (changes []Change) {
 	}
 	for _, to := range before {
 		if fleet.IndexByID(after, to.ID()) < 0 {
-			changes = append(changes, Change{Kind: "destination", Action: "remove", Name: outbox.Label(to)})
+			changes = append(changes, Change{Kind: "destination", Action: "remove", Name: alert.Label(to)})
 		}
 	}
 	return changes

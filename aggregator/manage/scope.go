@@ -7,7 +7,7 @@ import (
 	"reflect"
 	"slices"
 
-	"ajar/alert/outbox"
+	"ajar/alert"
 	"ajar/fleet"
 	"ajar/fleet/fleetfile"
 	"ajar/internal/refusal"
@@ -107,11 +107,11 @@ func (a applier) applyDestinations(setup *store.Setup) error {
 		taken := !to.FromFile && to.Scope == a.Scope
 		if i := slices.IndexFunc(entries, to.Clashes); i >= 0 {
 			if to.FromFile {
-				return readOnly("The " + outbox.Label(to))
+				return readOnly("The " + alert.Label(to))
 			}
 			same := reflect.DeepEqual(fleetfile.DescribeDestination(to), fleetfile.DescribeDestination(entries[i]))
 			var err error
-			taken, err = a.claim("The "+outbox.Label(to), to.Scope, same)
+			taken, err = a.claim("The "+alert.Label(to), to.Scope, same)
 			if err != nil {
 				return err
 			}

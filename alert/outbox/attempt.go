@@ -14,7 +14,7 @@ import (
 const passAfter = 5 * time.Minute
 
 // deliver makes one attempt at a delivery. If the receiver has long refused that one, it
-// makes another at the next, since the fault may lie in one alert and must not silence the fleet.
+// goes on to those behind, since the fault may lie in one alert and must not silence the fleet.
 func (o *Outbox) deliver(ctx context.Context, fence store.Fence, id int64) result {
 	claiming, done := o.useStore(ctx)
 	delivery, err := o.Store.Claim(claiming, fence, id)
@@ -25,22 +25,26 @@ func (o *Outbox) deliver(ctx context.Context, fence store.Fence, id int64) resul
 	if err != nil {
 		return unrecorded
 	}
-	first, refused := o.attempt(ctx, fence, delivery)
-	if first != failed || !refused || delivery.First == 0 || fleet.At(o.Now()).Sub(delivery.First) < passAfter {
-		return first
+	last, refused := o.attempt(ctx, fence, delivery)
+	if !refused || delivery.First == 0 || fleet.At(o.Now()).Sub(delivery.First) < passAfter {
+		return last
 	}
-	claiming, done = o.useStore(ctx)
-	next, err := o.Store.ClaimBehind(claiming, fence, delivery)
-	done()
-	if err != nil {
-		return first
+	for {
+		claiming, done := o.useStore(ctx)
+		next, err := o.Store.ClaimBehind(claiming, fence, delivery)
+		done()
+		if err != nil {
+			return last
+		}
+		last, _ = o.attempt(ctx, fence, next)
+		if last != accepted {
+			return last
+		}
 	}
-	second, _ := o.attempt(ctx, fence, next)
-	return second
 }
 
 // attempt sends before it records, so a crash repeats an alert instead of losing it.
-// Refused means that the receiver answered, and said no.
+// Refused means that the receiver answered, and said no for now.
 func (o *Outbox) attempt(ctx context.Context, fence store.Fence, d store.Delivery) (_ result, refused bool) {
 	started := fleet.At(o.Now())
 	p, err := o.prepare(ctx, d)

@@ -178,9 +178,10 @@ func TestOneAlertThatIsAlwaysRefusedDoesNotSilenceItsFleet(t *testing.T) {
 	r.raise(fleet.FleetPartial, 1, 1)
 	r.awaitFailure()
 	r.raise(fleet.FleetDown, 1, 1)
+	r.raise(fleet.FleetUp, 1, 1)
 	r.ahead.Add(int64(passAfter))
 	r.awaitWaiting(1)
-	if _, got := r.heard(); !slices.Equal(got, []fleet.EventType{fleet.FleetDown}) {
+	if _, got := r.heard(); !slices.Equal(got, []fleet.EventType{fleet.FleetDown, fleet.FleetUp}) {
 		t.Errorf("the receiver took %v", got)
 	}
 }

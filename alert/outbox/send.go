@@ -149,16 +149,13 @@ func Find(destinations []fleet.Destination, key string) (fleet.Destination, bool
 	return fleet.Destination{}, false
 }
 
-// Label names a destination in words that are safe to log.
-func Label(to fleet.Destination) string { return alert.Label(to) }
-
-// ReceiverLabel is Label for a receiver that may have been left, or is not known any more.
+// ReceiverLabel is alert.Label for a receiver that may have been left, or is not known any more.
 func ReceiverLabel(to store.Receiver) string {
 	switch {
 	case to.Channel == "":
 		return "former destination"
 	case to.Former:
-		return "former " + Label(to.Destination)
+		return "former " + alert.Label(to.Destination)
 	}
-	return Label(to.Destination)
+	return alert.Label(to.Destination)
 }

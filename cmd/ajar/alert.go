@@ -38,7 +38,8 @@ func (c *alertTest) Run(ctx context.Context) error {
 	if len(destinations) == 0 {
 		return errors.New("there is nowhere to send it; add `alerts:` to the fleet file")
 	}
-	if destinations, err = onlyNamed(destinations, c.Names); err != nil {
+	destinations, err = onlyNamed(destinations, c.Names)
+	if err != nil {
 		return err
 	}
 	mailer, err := c.mailer()

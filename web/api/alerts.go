@@ -14,13 +14,13 @@ func (r routes) alerts() {
 	answer(r, operation("list-destinations", "GET /destinations", "List where alerts go, with the secrets hidden"), caller.listDestinations)
 	answer(r, creating(operation("save-destination", "POST /destinations", "Add a destination, or replace the one with its channel and address")), caller.saveDestination)
 	documentFileBody[fleetfile.DestinationSpec](r, "POST /destinations")
-	add(r, operation("get-destination", "GET /destinations/{id}", "Read a destination as the file has it, with its secrets hidden"), caller.getDestination)
-	add(r, operation("put-destination", "PUT /destinations/{id}", "Edit a destination, and keep the secrets that are left hidden"), caller.putDestination)
+	add(r, operation("get-destination", "GET /destinations/{id}", "Read a destination, with its secrets hidden"), caller.getDestination)
+	add(r, operation("put-destination", "PUT /destinations/{id}", "Edit a destination, keeping what is left hidden"), caller.putDestination)
 	documentFileBody[fleetfile.DestinationSpec](r, "PUT /destinations/{id}")
 	act(r, operation("delete-destination", "DELETE /destinations/{id}", "Remove a destination"), caller.deleteDestination)
 	answer(r, operation("test-destination", "POST /destinations/{id}/test", "Send a test alert now"), caller.testDestination)
 	answer(r, operation("list-deliveries", "GET /deliveries", "List the deliveries, newest first"), caller.listDeliveries)
-	act(r, operation("redeliver", "POST /deliveries/{id}/redeliver", "Send a delivery again, under the same alert id, unless later news has overtaken it"), caller.redeliver)
+	act(r, operation("redeliver", "POST /deliveries/{id}/redeliver", "Send a delivery again, unless it is out of date"), caller.redeliver)
 }
 
 // Destination is somewhere that alerts go.

@@ -55,7 +55,8 @@ func (c channel) fieldsOf(to manage.Destination) []field {
 		in.value = stored[in.name]
 		fields = append(fields, in)
 	}
-	return append(fields, field{name: "name", label: "Name", value: to.Name, placeholder: "Optional", hint: "What lists and logs call it, such as `on-call`."})
+	name := field{name: "name", label: "Name", value: to.Name, placeholder: "Optional", hint: "What lists and logs call it, such as `on-call`."}
+	return append(fields, name)
 }
 
 func findChannel(name fleet.Channel) (channel, error) {

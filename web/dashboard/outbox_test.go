@@ -20,11 +20,12 @@ const (
 	mendedFleet = `{interval: 1s, timeout: 800ms, down_after: 1, up_after: 1, targets: ["https://shop.test/"]}`
 )
 
-func (p *person) putFleet(name, spec string) {
+// putWeb adds or replaces the fleet "web".
+func (p *person) putWeb(spec string) {
 	p.t.Helper()
-	added := p.post(shop+"/new/yaml", "name", name, "yaml", spec)
+	added := p.post(shop+"/new/yaml", "name", "web", "yaml", spec)
 	if added.status != http.StatusSeeOther {
-		page := shop + "/fleets/" + name + "/yaml"
+		page := shop + "/fleets/web/yaml"
 		p.post(page, append(untouched(p.get(page)), "yaml", spec)...).want(http.StatusSeeOther)
 	}
 }
@@ -72,11 +73,11 @@ func TestARemovedMemberGetsNoMoreAlerts(t *testing.T) {
 	receiver := rig.NewReceiver(t)
 	owner.post(shop+"/new/destination/email", "email", "editor@example.org", "scope", "all", "events", "fleet.down").want(http.StatusSeeOther)
 	owner.post(shop+"/new/destination/webhook", "webhook", receiver.URL, "secret", receiver.Secret, "scope", "all").want(http.StatusSeeOther)
-	owner.putFleet("web", shutFleet)
+	owner.putWeb(shutFleet)
 	s.mail.Await("editor@example.org", "DOWN")
 
 	owner.post(shop + "/" + owner.await(shop+"/members", `(members/[^/"]+/remove)`)).want(http.StatusSeeOther)
-	owner.putFleet("web", mendedFleet)
+	owner.putWeb(mendedFleet)
 	receiver.Await(fleet.FleetUp)
 	rig.Await(t, "the outbox to empty", func() bool { return !strings.Contains(owner.get(shop+"/deliveries").body, "Waiting") })
 	if len(s.mail.Letters("editor@example.org", "RECOVERED")) > 0 || len(owner.org().Destinations) != 1 {
@@ -89,7 +90,7 @@ func TestMendingADestinationInABrowser(t *testing.T) {
 	s := start(t, "")
 	colleague := s.signUp("owner@example.org", "Shop")
 	s.allowShortRounds()
-	colleague.putFleet("web", shutFleet)
+	colleague.putWeb(shutFleet)
 	receiver := rig.NewReceiver(t)
 	w := &walker{axe: browsertest.LoadAxe(t), Tab: browsertest.Start(t).Tab(t), t: t, origin: s.origin}
 	w.As(desktop)
@@ -119,7 +120,7 @@ func TestMendingADestinationInABrowser(t *testing.T) {
 	w.follow("Save")
 	receiver.Await(fleet.FleetDown)
 
-	colleague.putFleet("web", mendedFleet)
+	colleague.putWeb(mendedFleet)
 	receiver.Await(fleet.FleetUp)
 	w.follow("Deliveries")
 	w.watch("Overtaken by later news")

@@ -128,6 +128,11 @@ func (p *pass) watchFleets(rounds []*pending) {
 			queued[round.Fleet] = !p.overdue(round)
 		}
 	}
+	for _, round := range rounds {
+		if p.firstInWaiting(round) {
+			queued[round.Fleet] = true
+		}
+	}
 	// After the database has failed, uploads may still be waiting on dead connections.
 	recovered := p.settled && p.now > p.failed.Add(2*ingestTimeout)
 	for id, state := range p.mirror.fleets {
@@ -152,6 +157,17 @@ func (p *pass) watchFleets(rounds []*pending) {
 			p.draft(id).watch.Review()
 		}
 	}
+}
+
+// firstInWaiting reports whether a round that follows a fleet's last news has a report, and waits
+// for another region's. Later rounds do not count, or a region that never reports would hide a loss of sight.
+func (p *pass) firstInWaiting(round *pending) bool {
+	state := p.mirror.fleets[round.Fleet]
+	if state == nil || !round.timely || p.now >= deadline(round.Round) || p.complete(round) {
+		return false
+	}
+	lastNews := max(state.standing.Watch.Known, p.listening, state.Since)
+	return round.Round.Start <= lastNews.Add(round.Round.Length())
 }
 
 // sightLost reports whether it is time to announce that nothing is known of a fleet. The time

@@ -224,3 +224,17 @@ func TestOldRoundsAreNotKeptInMemory(t *testing.T) {
 	equal(t, "a replaced verdict has been collected", old.Value() == nil, true)
 	runtime.KeepAlive(r)
 }
+
+func TestARoundThatWaitsForARegionIsNoLossOfSight(t *testing.T) {
+	f := trio()
+	f.DownAfter = 2
+	r := newRig(t, 2, f)
+	r.rounds(3)
+	// Both regions miss a round, as when the fleet is new, and one misses the next too.
+	r.toNextRound()
+	r.upload(0, r.report(r.current(), r.sees()))
+	r.toNextRound()
+	r.wait(time.Second)
+	r.rounds(3)
+	r.expect("")
+}

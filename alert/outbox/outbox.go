@@ -3,6 +3,7 @@
 package outbox
 
 import (
+	"cmp"
 	"context"
 	"log/slog"
 	"sync"
@@ -30,6 +31,8 @@ type Outbox struct {
 	Log        *slog.Logger
 	// Wake makes the outbox look at once, rather than at its next tick.
 	Wake <-chan struct{}
+	// Sockets, if set, is how many the process can spare for attempts.
+	Sockets int
 
 	// readers holds a token for each attempt that is reading the store.
 	readers chan struct{}
@@ -85,7 +88,7 @@ func (o *Outbox) runLine(ctx, sending context.Context, line store.Line, wake <-c
 			look.Reset(time.Until(rested))
 		case <-look.C:
 			began := time.Now()
-			queues.refill(o.due(ctx, line), o.maxAttempts, o.Now())
+			queues.refill(o.due(ctx, line), min(cmp.Or(o.Sockets, maxUnderWay), maxUnderWay), o.maxAttempts, o.Now())
 			rest := min(max(time.Since(began), minRest), maxRest)
 			rested = time.Now().Add(rest)
 			look.Reset(max(tick, rest))

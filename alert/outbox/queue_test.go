@@ -50,7 +50,7 @@ func (s *storm) run(length time.Duration) {
 		for _, c := range slices.SortedFunc(maps.Values(s.waiting), func(a, b store.Candidate) int { return cmp.Compare(a.ID, b.ID) }) {
 			due[c.Queue()] = append(due[c.Queue()], c)
 		}
-		s.refill(due, func(store.Recipient) int { return maxRequests }, s.now)
+		s.refill(due, maxUnderWay, func(store.Recipient) int { return maxRequests }, s.now)
 		for _, c := range s.start(s.now) {
 			takes, result := s.answer(c)
 			s.underWay[outcome{c, result}] = s.now.Add(takes)

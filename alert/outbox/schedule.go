@@ -24,8 +24,8 @@ type outcome struct {
 	result result
 }
 
-// refill replaces what each queue may send with what is due now.
-func (s schedule) refill(due map[store.Recipient][]store.Candidate, maxAttempts func(store.Recipient) int, now time.Time) {
+// refill replaces what each queue may send with what is due now, and shares out so many attempts.
+func (s schedule) refill(due map[store.Recipient][]store.Candidate, total int, maxAttempts func(store.Recipient) int, now time.Time) {
 	for key := range due {
 		if s[key] == nil {
 			s[key] = newQueue()
@@ -42,7 +42,7 @@ func (s schedule) refill(due map[store.Recipient][]store.Candidate, maxAttempts 
 	}
 	for key, q := range s {
 		if q.busy() {
-			share := maxUnderWay / len(busy) / busy[key.Org]
+			share := total / len(busy) / busy[key.Org]
 			q.limit = min(maxAttempts(key), max(share, minShare))
 		}
 	}

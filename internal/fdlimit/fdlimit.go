@@ -3,12 +3,13 @@
 package fdlimit
 
 // Shares are how many sockets each part may hold. What they leave over is the reserve.
-type Shares struct{ Probes, Visitors int }
+type Shares struct{ Probes, Visitors, Alerts int }
 
 // ForServer divides the limit of a process that serves visitors, and may probe too.
 func ForServer() Shares {
-	each := limit() * 3 / 8
-	return Shares{Probes: each, Visitors: each}
+	n := limit()
+	// Alerts may overshoot for a while, and idle connections are not counted, so theirs leaves much over.
+	return Shares{Probes: n * 3 / 8, Visitors: n * 3 / 8, Alerts: n / 16}
 }
 
 // ForProber divides the limit of a process that only probes.

@@ -140,17 +140,20 @@ func (s *scheduler) requeue() {
 
 // spread gives turns to the plans whose round has begun. Those whose next round is furthest off
 // go first, and one whose turn would come too late for this round waits for the next.
-func spread(late []*plan, turn fleet.Instant) {
+// Each organisation has turns of its own, or one's edits would cost another its rounds.
+func spread(late []*plan, now fleet.Instant) {
+	turns := map[fleet.OrgID]fleet.Instant{}
 	end := func(p *plan) fleet.Instant { return p.due.Add(p.revision.Fleet.Interval) }
 	slices.SortStableFunc(late, func(a, b *plan) int { return cmp.Compare(end(b), end(a)) })
 	for _, p := range late {
 		f := p.revision.Fleet
+		turn := max(turns[p.revision.Org], now)
 		if end(p).Sub(turn) < roomNeeded(f) {
 			p.due = end(p)
 			continue
 		}
 		p.due = turn
-		turn = turn.Add(catchUpSpacing * time.Duration(p.endpoints()))
+		turns[p.revision.Org] = turn.Add(catchUpSpacing * time.Duration(p.endpoints()))
 	}
 }
 

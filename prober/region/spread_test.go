@@ -34,3 +34,17 @@ func TestALargeStartIsSpreadOverTheFirstInterval(t *testing.T) {
 		}
 	}
 }
+
+func TestOneOrganisationsLateRoundsTakeNoOthersTurn(t *testing.T) {
+	const now = fleet.Instant(1_000_000_000)
+	f := fleettest.Fleet("shop", 30*time.Second, "a", "b", "c", "d", "e")
+	other := &plan{revision: fleet.Revision{Org: light, Fleet: f}, due: now.Add(-time.Second)}
+	late := []*plan{other}
+	for range 1000 {
+		late = append(late, &plan{revision: fleet.Revision{Org: heavy, Fleet: f}, due: now - 1})
+	}
+	spread(late, now)
+	if other.due != now {
+		t.Errorf("its turn comes after %v", other.due.Sub(now))
+	}
+}

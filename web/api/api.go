@@ -16,6 +16,7 @@ import (
 	"ajar/account"
 	"ajar/aggregator/manage"
 	"ajar/internal/refusal"
+	"ajar/web/turns"
 )
 
 // Root is where the API is.
@@ -37,14 +38,15 @@ const (
 
 type routes struct {
 	Options
-	api huma.API
+	api   huma.API
+	turns *turns.Members
 	// tag is the OpenAPI document's heading for the routes being added.
 	tag string
 }
 
 // Register adds the API's routes, and its OpenAPI document.
 func Register(e *echo.Echo, o Options) {
-	r := routes{Options: o, api: humaecho.NewV4WithGroup(e, e.Group(Root), config())}
+	r := routes{Options: o, turns: turns.NewMembers(), api: humaecho.NewV4WithGroup(e, e.Group(Root), config())}
 	r.api.UseMiddleware(r.admit)
 	r.under("Fleets").fleets()
 	r.under("Status").status()
@@ -87,6 +89,12 @@ func (r routes) admit(ctx huma.Context, next func(huma.Context)) {
 	c.Request().Header.Set(echo.HeaderContentType, echo.MIMEApplicationJSON)
 	work, cancel := context.WithTimeout(ctx.Context(), workPatience)
 	defer cancel()
+	done, err := r.turns.Take(work, c, access.Org)
+	if err != nil {
+		writeProblem(c, r.problem(ctx.Operation().OperationID, err))
+		return
+	}
+	defer done()
 	who := caller{Desk: r.Office.Desk(access.Org, access.Actor, access.Role), accounts: r.Accounts, access: access, address: c.RealIP()}
 	next(huma.WithContext(ctx, context.WithValue(work, callerKey{}, who)))
 }

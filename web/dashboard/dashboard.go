@@ -19,6 +19,7 @@ import (
 	"ajar/aggregator/manage"
 	"ajar/internal/refusal"
 	"ajar/web/statuspage"
+	"ajar/web/turns"
 )
 
 // Options are what the dashboard works through.
@@ -45,12 +46,13 @@ type server struct {
 	Options
 	public  *url.URL
 	origins *http.CrossOriginProtection
+	turns   *turns.Members
 }
 
 // Register serves the dashboard under /app.
 func Register(e *echo.Echo, o Options) {
 	public, _ := url.Parse(strings.TrimSuffix(o.Accounts.URL, "/")) // it was checked as a flag
-	s := &server{Options: o, public: public, origins: http.NewCrossOriginProtection()}
+	s := &server{Options: o, public: public, origins: http.NewCrossOriginProtection(), turns: turns.NewMembers()}
 	// A proxy may rewrite Host, which is all there is to go by over plain HTTP.
 	_ = s.origins.AddTrustedOrigin(public.Scheme + "://" + public.Host)
 	for _, r := range routes() {
@@ -87,6 +89,13 @@ func (v *visit) follow(r route) error {
 	}
 	if err := v.admit(r.need); err != nil {
 		return err
+	}
+	if v.access.Role > 0 {
+		done, err := v.turns.Take(v.ctx, v.c, v.access.Org)
+		if err != nil {
+			return err
+		}
+		defer done()
 	}
 	if r.act != nil {
 		if err := v.readForm(); err != nil {

@@ -36,6 +36,16 @@ func New[Key, Version comparable](budget int) *Cache[Key, Version] {
 	return c
 }
 
+// Held returns the response for a key at a version if that has been rendered, or else nil.
+func (c *Cache[Key, Version]) Held(key Key, version Version) *Response {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if e, held := c.entries.Get(key); held && e.version == version {
+		return e.response
+	}
+	return nil
+}
+
 // Get returns the response for a key at a version, and calls render if it has none.
 // An error is not kept, so asking for what does not exist displaces nothing.
 func (c *Cache[Key, Version]) Get(key Key, version Version, render func() (Content, error)) (*Response, error) {

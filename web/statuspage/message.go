@@ -48,6 +48,9 @@ func notFound(reason string) *refusal { return &refusal{status: http.StatusNotFo
 
 var errNoPage = notFound("There is no status page at this address.")
 
+// errGaveUp is for a visitor who has left, and will not read it.
+var errGaveUp = &refusal{status: http.StatusServiceUnavailable, reason: "This page is busy. Try again in a moment."}
+
 func (r *refusal) Error() string { return r.reason }
 
 func (r *refusal) send(c echo.Context, page *snapshot.Page, asData bool) error {

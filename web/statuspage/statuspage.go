@@ -15,6 +15,7 @@ import (
 
 	"ajar/aggregator/snapshot"
 	"ajar/web/respcache"
+	"ajar/web/turns"
 )
 
 // Source gives the current snapshot of each page.
@@ -50,6 +51,7 @@ type server struct {
 	source         Source
 	cache, byHost  *responses
 	figuresByFleet *figureCache
+	renders        *turns.Turns
 }
 
 // Register serves the operator's page under / and every other under /s/SLUG/.
@@ -59,6 +61,7 @@ func Register(e *echo.Echo, source Source) {
 		cache:          respcache.New[resource, weak.Pointer[snapshot.Page]](cacheBudget),
 		byHost:         respcache.New[resource, weak.Pointer[snapshot.Page]](byHostCacheBudget),
 		figuresByFleet: newFigureCache(),
+		renders:        turns.New(1),
 	}
 	methods := []string{http.MethodGet, http.MethodHead}
 	for _, r := range routes() {
@@ -114,7 +117,16 @@ func (s *server) respond(c echo.Context, r *route, page *snapshot.Page, params [
 			key.base, cache = baseOf(c), s.byHost
 		}
 	}
-	return cache.Get(key, weak.Make(page), func() (respcache.Content, error) {
+	version := weak.Make(page)
+	if response := cache.Held(key, version); response != nil {
+		return response, nil
+	}
+	done, err := s.renders.Take(c.Request().Context(), page.Org)
+	if err != nil {
+		return nil, errGaveUp
+	}
+	defer done()
+	return cache.Get(key, version, func() (respcache.Content, error) {
 		return r.render(newRendering(page, strings.Count(r.path, "/"), key, s.figuresByFleet))
 	})
 }

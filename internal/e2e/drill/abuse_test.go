@@ -36,16 +36,19 @@ type hostile struct {
 
 	bombs, hangs atomic.Int64
 	// done counts the successes of each kind of abuse.
-	done map[string]*int
+	done map[string]*atomic.Int64
 }
 
 const hostileTimer = "hostile-timer-0123456789"
 
 func newHostile(t *testing.T, operator *rig.Machine, server *rig.Server, checkIns string) *hostile {
-	h := &hostile{tenant: newTenant(t, operator, server, "hostile"), checkIns: checkIns, done: map[string]*int{}}
+	h := &hostile{tenant: newTenant(t, operator, server, "hostile"), checkIns: checkIns, done: map[string]*atomic.Int64{}}
 	h.serveBombs()
 	h.must(http.MethodPut, "/config", h.file(0))
 	h.must(http.MethodPut, "/pages/hostile", `{"private": false}`)
+	for i := range 9 {
+		h.must(http.MethodPut, fmt.Sprint("/pages/hostile-", i), `{"private": false}`)
+	}
 	h.signIn()
 	return h
 }
@@ -178,7 +181,8 @@ func (h *hostile) abuses() map[string]func(turn int) bool {
 			return h.server.PostForm("/app/sign-in", url.Values{"email": {fmt.Sprint(turn, "@example.org")}, "password": {"a wrong password"}}).Status != 0
 		},
 		"visits": func(turn int) bool {
-			return ok(h.server.Get("/s/hostile/" + pick(turn, "", "status.json", "feed.atom", "incidents", "fleets/bomb-5", "api/v2/incidents.json", "reports")))
+			path := pick(turn, "", "status.json", "feed.atom", "incidents", fmt.Sprint("fleets/bomb-", turn%19), "api/v2/incidents.json", "reports")
+			return ok(h.server.Get(fmt.Sprintf("/s/hostile-%d/%s", turn%9, path)))
 		},
 		"subscriptions": func(turn int) bool {
 			return ok(h.server.PostForm("/s/hostile/subscribe", url.Values{"email": {fmt.Sprint(turn, "@example.org")}}))
@@ -192,22 +196,28 @@ func (h *hostile) abuses() map[string]func(turn int) bool {
 	}
 }
 
+// crowds are how many do a costly abuse at once.
+var crowds = map[string]int{"API reads": 80, "dashboard": 80, "visits": 80, "sign-ins": 20}
+
 // start returns once the abuse is under way.
 func (h *hostile) start() (stop func()) {
 	h.crowd()
 	ctx, cancel := context.WithCancel(h.t.Context())
 	var abusing sync.WaitGroup
 	for name, abuse := range h.abuses() {
-		done := new(int)
+		done := new(atomic.Int64)
 		h.done[name] = done
-		abusing.Go(func() {
-			for turn := 1; ctx.Err() == nil; turn++ {
-				if abuse(turn) {
-					*done++
+		var turns atomic.Int64
+		for range max(crowds[name], 1) {
+			abusing.Go(func() {
+				for ctx.Err() == nil {
+					if abuse(int(turns.Add(1))) {
+						done.Add(1)
+					}
+					time.Sleep(20 * time.Millisecond)
 				}
-				time.Sleep(20 * time.Millisecond)
-			}
-		})
+			})
+		}
 	}
 	rig.Await(h.t, "the bombs to be fetched", func() bool { return h.bombs.Load() > 0 })
 	return func() {
@@ -230,10 +240,10 @@ func (h *hostile) crowd() {
 func (h *hostile) audit() {
 	var said []string
 	for _, name := range slices.Sorted(maps.Keys(h.done)) {
-		if *h.done[name] == 0 {
+		if h.done[name].Load() == 0 {
 			h.t.Errorf("none of the hostile tenant's %s went through", name)
 		}
-		said = append(said, fmt.Sprint(*h.done[name], " ", name))
+		said = append(said, fmt.Sprint(h.done[name].Load(), " ", name))
 	}
 	if h.hangs.Load() == 0 {
 		h.t.Error("nothing was left hanging")

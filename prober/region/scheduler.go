@@ -148,7 +148,8 @@ func spread(late []*plan, now fleet.Instant) {
 	for _, p := range late {
 		f := p.revision.Fleet
 		turn := max(turns[p.revision.Org], now)
-		if end(p).Sub(turn) < roomNeeded(f) {
+		// The margin keeps a short wait in line from costing the round.
+		if end(p).Sub(turn) < roomNeeded(f)+f.Interval/30 {
 			p.due = end(p)
 			continue
 		}

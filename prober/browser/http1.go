@@ -113,8 +113,8 @@ func parseHead(statusLine string, lines []string) head {
 		name = http.CanonicalHeaderKey(trimSpace(name))
 		last = nil
 		if found && httpguts.ValidHeaderFieldName(name) {
-			last = append(h.header[name], trimSpace(value))
-			h.header[name] = last
+			h.header[name] = append(h.header[name], trimSpace(value))
+			last = h.header[name]
 		}
 	}
 	return h

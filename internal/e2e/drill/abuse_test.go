@@ -114,15 +114,16 @@ func (h *hostile) fleet(number, version int) string {
 }
 
 func (h *hostile) file(version int) string {
-	file := "timers:\n  job: {period: 1s, grace: 1s, token: " + hostileTimer + "}\nfleets:\n"
+	var file strings.Builder
+	fmt.Fprintf(&file, "timers:\n  job: {period: 1s, grace: 1s, token: %s}\nfleets:\n", hostileTimer)
 	for i := range 19 {
-		file += fmt.Sprintf("  bomb-%d: %s\n", i, h.fleet(i, version))
+		fmt.Fprintf(&file, "  bomb-%d: %s\n", i, h.fleet(i, version))
 	}
-	file += "alerts:\n"
+	file.WriteString("alerts:\n")
 	for i := range 20 {
-		file += fmt.Sprintf("  - slack: http://127.0.7.1:%s/hang/%d\n", h.port, i)
+		fmt.Fprintf(&file, "  - slack: http://127.0.7.1:%s/hang/%d\n", h.port, i)
 	}
-	return file
+	return file.String()
 }
 
 func (h *hostile) signIn() {
@@ -173,7 +174,7 @@ func (h *hostile) abuses() map[string]func(turn int) bool {
 		},
 		"API reads": func(turn int) bool { return ok(h.call(http.MethodGet, pick(turn, routes...), "")) },
 		"dashboard": func(turn int) bool {
-			path := pick(turn, "/", "/fleets/bomb-5", "/incidents", "/deliveries", "/audit", "/regions", "/fleets/bomb-5/yaml")
+			path := pick(turn, "", "/fleets/bomb-5", "/incidents", "/deliveries", "/audit", "/regions", "/fleets/bomb-5/yaml")
 			response := rig.Fetch(http.MethodGet, h.server.URL+"/app/o/hostile"+path, h.session.Clone(), "")
 			return ok(response) && strings.Contains(response.Body, "sign-out")
 		},

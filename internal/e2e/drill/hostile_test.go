@@ -116,14 +116,14 @@ const neighbourFleets = 20
 
 func newNeighbour(t *testing.T, operator *rig.Machine, server *rig.Server) *neighbour {
 	n := &neighbour{tenant: newTenant(t, operator, server, "neighbour"), receiver: rig.NewReceiver(t), flapping: rig.NewTarget(t)}
-	file := "fleets:\n"
+	var fleets strings.Builder
 	target := n.flapping
 	steady := rig.NewTarget(t)
 	for i := range neighbourFleets {
-		file += fmt.Sprintf("  web-%d: {interval: %v, timeout: 1s, down_after: %d, up_after: %[3]d, targets: [%q]}\n", i, neighbourInterval, neighbourRounds, target.URL)
+		fmt.Fprintf(&fleets, "  web-%d: {interval: %v, timeout: 1s, down_after: %d, up_after: %[3]d, targets: [%q]}\n", i, neighbourInterval, neighbourRounds, target.URL)
 		target = steady
 	}
-	n.must(http.MethodPut, "/config", file+n.receiver.Alerts())
+	n.must(http.MethodPut, "/config", "fleets:\n"+fleets.String()+n.receiver.Alerts())
 	n.must(http.MethodPut, "/pages/neighbour", `{"private": false}`)
 	rig.Await(t, "both regions to probe the neighbour", func() bool {
 		fleets := n.status().Fleets

@@ -76,14 +76,14 @@ func hostName(number int) string { return fmt.Sprintf("s%d.%s", number, browsert
 
 func TestTheProber(t *testing.T) {
 	all := servers()
-	hosts := "127.0.0.1"
+	hosts := []byte("127.0.0.1")
 	for i := range all {
-		hosts += " " + hostName(i)
+		hosts = fmt.Append(hosts, " ", hostName(i))
 	}
 	network := prober.SystemNetwork()
 	network.Roots = authority.Roots()
 	network.HostsFile = filepath.Join(t.TempDir(), "hosts")
-	if err := os.WriteFile(network.HostsFile, []byte(hosts), 0o600); err != nil {
+	if err := os.WriteFile(network.HostsFile, hosts, 0o600); err != nil {
 		t.Fatal(err)
 	}
 	p, err := prober.New(prober.Options{Network: network, Log: slog.New(slog.DiscardHandler)})

@@ -127,7 +127,7 @@ func (s *mailSession) encrypt() *problem {
 	h := s.handshake(config)
 	// Senders have ciphers that Go lacks, such as DHE and the anonymous ones.
 	if h.sharesNoCipher() {
-		return &problem{blindness: fleet.NoCipher}
+		return &problem{blindness: fleet.NoCipher, older: classicalHello}
 	}
 	if h.err != nil {
 		return h.failure(s.addrPort())

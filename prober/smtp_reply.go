@@ -26,12 +26,20 @@ func (r reply) String() string {
 // and the words that servers use for it, with or without such a code.
 var aboutClient = regexp.MustCompile(`(?i)^[45]\.7\.(1|25)\b|` +
 	`(block|black|deny)-?list|\b(blocked|banned|listed|dnsbl|rbl|spamhaus|reputation)\b|` +
-	`\b(reverse|rdns|ptr|helo|ehlo)\b|client host|\b(your|sending|connecting) (ip|host|server|address)\b|` +
+	`\b(reverse|rdns|ptr)\b|\b(your|sending|connecting) (ip|host|server|address)\b|` +
 	`too many (\w+ )*connections from|rate limit|gr[ae]y-?list`)
+
+// Postfix names the step at which it refuses, also when the code says that its own system has failed (RFC 3463 §3.4).
+var (
+	aboutStep   = regexp.MustCompile(`(?i)\b(helo|ehlo)\b|client host`)
+	aboutServer = regexp.MustCompile(`^[45]\.3\.\d+\b`)
+)
 
 // blamesClient reports whether a refusal is of whoever asked, and not of everybody.
 func (r reply) blamesClient() bool {
-	return r.code >= 400 && slices.ContainsFunc(r.lines, aboutClient.MatchString)
+	return r.code >= 400 && slices.ContainsFunc(r.lines, func(line string) bool {
+		return aboutClient.MatchString(line) || aboutStep.MatchString(line) && !aboutServer.MatchString(line)
+	})
 }
 
 var (

@@ -86,6 +86,9 @@ func TestMailConversations(t *testing.T) {
 		{"reputation", []string{"554-mx.shop.test\r\n554 Rejected for the sending MTA's poor reputation"}, "unknown:mail_refused", ""},
 		{"our connections", []string{"421 4.7.0 mx Error: too many connections from 192.0.2.1"}, "unknown:mail_refused", ""},
 		{"everybody's connections", []string{"421 4.3.2 All server ports are busy"}, "closed:smtp", ""},
+		{"a broken filter of clients", []string{"451 4.3.5 <x[192.0.2.1]>: Client host rejected: Server configuration problem"}, "closed:smtp", ""},
+		{"a broken filter of names", []string{"220 hi", "451 4.3.5 <x>: Helo command rejected: Server configuration problem"}, "closed:smtp", ""},
+		{"our rate", []string{"421 4.3.2 Connection rate limit exceeded."}, "unknown:mail_refused", ""},
 		{"our name", []string{"220 hi", "450 4.7.1 <x>: Helo command rejected: Host not found"}, "unknown:mail_refused", ""},
 		{"bare codes", []string{"220", "250", "221"}, "open", ""},
 		{"HELO only", []string{"220 old", "500 What?", "250 old"}, "open", ""},
@@ -210,4 +213,20 @@ func TestACipherThatOnlySendersHaveIsNoOutage(t *testing.T) {
 	config.CipherSuites = []uint16{tls.TLS_ECDHE_ECDSA_WITH_AES_128_CBC_SHA256}
 	r.www.Serve(25, startingTLS(config))
 	r.expect(r.mailFleet(), "1 unknown:cipher "+alpha)
+}
+
+func TestASenderFallsBackWhenTheHelloIsRefusedAsIfForItsCiphers(t *testing.T) {
+	r := newRig(t)
+	config := r.www.TLSConfig()
+	choosy := config.Clone()
+	choosy.MaxVersion = tls.VersionTLS12
+	choosy.CipherSuites = []uint16{tls.TLS_ECDHE_ECDSA_WITH_AES_128_CBC_SHA256}
+	config.GetConfigForClient = func(hello *tls.ClientHelloInfo) (*tls.Config, error) {
+		if slices.Contains(hello.SupportedCurves, tls.X25519MLKEM768) {
+			return choosy, nil
+		}
+		return nil, nil
+	}
+	r.www.Serve(25, startingTLS(config))
+	r.expect(r.mailFleet(), "1 open "+alpha)
 }

@@ -55,6 +55,8 @@ type Client struct {
 	suffixes, domains *cache[Zone]
 	nameservers       *cache[[]netip.AddrPort]
 	hops              *cache[hop]
+	// unheard says whether a provider that has no doors failed its last question.
+	unheard *cache[bool]
 	// ailing holds the nameservers that are in doubt, or known to have failed.
 	ailing *lru.Cache[posting, failure]
 	// preferIPv6 is set while IPv6 is the family that last brought a nameserver's answer.
@@ -78,6 +80,7 @@ func NewClient(config Config) *Client {
 		domains:     newCache(size, config.Memory.Domains, config.Changed),
 		nameservers: newCache(size, config.Memory.Nameservers, config.Changed),
 		hops:        newCache[hop](size, nil, func() {}),
+		unheard:     newCache[bool](size, nil, func() {}),
 		ailing:      newLRU[posting, failure](size),
 	}
 	if len(config.Resolvers) == 0 {
@@ -116,6 +119,7 @@ type Session struct {
 	parts       memo.Map[part, *provider]
 	answers     memo.Map[question, Answer]
 	hops        memo.Map[string, hop]
+	darkness    memo.Map[question, bool]
 	controls    memo.Map[path, bool]
 	recursion   memo.Map[string, bool]
 	reaches     memo.Map[string, reach]

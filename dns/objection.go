@@ -25,12 +25,10 @@ func (s *Session) vet(r *Route, q Query) {
 // Objection says why clients could not use a route over a family although its provider answered:
 // broken DNSSEC, or a delegation that has just lapsed. The problem is "" if they could.
 func (s *Session) Objection(r Route, family fleet.Family) Answer {
-	a := r.Over(family)
 	if r.vetted == nil {
-		// Reliances are read one door after another, so their zones are found here.
-		each(s.ctx, a.onward, func(asked question) []string { return s.trail(asked.name) })
 		return Answer{}
 	}
+	a := r.Over(family)
 	if objection := gravest(each(s.ctx, a.steps, s.validate)); objection.Problem != "" {
 		return objection
 	}

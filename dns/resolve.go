@@ -135,7 +135,7 @@ func (s *Session) privateView(public []Route, q Query) []Route {
 
 // viaProviders asks every provider, and starts again further down if one delegates the name.
 func (s *Session) viaProviders(providers []*provider, q Query) []Route {
-	var above []fleet.Reliance
+	var above []reliance
 	for range maxDepth {
 		routes, subzone := s.askAll(providers, q)
 		if subzone == nil {
@@ -144,7 +144,7 @@ func (s *Session) viaProviders(providers []*provider, q Query) []Route {
 			}
 			return s.settleAll(routes)
 		}
-		above = append(above, relianceOn(q.Name, providers))
+		above = append(above, reliance{q.Name, providers})
 		providers = s.group(*subzone)
 	}
 	return []Route{unrouted(providers[0].name, q, Answer{Problem: q.Name + " is delegated too many times"})}

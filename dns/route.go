@@ -32,7 +32,7 @@ type Route struct {
 	// vetted is the query, if the route came of the public delegation and so is open to objections.
 	vetted *Query
 	// above are the zones that delegate to the provider's.
-	above []fleet.Reliance
+	above []reliance
 }
 
 // Found reports whether the route has any address or other record.

@@ -1,15 +1,12 @@
 package dns
 
 import (
-	"cmp"
 	"context"
 	"slices"
 	"sync"
 	"time"
 
 	"github.com/miekg/dns"
-
-	"ajar/fleet"
 )
 
 // hop is where the public DNS has one name. It comes from the registry and the nameservers,
@@ -89,31 +86,4 @@ func (s *Session) anyProvider(zone Zone) *provider {
 		located := sync.OnceValue(func() []Server { return s.locate(s.ctx, zone.Servers, s.findServer) })
 		return []*provider{{zone: zone.Name, servers: zone.Servers, located: located}}
 	})[0]
-}
-
-// Reliances lists, sorted, the zones that a client must also get an answer from to follow a route:
-// those above the provider's own, and those of aliases and mail exchangers outside it.
-func (s *Session) Reliances(r Route, family fleet.Family) []fleet.Reliance {
-	reliances := slices.Clone(r.above)
-	for _, asked := range r.Over(family).onward {
-		for _, name := range s.trail(asked.name) {
-			for _, zone := range s.hop(name).zones {
-				reliances = append(reliances, relianceOn(name, s.group(zone)))
-			}
-		}
-	}
-	compare := func(a, b fleet.Reliance) int {
-		return cmp.Or(cmp.Compare(a.Domain, b.Domain), slices.Compare(a.Providers, b.Providers))
-	}
-	slices.SortFunc(reliances, compare)
-	reliances = slices.CompactFunc(reliances, func(a, b fleet.Reliance) bool { return compare(a, b) == 0 })
-	return reliances[:min(len(reliances), fleet.MaxReliances)]
-}
-
-func relianceOn(name string, providers []*provider) fleet.Reliance {
-	reliance := fleet.Reliance{Domain: registrable(name)}
-	for _, p := range providers {
-		reliance.Providers = append(reliance.Providers, p.name)
-	}
-	return reliance
 }

@@ -153,7 +153,7 @@ func judgeDoor(door Door, results []*DoorResult) DoorVerdict {
 	}
 	verdict.DoorResult = *witness
 	verdict.Door, verdict.Slow, verdict.DeadAddress, verdict.Certificates = door, isSlow, hasDead, nil
-	verdict.Reliances = fullestReliances(results)
+	verdict.Reliances = jointReliances(results)
 	return verdict
 }
 

@@ -14,19 +14,45 @@ const MaxReliances = 16
 type Reliance struct {
 	// Domain is the registrable domain that the zone is, or lies under.
 	Domain string `cbor:"1,keyasint"`
-	// Providers serve the zone, and any one of them is enough. They are sorted.
+	// Providers serve the zone, and any one of them is enough. They are sorted, and leave out any that is dark.
 	Providers []string `cbor:"2,keyasint"`
 }
 
-// fullestReliances returns the longest list that any region has for a door. An older prober has none.
-func fullestReliances(results []*DoorResult) []Reliance {
-	var fullest []Reliance
+// jointReliances returns the list that most regions have for a door, leaving out those that
+// have none, as an older prober does. A tie goes to the list that flatters least.
+func jointReliances(results []*DoorResult) []Reliance {
+	var lists [][]Reliance
 	for _, result := range results {
-		if result != nil && len(result.Reliances) > len(fullest) {
-			fullest = result.Reliances
+		if result != nil && len(result.Reliances) > 0 {
+			lists = append(lists, result.Reliances)
 		}
 	}
-	return fullest
+	if len(lists) == 0 {
+		return nil
+	}
+	votes := func(list []Reliance) (n int) {
+		for _, other := range lists {
+			if slices.CompareFunc(list, other, Reliance.Compare) == 0 {
+				n++
+			}
+		}
+		return n
+	}
+	return slices.MaxFunc(lists, func(a, b []Reliance) int {
+		return cmp.Or(cmp.Compare(votes(a), votes(b)), cmp.Compare(len(a), len(b)), cmp.Compare(countProviders(b), countProviders(a)))
+	})
+}
+
+func countProviders(list []Reliance) (n int) {
+	for _, zone := range list {
+		n += len(zone.Providers)
+	}
+	return n
+}
+
+// Compare orders by domain, and then by providers.
+func (r Reliance) Compare(other Reliance) int {
+	return cmp.Or(cmp.Compare(r.Domain, other.Domain), slices.Compare(r.Providers, other.Providers))
 }
 
 // MergeProviders maps each name to the provider that it counts as. Domains that differ only in

@@ -68,7 +68,7 @@ func (r *round) result(d *door) (fleet.DoorResult, fleet.Timing) {
 		result.Detail = cmp.Or(result.Detail, excuse(result.Blindness))
 	}
 	if result.State == fleet.Open {
-		result.Reliances = r.session.Reliances(*d.route, d.Family)
+		result.Reliances = d.reliances
 	}
 	timing.DNS += d.route.Took
 	slowAfter := r.job.Fleet.SlowAfter

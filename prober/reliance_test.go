@@ -92,3 +92,26 @@ func TestAnOperatorUnderSeveralTLDsIsOneProvider(t *testing.T) {
 	f.Providers = []fleet.Provider{{Name: "ours", Nameservers: []string{"ns1.acme.example", "ns2.acme.example"}}}
 	r.expect(f, "2 open ours", "2 open acme.test", "2 open "+alpha)
 }
+
+func TestADarkProviderOfAnotherZoneIsNoSpare(t *testing.T) {
+	r := newRig(t)
+	gamma := r.AddProvider("gamma", "gamma-dns.test")
+	r.AddZone("cdn.example", r.Beta, gamma).Add(r.www.Records("cdn.example")...)
+	r.AddZone("eu.cdn.example", r.Alpha).Add(r.www.Records("www.eu.cdn.example")...)
+	r.shop.Add("out.shop.test CNAME cdn.example")
+	for target, domains := range map[string]string{"http://out.shop.test": "cdn.example shop.test", "http://www.eu.cdn.example": "cdn.example"} {
+		f := fleetOf(target)
+		r.restart()
+		if got, want := singlePoints(f, r.probe(f)), "["+alpha+" "+domains+"]"; got != want {
+			t.Errorf("%s relies on %s, want %s", target, got, want)
+		}
+		lift := r.Block(simnet.Fault{Target: "gamma", Effect: simnet.Refuse})
+		r.restart()
+		found := r.probe(f)
+		if got, want := singlePoints(f, found), "["+alpha+" "+beta+" "+domains+"]"; got != want {
+			t.Errorf("with gamma dark, %s relies on %s, want %s", target, got, want)
+		}
+		r.steady(f, found, 2)
+		lift()
+	}
+}

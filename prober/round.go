@@ -56,6 +56,7 @@ type door struct {
 	outcomes []outcome
 	// objection is why clients could not use the route although its provider answered, or nil.
 	objection *dns.Answer
+	reliances []fleet.Reliance
 }
 
 func (d *door) answer() dns.Answer { return d.route.Over(d.Family) }
@@ -115,7 +116,9 @@ func (r *round) vet(d *door) {
 	}
 	if objection := r.session.Objection(*d.route, d.Family); objection.Problem != "" {
 		d.objection = new(objection)
+		return
 	}
+	d.reliances = r.session.Reliances(*d.route, d.Family)
 }
 
 // testAll tests addresses on a route. Doors with the same endpoint and address share one result.

@@ -75,6 +75,28 @@ func TestAnOlderProberHidesNoZone(t *testing.T) {
 	}
 }
 
+func TestMostRegionsDecideWhichProvidersOfAZoneAreDark(t *testing.T) {
+	f := &fleet.Fleet{Need: 1}
+	whole := aliased([]string{"a"}, on("x", "y"))
+	half := aliased([]string{"a"}, on("x"))
+	for _, test := range []struct {
+		regions []*fleet.Findings
+		want    string
+	}{
+		{[]*fleet.Findings{half, whole, whole}, "a, x+y"},
+		{[]*fleet.Findings{whole, half, half}, "a, x"},
+		{[]*fleet.Findings{whole, half}, "a, x"},
+	} {
+		var reports []fleet.Report
+		for i, findings := range test.regions {
+			reports = append(reports, fleet.Report{Region: fmt.Sprint(i), Findings: findings})
+		}
+		if got := providerCuts(Analyse(f, fleet.Judge(f, reports))); got != test.want {
+			t.Errorf("got %s, want %s", got, test.want)
+		}
+	}
+}
+
 func TestManyZonesGiveABoundedAnswerThatKeepsTheSinglePoints(t *testing.T) {
 	var zones []fleet.Reliance
 	for i := range fleet.MaxReliances - 1 {

@@ -151,16 +151,48 @@ func judgeDoor(door Door, results []*DoorResult) DoorVerdict {
 			witness = result
 		}
 	}
+	if refusal := refutation(results); refusal != nil {
+		witness = refusal
+	}
 	verdict.DoorResult = *witness
 	verdict.Door, verdict.Slow, verdict.DeadAddress, verdict.Certificates = door, isSlow, hasDead, nil
 	verdict.Reliances = jointReliances(results)
 	return verdict
 }
 
-// filled is a region's own result for a door or, where it has none, the joint one.
+// refutation returns a region's refusal, if refusals are all that is sure of a door that nobody entered. They
+// show that its server can be reached, so they cancel as many votes of regions that never got that far.
+func refutation(results []*DoorResult) *DoorResult {
+	var refusal *DoorResult
+	var refused, unreached int
+	for _, result := range results {
+		switch {
+		case result == nil:
+		case result.Blindness.TurnedAway():
+			refusal = cmp.Or(refusal, result)
+			refused++
+		case result.State == Untested:
+		case result.unreached():
+			unreached++
+		default:
+			return nil
+		}
+	}
+	if unreached == 0 || unreached > refused {
+		return nil
+	}
+	return refusal
+}
+
+// unreached reports whether a door closed before the point at which its server could have turned the prober away.
+func (r *DoorResult) unreached() bool {
+	return !r.Answered && (r.Stage == StageDNS || r.Stage == StageConnect || r.Stage == StageTLS)
+}
+
+// filled is a region's own result for a door or, where it has none or that is refuted, the joint one.
 func (b *ballot) filled(region, door int) DoorState {
 	d := &b.doors[door]
-	if own := d.Views[region].State; own != Untested {
+	if own := d.Views[region].State; own != Untested && d.State != Untested {
 		return own
 	}
 	if used := b.resolvers[region][d.Door.Endpoint]; used != 0 && used&resolverOf(d.Door) == 0 {

@@ -148,8 +148,10 @@ func (b *count) wayIn(region int, doors []int, need int) way {
 	return way{Closed, open - need}
 }
 
+// turnedAway reports whether a door refused the region, or refused others and so refuted the region's own result.
 func (b *count) turnedAway(region, door int) bool {
-	return b.ways[region][door] == Untested && b.doors[door].Views[region].Blindness.TurnedAway()
+	view := b.doors[door].Views[region]
+	return b.ways[region][door] == Untested && (view.Blindness.TurnedAway() || view.State == Closed)
 }
 
 // countHosts counts the hosts with a door that passes the test. Doors come sorted by host.

@@ -55,6 +55,8 @@ type DoorResult struct {
 	Certificates []int `cbor:"10,keyasint,omitempty"`
 	// Reliances are set when the door is open, and are sorted.
 	Reliances []Reliance `cbor:"11,keyasint,omitempty"`
+	// Answered marks a closed door whose server had first responded or greeted, as before a redirect or STARTTLS.
+	Answered bool `cbor:"12,keyasint,omitempty"`
 }
 
 // Timing is how long each stage of a door's test took. A stage not reached is zero.

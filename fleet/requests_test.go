@@ -19,7 +19,11 @@ func seen(lines ...string) *fleet.Findings {
 			door.Family = fleet.IPv6
 		}
 		result := fleet.DoorResult{Door: door, State: map[string]fleet.DoorState{"open": fleet.Open, "closed": fleet.Closed}[words[2]]}
-		if result.State == fleet.Untested {
+		switch {
+		case words[2] == "silent":
+			result.State = fleet.Closed
+			result.Stage = fleet.StageConnect
+		case result.State == fleet.Untested:
 			result.Blindness = fleet.Blindness(words[2])
 		}
 		findings.Doors = append(findings.Doors, result)
@@ -52,6 +56,9 @@ func TestWhatCountsAsAWayIn(t *testing.T) {
 		{"a host that turns the prober away may be letting clients in", []*fleet.Findings{seen("a https://a.test/ closed", "b https://b.test/ rate_limited")}, fleet.Unknown},
 		{"unless another region finds it closed", []*fleet.Findings{
 			seen("a https://a.test/ closed", "b https://b.test/ challenged"), seen("a https://a.test/ closed", "b https://b.test/ closed")}, fleet.Down},
+		{"which it has not by failing to reach it", []*fleet.Findings{
+			seen("a https://a.test/ closed", "b https://b.test/ silent"), seen("a https://a.test/ closed", "b https://b.test/ challenged"),
+			seen("a https://a.test/ closed", "b https://b.test/ challenged")}, fleet.Unknown},
 		{"a host that was never heard from excuses nothing", []*fleet.Findings{seen("a https://a.test/ closed", "b https://b.test/ ipv6 v6")}, fleet.Down},
 	} {
 		if got := fleet.Judge(&fleet.Fleet{Need: 1}, reports(c.regions...)).State; got != c.want {

@@ -45,6 +45,8 @@ type outcome struct {
 	// chain is the certificate's, if it leads to a root.
 	chain   *certwatch.Chain
 	warning *fleet.Warning
+	// answered means that a web or mail server got as far as a response or a greeting.
+	answered bool
 }
 
 // problem is why an attempt failed.

@@ -98,6 +98,7 @@ func (r *round) combine(outcomes []outcome) (fleet.DoorResult, fleet.Timing) {
 		case blindness == "":
 			shut.Stage = cmp.Or(shut.Stage, o.problem.stage)
 			shut.Remembered = shut.Remembered || remembered
+			shut.Answered = shut.Answered || o.answered
 			dead = append(dead, o.problem.detail)
 		case blindness.TurnedAway() && !blind.Blindness.TurnedAway():
 			blind = fleet.DoorResult{Blindness: blindness, Detail: o.problem.detail + "; to let Ajar through, " + blindness.Remedy()}

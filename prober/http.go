@@ -85,6 +85,7 @@ func (a *attempt) fetch(h *hop) (*hop, *problem) {
 	case err != nil:
 		return nil, conn.broken(h.peer, "answer the request", err)
 	}
+	a.answered = true
 	if p := a.turnedAway(h.peer, response); p != nil {
 		return nil, p
 	}

@@ -130,3 +130,33 @@ func TestARateLimitOnTheRetryHidesNoErrorPage(t *testing.T) {
 	})
 	s.mentions(s.expect(s.fleet, "1 closed:http "+alpha), "status 500")
 }
+
+func TestARegionThatIsCutOffDoesNotOutvoteThoseThatAreTurnedAway(t *testing.T) {
+	r := newRig(t)
+	round := func(name string, handler http.HandlerFunc, want string) fleet.Report {
+		r.restart()
+		r.www.ServeWeb(handler)
+		return fleet.Report{Region: name, Findings: r.expect(fleetOf(shopURL), "2 "+want+" "+alpha)}
+	}
+	refused := round("refused", answers(429, ""), "unknown:rate_limited")
+	failing := round("failing", answers(502, ""), "closed:http")
+	misled := round("misled", redirects(http.StatusFound, "https://www.shop.test:8443/"), "closed:connect")
+	r.Block(simnet.Fault{Target: r.www.Name, Effect: simnet.Refuse})
+	cutOff := round("cut off", says("ok"), "closed:connect")
+	alsoCutOff := fleet.Report{Region: "also cut off", Findings: cutOff.Findings}
+	for _, c := range []struct {
+		name   string
+		others []fleet.Report
+		want   fleet.State
+	}{
+		{"a refusal shows that the server can be reached", []fleet.Report{cutOff}, fleet.Unknown},
+		{"but not to most regions", []fleet.Report{cutOff, alsoCutOff}, fleet.Down},
+		{"it says nothing against an error page", []fleet.Report{failing}, fleet.Down},
+		{"nor of where a redirect leads", []fleet.Report{misled}, fleet.Down},
+	} {
+		v := fleet.Judge(fleetOf(shopURL), append(c.others, refused))
+		if v.State != c.want || v.Hosts[0].State != c.want || (v.Doors[0].State == fleet.Closed) != (c.want == fleet.Down) {
+			t.Errorf("%s: the fleet is %s, its host %s and its door %s; want %s", c.name, v.State, v.Hosts[0].State, v.Doors[0].State, c.want)
+		}
+	}
+}

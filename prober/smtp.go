@@ -29,6 +29,7 @@ func testSMTP(a *attempt) *problem {
 	if p != nil {
 		return p
 	}
+	a.answered = true
 	a.round.noteGreeting(a.visit)
 	if greeting.code != 220 {
 		s.quit()

@@ -121,6 +121,7 @@ func TestAnswersAreClassified(t *testing.T) {
 		{status: 429, body: `{"parameters":{"retry_after":9}}`, want: Failure{RetryAfter: 9 * time.Second}},
 		{status: 503, header: noon.Add(time.Minute).Format(http.TimeFormat), want: Failure{RetryAfter: time.Minute}},
 		{status: 500, body: `{"error":"no route /` + secret + `"}`, want: Failure{Reason: "500"}},
+		{status: 504, want: Failure{Reason: "504", Unconfirmed: true}},
 		{status: 302, want: Failure{Reason: "a redirect"}},
 		{status: 308, want: Failure{Reason: "a redirect"}},
 	}
@@ -136,7 +137,8 @@ func TestAnswersAreClassified(t *testing.T) {
 				_, _ = io.WriteString(w, c.body)
 			})
 			got := failureOf(t, newSender().Send(t.Context(), destination(channel, server), outage()))
-			if got.Permanent != c.want.Permanent || got.RetryAfter != c.want.RetryAfter || !strings.Contains(got.Reason, c.want.Reason) {
+			sameKind := got.Permanent == c.want.Permanent && got.Unconfirmed == c.want.Unconfirmed
+			if !sameKind || got.RetryAfter != c.want.RetryAfter || !strings.Contains(got.Reason, c.want.Reason) {
 				t.Errorf("%d gave %+v", c.status, *got)
 			}
 		}
@@ -158,6 +160,15 @@ func TestBrokenReceiversAreTemporary(t *testing.T) {
 			if got := failureOf(t, newSender().Send(t.Context(), destination(channel, serve(t, raw(answer))), outage())); got.Permanent {
 				t.Errorf("%q gave %+v", answer, *got)
 			}
+		}
+	})
+}
+
+func TestARequestThatGotNoAnswerMayHaveArrived(t *testing.T) {
+	eachService(t, func(t *testing.T, channel fleet.Channel) {
+		got := failureOf(t, newSender().Send(t.Context(), destination(channel, serve(t, raw(""))), outage()))
+		if !got.Unconfirmed {
+			t.Errorf("got %+v", *got)
 		}
 	})
 }
@@ -196,7 +207,7 @@ func TestEveryRequestGoesThroughTheDialler(t *testing.T) {
 			return nil, fmt.Errorf("%s is private", addr)
 		})}
 		got := failureOf(t, sender.Send(t.Context(), destination(channel, server), outage()))
-		if got.Reason != strings.TrimPrefix(server, "http://")+" is private" {
+		if got.Reason != strings.TrimPrefix(server, "http://")+" is private" || got.Unconfirmed {
 			t.Errorf("got %+v", *got)
 		}
 	})

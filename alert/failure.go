@@ -29,6 +29,8 @@ type Failure struct {
 	Permanent bool
 	// Answered means that the receiver was reached, and refused.
 	Answered bool
+	// Unconfirmed means that the receiver may have taken the message, or a part of it, all the same.
+	Unconfirmed bool
 	// RetryAfter is the wait that the receiver asked for, or zero.
 	RetryAfter time.Duration
 }
@@ -82,6 +84,7 @@ func refused(to fleet.Destination, response *http.Response, body []byte, now tim
 	} else if words := cmp.Or(r.Description, r.Message, r.Error, strings.TrimSpace(string(body))); safeToRepeat(words, to) {
 		f.Reason += " (" + words + ")"
 	}
+	f.Unconfirmed = code == http.StatusGatewayTimeout
 	f.Permanent = slices.Contains(finalStatuses, code) && (code != http.StatusBadRequest || !blamesSetting.Match(body))
 	if !f.Permanent {
 		f.RetryAfter = max(retryAfter(response.Header.Get("Retry-After"), now), seconds(r.RetryAfter), seconds(r.Parameters.RetryAfter))

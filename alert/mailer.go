@@ -74,13 +74,21 @@ func (m *Mailer) Send(ctx context.Context, letter Letter) error {
 	if err == nil {
 		err = client.DialAndSendWithContext(ctx, msg)
 	}
-	switch {
-	case msg.IsDelivered(): // whatever became of QUIT
+	if msg.IsDelivered() { // whatever became of QUIT
 		return nil
-	case ctx.Err() != nil:
-		return unreachable(ctx.Err())
 	}
-	return mailFailure(err)
+	failure := mailFailure(err)
+	if ctx.Err() != nil {
+		failure = unreachable(ctx.Err())
+	}
+	failure.Unconfirmed = lacksLastReply(err)
+	return failure
+}
+
+// lacksLastReply reports whether the whole letter was sent, and the server then said nothing.
+func lacksLastReply(err error) bool {
+	sending, ok := errors.AsType[*mail.SendError](err)
+	return ok && sending.Reason == mail.ErrSMTPDataClose && sending.ErrorCode() == 0
 }
 
 func (m *Mailer) options(session context.Context) []mail.Option {

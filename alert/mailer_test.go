@@ -76,6 +76,9 @@ func (s *session) Data(r io.Reader) (err error) {
 	_, s.encrypted = s.conn.TLSConnectionState()
 	s.data, err = io.ReadAll(r)
 	s.office.inbox <- s.received
+	if s.recipients[0] == "mute@example.com" {
+		return s.conn.Conn().Close()
+	}
 	return err
 }
 
@@ -196,6 +199,7 @@ func TestMailFailuresAreClassified(t *testing.T) {
 		{"smtp://ADDR", Letter{To: "helo@example.com"}, Failure{Reason: "504"}},
 		{"smtp://ADDR", Letter{To: "exim@example.com"}, Failure{Reason: "550"}},
 		{"smtp://ADDR", Letter{To: "450@example.com"}, Failure{Reason: "450"}},
+		{"smtp://ADDR", Letter{To: "mute@example.com"}, Failure{Reason: "broke off", Unconfirmed: true}},
 		{"smtp://me:" + secret + "@ADDR", Letter{To: ops.Address}, Failure{Reason: "535"}},
 		{"smtp://" + login + "ADDR?starttls=on", Letter{To: ops.Address}, Failure{Reason: "no STARTTLS"}},
 		{"smtps://" + login + "ADDR", Letter{To: ops.Address}, Failure{Reason: "TLS"}},
@@ -203,7 +207,7 @@ func TestMailFailuresAreClassified(t *testing.T) {
 		{"smtp://ADDR", Letter{To: ops.Address, Unsubscribe: "https://a/>\r\nBcc: x"}, Failure{Reason: "unsubscribe", Permanent: true}},
 	} {
 		got := failureOf(t, office.mailer(t, c.url).Send(t.Context(), c.letter))
-		if got.Permanent != c.want.Permanent || !strings.Contains(got.Reason, c.want.Reason) {
+		if got.Permanent != c.want.Permanent || got.Unconfirmed != c.want.Unconfirmed || !strings.Contains(got.Reason, c.want.Reason) {
 			t.Errorf("want %+v, got %+v", c.want, *got)
 		}
 	}

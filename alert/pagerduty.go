@@ -63,9 +63,13 @@ func (s *Sender) pagerDuty(ctx context.Context, to fleet.Destination, e fleet.Ev
 	for next, _ := taken.(int); next < len(subjects); next++ {
 		err := s.postJSON(ctx, to, server+"/v2/enqueue", nil, pagerAlert(to, e, subjects[next]))
 		if failure, failed := errors.AsType[*Failure](err); failed {
-			if next > 0 && !failure.Permanent {
+			if next == 0 {
+				return failure
+			}
+			if !failure.Permanent {
 				s.paged.Store(progress, next)
 			}
+			failure.Unconfirmed = true
 			return failure
 		}
 	}

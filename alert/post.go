@@ -8,6 +8,8 @@ import (
 	"maps"
 	"net"
 	"net/http"
+	"net/http/httptrace"
+	"sync/atomic"
 	"time"
 
 	"ajar/fleet"
@@ -46,6 +48,8 @@ func (s *Sender) postJSON(ctx context.Context, to fleet.Destination, url string,
 }
 
 func (s *Sender) post(ctx context.Context, to fleet.Destination, url string, header http.Header, body []byte) error {
+	var connected atomic.Bool
+	ctx = httptrace.WithClientTrace(ctx, &httptrace.ClientTrace{GotConn: func(httptrace.GotConnInfo) { connected.Store(true) }})
 	request, err := http.NewRequestWithContext(ctx, http.MethodPost, url, bytes.NewReader(body))
 	if err != nil {
 		return errBadURL
@@ -55,7 +59,9 @@ func (s *Sender) post(ctx context.Context, to fleet.Destination, url string, hea
 	maps.Copy(request.Header, header)
 	response, err := s.Client.Do(request)
 	if err != nil {
-		return unreachable(err)
+		failure := unreachable(err)
+		failure.Unconfirmed = connected.Load()
+		return failure
 	}
 	defer response.Body.Close()
 	// The status decides. The body only explains it, and is read so that the connection can be reused.

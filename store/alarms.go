@@ -16,7 +16,7 @@ type alarm struct {
 	fleet            fleet.ID
 	kind             fleet.EventType
 	subject          string
-	// told are the keys of the receivers that have heard of it, or are about to.
+	// told are the keys of the receivers that have heard of it, may have, or are about to.
 	told []string
 }
 
@@ -33,10 +33,9 @@ func (a *alarm) ending() ending {
 	return ending{a.org, a.fleet, recovery, a.subject}
 }
 
-// trackAlarms records the alarms that the alerts raise and end. It adds to each recovery's
-// destinations those that heard of its alarm, whatever their filters or addresses are now.
-func (q *queries) trackAlarms(alerts []Alert) {
-	standing := q.alarmsEndedBy(alerts)
+// trackAlarms records the alarms that the alerts raise, and those of the standing ones that they end. It adds
+// to each recovery's destinations those that heard of its alarm, whatever their filters or addresses are now.
+func (q *queries) trackAlarms(alerts []Alert, standing map[ending][]*alarm) {
 	var changed []*alarm
 	for i := range alerts {
 		alert := &alerts[i]
@@ -71,13 +70,18 @@ func (q *queries) alarmsEndedBy(alerts []Alert) map[ending][]*alarm {
 	slices.Sort(fleets)
 	standing := map[ending][]*alarm{}
 	for chunk := range slices.Chunk(slices.Compact(fleets), idsPerStatement) {
+		ofFleets := `a.ended_by = '' AND a.fleet_id IN ` + numbers(chunk)
 		var row alarm
 		var told string
+		unconfirmed := map[string][]string{}
+		q.query(`SELECT alert_id, destination FROM unconfirmed WHERE alert_id IN (SELECT alert_id FROM alarms a WHERE `+ofFleets+`)`).
+			each(func() { unconfirmed[row.alertID] = append(unconfirmed[row.alertID], told) }, &row.alertID, &told)
 		q.query(`SELECT a.alert_id, a.org_id, a.fleet_id, a.type, a.subject, coalesce(d.destination, '') FROM alarms a
 			LEFT JOIN deliveries d ON d.alert_id = a.alert_id AND d.state <> 'set aside'
-			WHERE a.ended_by = '' AND a.fleet_id IN `+numbers(chunk)+` ORDER BY a.id`).each(func() {
+			WHERE `+ofFleets+` ORDER BY a.id`).each(func() {
 			known := standing[row.ending()]
 			if len(known) == 0 || known[len(known)-1].alertID != row.alertID {
+				row.told = slices.Clone(unconfirmed[row.alertID])
 				known = append(known, new(row))
 				standing[row.ending()] = known
 			}

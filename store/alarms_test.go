@@ -209,6 +209,38 @@ func testEditDuringAnAttempt(t *testing.T, open open) {
 	p.hears("new", "fleet.down fleet", "fleet.up fleet")
 }
 
+func testUnconfirmedAlarm(t *testing.T, open open) {
+	p := newPost(t, open, hook("ops", "first"))
+	timeOut := func(d Delivery) {
+		check(t, p.Settle(t.Context(), p.fence, Attempt{Delivery: d, Ended: p.now, Unconfirmed: true}))
+	}
+	firstAt := func(address string) Delivery {
+		d, _ := p.next(address)
+		return d
+	}
+	p.raise(fleet.FleetDown, "fleet")
+	timeOut(firstAt("first"))
+	p.file(hook("ops", "second"))
+	p.sweep(time.Hour)
+	timeOut(firstAt("second"))
+	p.raise(fleet.FleetUp, "fleet")
+	p.file(hook("ops", "third"))
+	underWay := firstAt("third")
+	p.file(hook("ops", "fourth"))
+	timeOut(underWay)
+	timeOut(firstAt("fourth"))
+	p.file()
+	p.sweep(time.Hour)
+
+	for _, address := range []string{"first", "second", "third", "fourth"} {
+		p.hears(address, "fleet.up fleet")
+	}
+	p.sweep(time.Hour)
+	equal(t, "the addresses that are kept", len(must(p.Receivers(t.Context(), Operator))), 0)
+	check(t, p.DeleteAlerts(t.Context(), p.fence, noon.Add(100*fleet.Day)))
+	equal(t, "the alerts that are kept", len(must(p.Alerts(t.Context(), Operator))), 0)
+}
+
 func testSendAgain(t *testing.T, open open) {
 	p := newPost(t, open, hook("", "hook"))
 	outdated := func(kind fleet.EventType) {

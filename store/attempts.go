@@ -93,6 +93,8 @@ type Attempt struct {
 	Delivery
 	// Ended is when the attempt did. HeldUntil is the end of any wait that the receiver asked for.
 	Ended, HeldUntil fleet.Instant
+	// Unconfirmed means that it failed, but that the receiver may have the alert.
+	Unconfirmed bool
 }
 
 // Settle stores how attempts went, for their deliveries and for their queues.
@@ -120,6 +122,18 @@ func (q *queries) settle(a Attempt) {
 		q.run(record+`alert_id = ? AND destination = ?`, a.State, a.Attempts, a.First, a.Next, "", a.Event.ID, a.Destination)
 		q.queueEndings(a.Delivery)
 	}
+	if a.Unconfirmed {
+		q.recordUnconfirmed(a.Delivery)
+	}
+}
+
+// recordUnconfirmed notes that a receiver may have an alarm, so that no edit keeps its end away.
+func (q *queries) recordUnconfirmed(d Delivery) {
+	if q.count(`alarms WHERE alert_id = ?`, d.Event.ID) == 0 {
+		return
+	}
+	q.run(`INSERT INTO unconfirmed (alert_id, destination) VALUES (?, ?) ON CONFLICT DO NOTHING`, d.Event.ID, d.Destination)
+	q.queueEndings(d) // an edit during the attempt may have taken them away
 }
 
 func (q *queries) recordSuccess(a Attempt) {

@@ -109,9 +109,11 @@ func (q *queries) catchUpAll(org OrgID) {
 	}
 }
 
-// endsHeardAlarm is true of a delivery that ends an alarm which its receiver has had.
-const endsHeardAlarm = `EXISTS (SELECT 1 FROM alarms a JOIN deliveries heard ON heard.alert_id = a.alert_id
-	WHERE a.ended_by = deliveries.alert_id AND heard.destination = deliveries.destination AND heard.state = 'delivered')`
+// endsHeardAlarm is true of a delivery that ends an alarm which its receiver has had, or may have.
+const endsHeardAlarm = `EXISTS (SELECT 1 FROM alarms a WHERE a.ended_by = deliveries.alert_id AND (
+	EXISTS (SELECT 1 FROM deliveries heard
+		WHERE heard.alert_id = a.alert_id AND heard.destination = deliveries.destination AND heard.state = 'delivered')
+	OR EXISTS (SELECT 1 FROM unconfirmed u WHERE u.alert_id = a.alert_id AND u.destination = deliveries.destination)))`
 
 // maxFormer bounds the former addresses that one organisation's edits can pile up.
 const maxFormer = 100
@@ -172,5 +174,8 @@ const lastAttemptTime = time.Minute
 func (q *queries) forgetAddresses(now fleet.Instant) {
 	q.run(`DELETE FROM former_destinations WHERE since < ? AND NOT EXISTS (SELECT 1 FROM deliveries d
 		WHERE d.org_id = former_destinations.org_id AND d.destination = former_destinations.destination
-		AND (d.state = 'waiting' OR d.state = 'delivered' AND d.alert_id IN `+standingAlerts+`))`, now.Add(-lastAttemptTime))
+		AND (d.state = 'waiting' OR d.state = 'delivered' AND d.alert_id IN `+standingAlerts+`))
+		AND NOT EXISTS (SELECT 1 FROM alarms a JOIN unconfirmed u ON u.alert_id = a.alert_id
+			WHERE a.ended_by = '' AND a.org_id = former_destinations.org_id AND u.destination = former_destinations.destination)`,
+		now.Add(-lastAttemptTime))
 }

@@ -61,6 +61,7 @@ var dumped = []dumpedTable{
 	{name: "alerts", order: "id"},
 	{name: "deliveries", order: "id", queue: true},
 	{name: "alarms", order: "id", queue: true},
+	{name: "unconfirmed", order: "alert_id, destination"},
 	{name: "former_destinations", order: "org_id, destination"},
 	{name: "failing_destinations", order: "org_id, destination"},
 	{name: "letters", order: "id"},

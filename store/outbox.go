@@ -93,7 +93,7 @@ func (q *queries) addAlerts(alerts []Alert) {
 	insert(q, `alerts (id, org_id, raised_at, body)`, alerts, `ON CONFLICT DO NOTHING`, func(a Alert) []any {
 		return []any{a.Event.ID, a.Org, fleet.At(a.Event.Timestamp), q.toJSON(a.Event)}
 	})
-	q.trackAlarms(alerts)
+	q.trackAlarms(alerts, q.alarmsEndedBy(alerts))
 	var rows []queued
 	hurried := map[Recipient]bool{}
 	for _, alert := range alerts {

@@ -14,7 +14,7 @@ func (q *queries) recoverAlarms() {
 	var org OrgID
 	q.query(`SELECT id FROM orgs WHERE deleted_at = 0 ORDER BY id`).each(func() { orgs = append(orgs, org) }, &org)
 	for _, org := range orgs {
-		q.trackAlarms(q.pastAlerts(org))
+		q.trackAlarms(q.pastAlerts(org), map[ending][]*alarm{})
 	}
 	q.dropSilencedAlarms()
 	for _, org := range orgs {

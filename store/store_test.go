@@ -50,6 +50,7 @@ var cases = map[string]func(*testing.T, open){
 	"a removed destination hears only endings":     testRemovedDestination,
 	"a restored destination hears nothing twice":   testRestoredDestination,
 	"an edit during an attempt loses nothing":      testEditDuringAnAttempt,
+	"an alarm that may have arrived gets its end":  testUnconfirmedAlarm,
 	"old news is not sent again":                   testSendAgain,
 	"a wait belongs to the receiver":               testWaitsBelongToTheReceiver,
 	"only standing alarms outlast a dead receiver": testDeadReceiver,

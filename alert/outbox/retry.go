@@ -29,6 +29,7 @@ func settle(d store.Delivery, failure *alert.Failure, patience time.Duration, st
 		return a
 	}
 	a.Problem = failure.Reason
+	a.Unconfirmed = failure.Unconfirmed
 	trying := started.Sub(a.First)
 	if failure.Permanent || trying >= patience && !d.Stands {
 		a.State = store.SetAside

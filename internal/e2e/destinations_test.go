@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"testing"
 
 	"ajar/fleet"
@@ -27,6 +28,29 @@ func TestACorrectedURLGetsTheAlarmThatWaited(t *testing.T) {
 	awaitListed(t, s.Machine, "alert list", "fleet.up", `"on-call"`, "delivered")
 	wantTypes(t, s.receiver.Attempts(), fleet.FleetDown, fleet.FleetUp)
 	wantNoText(t, s.Must("alert", "list"), "set aside", "waiting")
+}
+
+func TestAnOldURLThatNeverAnsweredHearsTheAlarmEnd(t *testing.T) {
+	t.Parallel()
+	s := newSite(t, fleet.FleetDown)
+	var ended atomic.Bool
+	old := httptest.NewServer(http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) {
+		var event fleet.Event
+		if json.NewDecoder(r.Body).Decode(&event) != nil || event.Type != fleet.FleetUp {
+			panic(http.ErrAbortHandler)
+		}
+		ended.Store(true)
+	}))
+	t.Cleanup(old.Close)
+	s.Write("ajar.yaml", strings.Replace(s.file, s.receiver.URL, old.URL, 1))
+	s.target.Die()
+	s.Serve()
+	awaitListed(t, s.Machine, "alert list", "fleet.down", "waiting", "without answering")
+	s.Write("ajar.yaml", s.file)
+	s.receiver.Await(fleet.FleetDown)
+	s.target.Revive()
+	s.receiver.Await(fleet.FleetUp)
+	rig.Await(t, "the old URL to hear the end", ended.Load)
 }
 
 func TestAlertTestTakesNames(t *testing.T) {

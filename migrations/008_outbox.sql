@@ -6,8 +6,9 @@ CREATE TABLE alarms (
     fleet_id BIGINT NOT NULL,
     type     TEXT NOT NULL,
     subject  TEXT NOT NULL,
+    digest   TEXT COLLATE "C" NOT NULL, -- of the subject, which may be too long for PostgreSQL to index
     ended_by TEXT COLLATE "C" NOT NULL,
-    UNIQUE (alert_id, subject)
+    UNIQUE (alert_id, digest)
 );
 CREATE INDEX alarms_by_ending ON alarms (ended_by, alert_id);
 

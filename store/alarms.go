@@ -113,9 +113,11 @@ func (q *queries) saveAlarms(alarms []*alarm) {
 		seen[key] = true
 		return repeated
 	})
-	insert(q, `alarms (alert_id, org_id, fleet_id, type, subject, ended_by)`, alarms,
-		`ON CONFLICT (alert_id, subject) DO UPDATE SET ended_by = excluded.ended_by WHERE alarms.ended_by = ''`,
-		func(a *alarm) []any { return []any{a.alertID, a.org, a.fleet, a.kind, text(a.subject), a.endedBy} })
+	insert(q, `alarms (alert_id, org_id, fleet_id, type, subject, digest, ended_by)`, alarms,
+		`ON CONFLICT (alert_id, digest) DO UPDATE SET ended_by = excluded.ended_by WHERE alarms.ended_by = ''`,
+		func(a *alarm) []any {
+			return []any{a.alertID, a.org, a.fleet, a.kind, text(a.subject), HashToken(a.subject), a.endedBy}
+		})
 }
 
 // standingAlarm is an alert that has not been ended, and the fleets that it concerns.

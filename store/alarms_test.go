@@ -1,6 +1,7 @@
 package store
 
 import (
+	"crypto/rand"
 	"errors"
 	"fmt"
 	"slices"
@@ -239,6 +240,21 @@ func testUnconfirmedAlarm(t *testing.T, open open) {
 	equal(t, "the addresses that are kept", len(must(p.Receivers(t.Context(), Operator))), 0)
 	check(t, p.DeleteAlerts(t.Context(), p.fence, noon.Add(100*fleet.Day)))
 	equal(t, "the alerts that are kept", len(must(p.Alerts(t.Context(), Operator))), 0)
+}
+
+// A short-lived certificate goes by all of its names, which are more than PostgreSQL can index.
+func testLongSubject(t *testing.T, open open) {
+	var names []string
+	for range 100 {
+		names = append(names, rand.Text()+".example.com")
+	}
+	subject := "certificate:" + strings.Join(names, ",")
+	p := newPost(t, open, hook("ops", "old"))
+	p.raise(fleet.CertExpiring, subject)
+	p.hears("old", "cert.expiring "+subject)
+	p.file()
+	p.raise(fleet.CertRenewed, subject)
+	p.hears("old", "cert.renewed "+subject)
 }
 
 func testSendAgain(t *testing.T, open open) {

@@ -51,6 +51,7 @@ var cases = map[string]func(*testing.T, open){
 	"a restored destination hears nothing twice":   testRestoredDestination,
 	"an edit during an attempt loses nothing":      testEditDuringAnAttempt,
 	"an alarm that may have arrived gets its end":  testUnconfirmedAlarm,
+	"an alarm's subject may be of any length":      testLongSubject,
 	"old news is not sent again":                   testSendAgain,
 	"a wait belongs to the receiver":               testWaitsBelongToTheReceiver,
 	"only standing alarms outlast a dead receiver": testDeadReceiver,

@@ -172,6 +172,15 @@ func TestARevokedCertificateAlertsUntilItIsReplaced(t *testing.T) {
 	equal(t, "a destination for revocations hears of it", fleet.Destination{Events: []string{"cert.revoked"}}.Wants(end), true)
 }
 
+func TestARevocationDoesNotHideAnExpiryFromThoseWhoAskedForIt(t *testing.T) {
+	r := newRig(t, 1, trio())
+	c := r.certificate("old", 2*fleet.Day, ninety)
+	c.Revoked = r.now
+	r.roundsOf(2, r.serving(c, c, c))
+	only := r.expect("cert.revoked")[0]
+	equal(t, "a destination for expiries hears of it", fleet.Destination{Events: []string{"cert.expiring"}}.Wants(only), true)
+}
+
 func TestAnExpiringCertificateThatIsRevokedAlertsAgain(t *testing.T) {
 	r := newRig(t, 1, trio())
 	c := r.certificate("old", 20*fleet.Day, ninety)

@@ -63,7 +63,7 @@ func (d Destination) Key() string {
 
 // Wants reports whether the destination's filters let the event through. Events about
 // Ajar itself concern every fleet, and asking for an alarm is also asking for its end
-// and its correction.
+// and its correction. A revoked certificate's alarm stands in for that of its expiry, and so comes with it.
 func (d Destination) Wants(e Event) bool {
 	if len(d.Fleets) > 0 && e.Data.Fleet != "" && !slices.Contains(d.Fleets, e.Data.Fleet) {
 		return false
@@ -71,7 +71,7 @@ func (d Destination) Wants(e Event) bool {
 	return len(d.Events) == 0 || slices.ContainsFunc(d.Events, func(pattern string) bool {
 		corrected, corrects := e.Type.Corrects()
 		ends := slices.ContainsFunc(recoveries, func(pair [2]EventType) bool { return pair[1] == e.Type && pair[0].Matches(pattern) })
-		return e.Type.Matches(pattern) || ends || corrects && corrected.Matches(pattern)
+		return e.Type.Matches(pattern) || e.Type.Matter().Matches(pattern) || ends || corrects && corrected.Matches(pattern)
 	})
 }
 

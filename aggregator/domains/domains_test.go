@@ -217,6 +217,7 @@ func TestEachOrganisationAndDestinationHearsOfItsOwnDomains(t *testing.T) {
 	r.pass(0)
 	const end = " domain.renewed: No fleet uses shop.test any more, so its registration is no longer watched."
 	r.expect(other, "all"+end, "mail"+end)
+	r.equal(must(r.store.Deliveries(t.Context(), other, 0, 1))[0].Event.Data.Ending, fleet.EndRemoved)
 	r.expect(store.Operator)
 	r.equal(must(r.store.Alerts(t.Context(), deleted)), lastAlerts)
 	_, warnings, _ := r.store.Domains(t.Context())

@@ -60,6 +60,7 @@ func (k *knowledge) describeEnd(w store.DomainWarning, l store.Lookup, now fleet
 	data := fleet.EventData{Until: now.Time()}
 	if k.users[w.OrgDomain] == nil {
 		data.Summary = "No fleet uses " + w.Domain + " any more, so its registration is no longer watched."
+		data.Ending = fleet.EndRemoved
 		return data
 	}
 	var until string

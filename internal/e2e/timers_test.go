@@ -51,23 +51,27 @@ func TestAJobReportsItsStartAndItsFailure(t *testing.T) {
 	s := newTimerSite(t)
 	s.Write("ajar.yaml", strings.Replace(s.file, "period: 2s", "period: 1h", 1))
 	server := s.Serve()
+	server.AwaitState("watchdog", "unknown") // a slow start listens before it has read the file
 	address := "/ping/" + timerToken
 	preview := http.Header{"User-Agent": {"Slackbot-LinkExpanding 1.0"}}
 	wantStatus(t, rig.Fetch(http.MethodGet, server.URL+address, preview, ""), http.StatusForbidden, "Nothing was recorded")
 	wantStatus(t, server.Get(address+"/256"), http.StatusBadRequest, "exit code")
-	wantStatus(t, server.Get(address+"/start"), http.StatusOK)
-	awaitListed(t, s.Machine, "timer list", "never", "It started at")
 
 	wantStatus(t, server.Get(address+"/3?msg=secret+disk"), http.StatusOK)
 	wantText(t, strings.Join(s.receiver.Await(fleet.FleetDown).Data.Notes, " "), "exit code 3: secret disk")
-	awaitListed(t, s.Machine, "timer list", "failure", "exit code 3")
+	// The start comes once the timer is down, so that a slow machine cannot let its grace run out first.
+	wantStatus(t, server.Get(address+"/start"), http.StatusOK)
+	awaitListed(t, s.Machine, "timer list", "never", "failure", "exit code 3", "It started at")
 	server.AwaitText("/", "the last run failed")
 	for _, path := range []string{"/", "/status.json", "/fleets/watchdog", "/feed.atom", "/api/v2/summary.json"} {
 		wantNoText(t, server.Get(path).Body, "secret disk")
 	}
 	token := http.Header{"Authorization": {"Bearer " + s.Must("token", "add", "main")}}
-	wantStatus(t, rig.Fetch(http.MethodGet, server.URL+"/api/v1/fleets/watchdog/status", token, ""), http.StatusOK,
-		`"failure":"exit code 3: secret disk"`, "failed_at", "started_at")
+	status := func() rig.Response {
+		return rig.Fetch(http.MethodGet, server.URL+"/api/v1/fleets/watchdog/status", token, "")
+	}
+	rig.Await(t, "a round that has the start", func() bool { return strings.Contains(status().Body, "started_at") })
+	wantStatus(t, status(), http.StatusOK, `"failure":"exit code 3: secret disk"`, "failed_at")
 
 	wantStatus(t, rig.Fetch(http.MethodHead, server.URL+address+"/", nil, ""), http.StatusOK)
 	s.receiver.Await(fleet.FleetUp)

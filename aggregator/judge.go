@@ -121,18 +121,7 @@ func (p *pass) watchFleets(rounds []*pending) {
 		}
 	}
 	drained := p.drained() && len(amending) == 0 && p.lateAfter == 0
-	// A fleet whose round is about to be judged is not out of sight.
-	queued := map[fleet.ID]bool{}
-	for _, round := range slices.Backward(p.postponed) {
-		if round.timely {
-			queued[round.Fleet] = !p.overdue(round)
-		}
-	}
-	for _, round := range rounds {
-		if p.firstInWaiting(round) {
-			queued[round.Fleet] = true
-		}
-	}
+	queued := p.queued(rounds)
 	// After the database has failed, uploads may still be waiting on dead connections.
 	recovered := p.settled && p.now > p.failed.Add(2*ingestTimeout)
 	for id, state := range p.mirror.fleets {
@@ -157,6 +146,22 @@ func (p *pass) watchFleets(rounds []*pending) {
 			p.draft(id).watch.Review()
 		}
 	}
+}
+
+// queued finds the fleets with a round that is about to be judged, which are not out of sight.
+func (p *pass) queued(rounds []*pending) map[fleet.ID]bool {
+	queued := map[fleet.ID]bool{}
+	for _, round := range slices.Backward(p.postponed) {
+		if round.timely {
+			queued[round.Fleet] = !p.overdue(round)
+		}
+	}
+	for _, round := range rounds {
+		if p.firstInWaiting(round) {
+			queued[round.Fleet] = true
+		}
+	}
+	return queued
 }
 
 // firstInWaiting reports whether a round that follows a fleet's last news has a report, and waits

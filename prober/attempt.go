@@ -65,6 +65,8 @@ type problem struct {
 	older hello
 	// retryAfter is how long a server that turned the prober away asked to be left alone.
 	retryAfter time.Duration
+	// repeated marks such a refusal from an earlier round, which stands in for a request.
+	repeated bool
 }
 
 func closed(stage fleet.Stage, format string, args ...any) *problem {
@@ -96,7 +98,7 @@ func (r *round) test(v visit) outcome {
 	if o.problem != nil && o.problem.worthRetrying() {
 		o = r.retry(o, test)
 	}
-	r.noteRefusal(o)
+	r.noteRefusal(r.asking(v), o.problem)
 	return o
 }
 

@@ -1,9 +1,11 @@
 package prober
 
 import (
+	"cmp"
 	"net/netip"
 	"time"
 
+	"ajar/dns"
 	"ajar/fleet"
 )
 
@@ -15,11 +17,12 @@ const (
 	usualBackoff = 5 * time.Minute
 )
 
-// asking is one revision's request to one address.
+// asking is one revision's request to one address or, with none, to any address of a family.
 type asking struct {
 	fleet    string
 	revision int64
 	endpoint string
+	family   fleet.Family
 	addr     netip.Addr
 }
 
@@ -32,28 +35,63 @@ type refusal struct {
 }
 
 func (r *round) asking(v visit) asking {
-	return asking{fleet: r.job.Key, revision: r.job.Revision, endpoint: v.endpoint.ID, addr: v.addr}
+	return asking{fleet: r.job.Key, revision: r.job.Revision, endpoint: v.endpoint.ID, family: dns.FamilyOf(v.addr), addr: v.addr}
+}
+
+func (a asking) anyAddress() asking {
+	a.addr = netip.Addr{}
+	return a
 }
 
 func (r *round) standingRefusal(v visit) *problem {
-	last, refused := r.realm.refusals.Get(r.asking(v))
-	if !refused || !r.options.Now().Before(last.until) {
-		return nil
+	own := r.asking(v)
+	for _, key := range [...]asking{own, own.anyAddress()} {
+		last, refused := r.realm.refusals.Get(key)
+		if refused && r.options.Now().Before(last.until) {
+			return last.problem
+		}
 	}
-	return last.problem
+	return nil
 }
 
-// noteRefusal backs off from a web server that has turned the prober away.
-func (r *round) noteRefusal(o outcome) {
-	key := r.asking(o.visit)
+func (p *problem) asksForBackoff() bool {
+	return p != nil && (p.blindness == fleet.Challenged || p.blindness == fleet.RateLimited)
+}
+
+// noteRefusal backs off from a web server that has turned the prober away. The problem is nil if it let it in.
+func (r *round) noteRefusal(key asking, p *problem) {
 	last, refused := r.realm.refusals.Peek(key)
 	switch {
-	case o.problem == nil && refused:
+	case p == nil && refused:
 		r.realm.refusals.Remove(key)
-	case o.problem == nil, o.problem == last.problem:
-	case o.problem.blindness == fleet.Challenged, o.problem.blindness == fleet.RateLimited:
-		wait := backoff(r.job.Fleet.Interval, last.times, o.problem.retryAfter)
-		r.realm.refusals.Add(key, refusal{problem: o.problem, until: r.options.Now().Add(wait), times: last.times + 1})
+	case p.asksForBackoff() && !p.repeated:
+		wait := backoff(r.job.Fleet.Interval, last.times, p.retryAfter)
+		standing := *p
+		standing.repeated = true
+		r.realm.refusals.Add(key, refusal{problem: &standing, until: r.options.Now().Add(wait), times: last.times + 1})
+	}
+}
+
+// noteRefusalsByAll backs off from the addresses to come too, where all of an endpoint's refused. A CDN has new ones in each round.
+func (r *round) noteRefusalsByAll(doors []door) {
+	for _, family := range families {
+		var first *outcome
+		all := true
+		for i := range doors {
+			for j := range doors[i].outcomes {
+				if o := &doors[i].outcomes[j]; o.addr.IsValid() && doors[i].Family == family {
+					first = cmp.Or(first, o)
+					all = all && o.problem.asksForBackoff()
+				}
+			}
+		}
+		switch {
+		case first == nil:
+		case all:
+			r.noteRefusal(r.asking(first.visit).anyAddress(), first.problem)
+		default:
+			r.noteRefusal(r.asking(first.visit).anyAddress(), nil)
+		}
 	}
 }
 

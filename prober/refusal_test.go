@@ -160,3 +160,16 @@ func TestARegionThatIsCutOffDoesNotOutvoteThoseThatAreTurnedAway(t *testing.T) {
 		}
 	}
 }
+
+func TestBackingOffHoldsWhenTheAddressesChange(t *testing.T) {
+	s := newLimitedShop(t, answers(429, "", "Retry-After", "300"))
+	s.asked(1)
+	s.shop.Remove(s.www.Name)
+	next := s.Host("a")
+	next.SetCertificate(s.CA.Issue(fleet.Day, s.www.Name))
+	s.Publish(s.www.Name, next)
+	// The new address would have answered 200.
+	s.expect(s.fleet, "1 unknown:rate_limited "+alpha)
+	s.ahead.Add(int64(5 * time.Minute))
+	s.expect(s.fleet, "1 open "+alpha)
+}

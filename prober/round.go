@@ -87,6 +87,7 @@ func (r *round) run() (*fleet.Findings, []fleet.Timing) {
 		doors[i], known[i] = r.findDoors(&r.endpoints[i])
 		r.advance(0, len(doors[i])-1)
 		r.testDoors(&r.endpoints[i], doors[i])
+		r.noteRefusalsByAll(doors[i])
 	})
 	if slices.ContainsFunc(doors, func(found []door) bool { return found == nil }) {
 		return nil, nil // a panic has voided the round, and nothing is to be learned from it

@@ -164,22 +164,6 @@ func (p *pass) queued(rounds []*pending) map[fleet.ID]bool {
 	return queued
 }
 
-// aboutToBeJudged finds the fleets that are not out of sight, since a round of theirs is on its way.
-func (p *pass) aboutToBeJudged(rounds []*pending) map[fleet.ID]bool {
-	queued := map[fleet.ID]bool{}
-	for _, round := range slices.Backward(p.postponed) {
-		if round.timely {
-			queued[round.Fleet] = !p.overdue(round)
-		}
-	}
-	for _, round := range rounds {
-		if p.firstInWaiting(round) {
-			queued[round.Fleet] = true
-		}
-	}
-	return queued
-}
-
 // firstInWaiting reports whether a round that follows a fleet's last news has a report, and waits
 // for another region's. Later rounds do not count, or a region that never reports would hide a loss of sight.
 func (p *pass) firstInWaiting(round *pending) bool {

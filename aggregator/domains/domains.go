@@ -40,7 +40,7 @@ type Options struct {
 	Store *store.Store
 	// Fence is zero unless this aggregator holds the lease.
 	Fence func() store.Fence
-	// Bootstrap is the URL of the list of registries, usually certwatch.DefaultBootstrap. Empty switches the job off.
+	// Bootstrap is the URL of the list of registries, usually certwatch.DefaultBootstrap. With none, the job only ends the alarms that stand.
 	Bootstrap string
 	// Client defaults to http.DefaultClient. Tenants choose none of the addresses that it connects to.
 	Client *http.Client
@@ -68,9 +68,6 @@ func New(o Options) *Job {
 
 // Run keeps the schedule until ctx ends.
 func (j *Job) Run(ctx context.Context) {
-	if j.options.Bootstrap == "" {
-		return
-	}
 	scheduler := cron.New(cron.WithChain(cron.SkipIfStillRunning(cron.DiscardLogger)))
 	var failing bool
 	scheduler.Schedule(cron.Every(spacing), cron.FuncJob(func() {
@@ -99,12 +96,21 @@ func (j *Job) Pass(ctx context.Context) (err error) {
 			return err
 		}
 	}
+	k.off = j.options.Bootstrap == ""
+	if k.off && len(k.warnings) == 0 {
+		j.known = k
+		return nil
+	}
 	now := fleet.At(j.options.Now())
 	if err := k.follow(ctx, j.options.Store, now); err != nil {
 		return err
 	}
 	changes := store.DomainChanges{Unused: k.dropUnused(now)}
-	changes.Lookups = j.lookUpAll(ctx, k.due(now), now)
+	if k.off {
+		clear(k.users)
+	} else {
+		changes.Lookups = j.lookUpAll(ctx, k.due(now), now)
+	}
 	for _, l := range changes.Lookups {
 		k.lookups[l.Domain] = l
 	}

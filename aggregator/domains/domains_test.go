@@ -239,3 +239,17 @@ func TestOnlyTheLeaseholderWorks(t *testing.T) {
 	r.pass(0)
 	r.expect(store.Operator, "all domain.expiring: The registration of shop.test has expired.")
 }
+
+func TestSwitchingLookupsOffEndsTheAlarmsThatStand(t *testing.T) {
+	r := newRig(t)
+	r.expiresIn("shop.test", -time.Hour)
+	r.watch(store.Operator, "web shop.test")
+	r.pass(0)
+	r.wasAsked("shop.test")
+	r.expect(store.Operator, "all domain.expiring: The registration of shop.test has expired.")
+	r.job.options.Bootstrap = ""
+	r.pass(2 * fleet.Day)
+	r.pass(0)
+	r.wasAsked()
+	r.expect(store.Operator, "all domain.renewed: Registries are no longer asked, so the registration of shop.test is no longer watched.")
+}

@@ -10,7 +10,9 @@ import (
 
 // knowledge is the leaseholder's copy of the database. Nobody else writes lookups or warnings while its fence holds.
 type knowledge struct {
-	fence    store.Fence
+	fence store.Fence
+	// off means that no registry is asked.
+	off      bool
 	lookups  map[string]store.Lookup
 	warnings map[store.OrgDomain]store.DomainWarning
 

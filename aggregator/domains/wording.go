@@ -60,6 +60,9 @@ func (k *knowledge) describeEnd(w store.DomainWarning, l store.Lookup, now fleet
 	data := fleet.EventData{Until: now.Time()}
 	if k.users[w.OrgDomain] == nil {
 		data.Summary = "No fleet uses " + w.Domain + " any more, so its registration is no longer watched."
+		if k.off {
+			data.Summary = "Registries are no longer asked, so the registration of " + w.Domain + " is no longer watched."
+		}
 		data.Ending = fleet.EndRemoved
 		return data
 	}

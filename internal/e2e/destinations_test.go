@@ -145,3 +145,30 @@ func TestMailWaitsForTheLoginToBeMended(t *testing.T) {
 	mailbox.Await("ops@example.com", "DOWN")
 	wantStatus(t, server.PostForm(confirmPath.FindString(mailbox.Await("keen@example.com", "Confirm").Text), nil), http.StatusOK, "You are subscribed")
 }
+
+func TestAReceiverThatAsksForAPauseIsLeftAlone(t *testing.T) {
+	t.Parallel()
+	const fleets = 150
+	m, target, witness := rig.NewMachine(t), rig.NewTarget(t), rig.NewReceiver(t)
+	var requests atomic.Int64
+	busy := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+		requests.Add(1)
+		w.Header().Set("Retry-After", "600")
+		w.WriteHeader(http.StatusTooManyRequests)
+	}))
+	t.Cleanup(busy.Close)
+	file := []byte("fleets:\n")
+	for n := range fleets {
+		file = fmt.Appendf(file, "  web-%d: {interval: 2s, down_after: 1, targets: [%q]}\n", n, target.URL)
+	}
+	m.Write("ajar.yaml", string(file)+witness.Alerts(fleet.FleetDown)+"  - webhook: "+busy.URL+"\n")
+	target.Die()
+	m.Serve()
+	rig.Await(t, "every alarm to reach the other receiver", func() bool { return len(witness.Alerted(fleet.FleetDown)) == fleets })
+	rig.Await(t, "the busy receiver to be tried", func() bool { return requests.Load() > 0 })
+
+	// Those that were under way at the first answer cannot be called back.
+	if got := requests.Load(); got > fleets/2 {
+		t.Errorf("%d alarms made %d requests", fleets, got)
+	}
+}

@@ -36,6 +36,29 @@ func TestAnOrganisationIsRunFromTheCommandLine(t *testing.T) {
 	wantExit(t, as(writer, "wait", "--host", hostOf(s.target)), 3, "token")
 }
 
+func TestApplyLeavesWhatAColleagueMade(t *testing.T) {
+	t.Parallel()
+	s, operator := newSite(t), rig.NewMachine(t)
+	server := operator.Serve("--allow-net", "127.0.0.1/32")
+	operator.Must("org", "add", "shop", "--owner", "ann@example.org")
+	operator.Must("org", "quota", "shop", "--interval", "1s")
+	token := operator.Must("token", "add", "shop")
+	call := func(method, path, body string) rig.Response {
+		header := http.Header{"Authorization": {"Bearer " + token}, "Content-Type": {"application/json"}}
+		return rig.Fetch(method, server.URL+"/api/v1"+path, header, body)
+	}
+	apply := []string{"apply", "--server", server.URL, "--token", token}
+	s.Must(apply...)
+	wantStatus(t, call(http.MethodPut, "/fleets/theirs", `{"period": "1h"}`), http.StatusCreated)
+	wantStatus(t, call(http.MethodPost, "/destinations", `{"slack": "`+s.receiver.URL+`/theirs"}`), http.StatusCreated)
+
+	s.Write("ajar.yaml", "fleets:\n"+rig.FleetEntry("next", s.target))
+	s.Must(apply...)
+	wantStatus(t, call(http.MethodGet, "/fleets/web", ""), http.StatusNotFound)
+	wantStatus(t, call(http.MethodGet, "/fleets/theirs", ""), http.StatusOK)
+	wantStatus(t, call(http.MethodGet, "/destinations", ""), http.StatusOK, "slack")
+}
+
 func hostOf(target *rig.Target) string {
 	address, _ := url.Parse(target.URL)
 	return address.Host

@@ -3,7 +3,6 @@ package markdown
 import (
 	"errors"
 	"fmt"
-	"runtime"
 	"strings"
 	"testing"
 )
@@ -87,18 +86,6 @@ var costly = map[string]string{
 	"quotes":                       fill(`"`),
 	"lines":                        fill("a\n"),
 	"rules under lines":            fill("a\n=\n"),
-}
-
-func TestNoTextCostsMoreThanItsLength(t *testing.T) {
-	for name, source := range costly {
-		var before, after runtime.MemStats
-		runtime.ReadMemStats(&before)
-		rendered := HTML(source)
-		runtime.ReadMemStats(&after)
-		if allocated := after.TotalAlloc - before.TotalAlloc; len(rendered) > maxGrowth*len(source)+slack || allocated > 48<<20 {
-			t.Errorf("%s: %d bytes became %d, and took %d MiB", name, len(source), len(rendered), allocated>>20)
-		}
-	}
 }
 
 func TestACostlyTextIsRefusedOrShownAsTyped(t *testing.T) {

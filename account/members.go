@@ -20,12 +20,8 @@ func (s *Service) member(ctx context.Context, a Access, user store.UserID) (stor
 	return find(members, err, store.ErrNoMember, func(m store.Member) bool { return m.User == user })
 }
 
-// SetRole lets an owner change a member's role. Tokens that the member made come down with it.
-func (s *Service) SetRole(ctx context.Context, a Access, user store.UserID, role store.Role) error {
-	return s.ReplaceRole(ctx, a, user, 0, role)
-}
-
-// ReplaceRole is SetRole for a member who still has the role that the owner saw. With zero, any will do.
+// ReplaceRole lets an owner change a member's role. Tokens that the member made come down with it.
+// The member must still have the role that the owner saw. With zero, any will do.
 func (s *Service) ReplaceRole(ctx context.Context, a Access, user store.UserID, seen, role store.Role) error {
 	member, err := s.member(ctx, a, user)
 	if err := cmp.Or(a.need(store.Owner), checkRole(role), err); err != nil {

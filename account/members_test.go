@@ -56,13 +56,13 @@ func TestAnOrganisationKeepsAnOwner(t *testing.T) {
 	ann, owner := r.owner("ann@example.com", "shop")
 	bob, editor := r.member(owner, "bob@example.com", store.Editor)
 	r.gives(409, r.Leave(ctx, owner))
-	r.gives(409, r.SetRole(ctx, owner, ann.ID, store.Editor))
+	r.gives(409, r.ReplaceRole(ctx, owner, ann.ID, 0, store.Editor))
 	r.gives(409, r.RemoveMember(ctx, owner, ann.ID))
 	r.gives(409, r.DeleteAccount(ctx, home, ann, password))
-	r.gives(403, r.SetRole(ctx, editor, bob.User.ID, store.Owner))
-	r.gives(422, r.SetRole(ctx, owner, bob.User.ID, 0))
+	r.gives(403, r.ReplaceRole(ctx, editor, bob.User.ID, 0, store.Owner))
+	r.gives(422, r.ReplaceRole(ctx, owner, bob.User.ID, 0, 0))
 
-	r.gives(0, r.SetRole(ctx, owner, bob.User.ID, store.Owner))
+	r.gives(0, r.ReplaceRole(ctx, owner, bob.User.ID, 0, store.Owner))
 	r.gives(403, r.DeleteAccount(ctx, home, ann, "not the password"))
 	r.gives(0, r.DeleteAccount(ctx, home, ann, password))
 	r.gives(401, errorOf(r.SignIn(ctx, home, ann.Email, password)))
@@ -87,7 +87,7 @@ func TestATokenNeverOutranksItsMaker(t *testing.T) {
 	child := r.token(must(r.AsToken(ctx, parent)), store.Owner)
 	r.gives(403, add(must(r.AsToken(ctx, anns)), store.Viewer))
 
-	r.gives(0, r.SetRole(ctx, owner, bob.User.ID, store.Editor))
+	r.gives(0, r.ReplaceRole(ctx, owner, bob.User.ID, 0, store.Editor))
 	equal(t, "the role of a token made by bob's token", must(r.AsToken(ctx, child)).Role, store.Editor)
 	r.gives(403, add(bobs, store.Owner)) // a request that began before the change
 	bobs = must(r.AsMember(ctx, bob.User, "shop"))

@@ -109,7 +109,7 @@ func (d *draft) cutLongRound() {
 		return
 	}
 	if last := t[len(t)-1].Outcome; last.Revision < d.standing.Revision && last.Interval > d.verdict.Interval {
-		unknown := timeline.NewOutcome(&fleet.Verdict{Revision: last.Revision, Interval: d.verdict.Interval}, nil)
+		unknown := timeline.NewOutcome(&fleet.Verdict{Revision: last.Revision, Interval: d.verdict.Interval})
 		d.own()
 		d.watch.Timeline = d.watch.Timeline.Paint(timeline.Span{Start: newest.End, End: t.End(), Outcome: unknown})
 	}

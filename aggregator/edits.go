@@ -19,7 +19,7 @@ func (p *pass) followEdits(ctx context.Context) error {
 		case state == nil:
 		case state.Removed():
 			p.retire(state, fleet.EndRemoved)
-		case (state.Fleet.Fleet.Timer != nil) != ofTimer(state.verdict):
+		case (state.Fleet.Fleet.Timer != nil) != state.verdict.OfTimer():
 			p.changeKind(state)
 		default:
 			if err := p.followWindows(ctx, state); err != nil {
@@ -28,10 +28,6 @@ func (p *pass) followEdits(ctx context.Context) error {
 		}
 	}
 	return nil
-}
-
-func ofTimer(v *fleet.Verdict) bool {
-	return len(v.Doors) > 0 && v.Doors[0].Door.Protocol == fleet.CheckIn
 }
 
 func (p *pass) retire(state *fleetState, why fleet.Ending) {
@@ -74,7 +70,7 @@ func (p *pass) followWindows(ctx context.Context, state *fleetState) error {
 		}
 	}
 	upkeep := fleet.Upkeep{Period: rest, Windows: state.windowsAcross(plan, edit, rest), Probed: standing.Probed}
-	spans := timeline.NewOutcome(state.verdict, nil).Under(upkeep)
+	spans := timeline.NewOutcome(state.verdict).Under(upkeep)
 	if !slices.ContainsFunc(spans, state.timeline.Lacks) {
 		return nil
 	}

@@ -62,7 +62,7 @@ func (p *pass) verdictOf(ctx context.Context, id fleet.ID, reports []store.Repor
 		return nil, err
 	}
 	m.verdict = fleet.Judge(m.revision.Fleet, m.voters)
-	m.outcome = timeline.NewOutcome(m.verdict, nil)
+	m.outcome = timeline.NewOutcome(m.verdict)
 	m.delay = m.revision.Fleet.Interval - time.Millisecond
 	for _, voter := range m.voters {
 		m.delay = min(m.delay, max(voter.Findings.Delay, 0))

@@ -41,7 +41,7 @@ func (p *pass) judgeTimer(d *draft, signals fleet.Signals) {
 		judged.verdict = fleet.Judge(revision.Fleet, []fleet.Report{{Revision: revision.Number, Findings: &fleet.Findings{Doors: []fleet.DoorResult{result}}}})
 		judged.verdict.Regions, judged.verdict.Doors[0].Views = nil, nil // no region had a part in it
 	}
-	judged.outcome = timeline.NewOutcome(judged.verdict, nil)
+	judged.outcome = timeline.NewOutcome(judged.verdict)
 	round := revision.RoundAt(p.now)
 	// A slow pass may have stepped over a short round, in which nothing can have been missed.
 	if skipped := (fleet.Round{Start: s.Round.End, End: round.Start}); skipped.Length() > 0 && skipped.Length() <= staleAfter && p.running < s.Round.End && judged.verdict == d.verdict {

@@ -28,9 +28,12 @@ const (
 	StageUnfinished Stage = "unfinished"
 )
 
+// OfTimer reports whether the verdict is a timer's.
+func (v *Verdict) OfTimer() bool { return len(v.Doors) > 0 && v.Doors[0].Door.Protocol == CheckIn }
+
 // TimerStage is why a timer is down. It is empty for one that is not, and for a probed fleet.
 func (v *Verdict) TimerStage() Stage {
-	if len(v.Doors) == 0 || v.Doors[0].Door.Protocol != CheckIn {
+	if !v.OfTimer() {
 		return ""
 	}
 	return v.Doors[0].Stage

@@ -125,11 +125,16 @@ func (r *round) retry(first outcome, test func(*attempt) *problem) outcome {
 	if second.problem.dialled.Port == mailPort {
 		r.mailControl(second.problem.dialled.Family)
 	}
-	if second.certificate == nil {
-		second.certificate = first.certificate
-		second.chain = first.chain
-	}
+	second.fillCertificate(first)
 	return second
+}
+
+// fillCertificate takes another attempt's, if this one saw none.
+func (o *outcome) fillCertificate(other outcome) {
+	if o.certificate == nil {
+		o.certificate = other.certificate
+		o.chain = other.chain
+	}
 }
 
 func (r *round) attempt(v visit, h hello, test func(*attempt) *problem) outcome {

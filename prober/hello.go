@@ -42,9 +42,6 @@ func (r *round) retryAndExplain(first outcome, test func(*attempt) *problem) out
 		first.problem.detail = explanations[older] + ": " + first.problem.detail
 	}
 	// A certificate expires whether or not the current hello gets as far as seeing it.
-	if current.certificate == nil {
-		current.certificate = fallback.certificate
-		current.chain = fallback.chain
-	}
+	current.fillCertificate(fallback)
 	return current
 }

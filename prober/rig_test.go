@@ -11,6 +11,7 @@ import (
 	"os"
 	"slices"
 	"strings"
+	"sync/atomic"
 	"testing"
 	"time"
 	"unicode"
@@ -47,6 +48,8 @@ type rig struct {
 	// tenant is the organisation whose rounds are run, or zero for the operator's file.
 	tenant fleet.OrgID
 	quota  int
+	// guarded says that the last round was a tenant's. Lookups that outlast their round read it.
+	guarded atomic.Bool
 }
 
 func newRig(t *testing.T) *rig {
@@ -125,6 +128,7 @@ func (r *rig) started() *prober.Prober {
 // probe runs a round, and checks what must hold of all findings.
 func (r *rig) probe(f *fleet.Fleet) *fleet.Findings {
 	r.t.Helper()
+	r.guarded.Store(r.tenant != 0)
 	found, timings := r.started().Probe(r.t.Context(), prober.Job{Key: f.Name, Fleet: f, Org: r.tenant, DoorQuota: r.quota, Unguarded: r.tenant == 0})
 	if _, err := wire.DecodeFindings(wire.EncodeFindings(found)); err != nil {
 		r.t.Errorf("an aggregator would refuse the findings: %v", err)

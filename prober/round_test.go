@@ -106,8 +106,10 @@ func TestARefusalDoesNotEndTheRoundBeforeSlowSuccesses(t *testing.T) {
 	}
 }
 
+// This test and the next run alone: their rounds leave DNS a second, which other tests' handshakes could use up.
 func TestAnAttemptCutShortByTheRoundIsUntested(t *testing.T) {
-	r := newRig(t)
+	r := newLoneRig(t)
+	r.expect(fleetOf(shopURL), "2 open "+alpha) // so that the short round is not spent on finding the zone
 	r.Block(simnet.Fault{Target: r.www.Name})
 	ctx, cancel := context.WithTimeout(t.Context(), time.Second)
 	defer cancel()
@@ -119,7 +121,8 @@ func TestAnAttemptCutShortByTheRoundIsUntested(t *testing.T) {
 }
 
 func TestARetryCutShortLeavesTheFirstFailureStanding(t *testing.T) {
-	r := newRig(t)
+	r := newLoneRig(t)
+	r.expect(fleetOf(shopURL), "2 open "+alpha)
 	r.Block(simnet.Fault{Target: r.www.Name})
 	f := fleetOf(shopURL)
 	f.Interval, f.Timeout = 4*time.Second, 2500*time.Millisecond

@@ -23,11 +23,12 @@ import (
 func newTenantRig(t *testing.T) (*rig, *simnet.Host) {
 	r := newRig(t)
 	r.tenant, r.options.AllowNet = 2, simnet.Ranges
+	r.guarded.Store(true)
 	inside := r.AddHostAt("inside", netip.MustParseAddr("10.9.8.7"), netip.MustParseAddr("fd00::987"))
 	inside.ServeWeb(says("secret"))
 	r.Publish("inside.shop.test", inside)
 	r.onDial(func(_ string, to netip.AddrPort) error {
-		if r.tenant != 0 && (to.Addr().IsPrivate() || to.Addr().IsLoopback()) {
+		if r.guarded.Load() && (to.Addr().IsPrivate() || to.Addr().IsLoopback()) {
 			t.Errorf("%s was dialled", to)
 		}
 		return nil

@@ -122,7 +122,7 @@ func sampleJudgement() Judgement {
 	verdict := &fleet.Verdict{State: fleet.Down, Revision: 1, Interval: 30 * time.Second, Hosts: []fleet.HostVerdict{{Name: "a", State: fleet.Down}}}
 	return Judgement{
 		Changes: Changes{
-			Spans:     []Of[timeline.Span]{{1, timeline.Span{Start: noon, End: noon + 30_000, Outcome: timeline.NewOutcome(verdict, nil)}}},
+			Spans:     []Of[timeline.Span]{{1, timeline.Span{Start: noon, End: noon + 30_000, Outcome: timeline.NewOutcome(verdict)}}},
 			Standings: []Of[*Standing]{{1, &Standing{Revision: 1, Reported: map[string]fleet.Instant{"aws": noon}}}},
 			Verdicts:  []Of[*fleet.Verdict]{{1, verdict}},
 			Latencies: []Of[LatencyStep]{{1, LatencyStep{Start: noon, Slot: 48, Regions: []LatencySum{{"aws", time.Second, 2}}}}},

@@ -113,10 +113,13 @@ func insert[T any](q *queries, table string, rows []T, conflict string, values f
 		for _, row := range chunk {
 			args = append(args, values(row)...)
 		}
-		tuple := "(?" + strings.Repeat(",?", len(args)/len(chunk)-1) + ")"
+		tuple := placeholders(len(args) / len(chunk))
 		q.run("INSERT INTO "+table+" VALUES "+tuple+strings.Repeat(","+tuple, len(chunk)-1)+" "+conflict, args...)
 	}
 }
+
+// placeholders writes a list of so many parameters, which is at least one.
+func placeholders(count int) string { return "(?" + strings.Repeat(",?", count-1) + ")" }
 
 // numbers writes a list for IN. Numbers need no quoting, and no limit on parameters applies.
 func numbers(ids []int64) string {

@@ -52,7 +52,7 @@ func (q *queries) address(alerts []Alert) {
 		}
 		all, read := destinations[alert.Org]
 		if !read {
-			all = q.org(alert.Org).Destinations
+			all = q.destinations(alert.Org)
 			destinations[alert.Org] = all
 		}
 		for _, to := range all {

@@ -41,7 +41,7 @@ func (q *queries) reservedForOthers(org OrgID, kind addressKind, addresses ...st
 			args = append(args, HashToken(address))
 		}
 		var digest string
-		list := "(?" + strings.Repeat(",?", len(chunk)-1) + ")"
+		list := placeholders(len(chunk))
 		if q.query(`SELECT digest FROM reserved WHERE kind = ? AND org_id NOT IN (0, ?) AND digest IN `+list, args...).into(&digest) {
 			return byDigest[digest], true
 		}

@@ -3,7 +3,6 @@ package store
 import (
 	"context"
 	"slices"
-	"strings"
 
 	"ajar/fleet"
 	"ajar/fleet/fleetfile"
@@ -97,7 +96,7 @@ func (q *queries) returning(org OrgID, current, wanted []Fleet) (removed []Fleet
 		for _, name := range chunk {
 			args = append(args, name)
 		}
-		removed = append(removed, q.fleets(`f.org_id = ? AND f.name IN (?`+strings.Repeat(`, ?`, len(chunk)-1)+`)`, args...)...)
+		removed = append(removed, q.fleets(`f.org_id = ? AND f.name IN `+placeholders(len(chunk)), args...)...)
 	}
 	return removed
 }

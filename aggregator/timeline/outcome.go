@@ -40,16 +40,15 @@ type Part struct {
 	Doubtful bool `cbor:"4,keyasint,omitempty"`
 }
 
-// NewOutcome sums up a verdict reached under those maintenance windows.
-func NewOutcome(v *fleet.Verdict, windows fleet.Windows) *Outcome {
-	whole := windows.Covers("")
-	o := &Outcome{Revision: v.Revision, Interval: v.Interval, Fleet: Part{State: v.State, Maintenance: whole}, Cause: Cause(v, "")}
+// NewOutcome sums up a verdict. Under sets its maintenance apart.
+func NewOutcome(v *fleet.Verdict) *Outcome {
+	o := &Outcome{Revision: v.Revision, Interval: v.Interval, Fleet: Part{State: v.State}, Cause: Cause(v, "")}
 	for _, host := range v.Hosts {
-		o.Hosts = append(o.Hosts, Part{Name: host.Name, State: host.State, Maintenance: windows.Covers(host.Name)})
+		o.Hosts = append(o.Hosts, Part{Name: host.Name, State: host.State})
 	}
 	for _, p := range v.Paths {
 		if p.Path.Kind == fleet.ByProtocol {
-			o.Protocols = append(o.Protocols, Part{Name: p.Path.Name, State: p.State, Maintenance: whole})
+			o.Protocols = append(o.Protocols, Part{Name: p.Path.Name, State: p.State})
 		}
 	}
 	for i := range v.Doors {

@@ -13,7 +13,11 @@ import (
 const start = fleet.Instant(1_798_891_200_000)
 
 func outcome(state fleet.State, revision int64, windows ...fleet.Window) *Outcome {
-	return NewOutcome(&fleet.Verdict{State: state, Revision: revision, Hosts: []fleet.HostVerdict{{Name: "a", State: state}}}, windows)
+	for i := range windows {
+		windows[i].End = start
+	}
+	plain := NewOutcome(&fleet.Verdict{State: state, Revision: revision, Hosts: []fleet.HostVerdict{{Name: "a", State: state}}})
+	return plain.Under(fleet.Upkeep{Period: fleet.Period{End: start}, Windows: windows})[0].Outcome
 }
 
 type stretch struct {

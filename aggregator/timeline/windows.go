@@ -9,7 +9,7 @@ import (
 )
 
 // Under cuts a round with this outcome at the edges of its windows, so that exactly their time
-// is set apart. The outcome must have been made with no windows.
+// is set apart. The outcome must come from NewOutcome.
 func (o *Outcome) Under(u fleet.Upkeep) []Span {
 	if u.Start >= u.End {
 		return nil

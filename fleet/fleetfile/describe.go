@@ -14,9 +14,14 @@ import (
 
 // DescribeFile returns the file that would give the config, with defaults left out.
 func DescribeFile(c *fleet.Config) FileSpec {
+	return fileOf(c, func(i int) Spec { return describe(c.Fleets[i], cmp.Or(c.Site.Zone, utc)) })
+}
+
+// fileOf lays a config out as a file, with the spec that specAt gives for each of its fleets.
+func fileOf(c *fleet.Config, specAt func(i int) Spec) FileSpec {
 	file := FileSpec{SiteSpec: DescribeSite(c.Site)}
-	for _, f := range c.Fleets {
-		entry := Named[Spec]{f.Name, describe(f, cmp.Or(c.Site.Zone, utc))}
+	for i, f := range c.Fleets {
+		entry := Named[Spec]{f.Name, specAt(i)}
 		if f.Timer != nil {
 			file.Timers = append(file.Timers, entry)
 		} else {

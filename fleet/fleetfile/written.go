@@ -74,20 +74,9 @@ func (v value) again() value {
 // writtenFile takes a file that had no mistake, and the config that it gave.
 func writtenFile(top fields, c *fleet.Config) FileSpec {
 	top = fields{top.again()}
-	file := FileSpec{SiteSpec: DescribeSite(c.Site)}
-	file.Title = top.get("title").title("")
 	entries := slices.Concat(top.get("fleets").entries(maxFleets, ""), top.get("timers").entries(maxFleets, ""))
-	for i, f := range c.Fleets {
-		entry := Named[Spec]{f.Name, writtenSpec(entries[i], f)}
-		if f.Timer != nil {
-			file.Timers = append(file.Timers, entry)
-		} else {
-			file.Fleets = append(file.Fleets, entry)
-		}
-	}
-	for _, d := range c.Alerts {
-		file.Alerts = append(file.Alerts, DescribeDestination(d))
-	}
+	file := fileOf(c, func(i int) Spec { return writtenSpec(entries[i], c.Fleets[i]) })
+	file.Title = top.get("title").title("")
 	return file
 }
 

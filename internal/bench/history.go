@@ -66,7 +66,7 @@ func (e estate) invent(history *store.Changes, f fleet.Revision) {
 	var outcomes [allDown + 1]*timeline.Outcome
 	for c := range outcomes {
 		report := fleet.Report{Revision: f.Number, Region: regionNames[0], Findings: e.shape.findings(f.Fleet, condition(c))}
-		outcomes[c] = timeline.NewOutcome(fleet.Judge(f.Fleet, []fleet.Report{report}), nil)
+		outcomes[c] = timeline.NewOutcome(fleet.Judge(f.Fleet, []fleet.Report{report}))
 	}
 	const year = 365 * fleet.Day
 	now, share := fleet.At(time.Now()), year/time.Duration(e.spells)

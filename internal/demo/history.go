@@ -51,7 +51,7 @@ func invent(ctx context.Context, world *simnet.World, id fleet.ID, now fleet.Ins
 		findings, _ := p.Probe(round, prober.Job{Fleet: world.Fleet, Unguarded: true})
 		return fleet.Judge(world.Fleet, []fleet.Report{{Revision: 1, Region: regions[0], Findings: findings}})
 	}
-	well := timeline.NewOutcome(judge(scene{}), nil)
+	well := timeline.NewOutcome(judge(scene{}))
 	spans := timeline.Timeline{
 		{Start: now.Add(-90 * fleet.Day), End: now.Add(-gapAgo), Outcome: well},
 		{Start: now.Add(-gapAgo + gapLength), End: now, Outcome: well},
@@ -59,7 +59,7 @@ func invent(ctx context.Context, world *simnet.World, id fleet.ID, now fleet.Ins
 	for _, event := range past {
 		start, verdict := now.Add(-event.ago), judge(event.scene)
 		end := start.Add(event.length)
-		spans = spans.Paint(timeline.Span{Start: start, End: end, Outcome: timeline.NewOutcome(verdict, nil)})
+		spans = spans.Paint(timeline.Span{Start: start, End: end, Outcome: timeline.NewOutcome(verdict)})
 		if event.host == "" && event.updates == nil {
 			continue
 		}

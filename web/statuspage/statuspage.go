@@ -14,6 +14,7 @@ import (
 	"github.com/labstack/echo/v4"
 
 	"ajar/aggregator/snapshot"
+	"ajar/internal/perorg"
 	"ajar/web/respcache"
 	"ajar/web/turns"
 )
@@ -51,7 +52,7 @@ type server struct {
 	source         Source
 	cache, byHost  *responses
 	figuresByFleet *figureCache
-	renders        *turns.Turns
+	renders        *perorg.Turns
 }
 
 // Register serves the operator's page under / and every other under /s/SLUG/.

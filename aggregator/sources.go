@@ -15,13 +15,14 @@ const maxSources = 16
 // NoteSources records where a region's probes come from. Told are the addresses that its prober
 // knows of. Seen is the one that its call came from, if that can be believed.
 func (a *Aggregator) NoteSources(ctx context.Context, region store.Region, told []netip.Addr, seen netip.Addr) {
-	sources := mergeSources(region.Sources, told, seen)
-	if slices.Equal(sources, region.Sources) || a.Stale() {
+	merge := func(known []netip.Addr) []netip.Addr { return mergeSources(known, told, seen) }
+	if slices.Equal(merge(region.Sources), region.Sources) || a.Stale() {
 		return
 	}
 	ctx, cancel := context.WithTimeout(ctx, pollTimeout)
 	defer cancel()
-	_ = a.Store.SetSources(ctx, region.ID, sources) // the next call tries again
+	// The caller's copy of the region may be older than its last call, so the stored addresses are merged again.
+	_ = a.Store.UpdateSources(ctx, region.ID, merge) // the next call tries again
 }
 
 // mergeSources takes, for each family, the prober's word, or else the caller's address, or else what was known.

@@ -109,10 +109,14 @@ func (q *queries) regions() (regions []Region) {
 	return regions
 }
 
-// SetSources replaces a region's source addresses.
-func (s *Store) SetSources(ctx context.Context, region int64, sources []netip.Addr) error {
+// UpdateSources replaces a region's source addresses with what update makes of the stored ones.
+func (s *Store) UpdateSources(ctx context.Context, region int64, update func([]netip.Addr) []netip.Addr) error {
 	return s.write(ctx, "noting a region's addresses", func(q *queries) {
-		q.run(`UPDATE regions SET sources = ? WHERE id = ?`, wire.FormatAddrs(sources), region)
+		var stored string
+		// The idle update locks the row, on both databases.
+		q.query(`UPDATE regions SET sources = sources WHERE id = ? RETURNING sources`, region).into(&stored)
+		sources := update(wire.ParseAddrs(stored))
+		q.run(`UPDATE regions SET sources = ? WHERE id = ? AND revoked_at = 0`, wire.FormatAddrs(sources), region)
 	})
 }
 

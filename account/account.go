@@ -47,8 +47,8 @@ const (
 const (
 	// MostName bounds the characters in a team's or a token's name.
 	MostName = 60
-	// mostEmailBytes is from RFC 5321 §4.5.3.1.3.
-	mostEmailBytes = 254
+	// maxEmailBytes is from RFC 5321 §4.5.3.1.3.
+	maxEmailBytes = 254
 )
 
 func (s *Service) now() fleet.Instant { return fleet.At(s.Now()) }
@@ -65,7 +65,7 @@ func (s *Service) letter(to, subject, opening, page, closing string) store.Lette
 // cleanEmail gives the one spelling under which an address is stored. It takes only ASCII,
 // since other letters can fold to, or pass for, somebody else's address.
 func cleanEmail(typed string) (string, error) {
-	if address, err := mail.ParseAddress(strings.TrimSpace(typed)); err == nil && len(address.Address) <= mostEmailBytes &&
+	if address, err := mail.ParseAddress(strings.TrimSpace(typed)); err == nil && len(address.Address) <= maxEmailBytes &&
 		!strings.ContainsFunc(address.Address, func(r rune) bool { return r > '~' }) {
 		// A quoted local part would not survive being parsed again.
 		if again, err := mail.ParseAddress(address.Address); err == nil && again.Address == address.Address {

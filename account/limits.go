@@ -41,8 +41,8 @@ type bucket struct {
 	key string
 }
 
-// mostBuckets bounds the memory that a crowd can take.
-const mostBuckets = 50_000
+// maxBuckets bounds the memory that a crowd can take.
+const maxBuckets = 50_000
 
 // limits are kept by each process for itself.
 type limits struct {
@@ -56,8 +56,8 @@ type limits struct {
 func (l *limits) lock() {
 	if l.mu.Lock(); l.full == nil {
 		// They fail only for a size under one.
-		l.full, _ = simplelru.NewLRU[bucket, time.Time](mostBuckets, nil)
-		l.familiar, _ = simplelru.NewLRU[string, struct{}](mostBuckets, nil)
+		l.full, _ = simplelru.NewLRU[bucket, time.Time](maxBuckets, nil)
+		l.familiar, _ = simplelru.NewLRU[string, struct{}](maxBuckets, nil)
 	}
 }
 

@@ -30,10 +30,10 @@ const (
 // hashers bounds the memory that hashing takes, and leaves processors for judging.
 var hashers = make(chan struct{}, 2)
 
-const hasherPatience = 10 * time.Second
+const hasherTimeout = 10 * time.Second
 
 func hashWithSalt(ctx context.Context, password string, salt []byte) (string, error) {
-	ctx, cancel := context.WithTimeout(ctx, hasherPatience)
+	ctx, cancel := context.WithTimeout(ctx, hasherTimeout)
 	defer cancel()
 	select {
 	case hashers <- struct{}{}:

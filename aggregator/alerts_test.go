@@ -6,11 +6,11 @@ import (
 	"testing"
 	"time"
 
-	"ajar/aggregator/manage"
-	"ajar/aggregator/timeline"
 	"ajar/fleet"
-	ft "ajar/internal/fleettest"
+	"ajar/fleet/timeline"
+	"ajar/manage"
 	"ajar/store"
+	ft "ajar/test/fleettest"
 )
 
 func TestAnOutageOpensAndClosesOneIncident(t *testing.T) {
@@ -197,9 +197,9 @@ func TestAnAlertSaysWhenItRestsOnMemory(t *testing.T) {
 	equal(t, "it rests on memory, in data and words", data.RestsOnMemory && strings.Contains(strings.Join(data.Notes, " "), "earlier round"), true)
 }
 
-func (r *rig) desk() manage.Desk {
-	office := &manage.Office{Store: r.db, Now: func() time.Time { return r.now.Time() }}
-	return office.Desk(store.Operator, "operator", store.Owner)
+func (r *rig) caller() manage.Caller {
+	service := &manage.Service{Store: r.db, Now: func() time.Time { return r.now.Time() }}
+	return service.As(store.Operator, "operator", store.Owner)
 }
 
 func TestMaintenanceInsideAnOutage(t *testing.T) {
@@ -208,7 +208,7 @@ func TestMaintenanceInsideAnOutage(t *testing.T) {
 			r := newRig(t, 1, trio())
 			r.rounds(3, ft.Closed())
 			r.expect("fleet.down")
-			must(r.desk().StartMaintenance(t.Context(), manage.Scope{}, "", 6*interval))
+			must(r.caller().StartMaintenance(t.Context(), manage.Scope{}, "", 6*interval))
 			for range 3 { // never two good rounds in a row
 				r.rounds(1)
 				r.rounds(1, ft.Closed())
@@ -228,7 +228,7 @@ func TestMaintenanceInsideAnOutage(t *testing.T) {
 func TestADeployPagesNobody(t *testing.T) {
 	r := newRig(t, 1, ft.Fleet("pair", interval, "a", "b"))
 	scope := manage.Scope{Hosts: []string{"a"}}
-	must(r.desk().StartMaintenance(t.Context(), scope, "Deploy", time.Hour))
+	must(r.caller().StartMaintenance(t.Context(), scope, "Deploy", time.Hour))
 	r.rounds(6, ft.Closed("a"))
 	r.expect("")
 	equal(t, "the host's downtime", r.uptime(timeline.Host("a")).Down, 0)
@@ -236,7 +236,7 @@ func TestADeployPagesNobody(t *testing.T) {
 
 	r.rounds(3, ft.Closed())
 	r.expect("fleet.down")
-	must(r.desk().EndMaintenance(t.Context(), scope))
+	must(r.caller().EndMaintenance(t.Context(), scope))
 	r.rounds(3, ft.Closed("a"))
 	r.expect("fleet.up fleet.at_risk host.down")
 }

@@ -7,7 +7,7 @@ import (
 	"time"
 
 	"ajar/fleet"
-	ft "ajar/internal/fleettest"
+	ft "ajar/test/fleettest"
 )
 
 func (r *rig) certificate(fingerprint string, left, lifetime time.Duration) fleet.Certificate {

@@ -40,7 +40,7 @@ func (a *Aggregator) findRegion(ctx context.Context, match func(store.Region) bo
 
 // laterRegions waits for a step that began after the call, and returns the regions that it read.
 func (a *Aggregator) laterRegions(ctx context.Context) ([]store.Region, error) {
-	ctx, cancel := context.WithTimeout(ctx, syncPatience)
+	ctx, cancel := context.WithTimeout(ctx, syncTimeout)
 	defer cancel()
 	for range 2 {
 		select {

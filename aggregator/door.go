@@ -5,8 +5,8 @@ import (
 	"errors"
 	"slices"
 
-	"ajar/aggregator/snapshot"
 	"ajar/fleet"
+	"ajar/fleet/snapshot"
 	"ajar/fleet/wire"
 	"ajar/store"
 )

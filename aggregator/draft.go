@@ -4,10 +4,10 @@ import (
 	"maps"
 	"slices"
 
-	"ajar/aggregator/notice"
-	"ajar/aggregator/timeline"
-	"ajar/aggregator/watch"
 	"ajar/fleet"
+	"ajar/fleet/notice"
+	"ajar/fleet/timeline"
+	"ajar/fleet/watch"
 	"ajar/store"
 )
 
@@ -115,8 +115,8 @@ func (d *draft) cutLongRound() {
 	}
 }
 
-// mostEvidence bounds what one change of state keeps for ever.
-const mostEvidence = 200
+// maxEvidence bounds what one change of state keeps for ever.
+const maxEvidence = 200
 
 func (d *draft) keepEvidence(at fleet.Instant, v *fleet.Verdict) {
 	evidence := store.Evidence{At: at, State: v.State}
@@ -125,7 +125,7 @@ func (d *draft) keepEvidence(at fleet.Instant, v *fleet.Verdict) {
 	}
 	for _, door := range v.Doors {
 		sawClosed := slices.ContainsFunc(door.Views, func(view fleet.View) bool { return view.State == fleet.Closed })
-		if (sawClosed || door.Slow || door.DeadAddress) && len(evidence.Doors) < mostEvidence {
+		if (sawClosed || door.Slow || door.DeadAddress) && len(evidence.Doors) < maxEvidence {
 			door.Certificates = nil
 			evidence.Doors = append(evidence.Doors, door)
 		}

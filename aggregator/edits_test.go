@@ -4,9 +4,9 @@ import (
 	"testing"
 	"time"
 
-	"ajar/aggregator/timeline"
 	"ajar/fleet"
-	ft "ajar/internal/fleettest"
+	"ajar/fleet/timeline"
+	ft "ajar/test/fleettest"
 )
 
 func TestAShorterIntervalCutsTheLongRoundShort(t *testing.T) {

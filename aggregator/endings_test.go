@@ -7,10 +7,10 @@ import (
 	"testing"
 	"time"
 
-	"ajar/aggregator/timeline"
 	"ajar/fleet"
-	ft "ajar/internal/fleettest"
+	"ajar/fleet/timeline"
 	"ajar/store"
+	ft "ajar/test/fleettest"
 )
 
 // everyAlarm leaves a standing alarm of each kind that a fleet can have at once.

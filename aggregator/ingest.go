@@ -6,8 +6,8 @@ import (
 	"fmt"
 	"time"
 
-	"ajar/aggregator/watch"
 	"ajar/fleet"
+	"ajar/fleet/watch"
 	"ajar/fleet/wire"
 	"ajar/store"
 )

@@ -33,8 +33,8 @@ type revisionKey struct {
 }
 
 const (
-	cacheEntries     = 1 << 16
-	mostDecodedDoors = 200_000
+	cacheEntries    = 1 << 16
+	maxDecodedDoors = 200_000
 )
 
 func newIntake(s *store.Store) *intake {
@@ -112,7 +112,7 @@ func (in *intake) decode(digest wire.Digest, encoded []byte) (*fleet.Findings, e
 	if present, _ := in.decoded.ContainsOrAdd(digest, findings); !present {
 		in.decodedDoors.Add(int64(len(findings.Doors)))
 	}
-	for in.decodedDoors.Load() > mostDecodedDoors {
+	for in.decodedDoors.Load() > maxDecodedDoors {
 		in.decoded.RemoveOldest()
 	}
 	return findings, nil

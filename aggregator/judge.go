@@ -5,8 +5,8 @@ import (
 	"slices"
 	"time"
 
-	"ajar/aggregator/watch"
 	"ajar/fleet"
+	"ajar/fleet/watch"
 	"ajar/store"
 )
 
@@ -108,9 +108,9 @@ func (p *pass) noteProgress() {
 	}
 }
 
-// reviewPatience is the longest that a review waits, after the last late report, for a
+// reviewTimeout is the longest that a review waits, after the last late report, for a
 // region that says it has more.
-const reviewPatience = time.Minute
+const reviewTimeout = time.Minute
 
 // watchFleets does what time alone calls for, with no round to prompt it.
 func (p *pass) watchFleets(rounds []*pending) {
@@ -141,7 +141,7 @@ func (p *pass) watchFleets(rounds []*pending) {
 		}
 		// A review that waits for an outage to end has nothing new to see until the next round.
 		news := watched.Amended != 0 || p.drafts[id] != nil
-		allIn := drained || p.now > watched.Amended.Add(reviewPatience)
+		allIn := drained || p.now > watched.Amended.Add(reviewTimeout)
 		if watched.Unreviewed != 0 && news && allIn && !amending[id] {
 			p.draft(id).watch.Review()
 		}

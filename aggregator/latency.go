@@ -5,8 +5,8 @@ import (
 	"slices"
 	"time"
 
-	"ajar/aggregator/snapshot"
 	"ajar/fleet"
+	"ajar/fleet/snapshot"
 	"ajar/fleet/wire"
 	"ajar/store"
 )

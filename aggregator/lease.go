@@ -11,8 +11,8 @@ import (
 const (
 	// renewEvery is how often an idle holder shows that it is alive.
 	renewEvery = 2 * time.Second
-	// leasePatience is how long the others let it stay still.
-	leasePatience = 8 * time.Second
+	// leaseTimeout is how long the others let it stay still.
+	leaseTimeout = 8 * time.Second
 )
 
 // leaseWatch is the lease as last seen, and since when it has been so. It keeps time.Time
@@ -39,7 +39,7 @@ func (a *Aggregator) tendLease(ctx context.Context, lease store.Lease, now fleet
 	}
 	a.loseLease()
 	restarted := firstLook && lease.Holder == a.Name
-	if lease.Holder != "" && !restarted && still < leasePatience {
+	if lease.Holder != "" && !restarted && still < leaseTimeout {
 		return nil
 	}
 	fence, err := a.Store.TakeLease(ctx, lease, a.Name)

@@ -5,10 +5,10 @@ import (
 	"testing"
 	"time"
 
-	"ajar/aggregator/timeline"
 	"ajar/fleet"
-	ft "ajar/internal/fleettest"
+	"ajar/fleet/timeline"
 	"ajar/store"
+	ft "ajar/test/fleettest"
 )
 
 func TestAFollowerShowsWhatTheLeaderJudged(t *testing.T) {

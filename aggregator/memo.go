@@ -7,8 +7,8 @@ import (
 	"slices"
 	"time"
 
-	"ajar/aggregator/timeline"
 	"ajar/fleet"
+	"ajar/fleet/timeline"
 	"ajar/store"
 )
 

@@ -6,9 +6,9 @@ import (
 	"maps"
 	"slices"
 
-	"ajar/aggregator/snapshot"
-	"ajar/aggregator/timeline"
 	"ajar/fleet"
+	"ajar/fleet/snapshot"
+	"ajar/fleet/timeline"
 	"ajar/store"
 )
 

@@ -8,9 +8,9 @@ import (
 	"testing"
 	"time"
 
-	"ajar/aggregator/timeline"
 	"ajar/fleet"
-	ft "ajar/internal/fleettest"
+	"ajar/fleet/timeline"
+	ft "ajar/test/fleettest"
 )
 
 // naiveState applies the judging rules in the plainest way, to regions that list the same doors.

@@ -4,8 +4,8 @@ import (
 	"maps"
 	"slices"
 
-	"ajar/aggregator/snapshot"
 	"ajar/fleet"
+	"ajar/fleet/snapshot"
 	"ajar/store"
 )
 

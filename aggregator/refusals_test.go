@@ -5,9 +5,9 @@ import (
 	"strings"
 	"testing"
 
-	"ajar/aggregator/timeline"
 	"ajar/fleet"
-	ft "ajar/internal/fleettest"
+	"ajar/fleet/timeline"
+	ft "ajar/test/fleettest"
 )
 
 func TestTurnedAwayProbersBookNoDowntimeAndHideNoDeadHost(t *testing.T) {

@@ -9,12 +9,12 @@ import (
 	"time"
 
 	"ajar/aggregator"
-	"ajar/aggregator/snapshot"
-	"ajar/aggregator/timeline"
 	"ajar/fleet"
+	"ajar/fleet/snapshot"
+	"ajar/fleet/timeline"
 	"ajar/fleet/wire"
-	ft "ajar/internal/fleettest"
 	"ajar/store"
+	ft "ajar/test/fleettest"
 )
 
 const interval = 2 * time.Second

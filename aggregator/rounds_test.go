@@ -9,10 +9,10 @@ import (
 	"weak"
 
 	"ajar/aggregator"
-	"ajar/aggregator/timeline"
 	"ajar/fleet"
+	"ajar/fleet/timeline"
 	"ajar/fleet/wire"
-	ft "ajar/internal/fleettest"
+	ft "ajar/test/fleettest"
 )
 
 func TestARoundWaitsForEveryLiveRegion(t *testing.T) {

@@ -5,8 +5,8 @@ import (
 
 	"github.com/fxamacker/cbor/v2"
 
-	"ajar/aggregator/snapshot"
 	"ajar/fleet"
+	"ajar/fleet/snapshot"
 	"ajar/fleet/wire"
 	"ajar/store"
 )

@@ -5,9 +5,9 @@ import (
 	"sync"
 	"time"
 
-	"ajar/aggregator/snapshot"
-	"ajar/aggregator/watch"
 	"ajar/fleet"
+	"ajar/fleet/snapshot"
+	"ajar/fleet/watch"
 	"ajar/store"
 )
 
@@ -23,8 +23,8 @@ type shownFleet struct {
 // refreshEvery is how often figures move on when no round does it for them.
 const refreshEvery = 10 * time.Second
 
-// announcedAhead is how far ahead pages show maintenance, and mostWindows how much of it.
-const announcedAhead, mostWindows = 7 * fleet.Day, 20
+// announcedAhead is how far ahead pages show maintenance, and maxWindows how much of it.
+const announcedAhead, maxWindows = 7 * fleet.Day, 20
 
 func (a *Aggregator) showFleet(state *fleetState, now fleet.Instant) *snapshot.Fleet {
 	last := a.pages.fleets[state.ID]
@@ -61,7 +61,7 @@ func (a *Aggregator) showFleet(state *fleetState, now fleet.Instant) *snapshot.F
 		}
 	}
 	windows := state.windows(state.Revision, now, now.Add(announcedAhead))
-	shown.Maintenance = slices.Clone(windows[:min(len(windows), mostWindows)])
+	shown.Maintenance = slices.Clone(windows[:min(len(windows), maxWindows)])
 	for _, window := range shown.Maintenance {
 		if expires = min(expires, window.End); window.Start > now {
 			expires = min(expires, window.Start)

@@ -8,7 +8,7 @@ import (
 	"time"
 
 	"ajar/fleet"
-	ft "ajar/internal/fleettest"
+	ft "ajar/test/fleettest"
 )
 
 // The simulation runs each fault schedule as one fleet. The fleets of one world share its

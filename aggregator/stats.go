@@ -1,7 +1,7 @@
 package aggregator
 
 import (
-	"ajar/aggregator/snapshot"
+	"ajar/fleet/snapshot"
 	"ajar/store"
 )
 

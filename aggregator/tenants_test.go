@@ -6,10 +6,10 @@ import (
 	"testing"
 	"time"
 
-	"ajar/aggregator/timeline"
 	"ajar/fleet"
-	ft "ajar/internal/fleettest"
+	"ajar/fleet/timeline"
 	"ajar/store"
+	ft "ajar/test/fleettest"
 )
 
 // addTenant makes an organisation with those fleets, and returns them as probers get them.
@@ -72,7 +72,7 @@ func TestAnUpdateAndARecoveryAtOnceAreBothKept(t *testing.T) {
 	id, posted := r.incidents()[0].ID, 0
 	r.duringSteps(func() {
 		posted++
-		equal(t, "posting", r.desk().UpdateIncident(t.Context(), id, "", "Watching."), nil)
+		equal(t, "posting", r.caller().UpdateIncident(t.Context(), id, "", "Watching."), nil)
 	})
 	r.step()
 	r.expect("fleet.down fleet.up")

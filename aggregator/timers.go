@@ -5,8 +5,8 @@ import (
 	"fmt"
 	"slices"
 
-	"ajar/aggregator/timeline"
 	"ajar/fleet"
+	"ajar/fleet/timeline"
 	"ajar/store"
 )
 

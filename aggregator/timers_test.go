@@ -10,8 +10,8 @@ import (
 	"time"
 
 	"ajar/aggregator"
-	"ajar/aggregator/timeline"
 	"ajar/fleet"
+	"ajar/fleet/timeline"
 )
 
 const token = "Nightly-Backup-0123"

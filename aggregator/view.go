@@ -9,8 +9,8 @@ import (
 	"sync"
 	"time"
 
-	"ajar/aggregator/snapshot"
 	"ajar/fleet"
+	"ajar/fleet/snapshot"
 	"ajar/fleet/wire"
 	"ajar/store"
 )
@@ -129,13 +129,13 @@ type Overview struct {
 	Regions []store.Region
 }
 
-// syncPatience is the longest that a reader waits for this aggregator to catch up.
-const syncPatience = 2 * time.Second
+// syncTimeout is the longest that a reader waits for this aggregator to catch up.
+const syncTimeout = 2 * time.Second
 
 // Overview shows an organisation with every edit made so far, through whichever aggregator.
 // It fails with store.ErrNotFound for one that does not exist.
 func (a *Aggregator) Overview(ctx context.Context, id store.OrgID) (Overview, error) {
-	ctx, cancel := context.WithTimeout(ctx, syncPatience)
+	ctx, cancel := context.WithTimeout(ctx, syncTimeout)
 	defer cancel()
 	edited, err := a.Store.LastEdit(ctx)
 	v := a.view.Load()

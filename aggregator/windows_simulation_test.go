@@ -7,12 +7,12 @@ import (
 	"testing"
 	"time"
 
-	"ajar/aggregator/manage"
-	"ajar/aggregator/snapshot"
-	"ajar/aggregator/timeline"
 	"ajar/fleet"
-	ft "ajar/internal/fleettest"
+	"ajar/fleet/snapshot"
+	"ajar/fleet/timeline"
+	"ajar/manage"
 	"ajar/store"
+	ft "ajar/test/fleettest"
 )
 
 const plannedFleets, plannedSeconds, plannedRound = 20, 240, 6 * time.Second
@@ -81,9 +81,9 @@ func (h *history) live(r *rig, random *rand.Rand, troubled bool) (made []deliver
 	scope := manage.Scope{Fleet: h.revision.Fleet.Name, Hosts: randomScope(random)}
 	switch chance := random.IntN(80); {
 	case troubled && chance == 0:
-		must(r.desk().StartMaintenance(r.t.Context(), scope, "", time.Duration(1+random.IntN(30))*time.Second))
+		must(r.caller().StartMaintenance(r.t.Context(), scope, "", time.Duration(1+random.IntN(30))*time.Second))
 	case troubled && chance <= 2:
-		must(r.desk().EndMaintenance(r.t.Context(), scope))
+		must(r.caller().EndMaintenance(r.t.Context(), scope))
 	}
 	round := h.revision.RoundAt(r.now)
 	if _, probed := h.dead[round]; probed {

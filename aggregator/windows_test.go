@@ -6,18 +6,18 @@ import (
 	"testing"
 	"time"
 
-	"ajar/aggregator/manage"
-	"ajar/aggregator/timeline"
 	"ajar/fleet"
-	ft "ajar/internal/fleettest"
+	"ajar/fleet/timeline"
+	"ajar/manage"
+	ft "ajar/test/fleettest"
 )
 
 func (r *rig) startWindow(length time.Duration, hosts ...string) {
-	must(r.desk().StartMaintenance(r.t.Context(), manage.Scope{Hosts: hosts}, "", length))
+	must(r.caller().StartMaintenance(r.t.Context(), manage.Scope{Hosts: hosts}, "", length))
 }
 
 func (r *rig) endWindow(hosts ...string) {
-	must(r.desk().EndMaintenance(r.t.Context(), manage.Scope{Hosts: hosts}))
+	must(r.caller().EndMaintenance(r.t.Context(), manage.Scope{Hosts: hosts}))
 }
 
 // leap lets time pass in one step, as a long round needs.
@@ -120,7 +120,7 @@ func TestAnOutageThatOutlastsItsWindowBeginsAtTheWindowsEnd(t *testing.T) {
 	equal(t, "since", fleet.At(r.expect("fleet.down")[0].Data.Since), ends)
 	r.longRounds(2)
 	equal(t, "seconds down", r.expect("fleet.up")[0].Data.DownSeconds, 160)
-	_, evidence, err := r.desk().Evidence(t.Context(), r.incidents()[0].ID)
+	_, evidence, err := r.caller().Evidence(t.Context(), r.incidents()[0].ID)
 	equal(t, "the evidence begins with the incident", err == nil && evidence[0].At == ends, true)
 }
 
@@ -301,7 +301,7 @@ func TestOneOfSeveralWindowsEndsAlone(t *testing.T) {
 	r.startWindow(time.Hour, "a", "b")
 	r.rounds(1)
 	r.startWindow(time.Hour, "a", "b")
-	equal(t, "ending it", r.desk().EndWindow(t.Context(), "trio", began, []string{"a", "b"}), nil)
+	equal(t, "ending it", r.caller().EndWindow(t.Context(), "trio", began, []string{"a", "b"}), nil)
 	r.step()
 	left := r.shown().Maintenance
 	equal(t, "the windows that are left", fmt.Sprint(len(left), left[0].Hosts, left[1].Start), fmt.Sprint(2, []string{"a"}, r.now))

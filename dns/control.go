@@ -18,12 +18,12 @@ type path struct {
 	family fleet.Family
 }
 
-// controlPatience lets a control that whenSlow started end along with the slow question.
-func (s *Session) controlPatience() time.Duration { return s.round.Patience * 2 / 3 }
+// controlTimeout lets a control that whenSlow started end along with the slow question.
+func (s *Session) controlTimeout() time.Duration { return s.round.Patience * 2 / 3 }
 
 // whenSlow starts controls unless it is stopped in time, so that a failure need not wait for them.
 func (s *Session) whenSlow(controls func()) (stop func() bool) {
-	return time.AfterFunc(s.round.Patience-s.controlPatience(), func() { rescue.Run(s.ctx, controls) }).Stop
+	return time.AfterFunc(s.round.Patience-s.controlTimeout(), func() { rescue.Run(s.ctx, controls) }).Stop
 }
 
 // lastCall reports whether a question that met silence is to be asked once more, and for how long.
@@ -40,7 +40,7 @@ func (s *Session) Control(name string, family fleet.Family) bool {
 		zones = []string{lastLabel(name), ""}
 	}
 	return s.controls.Do(path{zones[0], family}, func() bool {
-		return race(s.ctx, s.controlPatience(), len(zones), func(ctx context.Context, i int) (*dns.Msg, error) {
+		return race(s.ctx, s.controlTimeout(), len(zones), func(ctx context.Context, i int) (*dns.Msg, error) {
 			return s.askForSOA(ctx, zones[i], family)
 		}).err() == nil
 	})
@@ -53,7 +53,7 @@ func (s *Session) askForSOA(ctx context.Context, name string, family fleet.Famil
 	}
 	targets := slices.DeleteFunc(s.client.targets(zone.Servers), func(t target) bool { return t.family() != family })
 	// Whatever intercepts DNS answers from a cache, without authority.
-	o := s.client.askAny(ctx, s.controlPatience(), targets, query{name: name, kind: dns.TypeSOA, control: true}, func(reply *dns.Msg) bool {
+	o := s.client.askAny(ctx, s.controlTimeout(), targets, query{name: name, kind: dns.TypeSOA, control: true}, func(reply *dns.Msg) bool {
 		return reply.Authoritative && len(only[*dns.SOA](recordsOf(reply.Answer, name))) > 0
 	})
 	return o.value, o.err()
@@ -102,7 +102,7 @@ func (s *Session) resolverWorks(name string) bool {
 	tld := lastLabel(name)
 	return s.recursion.Do(tld, func() bool {
 		knows := func(zone string) bool {
-			reply, err := s.client.recurse(s.ctx, s.controlPatience(), query{name: zone, kind: dns.TypeNS, control: true})
+			reply, err := s.client.recurse(s.ctx, s.controlTimeout(), query{name: zone, kind: dns.TypeNS, control: true})
 			return err == nil && len(only[*dns.NS](reply.Answer)) > 0
 		}
 		// With a denial that may be old, it takes a direct answer to show that the network is there.

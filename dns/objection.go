@@ -82,7 +82,7 @@ func (s *Session) resolverObjection(asked question) Answer {
 // resolverRefuses reports whether it is for DNSSEC that the resolver has failed a name or its alias: it answers
 // for a made-up name below it with validation off, and fails another with it on, so it has not simply recovered.
 func (s *Session) resolverRefuses(name string) bool {
-	ask := func(q query) (*dns.Msg, error) { return s.client.recurse(s.ctx, s.controlPatience(), q) }
+	ask := func(q query) (*dns.Msg, error) { return s.client.recurse(s.ctx, s.controlTimeout(), q) }
 	return s.refusals.Do(name, func() bool {
 		for range maxAliases {
 			// systemd-resolved passes the CD bit on only along with the DO bit.

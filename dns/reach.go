@@ -46,7 +46,7 @@ func uncheckedBelow(name string) query {
 func (s *Session) resolverReaches(zone string) reach {
 	return s.reaches.Do(zone, func() reach {
 		q := uncheckedBelow(zone)
-		if _, err := s.client.recurse(s.ctx, s.controlPatience(), q); err != nil {
+		if _, err := s.client.recurse(s.ctx, s.controlTimeout(), q); err != nil {
 			return notAtAll
 		}
 		q.signed = true

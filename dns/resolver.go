@@ -85,7 +85,7 @@ func (s *Session) lookupLocal(r Route) Route {
 		// The machine's own resolver may be another, which does not validate.
 		return r
 	}
-	ctx, cancel := context.WithTimeout(s.ctx, s.controlPatience())
+	ctx, cancel := context.WithTimeout(s.ctx, s.controlTimeout())
 	defer cancel()
 	addrs, err := s.client.config.LookupLocal(ctx, r.Name)
 	if err == nil {

@@ -15,7 +15,7 @@ type Config struct {
 	// Fleets keep the file's order.
 	Fleets []*Fleet      `json:"fleets"`
 	Alerts []Destination `json:"alerts,omitempty"`
-	// Source is the file as it was written, for fleetfile.Written. It is no part of the meaning.
+	// Source is the file as it was written, for config.Written. It is no part of the meaning.
 	Source json.RawMessage `json:"-"`
 }
 

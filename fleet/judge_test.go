@@ -10,7 +10,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"ajar/fleet"
-	ft "ajar/internal/fleettest"
+	ft "ajar/test/fleettest"
 )
 
 var (

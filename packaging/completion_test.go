@@ -10,7 +10,7 @@ import (
 	"strings"
 	"testing"
 
-	"ajar/internal/pgtest"
+	"ajar/test/pgtest"
 )
 
 // Each loads the completion script, and prints its suggestions for $LINE.

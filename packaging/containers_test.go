@@ -19,7 +19,7 @@ import (
 	"github.com/BurntSushi/toml"
 	"github.com/goccy/go-yaml"
 
-	"ajar/internal/pgtest"
+	"ajar/test/pgtest"
 )
 
 // readImage returns how the Dockerfile's last stage starts, and the port that it exposes.

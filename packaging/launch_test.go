@@ -18,7 +18,7 @@ import (
 	"testing"
 	"time"
 
-	"ajar/internal/pgtest"
+	"ajar/test/pgtest"
 )
 
 // binary is the program as built from this tree.

@@ -13,7 +13,7 @@ import (
 	"syscall"
 	"testing"
 
-	"ajar/web/autotls/pebbletest"
+	"ajar/test/pebbletest"
 )
 
 // values finds what follows a key, on each line that starts with it.

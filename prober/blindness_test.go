@@ -9,8 +9,8 @@ import (
 	"time"
 
 	"ajar/fleet"
-	"ajar/internal/simnet"
 	"ajar/prober"
+	"ajar/simnet"
 )
 
 var effects = map[string]simnet.Effect{"dropped": simnet.Drop, "refused": simnet.Refuse, "no route": simnet.NoRoute}

@@ -16,7 +16,7 @@ import (
 
 	"ajar/dns"
 	"ajar/fleet"
-	"ajar/internal/simnet"
+	"ajar/simnet"
 )
 
 // dual puts www.dual.test on both providers, with no records yet.

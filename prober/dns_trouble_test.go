@@ -12,7 +12,7 @@ import (
 	"testing"
 
 	"ajar/fleet"
-	"ajar/internal/simnet"
+	"ajar/simnet"
 )
 
 func serves(p *simnet.Provider, to netip.AddrPort) bool {

@@ -11,7 +11,7 @@ import (
 	miekg "github.com/miekg/dns"
 
 	"ajar/fleet"
-	"ajar/internal/simnet"
+	"ajar/simnet"
 )
 
 // The simulated resolver checks no signature, so these tests show what the prober sees by itself.

@@ -12,7 +12,7 @@ import (
 	"time"
 
 	"ajar/fleet"
-	"ajar/internal/simnet"
+	"ajar/simnet"
 )
 
 func TestTheRequestIsAsWritten(t *testing.T) {

@@ -12,7 +12,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
-	"ajar/internal/pgtest"
+	"ajar/test/pgtest"
 )
 
 // machine is a test's own network, mounts and processes. It has no route out, and all of it ends with the test.

@@ -12,7 +12,7 @@ import (
 
 	"ajar/fleet"
 	"ajar/fleet/wire"
-	"ajar/internal/simnet"
+	"ajar/simnet"
 )
 
 func TestATenantsBombsSpendOnlyItsOwnBudget(t *testing.T) {

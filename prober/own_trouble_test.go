@@ -11,7 +11,7 @@ import (
 	"testing"
 
 	"ajar/fleet"
-	"ajar/internal/simnet"
+	"ajar/simnet"
 )
 
 func TestAProberWithNoRootsBlamesNoCertificate(t *testing.T) {

@@ -11,7 +11,7 @@ import (
 	"github.com/miekg/dns"
 
 	"ajar/fleet"
-	"ajar/internal/simnet"
+	"ajar/simnet"
 )
 
 // quirk changes every reply over UDP about names with a prefix, as an odd server would have sent it.

@@ -6,7 +6,7 @@ import (
 	"testing"
 
 	"ajar/fleet"
-	"ajar/internal/simnet"
+	"ajar/simnet"
 )
 
 func question(target string, expect ...string) *fleet.Fleet {

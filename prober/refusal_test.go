@@ -8,8 +8,8 @@ import (
 	"time"
 
 	"ajar/fleet"
-	"ajar/internal/simnet"
 	"ajar/prober"
+	"ajar/simnet"
 )
 
 func answers(status int, body string, pairs ...string) http.HandlerFunc {

@@ -7,7 +7,7 @@ import (
 
 	"ajar/fleet"
 	"ajar/fleet/explain"
-	"ajar/internal/simnet"
+	"ajar/simnet"
 )
 
 // singlePoints lists the providers and domains that would each take the fleet down.

@@ -10,7 +10,7 @@ import (
 	"time"
 
 	"ajar/fleet"
-	"ajar/internal/simnet"
+	"ajar/simnet"
 )
 
 // issuerSite publishes a revocation list at http://crl.shop.test/.

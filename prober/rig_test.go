@@ -19,8 +19,8 @@ import (
 
 	"ajar/fleet"
 	"ajar/fleet/wire"
-	"ajar/internal/simnet"
 	"ajar/prober"
+	"ajar/simnet"
 )
 
 // TestMain runs many tests at once, since most of them only wait for a time-out.

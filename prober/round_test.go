@@ -17,8 +17,8 @@ import (
 	"time"
 
 	"ajar/fleet"
-	"ajar/internal/simnet"
 	"ajar/prober"
+	"ajar/simnet"
 )
 
 const shopURL = "https://www.shop.test/"

@@ -14,7 +14,7 @@ import (
 
 	"ajar/dns"
 	"ajar/fleet"
-	"ajar/internal/simnet"
+	"ajar/simnet"
 )
 
 // mailFleet makes www.shop.test the only exchanger of shop.test, over IPv4.

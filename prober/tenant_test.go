@@ -14,8 +14,8 @@ import (
 
 	"ajar/fleet"
 	"ajar/fleet/wire"
-	"ajar/internal/simnet"
 	"ajar/prober"
+	"ajar/simnet"
 )
 
 // newTenantRig allows the simulated Internet's ranges, and adds a machine on the operator's

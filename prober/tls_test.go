@@ -10,7 +10,7 @@ import (
 	"time"
 
 	"ajar/fleet"
-	"ajar/internal/simnet"
+	"ajar/simnet"
 )
 
 func TestABadCertificateClosesTheDoorAndIsStillListed(t *testing.T) {

@@ -4,9 +4,9 @@ import (
 	"context"
 	"time"
 
-	"ajar/aggregator/timeline"
-	"ajar/aggregator/watch"
 	"ajar/fleet"
+	"ajar/fleet/timeline"
+	"ajar/fleet/watch"
 )
 
 // Seq numbers the changes to what aggregators mirror. Each such transaction takes the next

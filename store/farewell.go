@@ -4,8 +4,8 @@ import (
 	"cmp"
 	"time"
 
-	"ajar/aggregator/notice"
 	"ajar/fleet"
+	"ajar/fleet/notice"
 )
 
 // farewellTime is the longest that the ends of a deleted organisation's alarms are tried.

@@ -19,7 +19,7 @@ func newClosingShop(t *testing.T, open open) closingShop {
 	shop.org = must(shop.AddOrg(t.Context(), "shop", "Shop"))
 	config := configOf("till")
 	config.Alerts = []fleet.Destination{
-		hook("pager", "pager", "fleet.down"), hook("desk", "desk", "domain.expiring"), hook("idle", "idle", "path.down"),
+		hook("pager", "pager", "fleet.down"), hook("caller", "caller", "domain.expiring"), hook("idle", "idle", "path.down"),
 	}
 	check(t, shop.Edit(t.Context(), shop.org, noon, func(setup *Setup) error {
 		setup.Replace(config, false)
@@ -76,7 +76,7 @@ func testFarewell(t *testing.T, open open) {
 	equal(t, "the last words", s.deliverAll(), []string{
 		"0@example.com The outage of till is no longer followed",
 		"1@example.com The outage of till is no longer followed",
-		"desk shop.test: the alarm domain.expiring has ended, because its organisation was deleted.",
+		"caller shop.test: the alarm domain.expiring has ended, because its organisation was deleted.",
 		"pager till: the alarm fleet.down has ended, because its organisation was deleted.",
 	})
 	s.sweep(10 * time.Minute)

@@ -10,8 +10,8 @@ import (
 	"slices"
 	"strings"
 
+	"ajar/config"
 	"ajar/fleet"
-	"ajar/fleet/fleetfile"
 	"ajar/fleet/wire"
 	"ajar/internal/refusal"
 )
@@ -37,16 +37,16 @@ type Fleet struct {
 func (f Fleet) Removed() bool { return f.Place == 0 }
 
 // Definition returns the fleet with its spec.
-func (f Fleet) Definition() fleetfile.Definition {
-	d := fleetfile.Definition{Fleet: f.Fleet}
+func (f Fleet) Definition() config.Definition {
+	d := config.Definition{Fleet: f.Fleet}
 	if json.Unmarshal([]byte(f.Spec), &d.Spec) != nil {
-		d.Spec = fleetfile.Infer(f.Fleet)
+		d.Spec = config.Infer(f.Fleet)
 	}
 	return d
 }
 
 // Define sets the fleet and its spec.
-func (f *Fleet) Define(d fleetfile.Definition) {
+func (f *Fleet) Define(d config.Definition) {
 	spec, _ := json.Marshal(d.Spec) // a spec holds nothing that JSON cannot
 	f.Fleet = d.Fleet
 	f.Spec = string(spec)
@@ -54,7 +54,7 @@ func (f *Fleet) Define(d fleetfile.Definition) {
 
 // withoutSecrets is what is kept of a revision that is no longer probed: enough to judge late reports by.
 func (f Fleet) withoutSecrets() Fleet {
-	f.Define(fleetfile.Definition{Spec: f.Definition().Spec.Hide(), Fleet: fleetfile.Hide(f.Fleet)})
+	f.Define(config.Definition{Spec: f.Definition().Spec.Hide(), Fleet: config.Hide(f.Fleet)})
 	return f
 }
 

@@ -19,9 +19,9 @@ var ErrNotEmpty = errors.New("the database is not empty; import into a new one")
 
 var errNotExport = errors.New("the input is not an export of Ajar's; make one with `ajar export`")
 
-// mostRowBytes is well above the largest row that ingest takes. It stops a damaged
+// maxRowBytes is well above the largest row that ingest takes. It stops a damaged
 // length from being believed.
-const mostRowBytes = 64 << 20
+const maxRowBytes = 64 << 20
 
 const rowsAtOnce = 250
 
@@ -85,7 +85,7 @@ func openDump(q *queries, r io.Reader) (in *dumpReader, schema int) {
 	if q.fail(err); err != nil {
 		return nil, 0
 	}
-	in = &dumpReader{q: q, limit: &io.LimitedReader{R: stream, N: mostRowBytes}}
+	in = &dumpReader{q: q, limit: &io.LimitedReader{R: stream, N: maxRowBytes}}
 	in.decoder = mode.NewDecoder(in.limit)
 	var header dumpHeader
 	if err := in.decoder.Decode(&header); err != nil || header.Format != dumpFormat || header.Schema < 1 {
@@ -95,7 +95,7 @@ func openDump(q *queries, r io.Reader) (in *dumpReader, schema int) {
 }
 
 func (in *dumpReader) next(value any) bool {
-	if in.limit.N = mostRowBytes; in.q.err == nil {
+	if in.limit.N = maxRowBytes; in.q.err == nil {
 		if err := in.decoder.Decode(value); err != nil {
 			in.damaged(err)
 		}

@@ -5,8 +5,8 @@ import (
 	"slices"
 	"strings"
 
-	"ajar/aggregator/timeline"
 	"ajar/fleet"
+	"ajar/fleet/timeline"
 	"ajar/fleet/wire"
 )
 

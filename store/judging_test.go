@@ -5,8 +5,8 @@ import (
 	"testing"
 	"time"
 
-	"ajar/aggregator/timeline"
 	"ajar/fleet"
+	"ajar/fleet/timeline"
 	"ajar/fleet/wire"
 )
 

@@ -47,8 +47,8 @@ var (
 	operatorQuota = Quota{Fleets: 10_000, Doors: 100_000, Interval: time.Second}
 )
 
-// mostSlugBytes leaves a slug fit to be a DNS label.
-const mostSlugBytes = 48
+// maxSlugBytes leaves a slug fit to be a DNS label.
+const maxSlugBytes = 48
 
 var (
 	slugForm = regexp.MustCompile(`^[a-z0-9]+(-[a-z0-9]+)*$`)
@@ -61,12 +61,12 @@ func Slug(name string) string {
 	if slug == "" {
 		return "team"
 	}
-	return strings.TrimSuffix(slug[:min(len(slug), mostSlugBytes-8)], "-")
+	return strings.TrimSuffix(slug[:min(len(slug), maxSlugBytes-8)], "-")
 }
 
 func checkSlug(slug string) error {
-	if len(slug) > mostSlugBytes || !slugForm.MatchString(slug) {
-		return refusal.Invalid("%q cannot be part of an address; use up to %d lower-case letters, digits and dashes", slug, mostSlugBytes)
+	if len(slug) > maxSlugBytes || !slugForm.MatchString(slug) {
+		return refusal.Invalid("%q cannot be part of an address; use up to %d lower-case letters, digits and dashes", slug, maxSlugBytes)
 	}
 	return nil
 }

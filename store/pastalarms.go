@@ -4,8 +4,8 @@ import (
 	"cmp"
 	"slices"
 
-	"ajar/aggregator/watch"
 	"ajar/fleet"
+	"ajar/fleet/watch"
 )
 
 // recoverAlarms fills the table of alarms from the alerts of a database that had none.

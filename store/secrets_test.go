@@ -7,16 +7,16 @@ import (
 	"strings"
 	"testing"
 
-	"ajar/aggregator/watch"
+	"ajar/config"
 	"ajar/fleet"
-	"ajar/fleet/fleetfile"
+	"ajar/fleet/watch"
 	"ajar/fleet/wire"
 	"ajar/migrations"
 )
 
 func configWith(secret string) *fleet.Config {
 	const file = `fleets: {web: {hosts: {a: {}, b: {}, c: {standby: true}}, need: 2, targets: [{url: "{host}.test/?key=X", body: "X"}]}}`
-	return must(fleetfile.Parse("", []byte(strings.ReplaceAll(file, "X", secret)), fleetfile.Options{}))
+	return must(config.Parse("", []byte(strings.ReplaceAll(file, "X", secret)), config.Options{}))
 }
 
 func TestAReplacedSecretLeavesTheFileAndItsRevisionStays(t *testing.T) {
@@ -25,7 +25,7 @@ func TestAReplacedSecretLeavesTheFileAndItsRevisionStays(t *testing.T) {
 	first := configWith(strings.Repeat("first-secret", 150)) // long enough for pages of its own
 	apply(t, s, first, noon)
 	apply(t, s, configWith("second-secret"), noon)
-	equal(t, "what late reports are judged by", must(s.Revision(t.Context(), 1, 1)).Fleet, fleetfile.Hide(first.Fleets[0]))
+	equal(t, "what late reports are judged by", must(s.Revision(t.Context(), 1, 1)).Fleet, config.Hide(first.Fleets[0]))
 	check(t, s.Close())
 	file := must(os.ReadFile(path))
 	equal(t, "the secrets in the file", []bool{bytes.Contains(file, []byte("first-secret")), bytes.Contains(file, []byte("second-secret"))}, []bool{false, true})

@@ -8,8 +8,8 @@ import (
 	"ajar/internal/refusal"
 )
 
-// mostSessions bounds what one user can store by signing in again and again.
-const mostSessions = 50
+// maxSessions bounds what one user can store by signing in again and again.
+const maxSessions = 50
 
 var errPasswordChanged = refusal.SignedOut("The password has just changed. Sign in again.")
 
@@ -22,7 +22,7 @@ func (s *Store) AddSession(ctx context.Context, user User, now, expires fleet.In
 			q.fail(errPasswordChanged)
 		}
 		q.run(`DELETE FROM sessions WHERE user_id = ? AND hash NOT IN (SELECT hash FROM sessions WHERE user_id = ? ORDER BY expires_at DESC LIMIT ?)`,
-			user.ID, user.ID, mostSessions-1)
+			user.ID, user.ID, maxSessions-1)
 		q.run(`INSERT INTO sessions (hash, user_id, expires_at) VALUES (?, ?, ?)`, HashToken(token), user.ID, expires)
 	})
 }

@@ -4,8 +4,8 @@ import (
 	"context"
 	"slices"
 
+	"ajar/config"
 	"ajar/fleet"
-	"ajar/fleet/fleetfile"
 )
 
 // Setup is all that can be edited of an organisation.
@@ -22,18 +22,18 @@ func (s *Setup) Find(name string) int {
 
 // Replace makes the fleets and destinations of one origin, the operator's file or the
 // members, those of a config. They take over any others of the same name. The file's come first.
-func (s *Setup) Replace(config *fleet.Config, fromFile bool) {
+func (s *Setup) Replace(cfg *fleet.Config, fromFile bool) {
 	old, wanted := map[string]Fleet{}, map[string]bool{}
 	for _, f := range s.Fleets {
 		old[f.Fleet.Name] = f
 	}
 	var fleets []Fleet
-	specs := fleetfile.Written(config).Specs()
-	for _, f := range config.Fleets {
+	specs := config.Written(cfg).Specs()
+	for _, f := range cfg.Fleets {
 		wanted[f.Name] = true
 		entry := Fleet{Revision: fleet.Revision{Fleet: f, FromFile: fromFile}, Windows: old[f.Name].Windows}
 		if spec, written := specs[f.Name]; written {
-			entry.Define(fleetfile.Definition{Spec: spec, Fleet: f})
+			entry.Define(config.Definition{Spec: spec, Fleet: f})
 		}
 		fleets = append(fleets, entry)
 	}
@@ -41,28 +41,28 @@ func (s *Setup) Replace(config *fleet.Config, fromFile bool) {
 	if s.Fleets = slices.Concat(others, fleets); fromFile {
 		s.Fleets = slices.Concat(fleets, others)
 	}
-	s.replaceDestinations(config, fromFile)
+	s.replaceDestinations(cfg, fromFile)
 	if main := &s.Pages[0]; fromFile || !main.FromFile {
-		main.Site = config.Site
+		main.Site = cfg.Site
 		main.FromFile = fromFile
 		main.Scopes = nil
 	}
 }
 
 // replaceDestinations also takes over any other destination with an entry's name or address.
-func (s *Setup) replaceDestinations(config *fleet.Config, fromFile bool) {
+func (s *Setup) replaceDestinations(cfg *fleet.Config, fromFile bool) {
 	var replaced, kept []fleet.Destination
 	for _, to := range s.Destinations {
-		if to.FromFile == fromFile || slices.ContainsFunc(config.Alerts, to.Clashes) {
+		if to.FromFile == fromFile || slices.ContainsFunc(cfg.Alerts, to.Clashes) {
 			replaced = append(replaced, to)
 		} else {
 			kept = append(kept, to)
 		}
 	}
 	if fromFile {
-		s.Destinations = slices.Concat(fleet.Identify(config.FileAlerts(), replaced, kept), kept)
+		s.Destinations = slices.Concat(fleet.Identify(cfg.FileAlerts(), replaced, kept), kept)
 	} else {
-		s.Destinations = slices.Concat(kept, fleet.Identify(config.Alerts, replaced, kept))
+		s.Destinations = slices.Concat(kept, fleet.Identify(cfg.Alerts, replaced, kept))
 	}
 }
 

@@ -12,9 +12,9 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"ajar/aggregator/timeline"
 	"ajar/fleet"
-	"ajar/internal/pgtest"
+	"ajar/fleet/timeline"
+	"ajar/test/pgtest"
 )
 
 // open opens one new database as often as it is called, as separate processes would.

@@ -7,7 +7,7 @@ import (
 	"testing"
 	"time"
 
-	"ajar/internal/pgtest"
+	"ajar/test/pgtest"
 )
 
 func TestACrowdOfEditsHoldsUpNobodyElse(t *testing.T) {

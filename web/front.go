@@ -11,8 +11,8 @@ import (
 
 	"ajar/account"
 	"ajar/aggregator"
-	"ajar/aggregator/snapshot"
 	"ajar/fleet"
+	"ajar/fleet/snapshot"
 	"ajar/internal/refusal"
 	"ajar/store"
 )

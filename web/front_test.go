@@ -12,10 +12,10 @@ import (
 
 	"ajar/account"
 	"ajar/aggregator"
-	"ajar/aggregator/manage"
 	"ajar/fleet"
-	"ajar/internal/fleettest"
+	"ajar/manage"
 	"ajar/store"
+	"ajar/test/fleettest"
 	"ajar/web"
 )
 
@@ -62,7 +62,7 @@ func newInstallation(t *testing.T) installation {
 	must(0, a.Step(ctx))
 	in.aggregator = a
 	in.Handler = web.Handler(web.Options{Aggregator: a, Ready: func() bool { return true }, Accounts: accounts, Log: log,
-		Office: &manage.Office{Store: db, Now: time.Now, Live: a}})
+		Service: &manage.Service{Store: db, Now: time.Now, Live: a}})
 	return in
 }
 

@@ -12,8 +12,8 @@ import (
 
 	"ajar/account"
 	"ajar/aggregator"
-	"ajar/aggregator/manage"
-	"ajar/aggregator/snapshot"
+	"ajar/fleet/snapshot"
+	"ajar/manage"
 	"ajar/web/api"
 	"ajar/web/dashboard"
 	"ajar/web/ping"
@@ -30,7 +30,7 @@ type Options struct {
 	// TrustedProxies may say who their client is, in ClientIPHeader.
 	TrustedProxies []netip.Prefix
 	ClientIPHeader string
-	Office         *manage.Office
+	Service        *manage.Service
 	Accounts       *account.Service
 	Log            *slog.Logger
 }
@@ -44,10 +44,10 @@ func Handler(o Options) http.Handler {
 	e.Match([]string{http.MethodGet, http.MethodHead}, "/healthz", health(func() bool { return true }))
 	e.Match([]string{http.MethodGet, http.MethodHead}, "/readyz", health(o.Ready))
 	probeapi.Register(e, o.Aggregator, o.certainAddress)
-	api.Register(e, api.Options{Office: o.Office, Accounts: o.Accounts, Log: o.Log})
+	api.Register(e, api.Options{Service: o.Service, Accounts: o.Accounts, Log: o.Log})
 	ping.Register(e, o.Aggregator)
 	subscribe.Register(e, o.Aggregator)
-	dashboard.Register(e, dashboard.Options{Office: o.Office, Accounts: o.Accounts, Log: o.Log})
+	dashboard.Register(e, dashboard.Options{Service: o.Service, Accounts: o.Accounts, Log: o.Log})
 	private := o.newRouter(o.Aggregator)
 	subscribe.Register(private, o.Aggregator) // a member may have subscribed while the page was public
 	return &front{Options: o, public: e, private: private}

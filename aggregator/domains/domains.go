@@ -26,8 +26,8 @@ import (
 const (
 	// spacing is the time between passes, in each of which a TLD is asked at most once.
 	spacing = 2 * time.Second
-	// mostAtOnce bounds a pass's lookups, since one registry may serve hundreds of TLDs.
-	mostAtOnce = 4
+	// maxAtOnce bounds a pass's lookups, since one registry may serve hundreds of TLDs.
+	maxAtOnce = 4
 	// daily leaves a margin, so that a renewal is seen within a day.
 	daily      = 23 * time.Hour
 	retryAfter = 30 * time.Minute
@@ -133,7 +133,7 @@ func (k *knowledge) due(now fleet.Instant) []store.Lookup {
 		}
 	}
 	due := slices.SortedFunc(maps.Values(byTLD), longer)
-	return due[:min(len(due), mostAtOnce)]
+	return due[:min(len(due), maxAtOnce)]
 }
 
 func (j *Job) lookUpAll(ctx context.Context, lookups []store.Lookup, now fleet.Instant) []store.Lookup {

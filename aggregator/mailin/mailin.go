@@ -19,9 +19,9 @@ import (
 
 // The listener's limits.
 const (
-	mostRecipients   = 20
-	mostMessageBytes = 10 << 20
-	patience         = time.Minute
+	maxRecipients   = 20
+	maxMessageBytes = 10 << 20
+	patience        = time.Minute
 )
 
 // Serve answers SMTP as the named host until ctx ends.
@@ -29,7 +29,7 @@ func Serve(ctx context.Context, listener net.Listener, name string, a *aggregato
 	server := smtp.NewServer(smtp.BackendFunc(func(c *smtp.Conn) (smtp.Session, error) {
 		return &session{ctx: ctx, aggregator: a, conn: c.Conn()}, nil
 	}))
-	server.Domain, server.MaxRecipients, server.MaxMessageBytes = name, mostRecipients, mostMessageBytes
+	server.Domain, server.MaxRecipients, server.MaxMessageBytes = name, maxRecipients, maxMessageBytes
 	server.ReadTimeout, server.WriteTimeout = patience, patience
 	server.ErrorLog = slog.NewLogLogger(a.Log.Handler(), slog.LevelDebug)
 	defer context.AfterFunc(ctx, func() { _, _ = server.Close(), listener.Close() })()

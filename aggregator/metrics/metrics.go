@@ -13,8 +13,8 @@ import (
 
 	"ajar/aggregator"
 	"ajar/aggregator/jobs"
-	"ajar/aggregator/snapshot"
 	"ajar/fleet"
+	"ajar/fleet/snapshot"
 )
 
 // Handler serves /metrics. Everything is read afresh at each scrape.

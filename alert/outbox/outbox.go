@@ -9,8 +9,8 @@ import (
 	"sync"
 	"time"
 
-	"ajar/aggregator/snapshot"
 	"ajar/fleet"
+	"ajar/fleet/snapshot"
 	"ajar/store"
 )
 

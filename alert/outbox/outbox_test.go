@@ -15,8 +15,8 @@ import (
 	"testing"
 	"time"
 
-	"ajar/aggregator/snapshot"
 	"ajar/fleet"
+	"ajar/fleet/snapshot"
 	"ajar/store"
 )
 

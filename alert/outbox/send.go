@@ -7,9 +7,9 @@ import (
 	"strings"
 	"time"
 
-	"ajar/aggregator/notice"
 	"ajar/alert"
 	"ajar/fleet"
+	"ajar/fleet/notice"
 	"ajar/store"
 )
 
@@ -45,8 +45,8 @@ func (o *Outbox) prepare(ctx context.Context, d store.Delivery) (parcel, error) 
 	return o.prepareAlert(ctx, d)
 }
 
-// formerPatience is short, since an address is often left because it is dead.
-const formerPatience = time.Hour
+// formerTimeout is short, since an address is often left because it is dead.
+const formerTimeout = time.Hour
 
 func (o *Outbox) prepareAlert(ctx context.Context, d store.Delivery) (parcel, error) {
 	receivers, err := o.Store.Receivers(ctx, d.Org)
@@ -59,7 +59,7 @@ func (o *Outbox) prepareAlert(ctx context.Context, d store.Delivery) (parcel, er
 	}
 	p := parcel{label: ReceiverLabel(to), patience: store.GiveUpAfter}
 	if to.Former {
-		p.patience = formerPatience
+		p.patience = formerTimeout
 	}
 	allowed, err := MayMail(ctx, o.Store, d.Org, to.Destination)
 	if err != nil {

@@ -7,12 +7,12 @@ import (
 	"slices"
 	"strconv"
 
-	"ajar/aggregator/manage"
 	"ajar/alert"
 	"ajar/alert/outbox"
+	"ajar/config"
 	"ajar/fleet"
-	"ajar/fleet/fleetfile"
 	"ajar/internal/guard"
+	"ajar/manage"
 	"ajar/store"
 )
 
@@ -75,11 +75,11 @@ func onlyNamed(all []fleet.Destination, names []string) (named []fleet.Destinati
 
 func (c *alertTest) destinations(ctx context.Context) (destinations []fleet.Destination, err error) {
 	if file := (fleetFlags{File: c.File}).file(); file != "" {
-		config, err := fleetfile.Load(file, fleetfile.Operator())
+		cfg, err := config.Load(file, config.Operator())
 		if err != nil {
 			return nil, err
 		}
-		return config.FileAlerts(), nil
+		return cfg.FileAlerts(), nil
 	}
 	err = c.withStore(ctx, func(db *store.Store) error {
 		org, err := db.Org(ctx, store.Operator)
@@ -95,8 +95,8 @@ type alertList struct {
 }
 
 func (c *alertList) Run(ctx context.Context) error {
-	return c.withDesk(ctx, func(desk manage.Desk) error {
-		deliveries, err := desk.Deliveries(ctx, 0, int(c.Limit))
+	return c.withDesk(ctx, func(caller manage.Caller) error {
+		deliveries, err := caller.Deliveries(ctx, 0, int(c.Limit))
 		if err != nil {
 			return err
 		}

@@ -4,8 +4,8 @@ import (
 	"context"
 	"os"
 
-	"ajar/fleet/fleetfile"
-	"ajar/internal/apiclient"
+	"ajar/client"
+	"ajar/config"
 )
 
 type applyCommand struct {
@@ -19,15 +19,15 @@ type applyCommand struct {
 }
 
 func (c *applyCommand) Run(ctx context.Context) error {
-	client, err := apiclient.New(c.Server, c.Token, c.AllowHTTP)
+	api, err := client.New(c.Server, c.Token, c.AllowHTTP)
 	if err != nil {
 		return err
 	}
-	config, err := fleetfile.Load(c.File, fleetfile.Operator())
+	cfg, err := config.Load(c.File, config.Operator())
 	if err != nil {
 		return err
 	}
-	summary, err := client.ShowAndApply(ctx, os.Stdout, config, apiclient.ApplyOptions{Scope: c.Scope, Adopt: c.Adopt, DryRun: c.DryRun})
+	summary, err := api.ShowAndApply(ctx, os.Stdout, cfg, client.ApplyOptions{Scope: c.Scope, Adopt: c.Adopt, DryRun: c.DryRun})
 	if err == nil {
 		tell("%s", summary)
 	}

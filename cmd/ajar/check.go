@@ -10,10 +10,10 @@ import (
 
 	"golang.org/x/term"
 
+	"ajar/cmd/ajar/check"
+	"ajar/cmd/ajar/terminal"
+	"ajar/config"
 	"ajar/fleet"
-	"ajar/fleet/fleetfile"
-	"ajar/internal/check"
-	"ajar/internal/terminal"
 	"ajar/prober"
 	"ajar/web/statusjson"
 )
@@ -67,13 +67,13 @@ func screen() io.Writer {
 }
 
 func probedFleets(file string, targets []string) ([]*fleet.Fleet, error) {
-	options := fleetfile.Operator()
+	options := config.Operator()
 	options.SkipAlerts = true
-	config, err := fleetfile.Gather(file, targets, options)
+	cfg, err := config.Gather(file, targets, options)
 	if err != nil {
 		return nil, err
 	}
-	return check.Probed(config.Fleets)
+	return check.Probed(cfg.Fleets)
 }
 
 func (c *checkCommand) print(checks []statusjson.Check, now fleet.Instant) error {

@@ -13,10 +13,10 @@ import (
 
 	"github.com/alecthomas/kong"
 
-	"ajar/aggregator/manage"
 	"ajar/alert"
-	"ajar/fleet/fleetfile"
-	"ajar/internal/serve"
+	"ajar/cmd/ajar/serve"
+	"ajar/config"
+	"ajar/manage"
 	"ajar/prober"
 	"ajar/store"
 )
@@ -25,7 +25,7 @@ import (
 type duration time.Duration
 
 func (d *duration) UnmarshalText(text []byte) error {
-	length, err := fleetfile.ParseDuration(string(text))
+	length, err := config.ParseDuration(string(text))
 	*d = duration(length)
 	return err
 }
@@ -160,9 +160,9 @@ func (f storageFlags) withStore(ctx context.Context, work func(*store.Store) err
 	return f.withNewOrExisting(ctx, work)
 }
 
-func (f storageFlags) withDesk(ctx context.Context, work func(manage.Desk) error) error {
+func (f storageFlags) withDesk(ctx context.Context, work func(manage.Caller) error) error {
 	return f.withStore(ctx, func(db *store.Store) error {
-		office := &manage.Office{Store: db, Now: time.Now}
-		return work(office.Desk(store.Operator, "operator", store.Owner))
+		service := &manage.Service{Store: db, Now: time.Now}
+		return work(service.As(store.Operator, "operator", store.Owner))
 	})
 }

@@ -10,8 +10,8 @@ import (
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
-	"ajar/aggregator/manage"
 	"ajar/fleet"
+	"ajar/manage"
 	"ajar/store"
 )
 
@@ -44,8 +44,8 @@ func (c *incidentOpen) Run(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	return c.withDesk(ctx, func(desk manage.Desk) error {
-		incident, err := desk.OpenIncident(ctx, c.Fleet, c.Title, c.Impact, body)
+	return c.withDesk(ctx, func(caller manage.Caller) error {
+		incident, err := caller.OpenIncident(ctx, c.Fleet, c.Title, c.Impact, body)
 		if err == nil {
 			_, err = fmt.Println(incident.ID)
 		}
@@ -65,7 +65,7 @@ func (c *incidentUpdate) Run(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	return c.withDesk(ctx, func(desk manage.Desk) error { return desk.UpdateIncident(ctx, c.ID, c.Status, body) })
+	return c.withDesk(ctx, func(caller manage.Caller) error { return caller.UpdateIncident(ctx, c.ID, c.Status, body) })
 }
 
 type incidentList struct {
@@ -73,8 +73,8 @@ type incidentList struct {
 }
 
 func (c *incidentList) Run(ctx context.Context) error {
-	return c.withDesk(ctx, func(desk manage.Desk) error {
-		incidents, err := desk.Incidents(ctx)
+	return c.withDesk(ctx, func(caller manage.Caller) error {
+		incidents, err := caller.Incidents(ctx)
 		if err != nil {
 			return err
 		}
@@ -100,8 +100,8 @@ type incidentShow struct {
 }
 
 func (c *incidentShow) Run(ctx context.Context) error {
-	return c.withDesk(ctx, func(desk manage.Desk) error {
-		incident, evidence, err := desk.Evidence(ctx, c.ID)
+	return c.withDesk(ctx, func(caller manage.Caller) error {
+		incident, evidence, err := caller.Evidence(ctx, c.ID)
 		if err == nil {
 			err = printIncidents(incident)
 		}

@@ -8,11 +8,11 @@ import (
 	"os"
 	"strings"
 
+	"ajar/cmd/ajar/check"
+	"ajar/config"
+	"ajar/config/gatus"
 	"ajar/fleet"
-	"ajar/fleet/fleetfile"
-	"ajar/fleet/fleetfile/gatus"
-	"ajar/internal/check"
-	"ajar/internal/survey"
+	"ajar/manage/survey"
 	"ajar/prober"
 )
 
@@ -59,7 +59,7 @@ func (c *initCommand) fromDomain(ctx context.Context, log *slog.Logger) error {
 }
 
 func (c *initCommand) fromGatus() error {
-	data, err := fleetfile.ReadFile(c.FromGatus)
+	data, err := config.ReadFile(c.FromGatus)
 	if err != nil {
 		return err
 	}

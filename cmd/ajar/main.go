@@ -16,7 +16,7 @@ import (
 	"github.com/alecthomas/kong"
 
 	"ajar/certwatch"
-	"ajar/internal/check"
+	"ajar/cmd/ajar/check"
 	"ajar/internal/refusal"
 )
 

@@ -4,8 +4,8 @@ import (
 	"context"
 	"time"
 
-	"ajar/aggregator/manage"
 	"ajar/fleet"
+	"ajar/manage"
 )
 
 type maintenanceCommands struct {
@@ -28,8 +28,8 @@ type maintenanceStart struct {
 }
 
 func (c *maintenanceStart) Run(ctx context.Context) error {
-	return c.withDesk(ctx, func(desk manage.Desk) error {
-		fleets, err := desk.StartMaintenance(ctx, c.scope(), c.Title, time.Duration(c.For))
+	return c.withDesk(ctx, func(caller manage.Caller) error {
+		fleets, err := caller.StartMaintenance(ctx, c.scope(), c.Title, time.Duration(c.For))
 		if err == nil {
 			tell("Maintenance in %s has started, and ends by itself in %s.", fleet.List(fleets), fleet.Lasting(time.Duration(c.For)))
 		}
@@ -43,8 +43,8 @@ type maintenanceEnd struct {
 }
 
 func (c *maintenanceEnd) Run(ctx context.Context) error {
-	return c.withDesk(ctx, func(desk manage.Desk) error {
-		fleets, err := desk.EndMaintenance(ctx, c.scope())
+	return c.withDesk(ctx, func(caller manage.Caller) error {
+		fleets, err := caller.EndMaintenance(ctx, c.scope())
 		switch {
 		case err != nil:
 		case len(fleets) == 0:

@@ -10,8 +10,8 @@ import (
 	"time"
 
 	"ajar/account"
-	"ajar/aggregator/manage"
 	"ajar/fleet"
+	"ajar/manage"
 	"ajar/store"
 )
 
@@ -135,7 +135,7 @@ type orgQuota struct {
 }
 
 func (c *orgQuota) Run(ctx context.Context) error {
-	// To the office, zero means "leave it as it is".
+	// To the service, zero means "leave it as it is".
 	if isZero(c.Fleets) || isZero(c.Doors) || isZero(c.Interval) {
 		return errors.New("a quota cannot be zero")
 	}
@@ -143,7 +143,7 @@ func (c *orgQuota) Run(ctx context.Context) error {
 	return c.withStore(ctx, func(db *store.Store) error {
 		return c.asOperator(ctx, linkFlags{}.accounts(db), func(_ *account.Service, access account.Access) error {
 			if quota != (store.Quota{}) {
-				if _, err := (&manage.Office{Store: db, Now: time.Now}).SetQuota(ctx, access.Org, quota); err != nil {
+				if _, err := (&manage.Service{Store: db, Now: time.Now}).SetQuota(ctx, access.Org, quota); err != nil {
 					return err
 				}
 			}

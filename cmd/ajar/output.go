@@ -19,11 +19,11 @@ func isTerminal(file *os.File) bool { return term.IsTerminal(int(file.Fd())) }
 
 // printTable writes rows in columns. Cells may hold a server's words, so they are made safe.
 func printTable(rows [][]string) error {
-	const mostCellBytes = 400
+	const maxCellBytes = 400
 	table := tabwriter.NewWriter(os.Stdout, 0, 0, 2, ' ', 0)
 	for _, row := range rows {
 		for i, cell := range row {
-			row[i] = printable.Line(cell, mostCellBytes)
+			row[i] = printable.Line(cell, maxCellBytes)
 		}
 		fmt.Fprintln(table, strings.TrimRight(strings.Join(row, "\t"), "\t"))
 	}

@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"ajar/account"
-	"ajar/internal/serve"
+	"ajar/cmd/ajar/serve"
 	"ajar/web/autotls"
 )
 

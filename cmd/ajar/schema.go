@@ -3,12 +3,12 @@ package main
 import (
 	"os"
 
-	"ajar/fleet/fleetfile"
+	"ajar/config"
 )
 
 type schemaCommand struct{}
 
 func (schemaCommand) Run() error {
-	_, err := os.Stdout.Write(fleetfile.JSONSchema())
+	_, err := os.Stdout.Write(config.JSONSchema())
 	return err
 }

@@ -15,9 +15,9 @@ import (
 	"time"
 
 	"ajar/aggregator/jobs"
+	"ajar/cmd/ajar/demo"
+	"ajar/cmd/ajar/serve"
 	"ajar/fleet"
-	"ajar/internal/demo"
-	"ajar/internal/serve"
 	"ajar/prober"
 	"ajar/prober/region"
 	"ajar/store"

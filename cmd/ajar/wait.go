@@ -10,10 +10,10 @@ import (
 	"slices"
 	"time"
 
+	"ajar/client"
+	"ajar/cmd/ajar/check"
+	"ajar/cmd/ajar/gate"
 	"ajar/fleet"
-	"ajar/internal/apiclient"
-	"ajar/internal/check"
-	"ajar/internal/gate"
 	"ajar/prober"
 )
 
@@ -57,11 +57,11 @@ func (c *waitCommand) wait(ctx context.Context, log *slog.Logger) error {
 	}
 	g := gate.Gate{Host: c.Host, Others: c.Others, Timeout: time.Duration(c.Timeout), Progress: os.Stderr}
 	if c.Server != "" {
-		client, err := apiclient.New(c.Server, c.Token, c.AllowHTTP)
+		api, err := client.New(c.Server, c.Token, c.AllowHTTP)
 		if err != nil {
 			return err
 		}
-		g.Source = gate.Regions(client)
+		g.Source = gate.Regions(api)
 		return g.Wait(ctx, fleets)
 	}
 	options := c.options()

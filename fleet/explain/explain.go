@@ -60,7 +60,7 @@ type Analysis struct {
 // The bounds on Analysis.Cuts. Nobody plans for five unrelated failures at once.
 const (
 	largestCut = 4
-	mostCuts   = 8
+	maxCuts    = 8
 )
 
 // Analyse finds the smallest sets of failures that would take the fleet down.
@@ -79,9 +79,9 @@ func Analyse(f *fleet.Fleet, v *fleet.Verdict, registrations ...fleet.Registrati
 			a.addSinglePoints(newModel(f, v, protocol, 1), protocol)
 		}
 	}
-	sets, complete := whole.cuts(mostCuts + 1)
+	sets, complete := whole.cuts(maxCuts + 1)
 	a.More = !complete
-	for _, set := range sets[:min(len(sets), mostCuts)] {
+	for _, set := range sets[:min(len(sets), maxCuts)] {
 		a.Cuts = append(a.Cuts, whole.name(set))
 	}
 	return a
@@ -100,9 +100,9 @@ func neededHosts(f *fleet.Fleet, v *fleet.Verdict) int {
 
 func (a *Analysis) addSinglePoints(m *model, protocol fleet.Protocol) {
 	points := m.singlePoints()
-	if len(points) > mostSinglePoints {
+	if len(points) > maxSinglePoints {
 		// The widest causes come last, and matter most.
-		points = points[len(points)-mostSinglePoints:]
+		points = points[len(points)-maxSinglePoints:]
 	}
 	for _, index := range points {
 		c := m.causes[index]
@@ -118,9 +118,9 @@ func (a *Analysis) addSinglePoints(m *model, protocol fleet.Protocol) {
 	}
 }
 
-// mostSinglePoints bounds those of the fleet, and those of each protocol. It is reached only
+// maxSinglePoints bounds those of the fleet, and those of each protocol. It is reached only
 // when need is so high that any rack or zone is one.
-const mostSinglePoints = 16
+const maxSinglePoints = 16
 
 // Independent is the chance that at least need hosts are up at once, if they fail
 // independently and each is up with the given chance, from 0 to 1. For a need of

@@ -126,7 +126,7 @@ func huge(need int) (*fleet.Fleet, *fleet.Verdict) {
 func TestTenThousandDoorsGiveABoundedAnswer(t *testing.T) {
 	for _, need := range []int{1, 300, 600, 625} {
 		a := Analyse(huge(need))
-		if len(a.Cuts) > mostCuts || len(a.SinglePoints) > 2*mostSinglePoints || a.HostsToLose != 626-need {
+		if len(a.Cuts) > maxCuts || len(a.SinglePoints) > 2*maxSinglePoints || a.HostsToLose != 626-need {
 			t.Errorf("need %d gave:\n%s", need, sentences(a))
 		}
 		if text := sentences(a); !strings.Contains(text, "cloudflare and DNS provider route53") || !strings.Contains(text, "one issuer") {

@@ -52,8 +52,8 @@ func cleanToken(token string) (string, error) {
 
 // How long one aggregator may be silent before the next is asked as well.
 const (
-	pollPatience   = 750 * time.Millisecond
-	uploadPatience = 1500 * time.Millisecond
+	pollHeadStart   = 750 * time.Millisecond
+	uploadHeadStart = 1500 * time.Millisecond
 )
 
 // askAny asks the preferred aggregator, and each next one as soon as the last has failed or

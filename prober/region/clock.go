@@ -42,9 +42,9 @@ const (
 	smallestStep = 500 * time.Millisecond
 	// slowSample is a round trip that says too little. Two in a row are passed over;
 	// after that the link is just slow.
-	slowSample     = time.Second
-	mostSlowPassed = 2
-	mostWrongEras  = 256
+	slowSample    = time.Second
+	maxSlowPassed = 2
+	maxWrongEras  = 256
 )
 
 // NewClock returns a clock that starts at this machine's time. Wall is time.Now outside tests.
@@ -108,7 +108,7 @@ func (c *Clock) set(sent mark, told time.Time) (step time.Duration, trusted bool
 	}
 	if trip <= slowSample {
 		c.slowSamples = 0
-	} else if c.slowSamples++; c.slowSamples <= mostSlowPassed {
+	} else if c.slowSamples++; c.slowSamples <= maxSlowPassed {
 		return 0, false
 	}
 	change := correction(told.Round(0).Sub(c.origin.Add(elapsed)), trip, c.guessing)
@@ -137,7 +137,7 @@ func correction(ahead, trip time.Duration, guessing bool) time.Duration {
 
 func (c *Clock) condemnEra(step time.Duration) {
 	c.wrong[c.era] = step.Abs()
-	if len(c.wrong) > mostWrongEras {
+	if len(c.wrong) > maxWrongEras {
 		delete(c.wrong, slices.MinFunc(slices.Collect(maps.Keys(c.wrong)), func(a, b uint64) int { return cmp.Compare(c.wrong[a], c.wrong[b]) }))
 	}
 }

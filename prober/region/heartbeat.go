@@ -14,8 +14,8 @@ const (
 	beatInterval = 50 * time.Millisecond
 	// usualLateness is what timers and schedulers cost on any machine.
 	usualLateness = 10 * time.Millisecond
-	// mostStalls covers over four minutes of unbroken starvation.
-	mostStalls = 4096
+	// maxStalls covers over four minutes of unbroken starvation.
+	maxStalls = 4096
 )
 
 // heartbeat notes the times at which this process did not get to run. Time-outs that fire
@@ -29,8 +29,8 @@ type stall struct{ from, to time.Duration }
 
 func (h *heartbeat) beat(now time.Duration) {
 	if due := h.last + beatInterval; now-due > usualLateness {
-		if len(h.stalls) == 2*mostStalls {
-			h.stalls = slices.Delete(h.stalls, 0, mostStalls)
+		if len(h.stalls) == 2*maxStalls {
+			h.stalls = slices.Delete(h.stalls, 0, maxStalls)
 		}
 		h.stalls = append(h.stalls, stall{from: due, to: now})
 	}

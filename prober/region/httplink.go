@@ -67,7 +67,7 @@ type poll struct {
 func (l *httpLink) Assignment(ctx context.Context, version string, caller wire.Caller) (*wire.Assignment, time.Time, error) {
 	ctx, cancel := context.WithTimeout(ctx, downloadTimeout)
 	defer cancel()
-	p, err := askAny(ctx, l.aggregators, pollPatience, func(ctx context.Context, base string) (poll, error) {
+	p, err := askAny(ctx, l.aggregators, pollHeadStart, func(ctx context.Context, base string) (poll, error) {
 		header := http.Header{wire.SourcesHeader: {wire.FormatAddrs(caller.Sources)}}
 		if version != "" {
 			header.Set("If-None-Match", version)
@@ -104,7 +104,7 @@ func (l *httpLink) Upload(ctx context.Context, upload *wire.Upload, backlog int)
 	body := wire.Marshal(upload)
 	ctx, cancel := context.WithTimeout(ctx, uploadTimeout+time.Duration(len(body)/slowestUpload)*time.Second)
 	defer cancel()
-	return askAny(ctx, l.aggregators, uploadPatience, func(ctx context.Context, base string) (wire.Receipt, error) {
+	return askAny(ctx, l.aggregators, uploadHeadStart, func(ctx context.Context, base string) (wire.Receipt, error) {
 		// With this key, even an empty one, net/http resends on a kept connection that has died.
 		header := http.Header{"Content-Type": {wire.UploadType}, "Idempotency-Key": nil}
 		response, err := l.send(ctx, l.uploads, http.MethodPost, base+wire.UploadPath, header, body, backlog)

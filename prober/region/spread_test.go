@@ -5,7 +5,7 @@ import (
 	"time"
 
 	"ajar/fleet"
-	"ajar/internal/fleettest"
+	"ajar/test/fleettest"
 )
 
 func TestALargeStartIsSpreadOverTheFirstInterval(t *testing.T) {

@@ -4,19 +4,19 @@ import (
 	"context"
 	"time"
 
-	"ajar/aggregator/manage"
+	"ajar/config"
 	"ajar/fleet"
-	"ajar/fleet/fleetfile"
+	"ajar/manage"
 	"ajar/store"
 )
 
 func (r routes) alerts() {
 	answer(r, operation("list-destinations", "GET /destinations", "List where alerts go, with the secrets hidden"), caller.listDestinations)
 	answer(r, creating(operation("save-destination", "POST /destinations", "Add a destination, or replace the one with its channel and address")), caller.saveDestination)
-	documentFileBody[fleetfile.DestinationSpec](r, "POST /destinations")
+	documentFileBody[config.DestinationSpec](r, "POST /destinations")
 	add(r, operation("get-destination", "GET /destinations/{id}", "Read a destination, with its secrets hidden"), caller.getDestination)
 	add(r, operation("put-destination", "PUT /destinations/{id}", "Edit a destination, keeping what is left hidden"), caller.putDestination)
-	documentFileBody[fleetfile.DestinationSpec](r, "PUT /destinations/{id}")
+	documentFileBody[config.DestinationSpec](r, "PUT /destinations/{id}")
 	act(r, operation("delete-destination", "DELETE /destinations/{id}", "Remove a destination"), caller.deleteDestination)
 	answer(r, operation("test-destination", "POST /destinations/{id}/test", "Send a test alert now"), caller.testDestination)
 	answer(r, operation("list-deliveries", "GET /deliveries", "List the deliveries, newest first"), caller.listDeliveries)
@@ -29,13 +29,13 @@ type Destination struct {
 	Label    string `json:"label"`
 	FromFile bool   `json:"from_file" doc:"It comes from the operator's file, and is read-only here."`
 	Scope    string `json:"scope,omitempty" doc:"The scope of the apply that made it, and may remove it."`
-	fleetfile.DestinationSpec
+	config.DestinationSpec
 }
 
 func showDestination(d manage.Destination) Destination {
 	return Destination{
 		ID: d.ID, Label: d.Label, FromFile: d.FromFile, Scope: manage.ShownScope(d.Scope, d.FromFile),
-		DestinationSpec: fleetfile.DescribeDestination(d.Destination),
+		DestinationSpec: config.DescribeDestination(d.Destination),
 	}
 }
 
@@ -54,14 +54,14 @@ type newDestination struct {
 
 func (c caller) saveDestination(ctx context.Context, in *newDestination) (Destination, error) {
 	var saved manage.Destination
-	err := in.on(c.Desk, func(d manage.Desk) (err error) {
+	err := in.on(c.Caller, func(d manage.Caller) (err error) {
 		saved, err = d.PutDestination(ctx, in.RawBody)
 		return err
 	})
 	return showDestination(saved), err
 }
 
-func (c caller) getDestination(ctx context.Context, in *byID) (*versioned[fleetfile.DestinationSpec], error) {
+func (c caller) getDestination(ctx context.Context, in *byID) (*versioned[config.DestinationSpec], error) {
 	o, err := c.Overview(ctx)
 	if err != nil {
 		return nil, err
@@ -76,9 +76,9 @@ type destinationEdit struct {
 	RawBody []byte
 }
 
-func (c caller) putDestination(ctx context.Context, in *destinationEdit) (*versioned[fleetfile.DestinationSpec], error) {
+func (c caller) putDestination(ctx context.Context, in *destinationEdit) (*versioned[config.DestinationSpec], error) {
 	var saved manage.Destination
-	err := in.on(c.Desk, func(d manage.Desk) (err error) {
+	err := in.on(c.Caller, func(d manage.Caller) (err error) {
 		saved, err = d.EditDestination(ctx, in.ID, in.RawBody)
 		return err
 	})
@@ -91,7 +91,7 @@ type destinationDeletion struct {
 }
 
 func (c caller) deleteDestination(ctx context.Context, in *destinationDeletion) error {
-	return in.on(c.Desk, func(d manage.Desk) error { return d.DeleteDestination(ctx, in.ID) })
+	return in.on(c.Caller, func(d manage.Caller) error { return d.DeleteDestination(ctx, in.ID) })
 }
 
 // TestResult says whether a test alert arrived.

@@ -14,8 +14,8 @@ import (
 	"github.com/labstack/echo/v4"
 
 	"ajar/account"
-	"ajar/aggregator/manage"
 	"ajar/internal/refusal"
+	"ajar/manage"
 	"ajar/web/turns"
 )
 
@@ -24,16 +24,16 @@ const Root = "/api/v1"
 
 // Options are what the API works through.
 type Options struct {
-	Office   *manage.Office
+	Service  *manage.Service
 	Accounts *account.Service
 	Log      *slog.Logger
 }
 
 const (
-	// tokenPatience is how long a request waits for a database that has gone silent.
-	tokenPatience = 5 * time.Second
-	// workPatience leaves time for a large export.
-	workPatience = 2 * time.Minute
+	// tokenTimeout is how long a request waits for a database that has gone silent.
+	tokenTimeout = 5 * time.Second
+	// workTimeout leaves time for a large export.
+	workTimeout = 2 * time.Minute
 )
 
 type routes struct {
@@ -46,7 +46,7 @@ type routes struct {
 
 // Register adds the API's routes, and its OpenAPI document.
 func Register(e *echo.Echo, o Options) {
-	r := routes{Options: o, turns: turns.NewMembers(), api: humaecho.NewV4WithGroup(e, e.Group(Root), config())}
+	r := routes{Options: o, turns: turns.NewMembers(), api: humaecho.NewV4WithGroup(e, e.Group(Root), humaConfig())}
 	r.api.UseMiddleware(r.admit)
 	r.under("Fleets").fleets()
 	r.under("Status").status()
@@ -67,7 +67,7 @@ func (r routes) under(tag string) routes {
 
 // caller is whoever holds the request's token.
 type caller struct {
-	manage.Desk
+	manage.Caller
 	accounts *account.Service
 	access   account.Access
 	address  string
@@ -87,7 +87,7 @@ func (r routes) admit(ctx huma.Context, next func(huma.Context)) {
 	}
 	// curl calls whatever it sends a form, unless it is told otherwise.
 	c.Request().Header.Set(echo.HeaderContentType, echo.MIMEApplicationJSON)
-	work, cancel := context.WithTimeout(ctx.Context(), workPatience)
+	work, cancel := context.WithTimeout(ctx.Context(), workTimeout)
 	defer cancel()
 	done, err := r.turns.Take(work, c, access.Org)
 	if err != nil {
@@ -95,7 +95,7 @@ func (r routes) admit(ctx huma.Context, next func(huma.Context)) {
 		return
 	}
 	defer done()
-	who := caller{Desk: r.Office.Desk(access.Org, access.Actor, access.Role), accounts: r.Accounts, access: access, address: c.RealIP()}
+	who := caller{Caller: r.Service.As(access.Org, access.Actor, access.Role), accounts: r.Accounts, access: access, address: c.RealIP()}
 	next(huma.WithContext(ctx, context.WithValue(work, callerKey{}, who)))
 }
 
@@ -104,7 +104,7 @@ func (r routes) identify(request *http.Request) (account.Access, error) {
 	if len(words) != 2 || !strings.EqualFold(words[0], "Bearer") {
 		return account.Access{}, refusal.SignedOut("Send an API token in the header \"Authorization: Bearer TOKEN\".")
 	}
-	ctx, cancel := context.WithTimeout(request.Context(), tokenPatience)
+	ctx, cancel := context.WithTimeout(request.Context(), tokenTimeout)
 	defer cancel()
 	return r.Accounts.AsToken(ctx, words[1])
 }

@@ -8,13 +8,13 @@ import (
 	"testing"
 	"time"
 
-	"ajar/fleet/fleetfile"
-	ft "ajar/internal/fleettest"
+	"ajar/config"
 	"ajar/store"
+	ft "ajar/test/fleettest"
 	"ajar/web/api"
 )
 
-func tenant(t *testing.T) client {
+func tenant(t *testing.T) caller {
 	r := newRig(t)
 	r.addOrg("acme")
 	return r.as("acme", store.Owner)
@@ -25,7 +25,7 @@ func TestWhatIsReadCanBePutBackWithoutLosingSecrets(t *testing.T) {
 	t.Setenv("AJAR_TEST_VALUE", "from the environment")
 	c.expect(201, "PUT /fleets/web", `{"title": "${AJAR_TEST_VALUE}", "targets": [{"url": "https://shop.test", "headers": {"X-Key": "s3cret"}}]}`)
 	read := c.expect(200, "GET /fleets/web", "")
-	equal(t, "the title", decode[fleetfile.Spec](read).Title, "${AJAR_TEST_VALUE}")
+	equal(t, "the title", decode[config.Spec](read).Title, "${AJAR_TEST_VALUE}")
 	equal(t, "the fleet put back", c.expect(200, "PUT /fleets/web", read.body).body, read.body)
 	org := must(c.db.OrgBySlug(t.Context(), "acme"))
 	equal(t, "the stored header", must(c.db.Fleets(t.Context(), org.ID))[0].Fleet.Targets[0].Headers["X-Key"], "s3cret")
@@ -57,7 +57,7 @@ func TestBadRequestsAreProblemsAndChangeNothing(t *testing.T) {
 		{404, "GET ", ""}, {404, "GET /", ""}, {404, "POST /nothing", ""}, {404, "GET /fleets/web/nothing", ""}, {404, "GET /docs", ""},
 		{405, "POST /fleets/web", ""}, {405, "DELETE /fleets", ""}, {405, "PUT /openapi.json", ""},
 		{400, "PUT /fleets/web", ""}, {422, "PUT /fleets/web", "{"}, {422, "PUT /fleets/web", "null"}, {422, "PUT /fleets/web", "\xff\x00"},
-		{422, "PUT /fleets/web", strings.Repeat("[", 100_000)}, {413, "PUT /fleets/web", strings.Repeat(" ", fleetfile.MaxTenantBytes+1)},
+		{422, "PUT /fleets/web", strings.Repeat("[", 100_000)}, {413, "PUT /fleets/web", strings.Repeat(" ", config.MaxTenantBytes+1)},
 		{422, "PUT /fleets/a%20b", `{"targets": ["shop.test"]}`}, {403, "PUT /fleets/web", `{"targets": ["shop.test"], "interval": "1s"}`},
 		{422, "PUT /config?dryrun=true", file}, {422, "PUT /config?dry_run", file}, {422, "PUT /config?dry_run=", file}, {422, "PUT /config?dry_run=maybe", file},
 		{400, "POST /incidents", "{"}, {422, "POST /incidents", `{"title": "A", "colour": "red"}`}, {404, "POST /incidents/%00/updates", `{"body": "A"}`},
@@ -125,7 +125,7 @@ func TestStatusFollowsTheRounds(t *testing.T) {
 func TestOnlyEditorsLearnWhereATimerChecksIn(t *testing.T) {
 	c := tenant(t)
 	c.expect(201, "PUT /fleets/backup", `{"period": "1h"}`)
-	path := func(c client) string {
+	path := func(c caller) string {
 		return decode[api.FleetStatus](c.expect(200, "GET /fleets/backup/status", "")).PingPath
 	}
 	equal(t, "an owner has it", strings.HasPrefix(path(c), "/ping/"), true)
@@ -151,7 +151,7 @@ func TestATestAlertArrives(t *testing.T) {
 }
 
 func TestTheDocumentDescribesFleetsAndRefersOnlyToWhatItHas(t *testing.T) {
-	got := client{rig: newRig(t)}.expect(200, "GET /openapi.json", "")
+	got := caller{rig: newRig(t)}.expect(200, "GET /openapi.json", "")
 	d := decode[document](got)
 	for _, match := range regexp.MustCompile(`#/components/schemas/(\w+)`).FindAllStringSubmatch(got.body, -1) {
 		if d.Components.Schemas[match[1]] == nil {

@@ -4,9 +4,9 @@ import (
 	"strings"
 	"testing"
 
+	"ajar/client"
+	"ajar/config"
 	"ajar/fleet"
-	"ajar/fleet/fleetfile"
-	"ajar/internal/apiclient"
 	"ajar/store"
 	"ajar/web/api"
 )
@@ -31,31 +31,31 @@ alerts:
 `
 
 func fileWith(text, key string) *fleet.Config {
-	return must(fleetfile.Parse("ajar.yaml", []byte(text), fleetfile.Options{LookupEnv: func(string) (string, bool) { return key, true }}))
+	return must(config.Parse("ajar.yaml", []byte(text), config.Options{LookupEnv: func(string) (string, bool) { return key, true }}))
 }
 
-func (c client) apply(config *fleet.Config, dryRun bool) (string, error) {
+func (c caller) apply(cfg *fleet.Config, dryRun bool) (string, error) {
 	var shown strings.Builder
-	summary, err := must(apiclient.New(c.server.URL, c.token, false)).ShowAndApply(c.t.Context(), &shown, config, apiclient.ApplyOptions{Scope: "default", DryRun: dryRun})
+	summary, err := must(client.New(c.server.URL, c.token, false)).ShowAndApply(c.t.Context(), &shown, cfg, client.ApplyOptions{Scope: "default", DryRun: dryRun})
 	return shown.String() + summary, err
 }
 
 func TestApplyShowsTheDifferenceAndMakesItMatch(t *testing.T) {
-	c, config := tenant(t), fileWith(firstFile, "s3cret")
-	plan := must(c.apply(config, true))
+	c, cfg := tenant(t), fileWith(firstFile, "s3cret")
+	plan := must(c.apply(cfg, true))
 	if !strings.Contains(plan, "add fleet mail\n  + targets:\n") || strings.Contains(plan, secretMark) {
 		t.Fatalf("the dry run shows:\n%s", plan)
 	}
 	equal(t, "fleets after a dry run", len(list[api.FleetSummary](c, "/fleets")), 0)
 
-	equal(t, "the run", must(c.apply(config, false)), strings.Replace(plan, "A dry run: 5 changes would be made to", "Made 5 changes to", 1))
+	equal(t, "the run", must(c.apply(cfg, false)), strings.Replace(plan, "A dry run: 5 changes would be made to", "Made 5 changes to", 1))
 	stored := &fleet.Config{}
 	for _, f := range must(c.db.Fleets(t.Context(), must(c.db.OrgBySlug(t.Context(), "acme")).ID)) {
 		stored.Fleets = append(stored.Fleets, f.Fleet)
 	}
-	equal(t, "the stored fleets", stored.Digest(), (&fleet.Config{Fleets: config.Fleets}).Digest())
-	equal(t, "a second run", must(c.apply(config, false)), "acme matches the file already.")
-	equal(t, "the client's status", must(must(apiclient.New(c.server.URL+"/", c.token+"\n", false)).Status(t.Context(), "web")).Name, "web")
+	equal(t, "the stored fleets", stored.Digest(), (&fleet.Config{Fleets: cfg.Fleets}).Digest())
+	equal(t, "a second run", must(c.apply(cfg, false)), "acme matches the file already.")
+	equal(t, "the client's status", must(must(client.New(c.server.URL+"/", c.token+"\n", false)).Status(t.Context(), "web")).Name, "web")
 
 	edited := strings.NewReplacer("period: 1d", "period: 2h", "slack.test/${KEY}", "slack.test/s3cret", "  mail:\n    targets: [mx:shop.test]\n", "").Replace(firstFile)
 	equal(t, "an edit", must(c.apply(fileWith(edited, "another"), false)), `change fleet web: only a secret differs
@@ -71,11 +71,11 @@ Made 3 changes to acme.`)
 func TestApplySaysWhyItIsRefused(t *testing.T) {
 	c := tenant(t)
 	for want, attempt := range map[string]struct {
-		by   client
+		by   caller
 		file string
 	}{
 		"editor role": {c.as("acme", store.Viewer), firstFile},
-		"revoked":     {client{c.rig, "ajar_UNKNOWN"}, firstFile},
+		"revoked":     {caller{c.rig, "ajar_UNKNOWN"}, firstFile},
 		"quota":       {c, "fleets: {web: {targets: [shop.test], interval: 5s}}"},
 	} {
 		if shown, err := attempt.by.apply(fileWith(attempt.file, "key"), false); err == nil || !strings.Contains(err.Error(), want) || shown != "" {

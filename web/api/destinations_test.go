@@ -5,8 +5,8 @@ import (
 	"testing"
 
 	"ajar/fleet"
-	ft "ajar/internal/fleettest"
 	"ajar/store"
+	ft "ajar/test/fleettest"
 	"ajar/web/api"
 )
 

@@ -3,9 +3,9 @@ package api
 import (
 	"context"
 
+	"ajar/config"
 	"ajar/fleet"
-	"ajar/fleet/fleetfile"
-	"ajar/internal/survey"
+	"ajar/manage/survey"
 )
 
 // Lookup asks what a domain shows.
@@ -15,13 +15,13 @@ type Lookup struct {
 
 // Discovery is what DNS and one round show of a domain.
 type Discovery struct {
-	Domain       string                        `json:"domain"`
-	Providers    []string                      `json:"providers"`
-	Sites        []Server                      `json:"sites"`
-	Exchangers   []Server                      `json:"exchangers"`
-	Certificates []fleet.CertificateStatus     `json:"certificates"`
-	Notes        []string                      `json:"notes"`
-	Fleets       fleetfile.Map[fleetfile.Spec] `json:"fleets" doc:"The fleets to start from, by name. Each can be PUT as it is."`
+	Domain       string                    `json:"domain"`
+	Providers    []string                  `json:"providers"`
+	Sites        []Server                  `json:"sites"`
+	Exchangers   []Server                  `json:"exchangers"`
+	Certificates []fleet.CertificateStatus `json:"certificates"`
+	Notes        []string                  `json:"notes"`
+	Fleets       config.Map[config.Spec]   `json:"fleets" doc:"The fleets to start from, by name. Each can be PUT as it is."`
 }
 
 // Server is a name, and how its doors were found.
@@ -41,8 +41,8 @@ func (c caller) discover(ctx context.Context, in *struct{ Body Lookup }) (Discov
 		Certificates: each(found.Certificates, func(leaf fleet.Certificate) fleet.CertificateStatus {
 			return fleet.Sighting{Certificate: leaf, Hosts: []string{}}.Describe(fleet.At(c.Now()))
 		}),
-		Fleets: each(found.Fleets, func(f *fleet.Fleet) fleetfile.Named[fleetfile.Spec] {
-			return fleetfile.Named[fleetfile.Spec]{Name: f.Name, Value: fleetfile.Describe(f)}
+		Fleets: each(found.Fleets, func(f *fleet.Fleet) config.Named[config.Spec] {
+			return config.Named[config.Spec]{Name: f.Name, Value: config.Describe(f)}
 		}),
 	}, err
 }

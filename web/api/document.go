@@ -10,17 +10,17 @@ import (
 	"github.com/danielgtaylor/huma/v2"
 	"github.com/labstack/echo/v4"
 
-	"ajar/fleet/fleetfile"
+	"ajar/config"
 )
 
 const documentPath = Root + "/openapi.json"
 
-func config() huma.Config {
+func humaConfig() huma.Config {
 	schemas := huma.NewMapRegistry("#/components/schemas/", huma.DefaultSchemaNamer)
 	// These write their own JSON, which their fields do not show.
-	schemas.RegisterTypeAlias(reflect.TypeFor[fleetfile.Map[fleetfile.Spec]](), reflect.TypeFor[map[string]fleetfile.Spec]())
-	schemas.RegisterTypeAlias(reflect.TypeFor[fleetfile.Map[fleetfile.HostSpec]](), reflect.TypeFor[map[string]map[string]any]())
-	schemas.RegisterTypeAlias(reflect.TypeFor[fleetfile.Map[fleetfile.ProviderSpec]](), reflect.TypeFor[map[string]providerSchema]())
+	schemas.RegisterTypeAlias(reflect.TypeFor[config.Map[config.Spec]](), reflect.TypeFor[map[string]config.Spec]())
+	schemas.RegisterTypeAlias(reflect.TypeFor[config.Map[config.HostSpec]](), reflect.TypeFor[map[string]map[string]any]())
+	schemas.RegisterTypeAlias(reflect.TypeFor[config.Map[config.ProviderSpec]](), reflect.TypeFor[map[string]providerSchema]())
 	return huma.Config{
 		OpenAPI: &huma.OpenAPI{
 			Info:     &huma.Info{Title: "Ajar", Version: "1", Description: "Every route acts on the organisation that the token belongs to."},
@@ -41,7 +41,7 @@ type providerSchema struct{}
 
 func (providerSchema) Schema(r huma.Registry) *huma.Schema {
 	return &huma.Schema{OneOf: []*huma.Schema{
-		r.Schema(reflect.TypeFor[[]string](), true, ""), r.Schema(reflect.TypeFor[fleetfile.ProviderSpec](), true, ""),
+		r.Schema(reflect.TypeFor[[]string](), true, ""), r.Schema(reflect.TypeFor[config.ProviderSpec](), true, ""),
 	}}
 }
 

@@ -5,8 +5,8 @@ import (
 	"time"
 
 	"ajar/aggregator"
-	"ajar/aggregator/manage"
 	"ajar/fleet"
+	"ajar/manage"
 )
 
 // Door is the regions' joint answer on one door.

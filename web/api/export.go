@@ -7,7 +7,7 @@ import (
 	"github.com/danielgtaylor/huma/v2"
 	"github.com/labstack/echo/v4"
 
-	"ajar/aggregator/manage"
+	"ajar/manage"
 )
 
 func (r routes) export() {

@@ -5,19 +5,19 @@ import (
 
 	"github.com/danielgtaylor/huma/v2"
 
-	"ajar/aggregator/manage"
-	"ajar/fleet/fleetfile"
+	"ajar/config"
+	"ajar/manage"
 )
 
 func (r routes) fleets() {
 	answer(r, operation("list-fleets", "GET /fleets", "List the fleets and timers, by name"), caller.listFleets)
 	add(r, operation("get-fleet", "GET /fleets/{name}", "Read a fleet or timer as the file has it, with its secrets hidden"), caller.getFleet)
 	add(r, operation("put-fleet", "PUT /fleets/{name}", "Add or replace a fleet or timer"), caller.putFleet)
-	documentFileBody[fleetfile.Spec](r, "PUT /fleets/{name}")
+	documentFileBody[config.Spec](r, "PUT /fleets/{name}")
 	documentCreation(r, "/fleets/{name}")
 	act(r, operation("delete-fleet", "DELETE /fleets/{name}", "Stop probing a fleet, and keep its history"), caller.deleteFleet)
-	answer(r, taking(fleetfile.MaxBytes, operation("apply", "PUT /config", "Make a scope match a whole fleet file")), caller.apply)
-	documentFileBody[fleetfile.FileSpec](r, "PUT /config")
+	answer(r, taking(config.MaxBytes, operation("apply", "PUT /config", "Make a scope match a whole fleet file")), caller.apply)
+	documentFileBody[config.FileSpec](r, "PUT /config")
 	answer(r, operation("discover", "POST /discovery", "Look at a domain, and get the fleets to start from"), caller.discover)
 }
 
@@ -64,7 +64,7 @@ func (c caller) fleet(ctx context.Context, name string) (manage.Overview, manage
 	return o, f, err
 }
 
-func (c caller) getFleet(ctx context.Context, in *byName) (*versioned[fleetfile.Spec], error) {
+func (c caller) getFleet(ctx context.Context, in *byName) (*versioned[config.Spec], error) {
 	_, f, err := c.fleet(ctx, in.Name)
 	if err != nil {
 		return nil, err
@@ -78,9 +78,9 @@ type fleetInput struct {
 	RawBody []byte
 }
 
-func (c caller) putFleet(ctx context.Context, in *fleetInput) (*put[fleetfile.Spec], error) {
+func (c caller) putFleet(ctx context.Context, in *fleetInput) (*put[config.Spec], error) {
 	var added bool
-	err := in.on(c.Desk, func(d manage.Desk) (err error) {
+	err := in.on(c.Caller, func(d manage.Caller) (err error) {
 		added, err = d.PutFleet(ctx, in.Name, in.RawBody)
 		return err
 	})
@@ -97,7 +97,7 @@ type fleetDeletion struct {
 }
 
 func (c caller) deleteFleet(ctx context.Context, in *fleetDeletion) error {
-	return in.on(c.Desk, func(d manage.Desk) error { return d.DeleteFleet(ctx, in.Name) })
+	return in.on(c.Caller, func(d manage.Caller) error { return d.DeleteFleet(ctx, in.Name) })
 }
 
 // Applied is how an organisation differed from a file.
@@ -142,7 +142,7 @@ func (*applyInput) Resolve(ctx huma.Context) []error {
 
 func (c caller) apply(ctx context.Context, in *applyInput) (Applied, error) {
 	var plan manage.Plan
-	err := in.on(c.Desk, func(d manage.Desk) (err error) {
+	err := in.on(c.Caller, func(d manage.Caller) (err error) {
 		plan, err = d.Apply(ctx, in.RawBody, manage.ApplyOptions{Scope: in.Scope, Adopt: in.Adopt, DryRun: in.DryRun})
 		return err
 	})

@@ -4,8 +4,8 @@ import (
 	"context"
 	"time"
 
-	"ajar/aggregator/manage"
 	"ajar/fleet"
+	"ajar/manage"
 	"ajar/store"
 )
 

@@ -5,10 +5,10 @@ import (
 	"strconv"
 	"time"
 
-	"ajar/aggregator/manage"
+	"ajar/config"
 	"ajar/fleet"
-	"ajar/fleet/fleetfile"
 	"ajar/internal/refusal"
+	"ajar/manage"
 )
 
 func (r routes) maintenance() {
@@ -64,7 +64,7 @@ type Touched struct {
 }
 
 func (c caller) startMaintenance(ctx context.Context, in *struct{ Body NewWindow }) (Touched, error) {
-	length, err := fleetfile.ParseDuration(in.Body.Duration)
+	length, err := config.ParseDuration(in.Body.Duration)
 	if err != nil {
 		return Touched{}, refusal.Invalid("duration: %w", err)
 	}

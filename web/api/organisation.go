@@ -4,7 +4,7 @@ import (
 	"context"
 	"time"
 
-	"ajar/aggregator/manage"
+	"ajar/manage"
 	"ajar/store"
 )
 
@@ -40,7 +40,7 @@ type renameInput struct {
 }
 
 func (c caller) rename(ctx context.Context, in *renameInput) error {
-	return in.on(c.Desk, func(d manage.Desk) error { return d.Rename(ctx, in.Body.Name) })
+	return in.on(c.Caller, func(d manage.Caller) error { return d.Rename(ctx, in.Body.Name) })
 }
 
 type deletionInput struct {

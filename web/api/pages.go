@@ -5,15 +5,15 @@ import (
 	"context"
 	"encoding/json"
 
-	"ajar/aggregator/manage"
-	"ajar/fleet/fleetfile"
+	"ajar/config"
 	"ajar/internal/refusal"
+	"ajar/manage"
 )
 
 func (r routes) pages() {
 	answer(r, operation("list-pages", "GET /pages", "List the status pages"), caller.listPages)
 	add(r, operation("get-page", "GET /pages/{slug}", "Read a status page's settings"), caller.getPage)
-	add(r, taking(fleetfile.MaxSiteBytes, operation("put-page", "PUT /pages/{slug}", "Add or replace a status page")), caller.putPage)
+	add(r, taking(config.MaxSiteBytes, operation("put-page", "PUT /pages/{slug}", "Add or replace a status page")), caller.putPage)
 	documentCreation(r, "/pages/{slug}")
 	act(r, operation("delete-page", "DELETE /pages/{slug}", "Remove a status page and its subscribers"), caller.deletePage)
 	add(r, operation("prove-domain", "POST /pages/{slug}/prove", "Look for the TXT record that proves a page's domain"), caller.proveDomain)
@@ -21,11 +21,11 @@ func (r routes) pages() {
 
 // Page is a status page's settings. What GET gives can be PUT back.
 type Page struct {
-	Site    *fleetfile.SiteSpec `json:"site,omitempty" doc:"Its title and look. With none, they stay as they are."`
-	Fleets  []string            `json:"fleets,omitempty" maxItems:"1000" doc:"The fleets to show. With none, all of them."`
-	Private bool                `json:"private" doc:"It has no default, so that no page is made public by an oversight."`
-	Domain  string              `json:"domain,omitempty" doc:"The page's own domain, which has to be proved."`
-	Version string              `json:"version,omitempty" doc:"The version that was read. A PUT that has it is refused with 409 if the page has changed since."`
+	Site    *config.SiteSpec `json:"site,omitempty" doc:"Its title and look. With none, they stay as they are."`
+	Fleets  []string         `json:"fleets,omitempty" maxItems:"1000" doc:"The fleets to show. With none, all of them."`
+	Private bool             `json:"private" doc:"It has no default, so that no page is made public by an oversight."`
+	Domain  string           `json:"domain,omitempty" doc:"The page's own domain, which has to be proved."`
+	Version string           `json:"version,omitempty" doc:"The version that was read. A PUT that has it is refused with 409 if the page has changed since."`
 
 	Slug     string `json:"slug" readOnly:"true"`
 	URL      string `json:"url,omitempty" readOnly:"true"`
@@ -53,7 +53,7 @@ func publicOn(o manage.Overview, fleet string) []PublicPage {
 
 func showPage(p manage.Page) Page {
 	page := Page{
-		Site: new(fleetfile.DescribeSite(p.Site)), Fleets: p.Fleets, Private: p.Private, Domain: p.Domain, Version: p.Version(),
+		Site: new(config.DescribeSite(p.Site)), Fleets: p.Fleets, Private: p.Private, Domain: p.Domain, Version: p.Version(),
 		Slug: p.Slug, URL: p.URL, Main: p.Main, FromFile: p.FromFile,
 	}
 	if p.Domain != "" {
@@ -100,7 +100,7 @@ func (c caller) putPage(ctx context.Context, in *pageInput) (*put[Page], error) 
 		edit.Site, _ = json.Marshal(in.Body.Site) // it has just come from JSON
 	}
 	var added bool
-	err := in.on(c.Desk, func(d manage.Desk) (err error) {
+	err := in.on(c.Caller, func(d manage.Caller) (err error) {
 		if in.guardedByBody() {
 			d = d.Expecting(in.Body.Version)
 		}
@@ -126,7 +126,7 @@ type pageDeletion struct {
 }
 
 func (c caller) deletePage(ctx context.Context, in *pageDeletion) error {
-	return in.on(c.Desk, func(d manage.Desk) error { return d.DeletePage(ctx, in.Slug) })
+	return in.on(c.Caller, func(d manage.Caller) error { return d.DeletePage(ctx, in.Slug) })
 }
 
 func (c caller) proveDomain(ctx context.Context, in *bySlug) (*versioned[Page], error) {

@@ -10,7 +10,7 @@ import (
 	"github.com/danielgtaylor/huma/v2"
 	"github.com/labstack/echo/v4"
 
-	"ajar/fleet/fleetfile"
+	"ajar/config"
 	"ajar/internal/refusal"
 )
 
@@ -28,7 +28,7 @@ func (r routes) problem(operation string, err error) *Problem {
 		r.Log.Error("an API request failed", "operation", operation, "error", err)
 	}
 	p := newProblem(refused.Status, refused.Message)
-	if mistakes, ok := errors.AsType[*fleetfile.Error](err); ok {
+	if mistakes, ok := errors.AsType[*config.Error](err); ok {
 		for _, mistake := range mistakes.Problems {
 			p.Errors = append(p.Errors, &huma.ErrorDetail{Location: strings.TrimSuffix("body."+mistake.Field, "."), Message: mistake.Message})
 		}

@@ -6,8 +6,8 @@ import (
 	"slices"
 	"time"
 
-	"ajar/aggregator/manage"
 	"ajar/fleet"
+	"ajar/manage"
 	"ajar/store"
 )
 

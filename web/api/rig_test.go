@@ -20,14 +20,14 @@ import (
 
 	"ajar/account"
 	"ajar/aggregator"
-	"ajar/aggregator/manage"
 	"ajar/alert/outbox"
 	"ajar/fleet"
 	"ajar/fleet/wire"
-	ft "ajar/internal/fleettest"
-	"ajar/internal/simnet"
+	"ajar/manage"
 	"ajar/prober"
+	"ajar/simnet"
 	"ajar/store"
+	ft "ajar/test/fleettest"
 	"ajar/web/api"
 )
 
@@ -74,7 +74,7 @@ func newRig(t *testing.T) *rig {
 	r.hook = httptest.NewServer(http.HandlerFunc(func(http.ResponseWriter, *http.Request) { r.hooked.Add(1) }))
 	t.Cleanup(r.hook.Close)
 	e := echo.New()
-	api.Register(e, api.Options{Accounts: r.accounts, Log: log, Office: &manage.Office{
+	api.Register(e, api.Options{Accounts: r.accounts, Log: log, Service: &manage.Service{
 		Store: r.db, Now: r.clock, Live: r.live, Prober: r.newProber(t),
 		Senders: outbox.NewSenders(nil, func(ctx context.Context, network, _ string) (net.Conn, error) {
 			return (&net.Dialer{}).DialContext(ctx, network, r.hook.Listener.Addr().String())
@@ -140,8 +140,8 @@ func (r *rig) rounds(count int, faults ...ft.Fault) {
 	}
 }
 
-// client holds one token, or none.
-type client struct {
+// caller holds one token, or none.
+type caller struct {
 	*rig
 	token string
 }
@@ -150,9 +150,9 @@ func (r *rig) addOrg(slug string) {
 	must(r.db.AddOrg(r.t.Context(), slug, slug))
 }
 
-func (r *rig) as(slug string, role store.Role) client {
+func (r *rig) as(slug string, role store.Role) caller {
 	_, secret, err := r.accounts.AddToken(r.t.Context(), must(r.accounts.AsOperator(r.t.Context(), slug)), "test", role)
-	return client{r, must(secret, err)}
+	return caller{r, must(secret, err)}
 }
 
 type reply struct {
@@ -162,7 +162,7 @@ type reply struct {
 }
 
 // send takes a route like "GET /fleets".
-func (c client) send(route, body string) reply {
+func (c caller) send(route, body string) reply {
 	method, path, _ := strings.Cut(route, " ")
 	request := must(http.NewRequest(method, c.server.URL+api.Root+path, strings.NewReader(body)))
 	request.Header.Set("Content-Type", "application/x-www-form-urlencoded") // as curl does
@@ -177,7 +177,7 @@ func (c client) send(route, body string) reply {
 	return reply{response.StatusCode, response.Header, string(must(io.ReadAll(response.Body)))}
 }
 
-func (c client) expect(status int, route, body string) reply {
+func (c caller) expect(status int, route, body string) reply {
 	c.t.Helper()
 	got := c.send(route, body)
 	if got.status != status {
@@ -196,7 +196,7 @@ func decode[T any](r reply) (value T) {
 	return value
 }
 
-func list[T any](c client, path string) []T {
+func list[T any](c caller, path string) []T {
 	c.t.Helper()
 	return decode[api.List[T]](c.expect(http.StatusOK, "GET "+path, "")).Items
 }

@@ -7,14 +7,14 @@ import (
 
 	"github.com/danielgtaylor/huma/v2"
 
-	"ajar/fleet/fleetfile"
+	"ajar/config"
 	"ajar/internal/refusal"
 )
 
 // operation describes a route, which is given like "GET /fleets/{name}".
 func operation(id, route, summary string) huma.Operation {
 	method, path, _ := strings.Cut(route, " ")
-	return huma.Operation{OperationID: id, Method: method, Path: path, Summary: summary, MaxBodyBytes: fleetfile.MaxTenantBytes}
+	return huma.Operation{OperationID: id, Method: method, Path: path, Summary: summary, MaxBodyBytes: config.MaxTenantBytes}
 }
 
 func creating(op huma.Operation) huma.Operation {
@@ -22,8 +22,8 @@ func creating(op huma.Operation) huma.Operation {
 	return op
 }
 
-func taking(mostBytes int64, op huma.Operation) huma.Operation {
-	op.MaxBodyBytes = mostBytes
+func taking(maxBytes int64, op huma.Operation) huma.Operation {
+	op.MaxBodyBytes = maxBytes
 	return op
 }
 

@@ -11,8 +11,8 @@ import (
 	"testing"
 	"time"
 
-	ft "ajar/internal/fleettest"
 	"ajar/store"
+	ft "ajar/test/fleettest"
 	"ajar/web/api"
 )
 
@@ -86,7 +86,7 @@ var tries = []try{
 }
 
 // furnish gives acme one of everything, and returns their ids.
-func furnish(owner client) *strings.Replacer {
+func furnish(owner caller) *strings.Replacer {
 	owner.expect(201, "PUT /fleets/acme-web", acmeFleet)
 	destination := decode[api.Destination](owner.expect(201, "POST /destinations", acmeHook))
 	page := decode[api.Page](owner.expect(201, "PUT /pages/acme-page", `{"private": true, "domain": "acme.shop.test"}`))
@@ -117,9 +117,9 @@ func TestEveryRouteAsEverybody(t *testing.T) {
 	r := newRig(t)
 	r.addOrg("acme")
 	r.addOrg("rival")
-	roles := map[store.Role]client{store.Viewer: r.as("acme", store.Viewer), store.Editor: r.as("acme", store.Editor), store.Owner: r.as("acme", store.Owner)}
+	roles := map[store.Role]caller{store.Viewer: r.as("acme", store.Viewer), store.Editor: r.as("acme", store.Editor), store.Owner: r.as("acme", store.Owner)}
 	rival, ids := r.as("rival", store.Owner), furnish(roles[store.Owner])
-	untried := decode[document](client{rig: r}.expect(200, "GET /openapi.json", ""))
+	untried := decode[document](caller{rig: r}.expect(200, "GET /openapi.json", ""))
 
 	for _, try := range tries {
 		r.now.Add((10 * time.Second).Milliseconds()) // refills the limit on errands
@@ -134,8 +134,8 @@ func TestEveryRouteAsEverybody(t *testing.T) {
 		}
 		route, body := method+" "+ids.Replace(pattern), ids.Replace(try.body)
 
-		client{rig: r}.expect(401, route, body)
-		client{r, "ajar_UNKNOWN"}.expect(401, route, body)
+		caller{rig: r}.expect(401, route, body)
+		caller{r, "ajar_UNKNOWN"}.expect(401, route, body)
 		for role := store.Viewer; role < try.least; role++ {
 			roles[role].expect(403, strings.ReplaceAll(route, "{unique}", "acme"), body)
 		}

@@ -9,8 +9,8 @@ import (
 
 	"ajar/fleet"
 	"ajar/fleet/wire"
-	ft "ajar/internal/fleettest"
 	"ajar/store"
+	ft "ajar/test/fleettest"
 	"ajar/web/api"
 )
 

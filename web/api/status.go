@@ -4,9 +4,9 @@ import (
 	"context"
 	"time"
 
-	"ajar/aggregator/manage"
-	"ajar/aggregator/timeline"
 	"ajar/fleet"
+	"ajar/fleet/timeline"
+	"ajar/manage"
 	"ajar/web/statusjson"
 )
 
@@ -75,7 +75,7 @@ func (c caller) getStatus(ctx context.Context, in *byName) (FleetStatus, error) 
 	}
 	v, now := f.Verdict, o.Live.At
 	status := FleetStatus{
-		FleetSummary: summarise(o, f), At: c.Office.Now().UTC(), CheckedAt: moment(f.Checked), CheckedRevision: v.Revision,
+		FleetSummary: summarise(o, f), At: c.Service.Now().UTC(), CheckedAt: moment(f.Checked), CheckedRevision: v.Revision,
 		IntervalSeconds: f.Config.Interval.Seconds(), UpAfter: f.Config.UpAfter, Uptime: uptimes(f),
 		Hosts:        each(v.Hosts, func(h fleet.HostVerdict) HostState { return hostState(f, h) }),
 		Doors:        each(v.Doors, func(d fleet.DoorVerdict) Door { return currentDoor(f, d) }),

@@ -5,8 +5,8 @@ import (
 	"net/http"
 	"strings"
 
-	"ajar/aggregator/manage"
 	"ajar/internal/refusal"
+	"ajar/manage"
 )
 
 // Precondition lets a request change only the version that its sender has read (RFC 9110 §13.1).
@@ -32,9 +32,9 @@ func (p Precondition) versions() []string {
 }
 
 // on makes a change under the precondition.
-func (p Precondition) on(desk manage.Desk, change func(manage.Desk) error) error {
+func (p Precondition) on(caller manage.Caller, change func(manage.Caller) error) error {
 	versions := p.versions()
-	err := change(desk.Expecting(versions...))
+	err := change(caller.Expecting(versions...))
 	if refused, _ := refusal.Of(err); len(versions) > 0 && errors.Is(err, manage.ErrChanged) {
 		return &refusal.Error{Status: http.StatusPreconditionFailed, Message: refused.Message}
 	}

@@ -13,7 +13,7 @@ import (
 )
 
 // sendIf is send with one more header.
-func (c client) sendIf(header, value, route, body string) reply {
+func (c caller) sendIf(header, value, route, body string) reply {
 	method, path, _ := strings.Cut(route, " ")
 	request := must(http.NewRequest(method, c.server.URL+api.Root+path, strings.NewReader(body)))
 	request.Header.Set("Authorization", "Bearer "+c.token)

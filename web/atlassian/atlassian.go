@@ -10,8 +10,8 @@ import (
 	"strings"
 	"time"
 
-	"ajar/aggregator/snapshot"
 	"ajar/fleet"
+	"ajar/fleet/snapshot"
 	"ajar/web/view"
 )
 
@@ -29,7 +29,7 @@ var Endpoints = []Endpoint{
 	}},
 	{"status.json", func(s source) document { return document{Status: s.status()} }},
 	{"components.json", func(s source) document { return document{Components: s.components()} }},
-	{"incidents.json", func(s source) document { return document{Incidents: s.incidents(mostIncidents)} }},
+	{"incidents.json", func(s source) document { return document{Incidents: s.incidents(maxIncidents)} }},
 	{"incidents/unresolved.json", func(s source) document { return document{Incidents: s.incidents(0)} }},
 	{"scheduled-maintenances.json", func(s source) document { return document{Maintenance: s.maintenance(inProgress, scheduled)} }},
 	{"scheduled-maintenances/active.json", func(s source) document { return document{Maintenance: s.maintenance(inProgress)} }},

@@ -7,9 +7,9 @@ import (
 	"strings"
 	"testing"
 
-	"ajar/aggregator/snapshot"
 	"ajar/fleet"
-	"ajar/web/fixture"
+	"ajar/fleet/snapshot"
+	"ajar/test/fixture"
 )
 
 func fetch[Shape any](t *testing.T, page *snapshot.Page, path string) Shape {

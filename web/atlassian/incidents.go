@@ -9,8 +9,8 @@ import (
 	"ajar/web/view"
 )
 
-// mostIncidents is how many Statuspage itself lists.
-const mostIncidents = 50
+// maxIncidents is how many Statuspage itself lists.
+const maxIncidents = 50
 
 // The statuses of a maintenance window. A snapshot holds none that is over.
 const (

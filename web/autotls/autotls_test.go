@@ -12,8 +12,8 @@ import (
 	"testing"
 	"time"
 
+	"ajar/test/pebbletest"
 	"ajar/web/autotls"
-	"ajar/web/autotls/pebbletest"
 )
 
 const own, custom = "status.ajar.test", "status.customer.test"

@@ -5,9 +5,9 @@ import (
 	"slices"
 	"time"
 
-	"ajar/aggregator/snapshot"
-	"ajar/aggregator/timeline"
 	"ajar/fleet"
+	"ajar/fleet/snapshot"
+	"ajar/fleet/timeline"
 	"ajar/web/view"
 )
 

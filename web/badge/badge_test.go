@@ -7,7 +7,7 @@ import (
 	"time"
 
 	"ajar/fleet"
-	"ajar/web/fixture"
+	"ajar/test/fixture"
 	"ajar/web/view"
 )
 

@@ -7,7 +7,7 @@ import (
 	"strings"
 	"testing"
 
-	"ajar/internal/e2e/rig"
+	"ajar/test/rig"
 	"ajar/web/dashboard"
 )
 

@@ -7,11 +7,11 @@ import (
 	"testing"
 	"time"
 
-	"ajar/aggregator/manage"
-	"ajar/internal/browsertest"
-	"ajar/internal/e2e/rig"
-	"ajar/internal/simnet"
+	"ajar/manage"
+	"ajar/simnet"
 	"ajar/store"
+	"ajar/test/browsertest"
+	"ajar/test/rig"
 )
 
 const (
@@ -122,7 +122,7 @@ func (w walk) publish() {
 	w.follow("Home")
 	w.follow("Choose what to publish")
 	w.click("Public")
-	colleague := (&manage.Office{Store: w.site.db, Now: time.Now}).Desk(firstTenant, "bo", store.Editor)
+	colleague := (&manage.Service{Store: w.site.db, Now: time.Now}).As(firstTenant, "bo", store.Editor)
 	_, err := colleague.PutPage(w.t.Context(), "shop", manage.PageEdit{Site: []byte("title: Bo’s title"), Private: true})
 	rig.Check(w.t, err)
 	w.follow("Save")

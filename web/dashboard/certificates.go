@@ -6,8 +6,8 @@ import (
 	"math"
 	"slices"
 
-	"ajar/aggregator/snapshot"
 	"ajar/fleet"
+	"ajar/fleet/snapshot"
 	"ajar/web/view"
 )
 

@@ -1,11 +1,11 @@
 package dashboard
 
-import "ajar/aggregator/manage"
+import "ajar/manage"
 
-// guarded is the desk for a form that has a guard. It saves only over the version that the
+// guarded is the caller for a form that has a guard. It saves only over the version that the
 // form was opened on, or over the one that its user has since seen and chosen to replace.
-func (v *visit) guarded() manage.Desk {
-	return v.desk.Expecting(v.text("version"), v.text("replace"))
+func (v *visit) guarded() manage.Caller {
+	return v.caller.Expecting(v.text("version"), v.text("replace"))
 }
 
 // outdated reports whether the form was refused, and was opened on another version than this.

@@ -9,7 +9,7 @@ package dashboard
 import "github.com/a-h/templ"
 import templruntime "github.com/a-h/templ/runtime"
 
-import "ajar/aggregator/manage"
+import "ajar/manage"
 
 // guard carries the version that the form was opened on. If somebody else has saved since, it
 // shows its children, which say what is saved now, and asks before that is replaced.

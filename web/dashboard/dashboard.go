@@ -1,5 +1,5 @@
 // Package dashboard serves /app, where people sign in and run their organisations.
-// It holds no rules: it turns forms into calls on account.Service and manage.Desk,
+// It holds no rules: it turns forms into calls on account.Service and manage.Caller,
 // and their answers into pages that are complete without a script.
 package dashboard
 
@@ -16,22 +16,22 @@ import (
 	"github.com/labstack/echo/v4"
 
 	"ajar/account"
-	"ajar/aggregator/manage"
 	"ajar/internal/refusal"
+	"ajar/manage"
 	"ajar/web/statuspage"
 	"ajar/web/turns"
 )
 
 // Options are what the dashboard works through.
 type Options struct {
-	Office   *manage.Office
+	Service  *manage.Service
 	Accounts *account.Service
 	Log      *slog.Logger
 }
 
 const (
 	// A member's form may hold a fleet's YAML, or a photograph picked as a logo by mistake.
-	mostMemberBytes, mostOtherBytes = 4 << 20, 16 << 10
+	maxMemberBytes, maxOtherBytes = 4 << 20, 16 << 10
 	// patience outlasts a survey or a test alert, and ends the wait for a database that has gone silent.
 	patience = 40 * time.Second
 )
@@ -112,9 +112,9 @@ func (v *visit) follow(r route) error {
 }
 
 func (v *visit) readForm() error {
-	request, most := v.c.Request(), int64(mostOtherBytes)
+	request, most := v.c.Request(), int64(maxOtherBytes)
 	if v.access.Role > 0 {
-		most = mostMemberBytes
+		most = maxMemberBytes
 	}
 	request.Body = http.MaxBytesReader(v.c.Response(), request.Body, most)
 	err := request.ParseForm()

@@ -3,17 +3,17 @@ package dashboard
 import (
 	"strconv"
 
-	"ajar/aggregator/manage"
+	"ajar/manage"
 	"ajar/store"
 	"ajar/web/view"
 )
 
 func showDeliveries(v *visit) error {
-	deliveries, p, err := pageBefore(v, "/deliveries", v.desk.Deliveries, func(d manage.Delivery) int64 { return d.ID })
+	deliveries, p, err := pageBefore(v, "/deliveries", v.caller.Deliveries, func(d manage.Delivery) int64 { return d.ID })
 	if err != nil {
 		return err
 	}
-	outdated, err := v.desk.Outdated(v.ctx, deliveries)
+	outdated, err := v.caller.Outdated(v.ctx, deliveries)
 	if err != nil {
 		return err
 	}
@@ -22,7 +22,7 @@ func showDeliveries(v *visit) error {
 
 func redeliver(v *visit) error {
 	id, _ := strconv.ParseInt(v.c.Param("id"), 10, 64) // no delivery has the id 0
-	if err := v.desk.Redeliver(v.ctx, id); err != nil {
+	if err := v.caller.Redeliver(v.ctx, id); err != nil {
 		return err
 	}
 	return v.done(v.link("/deliveries"), "The alert is on its way again.")

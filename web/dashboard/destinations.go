@@ -8,11 +8,11 @@ import (
 	"slices"
 	"strings"
 
-	"ajar/aggregator/manage"
 	"ajar/alert"
+	"ajar/config"
 	"ajar/fleet"
-	"ajar/fleet/fleetfile"
 	"ajar/internal/refusal"
+	"ajar/manage"
 	"ajar/web/view"
 )
 
@@ -46,7 +46,7 @@ func (c channel) fieldsOf(to manage.Destination) []field {
 	address.code = true
 	address.focus = to.ID == ""
 	address.value = to.Editable.Address()
-	if address.value == fleetfile.Hidden {
+	if address.value == config.Hidden {
 		address.hint = "It is now the " + to.Label + ". " + address.hint
 	}
 	fields := []field{address}
@@ -99,7 +99,7 @@ func addDestination(v *visit) error {
 		return err
 	}
 	return v.saveDestination(c.Channel, func(spec []byte) (manage.Destination, error) {
-		return v.desk.Expecting(manage.Absent).PutDestination(v.ctx, spec)
+		return v.caller.Expecting(manage.Absent).PutDestination(v.ctx, spec)
 	})
 }
 
@@ -121,12 +121,12 @@ func (v *visit) saveDestination(channel fleet.Channel, save func(spec []byte) (m
 	if err != nil {
 		return err
 	}
-	typed := to.Secret != "" && to.Secret != fleetfile.Hidden
+	typed := to.Secret != "" && to.Secret != config.Hidden
 	generate := channel == fleet.Webhook && !typed && v.text("generate") != ""
 	if generate {
 		to.Secret = newSigningSecret()
 	}
-	saved, err := save(fleetfile.DescribeDestination(to).YAML())
+	saved, err := save(config.DescribeDestination(to).YAML())
 	if err != nil {
 		return err
 	}
@@ -158,7 +158,7 @@ func (v *visit) postedDestination(channel fleet.Channel) (to fleet.Destination, 
 }
 
 func testDestination(v *visit) error {
-	problem, err := v.desk.TestDestination(v.ctx, v.c.Param("id"))
+	problem, err := v.caller.TestDestination(v.ctx, v.c.Param("id"))
 	if err != nil {
 		return err
 	}
@@ -169,7 +169,7 @@ func testDestination(v *visit) error {
 }
 
 func deleteDestination(v *visit) error {
-	if err := v.desk.DeleteDestination(v.ctx, v.c.Param("id")); err != nil {
+	if err := v.caller.DeleteDestination(v.ctx, v.c.Param("id")); err != nil {
 		return err
 	}
 	return v.done(v.link("/destinations"), "The destination is removed.")

@@ -16,7 +16,7 @@ func showDoor(v *visit) error {
 	if err != nil {
 		return err
 	}
-	history, err := v.desk.Door(v.ctx, f.Config.Name, v.c.Param("door"))
+	history, err := v.caller.Door(v.ctx, f.Config.Name, v.c.Param("door"))
 	if err != nil {
 		return err
 	}

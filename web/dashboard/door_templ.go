@@ -11,8 +11,8 @@ import templruntime "github.com/a-h/templ/runtime"
 
 import (
 	"ajar/aggregator"
-	"ajar/aggregator/manage"
 	"ajar/fleet"
+	"ajar/manage"
 	"ajar/web/statuspage"
 	"ajar/web/view"
 	"cmp"
@@ -605,7 +605,7 @@ func doorEntries(v *visit, fleetName string, doors []fleet.DoorVerdict) templ.Co
 		ctx = templ.InitializeContext(ctx)
 		ctx = templ.ClearChildren(ctx)
 		groups := byReason(doors)
-		for _, g := range groups[:min(len(groups), mostOfAKind)] {
+		for _, g := range groups[:min(len(groups), maxOfAKind)] {
 			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 46, "<li>")
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
@@ -673,7 +673,7 @@ func doorEntries(v *visit, fleetName string, doors []fleet.DoorVerdict) templ.Co
 				return templ_7745c5c3_Err
 			}
 		}
-		if rest := len(groups) - mostOfAKind; rest > 0 {
+		if rest := len(groups) - maxOfAKind; rest > 0 {
 			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 53, "<li class=\"quiet\">And ")
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err

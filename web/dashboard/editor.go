@@ -3,14 +3,14 @@ package dashboard
 import (
 	"github.com/a-h/templ"
 
-	"ajar/aggregator/manage"
-	"ajar/fleet/fleetfile"
+	"ajar/config"
+	"ajar/manage"
 )
 
 // draft is a fleet or a timer in an editor. A new one has no name yet.
 type draft struct {
 	name, version string
-	spec          fleetfile.Spec
+	spec          config.Spec
 	timer         bool
 	// scope is that of the apply that made it, if one did.
 	scope string
@@ -39,7 +39,7 @@ func (v *visit) showPosted(editor func(*visit, draft) templ.Component) error {
 func showNewForm(v *visit) error { return v.show(surveyScreen, formPage(v, draft{})) }
 
 func showNewYAML(v *visit) error {
-	example := fleetfile.Spec{Title: "Website", Targets: []fleetfile.TargetSpec{{URL: "https://example.com/"}}}
+	example := config.Spec{Title: "Website", Targets: []config.TargetSpec{{URL: "https://example.com/"}}}
 	return v.show(surveyScreen, yamlPage(v, draft{spec: example}))
 }
 
@@ -90,7 +90,7 @@ func (v *visit) addDraft(d draft) error {
 
 func (v *visit) add(spec []byte) error {
 	name := v.text("name")
-	if err := v.desk.AddFleet(v.ctx, name, spec); err != nil {
+	if err := v.caller.AddFleet(v.ctx, name, spec); err != nil {
 		return err
 	}
 	return v.done(v.fleetLink(name, ""), "Ajar is now watching "+name+".")

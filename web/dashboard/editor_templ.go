@@ -10,9 +10,9 @@ import "github.com/a-h/templ"
 import templruntime "github.com/a-h/templ/runtime"
 
 import (
-	"ajar/aggregator/manage"
+	"ajar/config"
 	"ajar/fleet"
-	"ajar/fleet/fleetfile"
+	"ajar/manage"
 	"strconv"
 	"strings"
 )
@@ -302,7 +302,7 @@ func formPage(v *visit, d draft) templ.Component {
 	})
 }
 
-func timerFields(f *form, s fleetfile.Spec) templ.Component {
+func timerFields(f *form, s config.Spec) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {
@@ -351,7 +351,7 @@ func timerFields(f *form, s fleetfile.Spec) templ.Component {
 	})
 }
 
-func targetFields(f *form, s fleetfile.Spec) templ.Component {
+func targetFields(f *form, s config.Spec) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {
@@ -439,7 +439,7 @@ func targetFields(f *form, s fleetfile.Spec) templ.Component {
 	})
 }
 
-func roundFields(f *form, s fleetfile.Spec) templ.Component {
+func roundFields(f *form, s config.Spec) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {
@@ -546,7 +546,7 @@ func yamlPage(v *visit, d draft) templ.Component {
 				return templ_7745c5c3_Err
 			}
 			templ_7745c5c3_Err = f.input(field{name: "yaml", label: "YAML", value: text, rows: min(40, max(14, strings.Count(text, "\n")+3)), code: true, required: true,
-				hint: "One fleet or timer, as in the fleet file. A secret that is left as `" + fleetfile.Hidden + "` is kept. Comments are not."}).Render(ctx, templ_7745c5c3_Buffer)
+				hint: "One fleet or timer, as in the fleet file. A secret that is left as `" + config.Hidden + "` is kept. Comments are not."}).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}

@@ -11,8 +11,8 @@ import (
 	"strings"
 	"testing"
 
-	"ajar/internal/e2e/rig"
 	"ajar/store"
+	"ajar/test/rig"
 )
 
 const richFleet = `

@@ -8,7 +8,7 @@ import (
 	"strconv"
 	"strings"
 
-	"ajar/fleet/fleetfile"
+	"ajar/config"
 )
 
 // spareTargets is how many empty rows a form has for new targets.
@@ -38,7 +38,7 @@ func (v *visit) fill(d *draft) (err error) {
 	return cmp.Or(v.count("need", &s.Need), v.count("down_after", &s.DownAfter), v.count("up_after", &s.UpAfter))
 }
 
-func (v *visit) fillTimer(s *fleetfile.Spec) error {
+func (v *visit) fillTimer(s *config.Spec) error {
 	s.Period, s.Cron, s.Zone, s.Grace = v.text("period"), v.text("cron"), v.text("zone"), v.text("grace")
 	if s.Cron == "" {
 		s.Zone = ""
@@ -62,13 +62,13 @@ func (v *visit) count(name string, into *int) error {
 }
 
 // hosts keeps the labels of each host that stays.
-func (v *visit) hosts(stored fleetfile.Map[fleetfile.HostSpec]) (hosts fleetfile.Map[fleetfile.HostSpec]) {
-	labels := map[string]fleetfile.HostSpec{}
+func (v *visit) hosts(stored config.Map[config.HostSpec]) (hosts config.Map[config.HostSpec]) {
+	labels := map[string]config.HostSpec{}
 	for _, host := range stored {
 		labels[host.Name] = host.Value
 	}
 	for _, name := range v.words("hosts") {
-		hosts = append(hosts, fleetfile.Named[fleetfile.HostSpec]{Name: name, Value: labels[name]})
+		hosts = append(hosts, config.Named[config.HostSpec]{Name: name, Value: labels[name]})
 	}
 	return hosts
 }
@@ -85,11 +85,11 @@ type targetRow struct {
 // oneLine is what a browser makes of text in an input.
 var oneLine = strings.NewReplacer("\r", "", "\n", "").Replace
 
-func statusText(t fleetfile.TargetSpec) string {
+func statusText(t config.TargetSpec) string {
 	return strings.TrimSpace(strings.Join(t.Status, ", "))
 }
 
-func storedRows(targets []fleetfile.TargetSpec) (rows []targetRow) {
+func storedRows(targets []config.TargetSpec) (rows []targetRow) {
 	for i, t := range targets {
 		rows = append(rows, targetRow{fmt.Sprint(i, " ", t.URL), t.URL, statusText(t), oneLine(t.Contains)})
 	}
@@ -108,19 +108,19 @@ func (v *visit) postedRows() (rows []targetRow) {
 }
 
 // origin finds the stored target that the row began as, which somebody else may have moved or removed.
-func (row targetRow) origin(stored []fleetfile.TargetSpec) fleetfile.TargetSpec {
+func (row targetRow) origin(stored []config.TargetSpec) config.TargetSpec {
 	place, url, _ := strings.Cut(row.was, " ")
 	i, _ := strconv.Atoi(place) // a new row has no URL to match either
 	if i < 0 || i >= len(stored) || stored[i].URL != url {
-		i = slices.IndexFunc(stored, func(t fleetfile.TargetSpec) bool { return t.URL == url })
+		i = slices.IndexFunc(stored, func(t config.TargetSpec) bool { return t.URL == url })
 	}
 	if i < 0 {
-		return fleetfile.TargetSpec{}
+		return config.TargetSpec{}
 	}
 	return stored[i]
 }
 
-func (v *visit) targets(stored []fleetfile.TargetSpec) (targets []fleetfile.TargetSpec) {
+func (v *visit) targets(stored []config.TargetSpec) (targets []config.TargetSpec) {
 	for _, row := range v.postedRows() {
 		t := row.origin(stored)
 		t.URL = row.url
@@ -135,7 +135,7 @@ func (v *visit) targets(stored []fleetfile.TargetSpec) (targets []fleetfile.Targ
 	return targets
 }
 
-func (f *form) targetRows(stored []fleetfile.TargetSpec) []targetRow {
+func (f *form) targetRows(stored []config.TargetSpec) []targetRow {
 	rows := storedRows(stored)
 	if f.refusal != nil {
 		rows = f.v.postedRows()
@@ -144,14 +144,14 @@ func (f *form) targetRows(stored []fleetfile.TargetSpec) []targetRow {
 }
 
 // unshown names the settings that only the YAML has.
-func unshown(s fleetfile.Spec) (kept []string) {
+func unshown(s config.Spec) (kept []string) {
 	add := func(set bool, words string) {
 		if set {
 			kept = append(kept, words)
 		}
 	}
-	add(slices.ContainsFunc(s.Hosts, func(h fleetfile.Named[fleetfile.HostSpec]) bool { return h.Value.Standby || len(h.Value.Labels) > 0 }), "host labels")
-	add(slices.ContainsFunc(s.Targets, func(t fleetfile.TargetSpec) bool {
+	add(slices.ContainsFunc(s.Hosts, func(h config.Named[config.HostSpec]) bool { return h.Value.Standby || len(h.Value.Labels) > 0 }), "host labels")
+	add(slices.ContainsFunc(s.Targets, func(t config.TargetSpec) bool {
 		return t.Method != "" || t.Body != "" || t.Redirects != nil || len(t.Headers)+len(t.Expect) > 0
 	}), "further settings of targets")
 	add(len(s.Providers) > 0, "providers")
@@ -161,7 +161,7 @@ func unshown(s fleetfile.Spec) (kept []string) {
 	return kept
 }
 
-func hostNames(s fleetfile.Spec) string {
+func hostNames(s config.Spec) string {
 	names := make([]string, len(s.Hosts))
 	for i, host := range s.Hosts {
 		names[i] = host.Name
@@ -177,6 +177,6 @@ func written[Number int | float64](n Number) string {
 	return fmt.Sprint(n)
 }
 
-func familiesOf(s fleetfile.Spec) string {
+func familiesOf(s config.Spec) string {
 	return strings.Trim(fmt.Sprint(slices.Sorted(slices.Values(s.IP))), "[]")
 }

@@ -4,10 +4,10 @@ import (
 	"slices"
 	"strings"
 
-	"ajar/aggregator/manage"
-	"ajar/aggregator/snapshot"
 	"ajar/fleet"
+	"ajar/fleet/snapshot"
 	"ajar/internal/refusal"
+	"ajar/manage"
 	"ajar/web/view"
 )
 
@@ -94,7 +94,7 @@ func showDay(v *visit) error {
 
 func deleteFleet(v *visit) error {
 	name := v.c.Param("fleet")
-	if err := v.desk.DeleteFleet(v.ctx, name); err != nil {
+	if err := v.caller.DeleteFleet(v.ctx, name); err != nil {
 		return err
 	}
 	return v.done(v.link(""), "Ajar no longer watches "+name+". Its history comes back if you add that name again.")

@@ -11,7 +11,7 @@ import (
 
 	"github.com/a-h/templ"
 
-	"ajar/fleet/fleetfile"
+	"ajar/config"
 	"ajar/internal/refusal"
 	"ajar/store"
 	"ajar/web/view"
@@ -28,7 +28,7 @@ type form struct {
 
 	refusal *refusal.Error
 	// mistakes are those that no field has shown yet.
-	mistakes []fleetfile.Problem
+	mistakes []config.Problem
 	// itemised means that the refusal is a list of mistakes, and truncated that there are more.
 	itemised, truncated bool
 }
@@ -40,7 +40,7 @@ func (v *visit) form(action string) *form {
 		return f
 	}
 	f.refusal, v.problem = v.problem, nil
-	if list, ok := errors.AsType[*fleetfile.Error](f.refusal); ok {
+	if list, ok := errors.AsType[*config.Error](f.refusal); ok {
 		f.mistakes, f.itemised, f.truncated = slices.Clone(list.Problems), true, list.Truncated
 	}
 	return f
@@ -98,7 +98,7 @@ func (f *form) ticked(name, value string, stored bool) bool {
 // claim takes the mistakes in a field, whose name is its path in the file.
 func (f *form) claim(name string) string {
 	var messages []string
-	f.mistakes = slices.DeleteFunc(f.mistakes, func(p fleetfile.Problem) bool {
+	f.mistakes = slices.DeleteFunc(f.mistakes, func(p config.Problem) bool {
 		rest, within := strings.CutPrefix(p.Field, name)
 		// A target that is only a URL is written in short, so its mistakes lack the last step.
 		mine := within && (rest == "" || rest[0] == '.' || rest[0] == '[') || p.Field+".url" == name
@@ -129,7 +129,7 @@ func (f *form) attributes(in field, mistake string) templ.OrderedAttributes {
 }
 
 // place says where a mistake is, and quotes its line if a person wrote that.
-func (f *form) place(p fleetfile.Problem) (where, line string) {
+func (f *form) place(p config.Problem) (where, line string) {
 	lines := strings.Split(f.source, "\n")
 	if f.source == "" || p.Line < 1 || p.Line > len(lines) {
 		return p.Field, ""
@@ -139,7 +139,7 @@ func (f *form) place(p fleetfile.Problem) (where, line string) {
 
 // mistake refuses a field that cannot be put in the file's terms.
 func mistake(name, message string) error {
-	return refusal.Invalid("%w", &fleetfile.Error{Problems: []fleetfile.Problem{{Field: name, Message: message}}})
+	return refusal.Invalid("%w", &config.Error{Problems: []config.Problem{{Field: name, Message: message}}})
 }
 
 // sentence gives a message in the file's style a capital and a full stop.

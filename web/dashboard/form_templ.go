@@ -814,7 +814,7 @@ func (f *form) fleetChoice(legend string, stored []string) templ.Component {
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		if len(names) > mostChoices {
+		if len(names) > maxChoices {
 			templ_7745c5c3_Err = f.input(field{name: "fleets", label: "Names", rows: 3, code: true, value: strings.Join(stored, " "), hint: "Separate them with spaces."}).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err

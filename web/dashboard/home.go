@@ -5,17 +5,17 @@ import (
 	"slices"
 	"strings"
 
-	"ajar/aggregator/manage"
 	"ajar/fleet"
+	"ajar/manage"
 	"ajar/store"
 	"ajar/web/view"
 )
 
 const (
-	// mostOfAKind keeps one kind of trouble from burying the others.
-	mostOfAKind = 6
-	// mostOnHome is how many fleets Home lists.
-	mostOnHome = 8
+	// maxOfAKind keeps one kind of trouble from burying the others.
+	maxOfAKind = 6
+	// maxOnHome is how many fleets Home lists.
+	maxOnHome = 8
 	// Home looks this far back for alerts that did not arrive, so that it does not nag for ever.
 	recentDeliveries, recently = 200, 7 * fleet.Day
 )
@@ -27,7 +27,7 @@ type concern struct {
 }
 
 func showHome(v *visit) error {
-	deliveries, err := v.desk.Deliveries(v.ctx, 0, recentDeliveries)
+	deliveries, err := v.caller.Deliveries(v.ctx, 0, recentDeliveries)
 	if err != nil {
 		return err
 	}
@@ -43,11 +43,11 @@ func showHome(v *visit) error {
 
 // few words the first of some troubles, and counts the rest.
 func few[Item any](items []Item, noun, address string, word func(Item) concern) (concerns []concern) {
-	for _, item := range items[:min(len(items), mostOfAKind)] {
+	for _, item := range items[:min(len(items), maxOfAKind)] {
 		concerns = append(concerns, word(item))
 	}
-	if rest := len(items) - mostOfAKind; rest > 0 {
-		concerns = append(concerns, concern{tone: word(items[mostOfAKind]).tone, title: "And " + fleet.Count(rest, "more "+noun), address: address})
+	if rest := len(items) - maxOfAKind; rest > 0 {
+		concerns = append(concerns, concern{tone: word(items[maxOfAKind]).tone, title: "And " + fleet.Count(rest, "more "+noun), address: address})
 	}
 	return concerns
 }
@@ -87,7 +87,7 @@ func (v *visit) incidentConcerns() []concern {
 
 func (v *visit) deliveryConcerns(deliveries []manage.Delivery) (concerns []concern) {
 	deliveries = only(deliveries, func(d manage.Delivery) bool {
-		return d.DestinationID != "" && v.Office.Now().Sub(d.Event.Timestamp) < recently
+		return d.DestinationID != "" && v.Service.Now().Sub(d.Event.Timestamp) < recently
 	})
 	add := func(tone view.Tone, fate string, failed []manage.Delivery) {
 		if len(failed) > 0 {

@@ -10,8 +10,8 @@ import "github.com/a-h/templ"
 import templruntime "github.com/a-h/templ/runtime"
 
 import (
-	"ajar/aggregator/manage"
 	"ajar/fleet"
+	"ajar/manage"
 	"ajar/web/statuspage"
 	"ajar/web/view"
 )
@@ -252,7 +252,7 @@ func homePage(v *visit, headline view.Headline, concerns []concern, fleets []man
 			}
 		}
 		if len(fleets) > 0 {
-			templ_7745c5c3_Err = v.parts.Rows("Fleets and timers", snapshots(fleets[:min(len(fleets), mostOnHome)])).Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = v.parts.Rows("Fleets and timers", snapshots(fleets[:min(len(fleets), maxOnHome)])).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
@@ -279,7 +279,7 @@ func homePage(v *visit, headline view.Headline, concerns []concern, fleets []man
 					return templ_7745c5c3_Err
 				}
 			}
-			if len(fleets) > mostOnHome {
+			if len(fleets) > maxOnHome {
 				templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 24, "<a class=\"button plain\" href=\"")
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
@@ -298,9 +298,9 @@ func homePage(v *visit, headline view.Headline, concerns []concern, fleets []man
 					return templ_7745c5c3_Err
 				}
 				var templ_7745c5c3_Var14 string
-				templ_7745c5c3_Var14, templ_7745c5c3_Err = templ.JoinStringErrs(fleet.Count(len(fleets)-mostOnHome, "other"))
+				templ_7745c5c3_Var14, templ_7745c5c3_Err = templ.JoinStringErrs(fleet.Count(len(fleets)-maxOnHome, "other"))
 				if templ_7745c5c3_Err != nil {
-					return templ.Error{Err: templ_7745c5c3_Err, FileName: `web/dashboard/home.templ`, Line: 54, Col: 86}
+					return templ.Error{Err: templ_7745c5c3_Err, FileName: `web/dashboard/home.templ`, Line: 54, Col: 85}
 				}
 				_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var14))
 				if templ_7745c5c3_Err != nil {

@@ -8,9 +8,9 @@ import (
 	"testing"
 	"time"
 
+	"ajar/cmd/ajar/serve"
 	"ajar/fleet"
-	"ajar/internal/serve"
-	"ajar/internal/simnet"
+	"ajar/simnet"
 )
 
 // startRegistry lists itself for .test and .example, where every domain has nine days left.

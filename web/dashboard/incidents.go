@@ -5,8 +5,8 @@ import (
 	"ajar/web/view"
 )
 
-// mostEvidence is how many changes of state an incident's page unfolds, from its start.
-const mostEvidence = 20
+// maxEvidence is how many changes of state an incident's page unfolds, from its start.
+const maxEvidence = 20
 
 func showIncidents(v *visit) error {
 	all := v.org.Live.Incidents
@@ -33,7 +33,7 @@ func showIncidents(v *visit) error {
 }
 
 func showIncident(v *visit) error {
-	listed, evidence, err := v.desk.Evidence(v.ctx, v.c.Param("id"))
+	listed, evidence, err := v.caller.Evidence(v.ctx, v.c.Param("id"))
 	if err != nil {
 		return err
 	}
@@ -46,7 +46,7 @@ func showNewIncident(v *visit) error {
 }
 
 func openIncident(v *visit) error {
-	incident, err := v.desk.OpenIncident(v.ctx, v.text("fleet"), v.text("title"), fleet.Impact(v.text("impact")), v.text("body"))
+	incident, err := v.caller.OpenIncident(v.ctx, v.text("fleet"), v.text("title"), fleet.Impact(v.text("impact")), v.text("body"))
 	if err != nil {
 		return err
 	}
@@ -54,7 +54,7 @@ func openIncident(v *visit) error {
 }
 
 func updateIncident(v *visit) error {
-	if err := v.desk.UpdateIncident(v.ctx, v.c.Param("id"), fleet.UpdateStatus(v.text("status")), v.text("body")); err != nil {
+	if err := v.caller.UpdateIncident(v.ctx, v.c.Param("id"), fleet.UpdateStatus(v.text("status")), v.text("body")); err != nil {
 		return err
 	}
 	return v.done(v.here(), "Your update is posted.")

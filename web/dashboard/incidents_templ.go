@@ -268,13 +268,13 @@ func incidentPage(v *visit, i view.Incident, evidence []store.Evidence) templ.Co
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			for n, e := range evidence[:min(len(evidence), mostEvidence)] {
+			for n, e := range evidence[:min(len(evidence), maxEvidence)] {
 				templ_7745c5c3_Err = evidenceFold(v, e, n == 0).Render(ctx, templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
 			}
-			if rest := len(evidence) - mostEvidence; rest > 0 {
+			if rest := len(evidence) - maxEvidence; rest > 0 {
 				templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 8, "<p class=\"more quiet\">The export has ")
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err

@@ -14,8 +14,8 @@ import (
 const (
 	// pageLength is how many rows a list shows at once.
 	pageLength = 50
-	// mostChoices is how many fleets a form offers to pick from. Past it, their names are typed.
-	mostChoices = 60
+	// maxChoices is how many fleets a form offers to pick from. Past it, their names are typed.
+	maxChoices = 60
 )
 
 // paging is the addresses of a list's neighbouring pages, where it has them.
@@ -70,7 +70,7 @@ func (v *visit) fleetNames(chosen []string) []string {
 // fleetField picks one fleet, or none if that has a label.
 func (v *visit) fleetField(none string) field {
 	in := field{name: "fleet", label: "Fleet", value: v.c.QueryParam("fleet"), required: none == ""}
-	if len(v.org.Fleets) > mostChoices {
+	if len(v.org.Fleets) > maxChoices {
 		in.code, in.hint, in.placeholder = true, "Its name.", none
 		return in
 	}
@@ -103,7 +103,7 @@ func (v *visit) chosenFleets() ([]string, error) {
 
 func titleOf(f *fleet.Fleet) string { return cmp.Or(f.Title, f.Name) }
 
-func (v *visit) now() fleet.Instant { return fleet.At(v.Office.Now()) }
+func (v *visit) now() fleet.Instant { return fleet.At(v.Service.Now()) }
 
 // relative says how far an instant is from now.
 func (v *visit) relative(at fleet.Instant) string {

@@ -6,7 +6,7 @@ import (
 	"strings"
 	"testing"
 
-	"ajar/internal/serve"
+	"ajar/cmd/ajar/serve"
 )
 
 func TestLongListsArePaged(t *testing.T) {

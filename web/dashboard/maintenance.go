@@ -7,10 +7,10 @@ import (
 	"strings"
 	"time"
 
-	"ajar/aggregator/manage"
+	"ajar/config"
 	"ajar/fleet"
-	"ajar/fleet/fleetfile"
 	"ajar/internal/refusal"
+	"ajar/manage"
 )
 
 // planHorizon is how far ahead a schedule's next window is looked for.
@@ -77,7 +77,7 @@ func (w window) scope() string {
 }
 
 func startMaintenance(v *visit) error {
-	length, err := fleetfile.ParseDuration(v.text("length"))
+	length, err := config.ParseDuration(v.text("length"))
 	if err != nil {
 		return mistake("length", err.Error())
 	}
@@ -85,7 +85,7 @@ func startMaintenance(v *visit) error {
 	if v.text("start") != "" {
 		return v.plan(scope)
 	}
-	if _, err := v.desk.StartMaintenance(v.ctx, scope, v.text("title"), length); err != nil {
+	if _, err := v.caller.StartMaintenance(v.ctx, scope, v.text("title"), length); err != nil {
 		return err
 	}
 	return v.done(v.link("/maintenance"), "Maintenance has started.")
@@ -105,10 +105,10 @@ func (v *visit) plan(scope manage.Scope) error {
 		return mistake("start", "give a date and time that is yet to come, or leave it empty to start now")
 	}
 	spec := f.Shown()
-	spec.Maintenance = append(spec.Maintenance, fleetfile.WindowSpec{
+	spec.Maintenance = append(spec.Maintenance, config.WindowSpec{
 		Title: v.text("title"), Start: strings.Replace(v.text("start"), "T", " ", 1), Duration: v.text("length"), Hosts: scope.Hosts,
 	})
-	if _, err := v.desk.Expecting(f.Version()).PutFleet(v.ctx, scope.Fleet, spec.YAML()); err != nil {
+	if _, err := v.caller.Expecting(f.Version()).PutFleet(v.ctx, scope.Fleet, spec.YAML()); err != nil {
 		return err
 	}
 	return v.done(v.link("/maintenance"), "The maintenance is planned. Status pages announce it from a week before.")
@@ -125,7 +125,7 @@ func endMaintenance(v *visit) error {
 	if err != nil {
 		return refusal.Invalid("That form does not say which maintenance to end. Choose it again below.")
 	}
-	if err := v.desk.EndWindow(v.ctx, v.c.Param("fleet"), fleet.Instant(start), v.words("hosts")); err != nil {
+	if err := v.caller.EndWindow(v.ctx, v.c.Param("fleet"), fleet.Instant(start), v.words("hosts")); err != nil {
 		return err
 	}
 	return v.done(v.link("/maintenance"), "The maintenance has ended.")

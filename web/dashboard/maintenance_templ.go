@@ -46,7 +46,7 @@ func maintenancePage(v *visit, windows []window, p paging) templ.Component {
 				}()
 			}
 			ctx = templ.InitializeContext(ctx)
-			if v.canEdit() && len(windows) > mostOfAKind {
+			if v.canEdit() && len(windows) > maxOfAKind {
 				templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 1, "<a class=\"button\" href=\"#start\">Start or plan</a>")
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err

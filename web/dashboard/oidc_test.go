@@ -15,8 +15,8 @@ import (
 	"github.com/coreos/go-oidc/v3/oidc/oidctest"
 
 	"ajar/account"
-	"ajar/internal/e2e/rig"
-	"ajar/internal/serve"
+	"ajar/cmd/ajar/serve"
+	"ajar/test/rig"
 )
 
 // startProvider vouches for bo@example.org. It takes the nonce as the code, and so keeps no state.

@@ -10,8 +10,8 @@ import (
 	"testing"
 
 	"ajar/fleet"
-	"ajar/internal/browsertest"
-	"ajar/internal/e2e/rig"
+	"ajar/test/browsertest"
+	"ajar/test/rig"
 )
 
 // shutFleet is down from its first round, and mendedFleet is the same one up.

@@ -8,9 +8,9 @@ import (
 	"io"
 	"slices"
 
-	"ajar/aggregator/manage"
-	"ajar/fleet/fleetfile"
+	"ajar/config"
 	"ajar/internal/refusal"
+	"ajar/manage"
 	"ajar/store"
 	"ajar/web/view"
 )
@@ -97,7 +97,7 @@ func showPage(v *visit) error {
 }
 
 func addPage(v *visit) error {
-	err := v.putPage(v.desk.Expecting(manage.Absent), newPageDraft(v.text("slug")))
+	err := v.putPage(v.caller.Expecting(manage.Absent), newPageDraft(v.text("slug")))
 	if errors.Is(err, manage.ErrChanged) {
 		return mistake("slug", "you have a page at that address already")
 	}
@@ -115,7 +115,7 @@ func savePage(v *visit) error {
 	return v.putPage(v.guarded(), d)
 }
 
-func (v *visit) putPage(desk manage.Desk, d pageDraft) (err error) {
+func (v *visit) putPage(caller manage.Caller, d pageDraft) (err error) {
 	edit := manage.PageEdit{KeepLogo: v.text("drop_logo") == "", Private: v.text("visibility") != "public", Domain: v.text("domain")}
 	if !d.FromFile {
 		edit.Site, err = v.postedSite(d.Page)
@@ -127,7 +127,7 @@ func (v *visit) putPage(desk manage.Desk, d pageDraft) (err error) {
 	if err != nil {
 		return err
 	}
-	if _, err := desk.PutPage(v.ctx, d.Slug, edit); err != nil {
+	if _, err := caller.PutPage(v.ctx, d.Slug, edit); err != nil {
 		return err
 	}
 	if edit.Private {
@@ -141,7 +141,7 @@ func (v *visit) postedSite(p manage.Page) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	return json.Marshal(fleetfile.SiteSpec{
+	return json.Marshal(config.SiteSpec{
 		Title: v.text("title"), URL: p.Site.URL, Zone: v.text("zone"), Accent: v.text("accent"),
 		Logo: logo, HideAnalysis: v.text("analysis") == "",
 	})
@@ -159,7 +159,7 @@ func (v *visit) postedLogo() (string, error) {
 	if err != nil {
 		return "", err
 	}
-	if base64.StdEncoding.EncodedLen(len(image)) > fleetfile.MaxSiteBytes {
+	if base64.StdEncoding.EncodedLen(len(image)) > config.MaxSiteBytes {
 		return "", mistake("logo", "that image is too large; "+logoHint)
 	}
 	logo := "data:" + header.Header.Get("Content-Type") + ";base64," + base64.StdEncoding.EncodeToString(image)
@@ -169,7 +169,7 @@ func (v *visit) postedLogo() (string, error) {
 
 // pendingLogo is the upload of a form that was refused for some other reason.
 func (f *form) pendingLogo() string {
-	if f.refusal == nil || slices.ContainsFunc(f.mistakes, func(p fleetfile.Problem) bool { return p.Field == "logo" }) {
+	if f.refusal == nil || slices.ContainsFunc(f.mistakes, func(p config.Problem) bool { return p.Field == "logo" }) {
 		return ""
 	}
 	return f.v.text("new_logo")
@@ -190,14 +190,14 @@ func (v *visit) pickedForPrivate(except string) []string {
 }
 
 func proveDomain(v *visit) error {
-	if err := v.desk.ProveDomain(v.ctx, v.c.Param("page")); err != nil {
+	if err := v.caller.ProveDomain(v.ctx, v.c.Param("page")); err != nil {
 		return err
 	}
 	return v.done(v.link("/pages/"+v.c.Param("page")), "The domain is proved.")
 }
 
 func deletePage(v *visit) error {
-	if err := v.desk.DeletePage(v.ctx, v.c.Param("page")); err != nil {
+	if err := v.caller.DeletePage(v.ctx, v.c.Param("page")); err != nil {
 		return err
 	}
 	return v.done(v.link("/pages"), "The page is deleted.")

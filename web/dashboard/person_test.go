@@ -12,7 +12,7 @@ import (
 	"strings"
 	"testing"
 
-	"ajar/internal/e2e/rig"
+	"ajar/test/rig"
 )
 
 // person is a browser with no script. It follows no redirect.

@@ -10,8 +10,8 @@ import "github.com/a-h/templ"
 import templruntime "github.com/a-h/templ/runtime"
 
 import (
-	"ajar/aggregator/manage"
 	"ajar/fleet"
+	"ajar/manage"
 )
 
 // publicity says where the public can see a fleet.

@@ -12,14 +12,14 @@ import (
 	"time"
 
 	"ajar/aggregator"
-	"ajar/aggregator/manage"
 	"ajar/alert"
+	"ajar/cmd/ajar/serve"
 	"ajar/fleet"
-	"ajar/internal/e2e/rig"
-	"ajar/internal/serve"
-	"ajar/internal/simnet"
+	"ajar/manage"
 	"ajar/prober"
+	"ajar/simnet"
 	"ajar/store"
+	"ajar/test/rig"
 )
 
 const password = "a long enough password"
@@ -103,7 +103,7 @@ func (s *site) addRegions(o *serve.Options) {
 const firstTenant = store.Operator + 1
 
 func (s *site) allowShortRounds() {
-	_, err := (&manage.Office{Store: s.db, Now: time.Now}).SetQuota(s.t.Context(), firstTenant, store.Quota{Interval: time.Second})
+	_, err := (&manage.Service{Store: s.db, Now: time.Now}).SetQuota(s.t.Context(), firstTenant, store.Quota{Interval: time.Second})
 	rig.Check(s.t, err)
 }
 

@@ -49,7 +49,7 @@ func (v *visit) admit(need store.Role) (err error) {
 	if v.access, err = v.Accounts.AsMember(v.ctx, v.user, v.c.Param("org")); err != nil {
 		return err
 	}
-	v.desk = v.Office.Desk(v.access.Org, v.access.Actor, v.access.Role)
+	v.caller = v.Service.As(v.access.Org, v.access.Actor, v.access.Role)
 	if v.access.Role < need {
 		return refusal.Forbidden("That takes the %s role, and yours here is %s.", need, v.access.Role)
 	}

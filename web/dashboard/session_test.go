@@ -13,9 +13,9 @@ import (
 	"github.com/labstack/echo/v4"
 
 	"ajar/account"
-	"ajar/internal/e2e/rig"
-	"ajar/internal/serve"
+	"ajar/cmd/ajar/serve"
 	"ajar/store"
+	"ajar/test/rig"
 	"ajar/web/dashboard"
 )
 

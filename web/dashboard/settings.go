@@ -3,7 +3,7 @@ package dashboard
 import (
 	"net/http"
 
-	"ajar/aggregator/manage"
+	"ajar/manage"
 	"ajar/store"
 )
 
@@ -20,7 +20,7 @@ func rename(v *visit) error {
 
 func export(v *visit) error {
 	// A long history may take longer to write than any page.
-	write, err := v.desk.Export(v.c.Request().Context())
+	write, err := v.caller.Export(v.c.Request().Context())
 	if err != nil {
 		return err
 	}
@@ -36,14 +36,14 @@ func export(v *visit) error {
 }
 
 func deleteOrg(v *visit) error {
-	if err := v.desk.DeleteOrg(v.ctx, v.text("slug")); err != nil {
+	if err := v.caller.DeleteOrg(v.ctx, v.text("slug")); err != nil {
 		return err
 	}
 	return v.done(v.app("/account"), v.access.Name+" is deleted.")
 }
 
 func showAudit(v *visit) error {
-	entries, p, err := pageBefore(v, "/audit", v.desk.Audit, func(e store.Entry) int64 { return e.ID })
+	entries, p, err := pageBefore(v, "/audit", v.caller.Audit, func(e store.Entry) int64 { return e.ID })
 	if err != nil {
 		return err
 	}

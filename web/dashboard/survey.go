@@ -4,10 +4,10 @@ import (
 	"slices"
 	"strconv"
 
+	"ajar/config"
 	"ajar/fleet"
-	"ajar/fleet/fleetfile"
 	"ajar/internal/refusal"
-	"ajar/internal/survey"
+	"ajar/manage/survey"
 	"ajar/web/view"
 )
 
@@ -22,7 +22,7 @@ var surveyScreen = screen{title: "Add a fleet", section: "/fleets"}
 func showSurvey(v *visit) error { return v.show(surveyScreen, surveyPage(v, nil, v.proposals())) }
 
 func lookUp(v *visit) error {
-	found, err := v.desk.Survey(v.ctx, v.text("domain"))
+	found, err := v.caller.Survey(v.ctx, v.text("domain"))
 	if err != nil {
 		return err
 	}
@@ -37,7 +37,7 @@ func (v *visit) propose(found survey.Survey) (proposals []proposal) {
 		for n := 2; slices.Contains(taken, name); n++ {
 			name = f.Name + "-" + strconv.Itoa(n)
 		}
-		proposals = append(proposals, proposal{name, string(fleetfile.Describe(f).YAML())})
+		proposals = append(proposals, proposal{name, string(config.Describe(f).YAML())})
 	}
 	return proposals
 }
@@ -53,7 +53,7 @@ func (v *visit) proposals() (proposals []proposal) {
 
 // describe reads a proposal back, to show what it would probe.
 func (p proposal) describe() (title string, targets []string) {
-	f, err := fleetfile.ParseFleet(p.name, []byte(p.spec), nil, "")
+	f, err := config.ParseFleet(p.name, []byte(p.spec), nil, "")
 	if err != nil {
 		return p.name, nil
 	}
@@ -66,7 +66,7 @@ func (p proposal) describe() (title string, targets []string) {
 func saveProposals(v *visit) error {
 	var saved []string
 	for _, p := range only(v.proposals(), func(p proposal) bool { return slices.Contains(v.posted["take"], p.name) }) {
-		if err := v.desk.AddFleet(v.ctx, p.name, []byte(p.spec)); err != nil {
+		if err := v.caller.AddFleet(v.ctx, p.name, []byte(p.spec)); err != nil {
 			if len(saved) > 0 {
 				problem := v.explain(err)
 				return &refusal.Error{Status: problem.Status, Message: "Ajar saved " + fleet.List(saved) + ", but not " + p.name + ". " + sentence(problem.Message)}

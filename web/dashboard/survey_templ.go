@@ -11,7 +11,7 @@ import templruntime "github.com/a-h/templ/runtime"
 
 import (
 	"ajar/fleet"
-	"ajar/internal/survey"
+	"ajar/manage/survey"
 	"ajar/web/statuspage"
 	"ajar/web/view"
 	"strings"

@@ -10,8 +10,8 @@ import (
 
 	"github.com/chromedp/chromedp"
 
-	"ajar/internal/browsertest"
-	"ajar/internal/e2e/rig"
+	"ajar/test/browsertest"
+	"ajar/test/rig"
 )
 
 // walker is somebody at a real browser.

@@ -10,8 +10,8 @@ import "github.com/a-h/templ"
 import templruntime "github.com/a-h/templ/runtime"
 
 import (
-	"ajar/aggregator/manage"
 	"ajar/fleet"
+	"ajar/manage"
 	"ajar/web/statuspage"
 	"ajar/web/view"
 )

@@ -10,8 +10,8 @@ import (
 	"github.com/labstack/echo/v4"
 
 	"ajar/account"
-	"ajar/aggregator/manage"
 	"ajar/internal/refusal"
+	"ajar/manage"
 	"ajar/store"
 	"ajar/web/statuspage"
 	"ajar/web/view"
@@ -23,11 +23,11 @@ type visit struct {
 	c   echo.Context
 	ctx context.Context
 
-	// user and orgs are set once signed in, and access and desk under an organisation's address.
+	// user and orgs are set once signed in, and access and caller under an organisation's address.
 	user   store.User
 	orgs   []store.Membership
 	access account.Access
-	desk   manage.Desk
+	caller manage.Caller
 	// org and parts are set for an organisation's pages.
 	org   manage.Overview
 	parts statuspage.Parts
@@ -64,7 +64,7 @@ func (v *visit) display(page handler) error {
 }
 
 func (v *visit) readOrg() (err error) {
-	if v.org, err = v.desk.Overview(v.ctx); err == nil {
+	if v.org, err = v.caller.Overview(v.ctx); err == nil {
 		v.parts = statuspage.NewParts(v.org.Live, v.link("/"))
 	}
 	return err

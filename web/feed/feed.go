@@ -10,23 +10,23 @@ import (
 
 	"github.com/gorilla/feeds"
 
-	"ajar/aggregator/snapshot"
 	"ajar/fleet"
+	"ajar/fleet/snapshot"
 	"ajar/web/view"
 )
 
-// mostEntries bounds the incidents, and the maintenance windows.
-const mostEntries = 50
+// maxEntries bounds the incidents, and the maintenance windows.
+const maxEntries = 50
 
 // Atom writes the feed of the page whose address, with a final slash, is base.
 func Atom(page *snapshot.Page, base string) ([]byte, error) {
 	title := view.SiteTitle(page)
 	feed := &feeds.Feed{Title: title, Link: &feeds.Link{Href: base}, Author: &feeds.Author{Name: title}, Description: subtitle(page)}
-	for _, incident := range view.Latest(page, mostEntries) {
+	for _, incident := range view.Latest(page, maxEntries) {
 		feed.Add(incidentItem(page, incident, base))
 	}
 	windows := view.Windows(page, page.Fleets)
-	for _, window := range windows[:min(len(windows), mostEntries)] {
+	for _, window := range windows[:min(len(windows), maxEntries)] {
 		feed.Add(windowItem(page, window, base))
 	}
 	slices.SortStableFunc(feed.Items, func(a, b *feeds.Item) int { return b.Updated.Compare(a.Updated) })

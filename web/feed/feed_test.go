@@ -8,8 +8,8 @@ import (
 	"testing"
 	"time"
 
-	"ajar/aggregator/snapshot"
-	"ajar/web/fixture"
+	"ajar/fleet/snapshot"
+	"ajar/test/fixture"
 )
 
 type entry struct {

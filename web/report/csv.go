@@ -7,8 +7,8 @@ import (
 	"strings"
 	"time"
 
-	"ajar/aggregator/timeline"
 	"ajar/fleet"
+	"ajar/fleet/timeline"
 	"ajar/web/view"
 )
 

@@ -8,9 +8,9 @@ import (
 	"testing"
 	"time"
 
-	"ajar/aggregator/snapshot"
 	"ajar/fleet"
-	"ajar/web/fixture"
+	"ajar/fleet/snapshot"
+	"ajar/test/fixture"
 )
 
 // lines returns the CSV of the month that is `back` before the page's, with cells joined by bars.

@@ -11,8 +11,8 @@ import (
 // two packets' worth of work. That is a fifth of all that a cached page costs.
 const (
 	serverBuffer = 4096
-	// mostHeld is past the point where copying costs more than the call that it saves.
-	mostHeld = 64 << 10
+	// maxHeld is past the point where copying costs more than the call that it saves.
+	maxHeld = 64 << 10
 )
 
 // Listener accepts connections on which a cached response goes out in one write.
@@ -64,7 +64,7 @@ var buffers = sync.Pool{New: func() any { return new([]byte) }}
 // writeWhole ignores errors: a visitor who has left needs no answer.
 func writeWhole(w http.ResponseWriter, r *http.Request, body []byte) {
 	conn, ok := r.Context().Value(connKey{}).(*holdingConn)
-	if !ok || len(body) < serverBuffer/2 || len(body) > mostHeld {
+	if !ok || len(body) < serverBuffer/2 || len(body) > maxHeld {
 		_, _ = w.Write(body)
 		return
 	}

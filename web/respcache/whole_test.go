@@ -19,7 +19,7 @@ func TestResponsesOfEverySizeArriveWholeOnOneConnection(t *testing.T) {
 	server.Listener, server.Config.ConnContext = Listener{server.Listener}, ConnContext
 	server.Start()
 	defer server.Close()
-	for _, size := range []int{0, 2047, 2048, 3990, 4096, 14_000, 100, mostHeld, mostHeld + 1, 5000} {
+	for _, size := range []int{0, 2047, 2048, 3990, 4096, 14_000, 100, maxHeld, maxHeld + 1, 5000} {
 		response, err := server.Client().Get(server.URL + "?" + strconv.Itoa(size))
 		if err != nil {
 			t.Fatal(err)

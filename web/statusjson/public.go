@@ -7,9 +7,9 @@ import (
 	"time"
 	"weak"
 
-	"ajar/aggregator/snapshot"
-	"ajar/aggregator/timeline"
 	"ajar/fleet"
+	"ajar/fleet/snapshot"
+	"ajar/fleet/timeline"
 )
 
 type publicHead struct {

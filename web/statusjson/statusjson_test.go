@@ -9,9 +9,9 @@ import (
 	"time"
 	"weak"
 
-	"ajar/aggregator/snapshot"
-	"ajar/aggregator/timeline"
 	"ajar/fleet"
+	"ajar/fleet/snapshot"
+	"ajar/fleet/timeline"
 )
 
 var now = fleet.At(time.Date(2027, 1, 2, 8, 0, 0, 0, time.UTC))

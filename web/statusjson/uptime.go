@@ -4,9 +4,9 @@ import (
 	"math"
 	"time"
 
-	"ajar/aggregator/snapshot"
-	"ajar/aggregator/timeline"
 	"ajar/fleet"
+	"ajar/fleet/snapshot"
+	"ajar/fleet/timeline"
 )
 
 // Window is a stretch of time, ending now, over which uptime is given.

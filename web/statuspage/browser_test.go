@@ -13,8 +13,8 @@ import (
 	"github.com/chromedp/chromedp/kb"
 
 	"ajar/fleet"
-	"ajar/internal/browsertest"
-	"ajar/web/fixture"
+	"ajar/test/browsertest"
+	"ajar/test/fixture"
 )
 
 func TestInABrowser(t *testing.T) {
@@ -95,7 +95,7 @@ func everyStateIsWhole(t *testing.T, tab *browsertest.Tab) {
 func everyStateIsAccessible(t *testing.T, tab *browsertest.Tab) {
 	axe, pages := browsertest.LoadAxe(t), maps.Clone(fixtures())
 	// The checker is slow on 200 rows, and a few show it as much.
-	pages["many"] = fixture.Many(mostCards + 1)
+	pages["many"] = fixture.Many(maxCards + 1)
 	pages["many"].Fleets = append(pages["many"].Fleets, fixtures()["many"].Fleets[41], fixtures()["many"].Fleets[67])
 	origin := listen(t, serve(pages))
 	for _, path := range append(everyScreen(), "/fleets/missing") {

@@ -6,7 +6,7 @@ import (
 	"net/url"
 	"strings"
 
-	"ajar/aggregator/snapshot"
+	"ajar/fleet/snapshot"
 	"ajar/web/respcache"
 	"ajar/web/view"
 )

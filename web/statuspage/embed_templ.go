@@ -10,7 +10,7 @@ import "github.com/a-h/templ"
 import templruntime "github.com/a-h/templ/runtime"
 
 import (
-	"ajar/aggregator/snapshot"
+	"ajar/fleet/snapshot"
 	"ajar/web/view"
 	"net/url"
 )

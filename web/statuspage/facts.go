@@ -6,8 +6,8 @@ import (
 	"maps"
 	"slices"
 
-	"ajar/aggregator/timeline"
 	"ajar/fleet"
+	"ajar/fleet/timeline"
 	"ajar/web/view"
 )
 

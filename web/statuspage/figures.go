@@ -6,9 +6,9 @@ import (
 
 	lru "github.com/hashicorp/golang-lru/v2"
 
-	"ajar/aggregator/snapshot"
-	"ajar/aggregator/timeline"
 	"ajar/fleet"
+	"ajar/fleet/snapshot"
+	"ajar/fleet/timeline"
 	"ajar/web/view"
 )
 
@@ -17,8 +17,8 @@ const (
 	historyDays = 90
 	// figureWindow is the time behind the figures of hosts, protocols and dependencies.
 	figureWindow = timeline.BudgetWindow
-	// mostFleetsKept bounds the figure cache, above the largest installation planned for.
-	mostFleetsKept = 8192
+	// maxFleetsKept bounds the figure cache, above the largest installation planned for.
+	maxFleetsKept = 8192
 )
 
 // figures is the work on one fleet that lasts until the fleet or the date changes.
@@ -57,7 +57,7 @@ type figureKey struct {
 type figureCache = lru.Cache[figureKey, *figures]
 
 func newFigureCache() *figureCache {
-	cache, _ := lru.New[figureKey, *figures](mostFleetsKept) // it fails only for a size below one
+	cache, _ := lru.New[figureKey, *figures](maxFleetsKept) // it fails only for a size below one
 	return cache
 }
 

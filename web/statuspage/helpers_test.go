@@ -11,8 +11,8 @@ import (
 	"github.com/labstack/echo/v4"
 	"golang.org/x/net/html"
 
-	"ajar/aggregator/snapshot"
-	"ajar/web/fixture"
+	"ajar/fleet/snapshot"
+	"ajar/test/fixture"
 )
 
 // fixtures are shared, so a test that changes a page builds its own.
@@ -111,13 +111,13 @@ func omits(t *testing.T, text string, phrases ...string) {
 // but only a few of the pages in any one folder.
 func crawl(t *testing.T, h http.Handler, root string, paths ...string) map[string]*httptest.ResponseRecorder {
 	t.Helper()
-	const mostInFolder = 14
+	const maxInFolder = 14
 	replies, inFolder := map[string]*httptest.ResponseRecorder{}, map[string]int{}
 	var visit func(*url.URL)
 	visit = func(address *url.URL) {
 		path := address.EscapedPath()
 		folder := path[:strings.LastIndex(path, "/")+1]
-		if address.Host != "" || address.Scheme != "" || replies[path] != nil || inFolder[folder] >= mostInFolder || len(replies) > 150 {
+		if address.Host != "" || address.Scheme != "" || replies[path] != nil || inFolder[folder] >= maxInFolder || len(replies) > 150 {
 			return
 		}
 		replies[path] = get(h, path)

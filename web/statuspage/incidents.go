@@ -4,17 +4,17 @@ import (
 	"cmp"
 	"slices"
 
-	"ajar/aggregator/timeline"
 	"ajar/fleet"
+	"ajar/fleet/timeline"
 	"ajar/web/respcache"
 	"ajar/web/view"
 )
 
 const (
-	// mostInHistory bounds the history page. The monthly reports list every incident.
-	mostInHistory = 100
-	// mostStretches bounds the timeline of an incident that flaps. The days' pages list every one.
-	mostStretches = 200
+	// maxInHistory bounds the history page. The monthly reports list every incident.
+	maxInHistory = 100
+	// maxStretches bounds the timeline of an incident that flaps. The days' pages list every one.
+	maxStretches = 200
 )
 
 // incidentGroup is a heading of the history and the incidents under it.
@@ -24,7 +24,7 @@ type incidentGroup struct {
 }
 
 func (r *rendering) history() (respcache.Content, error) {
-	incidents := view.Latest(r.Page, mostInHistory)
+	incidents := view.Latest(r.Page, maxInHistory)
 	var groups []incidentGroup
 	if open := slices.DeleteFunc(slices.Clone(incidents), func(i view.Incident) bool { return !i.Ongoing() }); len(open) > 0 {
 		groups = append(groups, incidentGroup{heading: "Open now", incidents: open})
@@ -80,8 +80,8 @@ func (s story) standing() (view.Tone, string) {
 func newStory(i view.Incident) story {
 	s := story{Incident: i}
 	stretches := i.Stretches()
-	if s.skipped = max(0, len(stretches)-mostStretches); s.skipped > 0 {
-		stretches = slices.Delete(stretches, mostStretches/2, mostStretches/2+s.skipped)
+	if s.skipped = max(0, len(stretches)-maxStretches); s.skipped > 0 {
+		stretches = slices.Delete(stretches, maxStretches/2, maxStretches/2+s.skipped)
 	}
 	for _, stretch := range stretches {
 		s.events = append(s.events, event{at: stretch.Start, stretch: &stretch})

@@ -8,8 +8,8 @@ import (
 	"strings"
 	"time"
 
-	"ajar/aggregator/snapshot"
 	"ajar/fleet"
+	"ajar/fleet/snapshot"
 	"ajar/web/view"
 )
 

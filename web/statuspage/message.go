@@ -8,7 +8,7 @@ import (
 
 	"github.com/labstack/echo/v4"
 
-	"ajar/aggregator/snapshot"
+	"ajar/fleet/snapshot"
 )
 
 // Notice is a short message to a visitor.

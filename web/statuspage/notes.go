@@ -6,8 +6,8 @@ import (
 	"slices"
 	"strings"
 
-	"ajar/aggregator/snapshot"
 	"ajar/fleet"
+	"ajar/fleet/snapshot"
 	"ajar/web/view"
 )
 

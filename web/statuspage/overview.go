@@ -5,27 +5,27 @@ import (
 	"math"
 	"slices"
 
-	"ajar/aggregator/snapshot"
 	"ajar/fleet"
+	"ajar/fleet/snapshot"
 	"ajar/web/respcache"
 	"ajar/web/view"
 )
 
 // Past either of these, the front page gives each fleet a row instead of a card.
 const (
-	mostCards     = 6
-	mostCardDoors = 600
+	maxCards     = 6
+	maxCardDoors = 600
 )
 
 // How much of each list the front page shows.
 const (
-	mostNotes         = 5
-	mostOpenIncidents = 5
-	mostWindows       = 3
-	mostWindowsFolded = 30
-	mostPastIncidents = 5
-	// mostDoorsDrawn is how many doors the verdict can draw in two or three lines.
-	mostDoorsDrawn = 96
+	maxNotes         = 5
+	maxOpenIncidents = 5
+	maxWindows       = 3
+	maxWindowsFolded = 30
+	maxPastIncidents = 5
+	// maxDoorsDrawn is how many doors the verdict can draw in two or three lines.
+	maxDoorsDrawn = 96
 )
 
 // overview is the first screen, for a whole page or for one fleet.
@@ -43,7 +43,7 @@ func (r *rendering) overview(fleets []*snapshot.Fleet) overview {
 	}
 	o.open = view.Incidents(r.Page, math.MaxInt, func(i fleet.Incident) bool { return i.Ongoing() && view.Concerns(i, fleets) })
 	slices.SortStableFunc(o.open, func(a, b view.Incident) int { return cmp.Compare(a.Tone().Urgency(), b.Tone().Urgency()) })
-	o.past = view.Incidents(r.Page, mostPastIncidents, func(i fleet.Incident) bool { return !i.Ongoing() && view.Concerns(i, fleets) })
+	o.past = view.Incidents(r.Page, maxPastIncidents, func(i fleet.Incident) bool { return !i.Ongoing() && view.Concerns(i, fleets) })
 	return o
 }
 
@@ -66,7 +66,7 @@ func (o overview) compact() bool {
 	for _, f := range o.fleets {
 		doors += len(f.Verdict.Doors)
 	}
-	return len(o.fleets) > mostCards || doors > mostCardDoors
+	return len(o.fleets) > maxCards || doors > maxCardDoors
 }
 
 // byUrgency keeps the file's order among fleets in the same state.

@@ -225,13 +225,13 @@ func firstScreen(r *rendering, o overview, subject string) templ.Component {
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		if len(o.fleets) == 1 && len(o.fleets[0].Verdict.Doors) > 1 && len(o.fleets[0].Verdict.Doors) <= mostDoorsDrawn {
+		if len(o.fleets) == 1 && len(o.fleets[0].Verdict.Doors) > 1 && len(o.fleets[0].Verdict.Doors) <= maxDoorsDrawn {
 			templ_7745c5c3_Err = doorway(o.fleets[0].details().grid).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
 		}
-		notes, more := first(r.notes(o), mostNotes)
+		notes, more := first(r.notes(o), maxNotes)
 		if len(notes) > 0 {
 			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 11, "<ul class=\"notes\">")
 			if templ_7745c5c3_Err != nil {
@@ -615,7 +615,7 @@ func openIncidents(r *rendering, open []view.Incident) templ.Component {
 		ctx = templ.InitializeContext(ctx)
 		ctx = templ.ClearChildren(ctx)
 		if len(open) > 0 {
-			shown, rest := first(open, mostOpenIncidents)
+			shown, rest := first(open, maxOpenIncidents)
 			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 40, "<section id=\"open-incidents\" class=\"card\"><h2 class=\"eyebrow\">")
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
@@ -696,7 +696,7 @@ func maintenance(r *rendering, windows []view.Window) templ.Component {
 		ctx = templ.InitializeContext(ctx)
 		ctx = templ.ClearChildren(ctx)
 		if len(windows) > 0 {
-			shown, rest := first(windows, mostWindows)
+			shown, rest := first(windows, maxWindows)
 			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 46, "<section id=\"maintenance\" class=\"card\"><h2 class=\"eyebrow\">Maintenance</h2>")
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
@@ -706,7 +706,7 @@ func maintenance(r *rendering, windows []view.Window) templ.Component {
 				return templ_7745c5c3_Err
 			}
 			if len(rest) > 0 {
-				listed, unlisted := first(rest, mostWindowsFolded)
+				listed, unlisted := first(rest, maxWindowsFolded)
 				templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 47, "<details id=\"more-maintenance\"><summary>")
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err

@@ -5,9 +5,9 @@ import (
 	"testing"
 	"time"
 
-	"ajar/aggregator/timeline"
 	"ajar/fleet"
-	"ajar/web/fixture"
+	"ajar/fleet/timeline"
+	"ajar/test/fixture"
 	"ajar/web/view"
 )
 

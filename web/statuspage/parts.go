@@ -6,8 +6,8 @@ import (
 
 	"github.com/a-h/templ"
 
-	"ajar/aggregator/snapshot"
 	"ajar/fleet"
+	"ajar/fleet/snapshot"
 	"ajar/web/view"
 )
 

@@ -7,10 +7,10 @@ import (
 	"strconv"
 	"time"
 
-	"ajar/aggregator/snapshot"
-	"ajar/aggregator/timeline"
 	"ajar/fleet"
 	"ajar/fleet/explain"
+	"ajar/fleet/snapshot"
+	"ajar/fleet/timeline"
 	"ajar/web/statusjson"
 	"ajar/web/view"
 )

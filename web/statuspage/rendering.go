@@ -10,8 +10,8 @@ import (
 
 	"github.com/a-h/templ"
 
-	"ajar/aggregator/snapshot"
 	"ajar/fleet"
+	"ajar/fleet/snapshot"
 	"ajar/web/respcache"
 	"ajar/web/view"
 )

@@ -4,7 +4,7 @@ import (
 	"slices"
 	"strings"
 
-	"ajar/aggregator/timeline"
+	"ajar/fleet/timeline"
 	"ajar/web/report"
 	"ajar/web/respcache"
 	"ajar/web/view"

@@ -378,7 +378,7 @@ func reportPage(r *rendering, account report.Report, later, earlier []view.Perio
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			if len(account.Fleets) <= mostCards {
+			if len(account.Fleets) <= maxCards {
 				templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 29, " open")
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err

@@ -12,7 +12,7 @@ import (
 	"github.com/labstack/echo/v4"
 
 	"ajar/fleet"
-	"ajar/web/fixture"
+	"ajar/test/fixture"
 )
 
 func TestEveryRouteAndLinkWorksBehindAProxyAndKeepsSecrets(t *testing.T) {

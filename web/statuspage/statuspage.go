@@ -13,7 +13,7 @@ import (
 
 	"github.com/labstack/echo/v4"
 
-	"ajar/aggregator/snapshot"
+	"ajar/fleet/snapshot"
 	"ajar/internal/perorg"
 	"ajar/web/respcache"
 	"ajar/web/turns"

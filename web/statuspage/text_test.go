@@ -8,7 +8,7 @@ import (
 	"time"
 
 	"ajar/fleet"
-	"ajar/web/fixture"
+	"ajar/test/fixture"
 )
 
 // The first release stored all of this, so it is the pages that have to bound it.

@@ -15,9 +15,9 @@ import (
 	"golang.org/x/time/rate"
 
 	"ajar/aggregator"
-	"ajar/aggregator/notice"
-	"ajar/aggregator/snapshot"
 	"ajar/fleet"
+	"ajar/fleet/notice"
+	"ajar/fleet/snapshot"
 	"ajar/store"
 	"ajar/web/statuspage"
 )
@@ -25,10 +25,10 @@ import (
 // One client may ask for five confirmations at once, and then one every ten minutes.
 const (
 	burst, refill = 5, 10 * time.Minute
-	mostClients   = 10_000
-	mostFormBytes = 4096
-	// mostEmailBytes is from RFC 5321 §4.5.3.1.3.
-	mostEmailBytes = 254
+	maxClients    = 10_000
+	maxFormBytes  = 4096
+	// maxEmailBytes is from RFC 5321 §4.5.3.1.3.
+	maxEmailBytes = 254
 )
 
 type routes struct {
@@ -49,7 +49,7 @@ func say(status int, heading, text string) answer {
 // Register adds the routes under / and under /s/SLUG/.
 func Register(e *echo.Echo, a *aggregator.Aggregator) {
 	r := routes{aggregator: a}
-	r.clients, _ = lru.New[netip.Prefix, *rate.Limiter](mostClients) // fails only for a size under one
+	r.clients, _ = lru.New[netip.Prefix, *rate.Limiter](maxClients) // fails only for a size under one
 	for _, root := range []string{"/", "/s/:slug/"} {
 		e.POST(root+"subscribe", r.onPage(r.subscribe))
 		// Mail scanners open links, so a link only shows a button. RFC 8058 posts to it directly.
@@ -95,9 +95,9 @@ func (r routes) subscribe(ctx context.Context, c echo.Context, page *snapshot.Pa
 	if !page.Subscriptions {
 		return say(http.StatusNotFound, "No subscriptions", "This page sends no mail. Its Atom feed lists the incidents."), nil
 	}
-	c.Request().Body = http.MaxBytesReader(c.Response(), c.Request().Body, mostFormBytes)
+	c.Request().Body = http.MaxBytesReader(c.Response(), c.Request().Body, maxFormBytes)
 	address, err := mail.ParseAddress(c.FormValue("email"))
-	if err != nil || len(address.Address) > mostEmailBytes {
+	if err != nil || len(address.Address) > maxEmailBytes {
 		return say(http.StatusBadRequest, "That is not a mail address", "Write it like name@example.com."), nil //nolint:nilerr // the visitor's mistake is an answer
 	}
 	now := r.aggregator.Now()

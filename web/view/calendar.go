@@ -4,9 +4,9 @@ import (
 	"strings"
 	"time"
 
-	"ajar/aggregator/snapshot"
-	"ajar/aggregator/timeline"
 	"ajar/fleet"
+	"ajar/fleet/snapshot"
+	"ajar/fleet/timeline"
 )
 
 // Period is a calendar day or month in a page's zone, from Start up to but not including End.

@@ -1,8 +1,8 @@
 package view
 
 import (
-	"ajar/aggregator/snapshot"
 	"ajar/fleet"
+	"ajar/fleet/snapshot"
 )
 
 // CertificateTone is Degraded under the fleet's warning threshold, and Down once expired or revoked.

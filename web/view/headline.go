@@ -5,8 +5,8 @@ import (
 	"fmt"
 	"slices"
 
-	"ajar/aggregator/snapshot"
 	"ajar/fleet"
+	"ajar/fleet/snapshot"
 )
 
 // Headline is the one verdict on some fleets, in plain words.

@@ -8,9 +8,9 @@ import (
 	"strings"
 	"time"
 
-	"ajar/aggregator/snapshot"
-	"ajar/aggregator/timeline"
 	"ajar/fleet"
+	"ajar/fleet/snapshot"
+	"ajar/fleet/timeline"
 )
 
 // Incident is an incident with a title, a public host name and its measured downtime.

@@ -5,7 +5,7 @@ import (
 	"time"
 
 	"ajar/fleet"
-	"ajar/web/fixture"
+	"ajar/test/fixture"
 	"ajar/web/view"
 )
 

@@ -7,8 +7,8 @@ import (
 	"fmt"
 	"slices"
 
-	"ajar/aggregator/snapshot"
 	"ajar/fleet"
+	"ajar/fleet/snapshot"
 )
 
 // Window is a stretch of maintenance under way or announced, with a title and public host names.

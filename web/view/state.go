@@ -5,9 +5,9 @@ package view
 import (
 	"slices"
 
-	"ajar/aggregator/snapshot"
-	"ajar/aggregator/timeline"
 	"ajar/fleet"
+	"ajar/fleet/snapshot"
+	"ajar/fleet/timeline"
 )
 
 // Tone is a state as the public is shown it. Its text names a style and an icon.

@@ -15,9 +15,9 @@ import (
 	"time"
 
 	"ajar/fleet"
-	"ajar/internal/browsertest"
-	"ajar/internal/simnet"
 	"ajar/prober"
+	"ajar/simnet"
+	"ajar/test/browsertest"
 )
 
 // server is one odd server, and the right answer about it.

@@ -19,7 +19,7 @@ import (
 	"golang.org/x/crypto/ocsp"
 
 	"ajar/fleet"
-	"ajar/internal/simnet"
+	"ajar/simnet"
 )
 
 var (

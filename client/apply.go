@@ -1,0 +1,106 @@
+package client
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"io"
+	"net/http"
+	"net/url"
+	"slices"
+	"strings"
+
+	"github.com/aymanbagabas/go-udiff"
+
+	"ajar/config"
+	"ajar/fleet"
+	"ajar/internal/printable"
+	"ajar/web/api"
+)
+
+// ApplyOptions are those of `ajar apply`.
+type ApplyOptions struct {
+	Scope         string
+	Adopt, DryRun bool
+}
+
+// apply always names its scope, so that a server which knows of none refuses, rather than remove what others made.
+func (c *Client) apply(ctx context.Context, file []byte, o ApplyOptions, version string) (api.Applied, error) {
+	path := fmt.Sprintf("/config?dry_run=%t&adopt=%t&scope=%s", o.DryRun, o.Adopt, url.QueryEscape(o.Scope))
+	return call[api.Applied](ctx, c, http.MethodPut, path, file, version)
+}
+
+// ShowAndApply writes how the scope differs from the config and then, unless it is a dry run,
+// makes those changes and no others. It returns a sentence that sums up what it did.
+func (c *Client) ShowAndApply(ctx context.Context, w io.Writer, cfg *fleet.Config, o ApplyOptions) (string, error) {
+	file, err := json.Marshal(config.Written(cfg))
+	if err != nil {
+		return "", err
+	}
+	org, err := c.Organisation(ctx)
+	if err != nil {
+		return "", err
+	}
+	slug := printable.Line(org.Slug, maxLineBytes)
+	trial := o
+	trial.DryRun = true
+	plan, err := c.apply(ctx, file, trial, "")
+	switch {
+	case err != nil:
+		return "", err
+	case len(plan.Changes) == 0:
+		return slug + " matches the file already.", nil
+	}
+	if _, err := io.WriteString(w, difference(plan.Changes)); err != nil {
+		return "", err
+	}
+	count := fleet.Count(len(plan.Changes), "change")
+	if o.DryRun {
+		return fmt.Sprintf("A dry run: %s would be made to %s.", count, slug), nil
+	}
+	if _, err := c.apply(ctx, file, o, plan.Version); err != nil {
+		return "", err
+	}
+	return fmt.Sprintf("Made %s to %s.", count, slug), nil
+}
+
+func difference(changes []api.Change) string {
+	var text strings.Builder
+	for _, change := range changes {
+		for _, line := range append([]string{heading(change)}, changedLines(change.Before, change.After)...) {
+			text.WriteString(printable.Line(line, maxLineBytes) + "\n")
+		}
+	}
+	return text.String()
+}
+
+func heading(change api.Change) string {
+	if change.Kind == "order" {
+		return "change the order of the fleets"
+	}
+	action := change.Action
+	if change.Adopted {
+		action = "adopt"
+	}
+	line := action + " " + change.Kind + " " + change.Name
+	switch {
+	case len(change.PublicOn) > 0:
+		return line + ", public on " + fleet.List(change.PublicOn)
+	case change.Before != "" && change.Before == change.After:
+		return line + ": only a secret differs"
+	}
+	return line
+}
+
+// changedLines is a unified diff without its headings.
+func changedLines(before, after string) (lines []string) {
+	const fileHeadings, firstHunkHeading = 2, 1
+	all := slices.Collect(strings.Lines(udiff.Unified("", "", before, after)))
+	for _, line := range all[min(len(all), fileHeadings+firstHunkHeading):] {
+		if strings.HasPrefix(line, "@@") {
+			line = " ..."
+		}
+		lines = append(lines, "  "+line[:1]+" "+strings.TrimSuffix(line[1:], "\n"))
+	}
+	return lines
+}

@@ -1,0 +1,99 @@
+// Package demo runs the whole product against the simulated network: real probers in three
+// regions, the real aggregator, and faults that come and go.
+package demo
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"log/slog"
+	"net"
+	"os"
+	"time"
+
+	"ajar/aggregator"
+	"ajar/cmd/ajar/serve"
+	"ajar/fleet"
+	"ajar/prober"
+	"ajar/simnet"
+	"ajar/store"
+)
+
+var regions = []string{"aws", "gcp", "hetzner"}
+
+// Run serves the demo until ctx ends, and tells its story to out. It leaves nothing on disk.
+func Run(ctx context.Context, listener net.Listener, out io.Writer) error {
+	dir, err := os.MkdirTemp("", "ajar-demo-")
+	if err != nil {
+		return err
+	}
+	defer os.RemoveAll(dir)
+	world := newWorld()
+	defer world.Close()
+	story := &narrator{out: out}
+	hook, stop, err := receiveWebhooks(story)
+	if err != nil {
+		return err
+	}
+	defer stop()
+
+	page := "http://" + listener.Addr().String() + "/"
+	storage := serve.Storage{Dir: dir}
+	config := &fleet.Config{Site: fleet.Site{Title: "Ajar demo", URL: page}, Fleets: []*fleet.Fleet{world.Fleet}, Alerts: []fleet.Destination{hook}}
+	if err := install(ctx, storage, config, world); err != nil {
+		return err
+	}
+	probers := map[string]prober.Options{}
+	for _, name := range regions {
+		probers[name] = prober.Options{Network: world.Network(name)}
+	}
+	fmt.Fprintf(out, "The status page is at %s\nFive simulated hosts are probed from three regions: gcp has no IPv6, and aws has port 25 blocked.\nPress Ctrl-C to stop.\n\n", page)
+	go play(ctx, world, story)
+	return serve.Run(ctx, serve.Options{
+		Storage: storage, Listener: listener, Probers: probers, Retention: aggregator.DefaultRetention,
+		URL: page, Probing: prober.Options{Network: world.Network(regions[0])},
+		OnSetupLink: func(link string) { story.say("sign-in", "To see the dashboard, make an account at "+link) },
+		Notice:      "This is a demo. The fleet is simulated, and so is all history from before it started.",
+		Log:         slog.New(slog.NewTextHandler(os.Stderr, &slog.HandlerOptions{Level: slog.LevelError})),
+	})
+}
+
+func newWorld() *simnet.World {
+	world := simnet.NewWorld()
+	world.Fleet.Interval, world.Fleet.Timeout, world.Fleet.SLO = 3*time.Second, time.Second, 99.9
+	world.Fleet.Maintenance = []fleet.Maintenance{{Title: "Kernel updates", Cron: "0 4 * * SUN", Duration: 20 * time.Minute, Hosts: []string{"e"}}}
+	world.Renew("b", 12*fleet.Day+12*time.Hour)
+	world.Block(simnet.Fault{Region: "gcp", Family: fleet.IPv6, Effect: simnet.NoRoute})
+	world.Block(simnet.Fault{Region: "aws", Port: 25})
+	return world
+}
+
+// install makes the database as an operator would have, 90 days ago.
+func install(ctx context.Context, storage serve.Storage, config *fleet.Config, world *simnet.World) error {
+	db, err := storage.Open()
+	if err != nil {
+		return err
+	}
+	defer db.Close()
+	now := fleet.At(time.Now())
+	if _, err := db.Migrate(ctx); err != nil {
+		return err
+	}
+	for _, name := range regions {
+		if _, err := db.AddRegion(ctx, name, now); err != nil {
+			return err
+		}
+	}
+	if _, err := db.ApplyFile(ctx, store.File{Config: config, Digest: config.Digest()}, now); err != nil {
+		return err
+	}
+	fleets, err := db.Fleets(ctx, store.Operator)
+	if err != nil {
+		return err
+	}
+	history, err := invent(ctx, world, fleets[0].ID, now)
+	if err != nil {
+		return err
+	}
+	return db.AddHistory(ctx, history)
+}

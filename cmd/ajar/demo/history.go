@@ -1,0 +1,92 @@
+package demo
+
+import (
+	"context"
+	"math/rand/v2"
+	"time"
+
+	"ajar/aggregator"
+	"ajar/fleet"
+	"ajar/fleet/snapshot"
+	"ajar/fleet/timeline"
+	"ajar/prober"
+	"ajar/simnet"
+	"ajar/store"
+)
+
+// past is what befell the fleet before the demo began.
+var past = []struct {
+	ago, length time.Duration
+	scene       scene
+	// host is that of the incident; updates make one for the whole fleet.
+	host    string
+	updates []fleet.Update
+}{
+	{ago: 81 * fleet.Day, length: 95 * time.Minute, scene: hostDies, host: "c"},
+	{ago: 66 * fleet.Day, length: 3 * time.Hour, scene: providerDark},
+	{ago: 52 * fleet.Day, length: 40 * time.Minute, scene: twoCloudsDie},
+	{ago: 37 * fleet.Day, length: 6 * time.Second, scene: everythingDies},
+	{ago: 23 * fleet.Day, length: 9 * time.Minute, scene: everythingDies, updates: []fleet.Update{
+		{Status: fleet.Identified, Body: "A deploy reached all five hosts at once. We are rolling it back."},
+		{Status: fleet.Postmortem, Body: "This incident is **simulated**.\n\nDeploys now go to one host at a time, and wait for its doors to open."},
+	}},
+	{ago: 9 * fleet.Day, length: 26 * time.Hour, scene: otherHostDies, host: "d"},
+	{ago: 3 * fleet.Day, length: 25 * time.Minute, scene: hostDies, host: "c"},
+}
+
+// The monitor was off for a while, to show that unknown time is not uptime.
+const gapAgo, gapLength = 45 * fleet.Day, 30 * time.Hour
+
+// invent makes 90 days of history. Each state in it is a real verdict on the simulated network.
+func invent(ctx context.Context, world *simnet.World, id fleet.ID, now fleet.Instant) (history store.Changes, err error) {
+	p, err := prober.New(prober.Options{Network: world.Network("history")})
+	if err != nil {
+		return history, err
+	}
+	defer p.Close()
+	judge := func(s scene) *fleet.Verdict {
+		defer s.begin(world, simnet.Refuse)()
+		round, cancel := context.WithTimeout(ctx, world.Fleet.Interval)
+		defer cancel()
+		findings, _ := p.Probe(round, prober.Job{Fleet: world.Fleet, Unguarded: true})
+		return fleet.Judge(world.Fleet, []fleet.Report{{Revision: 1, Region: regions[0], Findings: findings}})
+	}
+	well := timeline.NewOutcome(judge(scene{}))
+	spans := timeline.Timeline{
+		{Start: now.Add(-90 * fleet.Day), End: now.Add(-gapAgo), Outcome: well},
+		{Start: now.Add(-gapAgo + gapLength), End: now, Outcome: well},
+	}
+	for _, event := range past {
+		start, verdict := now.Add(-event.ago), judge(event.scene)
+		end := start.Add(event.length)
+		spans = spans.Paint(timeline.Span{Start: start, End: end, Outcome: timeline.NewOutcome(verdict)})
+		if event.host == "" && event.updates == nil {
+			continue
+		}
+		incident := fleet.NewIncident(id, event.host, start, timeline.Cause(verdict, event.host))
+		incident.End = end
+		for i, update := range event.updates {
+			update.At = start.Add(event.length/3 + time.Duration(i)*time.Hour)
+			incident.Updates = append(incident.Updates, update)
+		}
+		history.Incidents = append(history.Incidents, store.Incident{Org: store.Operator, Incident: incident})
+	}
+	for _, span := range spans {
+		history.Spans = append(history.Spans, store.Of[timeline.Span]{Fleet: id, Value: span})
+	}
+	history.Latencies = inventLatency(id, now)
+	return history, nil
+}
+
+func inventLatency(id fleet.ID, now fleet.Instant) (steps []store.Of[store.LatencyStep]) {
+	random := rand.New(rand.NewPCG(1, 1))
+	for ago := snapshot.LatencyStep; ago < fleet.Day; ago += snapshot.LatencyStep {
+		step := aggregator.NewLatencyStep(now.Add(-ago))
+		for i, region := range regions {
+			usual := time.Duration(12+7*i) * time.Millisecond
+			step.Regions = append(step.Regions, store.LatencySum{Region: region, Sum: usual + time.Duration(random.Int64N(int64(usual/4))), Rounds: 1})
+		}
+		steps = append(steps, store.Of[store.LatencyStep]{Fleet: id, Value: step})
+	}
+	return steps
+}

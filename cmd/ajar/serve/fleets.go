@@ -1,0 +1,80 @@
+package serve
+
+import (
+	"bytes"
+	"context"
+	"os"
+	"time"
+
+	"ajar/aggregator"
+	"ajar/config"
+	"ajar/fleet"
+)
+
+// watchEvery is how often the fleet file is looked at. Polling follows editors that
+// replace the file and mounts that swap a link, which change notifications do not.
+const watchEvery = 250 * time.Millisecond
+
+func (s *server) loadFleets() (*fleet.Config, error) {
+	return config.Gather(s.File, s.Targets, config.Operator())
+}
+
+func (s *server) useFleets(cfg *fleet.Config, deliberate bool) {
+	for _, to := range cfg.Alerts {
+		if to.Channel == fleet.Email && s.Mail == nil {
+			s.Log.Error("the fleet file has an email alert, which cannot go out until --smtp-url and --mail-from are set")
+			break
+		}
+	}
+	const note = "last-file"
+	s.aggregator.UseFile(aggregator.File{Config: cfg, Previous: s.Storage.read(note), Deliberate: deliberate, Done: func(digest string) {
+		if err := s.Storage.write(note, digest); err != nil {
+			s.Log.Warn("which fleet file this aggregator has could not be noted", "error", err)
+		}
+	}})
+}
+
+// followFile reloads the file when asked, and when it has changed and then held still,
+// so that a file caught half written removes no fleet. Loaded is the file as first read.
+func (s *server) followFile(ctx context.Context, loaded os.FileInfo) {
+	ticker := time.NewTicker(watchEvery)
+	defer ticker.Stop()
+	for seen := loaded; ; {
+		asked := false
+		select {
+		case <-ctx.Done():
+			return
+		case <-s.Reload:
+			asked = true
+		case <-ticker.C:
+		}
+		current, _ := os.Stat(s.File)
+		if asked || sameVersion(current, seen) && !sameVersion(current, loaded) {
+			loaded = current
+			s.reload(asked)
+		}
+		seen = current
+	}
+}
+
+func sameVersion(a, b os.FileInfo) bool {
+	if a == nil || b == nil {
+		return a == b
+	}
+	return os.SameFile(a, b) && a.ModTime().Equal(b.ModTime()) && a.Size() == b.Size()
+}
+
+func (s *server) reload(asked bool) {
+	cfg, err := s.loadFleets()
+	if err != nil {
+		s.Log.Error("the fleet file was not reloaded, and the last good one stays", "error", err)
+		return
+	}
+	// A file that was only touched must not undo a later one from another aggregator.
+	deliberate := asked || cfg.Digest() != s.config.Digest()
+	if deliberate || !bytes.Equal(cfg.Source, s.config.Source) {
+		s.config = cfg
+		s.useFleets(cfg, deliberate)
+	}
+	s.Log.Info("reloaded the fleet file", "file", s.File, "fleets", len(cfg.Fleets))
+}

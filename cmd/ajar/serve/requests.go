@@ -1,0 +1,96 @@
+package serve
+
+import (
+	"cmp"
+	"context"
+	"crypto/tls"
+	"net/url"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+
+	"ajar/account"
+	"ajar/aggregator/mailin"
+	"ajar/aggregator/metrics"
+	"ajar/manage"
+	"ajar/prober"
+	"ajar/web"
+	"ajar/web/autotls"
+	"ajar/web/respcache"
+)
+
+// serveRequests answers on every listener until ctx ends, or one of them fails.
+func (s *server) serveRequests(ctx context.Context) error {
+	service, err := s.newOffice()
+	if err != nil {
+		return err
+	}
+	defer service.Prober.Close()
+	accounts := &account.Service{Store: s.aggregator.Store, CanMail: s.Mail != nil, URL: s.address(), OpenSignUp: s.OpenSignUp, OIDC: s.OIDC, Now: time.Now, Log: s.Log}
+	site := web.Handler(web.Options{Aggregator: s.aggregator, Ready: func() bool { return !s.stopping.Load() }, Service: service, Accounts: accounts,
+		TrustedProxies: s.TrustedProxies, ClientIPHeader: s.ClientIPHeader, Log: s.Log})
+	group, ctx := errgroup.WithContext(ctx)
+	pools := s.newPools()
+	plain := site
+	if s.TLS != nil {
+		certificates := s.certificates()
+		plain = certificates.Handler(site)
+		secure := tls.NewListener(pools.web.Listen(s.TLS), certificates.TLSConfig())
+		group.Go(func() error { return s.listen(ctx, secure, site) })
+	}
+	group.Go(func() error { return s.listen(ctx, respcache.Listener{Listener: pools.web.Listen(s.Listener)}, plain) })
+	if s.Metrics != nil {
+		group.Go(func() error {
+			return s.listen(ctx, pools.metrics.Listen(s.Metrics), metrics.Handler(s.aggregator, s.Backups))
+		})
+	}
+	if s.CheckInMail != nil {
+		group.Go(func() error { return mailin.Serve(ctx, pools.mail.Listen(s.CheckInMail), s.ownName(), s.aggregator) })
+	}
+	s.Log.Info("serving the status page", "url", s.address())
+	group.Go(func() error { return s.offerSetup(ctx, accounts) })
+	return group.Wait()
+}
+
+func (s *server) newOffice() (*manage.Service, error) {
+	options := s.Probing
+	options.AllowNet, options.Log = s.AllowNet, s.Log
+	options.Sockets = socketsForMembers()
+	p, err := prober.New(options)
+	return &manage.Service{Store: s.aggregator.Store, Now: time.Now, Live: s.aggregator, Senders: s.senders, Prober: p}, err
+}
+
+// offerSetup shows the link that makes the operator's account, as soon as the database lets it.
+func (s *server) offerSetup(ctx context.Context, accounts *account.Service) error {
+	for {
+		if link, err := accounts.SetupLink(ctx); err == nil {
+			if link != "" {
+				s.OnSetupLink(link)
+			}
+			return nil
+		}
+		select {
+		case <-ctx.Done():
+			return nil
+		case <-time.After(time.Second):
+		}
+	}
+}
+
+// address is the public one or, failing that, the one that is listened on.
+func (s *server) address() string { return cmp.Or(s.URL, "http://"+s.Listener.Addr().String()+"/") }
+
+func (s *server) ownName() string {
+	address, _ := url.Parse(s.address()) // it was checked as a flag, or made here
+	return address.Hostname()
+}
+
+func (s *server) certificates() *autotls.Certificates {
+	o, own := s.ACME, s.ownName()
+	o.Dir, o.Now, o.Log = s.Storage.path("certificates"), time.Now, s.Log
+	o.Allow = func(host string) bool {
+		_, proved := s.aggregator.PageAt(host)
+		return proved || host == own
+	}
+	return autotls.New(o)
+}

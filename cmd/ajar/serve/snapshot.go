@@ -1,0 +1,53 @@
+package serve
+
+import (
+	"context"
+	"time"
+
+	"ajar/fleet/snapshot"
+)
+
+const snapshotFile = "snapshot"
+
+// restoreSnapshot lets pages outlive a restart while PostgreSQL is away.
+func (s *server) restoreSnapshot() {
+	if saved := s.Storage.read(snapshotFile); saved != "" {
+		if err := s.aggregator.Restore([]byte(saved)); err != nil {
+			s.Log.Warn("pages will be empty until the database is read", "error", err)
+		}
+	}
+}
+
+// keepSnapshot saves the pages as they change, and once more when ctx ends.
+func (s *server) keepSnapshot(ctx context.Context) {
+	const oftenest, dutyShare = time.Second, 50
+	var last *snapshot.Page
+	var failing bool
+	for {
+		began := time.Now()
+		if page := s.aggregator.Page(""); page != last {
+			err := s.saveSnapshot()
+			if err != nil && !failing {
+				s.Log.Warn("the last snapshot could not be saved", "error", err)
+			}
+			if failing = err != nil; !failing {
+				last = page
+			}
+		}
+		if ctx.Err() != nil {
+			return
+		}
+		select {
+		case <-ctx.Done():
+		case <-time.After(max(oftenest, dutyShare*time.Since(began))):
+		}
+	}
+}
+
+func (s *server) saveSnapshot() error {
+	saved := s.aggregator.Save()
+	if saved == nil {
+		return nil
+	}
+	return s.Storage.write(snapshotFile, string(saved))
+}

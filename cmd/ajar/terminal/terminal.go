@@ -1,0 +1,141 @@
+// Package terminal prints the result of `ajar check` for a person.
+package terminal
+
+import (
+	"cmp"
+	"fmt"
+	"io"
+	"slices"
+
+	"ajar/fleet"
+	"ajar/fleet/explain"
+	"ajar/web/statusjson"
+)
+
+// Options say how to print.
+type Options struct {
+	Colour bool
+	// Width is the terminal's, in columns. Zero means 80.
+	Width int
+	Now   fleet.Instant
+	// Explain adds what has to fail.
+	Explain bool
+}
+
+// Print writes each fleet's verdict, its doors, and why any of them is not open.
+func Print(w io.Writer, checks []statusjson.Check, o Options) {
+	p := newPage(o)
+	for i, c := range checks {
+		if i > 0 {
+			p.blank()
+		}
+		p.verdict(c.Fleet, c.Verdict)
+		p.grid(c)
+		p.section(slices.Concat(doorTroubles(c.Fleet, c.Verdict), blindSpots(c.Verdict), warnings(c.Verdict)))
+		p.section(certificates(c.Fleet, c.Verdict, o.Now))
+		if o.Explain {
+			p.analysis(explain.Analyse(c.Fleet, c.Verdict))
+		}
+	}
+	_, _ = io.WriteString(w, p.text.String()) // with nowhere to print, the exit code still tells
+}
+
+var stateTones = map[fleet.State]tone{fleet.Up: good, fleet.Degraded: caution, fleet.Down: bad, fleet.Unknown: unsure}
+
+func (p *page) verdict(f *fleet.Fleet, v *fleet.Verdict) {
+	name := f.Title
+	if name == "" {
+		name = f.Name
+	}
+	text := fmt.Sprintf("%s is %s: %d of %s open", name, v.State, v.CountDoors(fleet.Open), fleet.Count(len(v.Doors), "door"))
+	switch untested := v.CountDoors(fleet.Untested); {
+	case v.State == fleet.Unknown:
+		text = name + " is unknown: no door could be tested from this machine"
+	case untested > 0:
+		text += fmt.Sprintf(", %d not tested", untested)
+	}
+	t := stateTones[v.State]
+	p.paragraph(0, t.mark, t.colour, text, bold)
+	if margin := margin(f, v); margin != "" {
+		p.paragraph(0, " ", plain, margin, plain)
+	}
+}
+
+// margin says how near the fleet is to going down, where the count of doors does not.
+func margin(f *fleet.Fleet, v *fleet.Verdict) string {
+	switch {
+	case v.State == fleet.Down && v.CountDoors(fleet.Open) > 0:
+		return fmt.Sprintf("It needs %s with an open door.", fleet.Count(f.Need, "host"))
+	case !v.State.Available() || len(v.Hosts) < 2:
+		return ""
+	case v.Spare == 0:
+		return "Clients can get in, but losing one more host would take it down."
+	}
+	return fmt.Sprintf("Clients can get in, and it could lose %s.", fleet.Count(v.Spare, "more host"))
+}
+
+func warnings(v *fleet.Verdict) []item {
+	var items []item
+	for _, w := range v.Warnings {
+		items = append(items, item{tone: caution, text: w.Detail})
+	}
+	return shortened(items, "warning")
+}
+
+func certificates(f *fleet.Fleet, v *fleet.Verdict, now fleet.Instant) []item {
+	var items []item
+	byDayAndName := func(a, b fleet.Sighting) int {
+		return cmp.Or(cmp.Compare(a.DaysLeft(now), b.DaysLeft(now)), cmp.Compare(a.Subject(), b.Subject()))
+	}
+	for _, c := range slices.SortedStableFunc(slices.Values(v.Certificates), byDayAndName) {
+		it := item{tone: good, text: fmt.Sprintf("The certificate for %s %s.", c.Subject(), c.Condition(now))}
+		if f.CertWarning.Expiring(c.Certificate, now) {
+			it.tone = caution
+		}
+		if c.Left(now) < 0 || c.Revoked != 0 {
+			it.tone = bad
+		}
+		facts := "Valid until " + c.NotAfter.Time().Format("2 Jan 2006 15:04 MST")
+		if c.Issuer != "" {
+			facts += "; from " + c.Issuer
+		}
+		if len(v.Hosts) > 1 && len(c.Hosts) > 0 {
+			facts += "; on " + fleet.List(c.Hosts)
+		}
+		it.aside = facts + "."
+		items = append(items, it)
+	}
+	return shortened(items, "certificate")
+}
+
+// maxItems keeps a list within a screen or two.
+const maxItems = 12
+
+func shortened(items []item, noun string) []item {
+	if len(items) <= maxItems {
+		return items
+	}
+	rest := fleet.Count(len(items)-maxItems, "more "+noun)
+	return append(items[:maxItems], item{tone: neutral, text: "And " + rest + "; --json has them all."})
+}
+
+func (p *page) analysis(a explain.Analysis) {
+	p.blank()
+	p.paragraph(indent, "", plain, "What has to fail", bold)
+	p.paragraph(indent, "", plain, a.Summary(), plain)
+	for _, point := range a.SinglePoints {
+		p.item(item{tone: caution, text: point.String()})
+	}
+	if len(a.Cuts) > 0 {
+		p.paragraph(indent, "", plain, "Each line below is a set of failures that would take it down:", plain)
+	}
+	for _, cut := range a.Cuts {
+		p.item(item{tone: neutral, text: cut.String()})
+	}
+	if a.More {
+		p.paragraph(indent, "", plain, "There may be more such sets than are listed.", faint)
+	}
+	for _, note := range a.Notes {
+		p.paragraph(indent, "", plain, note, faint)
+	}
+}

@@ -1,0 +1,154 @@
+package gatus
+
+import (
+	"cmp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"ajar/config"
+)
+
+// layers are the places that may give one setting, of which the first that does wins.
+type layers []setting
+
+func (l layers) get(key string) setting {
+	found := l[len(l)-1].get(key)
+	for _, layer := range slices.Backward(l) {
+		if s := layer.get(key); s.given() {
+			found.cover()
+			found = s
+		}
+	}
+	return found
+}
+
+// destination gathers the fleets that alert one address.
+type destination struct {
+	id   string
+	spec config.DestinationSpec
+}
+
+func destinationsOf(kind string, cfg layers) []destination {
+	text := func(key string) string { return strings.TrimSpace(cfg.get(key).text()) }
+	one := func(address string, spec config.DestinationSpec) []destination {
+		return []destination{{kind + " " + address, spec}}
+	}
+	switch kind {
+	case "slack":
+		return one(text("webhook-url"), config.DestinationSpec{Slack: text("webhook-url")})
+	case "discord":
+		return one(text("webhook-url"), config.DestinationSpec{Discord: text("webhook-url")})
+	case "teams-workflows":
+		return one(text("webhook-url"), config.DestinationSpec{Teams: text("webhook-url")})
+	case "pagerduty":
+		return one(text("integration-key"), config.DestinationSpec{PagerDuty: text("integration-key")})
+	case "telegram":
+		return one(text("id"), config.DestinationSpec{Telegram: text("id"), Token: text("token"), Server: text("api-url")})
+	case "ntfy":
+		topic := strings.TrimRight(cmp.Or(text("url"), "https://ntfy.sh"), "/") + "/" + text("topic")
+		return one(topic, config.DestinationSpec{Ntfy: topic, Token: text("token")})
+	case "email":
+		return recipients(cfg)
+	}
+	return nil
+}
+
+func recipients(cfg layers) []destination {
+	for _, key := range []string{"from", "username", "password", "host", "port"} {
+		cfg.get(key).cover()
+	}
+	cfg[len(cfg)-1].remark("the mail server is not part of a fleet file; give `ajar serve` --smtp-url and --mail-from")
+	var found []destination
+	for to := range strings.SplitSeq(cfg.get("to").text(), ",") {
+		to = strings.TrimSpace(to)
+		found = append(found, destination{"email " + to, config.DestinationSpec{Email: to}})
+	}
+	return found
+}
+
+func (c *converter) convertAlerts(endpoint setting, name string, spec *config.Spec) {
+	var failures, successes []int
+	for _, alert := range endpoint.get("alerts").list() {
+		kind := alert.get("type").text()
+		provider := c.root.get("alerting").get(kind)
+		rules := layers{alert, provider.get("default-alert")}
+		if !rules.get("enabled").flag(true) {
+			alert.cover()
+			continue
+		}
+		cfg := layers{alert.get("provider-override")}
+		for _, override := range provider.get("overrides").list() {
+			if override.get("group").text() == endpoint.get("group").text() {
+				cfg = append(cfg, override)
+			}
+		}
+		if why := c.subscribe(name, provider, destinationsOf(kind, append(cfg, provider))); why != "" {
+			alert.drop("%s will miss an alert by %s: %s", name, kind, why)
+			continue
+		}
+		failures, successes = append(failures, rules.get("failure-threshold").count(3)), append(successes, rules.get("success-threshold").count(2))
+		if !rules.get("send-on-resolved").flag(false) {
+			c.root.get("alerting").remark("recoveries are always sent, as if every alert had `send-on-resolved`")
+		}
+	}
+	if spec.Period == "" && len(failures) > 0 {
+		spec.DownAfter, spec.UpAfter = threshold(endpoint, failures, 3), threshold(endpoint, successes, 2)
+	} else if len(failures) > 0 {
+		endpoint.get("alerts").remark("a timer has no thresholds: it alerts as soon as its grace is over")
+	}
+}
+
+// subscribe adds a fleet to destinations, or says why not.
+func (c *converter) subscribe(name string, provider setting, wanted []destination) (why string) {
+	switch {
+	case !provider.given():
+		return "`alerting` does not set that up"
+	case len(wanted) == 0:
+		return "Ajar has no such channel, but a `webhook` with a `template` can post any body"
+	}
+	for _, d := range wanted {
+		i := slices.IndexFunc(c.destinations, func(known *destination) bool { return known.id == d.id })
+		if i < 0 {
+			if mistake := mistakeIn(withTimer(config.FileSpec{Alerts: []config.DestinationSpec{d.spec}})); mistake != "" {
+				why = strings.TrimLeft(strings.TrimPrefix(mistake, "alerts[0]"), ".: ")
+				continue
+			}
+			i, c.destinations = len(c.destinations), append(c.destinations, &d)
+		}
+		c.destinations[i].spec.Fleets = append(c.destinations[i].spec.Fleets, name)
+	}
+	return why
+}
+
+func (s setting) count(standard int) int {
+	const most = 1000
+	number, err := strconv.Atoi(cmp.Or(s.text(), "0"))
+	if err != nil || number > most {
+		s.drop("it is not a number up to %d, so %d is used", most, standard)
+	} else if number > 0 {
+		return number
+	}
+	return standard
+}
+
+// threshold returns the one figure that a fleet has for all of its alerts, or 0 for the default.
+func threshold(endpoint setting, figures []int, standard int) int {
+	least := slices.Min(figures)
+	if least != slices.Max(figures) {
+		endpoint.get("alerts").remark("a fleet has one pair of thresholds for all of its alerts, so the lowest are used")
+	}
+	if least == standard {
+		return 0
+	}
+	return least
+}
+
+func (c *converter) finishAlerts() {
+	for _, d := range c.destinations {
+		if d.spec.Fleets = slices.Compact(d.spec.Fleets); len(d.spec.Fleets) == len(c.names) {
+			d.spec.Fleets = nil
+		}
+		c.File.Alerts = append(c.File.Alerts, d.spec)
+	}
+}

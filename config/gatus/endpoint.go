@@ -1,0 +1,182 @@
+package gatus
+
+import (
+	"cmp"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"net/http"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/miekg/dns"
+
+	"ajar/config"
+	"ajar/fleet"
+)
+
+// check is an endpoint on its way to being a fleet with one target.
+type check struct {
+	setting
+	spec   *config.Spec
+	target config.TargetSpec
+	// protocol is HTTP for HTTPS too.
+	protocol fleet.Protocol
+	record   string
+	timeout  time.Duration
+	// statuses are those that every condition so far allows. It is nil until there is one.
+	statuses []int
+	// lossy means that a condition was dropped.
+	lossy bool
+}
+
+func convertEndpoint(endpoint setting, spec *config.Spec) error {
+	c := &check{setting: endpoint, spec: spec}
+	for _, step := range []func() error{c.convertAddress, c.convertClient, c.convertTiming, c.convertConditions} {
+		if err := step(); err != nil {
+			return err
+		}
+	}
+	if c.protocol == fleet.HTTP {
+		c.convertRequest()
+	}
+	spec.Targets = []config.TargetSpec{c.target}
+	return nil
+}
+
+func (c *check) convertAddress() error {
+	url := c.get("url")
+	c.target.URL = strings.TrimSpace(url.text())
+	switch scheme, rest, found := strings.Cut(c.target.URL, "://"); {
+	case c.get("dns").given():
+		c.convertQuestion()
+	case strings.HasPrefix(scheme, "${"):
+		c.protocol = fleet.HTTP
+		url.remark("it starts with a variable, which is taken to hold an http or https URL")
+	case !found:
+		return errors.New("it has no `url` that starts with a protocol")
+	case scheme == "http" || scheme == "https":
+		c.protocol = fleet.HTTP
+	case scheme == "tcp" || scheme == "tls":
+		c.protocol = fleet.Protocol(scheme)
+	case scheme == "starttls":
+		c.protocol, c.target.URL = fleet.SMTP, "smtp://"+rest
+		url.remark("it became smtp://, which watches the certificate's expiry but, like a sender, demands neither STARTTLS nor a trusted certificate")
+	default:
+		return fmt.Errorf("there is no probe for %.12s://; a tcp:// or tls:// target can watch a port", scheme)
+	}
+	return nil
+}
+
+func (c *check) convertQuestion() {
+	name := strings.TrimSuffix(c.get("dns").get("query-name").text(), ".")
+	c.protocol, c.record = fleet.DNS, c.get("dns").get("query-type").text()
+	if reversed, err := dns.ReverseAddr(name); err == nil && c.record == "PTR" {
+		name = strings.TrimSuffix(reversed, ".")
+	}
+	c.target.URL = "dns:" + name + "?type=" + c.record
+	c.get("url").remark("the name's own providers are asked, not this server, and must have a record; to ask a server that is authoritative for it, pin it under `providers`")
+}
+
+func (c *check) convertClient() error {
+	client := c.get("client")
+	for _, key := range []string{"oauth2", "identity-aware-proxy", "proxy-url", "tunnel"} {
+		if client.get(key).given() {
+			return fmt.Errorf("it would fail without `client.%s`, and Ajar has nothing like that", key)
+		}
+	}
+	if client.get("tls").get("certificate-file").given() {
+		return errors.New("it needs a client certificate, which Ajar cannot present")
+	}
+	if insecure := client.get("insecure"); insecure.flag(false) && c.protocol != fleet.SMTP {
+		insecure.drop("certificates are always verified, so an untrusted one closes the door; name your own authority in SSL_CERT_FILE")
+	}
+	switch network := client.get("network"); network.text() {
+	case "ip4":
+		c.spec.IP = []int{4}
+	case "ip6":
+		c.spec.IP = []int{6}
+	case "", "ip":
+	default:
+		network.drop("set `ip` to 4 or 6")
+	}
+	return nil
+}
+
+// These are Gatus's defaults.
+const (
+	usualInterval = time.Minute
+	usualTimeout  = 10 * time.Second
+)
+
+// length reads a duration. It is the standard one if that is all that can be known.
+func (s setting) length(standard time.Duration) (time.Duration, error) {
+	text := s.text()
+	if text == "" || hasVariable(text) {
+		return standard, nil
+	}
+	length, err := time.ParseDuration(text)
+	if err != nil {
+		return 0, fmt.Errorf("line %d has no length of time that Gatus would take, such as 30s", s.Line)
+	}
+	return cmp.Or(length, standard), nil
+}
+
+// within returns a duration in the file's form, remarking if it had to change.
+func (s setting) within(what string, length, least, most time.Duration) string {
+	kept := min(max(length, least), most).Truncate(time.Millisecond)
+	if kept != length {
+		s.remark("the %s is %s, not %s, which is the nearest that Ajar allows here", what, config.FormatDuration(kept), length)
+	}
+	return config.FormatDuration(kept)
+}
+
+func (c *check) convertTiming() error {
+	interval, timeout := c.get("interval"), c.get("client").get("timeout")
+	every, err := interval.length(usualInterval)
+	if err != nil {
+		return err
+	}
+	if c.timeout, err = timeout.length(usualTimeout); err != nil {
+		return err
+	}
+	if c.spec.Interval = interval.within("interval", every, time.Second, fleet.Day); hasVariable(interval.text()) {
+		c.spec.Interval = interval.text()
+	}
+	longest := min(max(every, time.Second), fleet.Day) * 4 / 5
+	switch {
+	case hasVariable(timeout.text()):
+		c.spec.Timeout = timeout.text()
+	case c.timeout != usualTimeout || every < 3*usualTimeout:
+		c.spec.Timeout, c.timeout = timeout.within("timeout", c.timeout, time.Millisecond, longest), min(c.timeout, longest)
+	}
+	return nil
+}
+
+func (c *check) convertRequest() {
+	t := &c.target
+	if t.Method = c.get("method").text(); t.Method == http.MethodGet {
+		t.Method = ""
+	}
+	t.Headers = map[string]string{}
+	for _, header := range c.get("headers").Keys {
+		t.Headers[http.CanonicalHeaderKey(unmark.Replace(header.Name))] = c.get("headers").get(header.Name).text()
+	}
+	body := c.get("body")
+	t.Body = strings.NewReplacer("[ENDPOINT_NAME]", c.get("name").text(), "[ENDPOINT_GROUP]", c.get("group").text(), "[ENDPOINT_URL]", t.URL).Replace(body.text())
+	if strings.Contains(t.Body, "[RANDOM_STRING_") {
+		body.remark("[RANDOM_STRING_N] is sent as it is written")
+	}
+	if c.get("graphql").flag(false) {
+		query, _ := json.Marshal(map[string]string{"query": t.Body})
+		t.Body, t.Headers["Content-Type"] = string(query), cmp.Or(t.Headers["Content-Type"], "application/json")
+	}
+	c.convertStatuses()
+	// Gatus follows redirects whatever status it expects.
+	if c.get("client").get("ignore-redirect").flag(false) {
+		t.Redirects = new(0)
+	} else if slices.ContainsFunc(t.Status, func(codes string) bool { return codes[0] == '3' }) {
+		t.Redirects = new(fleet.MaxRedirects)
+	}
+}

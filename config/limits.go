@@ -1,0 +1,65 @@
+package config
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+)
+
+// Limits of size.
+const (
+	// MaxBytes is the size of the largest fleet file.
+	MaxBytes = 4 << 20
+	// MaxTenantBytes is the most that ParseFleet and ParseDestination take.
+	MaxTenantBytes = 256 << 10
+	// MaxSiteBytes is the most that ParseSite takes, which has room for a logo.
+	MaxSiteBytes = 384 << 10
+)
+
+// scaled shrinks a limit in step with Options.MaxBytes, so that a small text is cheap whatever it holds.
+func (r *reader) scaled(limit int) int {
+	return int(min(int64(limit)*int64(cmp.Or(r.MaxBytes, MaxBytes))/MaxBytes, math.MaxInt32))
+}
+
+func size(bytes int) string {
+	if bytes%(1<<20) == 0 {
+		return fmt.Sprintf("%d MiB", bytes>>20)
+	}
+	return fmt.Sprintf("%d KiB", bytes>>10)
+}
+
+// Limits of the YAML itself.
+const (
+	maxMarks     = 500_000
+	maxDepth     = 16
+	maxPathBytes = 512
+	maxKeys      = 12_000
+	maxBlanks    = 5000
+	// maxValues and maxExpandedBytes count an alias as all that it stands for.
+	maxValues        = 1_000_000
+	maxExpandedBytes = 32 << 20
+)
+
+// Limits of what a file describes.
+const (
+	maxFleets = 10_000
+	maxHosts  = 1000
+	// maxEndpoints leaves a report room for two families and five providers.
+	maxEndpoints     = 2000
+	maxFileEndpoints = 100_000
+	maxEndpointBytes = 2000
+	maxLabels        = 20
+	maxProviders     = 16
+	maxNameservers   = 32
+	maxWindows       = 100
+	maxExpected      = 100
+	maxHeaders       = 50
+	maxAlerts        = 500
+	maxRounds        = 1000
+	maxNameBytes     = 128
+	maxTitleLength   = 200
+	maxHeaderBytes   = 8 << 10
+	maxTextBytes     = 64 << 10
+	maxLogoBytes     = 256 << 10
+	maxProblems      = 20
+)

@@ -1,0 +1,84 @@
+package config
+
+import (
+	"errors"
+	"fmt"
+	"net/netip"
+	"regexp"
+	"slices"
+	"strings"
+	"unicode"
+
+	"ajar/fleet"
+)
+
+var (
+	schemePrefix = regexp.MustCompile(`^[A-Za-z][A-Za-z0-9+.-]*://`)
+	lookupPrefix = regexp.MustCompile(`^((?i:mx|dns):)(?://|\s*)`)
+	// portAndPath leaves mx:8443 to be a host called mx.
+	portAndPath = regexp.MustCompile(`^\d+(/|$)`)
+)
+
+// completeURL folds the scheme's case, and makes a bare name https://NAME/.
+func completeURL(text string) string {
+	if prefix := lookupPrefix.FindStringSubmatch(text); prefix != nil && !portAndPath.MatchString(text[len(prefix[0]):]) {
+		return strings.ToLower(prefix[1]) + text[len(prefix[0]):]
+	}
+	if scheme := schemePrefix.FindString(text); scheme != "" {
+		return strings.ToLower(scheme) + text[len(scheme):]
+	}
+	if addr, err := netip.ParseAddr(text); err == nil && addr.Is6() {
+		text = "[" + text + "]"
+	}
+	if !strings.ContainsAny(text, "/?#") {
+		text += "/"
+	}
+	return "https://" + text
+}
+
+var (
+	brokenScheme    = regexp.MustCompile(`^https://(?i:https?|tcp|tls|smtp)(:/|:[^\d{]|;|//)`)
+	nearPlaceholder = regexp.MustCompile(`\{+(?i:hosts?|hostname)\}+`)
+)
+
+func expand(target *fleet.Target, hosts []fleet.Host, only []fleet.Family) ([]fleet.Endpoint, error) {
+	misspelt := func(found string) bool { return found != fleet.HostPlaceholder }
+	switch {
+	case len(target.URL) > maxEndpointBytes:
+		return nil, errLongTarget
+	case strings.ContainsFunc(target.URL, unicode.IsSpace):
+		return nil, errors.New("it has a space; give each target its own entry in the list, and write a space in a URL as %20")
+	case strings.HasPrefix(target.URL, "https://-"):
+		return nil, errors.New("it starts with a dash; in a list, a dash needs a space after it")
+	case brokenScheme.MatchString(target.URL):
+		return nil, errors.New("the protocol must be followed by ://, as in https://example.com/health")
+	case slices.ContainsFunc(nearPlaceholder.FindAllString(target.URL, -1), misspelt):
+		return nil, errors.New("the placeholder is written {host}, in lower case and single braces")
+	}
+	endpoints, err := target.Expand(hosts)
+	for i := 0; err == nil && i < len(endpoints); i++ {
+		err = checkEndpoint(endpoints[i], only)
+	}
+	return endpoints, err
+}
+
+var errLongTarget = fmt.Errorf("it is over the limit of %d bytes for a URL", maxEndpointBytes)
+
+func checkEndpoint(e fleet.Endpoint, only []fleet.Family) error {
+	addr, notAddress := netip.ParseAddr(e.Name)
+	family := fleet.IPv6
+	if addr.Is4() {
+		family = fleet.IPv4
+	}
+	switch {
+	case len(e.ID) > maxEndpointBytes:
+		return errLongTarget
+	case notAddress != nil && numeric(e.Name):
+		return fmt.Errorf("%q is neither a host name nor an IP address", e.Name)
+	case notAddress == nil && len(only) > 0 && !slices.Contains(only, family):
+		return fmt.Errorf("it is an %s address, which the fleet's `ip` leaves out; remove one or the other", family)
+	case e.URL != nil && !isWeb(e.Protocol) && (e.URL.User != nil || e.URL.RawQuery != "" || len(e.URL.Path) > 1):
+		return fmt.Errorf("a %s:// target is only a name and a port; remove its user, path or query", e.Protocol)
+	}
+	return nil
+}

@@ -1,0 +1,96 @@
+// Package snapshot is what visitors read: the state of a status page at one moment.
+// A snapshot never changes, so anyone may share it, and a new pointer means new content.
+package snapshot
+
+import (
+	"time"
+
+	"ajar/fleet"
+	"ajar/fleet/timeline"
+)
+
+// Page is one status page.
+type Page struct {
+	// Org is the id of the organisation that the page belongs to.
+	Org fleet.OrgID
+	// Private means that only its members may see the page.
+	Private bool
+	Slug    string
+	Site    fleet.Site
+	// At is the moment that the page speaks of. Pages read no clock of their own.
+	At fleet.Instant
+	// Stale means that the database is out of reach, and At is when it was last read.
+	// The states are the last ones known and must not be shown as current.
+	Stale bool
+	// Notice is a line that the page must show, such as the demo's "History is simulated."
+	Notice string
+	// Subscriptions says whether visitors can subscribe by email.
+	Subscriptions bool
+	// Fleets keep the file's order. One that has not changed keeps its pointer from page to page.
+	Fleets []*Fleet
+	// Incidents are newest first. Each belongs to one of Fleets, or to the whole page.
+	Incidents []fleet.Incident
+}
+
+// Fleet is one fleet of a page.
+type Fleet struct {
+	ID     fleet.ID
+	Config *fleet.Fleet
+	// State is the verdict's, or Unknown when Lapsed.
+	State fleet.State
+	// Verdict is that of the newest round judged. Before the first, it is empty and not nil.
+	Verdict *fleet.Verdict
+	// Checked is the start of that round, or zero.
+	Checked fleet.Instant
+	// Round is its slot, which a fleet's first round began before Checked.
+	Round fleet.Round
+	// Lapsed means that reports have stopped, so that the verdict's doors are no longer known.
+	Lapsed  bool
+	Regions []Region
+
+	Timeline timeline.Timeline
+	// Until is where figures end. While rounds are on time it is no later than the end of
+	// the last one judged, so that a round still under way does not count as unknown time.
+	Until fleet.Instant
+
+	// Maintenance holds the windows under way and those of the next week, by start.
+	Maintenance fleet.Windows
+	// Latency has the last day's series for each region that has one, by name.
+	Latency []Latency
+	// Domains are the registrations known for the fleet's domains, by name.
+	Domains []fleet.Registration
+	// Signals are what a timer's job has said, and Due is when it is next expected to check in.
+	fleet.Signals
+	Due fleet.Instant
+}
+
+// Region is a prober's place.
+type Region struct {
+	Name string
+	// Reporting means that it has reported on this fleet within three rounds.
+	Reporting bool
+}
+
+// LatencyStep is the time that one point of a latency series covers.
+const LatencyStep = 15 * time.Minute
+
+// Latency is how long the open doors took from one region.
+type Latency struct {
+	Region string
+	// Points are oldest first. A step with no open door has none.
+	Points []LatencyPoint
+}
+
+// LatencyPoint is the mean, over the rounds of one step, of each round's median door.
+type LatencyPoint struct {
+	Start fleet.Instant
+	Mean  time.Duration
+}
+
+// Uptime is a subject's uptime over the window that ends now. A zero window means all time.
+func (f *Fleet) Uptime(subject timeline.Subject, window time.Duration) timeline.Uptime {
+	if window == 0 {
+		return f.Timeline.Uptime(subject, 0, f.Until)
+	}
+	return f.Timeline.Uptime(subject, f.Until.Add(-window), f.Until)
+}

@@ -1,0 +1,43 @@
+package watch
+
+import (
+	"fmt"
+
+	"ajar/fleet"
+	"ajar/fleet/timeline"
+)
+
+// The budget is burning once a day has spent a tenth of it, three times the pace that the
+// SLO allows, and steady again under a twentieth, so that the alert cannot flap.
+const burningShare, steadyShare = 10, 20
+
+func (w *Watch) watchBudget(start fleet.Instant) {
+	f, now := w.Revision.Fleet, min(w.Now, w.Timeline.End())
+	if f.SLO == 0 && w.State.Burning == 0 {
+		return
+	}
+	today := w.Timeline.Uptime(timeline.Fleet, now.Add(-fleet.Day), now)
+	allowed := timeline.NewBudget(f.SLO, timeline.BudgetWindow, today).Allowed
+	data := fleet.EventData{DownSeconds: today.DownSeconds()}
+	switch {
+	case w.State.Burning == 0 && today.Down > 0 && today.Down >= allowed/burningShare:
+		w.State.Burning = start
+		data.Summary, data.Since = f.Title+" is burning its error budget.", start.Time()
+		data.Notes = []string{fmt.Sprintf("It was down for %s in the last day.", fleet.Lasting(today.Down)), w.budgetLeft(now)}
+		w.emit(fleet.BudgetBurning, data, "")
+	case w.State.Burning != 0 && (today.Down < allowed/steadyShare || today.Down == 0):
+		data.Summary, data.Since, data.Until = f.Title+" has stopped burning its error budget.", w.State.Burning.Time(), start.Time()
+		w.State.Burning = 0
+		w.emit(fleet.BudgetSteady, data, "")
+	}
+}
+
+func (w *Watch) budgetLeft(now fleet.Instant) string {
+	slo := w.Revision.Fleet.SLO
+	budget := w.Timeline.Budget(slo, now)
+	promise := fmt.Sprintf("An SLO of %s allows %s in 30 days", timeline.FormatPercent(slo), fleet.Lasting(budget.Allowed))
+	if budget.Left() < 0 {
+		return fmt.Sprintf("%s, and that is overspent by %s.", promise, fleet.Lasting(-budget.Left()))
+	}
+	return fmt.Sprintf("%s, of which %s is left.", promise, fleet.Lasting(budget.Left()))
+}

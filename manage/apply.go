@@ -1,0 +1,94 @@
+package manage
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"regexp"
+	"slices"
+
+	"ajar/config"
+	"ajar/fleet"
+	"ajar/internal/refusal"
+	"ajar/store"
+)
+
+// DefaultScope is that of a file which is applied under no name.
+const DefaultScope = "default"
+
+// ApplyOptions say how a file is applied.
+type ApplyOptions struct {
+	// Scope names the file. An apply changes and removes only what was applied under the same name.
+	Scope string
+	// Adopt takes what the file names into the scope, from whoever has it.
+	Adopt  bool
+	DryRun bool
+}
+
+// Plan is how an organisation differed from a file.
+type Plan []Change
+
+// Version is for Caller.Expecting, so that an apply makes only the changes that a dry run showed.
+func (p Plan) Version() string {
+	encoded, _ := json.Marshal(p) // a change holds nothing that JSON cannot
+	return versionOf(encoded)
+}
+
+// maxFileBytes is lower for tenants, since hostile YAML costs far more than its size.
+func (d Caller) maxFileBytes() int {
+	if d.Org == store.Operator {
+		return config.MaxBytes
+	}
+	return config.MaxTenantBytes + config.MaxSiteBytes
+}
+
+var (
+	scopeForm = regexp.MustCompile(`^\w[\w.-]{0,63}$`)
+	errDryRun = errors.New("a dry run")
+)
+
+// Apply makes a scope's fleets, timers, destinations and settings of the main page match a whole
+// file, in YAML or JSON. It leaves alone what people, other scopes and the operator's file have made.
+func (d Caller) Apply(ctx context.Context, file []byte, o ApplyOptions) (Plan, error) {
+	if err := d.need(store.Editor); err != nil {
+		return nil, err
+	}
+	o.Scope = cmp.Or(o.Scope, DefaultScope)
+	if !scopeForm.MatchString(o.Scope) {
+		return nil, refusal.Invalid("A scope's name has up to 64 letters, digits, `_`, `.` and `-`, and starts with neither of the last two.")
+	}
+	cfg, err := config.Parse("the file", file, config.Options{MaxBytes: d.maxFileBytes()})
+	if err != nil {
+		return nil, refusal.Invalid("%w", err)
+	}
+	if err := cmp.Or(checkTyped(cfg.Alerts...), d.checkRecipients(ctx, cfg.Alerts...)); err != nil {
+		return nil, err
+	}
+	a := applier{ApplyOptions: o, config: cfg, file: config.Written(cfg)}
+	subject := fleet.Count(len(cfg.Fleets), "fleet") + " in scope " + o.Scope
+	var plan Plan
+	err = d.edit(ctx, store.Editor, "file.apply", subject, func(setup *store.Setup) error {
+		before := *setup
+		before.Pages = slices.Clone(setup.Pages)
+		if err := cmp.Or(a.applyFleets(setup), a.applyDestinations(setup), a.applySite(&setup.Pages[0])); err != nil {
+			return err
+		}
+		// A dry run ends before the checks that follow every edit.
+		if err := cmp.Or(checkDestinationCount(setup), checkFleets(setup, before.Fleets)); err != nil {
+			return err
+		}
+		plan = difference(&before, setup)
+		if err := d.checkVersion("the organisation", plan.Version()); err != nil {
+			return err
+		}
+		if o.DryRun || len(plan) == 0 {
+			return errDryRun
+		}
+		return nil
+	})
+	if err != nil && !errors.Is(err, errDryRun) {
+		return nil, err
+	}
+	return plan, nil
+}

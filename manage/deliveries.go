@@ -1,0 +1,61 @@
+package manage
+
+import (
+	"context"
+	"strconv"
+
+	"ajar/alert/outbox"
+	"ajar/store"
+)
+
+// Delivery is an alert on its way, and where to.
+type Delivery struct {
+	store.Delivery
+	// To is the destination's label, and DestinationID its identity. That is empty if it has been removed, or has left this address.
+	To, DestinationID string
+}
+
+// Deliveries lists them newest first, from before the one with that id if it is not zero.
+func (d Caller) Deliveries(ctx context.Context, before int64, most int) ([]Delivery, error) {
+	if err := d.need(store.Viewer); err != nil {
+		return nil, err
+	}
+	receivers, err := d.Store.Receivers(ctx, d.Org)
+	if err != nil {
+		return nil, err
+	}
+	stored, err := d.Store.Deliveries(ctx, d.Org, before, most)
+	deliveries := make([]Delivery, len(stored))
+	for i, delivery := range stored {
+		to, known := receivers[delivery.Destination]
+		deliveries[i] = Delivery{Delivery: delivery, To: outbox.ReceiverLabel(to)}
+		if known && !to.Former {
+			deliveries[i].DestinationID = to.ID()
+		}
+	}
+	return deliveries, err
+}
+
+// Outdated finds, by id, the finished deliveries that later news has overtaken. Redeliver refuses those.
+func (d Caller) Outdated(ctx context.Context, deliveries []Delivery) (map[int64]bool, error) {
+	outdated := map[int64]bool{}
+	for _, delivery := range deliveries {
+		if delivery.State == store.Waiting {
+			continue
+		}
+		_, current, err := d.Store.News(ctx, delivery.Delivery)
+		if err != nil {
+			return nil, err
+		}
+		outdated[delivery.ID] = !current
+	}
+	return outdated, nil
+}
+
+// Redeliver sends a delivery again under the same alert id, unless it is out of date.
+func (d Caller) Redeliver(ctx context.Context, id int64) error {
+	if err := d.errand(); err != nil {
+		return err
+	}
+	return orMissing(d.audited("delivery.repeat", strconv.FormatInt(id, 10)).Redeliver(ctx, d.Org, id), "delivery")
+}

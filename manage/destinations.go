@@ -1,0 +1,229 @@
+package manage
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"ajar/alert"
+	"ajar/alert/outbox"
+	"ajar/config"
+	"ajar/fleet"
+	"ajar/internal/refusal"
+	"ajar/store"
+)
+
+// MostDestinations is how many an organisation's members may add.
+const MostDestinations = 20
+
+// Destination is somewhere that alerts go, with its secrets hidden.
+type Destination struct {
+	fleet.Destination
+	// ID is the stored destination's identity, and Label its name in a sentence.
+	ID, Label, Version string
+	// Editable is the destination in the form that EditDestination takes back.
+	Editable config.DestinationSpec
+}
+
+func showDestination(to fleet.Destination) Destination {
+	return Destination{
+		Destination: config.HideDestination(to), ID: to.ID(), Label: alert.Label(to),
+		Version: destinationVersion(to), Editable: config.DescribeDestinationEdit(to),
+	}
+}
+
+// destinationVersion counts edits, since what is shown says nothing of a change to a secret.
+func destinationVersion(to fleet.Destination) string {
+	return versionOf(fmt.Appendf(config.DescribeDestinationEdit(to).YAML(), "%s %d", to.ID(), to.Edits))
+}
+
+var errNoDestination = refusal.NotFound("There is no such destination.")
+
+// Destination returns the destination with that identity.
+func (o Overview) Destination(id string) (Destination, error) {
+	if i := slices.IndexFunc(o.Destinations, func(to Destination) bool { return to.ID == id }); i >= 0 {
+		return o.Destinations[i], nil
+	}
+	return Destination{}, errNoDestination
+}
+
+// PutDestination adds a destination, given as one entry of the file's alerts in YAML or
+// JSON, or replaces the one with the same channel and address.
+func (d Caller) PutDestination(ctx context.Context, spec []byte) (Destination, error) {
+	to, err := d.readDestination(ctx, func(fleets []*fleet.Fleet) (fleet.Destination, error) {
+		return config.ParseDestination(spec, fleets)
+	})
+	if err != nil {
+		return Destination{}, err
+	}
+	err = d.edit(ctx, store.Editor, "destination.save", alert.Label(to), func(setup *store.Setup) error {
+		const what = "a destination at that address"
+		if i := slices.IndexFunc(setup.Destinations, to.SameAddress); i >= 0 {
+			return d.replaceDestination(setup, i, &to, what)
+		}
+		to = to.Joining(setup.Destinations)
+		setup.Destinations = append(setup.Destinations, to)
+		return cmp.Or(d.checkVersion(what, Absent), checkDistinct(setup.Destinations, to), checkDestinationCount(setup))
+	})
+	return showDestination(to), err
+}
+
+// EditDestination replaces the destination with that identity. Hidden secrets that are left
+// as they were shown are kept, unless they would go to another address.
+func (d Caller) EditDestination(ctx context.Context, id string, spec []byte) (Destination, error) {
+	stored, err := d.destination(ctx, id)
+	if err != nil {
+		return Destination{}, err
+	}
+	to, err := d.readDestination(ctx, func(fleets []*fleet.Fleet) (fleet.Destination, error) {
+		return config.ParseDestinationEdit(spec, fleets, stored)
+	})
+	if err != nil {
+		return Destination{}, err
+	}
+	err = d.edit(ctx, store.Editor, "destination.save", alert.Label(to), func(setup *store.Setup) error {
+		const what = "that destination"
+		i := fleet.IndexByID(setup.Destinations, id)
+		if i < 0 {
+			return errNoDestination
+		}
+		// The secrets that are kept came from this version, whatever the caller expects.
+		if err := d.Expecting(destinationVersion(stored)).checkVersion(what, destinationVersion(setup.Destinations[i])); err != nil {
+			return err
+		}
+		return d.replaceDestination(setup, i, &to, what)
+	})
+	return showDestination(to), err
+}
+
+// readDestination comes before the transaction, which every other organisation's edits wait for.
+func (d Caller) readDestination(ctx context.Context, parse func([]*fleet.Fleet) (fleet.Destination, error)) (fleet.Destination, error) {
+	if err := d.need(store.Editor); err != nil {
+		return fleet.Destination{}, err
+	}
+	o, err := d.Overview(ctx)
+	if err != nil {
+		return fleet.Destination{}, err
+	}
+	to, err := parse(configsBut(o.stored, ""))
+	if err != nil {
+		return fleet.Destination{}, refusal.Invalid("%w", err)
+	}
+	return to, cmp.Or(checkTyped(to), d.checkRecipients(ctx, to))
+}
+
+// replaceDestination leaves in to what will be stored.
+func (d Caller) replaceDestination(setup *store.Setup, i int, to *fleet.Destination, what string) error {
+	old := setup.Destinations[i]
+	if old.FromFile {
+		return readOnly("That destination")
+	}
+	*to = to.Replacing(old)
+	to.Edits++
+	setup.Destinations[i] = *to
+	return cmp.Or(d.checkVersion(what, destinationVersion(old)), checkDistinct(setup.Destinations, *to))
+}
+
+func checkDistinct(all []fleet.Destination, to fleet.Destination) error {
+	for _, other := range all {
+		switch {
+		case other.ID() == to.ID():
+		case other.SameName(to):
+			return refusal.Conflict("Another destination is named %s. Choose another name.", other.Name)
+		case other.SameAddress(to):
+			return refusal.Conflict("The %s has that address already.", alert.Label(other))
+		}
+	}
+	return nil
+}
+
+func checkDestinationCount(setup *store.Setup) error {
+	if len(slices.DeleteFunc(slices.Clone(setup.Destinations), func(to fleet.Destination) bool { return to.FromFile })) > MostDestinations {
+		return refusal.Forbidden("An organisation has at most %d destinations.", MostDestinations)
+	}
+	return nil
+}
+
+// checkTyped refuses a destination that was read and sent back, whose alerts would never arrive.
+func checkTyped(destinations ...fleet.Destination) error {
+	for _, to := range destinations {
+		values := slices.AppendSeq([]string{to.Address, to.Secret, to.Server, to.Template}, maps.Values(to.Headers))
+		if strings.Contains(strings.Join(values, " "), config.Hidden) {
+			return refusal.Invalid("Type the secrets in place of %s. Only an edit can keep a stored one, and only whole.", config.Hidden)
+		}
+	}
+	return nil
+}
+
+func (d Caller) checkRecipients(ctx context.Context, destinations ...fleet.Destination) error {
+	for _, to := range destinations {
+		if to.Channel == fleet.Email && d.Senders.Tenant.Mail == nil {
+			return refusal.Invalid("This Ajar has no mail server, so it cannot send alerts by email.")
+		}
+		allowed, err := outbox.MayMail(ctx, d.Store, d.Org, to)
+		if err != nil {
+			return err
+		}
+		if !allowed {
+			return refusal.Invalid("Alerts go by email only to members who have verified their address, and %s is not one.", to.Address)
+		}
+	}
+	return nil
+}
+
+// destination reads one with its secrets, for an editor.
+func (d Caller) destination(ctx context.Context, id string) (fleet.Destination, error) {
+	if err := d.need(store.Editor); err != nil {
+		return fleet.Destination{}, err
+	}
+	org, err := d.Store.Org(ctx, d.Org)
+	if err != nil {
+		return fleet.Destination{}, orMissing(err, "destination")
+	}
+	i := fleet.IndexByID(org.Destinations, id)
+	if i < 0 {
+		return fleet.Destination{}, errNoDestination
+	}
+	return org.Destinations[i], nil
+}
+
+// DeleteDestination removes a destination. What waits for it is set aside, but it still gets the ends of the alarms that it heard.
+func (d Caller) DeleteDestination(ctx context.Context, id string) error {
+	to, err := d.destination(ctx, id)
+	if err != nil {
+		return err
+	}
+	return d.edit(ctx, store.Editor, "destination.delete", alert.Label(to), func(setup *store.Setup) error {
+		i := fleet.IndexByID(setup.Destinations, id)
+		if i < 0 {
+			return errNoDestination
+		}
+		old := setup.Destinations[i]
+		if old.FromFile {
+			return readOnly("That destination")
+		}
+		setup.Destinations = slices.Delete(setup.Destinations, i, i+1)
+		return d.checkVersion("that destination", destinationVersion(old))
+	})
+}
+
+// TestDestination sends a test alert now. Problem says why it did not arrive, or is empty.
+func (d Caller) TestDestination(ctx context.Context, id string) (problem string, err error) {
+	if err := d.errand(); err != nil {
+		return "", err
+	}
+	to, err := d.destination(ctx, id)
+	if err != nil {
+		return "", err
+	}
+	if err := d.checkRecipients(ctx, to); err != nil {
+		return "", err
+	}
+	if failure := d.Senders.Test(ctx, []fleet.Destination{to})[0]; failure != nil {
+		problem = failure.Error()
+	}
+	return problem, nil
+}

@@ -1,0 +1,115 @@
+package manage
+
+import (
+	"fmt"
+	"reflect"
+	"slices"
+
+	"ajar/alert"
+	"ajar/config"
+	"ajar/fleet"
+	"ajar/store"
+)
+
+// Change is one difference between an organisation and a file.
+type Change struct {
+	// Kind is "fleet", "destination", "page" or "order", and Action "add", "change" or "remove".
+	Kind, Action string
+	Name         string
+	// Before and After are the YAML of a fleet or a page, with secrets hidden. They are the same
+	// when only a secret changed, and empty when only the scope did.
+	Before, After string
+	// Adopted means that it was not the scope's before.
+	Adopted bool
+	// PublicOn has the slugs of the public pages on which an added fleet appears.
+	PublicOn []string
+}
+
+func difference(before, after *store.Setup) Plan {
+	plan := slices.Concat(fleetChanges(before, after), destinationChanges(before.Destinations, after.Destinations))
+	if old, site := before.Pages[0].Site, after.Pages[0].Site; !reflect.DeepEqual(old, site) {
+		plan = append(plan, Change{Kind: "page", Action: "change", Name: after.Slug, Before: siteYAML(old), After: siteYAML(site)})
+	}
+	return plan
+}
+
+func siteYAML(site fleet.Site) string {
+	spec := config.DescribeSite(site)
+	spec.Title = site.Title
+	if logo := site.Logo; logo != nil {
+		spec.Logo = fmt.Sprintf("%s, %d bytes, %s", logo.MediaType, len(logo.Data), versionOf(logo.Data))
+	}
+	return string(config.FileSpec{SiteSpec: spec}.YAML())
+}
+
+func destinationChanges(before, after []fleet.Destination) (changes []Change) {
+	for _, to := range after {
+		change := Change{Kind: "destination", Action: "add", Name: alert.Label(to)}
+		if i := fleet.IndexByID(before, to.ID()); i >= 0 {
+			if reflect.DeepEqual(before[i], to) {
+				continue
+			}
+			change.Action = "change"
+			change.Adopted = before[i].Scope != to.Scope
+		}
+		changes = append(changes, change)
+	}
+	for _, to := range before {
+		if fleet.IndexByID(after, to.ID()) < 0 {
+			changes = append(changes, Change{Kind: "destination", Action: "remove", Name: alert.Label(to)})
+		}
+	}
+	return changes
+}
+
+func fleetChanges(before, after *store.Setup) (changes []Change) {
+	zone := after.Pages[0].Site.Zone
+	gone := byName(before.Fleets)
+	lastPlace := 0
+	reordered := false
+	for _, f := range after.Fleets {
+		name := f.Fleet.Name
+		old, exists := gone[name]
+		delete(gone, name)
+		if !exists {
+			changes = append(changes, Change{Kind: "fleet", Action: "add", Name: name, After: fleetYAML(f, zone), PublicOn: publicSlugs(after.Pages, name)})
+			continue
+		}
+		reordered = reordered || old.Place < lastPlace
+		lastPlace = old.Place
+		if old.Fleet != f.Fleet || old.Spec != f.Spec || old.Scope != f.Scope {
+			changes = append(changes, fleetChange(old, f, zone))
+		}
+	}
+	for _, f := range before.Fleets {
+		if _, removed := gone[f.Fleet.Name]; removed {
+			changes = append(changes, Change{Kind: "fleet", Action: "remove", Name: f.Fleet.Name, Before: fleetYAML(f, zone)})
+		}
+	}
+	if reordered {
+		changes = append(changes, Change{Kind: "order", Action: "change", Name: "fleets"})
+	}
+	return changes
+}
+
+func fleetChange(old, f store.Fleet, zone string) Change {
+	change := Change{Kind: "fleet", Action: "change", Name: f.Fleet.Name, Adopted: old.Scope != f.Scope}
+	before := fleetYAML(old, zone)
+	after := fleetYAML(f, zone)
+	if before != after || old.Fleet != f.Fleet {
+		change.Before = before
+		change.After = after
+	}
+	return change
+}
+
+func fleetYAML(f store.Fleet, zone string) string { return string(shown(f, zone).YAML()) }
+
+func publicSlugs(pages []store.Page, name string) (slugs []string) {
+	for _, p := range pages {
+		if p.Publishes(name) {
+			slugs = append(slugs, p.Slug)
+		}
+	}
+	return slugs
+}

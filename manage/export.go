@@ -1,0 +1,191 @@
+package manage
+
+import (
+	"context"
+	"encoding/json"
+	"io"
+	"math"
+	"time"
+
+	"ajar/config"
+	"ajar/fleet"
+	"ajar/fleet/timeline"
+	"ajar/store"
+)
+
+// record is one line of an organisation's export. Kind names the field that is set.
+type record struct {
+	Kind string `json:"kind"`
+	// Fleet is the name of the one that the line is about.
+	Fleet string `json:"fleet,omitempty"`
+
+	Org         *exportedOrg            `json:"organisation,omitempty"`
+	Spec        *config.Spec            `json:"spec,omitempty"`
+	Span        *exportedSpan           `json:"span,omitempty"`
+	Evidence    *exportedEvidence       `json:"evidence,omitempty"`
+	Page        *exportedPage           `json:"page,omitempty"`
+	Destination *config.DestinationSpec `json:"destination,omitempty"`
+	Incident    *fleet.Incident         `json:"incident,omitempty"`
+	Alert       *fleet.Event            `json:"alert,omitempty"`
+	Member      *exportedMember         `json:"member,omitempty"`
+	Audit       *exportedEntry          `json:"audit,omitempty"`
+}
+
+type exportedOrg struct {
+	Format int    `json:"format"`
+	Slug   string `json:"slug"`
+	Name   string `json:"name"`
+}
+
+type exportedSpan struct {
+	Start       time.Time         `json:"start"`
+	End         time.Time         `json:"end"`
+	State       string            `json:"state"`
+	Maintenance bool              `json:"maintenance,omitempty"`
+	Hosts       map[string]string `json:"hosts,omitempty"`
+	Protocols   map[string]string `json:"protocols,omitempty"`
+	Cause       string            `json:"cause,omitempty"`
+}
+
+type exportedEvidence struct {
+	At    time.Time          `json:"at"`
+	Doors []fleet.DoorStatus `json:"doors"`
+}
+
+type exportedPage struct {
+	Slug string `json:"slug"`
+	store.Page
+}
+
+type exportedMember struct {
+	Email string `json:"email"`
+	Role  string `json:"role"`
+}
+
+type exportedEntry struct {
+	At      time.Time `json:"at"`
+	Actor   string    `json:"actor"`
+	Action  string    `json:"action"`
+	Subject string    `json:"subject"`
+}
+
+// ExportType is the media type of an organisation's export.
+const ExportType = "application/jsonl"
+
+// Export returns what writes the organisation's data as JSON lines, with its secrets hidden.
+// Any refusal comes first, before a byte is written. The last line has the kind "end".
+func (d Caller) Export(ctx context.Context) (write func(io.Writer) error, err error) {
+	if err := d.need(store.Owner); err != nil {
+		return nil, err
+	}
+	if err := d.errand(); err != nil {
+		return nil, err
+	}
+	org, err := d.Store.Org(ctx, d.Org)
+	if err != nil {
+		return nil, orMissing(err, "organisation")
+	}
+	fleets, err := d.Store.Fleets(ctx, d.Org)
+	if err != nil {
+		return nil, err
+	}
+	return func(w io.Writer) error {
+		e := &exporter{Caller: d, encoder: json.NewEncoder(w)}
+		e.setup(org)
+		for _, f := range fleets {
+			e.fleet(ctx, f, org.Pages[0].Site.Zone)
+		}
+		e.history(ctx)
+		e.emit(record{Kind: "end"})
+		return e.err
+	}, nil
+}
+
+// exporter keeps the first error, after which it writes nothing.
+type exporter struct {
+	Caller
+	encoder *json.Encoder
+	err     error
+}
+
+func (e *exporter) emit(r record) {
+	if e.err == nil {
+		e.err = e.encoder.Encode(r)
+	}
+}
+
+// each emits a record for each value that was read.
+func each[T any](e *exporter, read func() ([]T, error), describe func(T) record) {
+	if e.err != nil {
+		return
+	}
+	var values []T
+	values, e.err = read()
+	for _, value := range values {
+		e.emit(describe(value))
+	}
+}
+
+func (e *exporter) setup(org store.Org) {
+	e.emit(record{Kind: "organisation", Org: &exportedOrg{Format: 1, Slug: org.Slug, Name: org.Name}})
+	for _, page := range org.Pages {
+		e.emit(record{Kind: "page", Page: &exportedPage{Slug: page.Slug, Page: page}})
+	}
+	for _, to := range org.Destinations {
+		e.emit(record{Kind: "destination", Destination: new(config.DescribeDestination(config.HideDestination(to)))})
+	}
+}
+
+func (e *exporter) fleet(ctx context.Context, f store.Fleet, zone string) {
+	name := f.Fleet.Name
+	e.emit(record{Kind: "spec", Fleet: name, Spec: new(shown(f, zone))})
+	each(e, func() ([]exportedSpan, error) { return e.spans(ctx, f.ID) }, func(span exportedSpan) record {
+		return record{Kind: "span", Fleet: name, Span: &span}
+	})
+	each(e, func() ([]store.Evidence, error) { return e.Store.Evidence(ctx, f.ID, 0, math.MaxInt64) }, func(evidence store.Evidence) record {
+		exported := &exportedEvidence{At: evidence.At.Time(), Doors: []fleet.DoorStatus{}}
+		for _, door := range evidence.Doors {
+			exported.Doors = append(exported.Doors, door.Describe())
+		}
+		return record{Kind: "evidence", Fleet: name, Evidence: exported}
+	})
+}
+
+// spans gives a fleet's timeline with the states that its figures count.
+func (e *exporter) spans(ctx context.Context, id fleet.ID) ([]exportedSpan, error) {
+	rows, err := e.Store.Spans(ctx, id)
+	line := make(timeline.Timeline, len(rows))
+	for i, row := range rows {
+		line[i] = row.Value
+	}
+	spans := make([]exportedSpan, len(line))
+	for i, span := range line {
+		whole := line.PartAt(i, timeline.Fleet)
+		spans[i] = exportedSpan{
+			Start: span.Start.Time(), End: span.End.Time(), State: whole.State.String(), Maintenance: whole.Maintenance,
+			Hosts: map[string]string{}, Protocols: map[string]string{}, Cause: span.Outcome.Cause,
+		}
+		for _, part := range span.Outcome.Hosts {
+			spans[i].Hosts[part.Name] = line.PartAt(i, timeline.Host(part.Name)).State.String()
+		}
+		for _, part := range span.Outcome.Protocols {
+			spans[i].Protocols[part.Name] = line.PartAt(i, timeline.Protocol(fleet.Protocol(part.Name))).State.String()
+		}
+	}
+	return spans, err
+}
+
+func (e *exporter) history(ctx context.Context) {
+	each(e, func() ([]Listed, error) { return e.Incidents(ctx) }, func(l Listed) record {
+		return record{Kind: "incident", Fleet: l.FleetName, Incident: &l.Incident}
+	})
+	each(e, func() ([]fleet.Event, error) { return e.Store.Alerts(ctx, e.Org) }, func(event fleet.Event) record {
+		return record{Kind: "alert", Fleet: event.Data.Fleet, Alert: &event}
+	})
+	each(e, func() ([]store.Member, error) { return e.Store.Members(ctx, e.Org) }, func(m store.Member) record {
+		return record{Kind: "member", Member: &exportedMember{Email: m.Email, Role: m.Role.String()}}
+	})
+	each(e, func() ([]store.Entry, error) { return e.Audit(ctx, 0, math.MaxInt32) }, func(entry store.Entry) record {
+		return record{Kind: "audit", Audit: &exportedEntry{At: entry.At.Time(), Actor: entry.Actor, Action: entry.Action, Subject: entry.Subject}}
+	})
+}

@@ -1,0 +1,127 @@
+// Package manage is all that people can do to an organisation. The command line, the API and
+// the dashboard go through it, so that roles, quotas, validation and the audit log have one home.
+// Its errors are refusals, unless the database failed.
+package manage
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+	"unicode"
+	"unicode/utf8"
+
+	"ajar/aggregator"
+	"ajar/alert/outbox"
+	"ajar/fleet"
+	"ajar/internal/refusal"
+	"ajar/prober"
+	"ajar/store"
+)
+
+// Service is what every caller shares. Commands that run beside `ajar serve` set only Store and
+// Now, which is enough for incidents, maintenance, deliveries and quotas.
+type Service struct {
+	Store *store.Store
+	Now   func() time.Time
+	Live  *aggregator.Aggregator
+	// Senders sends test alerts.
+	Senders outbox.Senders
+	// Prober looks at domains that members ask about, or want to prove.
+	Prober *prober.Prober
+
+	// limiters holds a *rate.Limiter for each limiterKey.
+	limiters sync.Map
+}
+
+// Caller acts for one actor in one organisation.
+type Caller struct {
+	*Service
+	Org store.OrgID
+	// Actor is who the audit log says it was.
+	Actor string
+	Role  store.Role
+
+	// expected is set by Expecting.
+	expected []string
+}
+
+// As returns the caller for an actor whose role the caller has established.
+func (o *Service) As(org store.OrgID, actor string, role store.Role) Caller {
+	return Caller{Service: o, Org: org, Actor: actor, Role: role}
+}
+
+func (d Caller) now() fleet.Instant { return fleet.At(d.Now()) }
+
+func (d Caller) need(role store.Role) error {
+	if d.Role < role {
+		return refusal.Forbidden("That takes the %s role, and this is the %s role.", role, d.Role)
+	}
+	return nil
+}
+
+func (d Caller) audited(action, subject string) *store.Store {
+	return d.Store.Audited(store.Entry{Org: d.Org, At: d.now(), Actor: d.Actor, Action: action, Subject: subject})
+}
+
+// edit changes the organisation, if the role allows and the result is within its quota.
+func (d Caller) edit(ctx context.Context, role store.Role, action, subject string, change func(*store.Setup) error) error {
+	if err := d.need(role); err != nil {
+		return err
+	}
+	if d.Org != store.Operator {
+		if err := d.spend(edits); err != nil {
+			return err
+		}
+	}
+	return d.audited(action, subject).Edit(ctx, d.Org, d.now(), func(setup *store.Setup) error {
+		before := slices.Clone(setup.Fleets)
+		if err := change(setup); err != nil {
+			return err
+		}
+		if err := checkFleets(setup, before); err != nil || d.Org == store.Operator {
+			return err
+		}
+		return d.spendMany(newFleets(setup.Quota), len(store.NewNames(before, setup.Fleets)))
+	})
+}
+
+// orMissing words the store's ErrNotFound.
+func orMissing(err error, what string) error {
+	if errors.Is(err, store.ErrNotFound) {
+		return refusal.NotFound("There is no such %s.", what)
+	}
+	return err
+}
+
+// The limits on people's text, in bytes.
+const (
+	MostTitleBytes = 200
+	MostBodyBytes  = 64 << 10
+)
+
+func checkTitle(title string) error {
+	if len(title) > MostTitleBytes || !utf8.ValidString(title) || strings.ContainsFunc(title, unicode.IsControl) {
+		return refusal.Invalid("A title or name is one line of UTF-8 text, of at most %d bytes.", MostTitleBytes)
+	}
+	return nil
+}
+
+func findFleet(fleets []store.Fleet, name string) (store.Fleet, error) {
+	var names []string
+	for _, f := range fleets {
+		if f.Removed() {
+			continue
+		}
+		if f.Fleet.Name == name {
+			return f, nil
+		}
+		names = append(names, f.Fleet.Name)
+	}
+	if len(names) == 0 {
+		return store.Fleet{}, refusal.NotFound("There is no fleet %q, nor any other.", name)
+	}
+	return store.Fleet{}, refusal.NotFound("There is no fleet %q. The fleets are %s.", name, fleet.List(names))
+}

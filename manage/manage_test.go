@@ -1,0 +1,272 @@
+package manage_test
+
+import (
+	"bytes"
+	"context"
+	"fmt"
+	"log/slog"
+	"net/http"
+	"net/http/httptest"
+	"net/netip"
+	"path/filepath"
+	"strings"
+	"sync/atomic"
+	"testing"
+	"time"
+
+	"ajar/aggregator"
+	"ajar/alert/outbox"
+	"ajar/fleet"
+	"ajar/internal/guard"
+	"ajar/internal/refusal"
+	"ajar/manage"
+	"ajar/prober"
+	"ajar/simnet"
+	"ajar/store"
+)
+
+func must[T any](value T, err error) T {
+	if err != nil {
+		panic(err)
+	}
+	return value
+}
+
+func check(t *testing.T, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+// refused checks that an error is a refusal with that status, and says those words.
+func refused(t *testing.T, err error, status int, words string) {
+	t.Helper()
+	if r, is := refusal.Of(err); !is || r.Status != status || !strings.Contains(r.Message, words) {
+		t.Fatalf("got %v, want a %d that says %q", err, status, words)
+	}
+}
+
+type service struct {
+	*manage.Service
+	world *simnet.World
+}
+
+func newOffice(t *testing.T) service {
+	db := must(store.OpenSQLite(filepath.Join(t.TempDir(), "ajar.db")))
+	live := aggregator.New(aggregator.Options{Store: db, Name: "test", Now: time.Now, Log: slog.New(slog.DiscardHandler),
+		URL: "https://ajar.test/", Retention: time.Hour, OnAlerts: func() {}, OnJudged: func() {}})
+	ctx, stop := context.WithCancel(context.Background())
+	stopped := make(chan error)
+	go func() { stopped <- live.Run(ctx) }()
+	<-live.Started()
+	world := simnet.NewWorld()
+	anywhere := []netip.Prefix{netip.MustParsePrefix("0.0.0.0/0"), netip.MustParsePrefix("::/0")} // on the simulated network
+	p := must(prober.New(prober.Options{Network: world.Network("here"), AllowNet: anywhere}))
+	t.Cleanup(func() {
+		stop()
+		<-stopped
+		p.Close()
+		world.Close()
+		db.Close()
+	})
+	return service{&manage.Service{Store: db, Now: time.Now, Live: live, Prober: p, Senders: outbox.NewSenders(nil, guard.Guard{}.DialContext)}, world}
+}
+
+func (o service) tenant(t *testing.T, slug string) manage.Caller {
+	return o.As(must(o.Store.AddOrg(t.Context(), slug, slug)), "owner@"+slug+".test", store.Owner)
+}
+
+func put(t *testing.T, d manage.Caller, name, spec string) error {
+	_, err := d.PutFleet(t.Context(), name, []byte(spec))
+	return err
+}
+
+func TestQuotas(t *testing.T) {
+	o := newOffice(t)
+	d := o.tenant(t, "acme")
+	refused(t, put(t, d, "fast", `{targets: [a.test], interval: 5s}`), http.StatusForbidden, "30 s")
+	must(o.SetQuota(t.Context(), d.Org, store.Quota{Fleets: 2, Doors: 6}))
+	check(t, put(t, d, "one", `{targets: [a.test, b.test]}`))
+	refused(t, put(t, d, "two", `{targets: ["mx:a.test"]}`), http.StatusForbidden, "8 doors")
+	check(t, put(t, d, "two", `{period: 1m}`))
+	refused(t, put(t, d, "three", `{period: 1m}`), http.StatusForbidden, "3 fleets")
+
+	must(o.SetQuota(t.Context(), d.Org, store.Quota{Fleets: 1, Doors: 1}))
+	check(t, put(t, d, "one", `{targets: [a.test]}`)) // still over, but less so
+	if usage := must(d.Overview(t.Context())).Usage(); usage != (manage.Usage{Fleets: 2, Doors: 2}) {
+		t.Errorf("usage is %+v", usage)
+	}
+}
+
+func TestSecretsAreKeptButNeverShown(t *testing.T) {
+	o, ctx := newOffice(t), t.Context()
+	t.Setenv("HOME_SECRET", "from-the-environment")
+	d := o.tenant(t, "acme")
+	check(t, put(t, d, "web", `{targets: [{url: "https://me:hunter2@a.test/", headers: {Authorization: hunter2}, contains: "${HOME_SECRET}"}]}`))
+	must(d.PutDestination(ctx, []byte(`slack: https://hooks.slack.test/hunter2`)))
+	overview := must(d.Overview(ctx))
+	shown := overview.Fleets[0].Shown().YAML()
+
+	var export bytes.Buffer
+	check(t, must(d.Export(ctx))(&export))
+	seen := fmt.Sprint(string(shown), overview.Destinations, must(d.Audit(ctx, 0, 10)), export.String())
+	if strings.Contains(seen, "hunter2") || strings.Contains(seen, "from-the-environment") || !strings.HasSuffix(export.String(), "{\"kind\":\"end\"}\n") {
+		t.Fatalf("a member can see %s", seen)
+	}
+	check(t, put(t, d, "web", string(shown)+"down_after: 5\n"))
+	if stored := must(d.Overview(ctx)).Fleets[0].Config; stored.DownAfter != 5 || stored.Targets[0].Headers["Authorization"] != "hunter2" {
+		t.Errorf("after an edit the fleet is %+v", stored)
+	}
+	refused(t, put(t, d, "web", strings.ReplaceAll(string(shown), "a.test", "elsewhere.test")), http.StatusUnprocessableEntity, "")
+}
+
+func TestTheOperatorsFileIsReadOnlyAndLeavesTheRestAlone(t *testing.T) {
+	o, ctx := newOffice(t), t.Context()
+	d := o.As(store.Operator, "operator", store.Owner)
+	check(t, put(t, d, "mine", `{targets: [a.test]}`))
+	config := &fleet.Config{Site: fleet.Site{Title: "From the file"}, Fleets: []*fleet.Fleet{o.world.Fleet}}
+	must(o.Store.ApplyFile(ctx, store.File{Config: config, Digest: "1"}, fleet.At(time.Now())))
+
+	refused(t, put(t, d, "checkin", `{targets: [a.test]}`), http.StatusConflict, "fleet file")
+	refused(t, d.DeleteFleet(ctx, "checkin"), http.StatusConflict, "fleet file")
+	_, err := d.Apply(ctx, []byte(`fleets: {checkin: {targets: [a.test]}}`), manage.ApplyOptions{})
+	refused(t, err, http.StatusConflict, "fleet file")
+	must(d.Apply(ctx, []byte("title: Mine\nfleets: {other: {targets: [a.test]}}"), manage.ApplyOptions{}))
+	overview := must(d.Overview(ctx))
+	if got := fmt.Sprint(overview.Live.Site.Title, len(overview.Fleets), overview.Fleets[0].FromFile, overview.Fleets[1].FromFile); got != "From the file3 true false" {
+		t.Errorf("got %s", got)
+	}
+}
+
+func TestApplyShowsTheDifference(t *testing.T) {
+	o, ctx := newOffice(t), t.Context()
+	d := o.tenant(t, "acme")
+	apply := func(file string, dryRun bool) (lines []string) {
+		for _, c := range must(d.Apply(ctx, []byte("title: acme\n"+file), manage.ApplyOptions{DryRun: dryRun})) {
+			lines = append(lines, c.Action+" "+c.Kind+" "+c.Name)
+		}
+		return lines
+	}
+	first := "fleets: {a: {targets: [a.test]}, b: {targets: [b.test]}, c: {targets: [c.test]}}"
+	second := "fleets: {c: {targets: [c.test]}, a: {targets: [x.test]}}\nalerts: [{webhook: 'https://hook.test/x'}]"
+	for _, step := range []struct {
+		file   string
+		dryRun bool
+		want   string
+	}{
+		{first, true, "[add fleet a add fleet b add fleet c]"},
+		{first, false, "[add fleet a add fleet b add fleet c]"},
+		{first, false, "[]"},
+		{second, false, "[change fleet a remove fleet b change order fleets add destination webhook to hook.test]"},
+		{second, false, "[]"},
+	} {
+		if got := fmt.Sprint(apply(step.file, step.dryRun)); got != step.want {
+			t.Fatalf("got %s, want %s", got, step.want)
+		}
+	}
+	if entries := must(d.Audit(ctx, 0, 10)); len(entries) != 3 {
+		t.Errorf("the audit log is %v", entries)
+	}
+}
+
+func TestATenantsWebhookCannotReachAPrivateAddress(t *testing.T) {
+	var calls atomic.Int32
+	receiver := httptest.NewServer(http.HandlerFunc(func(http.ResponseWriter, *http.Request) { calls.Add(1) }))
+	defer receiver.Close()
+	o, ctx := newOffice(t), t.Context()
+	d := o.tenant(t, "acme")
+	to := must(d.PutDestination(ctx, []byte(`webhook: `+receiver.URL)))
+	if problem := must(d.TestDestination(ctx, to.ID)); !strings.Contains(problem, "--allow-net") || calls.Load() != 0 {
+		t.Fatalf("the problem is %q, after %d calls", problem, calls.Load())
+	}
+	o.Senders = outbox.NewSenders(nil, guard.Guard{Allow: []netip.Prefix{netip.MustParsePrefix("127.0.0.1/32")}}.DialContext)
+	if problem := must(d.TestDestination(ctx, to.ID)); problem != "" || calls.Load() != 1 {
+		t.Fatalf("once allowed, the problem is %q, after %d calls", problem, calls.Load())
+	}
+	var err error
+	for range 20 {
+		_, err = d.TestDestination(ctx, to.ID)
+	}
+	refused(t, err, http.StatusTooManyRequests, "")
+}
+
+func TestPagesAndTheirDomains(t *testing.T) {
+	o, ctx := newOffice(t), t.Context()
+	acme, rival := o.tenant(t, "acme"), o.tenant(t, "rival")
+	check(t, put(t, acme, "web", `{targets: [a.test]}`))
+	check(t, put(t, acme, "internal", `{targets: [b.test]}`))
+	must(acme.OpenIncident(ctx, "internal", "Not for customers", fleet.Minor, ""))
+	edit := manage.PageEdit{Site: []byte(`{title: Shop, url: "https://elsewhere.test/"}`), Fleets: []string{"web"}, Domain: "Status.Triple.Test"}
+	must(acme.PutPage(ctx, "shop", edit))
+	_, err := rival.PutPage(ctx, "shop", manage.PageEdit{})
+	refused(t, err, http.StatusConflict, "taken")
+	refused(t, rival.DeletePage(ctx, "shop"), http.StatusNotFound, "")
+
+	prove := func(d manage.Caller, slug string) {
+		t.Helper()
+		refused(t, d.ProveDomain(ctx, slug), http.StatusUnprocessableEntity, "_ajar.status.triple.test")
+		pages := must(d.Overview(ctx)).Pages
+		name, value := pages[len(pages)-1].ProofRecord()
+		o.world.Zone(name).Remove(name)
+		o.world.Zone(name).Add(fmt.Sprintf("%s TXT %q", name, value))
+		check(t, d.ProveDomain(ctx, slug))
+		must(d.Overview(ctx))
+		if at, _ := o.Live.PageAt("status.triple.test"); at != slug {
+			t.Fatalf("the domain leads to %q", at)
+		}
+	}
+	prove(acme, "shop")
+	if page := o.Live.Page("shop"); len(page.Fleets) != 1 || len(page.Incidents) != 0 || page.Site.URL != "https://status.triple.test/" {
+		t.Errorf("the page is %+v", page)
+	}
+	must(rival.PutPage(ctx, "rival", manage.PageEdit{Domain: edit.Domain}))
+	prove(rival, "rival") // the domain has changed hands
+	if url := o.Live.Page("shop").Site.URL; url != "https://ajar.test/s/shop/" {
+		t.Errorf("the old owner's page is at %s", url)
+	}
+}
+
+func TestDeletingAnOrganisationLeavesNothingForTheNext(t *testing.T) {
+	o, ctx := newOffice(t), t.Context()
+	d := o.tenant(t, "acme")
+	check(t, put(t, d, "web", `{targets: [secret-project.test]}`))
+	must(d.OpenIncident(ctx, "web", "secret-project is slow", fleet.Minor, ""))
+	old := must(d.Overview(ctx)).Fleets[0].ID
+	refused(t, d.DeleteOrg(ctx, "other"), http.StatusUnprocessableEntity, "acme")
+	refused(t, o.As(d.Org, "editor", store.Editor).DeleteOrg(ctx, "acme"), http.StatusForbidden, "owner")
+	check(t, d.DeleteOrg(ctx, "acme"))
+	_, err := d.Overview(ctx)
+	refused(t, err, http.StatusNotFound, "organisation")
+	if left := fmt.Sprintf("%+v%+v", must(o.Store.ChangesSince(ctx, 0)), must(o.Store.Audit(ctx, d.Org, 0, 10))); o.Live.Page("acme") != nil || strings.Contains(left, "acme") || strings.Contains(left, "secret") {
+		t.Errorf("what is left: %s", left)
+	}
+	next := o.tenant(t, "next")
+	check(t, put(t, next, "web", `{targets: [a.test]}`))
+	if id := must(next.Overview(ctx)).Fleets[0].ID; id == old {
+		t.Error("a new fleet has the id that spooled reports may still carry")
+	}
+}
+
+func TestIncidentsByHand(t *testing.T) {
+	o, ctx := newOffice(t), t.Context()
+	d := o.tenant(t, "acme")
+	incident := must(d.OpenIncident(ctx, "", "Slow search", fleet.Major, "**Looking**"))
+	refused(t, o.tenant(t, "rival").UpdateIncident(ctx, incident.ID, fleet.Resolved, "Mine now"), http.StatusNotFound, "incident")
+	refused(t, d.UpdateIncident(ctx, incident.ID, "fixed", "x"), http.StatusUnprocessableEntity, "status")
+	check(t, d.UpdateIncident(ctx, incident.ID, fleet.Resolved, "Mended."))
+	if got := must(d.Overview(ctx)).Live.Incidents[0]; got.Ongoing() || len(got.Updates) != 2 {
+		t.Errorf("the incident is %+v", got)
+	}
+}
+
+func TestADestinationIsNotSavedWithItsSecretsStillHidden(t *testing.T) {
+	d, ctx := newOffice(t).tenant(t, "acme"), t.Context()
+	for _, rest := range []string{`headers: {Authorization: (hidden)}`, `template: (hidden)`, `secret: (hidden)`} {
+		spec := `{webhook: "https://hook.test/", ` + rest + `}`
+		_, err := d.PutDestination(ctx, []byte(spec))
+		refused(t, err, http.StatusUnprocessableEntity, "")
+		_, err = d.Apply(ctx, []byte(`{fleets: {web: {targets: [a.test]}}, alerts: [`+spec+`]}`), manage.ApplyOptions{})
+		refused(t, err, http.StatusUnprocessableEntity, "")
+	}
+}

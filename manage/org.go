@@ -1,0 +1,44 @@
+package manage
+
+import (
+	"context"
+	"strings"
+
+	"ajar/internal/refusal"
+	"ajar/store"
+)
+
+// NameVersion is the version of an organisation with that name, for Caller.Expecting.
+func NameVersion(name string) string { return versionOf([]byte(name)) }
+
+// Rename changes the organisation's name. Its slug stays, since addresses depend on it.
+func (d Caller) Rename(ctx context.Context, name string) error {
+	name = strings.TrimSpace(name)
+	return d.edit(ctx, store.Owner, "org.rename", name, func(setup *store.Setup) error {
+		if err := d.checkVersion("the organisation's name", NameVersion(setup.Name)); err != nil {
+			return err
+		}
+		setup.Name = name
+		if name == "" {
+			return refusal.Invalid("An organisation needs a name.")
+		}
+		return checkTitle(name)
+	})
+}
+
+// DeleteOrg erases the organisation for good. The caller shows that they mean it by giving its slug.
+func (d Caller) DeleteOrg(ctx context.Context, slug string) error {
+	if err := d.need(store.Owner); err != nil {
+		return err
+	}
+	org, err := d.Store.Org(ctx, d.Org)
+	switch {
+	case err != nil:
+		return orMissing(err, "organisation")
+	case org.ID == store.Operator:
+		return refusal.Conflict("The operator's own organisation cannot be deleted.")
+	case org.Slug != slug:
+		return refusal.Invalid("To delete this organisation, give its slug, which is %s.", org.Slug)
+	}
+	return d.Store.DeleteOrg(ctx, d.Org, d.now())
+}

@@ -1,0 +1,134 @@
+package manage
+
+import (
+	"context"
+	"slices"
+
+	"ajar/aggregator"
+	"ajar/config"
+	"ajar/fleet"
+	"ajar/fleet/snapshot"
+	"ajar/store"
+)
+
+// Overview is an organisation as its members may see it, with no stored secret.
+type Overview struct {
+	ID    store.OrgID
+	Slug  string
+	Name  string
+	Quota store.Quota
+	// Live has every fleet and incident. Its fleets' Config holds secrets; show a Fleet's Shown instead.
+	Live         *snapshot.Page
+	Fleets       []Fleet
+	Pages        []Page
+	Destinations []Destination
+	// Regions are those not revoked, without their token hashes.
+	Regions []store.Region
+
+	stored []store.Fleet
+}
+
+// Fleet is a fleet or a timer, and how it is doing.
+type Fleet struct {
+	*snapshot.Fleet
+	Revision int64
+	// FromFile makes it read-only.
+	FromFile bool
+	// Windows are those started by hand, past ones too.
+	Windows fleet.Windows
+	// Ping is a timer's token. Whoever has it can check in, so viewers do not get it.
+	Ping string
+
+	stored store.Fleet
+	// zone is the main page's.
+	zone string
+}
+
+// Scope is that of the apply that looks after the fleet, or empty if none does.
+func (f Fleet) Scope() string { return ShownScope(f.stored.Scope, f.FromFile) }
+
+// ShownScope returns a stored scope if it names an apply, and is otherwise empty.
+func ShownScope(scope string, fromFile bool) string {
+	if fromFile || scope == store.Unclaimed {
+		return ""
+	}
+	return scope
+}
+
+// Version is for Caller.Expecting.
+func (f Fleet) Version() string { return fleetVersion(f.stored, f.zone) }
+
+// Shown is the fleet as it was written, with its secrets hidden.
+func (f Fleet) Shown() config.Spec { return shown(f.stored, f.zone) }
+
+// Usage is how much of the quota is used.
+func (o Overview) Usage() Usage { return UsageOf(o.stored) }
+
+// PublicOn lists the public pages that show the fleet with that name, or would if it were added.
+func (o Overview) PublicOn(name string) []Page {
+	return slices.DeleteFunc(slices.Clone(o.Pages), func(p Page) bool { return !p.Publishes(name) })
+}
+
+// Fleet returns the fleet with that name.
+func (o Overview) Fleet(name string) (Fleet, error) {
+	if i := slices.IndexFunc(o.Fleets, func(f Fleet) bool { return f.Config.Name == name }); i >= 0 {
+		return o.Fleets[i], nil
+	}
+	_, err := findFleet(o.stored, name)
+	return Fleet{}, err
+}
+
+// Overview reads the organisation, with every edit made so far. It costs the database one small query.
+func (d Caller) Overview(ctx context.Context) (Overview, error) {
+	if err := d.need(store.Viewer); err != nil {
+		return Overview{}, err
+	}
+	all, err := d.Live.Overview(ctx, d.Org)
+	if err != nil {
+		return Overview{}, orMissing(err, "organisation")
+	}
+	o := Overview{ID: all.ID, Slug: all.Slug, Name: all.Name, Quota: all.Quota, Live: all.Live, Fleets: make([]Fleet, len(all.Fleets)), stored: all.Fleets}
+	for i, f := range all.Fleets {
+		o.Fleets[i] = Fleet{
+			Fleet: all.Live.Fleets[i], Revision: f.Number, FromFile: f.FromFile, Windows: f.Windows,
+			stored: f, zone: all.Live.Site.Zone,
+		}
+		if d.Role >= store.Editor {
+			o.Fleets[i].Ping = f.Ping
+		}
+	}
+	for _, page := range all.Pages {
+		o.Pages = append(o.Pages, Page{Page: page, URL: d.Live.PageURL(page), Main: page.Slug == all.Slug})
+	}
+	for _, to := range all.Destinations {
+		o.Destinations = append(o.Destinations, showDestination(to))
+	}
+	for _, region := range all.Regions {
+		if region.TokenHash = ""; region.Revoked == 0 {
+			o.Regions = append(o.Regions, region)
+		}
+	}
+	return o, nil
+}
+
+// Door reads each region's result at a door, its timings and its last failure.
+func (d Caller) Door(ctx context.Context, fleetName, id string) (aggregator.DoorHistory, error) {
+	o, err := d.Overview(ctx)
+	if err != nil {
+		return aggregator.DoorHistory{}, err
+	}
+	f, err := o.Fleet(fleetName)
+	if err != nil {
+		return aggregator.DoorHistory{}, err
+	}
+	history, err := d.Live.Door(ctx, f.Fleet, id)
+	return history, orMissing(err, "door")
+}
+
+// Audit lists the audit log, newest first, from before the entry with that id if it is not zero.
+func (d Caller) Audit(ctx context.Context, before int64, most int) ([]store.Entry, error) {
+	if err := d.need(store.Owner); err != nil {
+		return nil, err
+	}
+	return d.Store.Audit(ctx, d.Org, before, most)
+}

@@ -1,0 +1,191 @@
+package manage
+
+import (
+	"context"
+	"crypto/rand"
+	"encoding/json"
+	"net/url"
+	"slices"
+	"strings"
+	"time"
+
+	"ajar/config"
+	"ajar/fleet"
+	"ajar/internal/refusal"
+	"ajar/prober"
+	"ajar/store"
+)
+
+// MostPages is how many status pages an organisation may have.
+const MostPages = 10
+
+// Page is a status page and where it is.
+type Page struct {
+	store.Page
+	// URL is empty when the installation's public address is not known; the page is at /s/SLUG/ all the same.
+	URL string
+	// Main pages have the organisation's slug, and cannot be deleted.
+	Main bool
+}
+
+// Version is for Caller.Expecting.
+func (p Page) Version() string { return pageVersion(p.Page) }
+
+func pageVersion(p store.Page) string {
+	settings, _ := json.Marshal(p) // a page holds nothing that JSON cannot
+	return versionOf(append(settings, p.Slug...))
+}
+
+// ProofRecord is the TXT record that proves the page's domain.
+func (p Page) ProofRecord() (name, value string) { return "_ajar." + p.Domain, "ajar-page=" + p.Proof }
+
+// PageEdit is what a member sets of a page.
+type PageEdit struct {
+	// Site is the file's top-level keys, such as title and accent, in YAML or JSON. Nil leaves them as they are.
+	Site []byte
+	// KeepLogo keeps the stored logo when Site gives none.
+	KeepLogo bool
+	// Fleets names those to show. Empty means all, also those added later.
+	Fleets  []string
+	Private bool
+	// Domain is the page's own, or empty. A new one has to be proved.
+	Domain string
+}
+
+func findPage(setup *store.Setup, slug string) int {
+	return slices.IndexFunc(setup.Pages, func(p store.Page) bool { return p.Slug == slug })
+}
+
+var errNoPage = refusal.NotFound("There is no such page.")
+
+// PutPage adds or changes a page, and reports whether it is new.
+func (d Caller) PutPage(ctx context.Context, slug string, edit PageEdit) (added bool, err error) {
+	if err := d.need(store.Editor); err != nil {
+		return false, err
+	}
+	var site fleet.Site
+	if edit.Site != nil {
+		if site, err = config.ParseSite(edit.Site); err != nil {
+			return false, refusal.Invalid("%w", err)
+		}
+	}
+	if edit.Domain, err = d.checkDomain(edit.Domain); err != nil {
+		return false, err
+	}
+	err = d.edit(ctx, store.Editor, "page.save", slug, func(setup *store.Setup) error {
+		i := findPage(setup, slug)
+		added = i < 0
+		version := Absent
+		if added {
+			i = len(setup.Pages)
+			setup.Pages = append(setup.Pages, store.Page{Slug: slug, Site: fleet.Site{Title: setup.Name}})
+		} else {
+			version = pageVersion(setup.Pages[i])
+		}
+		if err := d.checkVersion("the page "+slug, version); err != nil {
+			return err
+		}
+		if len(setup.Pages) > MostPages {
+			return refusal.Forbidden("An organisation has at most %d pages.", MostPages)
+		}
+		for _, name := range edit.Fleets {
+			if setup.Find(name) < 0 && !slices.Contains(setup.Pages[i].Fleets, name) {
+				return refusal.Invalid("There is no fleet %q to show.", name)
+			}
+		}
+		return edit.applyTo(&setup.Pages[i], site)
+	})
+	return added, err
+}
+
+func (edit PageEdit) applyTo(page *store.Page, site fleet.Site) error {
+	if edit.Site != nil {
+		if page.FromFile {
+			return readOnly("This page's title and look")
+		}
+		if edit.KeepLogo && site.Logo == nil {
+			site.Logo = page.Site.Logo
+		}
+		page.Scopes = scopesAfter(*page, site)
+		page.Site = site
+	}
+	if edit.Domain != page.Domain {
+		page.Domain, page.Proof, page.Proved = edit.Domain, strings.ToLower(rand.Text()), false
+	}
+	page.Fleets, page.Private = slices.Compact(slices.Sorted(slices.Values(edit.Fleets))), edit.Private
+	return nil
+}
+
+func (d Caller) checkDomain(domain string) (string, error) {
+	if domain = strings.TrimSpace(domain); domain == "" {
+		return "", nil
+	}
+	name, err := fleet.ASCIIName(domain)
+	if err != nil || fleet.IsAddress(name) || !strings.Contains(name, ".") {
+		return "", refusal.Invalid("%q is not a domain. Write it like status.example.com.", domain)
+	}
+	if own, err := url.Parse(d.Live.URL); err == nil && strings.EqualFold(own.Hostname(), name) {
+		return "", refusal.Invalid("%s is the address of Ajar itself.", name)
+	}
+	return name, nil
+}
+
+// DeletePage removes a page, and its subscribers.
+func (d Caller) DeletePage(ctx context.Context, slug string) error {
+	return d.edit(ctx, store.Editor, "page.delete", slug, func(setup *store.Setup) error {
+		switch i := findPage(setup, slug); {
+		case i < 0:
+			return errNoPage
+		case i == 0:
+			return refusal.Conflict("The main page cannot be deleted, but it can be made private.")
+		default:
+			version := pageVersion(setup.Pages[i])
+			setup.Pages = slices.Delete(setup.Pages, i, i+1)
+			return d.checkVersion("the page "+slug, version)
+		}
+	})
+}
+
+// ProveDomain looks for the page's ProofRecord, and serves the page at its domain if it is there.
+func (d Caller) ProveDomain(ctx context.Context, slug string) error {
+	if err := d.errand(); err != nil {
+		return err
+	}
+	org, err := d.Store.Org(ctx, d.Org)
+	if err != nil {
+		return err
+	}
+	i := findPage(&store.Setup{Org: org}, slug)
+	if i < 0 {
+		return errNoPage
+	}
+	page := org.Pages[i]
+	if err := d.findProof(ctx, Page{Page: page}); err != nil {
+		return err
+	}
+	return d.edit(ctx, store.Editor, "domain.prove", page.Domain, func(setup *store.Setup) error {
+		for i := range setup.Pages {
+			if p := &setup.Pages[i]; p.Domain == page.Domain {
+				p.Proved = p.Proof == page.Proof
+			}
+		}
+		return nil
+	})
+}
+
+func (d Caller) findProof(ctx context.Context, page Page) error {
+	if page.Domain == "" {
+		return refusal.Invalid("The page has no domain of its own to prove.")
+	}
+	name, value := page.ProofRecord()
+	// Asking the domain's own providers finds a new record at once, whatever resolvers have cached.
+	question := &fleet.Fleet{Name: "proof", Interval: 9 * time.Second, Timeout: 3 * time.Second, Need: 1,
+		Targets: []fleet.Target{{URL: "dns:" + name + "?type=TXT", Expect: []string{value}}}}
+	ctx, cancel := context.WithTimeout(ctx, question.Interval)
+	defer cancel()
+	findings, _ := d.Prober.Probe(ctx, prober.Job{Key: "proof " + page.Slug, Fleet: question, Org: d.Org})
+	if !slices.ContainsFunc(findings.Doors, func(r fleet.DoorResult) bool { return r.State == fleet.Open }) {
+		return refusal.Invalid("%s should have one TXT record, %q. What Ajar found: %s", name, value, findings.Doors[0].Detail)
+	}
+	return nil
+}

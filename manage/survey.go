@@ -1,0 +1,21 @@
+package manage
+
+import (
+	"context"
+
+	"ajar/internal/refusal"
+	"ajar/manage/survey"
+	"ajar/prober"
+)
+
+// Survey looks at a domain from this aggregator, and proposes the fleets to start from.
+func (d Caller) Survey(ctx context.Context, domain string) (survey.Survey, error) {
+	if err := d.errand(); err != nil {
+		return survey.Survey{}, err
+	}
+	found, err := survey.Run(ctx, d.Prober, prober.Job{Org: d.Org}, domain)
+	if err != nil {
+		return found, refusal.Invalid("%w", err)
+	}
+	return found, nil
+}

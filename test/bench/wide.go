@@ -1,0 +1,116 @@
+package main
+
+import (
+	"fmt"
+	"net/http"
+	"slices"
+	"strings"
+	"time"
+
+	"ajar/fleet"
+	"ajar/test/rig"
+)
+
+// growths are the ways in which an installation can be ten times the usual size.
+var growths = []struct {
+	name string
+	at   func(times int) estate
+}{
+	{"fleets", func(times int) estate { return estate{twentyDoors, 100 * times, 1, weeklyTrouble} }},
+	{"hosts", func(times int) estate { return estate{manyHosts(30 * times), 2, 1, weeklyTrouble} }},
+	{"history", func(times int) estate { return estate{twentyDoors, 5, 1, 1000 * times} }},
+}
+
+// manyHosts is a fleet spread over clouds and racks.
+func manyHosts(count int) shape {
+	hosts := make([]string, count)
+	for i := range hosts {
+		hosts[i] = fmt.Sprintf("h%d: {cloud: c%d, rack: r%d}", i, i%3, i/4)
+	}
+	return shape{"hosts: {" + strings.Join(hosts, ", ") + `}, targets: ["https://{host}.NAME.test/"]`, twoProviders, bothFamilies, 4 * count}
+}
+
+// timing is how long one command or request took, at best.
+type timing struct {
+	what string
+	took time.Duration
+}
+
+// wide times commands and routes at the usual size and at ten times that. Caches are cold.
+func wide(r *run) {
+	// Ten times the work may take ten times as long, and a little more for sorting and for noise.
+	const maxGrowth, noticeable = 20, 50 * time.Millisecond
+	for _, growth := range growths {
+		r.try(growth.name, func(r *run) {
+			var usual, tenfold []timing
+			r.try("1", func(r *run) { usual = timeEverything(r, growth.at(1)) })
+			r.try("10", func(r *run) { tenfold = timeEverything(r, growth.at(10)) })
+			var outgrown []string
+			for i, larger := range tenfold[:min(len(usual), len(tenfold))] {
+				if ratio := float64(larger.took) / float64(usual[i].took); larger.took > noticeable {
+					r.note("  "+larger.what, fmt.Sprintf("%s, then %s: %.1f times", millis(usual[i].took), millis(larger.took), ratio))
+					if ratio > maxGrowth {
+						outgrown = append(outgrown, larger.what)
+					}
+				}
+			}
+			r.result("ten times the "+growth.name, fmt.Sprintf("%d of %d outgrew their job %v", len(outgrown), len(tenfold), outgrown), "0", len(outgrown) == 0 && !r.Failed())
+		})
+	}
+}
+
+func timeEverything(r *run, e estate) (best []timing) {
+	metrics := rig.FreeAddress(r)
+	regions := r.establish(sqlite, e, "--metrics-listen", metrics)
+	v, doors := regions.newVisitor(), nearby(rig.NewTarget(r), e.shape.doors/4)
+	v.machine.Write("nearby.yaml", doors.file(e.fleets/2, 30*time.Second))
+	for try := range int(r.length(3, 1)) {
+		times := []timing{{"start", v.restart()}}
+		time.Sleep(time.Second) // or the regions' calls would be no news, and judging would wait for them
+		for _, route := range slices.Concat(publicReads, memberReads, []string{"/api/v1/export"}) {
+			times = append(times, timing{route, v.read(route)})
+		}
+		times = append(times, timing{"/metrics", timed(func() { rig.Metrics(metrics) })}, timing{"judging an outage", regions.timeOutage(try)})
+		times = slices.Concat(times, v.timeWrites(try), v.timeCommands())
+		for i := range best {
+			times[i].took = min(times[i].took, best[i].took)
+		}
+		best = times
+	}
+	return best
+}
+
+// timeOutage reports a round in which every fleet lost a host.
+func (r *reporters) timeOutage(try int) time.Duration {
+	at := fleet.At(time.Now().Add(-time.Duration(try+1) * time.Hour))
+	round := pastRounds(r.fleets, at, at)
+	for i := range round {
+		round[i].condition = hostDown
+	}
+	return timed(func() { r.report(round) })
+}
+
+func (v *visitor) timeWrites(try int) (times []timing) {
+	for _, write := range []struct{ method, path, body string }{
+		{http.MethodPut, "/api/v1/fleets/extra", fmt.Sprintf(`{"targets": ["https://extra-%d.test/"]}`, try)},
+		{http.MethodDelete, "/api/v1/fleets/extra", ""},
+		{http.MethodPatch, "/api/v1/organisation", fmt.Sprintf(`{"name": "Bench %d"}`, try)},
+		{http.MethodPost, "/api/v1/incidents/INCIDENT/updates", `{"status": "postmortem", "body": "It was **DNS**."}`},
+	} {
+		times = append(times, timing{write.method + " " + write.path, timed(func() { v.send(write.method, v.words.Replace(write.path), write.body) })})
+	}
+	return times
+}
+
+func (v *visitor) timeCommands() (times []timing) {
+	var export string
+	times = append(times, timing{"ajar export", timed(func() { export = v.machine.Export() })})
+	times = append(times, timing{"ajar import", timed(func() { rig.NewMachine(v).Import(export) })})
+	for _, command := range []string{
+		"version", "migrate", "region list", "org list", "user list", "token list main", "incident list", "alert list", "timer list",
+		"maintenance start --fleet FLEET --for 10m", "maintenance end --fleet FLEET", "incident show INCIDENT", "schema", "check -f nearby.yaml", "check -f nearby.yaml --json",
+	} {
+		times = append(times, timing{"ajar " + command, timed(func() { v.machine.Must(strings.Fields(v.words.Replace(command))...) })})
+	}
+	return times
+}

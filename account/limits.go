@@ -54,7 +54,8 @@ type limits struct {
 }
 
 func (l *limits) lock() {
-	if l.mu.Lock(); l.full == nil {
+	l.mu.Lock()
+	if l.full == nil {
 		// They fail only for a size under one.
 		l.full, _ = simplelru.NewLRU[bucket, time.Time](maxBuckets, nil)
 		l.familiar, _ = simplelru.NewLRU[string, struct{}](maxBuckets, nil)

@@ -10,7 +10,8 @@ import (
 )
 
 func TestInvitations(t *testing.T) {
-	r, ctx := newRig(t), t.Context()
+	r := newRig(t)
+	ctx := t.Context()
 	ann, owner := r.owner("ann@example.com", "shop")
 	bob, _ := r.owner("bob@example.com", "other")
 	r.OpenSignUp = false
@@ -52,7 +53,8 @@ func TestInvitationsRunOut(t *testing.T) {
 }
 
 func TestAnOrganisationKeepsAnOwner(t *testing.T) {
-	r, ctx := newRig(t), t.Context()
+	r := newRig(t)
+	ctx := t.Context()
 	ann, owner := r.owner("ann@example.com", "shop")
 	bob, editor := r.member(owner, "bob@example.com", store.Editor)
 	r.gives(409, r.Leave(ctx, owner))
@@ -76,14 +78,16 @@ ann@example.com org.add shop
 }
 
 func TestATokenNeverOutranksItsMaker(t *testing.T) {
-	r, ctx := newRig(t), t.Context()
+	r := newRig(t)
+	ctx := t.Context()
 	_, owner := r.owner("ann@example.com", "shop")
 	bob, bobs := r.member(owner, "bob@example.com", store.Owner)
 	add := func(by account.Access, role store.Role) error {
 		_, _, err := r.AddToken(ctx, by, "more", role)
 		return err
 	}
-	anns, parent := r.token(owner, store.Editor), r.token(bobs, store.Owner)
+	anns := r.token(owner, store.Editor)
+	parent := r.token(bobs, store.Owner)
 	child := r.token(must(r.AsToken(ctx, parent)), store.Owner)
 	r.gives(403, add(must(r.AsToken(ctx, anns)), store.Viewer))
 
@@ -108,7 +112,8 @@ func TestATokenNeverOutranksItsMaker(t *testing.T) {
 }
 
 func TestTheOperatorsOrganisationIsWholeOrNotAtAll(t *testing.T) {
-	r, ctx := newRig(t), t.Context()
+	r := newRig(t)
+	ctx := t.Context()
 	r.CanMail = false
 	r.OpenSignUp = false
 	_, _, err := r.AddOperatorsOrg(ctx, "The Shop", "not an address")

@@ -37,7 +37,8 @@ func (s *Service) discover(ctx context.Context) (*oidc.Provider, *oauth2.Config,
 	provider := s.OIDC.provider.Load()
 	if provider == nil {
 		var err error
-		if provider, err = oidc.NewProvider(oidc.ClientContext(ctx, providerClient), s.OIDC.Issuer); err != nil {
+		provider, err = oidc.NewProvider(oidc.ClientContext(ctx, providerClient), s.OIDC.Issuer)
+		if err != nil {
 			return nil, nil, s.providerFailed(err)
 		}
 		s.OIDC.provider.Store(provider)

@@ -26,7 +26,8 @@ func TestSingleSignOnKnowsPeopleBySubject(t *testing.T) {
 }
 
 func TestSingleSignOnWhileSignUpIsClosed(t *testing.T) {
-	r, ctx := newRig(t), t.Context()
+	r := newRig(t)
+	ctx := t.Context()
 	p := r.withProvider()
 	ann, owner := r.owner("ann@example.com", "shop")
 	r.OpenSignUp = false
@@ -41,7 +42,8 @@ func TestSingleSignOnWhileSignUpIsClosed(t *testing.T) {
 }
 
 func TestSingleSignOnTakesAnAddressBackFromAStranger(t *testing.T) {
-	r, ctx := newRig(t), t.Context()
+	r := newRig(t)
+	ctx := t.Context()
 	p := r.withProvider()
 	byPassword, _ := r.signUp("ann@example.com", "squat")
 	must(r.signOn(p, person("ann", "ann@example.com", true)))
@@ -59,7 +61,8 @@ func TestSingleSignOnTakesAnAddressBackFromAStranger(t *testing.T) {
 }
 
 func TestSingleSignOnRefusesWhatDoesNotAddUp(t *testing.T) {
-	r, ctx := newRig(t), t.Context()
+	r := newRig(t)
+	ctx := t.Context()
 	p := r.withProvider()
 	ann := func() claims { return person("1", "ann@example.com", true) }
 	for claim, value := range (claims{"nonce": "another", "aud": "another", "iss": "https://another.test", "exp": 1, "sub": ""}) {

@@ -56,7 +56,8 @@ func (p *provider) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	var answer any
-	switch w.Header().Set("Content-Type", "application/json"); {
+	w.Header().Set("Content-Type", "application/json")
+	switch {
 	case p.away:
 		w.WriteHeader(http.StatusServiceUnavailable)
 	case r.URL.Path == "/.well-known/openid-configuration":
@@ -65,7 +66,8 @@ func (p *provider) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	case r.URL.Path == "/keys":
 		answer = jose.JSONWebKeySet{Keys: []jose.JSONWebKey{{Key: p.published.Public()}}}
 	case r.URL.Path == "/authorise":
-		code, query := rand.Text(), r.URL.Query()
+		code := rand.Text()
+		query := r.URL.Query()
 		p.requests[code] = query
 		http.Redirect(w, r, query.Get("redirect_uri")+"?"+url.Values{"code": {code}, "state": {query.Get("state")}}.Encode(), http.StatusFound)
 	case r.URL.Path == "/token":

@@ -15,9 +15,11 @@ import (
 )
 
 func TestTheFirstStartsLinkWorksOnce(t *testing.T) {
-	r, ctx := newRig(t), t.Context()
+	r := newRig(t)
+	ctx := t.Context()
 	squatter, _ := r.signUp("op@example.com", "squat")
-	link, second := must(r.SetupLink(ctx)), must(r.SetupLink(ctx))
+	link := must(r.SetupLink(ctx))
+	second := must(r.SetupLink(ctx))
 	equal(t, "the link", strings.HasPrefix(link, "https://ajar.test/app/setup/"), true)
 	r.gives(404, errorOf(r.Setup(ctx, home, "GUESS", "op@example.com", password)))
 	r.gives(422, errorOf(r.Setup(ctx, home, path.Base(link), "op@example.com", "short")))
@@ -32,7 +34,8 @@ func TestTheFirstStartsLinkWorksOnce(t *testing.T) {
 }
 
 func TestSignUp(t *testing.T) {
-	r, ctx := newRig(t), t.Context()
+	r := newRig(t)
+	ctx := t.Context()
 	ann, _ := r.signUp(" Ann <Ann@Example.com>\n", "  The  Shop ")
 	equal(t, "the organisation", fmt.Sprint(must(r.Orgs(ctx, ann.User))), "[{2 the-shop The Shop owner}]")
 	bob, _ := r.signUp("bob@example.com", "The Shop")
@@ -55,9 +58,11 @@ func TestSignUp(t *testing.T) {
 }
 
 func TestSessions(t *testing.T) {
-	r, ctx := newRig(t), t.Context()
+	r := newRig(t)
+	ctx := t.Context()
 	first, _ := r.signUp("ann@example.com", "shop")
-	wrong, unknown := errorOf(r.SignIn(ctx, home, "ann@example.com", "not the password")), errorOf(r.SignIn(ctx, home, "who@example.com", password))
+	wrong := errorOf(r.SignIn(ctx, home, "ann@example.com", "not the password"))
+	unknown := errorOf(r.SignIn(ctx, home, "who@example.com", password))
 	r.gives(401, wrong)
 	equal(t, "the answer for an unknown address", unknown.Error(), wrong.Error())
 
@@ -77,7 +82,8 @@ func TestSessions(t *testing.T) {
 }
 
 func TestGuessesRunOutButNeverLockTheUserOut(t *testing.T) {
-	r, ctx := newRig(t), t.Context()
+	r := newRig(t)
+	ctx := t.Context()
 	r.signUp("ann@example.com", "shop")
 	guess := func(client string) error { return errorOf(r.SignIn(ctx, client, "ann@example.com", "guess")) }
 	for i := range 8 {
@@ -108,9 +114,11 @@ func TestOneClientCannotSignUpWithoutEnd(t *testing.T) {
 }
 
 func TestResetByMail(t *testing.T) {
-	r, ctx := newRig(t), t.Context()
+	r := newRig(t)
+	ctx := t.Context()
 	ann, access := r.owner("ann@example.com", "shop")
-	token, old := r.token(access, store.Editor), must(r.SignIn(ctx, home, ann.Email, password))
+	token := r.token(access, store.Editor)
+	old := must(r.SignIn(ctx, home, ann.Email, password))
 	var links []string
 	for range 3 {
 		r.gives(0, r.AskReset(ctx, elsewhere, "who@example.com"))
@@ -135,7 +143,8 @@ func TestResetByMail(t *testing.T) {
 }
 
 func TestAHandedResetLinkProvesNoAddress(t *testing.T) {
-	r, ctx := newRig(t), t.Context()
+	r := newRig(t)
+	ctx := t.Context()
 	_, verify := r.signUp("ann@example.com", "shop")
 	r.gives(404, errorOf(r.Reset(ctx, home, verify, password)))
 	r.gives(404, errorOf(r.ResetLink(ctx, "who@example.com")))
@@ -144,10 +153,12 @@ func TestAHandedResetLinkProvesNoAddress(t *testing.T) {
 }
 
 func TestAnAddressesOwnerTakesItBackFromAStranger(t *testing.T) {
-	r, ctx := newRig(t), t.Context()
+	r := newRig(t)
+	ctx := t.Context()
 	stranger, verify := r.signUp("ann@example.com", "squat")
 	access := must(r.AsMember(ctx, stranger.User, "squat"))
-	token, invited := r.token(access, store.Owner), must(r.Invite(ctx, home, access, "eve@example.com", store.Owner))
+	token := r.token(access, store.Owner)
+	invited := must(r.Invite(ctx, home, access, "eve@example.com", store.Owner))
 	equal(t, "an unverified inviter's link was mailed", invited.Mailed, false)
 	bob, _ := r.signUp("bob@example.com", "other")
 	r.gives(403, r.Verify(ctx, bob.User, verify))
@@ -161,7 +172,8 @@ func TestAnAddressesOwnerTakesItBackFromAStranger(t *testing.T) {
 }
 
 func TestTheDatabaseHoldsNoSecret(t *testing.T) {
-	r, ctx := newRig(t), t.Context()
+	r := newRig(t)
+	ctx := t.Context()
 	session, verify := r.signUp("ann@example.com", "shop")
 	access := must(r.AsMember(ctx, session.User, "shop"))
 	secrets := []string{password, session.Token, verify, r.token(access, store.Owner), path.Base(must(r.SetupLink(ctx))),

@@ -113,7 +113,8 @@ func (s *Service) AddOrg(ctx context.Context, user store.User, team string) (sto
 	if !s.MayAddOrg(memberships) {
 		return store.Membership{}, refusal.Forbidden("Only the operator makes organisations here.")
 	}
-	if team, err = cleanName("team", team); err != nil {
+	team, err = cleanName("team", team)
+	if err != nil {
 		return store.Membership{}, err
 	}
 	return s.Store.Found(ctx, user, team, s.now())

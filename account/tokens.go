@@ -29,7 +29,8 @@ func (s *Service) AddToken(ctx context.Context, a Access, name string, role stor
 	}
 	token = store.Token{Name: name, In: a.Membership, Maker: a.User, Added: s.now()}
 	token.In.Role = role
-	if secret, err = s.audited(a, "token.add", name+" as "+role.String()).AddToken(ctx, &token); err != nil {
+	secret, err = s.audited(a, "token.add", name+" as "+role.String()).AddToken(ctx, &token)
+	if err != nil {
 		return store.Token{}, "", err
 	}
 	return token, secret, nil

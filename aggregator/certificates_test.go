@@ -48,7 +48,8 @@ func TestACertificateIsAnnouncedOnceAndThenAtEachReminder(t *testing.T) {
 
 func TestOneRegionsSightingIsEnough(t *testing.T) {
 	r := newRig(t, 3, trio())
-	soon, fine := r.certificate("soon", 12*time.Hour, ninety), r.certificate("fine", 60*fleet.Day, ninety)
+	soon := r.certificate("soon", 12*time.Hour, ninety)
+	fine := r.certificate("fine", 60*fleet.Day, ninety)
 	r.roundsOf(1, r.serving(fine, soon, fine), r.serving(fine, fine, fine))
 	data := r.expect("cert.expiring")[0].Data
 	equal(t, "summary and hosts", data.Summary+" "+fleet.List(data.Hosts), "trio: the certificate for *.alpha.test expires in less than a day. b")
@@ -56,7 +57,8 @@ func TestOneRegionsSightingIsEnough(t *testing.T) {
 
 func TestAWildcardIsRenewedWithItsLastHost(t *testing.T) {
 	r := newRig(t, 1, trio())
-	old, renewed := r.certificate("old", 20*fleet.Day, ninety), r.certificate("new", 89*fleet.Day, ninety)
+	old := r.certificate("old", 20*fleet.Day, ninety)
+	renewed := r.certificate("new", 89*fleet.Day, ninety)
 	r.roundsOf(2, r.serving(old, old, old))
 	equal(t, "hosts", fleet.List(r.expect("cert.expiring")[0].Data.Hosts), "a, b and c")
 	r.roundsOf(12, r.serving(renewed, renewed, old))
@@ -72,7 +74,8 @@ func TestAWildcardIsRenewedWithItsLastHost(t *testing.T) {
 
 func TestCertificatesThatAlternateAlertOnceEach(t *testing.T) {
 	r := newRig(t, 1, trio())
-	one, two := r.certificate("one", 10*fleet.Day, ninety), r.certificate("two", 11*fleet.Day, ninety)
+	one := r.certificate("one", 10*fleet.Day, ninety)
+	two := r.certificate("two", 11*fleet.Day, ninety)
 	for range 12 {
 		r.roundsOf(1, r.serving(one, one, one))
 		r.roundsOf(2, r.serving(two, two, two))
@@ -122,7 +125,8 @@ func TestADarkHostsCertificateStaysOnThePage(t *testing.T) {
 		}
 		return list
 	}
-	old, renewed := r.certificate("old", 30*fleet.Day, ninety), r.certificate("new", 89*fleet.Day, ninety)
+	old := r.certificate("old", 30*fleet.Day, ninety)
+	renewed := r.certificate("new", 89*fleet.Day, ninety)
 	r.roundsOf(1, r.serving(old, old, old))
 	r.roundsOf(1, r.serving(renewed, renewed, renewed, ft.Closed("c", "https")))
 	r.restart()
@@ -134,7 +138,8 @@ func TestADarkHostsCertificateStaysOnThePage(t *testing.T) {
 
 func TestAShortLivedCertificateWithNoNameCanBeReplaced(t *testing.T) {
 	r := newRig(t, 1, trio())
-	nameless, next := r.certificate("nameless", fleet.Day, 2*fleet.Day), r.certificate("next", ninety, ninety)
+	nameless := r.certificate("nameless", fleet.Day, 2*fleet.Day)
+	next := r.certificate("next", ninety, ninety)
 	nameless.Names = nil
 	r.roundsOf(2, r.serving(nameless, nameless, nameless))
 	r.roundsOf(12, r.serving(next, next, next))

@@ -28,7 +28,8 @@ func (a *Aggregator) findRegion(ctx context.Context, match func(store.Region) bo
 		// It may have been added since the last step. Waiting for the next costs
 		// the database nothing, however many strangers call.
 		var err error
-		if regions, err = a.laterRegions(ctx); err != nil {
+		regions, err = a.laterRegions(ctx)
+		if err != nil {
 			return store.Region{}, err
 		}
 	}

@@ -43,7 +43,8 @@ func (a *Aggregator) Door(ctx context.Context, f *snapshot.Fleet, id string) (Do
 	}
 	history := DoorHistory{DoorVerdict: f.Verdict.Doors[i]}
 	var err error
-	if history.Results, err = a.regionResults(ctx, f, history.Door); err != nil {
+	history.Results, err = a.regionResults(ctx, f, history.Door)
+	if err != nil {
 		return history, err
 	}
 	history.LastFailure, err = a.lastFailure(ctx, f, history.Door)
@@ -98,7 +99,9 @@ func (a *Aggregator) lastFailure(ctx context.Context, f *snapshot.Fleet, door fl
 		return nil, err
 	}
 	if i := slices.IndexFunc(evidence.Doors, func(d fleet.DoorVerdict) bool { return d.Door == door }); i >= 0 {
-		failure.Stage, failure.Detail, failure.Witnesses = evidence.Doors[i].Stage, evidence.Doors[i].Detail, evidence.Witnesses(evidence.Doors[i])
+		failure.Stage = evidence.Doors[i].Stage
+		failure.Detail = evidence.Doors[i].Detail
+		failure.Witnesses = evidence.Witnesses(evidence.Doors[i])
 	}
 	return failure, nil
 }

@@ -44,7 +44,8 @@ func (p *pass) draft(id fleet.ID) *draft {
 // record writes a judged round into the timeline and, if it is the next and came in time,
 // counts it towards alerts.
 func (p *pass) record(r *pending, judged *memo) {
-	d, v := p.draft(r.Fleet), judged.verdict
+	d := p.draft(r.Fleet)
+	v := judged.verdict
 	covered := fleet.Period{Start: max(r.Round.Start, judged.revision.Since), End: r.Round.End}
 	upkeep := fleet.Upkeep{Period: covered, Windows: d.before.windowsAcross(judged.revision, d.standing.Edit, covered)}
 	upkeep.Probed = upkeep.Windows.At(max(covered.Start, r.Round.Start.Add(judged.delay)))
@@ -97,14 +98,16 @@ func (d *draft) paint(spans []timeline.Span, v *fleet.Verdict, timely bool) (cha
 
 func (d *draft) own() {
 	if !d.ownTimeline {
-		d.watch.Timeline, d.ownTimeline = slices.Clone(d.watch.Timeline), true
+		d.watch.Timeline = slices.Clone(d.watch.Timeline)
+		d.ownTimeline = true
 	}
 }
 
 // cutLongRound forgets the rest of a round whose interval has since been shortened, or it
 // would speak for any gap among the shorter ones. Mirrors learn only of what is painted.
 func (d *draft) cutLongRound() {
-	t, newest := d.watch.Timeline, d.standing.Round
+	t := d.watch.Timeline
+	newest := d.standing.Round
 	if t.End() <= newest.End {
 		return
 	}
@@ -138,10 +141,12 @@ func (d *draft) keepEvidence(at fleet.Instant, v *fleet.Verdict) {
 
 // collect adds what changed in a draft to the judgement.
 func (p *pass) collect(d *draft) {
-	j, id := &p.judgement, d.before.ID
+	j := &p.judgement
+	id := d.before.ID
 	if d.ownTimeline {
 		written, deleted := d.watch.Timeline.Diff(d.before.timeline)
-		j.Spans, j.DeletedSpans = appendOf(j.Spans, id, written...), appendOf(j.DeletedSpans, id, deleted...)
+		j.Spans = appendOf(j.Spans, id, written...)
+		j.DeletedSpans = appendOf(j.DeletedSpans, id, deleted...)
 	}
 	d.standing.Watch = d.watch.State
 	// A pointer into the draft would keep it, and through it every earlier round, in the mirror.

@@ -209,7 +209,8 @@ func TestLateReportsThatJoinTwoIncidentsLeaveNoOverlap(t *testing.T) {
 			deliver()
 			equal(t, "the first ends where the second begins", r.incidents()[1].End, resumed)
 			r.rounds(3)
-			later, earlier := r.incidents()[0], r.incidents()[1]
+			later := r.incidents()[0]
+			earlier := r.incidents()[1]
 			equal(t, "their times", [3]fleet.Instant{earlier.Start, earlier.End, later.Start}, [3]fleet.Instant{began, resumed, resumed})
 			r.outageEvents("fleet.down fleet.up fleet.down fleet.up")
 			equal(t, "downtime", r.uptime(timeline.Fleet).Down, 9*interval)
@@ -221,7 +222,8 @@ func TestAnAlarmDoesNotReachBackIntoAPastIncident(t *testing.T) {
 	r := newRig(t, 1, trio())
 	r.rounds(2)
 	r.rounds(1, ft.Closed())
-	up, down := r.sees(), r.sees(ft.Closed())
+	up := r.sees()
+	down := r.sees(ft.Closed())
 	spool := r.gap(down, down, down, up, up, up, up, up)
 	r.upload(0, spool[2:]...)
 	r.step()

@@ -38,7 +38,8 @@ func (a *Aggregator) applyFile(ctx context.Context, now fleet.Instant) error {
 	} else if err != nil {
 		return err
 	}
-	if a.files.CompareAndSwap(file, nil); !applied {
+	a.files.CompareAndSwap(file, nil)
+	if !applied {
 		a.Log.Warn("the database holds a later fleet file than this one, and keeps it; send SIGHUP to go back to this one")
 	}
 	if file.Done != nil {

@@ -20,7 +20,8 @@ func (a *Aggregator) noteBreaks(now fleet.Instant) {
 	}
 	if run := a.intake.failing.Load(); run != nil {
 		// Uploads that were turned away are not the regions' silence.
-		a.failed, a.listening = max(a.failed, run.last), max(a.listening, run.last)
+		a.failed = max(a.failed, run.last)
+		a.listening = max(a.listening, run.last)
 	}
 	if a.running == 0 || a.view.Load().pings == nil || a.failure == nil && a.Stale() {
 		a.running = now // it has just started, has yet to learn the tokens, or has woken from a freeze
@@ -34,7 +35,8 @@ func (a *Aggregator) noteHealth(err error) {
 	case err != nil && (a.failure == nil || a.failure.Error() != err.Error()):
 		a.Log.Error("the database is failing; pages show the last snapshot and probers keep their reports", "error", err)
 	}
-	if a.failure = err; err == nil {
+	a.failure = err
+	if err == nil {
 		a.sound.Store(int64(a.now()))
 	} else {
 		a.intake.forget()

@@ -134,7 +134,8 @@ func (b *batch) addFindings(index int, key store.FindingsKey) (doors int, err er
 		return doors, b.unfit[index]
 	}
 	findings, err := in.decode(key.Digest, b.upload.Findings[index])
-	if b.unfit[index] = err; err != nil {
+	b.unfit[index] = err
+	if err != nil {
 		return 0, err
 	}
 	b.doors[key] = len(findings.Doors)

@@ -36,7 +36,8 @@ func (d *draft) addLatency(at fleet.Instant, judged *memo) {
 		}
 		at := slices.IndexFunc(step.Regions, func(s store.LatencySum) bool { return s.Region == voter.Region })
 		if at < 0 {
-			at, step.Regions = len(step.Regions), append(step.Regions, store.LatencySum{Region: voter.Region})
+			at = len(step.Regions)
+			step.Regions = append(step.Regions, store.LatencySum{Region: voter.Region})
 		}
 		step.Regions[at].Sum += median
 		step.Regions[at].Rounds++
@@ -86,7 +87,8 @@ func extended(series []snapshot.Latency, steps []store.LatencyStep, now fleet.In
 		for _, sum := range step.Regions {
 			at := slices.IndexFunc(next, func(l snapshot.Latency) bool { return l.Region == sum.Region })
 			if at < 0 {
-				at, next = len(next), append(next, snapshot.Latency{Region: sum.Region, Points: make([]snapshot.LatencyPoint, 0, len(steps))})
+				at = len(next)
+				next = append(next, snapshot.Latency{Region: sum.Region, Points: make([]snapshot.LatencyPoint, 0, len(steps))})
 			}
 			next[at].Points = withPoint(next[at].Points, snapshot.LatencyPoint{Start: step.Start, Mean: sum.Sum / time.Duration(sum.Rounds)})
 		}

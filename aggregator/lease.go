@@ -46,7 +46,8 @@ func (a *Aggregator) tendLease(ctx context.Context, lease store.Lease, now fleet
 	if err != nil {
 		return err
 	}
-	if a.fence.Store(int64(fence)); lease.Holder != "" && lease.Holder != a.Name {
+	a.fence.Store(int64(fence))
+	if lease.Holder != "" && lease.Holder != a.Name {
 		a.takeovers.Add(1)
 		a.Log.Warn("took over the judging from an aggregator that went still", "from", lease.Holder, "fence", fence)
 	}

@@ -27,7 +27,8 @@ func TestAFollowerShowsWhatTheLeaderJudged(t *testing.T) {
 func TestAFrozenLeaderIsReplacedAndChangesNothing(t *testing.T) {
 	r := newRig(t, 1, trio())
 	r.rounds(2, ft.Closed())
-	frozen, froze := r.a, r.now
+	frozen := r.a
+	froze := r.now
 	r.a = r.newAggregator("second")
 	for r.step(); r.a.Fence() == 0; {
 		r.rounds(1, ft.Closed())

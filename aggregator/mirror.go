@@ -62,10 +62,12 @@ func (a *Aggregator) catchUp(ctx context.Context) (store.Head, error) {
 	if err != nil {
 		return store.Head{}, err
 	}
-	m, patience := a.mirror, stepTimeout
+	m := a.mirror
+	patience := stepTimeout
 	// After a failure the database may be a restored one, whose numbers mean other things.
 	if m.installation != head.Installation || m.seq > head.Seq || a.failure != nil && m.seq != head.Seq {
-		m, patience = newMirror(), loadTimeout
+		m = newMirror()
+		patience = loadTimeout
 		a.memos = map[fleet.ID]*memo{}
 		a.intake.forget()
 	}
@@ -99,7 +101,8 @@ func (m *mirror) apply(c store.Changes) {
 	edit := func(id fleet.ID) *fleetState {
 		if fresh[id] == nil {
 			state := *cmp.Or(m.fleets[id], &fleetState{standing: &store.Standing{}, verdict: &fleet.Verdict{}})
-			fresh[id], m.fleets[id] = &state, &state
+			fresh[id] = &state
+			m.fleets[id] = &state
 		}
 		return fresh[id]
 	}
@@ -175,7 +178,8 @@ func incidentID(i fleet.Incident) string { return i.ID }
 
 // applyIncidents updates each organisation's list, and returns the incidents by fleet.
 func (m *mirror) applyIncidents(changed []store.Incident) map[fleet.ID][]fleet.Incident {
-	ofOrg, ofFleet := map[store.OrgID][]fleet.Incident{}, map[fleet.ID][]fleet.Incident{}
+	ofOrg := map[store.OrgID][]fleet.Incident{}
+	ofFleet := map[fleet.ID][]fleet.Incident{}
 	for _, i := range changed {
 		ofOrg[i.Org] = append(ofOrg[i.Org], i.Incident)
 		if i.Fleet != 0 {
@@ -192,10 +196,15 @@ func (m *mirror) applyIncidents(changed []store.Incident) map[fleet.ID][]fleet.I
 
 func (m *mirror) relist(orgs []store.Org) {
 	previous := m.orgs
-	m.orgs, m.listed, m.timers, m.relisted = map[store.OrgID]store.Org{}, map[store.OrgID][]fleet.ID{}, nil, true
+	m.orgs = map[store.OrgID]store.Org{}
+	m.listed = map[store.OrgID][]fleet.ID{}
+	m.timers = nil
+	m.relisted = true
 	maps.Copy(m.orgs, previous)
 	for _, org := range orgs {
-		if m.orgs[org.ID], m.edited[org.ID] = org, true; org.Deleted != 0 {
+		m.orgs[org.ID] = org
+		m.edited[org.ID] = true
+		if org.Deleted != 0 {
 			delete(m.orgs, org.ID)
 			delete(m.incidents, org.ID)
 		}

@@ -18,21 +18,28 @@ func naiveState(need int, regions []*fleet.Findings) fleet.State {
 	if len(regions) == 0 {
 		return fleet.Unknown
 	}
-	joint, testable, anyClosed := map[int]fleet.DoorState{}, map[string]bool{}, false
+	joint := map[int]fleet.DoorState{}
+	testable := map[string]bool{}
+	anyClosed := false
 	for i, result := range regions[0].Doors {
 		votes := map[fleet.DoorState]int{}
 		for _, region := range regions {
 			votes[region.Doors[i].State]++
 		}
 		if votes[fleet.Closed] > votes[fleet.Open] {
-			joint[i], anyClosed, testable[result.Door.Host] = fleet.Closed, true, true
+			joint[i] = fleet.Closed
+			anyClosed = true
+			testable[result.Door.Host] = true
 		} else if votes[fleet.Open] > 0 {
-			joint[i], testable[result.Door.Host] = fleet.Open, true
+			joint[i] = fleet.Open
+			testable[result.Door.Host] = true
 		}
 	}
-	voters, lockedOut := 0, 0
+	voters := 0
+	lockedOut := 0
 	for _, region := range regions {
-		open, tested := map[string]bool{}, false
+		open := map[string]bool{}
+		tested := false
 		for i, result := range region.Doors {
 			tested = tested || result.State != fleet.Untested
 			if cmp.Or(result.State, joint[i]) == fleet.Open {
@@ -40,7 +47,8 @@ func naiveState(need int, regions []*fleet.Findings) fleet.State {
 			}
 		}
 		if tested {
-			if voters++; len(open) < min(need, len(testable)) {
+			voters++
+			if len(open) < min(need, len(testable)) {
 				lockedOut++
 			}
 		}
@@ -127,7 +135,8 @@ func (r *rig) deliver(random *rand.Rand, deliveries []delivery) {
 			random.Shuffle(len(batch), func(i, j int) { batch[i], batch[j] = batch[j], batch[i] })
 			equal(r.t, "reports refused", len(r.upload(region, batch...).Refused), 0)
 		}
-		if r.wait(time.Second); random.IntN(20) == 0 {
+		r.wait(time.Second)
+		if random.IntN(20) == 0 {
 			r.restart()
 		}
 	}

@@ -17,11 +17,15 @@ type publisher struct {
 }
 
 func (a *Aggregator) publish(now fleet.Instant) {
-	m, pub := a.mirror, &a.pages
+	m := a.mirror
+	pub := &a.pages
 	last := a.view.Load()
 	next := *last
-	next.seq, next.orgs, next.regions = m.seq, m.orgs, m.regions
-	next.pages, next.overviews = make(map[string]*page, len(last.pages)), make(map[store.OrgID]*page, len(m.orgs))
+	next.seq = m.seq
+	next.orgs = m.orgs
+	next.regions = m.regions
+	next.pages = make(map[string]*page, len(last.pages))
+	next.overviews = make(map[store.OrgID]*page, len(m.orgs))
 	regions := m.unrevoked()
 	if pub.mirror != m || !slices.Equal(regions, pub.regions) {
 		*pub = publisher{mirror: m, regions: regions, fleets: map[fleet.ID]shownFleet{}}
@@ -34,7 +38,8 @@ func (a *Aggregator) publish(now fleet.Instant) {
 	for _, org := range m.orgs {
 		a.publishOrg(org, last, &next, now)
 	}
-	if next.pages[""] = next.pages[store.OperatorSlug]; next.pages[""] == nil {
+	next.pages[""] = next.pages[store.OperatorSlug]
+	if next.pages[""] == nil {
 		next.pages[""] = newPage(&snapshot.Page{Site: fleet.Site{Title: "Status"}, At: now})
 	}
 	clear(m.edited)
@@ -80,7 +85,8 @@ func (a *Aggregator) publishPage(org store.Org, p store.Page, fleets []*snapshot
 		state := a.mirror.fleets[i.Fleet]
 		return i.Fleet != 0 && (state.Removed() || !p.Shows(state.Fleet.Fleet.Name))
 	}
-	if fresh.Incidents = a.mirror.incidents[org.ID]; slices.ContainsFunc(fresh.Incidents, hidden) {
+	fresh.Incidents = a.mirror.incidents[org.ID]
+	if slices.ContainsFunc(fresh.Incidents, hidden) {
 		fresh.Incidents = slices.DeleteFunc(slices.Clone(fresh.Incidents), hidden)
 	}
 	return newPage(fresh)

@@ -29,9 +29,11 @@ func pendingRounds(arrivals []store.Arrival) []*pending {
 		round := byKey[arrival.RoundKey]
 		if round == nil {
 			round = &pending{RoundKey: arrival.RoundKey}
-			byKey[arrival.RoundKey], rounds = round, append(rounds, round)
+			byKey[arrival.RoundKey] = round
+			rounds = append(rounds, round)
 		}
-		round.arrivals, round.regions = append(round.arrivals, arrival.ID), append(round.regions, arrival.Region)
+		round.arrivals = append(round.arrivals, arrival.ID)
+		round.regions = append(round.regions, arrival.Region)
 		round.timely = round.timely || !arrival.Late
 	}
 	slices.SortFunc(rounds, func(a, b *pending) int {

@@ -70,10 +70,12 @@ func (p *pass) announceRegion(region store.Region, kind fleet.EventType) {
 		data.Summary = fmt.Sprintf("Region %s has gone silent.", region.Name)
 		data.Notes = []string{fmt.Sprintf("Its prober last called at %s. Rounds are judged without it.", fleet.Clock(data.Since))}
 	case region.Revoked != 0:
-		data.Summary, data.Until = fmt.Sprintf("Region %s is no longer expected: it was revoked.", region.Name), region.Revoked.Time()
+		data.Summary = fmt.Sprintf("Region %s is no longer expected: it was revoked.", region.Name)
+		data.Until = region.Revoked.Time()
 		data.Ending = fleet.EndRevoked
 	default:
-		data.Summary, data.Until = fmt.Sprintf("Region %s is back.", region.Name), region.Seen.Time()
+		data.Summary = fmt.Sprintf("Region %s is back.", region.Name)
+		data.Until = region.Seen.Time()
 	}
 	p.raise(store.Operator, 0, fleet.NewEvent(kind, p.now, data, 0, ""))
 }

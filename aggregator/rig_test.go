@@ -86,7 +86,8 @@ func (r *rig) edit(change func()) {
 	r.a.UseFile(aggregator.File{Config: r.config, Deliberate: true})
 	r.step()
 	assignment := must(r.a.Assignment(r.regions[0], "", 0))
-	r.installation, r.fleets = assignment.Installation, assignment.Fleets
+	r.installation = assignment.Installation
+	r.fleets = assignment.Fleets
 }
 
 func (r *rig) step() {

@@ -90,7 +90,8 @@ func (r *rig) gap(findings ...*fleet.Findings) (spool []fleet.Report) {
 func TestAnOutageInsideAGapIsAnnouncedOnceAsPast(t *testing.T) {
 	r := newRig(t, 3, trio())
 	r.rounds(2)
-	up, down := r.sees(), r.sees(ft.Closed())
+	up := r.sees()
+	down := r.sees(ft.Closed())
 	began := r.now.Add(interval)
 	spool := r.gap(up, down, down, down, down, up, up, up, up)
 	for range 2 { // the second time, every receipt was lost
@@ -109,7 +110,8 @@ func TestAnOutageInsideAGapIsAnnouncedOnceAsPast(t *testing.T) {
 func TestAnOutageThatOutlastsAGapIsDatedBack(t *testing.T) {
 	r := newRig(t, 1, trio())
 	r.rounds(2)
-	down, began := r.sees(ft.Closed()), r.now
+	down := r.sees(ft.Closed())
+	began := r.now
 	spool := r.gap(down, down, down, down, down, down)
 	r.rounds(3, ft.Closed())
 	r.expect("fleet.down") // without waiting for the backlog
@@ -123,7 +125,8 @@ func TestAnOutageThatOutlastsAGapIsDatedBack(t *testing.T) {
 func TestTheFirstRegionBackDoesNotDecideAlone(t *testing.T) {
 	r := newRig(t, 3, trio())
 	r.rounds(2)
-	up, down := r.sees(), r.sees(ft.Closed())
+	up := r.sees()
+	down := r.sees(ft.Closed())
 	lockedOut := r.gap(down, down, down, down, down, down, down, down)
 	r.away = map[int]bool{1: true, 2: true}
 	r.upload(0, lockedOut...)

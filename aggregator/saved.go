@@ -35,7 +35,8 @@ func (a *Aggregator) Save() []byte {
 	s := saved{Version: savedVersion, Orgs: v.orgs, Pages: map[string]*snapshot.Page{}, Pings: v.pings, GivenUp: v.givenUp, Domains: v.domains}
 	for slug, p := range v.pages {
 		// Nobody can be let in to a private page without the database.
-		if s.Pages[slug] = p.fresh; p.fresh.Private {
+		s.Pages[slug] = p.fresh
+		if p.fresh.Private {
 			s.Pages[slug] = &snapshot.Page{Org: p.fresh.Org, Private: true}
 		}
 	}

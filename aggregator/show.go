@@ -31,7 +31,9 @@ func (a *Aggregator) showFleet(state *fleetState, now fleet.Instant) *snapshot.F
 	if last.from == state && now < last.expires && now >= last.expires.Add(-refreshEvery) {
 		return last.shown
 	}
-	config, standing, expires := state.Fleet.Fleet, state.standing, now.Add(refreshEvery)
+	config := state.Fleet.Fleet
+	standing := state.standing
+	expires := now.Add(refreshEvery)
 	// current reports whether the round after the one with that end is still within its deadline.
 	current := func(end fleet.Instant) bool {
 		lapses := end.Add(2 * config.Interval)
@@ -46,10 +48,12 @@ func (a *Aggregator) showFleet(state *fleetState, now fleet.Instant) *snapshot.F
 	shown := &snapshot.Fleet{ID: state.ID, Config: config, Verdict: state.verdict, Timeline: state.timeline, Until: now}
 	shown.Latency = extended(state.latency, []store.LatencyStep{standing.Latency}, now)
 	if round := standing.Round; round.End != 0 {
-		shown.Round, shown.Checked = round, max(round.Start, min(state.Since, round.End))
+		shown.Round = round
+		shown.Checked = max(round.Start, min(state.Since, round.End))
 		shown.Lapsed = !current(round.End) || round.Start > now.Add(2*watch.ClockSkew)
 		if !shown.Lapsed {
-			shown.State, shown.Until = state.verdict.State, min(now, state.timeline.End())
+			shown.State = state.verdict.State
+			shown.Until = min(now, state.timeline.End())
 		}
 	}
 	if config.Timer != nil {
@@ -63,7 +67,8 @@ func (a *Aggregator) showFleet(state *fleetState, now fleet.Instant) *snapshot.F
 	windows := state.windows(state.Revision, now, now.Add(announcedAhead))
 	shown.Maintenance = slices.Clone(windows[:min(len(windows), maxWindows)])
 	for _, window := range shown.Maintenance {
-		if expires = min(expires, window.End); window.Start > now {
+		expires = min(expires, window.End)
+		if window.Start > now {
 			expires = min(expires, window.Start)
 		}
 	}

@@ -84,7 +84,8 @@ func newWorld(t *testing.T, seed uint64) *world {
 	var configs []*fleet.Fleet
 	for i := range fleetsPerWorld {
 		configs = append(configs, ft.Fleet(fmt.Sprint(i), interval, "a", "b"))
-		configs[i].DownAfter, configs[i].UpAfter = 1+random.IntN(4), 1+random.IntN(3)
+		configs[i].DownAfter = 1 + random.IntN(4)
+		configs[i].UpAfter = 1 + random.IntN(3)
 	}
 	w := &world{rig: newRig(t, 3, configs...), dead: randomPeriod(random, 12), cutOff: randomPeriod(random, 10)}
 	for range random.IntN(4) {
@@ -131,7 +132,8 @@ func (w *world) run() {
 	for round := range faultyRounds + calmRounds {
 		w.probe(round)
 		if slices.ContainsFunc(w.stopped, func(p period) bool { return p.has(round) }) {
-			running, w.now = false, w.now.Add(interval)
+			running = false
+			w.now = w.now.Add(interval)
 			continue
 		}
 		if !running {
@@ -140,7 +142,8 @@ func (w *world) run() {
 		}
 		// The unsound region goes first, to tempt the aggregator into a hasty verdict.
 		for region := 2; region >= 0; region-- {
-			if w.away[region] = region == 2 && (w.dead.has(round) || w.cutOff.has(round)); !w.away[region] {
+			w.away[region] = region == 2 && (w.dead.has(round) || w.cutOff.has(round))
+			if !w.away[region] {
 				slices.Reverse(w.spools[region])
 				w.upload(region, w.spools[region]...)
 				w.spools[region] = nil
@@ -199,7 +202,8 @@ func checkNothingTwice(events []fleet.Event) error {
 			if standing[key] != ends {
 				return fmt.Errorf("%s of %s came out of turn", event.Type, subject)
 			}
-			if standing[key] = true; ends {
+			standing[key] = true
+			if ends {
 				delete(standing, key)
 			}
 		}

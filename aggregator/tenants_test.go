@@ -69,7 +69,8 @@ func TestAnUpdateAndARecoveryAtOnceAreBothKept(t *testing.T) {
 	r.rounds(3, ft.Closed())
 	r.rounds(1)
 	r.upload(0, r.report(r.current(), r.sees()))
-	id, posted := r.incidents()[0].ID, 0
+	id := r.incidents()[0].ID
+	posted := 0
 	r.duringSteps(func() {
 		posted++
 		equal(t, "posting", r.caller().UpdateIncident(t.Context(), id, "", "Watching."), nil)

@@ -32,14 +32,16 @@ func (p *pass) judgeTimers(ctx context.Context) error {
 }
 
 func (p *pass) judgeTimer(d *draft, signals fleet.Signals) {
-	revision, s := d.before.Revision, &d.standing
+	revision := d.before.Revision
+	s := &d.standing
 	result := p.timerResult(d, signals)
 	result.Door = fleet.Door{Endpoint: "timer", Host: revision.Fleet.Name, Name: revision.Fleet.Name, Protocol: fleet.CheckIn}
 	s.SetSignals(signals)
 	judged := &memo{revision: revision, verdict: d.verdict}
 	if v := d.verdict; v.Revision != revision.Number || v.Doors[0].State != result.State || v.Doors[0].Detail != result.Detail {
 		judged.verdict = fleet.Judge(revision.Fleet, []fleet.Report{{Revision: revision.Number, Findings: &fleet.Findings{Doors: []fleet.DoorResult{result}}}})
-		judged.verdict.Regions, judged.verdict.Doors[0].Views = nil, nil // no region had a part in it
+		judged.verdict.Regions = nil
+		judged.verdict.Doors[0].Views = nil // no region had a part in it
 	}
 	judged.outcome = timeline.NewOutcome(judged.verdict)
 	round := revision.RoundAt(p.now)

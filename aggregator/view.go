@@ -49,10 +49,12 @@ func (m *mirror) directory() directory {
 		switch f := m.fleets[id].Fleet; {
 		case f.Removed():
 		case f.Fleet.Timer != nil:
-			d.fleets[id], d.pings[f.Ping] = f, id
+			d.fleets[id] = f
+			d.pings[f.Ping] = id
 		default:
 			f.DoorQuota = m.orgs[f.Org].Quota.Doors
-			d.fleets[id], d.assignment.Fleets = f, append(d.assignment.Fleets, f.Revision)
+			d.fleets[id] = f
+			d.assignment.Fleets = append(d.assignment.Fleets, f.Revision)
 			fmt.Fprintln(hash, id, f.Number, f.Since, f.DoorQuota, f.Digest)
 		}
 	}

@@ -73,7 +73,8 @@ const hostile = "@everyone <!channel> <@U1> <at>Bo</at> *b* _i_ ~~s~~ ||x|| `c` 
 
 func TestHostileTextStaysText(t *testing.T) {
 	e := outage()
-	e.Data.Summary, e.Data.Notes = hostile, []string{"a\r\nBcc: x\x00\u202e\xff", ""}
+	e.Data.Summary = hostile
+	e.Data.Notes = []string{"a\r\nBcc: x\x00\u202e\xff", ""}
 	e.Data.URL = "https://a.example/><!channel>"
 	eachService(t, func(t *testing.T, channel fleet.Channel) {
 		if got := deliver(t, channel, e); channel != fleet.Webhook && got != "DOWN: "+hostile+"\na Bcc: x \uFFFD" {
@@ -86,8 +87,11 @@ func TestHugeTextFitsAndKeepsWhatIsShort(t *testing.T) {
 	eachService(t, func(t *testing.T, channel fleet.Channel) {
 		for _, filler := range []string{"x", `"`, "&", "😀", "*", "@a", "{", hostile} {
 			for _, notes := range []int{1, 50} {
-				huge, e := strings.Repeat(filler, 9000/len(filler)), outage()
-				e.Data.Fleet, e.Data.Subjects, e.Data.Summary = huge, []string{huge, "b"}, huge
+				huge := strings.Repeat(filler, 9000/len(filler))
+				e := outage()
+				e.Data.Fleet = huge
+				e.Data.Subjects = []string{huge, "b"}
+				e.Data.Summary = huge
 				e.Data.Notes = slices.Insert(slices.Repeat([]string{huge}, notes), 1, "Host c is open.")
 				got := deliver(t, channel, e)
 				if channel != fleet.Webhook && (!strings.Contains(got, "…\nHost c is open.\n") || !strings.HasSuffix(got, link)) {

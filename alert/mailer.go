@@ -56,7 +56,8 @@ func NewMailer(smtpURL, from string) (*Mailer, error) {
 	default:
 		return nil, errors.New("the SMTP URL's only option is ?starttls=on or ?starttls=off, and only with smtp://")
 	}
-	if m.from, err = netmail.ParseAddress(from); err != nil {
+	m.from, err = netmail.ParseAddress(from)
+	if err != nil {
 		return nil, fmt.Errorf("the sender %q is not a mail address; write it like \"Ajar <ajar@example.com>\"", from)
 	}
 	return m, nil

@@ -99,7 +99,9 @@ func newPostOffice(t *testing.T, security string) *postOffice {
 	office := &postOffice{addr: listener.Addr().String(), roots: x509.NewCertPool(), inbox: make(chan received, 1)}
 	office.roots.AddCert(donor.Certificate())
 	server := smtp.NewServer(smtp.BackendFunc(func(c *smtp.Conn) (smtp.Session, error) { return &session{office: office, conn: c}, nil }))
-	server.AllowInsecureAuth, server.MaxLineLength, server.ErrorLog = true, 1000, log.New(io.Discard, "", 0)
+	server.AllowInsecureAuth = true
+	server.MaxLineLength = 1000
+	server.ErrorLog = log.New(io.Discard, "", 0)
 	switch config := (&tls.Config{Certificates: donor.TLS.Certificates}); security {
 	case "starttls":
 		server.TLSConfig = config

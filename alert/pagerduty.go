@@ -85,7 +85,8 @@ func pagerAlert(to fleet.Destination, e fleet.Event, subject string) pagerEvent 
 		apart = " [" + clip(oneLine(subject), pagerSummarySize/4, verbatim) + "]"
 	}
 	trigger := describeToPager(to, e, apart)
-	trigger.Action, trigger.DedupKey = "trigger", dedupKey(e.Data.Fleet, e.Type.Matter(), subject)
+	trigger.Action = "trigger"
+	trigger.DedupKey = dedupKey(e.Data.Fleet, e.Type.Matter(), subject)
 	trigger.Payload.Severity = "warning"
 	if severityOf(e) == down {
 		trigger.Payload.Severity = "critical"
@@ -101,7 +102,8 @@ func describeToPager(to fleet.Destination, e fleet.Event, suffix string) pagerEv
 		Source:    clip(cmp.Or(e.Data.Fleet, "Ajar"), pagerSourceSize, verbatim),
 		Timestamp: e.Timestamp,
 	}
-	payload.Details.Type, payload.Details.Notes = e.Type, m.fit(pagerDetailsSize, verbatim)[1:]
+	payload.Details.Type = e.Type
+	payload.Details.Notes = m.fit(pagerDetailsSize, verbatim)[1:]
 	event := pagerEvent{RoutingKey: to.Address, Payload: payload}
 	if m.link != "" {
 		event.Links = []pagerLink{{URL: m.link, Text: "Status page"}}

@@ -39,7 +39,8 @@ func (p *pager) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	if _, err := readPagerDuty(r, body); err != nil || json.Unmarshal(body, &m) != nil {
 		p.t.Error(err)
 	}
-	if p.allowance--; p.allowance < 0 {
+	p.allowance--
+	if p.allowance < 0 {
 		p.allowance = 120 // by the next attempt, a minute has passed
 		w.WriteHeader(http.StatusTooManyRequests)
 		return
@@ -56,7 +57,9 @@ func (p *pager) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 
 func (p *pager) send(fleetName string, eventType fleet.EventType, subjects ...string) error {
 	e := outage()
-	e.Type, e.Data.Fleet, e.Data.Subjects = eventType, fleetName, subjects
+	e.Type = eventType
+	e.Data.Fleet = fleetName
+	e.Data.Subjects = subjects
 	return p.sender.Send(p.t.Context(), p.to, e)
 }
 
@@ -73,7 +76,8 @@ func (p *pager) state() (open []string, pages int) {
 }
 
 func TestARecoveryResolvesOnlyItsOwnSubjects(t *testing.T) {
-	p, long := newPager(t), strings.Repeat("x", 300)
+	p := newPager(t)
+	long := strings.Repeat("x", 300)
 	p.mustSend("web", fleet.HostDown, "host:a", "host:b", long)
 	p.mustSend("mail", fleet.HostDown, "host:a")
 	p.mustSend("web", fleet.HostUp, "host:a", long)
@@ -83,7 +87,8 @@ func TestARecoveryResolvesOnlyItsOwnSubjects(t *testing.T) {
 }
 
 func TestEveryPageIsResolvedByItsRecovery(t *testing.T) {
-	p, alarms := newPager(t), 0
+	p := newPager(t)
+	alarms := 0
 	for _, eventType := range append(fleet.EventTypes(), fleet.AlertTest) {
 		if recovery, isAlarm := eventType.Recovery(); isAlarm {
 			p.mustSend("web", eventType)
@@ -99,7 +104,8 @@ func TestEveryPageIsResolvedByItsRecovery(t *testing.T) {
 }
 
 func TestManySubjectsGetPastTheRateLimit(t *testing.T) {
-	p, subjects := newPager(t), make([]string, 300)
+	p := newPager(t)
+	subjects := make([]string, 300)
 	for i := range subjects {
 		subjects[i] = "door:" + strconv.Itoa(i)
 	}

@@ -28,7 +28,8 @@ func NewClient(dial func(ctx context.Context, network, addr string) (net.Conn, e
 	transport := http.DefaultTransport.(*http.Transport).Clone()
 	transport.MaxResponseHeaderBytes = maxReplyBytes
 	if dial != nil {
-		transport.DialContext, transport.Proxy = dial, nil
+		transport.DialContext = dial
+		transport.Proxy = nil
 	}
 	return &http.Client{
 		Transport:     transport,

@@ -45,7 +45,8 @@ func (s *Sender) teams(ctx context.Context, to fleet.Destination, e fleet.Event)
 	for i, line := range m.fit(teamsLimit, teamsEscape) {
 		run := cardElement{Type: "TextRun", Text: line}
 		if i == 0 {
-			run.Weight, run.Colour = "bolder", teamsColours[m.severity]
+			run.Weight = "bolder"
+			run.Colour = teamsColours[m.severity]
 		}
 		card.Body = append(card.Body, cardElement{Type: "RichTextBlock", Inlines: []cardElement{run}})
 	}

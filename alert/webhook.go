@@ -17,7 +17,8 @@ func (s *Sender) webhook(ctx context.Context, to fleet.Destination, e fleet.Even
 		// The cause may quote the template, and a template may hold a secret.
 		return permanent("the webhook's template failed on this %s event", e.Type)
 	}
-	now, header := s.now(), http.Header{}
+	now := s.now()
+	header := http.Header{}
 	for name, content := range to.Headers {
 		header.Set(name, content)
 	}

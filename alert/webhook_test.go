@@ -19,8 +19,10 @@ import (
 // postWebhook returns the request that one attempt makes at the given time.
 func postWebhook(t *testing.T, to fleet.Destination, at time.Time) (http.Header, []byte) {
 	t.Helper()
-	headers, bodies := make(chan http.Header, 1), make(chan []byte, 1)
-	to.Channel, to.Address = fleet.Webhook, serve(t, func(w http.ResponseWriter, r *http.Request) {
+	headers := make(chan http.Header, 1)
+	bodies := make(chan []byte, 1)
+	to.Channel = fleet.Webhook
+	to.Address = serve(t, func(w http.ResponseWriter, r *http.Request) {
 		body, _ := io.ReadAll(r.Body)
 		headers <- r.Header
 		bodies <- body
@@ -46,7 +48,8 @@ func TestEachAttemptIsSignedAfreshUnderOneID(t *testing.T) {
 		if err := verifier.Verify(body, header); err != nil || string(body) != string(event) {
 			t.Errorf("got %s, %v", body, err)
 		}
-		stamp, mac := strconv.FormatInt(at.Unix(), 10), hmac.New(sha256.New, key)
+		stamp := strconv.FormatInt(at.Unix(), 10)
+		mac := hmac.New(sha256.New, key)
 		mac.Write([]byte("evt_1." + stamp + "." + string(body)))
 		if header.Get("Webhook-Id") != "evt_1" || header.Get("Webhook-Timestamp") != stamp ||
 			header.Get("Webhook-Signature") != "v1,"+base64.StdEncoding.EncodeToString(mac.Sum(nil)) {

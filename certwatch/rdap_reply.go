@@ -19,7 +19,8 @@ type bootstrap struct {
 func (b bootstrap) bySuffix() map[string]string {
 	services := map[string]string{}
 	for _, service := range b.Services {
-		suffixes, bases := service[0], service[1]
+		suffixes := service[0]
+		bases := service[1]
 		if len(bases) == 0 {
 			continue
 		}

@@ -33,14 +33,17 @@ type registry struct {
 func newRegistry(t *testing.T, body string) *registry {
 	r := &registry{now: time.Date(2027, 1, 1, 0, 0, 0, 0, time.UTC), answer: func(w http.ResponseWriter, _ *http.Request) { _, _ = io.WriteString(w, body) }}
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, request *http.Request) {
-		if r.asked = append(r.asked, request.URL.Path); request.URL.Path != "/dns.json" {
+		r.asked = append(r.asked, request.URL.Path)
+		if request.URL.Path != "/dns.json" {
 			r.answer(w, request)
 			return
 		}
 		fmt.Fprintf(w, `{"services": [[["com", "test"], ["http://%s/com/"]], [["br"], ["http://%[1]s/br"]], [["io"], []]]}`, request.Host)
 	}))
 	t.Cleanup(server.Close)
-	r.Client, r.Bootstrap, r.Now = server.Client(), server.URL+"/dns.json", func() time.Time { return r.now }
+	r.Client = server.Client()
+	r.Bootstrap = server.URL + "/dns.json"
+	r.Now = func() time.Time { return r.now }
 	return r
 }
 
@@ -61,7 +64,8 @@ func TestTheRegistryOfTheTLDIsAsked(t *testing.T) {
 	if want := []string{"/dns.json", "/br/domain/example.com.br"}; !slices.Equal(r.asked, want) {
 		t.Errorf("asked for %q, want %q", r.asked, want)
 	}
-	r.now, r.Bootstrap = r.now.Add(2*fleet.Day), r.Bootstrap+".gone"
+	r.now = r.now.Add(2 * fleet.Day)
+	r.Bootstrap = r.Bootstrap + ".gone"
 	if _, err := r.Lookup(t.Context(), "shop.test"); err != nil || !slices.Contains(r.asked, "/dns.json.gone") {
 		t.Errorf("the old list did not stand in for a new one: %v after %q", err, r.asked)
 	}

@@ -23,7 +23,8 @@ func issue(t *testing.T, name string, issuer *x509.Certificate, lastDay int) *x5
 		return ed25519.NewKeyFromSeed([]byte((name + strings.Repeat(" ", 32))[:32]))
 	}
 	c := &x509.Certificate{Subject: pkix.Name{CommonName: name}, NotBefore: day(-100), NotAfter: day(lastDay), BasicConstraintsValid: true}
-	if c.IsCA = !strings.Contains(name, "."); !c.IsCA {
+	c.IsCA = !strings.Contains(name, ".")
+	if !c.IsCA {
 		c.DNSNames = []string{name}
 	}
 	if issuer == nil {
@@ -41,7 +42,9 @@ func issue(t *testing.T, name string, issuer *x509.Certificate, lastDay int) *x5
 
 func TestVerify(t *testing.T) {
 	root := issue(t, "Root", nil, 1000)
-	lasting, brief, expired := issue(t, "E1", root, 500), issue(t, "E1", root, 10), issue(t, "E1", root, -1)
+	lasting := issue(t, "E1", root, 500)
+	brief := issue(t, "E1", root, 10)
+	expired := issue(t, "E1", root, -1)
 	leaf := issue(t, "shop.test", lasting, 60)
 	roots := x509.NewCertPool()
 	roots.AddCert(root)

@@ -60,7 +60,8 @@ func readDestination(v value, names fleetNames) fleet.Destination {
 	d := c.read(keys.get(string(c.name)), keys)
 	d.Channel = c.name
 	d.Name = readDestinationName(keys.get("name"))
-	d.Fleets, d.Events = names.read(filter(keys.get("fleets"))), readEvents(filter(keys.get("events")))
+	d.Fleets = names.read(filter(keys.get("fleets")))
+	d.Events = readEvents(filter(keys.get("events")))
 	return d
 }
 
@@ -68,7 +69,8 @@ func readDestination(v value, names fleetNames) fleet.Destination {
 func destinationKeys(among ...channel) []string {
 	var names, further []string
 	for _, c := range among {
-		names, further = append(names, string(c.name)), append(further, c.keys...)
+		names = append(names, string(c.name))
+		further = append(further, c.keys...)
 	}
 	slices.Sort(further)
 	return slices.Concat(names, []string{"name", "fleets", "events"}, slices.Compact(further))

@@ -39,7 +39,8 @@ func FromTargets(targets []string) ([]*fleet.Fleet, error) {
 	if r.mistakes > 0 {
 		return nil, r.asError("")
 	}
-	names, titles := map[string]int{}, map[string]int{}
+	names := map[string]int{}
+	titles := map[string]int{}
 	for _, f := range fleets {
 		endpoints, err := f.Endpoints()
 		if err != nil {
@@ -52,7 +53,8 @@ func FromTargets(targets []string) ([]*fleet.Fleet, error) {
 }
 
 func unique(uses map[string]int, text, numbered string) string {
-	if uses[text]++; uses[text] > 1 {
+	uses[text]++
+	if uses[text] > 1 {
 		return unique(uses, fmt.Sprintf(numbered, text, uses[text]), numbered)
 	}
 	return text

@@ -58,7 +58,8 @@ func readWebhook(address value, keys fields) fleet.Destination {
 	if text, ok := template.raw(); ok {
 		d.Template = text
 		// Trying one out can be slow, so a small file may have only a few.
-		if template.reader.templates++; template.reader.templates > template.reader.scaled(maxAlerts) {
+		template.reader.templates++
+		if template.reader.templates > template.reader.scaled(maxAlerts) {
 			template.fail("the file is over the limit of %d templates", template.reader.scaled(maxAlerts))
 			template.reader.abandoned = true
 		} else if err := d.CheckTemplate(); err != nil {
@@ -116,7 +117,9 @@ func readNtfy(address value, keys fields) fleet.Destination {
 	const example = "https://ntfy.sh/my-topic"
 	d := fleet.Destination{Secret: keys.get("token").matching(tokenPattern, "it is not an access token; ntfy's start with tk_")}
 	if u := address.webURL(example); u != nil {
-		if u.Path, u.RawPath = strings.TrimRight(u.Path, "/"), ""; !topicPattern.MatchString(path.Base(u.Path)) {
+		u.Path = strings.TrimRight(u.Path, "/")
+		u.RawPath = ""
+		if !topicPattern.MatchString(path.Base(u.Path)) {
 			address.fail("the URL must end in a topic of up to 64 letters, digits, `_` and `-`, like %s", example)
 		}
 		d.Address = u.String()

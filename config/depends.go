@@ -16,7 +16,8 @@ type fleetNames struct {
 func namesOf(fleets []*fleet.Fleet) fleetNames {
 	names := fleetNames{index: make(map[string]int, len(fleets))}
 	for i, f := range fleets {
-		names.inOrder, names.index[f.Name] = append(names.inOrder, f.Name), i
+		names.inOrder = append(names.inOrder, f.Name)
+		names.index[f.Name] = i
 	}
 	return names
 }
@@ -33,7 +34,8 @@ func (n fleetNames) read(v value) []string {
 		case !exists:
 			item.fail("there is no fleet %s; %s", item.shown(), suggest(name, n.inOrder))
 		default:
-			found, seen[name] = append(found, name), true
+			found = append(found, name)
+			seen[name] = true
 		}
 	}
 	return found
@@ -51,14 +53,16 @@ func readLinks(entries []value, fleets []*fleet.Fleet) {
 
 // checkCycles reports the first cycle that an entry leads to.
 func checkCycles(entries []value, fleets []*fleet.Fleet, names fleetNames) {
-	entered, cleared := make([]bool, len(fleets)), make([]bool, len(fleets))
+	entered := make([]bool, len(fleets))
+	cleared := make([]bool, len(fleets))
 	var cycleFrom func(trail []string, name string) []string
 	cycleFrom = func(trail []string, name string) []string {
 		i, exists := names.index[name]
 		if !exists || cleared[i] {
 			return nil
 		}
-		if trail = append(trail, name); entered[i] {
+		trail = append(trail, name)
+		if entered[i] {
 			return trail[slices.Index(trail, name):]
 		}
 		entered[i] = true

@@ -65,7 +65,9 @@ func describe(f *fleet.Fleet, pageZone string) Spec {
 		s.Maintenance = append(s.Maintenance, describeWindow(m, pageZone))
 	}
 	if t := f.Timer; t != nil {
-		s.Period, s.Cron, s.Token = writtenUnless(t.Period, 0), t.Cron, t.Token
+		s.Period = writtenUnless(t.Period, 0)
+		s.Cron = t.Cron
+		s.Token = t.Token
 		s.Grace = writtenUnless(t.Grace, defaultGrace(t))
 		if t.Cron != "" {
 			s.Zone = unless(cmp.Or(t.Zone, utc), pageZone)
@@ -99,12 +101,15 @@ func (s *Spec) describeReach(f *fleet.Fleet) {
 }
 
 func (s *Spec) describeRounds(f *fleet.Fleet) {
-	s.Interval, s.SlowAfter = writtenUnless(f.Interval, defaultInterval), writtenUnless(f.SlowAfter, 0)
+	s.Interval = writtenUnless(f.Interval, defaultInterval)
+	s.SlowAfter = writtenUnless(f.SlowAfter, 0)
 	s.Timeout = writtenUnless(f.Timeout, defaultTimeoutFor(f.Interval))
 	if f.Interval < defaultInterval && slices.ContainsFunc(f.Targets, func(t fleet.Target) bool { return isMail(t, f.Hosts) }) {
 		s.Timeout = FormatDuration(f.Timeout)
 	}
-	s.Need, s.DownAfter, s.UpAfter = unless(f.Need, 1), unless(f.DownAfter, defaultDownAfter), unless(f.UpAfter, defaultUpAfter)
+	s.Need = unless(f.Need, 1)
+	s.DownAfter = unless(f.DownAfter, defaultDownAfter)
+	s.UpAfter = unless(f.UpAfter, defaultUpAfter)
 	s.CertWarning = writtenUnless(f.CertWarning.Before, defaultCertWarning)
 	if share := f.CertWarning.Percent; share > 0 {
 		s.CertWarning = strconv.FormatFloat(share, 'g', -1, 64) + "%"

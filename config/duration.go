@@ -42,7 +42,8 @@ func ParseDuration(text string) (time.Duration, error) {
 			return 0, errors.New("it is longer than 100 years")
 		}
 		total += time.Duration(length)
-		if text = text[len(part[0]):]; text == "" {
+		text = text[len(part[0]):]
+		if text == "" {
 			return total, nil
 		}
 	}

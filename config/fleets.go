@@ -28,11 +28,13 @@ func readFleets(top fields, zone string) []*fleet.Fleet {
 	if len(entries) == 0 && sound() {
 		top.get("fleets").fail("the file has no fleets; %s", smallestFile)
 	}
-	fleets, lines := make([]*fleet.Fleet, len(entries)), map[string]int{}
+	fleets := make([]*fleet.Fleet, len(entries))
+	lines := map[string]int{}
 	for i, entry := range entries {
 		checkName(entry)
 		if i < len(probed) {
-			fleets[i], lines[entry.key] = readFleet(entry, zone), entry.line
+			fleets[i] = readFleet(entry, zone)
+			lines[entry.key] = entry.line
 			continue
 		}
 		if line, taken := lines[entry.key]; taken {
@@ -92,7 +94,9 @@ func defaultTimeoutFor(interval time.Duration) time.Duration {
 
 func readTiming(keys fields, f *fleet.Fleet, hasMail bool) {
 	sound := keys.watch()
-	interval, timeout, slow := keys.get("interval"), keys.get("timeout"), keys.get("slow_after")
+	interval := keys.get("interval")
+	timeout := keys.get("timeout")
+	slow := keys.get("slow_after")
 	f.Interval = interval.duration(defaultInterval, time.Second, fleet.Day)
 	f.Timeout = timeout.duration(defaultTimeoutFor(f.Interval), time.Millisecond, fleet.Day)
 	f.SlowAfter = slow.duration(0, time.Millisecond, fleet.Day)

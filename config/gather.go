@@ -12,7 +12,8 @@ func Gather(path string, targets []string, o Options) (*fleet.Config, error) {
 	config := &fleet.Config{Site: fleet.Site{Title: defaultTitle}}
 	if path != "" {
 		var err error
-		if config, err = Load(path, o); err != nil {
+		config, err = Load(path, o)
+		if err != nil {
 			return nil, err
 		}
 	}

@@ -67,7 +67,10 @@ func hideHeaders(headers map[string]string) map[string]string {
 
 // HideDestination returns a copy to show. It does not parse, and its Key is not the original's.
 func HideDestination(d fleet.Destination) fleet.Destination {
-	d.Secret, d.Template, d.Headers, d.Server = hide(d.Secret), hide(d.Template), hideHeaders(d.Headers), origin(d.Server)
+	d.Secret = hide(d.Secret)
+	d.Template = hide(d.Template)
+	d.Headers = hideHeaders(d.Headers)
+	d.Server = origin(d.Server)
 	if d.Channel != fleet.Email && d.Channel != fleet.Telegram {
 		d.Address = origin(d.Address)
 	}

@@ -29,7 +29,8 @@ func restoreURL(target, source string) string {
 	before, query, after := cutQuery(target)
 	_, stored, _ := cutQuery(source)
 	restored := slices.Clone(query)
-	edited, originals := byHiddenForm(query), byHiddenForm(stored)
+	edited := byHiddenForm(query)
+	originals := byHiddenForm(stored)
 	seen := map[string]int{}
 	for i, parameter := range query {
 		form := hideParameter(parameter)

@@ -35,7 +35,8 @@ func readReach(keys fields, f *fleet.Fleet) reach {
 		r.mail = r.mail || e.Protocol == fleet.SMTP
 		r.exchangers = r.exchangers || e.MX
 		if !e.MX && !reached[e.Host] {
-			r.hosts, reached[e.Host] = append(r.hosts, e.Host), true
+			r.hosts = append(r.hosts, e.Host)
+			reached[e.Host] = true
 		}
 	}
 	r.sound = sound() && len(f.Targets) > 0
@@ -68,7 +69,8 @@ func readHosts(v value, f *fleet.Fleet) []value {
 			place.fail("this host is listed twice; remove one")
 		default:
 			seen[folded] = true
-			f.Hosts, places = append(f.Hosts, host), append(places, place)
+			f.Hosts = append(f.Hosts, host)
+			places = append(places, place)
 		}
 	}
 	for _, item := range v.list(maxHosts) {

@@ -31,26 +31,31 @@ func (r *reader) jsonTree(data []byte) *node {
 func (b *jsonBuilder) next(depth int) *node {
 	token, _ := b.decoder.Token()
 	end := int(b.decoder.InputOffset())
-	b.line, b.offset = b.line+bytes.Count(b.data[b.offset:end], []byte("\n")), end
+	b.line = b.line + bytes.Count(b.data[b.offset:end], []byte("\n"))
+	b.offset = end
 	n := &node{line: b.line, values: 1}
 	switch token := token.(type) {
 	case nil:
 	case string:
-		n.kind, n.text = scalar, token
+		n.kind = scalar
+		n.text = token
 	case json.Delim:
 		if depth > maxDepth {
 			return b.refuse(n.line, "%v", errTooDeep)
 		}
 		b.fill(n, token == '{', depth)
 	default:
-		n.kind, n.text, n.bare = scalar, fmt.Sprint(token), true
+		n.kind = scalar
+		n.text = fmt.Sprint(token)
+		n.bare = true
 	}
 	return n
 }
 
 func (b *jsonBuilder) fill(n *node, isObject bool, depth int) {
 	lines := map[string]int{}
-	if n.kind = sequence; isObject {
+	n.kind = sequence
+	if isObject {
 		n.kind = mapping
 	}
 	for !b.broken && b.decoder.More() {

@@ -20,13 +20,15 @@ func TestTheTypesAndTheReaderKnowTheSameKeys(t *testing.T) {
 		var tagged []string
 		for _, field := range reflect.VisibleFields(spec) {
 			if key, _, _ := strings.Cut(field.Tag.Get("json"), ","); !field.Anonymous && key != "-" {
-				if tagged = append(tagged, key); field.Tag.Get("doc") == "" {
+				tagged = append(tagged, key)
+				if field.Tag.Get("doc") == "" {
 					t.Errorf("%s.%s has no description", spec, field.Name)
 				}
 			}
 		}
 		slices.Sort(tagged)
-		if read = slices.Compact(slices.Sorted(slices.Values(read))); !slices.Equal(tagged, read) {
+		read = slices.Compact(slices.Sorted(slices.Values(read)))
+		if !slices.Equal(tagged, read) {
 			t.Errorf("%s has %v, but the reader takes %v", spec, tagged, read)
 		}
 	}

@@ -67,7 +67,8 @@ func imageType(data []byte) string {
 		XMLName xml.Name `xml:"svg"`
 	}
 	decoder := xml.NewDecoder(bytes.NewReader(data))
-	decoder.Strict, decoder.CharsetReader = false, charset.NewReaderLabel
+	decoder.Strict = false
+	decoder.CharsetReader = charset.NewReaderLabel
 	if decoder.Decode(&root) == nil {
 		return "image/svg+xml"
 	}

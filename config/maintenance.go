@@ -17,7 +17,9 @@ func readMaintenance(v value, pageZone string, reach reach) fleet.Maintenance {
 	}
 	sound := v.watch()
 	keys := v.fields(windowKeys...)
-	cron, start, duration := keys.get("cron"), keys.get("start"), keys.get("duration")
+	cron := keys.get("cron")
+	start := keys.get("start")
+	duration := keys.get("duration")
 	switch {
 	case !sound():
 	case cron.given() == start.given():

@@ -14,7 +14,8 @@ func ParseDefinition(name string, data []byte, others []*fleet.Fleet, zone strin
 	return read("", data, Options{MaxBytes: MaxTenantBytes}, func(v value) Definition {
 		v.key = name
 		checkName(v)
-		keys, readOne := fields{v}, readFleet
+		keys := fields{v}
+		readOne := readFleet
 		if !keys.get("targets").given() && (keys.get("period").given() || keys.get("cron").given()) {
 			readOne = readTimer
 		}

@@ -98,7 +98,8 @@ var otherWords = map[string]string{
 // suggest returns the mend for a word that is not among the choices.
 func suggest(word string, choices []string) string {
 	word = strings.ToLower(word)
-	best, least := "", 2+len(word)/5
+	best := ""
+	least := 2 + len(word)/5
 	for _, choice := range choices {
 		if otherWords[word] == choice {
 			return fmt.Sprintf("did you mean `%s`?", choice)
@@ -107,7 +108,8 @@ func suggest(word string, choices []string) string {
 			continue
 		}
 		if distance := levenshtein.ComputeDistance(word, strings.ToLower(choice)); distance <= least && distance < len(choice) && (best == "" || distance < least) {
-			best, least = choice, distance
+			best = choice
+			least = distance
 		}
 	}
 	const maxListed = 40

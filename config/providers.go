@@ -46,7 +46,8 @@ func readProvider(v value) fleet.Provider {
 	}
 	for _, item := range servers.list(maxNameservers) {
 		server, isAddress := readNameserver(item)
-		if p.Pinned = p.Pinned || isAddress; !slices.Contains(p.Nameservers, server) {
+		p.Pinned = p.Pinned || isAddress
+		if !slices.Contains(p.Nameservers, server) {
 			p.Nameservers = append(p.Nameservers, server)
 		}
 	}

@@ -22,7 +22,8 @@ func (v value) raw() (text string, ok bool) {
 	case !v.is(scalar):
 		v.fail("it must be a single value, not a list or a map; quote text that starts with [ or {, or holds `: `")
 	default:
-		if text, ok = v.expand(); len(text) <= maxTextBytes {
+		text, ok = v.expand()
+		if len(text) <= maxTextBytes {
 			return text, ok
 		}
 		v.fail("it is over the limit of %d KiB", maxTextBytes>>10)
@@ -38,7 +39,8 @@ func (v value) isPlaceholder() bool {
 // text returns one line that is not empty, without the space around it.
 func (v value) text() (string, bool) {
 	text, ok := v.raw()
-	switch text = strings.TrimSpace(text); {
+	text = strings.TrimSpace(text)
+	switch {
 	case !ok:
 	case text == "" && strings.TrimSpace(v.node.text) != "":
 		v.fail("its environment variable is empty; give it a value")

@@ -55,7 +55,8 @@ func JSONSchema() []byte {
 	delete(all, "Spec")
 	delete(all, "FileSpec")
 	root.Title = "Ajar's fleet file"
-	root.Extensions["$schema"], root.Extensions["definitions"] = "http://json-schema.org/draft-07/schema#", all
+	root.Extensions["$schema"] = "http://json-schema.org/draft-07/schema#"
+	root.Extensions["definitions"] = all
 	text, _ := json.MarshalIndent(root, "", "  ") // it holds nothing that JSON cannot
 	return append(text, '\n')
 }
@@ -87,7 +88,8 @@ var timeKeys = []string{"interval", "timeout", "slow_after", "cert_warning", "pe
 
 // loosen adds the other ways in which the value of a key may be written.
 func loosen(key string, s *huma.Schema) *huma.Schema {
-	s.Nullable, s.Format = false, ""
+	s.Nullable = false
+	s.Format = ""
 	switch {
 	case key == "hosts" && s.Type == huma.TypeObject:
 		loosenObject(s)

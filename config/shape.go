@@ -69,7 +69,8 @@ func (s *shape) push(l level) {
 func (s *shape) pop() { s.levels = s.levels[:max(len(s.levels)-1, 1)] }
 
 func (s *shape) step(tokens token.Tokens, i int) {
-	t, before := tokens[i], tokens[max(i-1, 0)]
+	t := tokens[i]
+	before := tokens[max(i-1, 0)]
 	switch t.Type {
 	case token.SequenceStartType, token.MappingStartType:
 		s.push(level{opener: t.Type})

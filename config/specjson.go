@@ -103,7 +103,8 @@ func (p ProviderSpec) MarshalJSON() ([]byte, error) {
 
 // UnmarshalJSON reads the list or the map.
 func (p *ProviderSpec) UnmarshalJSON(data []byte) error {
-	if *p = (ProviderSpec{Pinned: bytes.HasPrefix(data, []byte("{"))}); p.Pinned {
+	*p = (ProviderSpec{Pinned: bytes.HasPrefix(data, []byte("{"))})
+	if p.Pinned {
 		return json.Unmarshal(data, (*pinnedProvider)(p))
 	}
 	return json.Unmarshal(data, &p.Nameservers)

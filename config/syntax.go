@@ -33,7 +33,8 @@ func (r *reader) parse(data []byte) *node {
 		r.explain(invalid, invalid.Error, text)
 		return nil
 	}
-	if tokens = r.onlyDocument(tokens); tokens == nil {
+	tokens = r.onlyDocument(tokens)
+	if tokens == nil {
 		return nil
 	}
 	if at, err := r.checkShape(tokens); err != nil {
@@ -74,7 +75,8 @@ func rejoinColons(tokens token.Tokens) token.Tokens {
 	var joined token.Tokens
 	var brackets []token.Type
 	for _, t := range tokens {
-		n, depth := len(joined), len(brackets)
+		n := len(joined)
+		depth := len(brackets)
 		switch {
 		case t.Type == token.SequenceStartType || t.Type == token.MappingStartType:
 			brackets = append(brackets, t.Type)
@@ -83,7 +85,8 @@ func rejoinColons(tokens token.Tokens) token.Tokens {
 		case depth > 0 && brackets[depth-1] == token.SequenceStartType && joined[n-1].Type == token.MappingValueType &&
 			plain(joined[n-2]) && plain(t) && strings.HasPrefix(t.Origin, t.Value) && len(joined[n-2].Value) < maxEndpointBytes:
 			first := joined[n-2]
-			t, joined = token.String(first.Value+":"+t.Value, first.Origin+":"+t.Origin, first.Position), joined[:n-2]
+			t = token.String(first.Value+":"+t.Value, first.Origin+":"+t.Origin, first.Position)
+			joined = joined[:n-2]
 		}
 		joined.Add(t)
 	}

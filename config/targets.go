@@ -18,12 +18,14 @@ func readTargets(v value, f *fleet.Fleet, soundHosts bool) []fleet.Endpoint {
 	var all []fleet.Endpoint
 	for _, item := range v.list(maxEndpoints) {
 		target, endpoints := readTarget(item, hosts, f.IP)
-		f.Targets, all = append(f.Targets, target), append(all, endpoints...)
+		f.Targets = append(f.Targets, target)
+		all = append(all, endpoints...)
 		if len(all) > maxEndpoints {
 			v.fail("with {host} filled in, the fleet is over the limit of %d targets; split it", maxEndpoints)
 			break
 		}
-		if v.reader.endpoints += len(endpoints); v.reader.endpoints > v.reader.scaled(maxFileEndpoints) {
+		v.reader.endpoints += len(endpoints)
+		if v.reader.endpoints > v.reader.scaled(maxFileEndpoints) {
 			v.fail("with {host} filled in, the file is over the limit of %d targets", v.reader.scaled(maxFileEndpoints))
 			v.reader.abandoned = true
 		}
@@ -49,7 +51,8 @@ func addressOf(v value) (place value, prefix string) {
 			found.fail("a target has `%s` or `%s`, not both; start another with a dash", place.key, key)
 			return value{}, ""
 		} else if found.given() {
-			place, prefix = found, unless(key+":", "url:")
+			place = found
+			prefix = unless(key+":", "url:")
 		}
 	}
 	if !place.given() && sound() {
@@ -59,10 +62,13 @@ func addressOf(v value) (place value, prefix string) {
 }
 
 func readTarget(v value, hosts []fleet.Host, only []fleet.Family) (fleet.Target, []fleet.Endpoint) {
-	keys, place, prefix := fields{value{reader: v.reader}}, v, ""
+	keys := fields{value{reader: v.reader}}
+	place := v
+	prefix := ""
 	if v.is(mapping) && !v.isPlaceholder() {
 		keys = fields{v}
-		if place, prefix = addressOf(v); !place.given() {
+		place, prefix = addressOf(v)
+		if !place.given() {
 			return fleet.Target{}, nil
 		}
 	}

@@ -21,7 +21,9 @@ func readTimer(v value, pageZone string) *fleet.Fleet {
 	}
 	sound := v.watch()
 	keys := v.fields(timerKeys...)
-	period, cron, zone := keys.get("period"), keys.get("cron"), keys.get("zone")
+	period := keys.get("period")
+	cron := keys.get("cron")
+	zone := keys.get("zone")
 	switch {
 	case !sound():
 	case period.given() == cron.given():
@@ -34,7 +36,9 @@ func readTimer(v value, pageZone string) *fleet.Fleet {
 		t.Zone = zone.ownZone(pageZone)
 	}
 	t.Grace = keys.get("grace").duration(defaultGrace(t), time.Second, longestWait)
-	f.Title, f.Timer, f.Interval = keys.get("title").title(f.Name), t, t.Interval()
+	f.Title = keys.get("title").title(f.Name)
+	f.Timer = t
+	f.Interval = t.Interval()
 	readPromises(keys, f, pageZone, reach{sound: true})
 	return f
 }
@@ -57,7 +61,8 @@ func usualGap(t *fleet.Timer) time.Duration {
 	last := schedule.Next(time.Date(2024, 1, 1, 0, 0, 0, 0, time.UTC))
 	for i := range gaps {
 		next := schedule.Next(last)
-		gaps[i], last = next.Sub(last), next
+		gaps[i] = next.Sub(last)
+		last = next
 	}
 	slices.Sort(gaps)
 	return gaps[len(gaps)/2]

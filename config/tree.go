@@ -73,7 +73,8 @@ func (b *builder) build(source ast.Node) *node {
 		n = b.build(source.Value)
 		b.anchors[source.Name.GetToken().Value] = n
 	case *ast.AliasNode:
-		if n = b.anchors[source.Value.GetToken().Value]; n == nil {
+		n = b.anchors[source.Value.GetToken().Value]
+		if n == nil {
 			return b.refuse(lineOf(source), "this alias has no anchor above it; define the &anchor first, or quote a value that starts with *")
 		}
 	case *ast.TagNode:
@@ -95,10 +96,14 @@ func (b *builder) build(source ast.Node) *node {
 			n.kind = blank
 		}
 	case *ast.LiteralNode:
-		n.kind, n.text, n.bytes = scalar, source.Value.Value, len(source.Value.Value)
+		n.kind = scalar
+		n.text = source.Value.Value
+		n.bytes = len(source.Value.Value)
 	default:
 		t := source.GetToken()
-		n.kind, n.text, n.bytes = scalar, t.Value, len(t.Value)
+		n.kind = scalar
+		n.text = t.Value
+		n.bytes = len(t.Value)
 		if t.Type == token.StringType {
 			b.checkUnquoted(t)
 		}
@@ -158,7 +163,8 @@ func (b *builder) addPair(n *node, p pair, lines map[string]int) {
 		b.report(p.line, "", "the key `%s` is already on line %d; merge the two, or remove one", shownKey(p.key), first)
 		return
 	}
-	n.pairs, lines[p.key] = append(n.pairs, p), p.line
+	n.pairs = append(n.pairs, p)
+	lines[p.key] = p.line
 	n.bytes += len(p.key)
 }
 

@@ -26,7 +26,9 @@ func Unhide(edited, stored *fleet.Fleet) error {
 		}
 		t.Token = stored.Timer.Token
 	}
-	targets, before, after := slices.Clone(edited.Targets), outlines(stored), outlines(edited)
+	targets := slices.Clone(edited.Targets)
+	before := outlines(stored)
+	after := outlines(edited)
 	for i := range targets {
 		if len(placeholders(targets[i])) == 0 {
 			continue
@@ -36,7 +38,8 @@ func Unhide(edited, stored *fleet.Fleet) error {
 			why = "the fleet's pinned nameservers have changed"
 		}
 		if why == "" {
-			targets[i], why = restore(targets[i], source), "there is no stored value to keep"
+			targets[i] = restore(targets[i], source)
+			why = "there is no stored value to keep"
 		}
 		for _, field := range placeholders(targets[i]) {
 			r.report(0, fmt.Sprintf("targets[%d].%s", i, field), "%s; type the value again in place of %s", why, Hidden)

@@ -42,7 +42,8 @@ func shownKey(key string) string {
 	const longest = 64
 	count := 0
 	for i, c := range key {
-		if count++; count > longest || !unicode.In(c, unicode.L, unicode.N) && !strings.ContainsRune("_.-", c) {
+		count++
+		if count > longest || !unicode.In(c, unicode.L, unicode.N) && !strings.ContainsRune("_.-", c) {
 			return key[:i] + "…"
 		}
 	}

@@ -21,7 +21,8 @@ func (v value) expand() (string, bool) {
 		}
 		name := strings.Trim(match, "${}")
 		content, set := r.LookupEnv(name)
-		switch r.expanded += len(content); {
+		r.expanded += len(content)
+		switch {
 		case name == "":
 			v.fail("write a variable as ${NAME}, with no default, or write $${ for a literal ${")
 		case !set && name == "host":

@@ -51,7 +51,8 @@ func shorten(spec *node) {
 		for _, p := range hosts.pairs {
 			hosts.items = append(hosts.items, &node{kind: scalar, text: p.key})
 		}
-		hosts.kind, hosts.pairs = sequence, nil
+		hosts.kind = sequence
+		hosts.pairs = nil
 	}
 	for _, target := range spec.member("targets").items {
 		status := target.member("status")
@@ -130,12 +131,15 @@ func oneLine(n *node) (line string, fits bool) {
 	var parts []string
 	fits = true
 	for _, item := range n.items {
-		parts, fits = append(parts, item.written(plainInBrackets)), fits && item.kind == scalar
+		parts = append(parts, item.written(plainInBrackets))
+		fits = fits && item.kind == scalar
 	}
 	for _, p := range n.pairs {
-		parts, fits = append(parts, quoted(p.key, plainInBrackets)+": "+p.value.written(plainInBrackets)), fits && p.value.kind == scalar
+		parts = append(parts, quoted(p.key, plainInBrackets)+": "+p.value.written(plainInBrackets))
+		fits = fits && p.value.kind == scalar
 	}
-	if line = "[" + strings.Join(parts, ", ") + "]"; n.kind == mapping {
+	line = "[" + strings.Join(parts, ", ") + "]"
+	if n.kind == mapping {
 		line = "{" + line[1:len(line)-1] + "}"
 	}
 	return line, fits && len(line) <= width

@@ -65,7 +65,8 @@ func (c *cache[V]) get(ctx context.Context, key string, grace time.Duration, loa
 	e := c.entry(key)
 	e.mu.Lock()
 	defer e.mu.Unlock()
-	if e.used = true; e.known && time.Now().Before(e.expires) {
+	e.used = true
+	if e.known && time.Now().Before(e.expires) {
 		return e.value, nil
 	}
 	if e.loading == nil {
@@ -77,7 +78,8 @@ func (c *cache[V]) get(ctx context.Context, key string, grace time.Duration, loa
 		ctx, cancel = context.WithTimeout(ctx, grace)
 		defer cancel()
 	}
-	current, err := e.loading, error(silent)
+	current := e.loading
+	err := error(silent)
 	e.mu.Unlock()
 	select {
 	case <-current.done:
@@ -114,7 +116,9 @@ func (c *cache[V]) refresh(ctx context.Context, e *entry[V], load loader[V]) {
 		if !reflect.DeepEqual(value, e.value) {
 			rescue.Run(ctx, c.changed)
 		}
-		e.value, e.known, e.expires = value, err == nil, time.Now().Add(min(ttl, maxAge))
+		e.value = value
+		e.known = err == nil
+		e.expires = time.Now().Add(min(ttl, maxAge))
 	}
 	e.loading.err = err
 	close(e.loading.done)

@@ -123,7 +123,8 @@ func (s *Session) settle(r Route) Route {
 		case a.unheard != nil:
 			a.Blindness = s.blindTo(a.unheard.zone, a.unheard.located())
 		case a.doubted != "" && !s.resolverWorks(a.doubted):
-			a.Blindness, a.Absent = fleet.NoResolver, false
+			a.Blindness = fleet.NoResolver
+			a.Absent = false
 		}
 	}
 	return r

@@ -36,7 +36,8 @@ type query struct {
 
 func (q query) message(edns bool) *dns.Msg {
 	m := new(dns.Msg).SetQuestion(q.name+".", q.kind)
-	m.RecursionDesired, m.CheckingDisabled = q.recurse, q.unchecked
+	m.RecursionDesired = q.recurse
+	m.CheckingDisabled = q.unchecked
 	if edns {
 		m.SetEdns0(ednsSize, q.signed)
 	}
@@ -45,7 +46,8 @@ func (q query) message(edns bool) *dns.Msg {
 
 // exchange asks one address, and returns a reply that is NOERROR or NXDOMAIN.
 func (c *Client) exchange(ctx context.Context, to netip.AddrPort, q query) (*dns.Msg, error) {
-	dial, message := c.dialer(q), q.message(true)
+	dial := c.dialer(q)
+	message := q.message(true)
 	reply, err := send(ctx, dial, "udp", to, message)
 	// A server from before EDNS says one of these (RFC 6891 §7, RFC 2671 §5.3).
 	if err == nil && (reply.Rcode == dns.RcodeFormatError || reply.Rcode == dns.RcodeNotImplemented) {
@@ -157,7 +159,9 @@ func writeAndWait(conn net.Conn, datagram []byte) error {
 	sent := false
 	// The write is inside Read, which would not notice a reply that came before it.
 	waitErr := raw.Read(func(uintptr) (done bool) {
-		if done, sent = sent, true; !done {
+		done = sent
+		sent = true
+		if !done {
 			_, err = conn.Write(datagram)
 		}
 		return done || err != nil
@@ -172,6 +176,7 @@ func answers(reply, message *dns.Msg) bool {
 	if len(reply.Question) == 0 {
 		return reply.Truncated || reply.Rcode != dns.RcodeSuccess && reply.Rcode != dns.RcodeNameError
 	}
-	got, asked := reply.Question[0], message.Question[0]
+	got := reply.Question[0]
+	asked := message.Question[0]
 	return got.Qtype == asked.Qtype && strings.EqualFold(got.Name, asked.Name)
 }

@@ -57,7 +57,10 @@ func TestExchange(t *testing.T) {
 	beforeEDNS := func(code int) dns.HandlerFunc {
 		return func(w dns.ResponseWriter, q *dns.Msg) {
 			if q.IsEdns0() != nil {
-				reply(w, q, func(m *dns.Msg) { m.Rcode, m.Question = code, nil })
+				reply(w, q, func(m *dns.Msg) {
+					m.Rcode = code
+					m.Question = nil
+				})
 			} else {
 				reply(w, q, answer)
 			}
@@ -135,9 +138,11 @@ func TestARouterThatDeniesEveryNameProvesNothing(t *testing.T) {
 func TestALapseIsSeenBeforeTheCachedDelegationExpires(t *testing.T) {
 	c := clientOf(t, func(w dns.ResponseWriter, q *dns.Msg) {
 		m := new(dns.Msg).SetRcode(q, dns.RcodeNameError)
-		m.Authoritative, m.Ns = true, records(t, "test SOA ns.nic.test admin.nic.test 1 1 1 1 1")
+		m.Authoritative = true
+		m.Ns = records(t, "test SOA ns.nic.test admin.nic.test 1 1 1 1 1")
 		if q.Question[0].Qtype == dns.TypeA && !q.RecursionDesired {
-			m.Rcode, m.Answer = dns.RcodeSuccess, records(t, "www.shop.test A 192.0.2.1")
+			m.Rcode = dns.RcodeSuccess
+			m.Answer = records(t, "www.shop.test A 192.0.2.1")
 		}
 		_ = w.WriteMsg(m)
 	})

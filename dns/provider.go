@@ -63,7 +63,8 @@ func (s *Session) pinned(name string) []*provider {
 	for _, p := range s.round.Providers {
 		own := pinnedZone(p, name)
 		if len(own) > len(zone) {
-			zone, shares = own, map[string][]Server{}
+			zone = own
+			shares = map[string][]Server{}
 		}
 		if own != "" && own == zone {
 			shares[p.Name] = pinnedServers(p)

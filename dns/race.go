@@ -38,7 +38,8 @@ func race[T any](ctx context.Context, patience time.Duration, tries int, try fun
 	}
 	ctx, cancel := context.WithTimeout(ctx, patience)
 	defer cancel()
-	finishes, ended := make(chan finish[T], tries), make(chan outcome[T], 1)
+	finishes := make(chan finish[T], tries)
+	ended := make(chan outcome[T], 1)
 	slow := time.AfterFunc(headStart(patience), func() {
 		o := outcome[T]{winner: -1, failures: []failure{panicked}}
 		rescue.Run(ctx, func() { o = raceOn(ctx, patience, try, finishes, []failure{silent}, 0) })
@@ -65,7 +66,8 @@ type finish[T any] struct {
 
 // raceOn runs the tries after the first, one for each place in finishes, of which so many have ended.
 func raceOn[T any](ctx context.Context, patience time.Duration, try func(context.Context, int) (T, error), finishes chan finish[T], failures []failure, ended int) outcome[T] {
-	tries, o := cap(finishes), outcome[T]{winner: -1, failures: failures}
+	tries := cap(finishes)
+	o := outcome[T]{winner: -1, failures: failures}
 	next := time.NewTicker(max((patience/2-headStart(patience))/time.Duration(max(tries-2, 1)), 1))
 	defer next.Stop()
 	for ended < tries && ctx.Err() == nil {
@@ -81,7 +83,8 @@ func raceOn[T any](ctx context.Context, patience time.Duration, try func(context
 		select {
 		case f := <-finishes:
 			if f.err == nil {
-				o.value, o.winner = f.value, f.index
+				o.value = f.value
+				o.winner = f.index
 				return o
 			}
 			o.failures[f.index] = failureOf(f.err)

@@ -67,7 +67,8 @@ func (s *Session) records(p *provider, q Query) Answer {
 		a.Values = append(a.Values, valueOf(rr))
 	}
 	slices.Sort(a.Values)
-	a.Values, a.Addrs = slices.Compact(a.Values), nil
+	a.Values = slices.Compact(a.Values)
+	a.Addrs = nil
 	return a
 }
 

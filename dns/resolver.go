@@ -55,7 +55,8 @@ func (s *Session) askResolver(name string, kind uint16) Answer {
 		if s.client.config.Tenant != nil {
 			end = name // an alias may lead to an internal name
 		}
-		if a = absent(reply, end, kind, "the resolver"); a.missing {
+		a = absent(reply, end, kind, "the resolver")
+		if a.missing {
 			// A router that has lost its uplink may say so of every name.
 			a.doubted = name
 		}

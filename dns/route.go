@@ -120,7 +120,8 @@ func (s *Session) routes(p *provider, q Query) []Route {
 		}
 		r.IPv4 = r.IPv4.after(mx)
 		r.IPv6 = r.IPv6.after(mx)
-		r.Provider, r.Took = nameOf(p), r.Took+mx.Took
+		r.Provider = nameOf(p)
+		r.Took = r.Took + mx.Took
 		return r
 	})
 	if mx.Recursive && s.Forbidden(routes...) {

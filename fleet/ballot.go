@@ -51,7 +51,8 @@ func newBallot(f *Fleet, reports []Report) *ballot {
 		}
 	}
 	spreadVagueDoors(results)
-	b.results, b.doors = make([][]*DoorResult, 0, len(results)), make([]DoorVerdict, 0, len(results))
+	b.results = make([][]*DoorResult, 0, len(results))
+	b.doors = make([]DoorVerdict, 0, len(results))
 	for _, door := range sortedDoors(f, results) {
 		b.results = append(b.results, results[door])
 		b.doors = append(b.doors, judgeDoor(door, results[door]))
@@ -140,7 +141,8 @@ func judgeDoor(door Door, results []*DoorResult) DoorVerdict {
 		}
 	}
 	voters := votes.open + votes.closed
-	isSlow, hasDead := 2*slow > voters, 2*dead > voters
+	isSlow := 2*slow > voters
+	hasDead := 2*dead > voters
 	var witness *DoorResult
 	for _, result := range results {
 		if result == nil || result.State != votes.state() {
@@ -155,7 +157,10 @@ func judgeDoor(door Door, results []*DoorResult) DoorVerdict {
 		witness = refusal
 	}
 	verdict.DoorResult = *witness
-	verdict.Door, verdict.Slow, verdict.DeadAddress, verdict.Certificates = door, isSlow, hasDead, nil
+	verdict.Door = door
+	verdict.Slow = isSlow
+	verdict.DeadAddress = hasDead
+	verdict.Certificates = nil
 	verdict.Reliances = jointReliances(results)
 	return verdict
 }

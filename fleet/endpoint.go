@@ -43,7 +43,8 @@ func (f *Fleet) Endpoints() ([]Endpoint, error) {
 			return nil, err
 		}
 		for _, e := range expanded {
-			if uses[e.ID]++; uses[e.ID] > 1 {
+			uses[e.ID]++
+			if uses[e.ID] > 1 {
 				e.ID += " #" + strconv.Itoa(uses[e.ID])
 			}
 			endpoints = append(endpoints, e)
@@ -65,7 +66,8 @@ func (t *Target) Expand(hosts []Host) ([]Endpoint, error) {
 		if err != nil {
 			return nil, err
 		}
-		if e.Target = t; host.Name != "" {
+		e.Target = t
+		if host.Name != "" {
 			e.Host = host.Name
 		}
 		endpoints[i] = e
@@ -96,18 +98,22 @@ func parseEndpoint(text string) (Endpoint, error) {
 		return Endpoint{}, fmt.Errorf("it is not a URL (%w); write it like https://example.com/health", errors.Unwrap(err))
 	}
 	e := Endpoint{Protocol: Protocol(u.Scheme), URL: u}
-	if e.Port, err = portOf(u); err != nil {
+	e.Port, err = portOf(u)
+	if err != nil {
 		return Endpoint{}, err
 	}
-	if e.Name, err = ASCIIName(u.Hostname()); err != nil {
+	e.Name, err = ASCIIName(u.Hostname())
+	if err != nil {
 		return Endpoint{}, err
 	}
-	e.Host, u.Host = e.Name, Host{Name: e.Name}.inURL()
+	e.Host = e.Name
+	u.Host = Host{Name: e.Name}.inURL()
 	if e.Port != defaultPorts[e.Protocol] {
 		e.Host = net.JoinHostPort(e.Name, strconv.Itoa(int(e.Port)))
 		u.Host = e.Host
 	}
-	u.Fragment, u.RawFragment = "", ""
+	u.Fragment = ""
+	u.RawFragment = ""
 	if u.Path == "" && (e.Protocol == HTTP || e.Protocol == HTTPS) {
 		u.Path = "/"
 	}
@@ -130,7 +136,8 @@ func parseQuestion(text string) (Endpoint, error) {
 	record := RecordTypes[0]
 	if query != "" {
 		var typed bool
-		if record, typed = strings.CutPrefix(strings.ToUpper(query), "TYPE="); !typed || !slices.Contains(RecordTypes, record) {
+		record, typed = strings.CutPrefix(strings.ToUpper(query), "TYPE=")
+		if !typed || !slices.Contains(RecordTypes, record) {
 			return Endpoint{}, fmt.Errorf("%q does not name a record type; write ?type= and one of %s", query, strings.Join(RecordTypes, ", "))
 		}
 	}

@@ -14,9 +14,12 @@ func Judge(f *Fleet, reports []Report) *Verdict {
 	if len(reports) == 0 {
 		return v
 	}
-	v.Revision, v.Interval = reports[0].Revision, f.Interval
+	v.Revision = reports[0].Revision
+	v.Interval = f.Interval
 	b := newCount(newBallot(f, reports))
-	v.Doors, v.Certificates, v.Warnings = b.doors, b.sightings(), b.warnings()
+	v.Doors = b.doors
+	v.Certificates = b.sightings()
+	v.Warnings = b.warnings()
 
 	all := make([]int, len(b.doors))
 	for i := range all {
@@ -24,7 +27,8 @@ func Judge(f *Fleet, reports []Report) *Verdict {
 	}
 	var ways []way
 	v.State, ways = b.judge(all, f.Need)
-	v.Hosts, v.Paths = b.judgeHosts(), b.judgePaths()
+	v.Hosts = b.judgeHosts()
+	v.Paths = b.judgePaths()
 	var spares []int
 	for r, report := range reports {
 		region := RegionVerdict{Name: report.Region, WayIn: ways[r].state, Blindness: report.Findings.Blindness()}
@@ -156,10 +160,12 @@ func (b *count) turnedAway(region, door int) bool {
 
 // countHosts counts the hosts with a door that passes the test. Doors come sorted by host.
 func (b *count) countHosts(doors []int, test func(door int) bool) int {
-	count, last := 0, ""
+	count := 0
+	last := ""
 	for _, door := range doors {
 		if host := b.doors[door].Door.Host; host != last && test(door) {
-			count, last = count+1, host
+			count = count + 1
+			last = host
 		}
 	}
 	return count

@@ -45,7 +45,9 @@ func reports(regions ...*fleet.Findings) []fleet.Report {
 }
 
 func TestJudge(t *testing.T) {
-	well, shut, blind := sees(), sees(ft.Closed()), sees(ft.Blind())
+	well := sees()
+	shut := sees(ft.Closed())
+	blind := sees(ft.Blind())
 	only := func(host string) *fleet.Findings { return sees(ft.Closed(), ft.Open(host)) }
 	dead := sees(ft.Set(fleet.DoorResult{State: fleet.Open, DeadAddress: true}, "a"))
 	slow := sees(ft.Set(fleet.DoorResult{State: fleet.Open, Slow: true}, "a"))
@@ -99,7 +101,8 @@ func TestJudge(t *testing.T) {
 	for _, test := range tests {
 		t.Run(test.name, func(t *testing.T) {
 			f := ft.Fleet("trio", trio.Interval, "a", "b", "c")
-			f.Need, f.Hosts[2].Standby = max(test.need, 1), test.standby == "c"
+			f.Need = max(test.need, 1)
+			f.Hosts[2].Standby = test.standby == "c"
 			v := fleet.Judge(f, test.reports)
 			got := fmt.Sprint(v.State, v.CountDoors(fleet.Closed), v.Spare, len(v.RegionsWith(fleet.Closed)))
 			if want := fmt.Sprint(test.want, test.closed, test.spare, test.lockedOut); got != want {
@@ -125,7 +128,8 @@ func TestOrderOfReportsCannotChangeAVerdict(t *testing.T) {
 		var regions []*fleet.Findings
 		for range 1 + random.IntN(4) {
 			regions = append(regions, sees(func(r *fleet.DoorResult) {
-				r.State, r.Detail = fleet.DoorState(random.IntN(3)), fmt.Sprint(random.Int())
+				r.State = fleet.DoorState(random.IntN(3))
+				r.Detail = fmt.Sprint(random.Int())
 			}))
 		}
 		list := reports(regions...)

@@ -22,7 +22,8 @@ func (e *Endpoint) Expected() ([]string, error) {
 	values := make([]string, len(e.Target.Expect))
 	for i, text := range e.Target.Expect {
 		var ok bool
-		if values[i], ok = RecordValue(e.Record, text); !ok {
+		values[i], ok = RecordValue(e.Record, text)
+		if !ok {
 			return nil, fmt.Errorf("%q is not a value of type %s; write it like %s", text, e.Record, recordExamples[e.Record])
 		}
 	}

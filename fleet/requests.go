@@ -30,7 +30,8 @@ func origin(endpoint string) string {
 func companions(doors []DoorVerdict) [][]int {
 	shared := false
 	for i := 1; i < len(doors) && !shared; i++ {
-		a, b := &doors[i-1].Door, &doors[i].Door
+		a := &doors[i-1].Door
+		b := &doors[i].Door
 		shared = a.Host == b.Host && a.Name == b.Name && a.Protocol == b.Protocol && a.Endpoint != b.Endpoint
 	}
 	if !shared {

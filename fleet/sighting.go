@@ -23,7 +23,8 @@ func (b *ballot) sightings() []Sighting {
 
 // sight lists the certificates that the doors served, the most urgent first, and points each door at its own.
 func sight(doors []DoorVerdict, servedAt func(door int) []Certificate) []Sighting {
-	served, soonest := make([][]Certificate, len(doors)), map[string]Certificate{}
+	served := make([][]Certificate, len(doors))
+	soonest := map[string]Certificate{}
 	for i := range doors {
 		served[i] = servedAt(i)
 		for _, c := range served[i] {
@@ -38,7 +39,8 @@ func sight(doors []DoorVerdict, servedAt func(door int) []Certificate) []Sightin
 	for _, c := range slices.SortedFunc(maps.Values(soonest), func(a, b Certificate) int {
 		return cmp.Or(a.CompareUrgency(b), cmp.Compare(a.Fingerprint, b.Fingerprint))
 	}) {
-		position[c.Fingerprint], sightings = len(sightings), append(sightings, Sighting{Certificate: c})
+		position[c.Fingerprint] = len(sightings)
+		sightings = append(sightings, Sighting{Certificate: c})
 	}
 	for i := range doors {
 		doors[i].Certificates = nil
@@ -76,7 +78,8 @@ func (v *Verdict) Remembering(earlier *Verdict) *Verdict {
 	remembered := false
 	for service, certificates := range had {
 		if now, present := has[service]; present && len(now) == 0 && len(certificates) > 0 {
-			has[service], remembered = certificates, true
+			has[service] = certificates
+			remembered = true
 		}
 	}
 	if !remembered {

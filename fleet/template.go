@@ -47,7 +47,9 @@ func (d Destination) CheckTemplate() error {
 	if err != nil {
 		return err
 	}
-	at, two, doors := time.Unix(0, 0).UTC(), []string{"a", "b"}, make([]DoorStatus, 2)
+	at := time.Unix(0, 0).UTC()
+	two := []string{"a", "b"}
+	doors := make([]DoorStatus, 2)
 	few := EventData{Summary: "A test.", Subjects: two[:1]}
 	all := EventData{Fleet: "a", Summary: "A test.", Notes: two, Subjects: two, URL: "a", Incident: "a", State: "down",
 		Since: at, Until: at, DownSeconds: 1, Hosts: two, Paths: make([]Path, 2), Doors: doors, Untested: doors,
@@ -160,7 +162,8 @@ func boundedPrintf(format string, args ...any) (string, error) {
 }
 
 func (r *renderer) spend(work int) error {
-	if r.work += min(work, maxWork); r.work >= maxWork {
+	r.work += min(work, maxWork)
+	if r.work >= maxWork {
 		return errors.New("the template does too much work; make it simpler")
 	}
 	return nil

@@ -49,7 +49,8 @@ func (d Caller) newUpdate(status fleet.UpdateStatus, body string) (fleet.Update,
 // It changes no figure: uptime is only ever measured.
 func (d Caller) OpenIncident(ctx context.Context, fleetName, title string, impact fleet.Impact, body string) (fleet.Incident, error) {
 	update, err := d.newUpdate(fleet.Investigating, cmp.Or(strings.TrimSpace(body), "We are looking into it."))
-	title, impact = strings.TrimSpace(title), cmp.Or(impact, fleet.Minor)
+	title = strings.TrimSpace(title)
+	impact = cmp.Or(impact, fleet.Minor)
 	switch err = cmp.Or(err, checkTitle(title)); {
 	case err != nil:
 		return fleet.Incident{}, err

@@ -26,7 +26,9 @@ func (d Caller) checkRoom(ctx context.Context, id string, update fleet.Update) e
 	if err != nil {
 		return err
 	}
-	written, open, resolves := len(update.Body), 0, false
+	written := len(update.Body)
+	open := 0
+	resolves := false
 	for _, i := range incidents {
 		written += i.TextBytes() + updateBytes*len(i.Updates)
 		if i.Manual && i.Ongoing() {

@@ -23,7 +23,8 @@ func TestSchedulesThatWouldKeepTheJudgeBusyAreRefused(t *testing.T) {
 }
 
 func TestWindowsStartedByHandStaySmall(t *testing.T) {
-	o, ctx := newOffice(t), t.Context()
+	o := newOffice(t)
+	ctx := t.Context()
 	d := o.tenant(t, "acme")
 	check(t, put(t, d, "mail", `{targets: ["mx:a.test"]}`))
 	_, err := d.StartMaintenance(ctx, manage.Scope{Fleet: "mail", Hosts: []string{strings.Repeat("x.", 100_000)}}, "", time.Hour)
@@ -50,7 +51,8 @@ func TestWindowsStartedByHandStaySmall(t *testing.T) {
 }
 
 func TestAnIncidentStaysSmall(t *testing.T) {
-	d, ctx := newOffice(t).tenant(t, "acme"), t.Context()
+	d := newOffice(t).tenant(t, "acme")
+	ctx := t.Context()
 	long := strings.Repeat("x", manage.MostBodyBytes)
 	incident := must(d.OpenIncident(ctx, "", "Slow search", fleet.Minor, long))
 	for range 7 {
@@ -85,7 +87,8 @@ func TestMarkdownThatWouldExplodeIsRefused(t *testing.T) {
 }
 
 func TestAnOrganisationsIncidentsStaySmall(t *testing.T) {
-	d, ctx := newOffice(t).tenant(t, "acme"), t.Context()
+	d := newOffice(t).tenant(t, "acme")
+	ctx := t.Context()
 	stored := func(id string, bytes int) {
 		incident := fleet.Incident{ID: id, Manual: true, Start: 1, Updates: []fleet.Update{{Body: strings.Repeat("x", bytes)}}}
 		check(t, d.Store.AddIncident(ctx, store.Incident{Org: d.Org, Incident: incident}, fleet.Event{ID: id}))

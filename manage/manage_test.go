@@ -100,7 +100,8 @@ func TestQuotas(t *testing.T) {
 }
 
 func TestSecretsAreKeptButNeverShown(t *testing.T) {
-	o, ctx := newOffice(t), t.Context()
+	o := newOffice(t)
+	ctx := t.Context()
 	t.Setenv("HOME_SECRET", "from-the-environment")
 	d := o.tenant(t, "acme")
 	check(t, put(t, d, "web", `{targets: [{url: "https://me:hunter2@a.test/", headers: {Authorization: hunter2}, contains: "${HOME_SECRET}"}]}`))
@@ -122,7 +123,8 @@ func TestSecretsAreKeptButNeverShown(t *testing.T) {
 }
 
 func TestTheOperatorsFileIsReadOnlyAndLeavesTheRestAlone(t *testing.T) {
-	o, ctx := newOffice(t), t.Context()
+	o := newOffice(t)
+	ctx := t.Context()
 	d := o.As(store.Operator, "operator", store.Owner)
 	check(t, put(t, d, "mine", `{targets: [a.test]}`))
 	config := &fleet.Config{Site: fleet.Site{Title: "From the file"}, Fleets: []*fleet.Fleet{o.world.Fleet}}
@@ -140,7 +142,8 @@ func TestTheOperatorsFileIsReadOnlyAndLeavesTheRestAlone(t *testing.T) {
 }
 
 func TestApplyShowsTheDifference(t *testing.T) {
-	o, ctx := newOffice(t), t.Context()
+	o := newOffice(t)
+	ctx := t.Context()
 	d := o.tenant(t, "acme")
 	apply := func(file string, dryRun bool) (lines []string) {
 		for _, c := range must(d.Apply(ctx, []byte("title: acme\n"+file), manage.ApplyOptions{DryRun: dryRun})) {
@@ -174,7 +177,8 @@ func TestATenantsWebhookCannotReachAPrivateAddress(t *testing.T) {
 	var calls atomic.Int32
 	receiver := httptest.NewServer(http.HandlerFunc(func(http.ResponseWriter, *http.Request) { calls.Add(1) }))
 	defer receiver.Close()
-	o, ctx := newOffice(t), t.Context()
+	o := newOffice(t)
+	ctx := t.Context()
 	d := o.tenant(t, "acme")
 	to := must(d.PutDestination(ctx, []byte(`webhook: `+receiver.URL)))
 	if problem := must(d.TestDestination(ctx, to.ID)); !strings.Contains(problem, "--allow-net") || calls.Load() != 0 {
@@ -192,8 +196,10 @@ func TestATenantsWebhookCannotReachAPrivateAddress(t *testing.T) {
 }
 
 func TestPagesAndTheirDomains(t *testing.T) {
-	o, ctx := newOffice(t), t.Context()
-	acme, rival := o.tenant(t, "acme"), o.tenant(t, "rival")
+	o := newOffice(t)
+	ctx := t.Context()
+	acme := o.tenant(t, "acme")
+	rival := o.tenant(t, "rival")
 	check(t, put(t, acme, "web", `{targets: [a.test]}`))
 	check(t, put(t, acme, "internal", `{targets: [b.test]}`))
 	must(acme.OpenIncident(ctx, "internal", "Not for customers", fleet.Minor, ""))
@@ -228,7 +234,8 @@ func TestPagesAndTheirDomains(t *testing.T) {
 }
 
 func TestDeletingAnOrganisationLeavesNothingForTheNext(t *testing.T) {
-	o, ctx := newOffice(t), t.Context()
+	o := newOffice(t)
+	ctx := t.Context()
 	d := o.tenant(t, "acme")
 	check(t, put(t, d, "web", `{targets: [secret-project.test]}`))
 	must(d.OpenIncident(ctx, "web", "secret-project is slow", fleet.Minor, ""))
@@ -249,7 +256,8 @@ func TestDeletingAnOrganisationLeavesNothingForTheNext(t *testing.T) {
 }
 
 func TestIncidentsByHand(t *testing.T) {
-	o, ctx := newOffice(t), t.Context()
+	o := newOffice(t)
+	ctx := t.Context()
 	d := o.tenant(t, "acme")
 	incident := must(d.OpenIncident(ctx, "", "Slow search", fleet.Major, "**Looking**"))
 	refused(t, o.tenant(t, "rival").UpdateIncident(ctx, incident.ID, fleet.Resolved, "Mine now"), http.StatusNotFound, "incident")
@@ -261,7 +269,8 @@ func TestIncidentsByHand(t *testing.T) {
 }
 
 func TestADestinationIsNotSavedWithItsSecretsStillHidden(t *testing.T) {
-	d, ctx := newOffice(t).tenant(t, "acme"), t.Context()
+	d := newOffice(t).tenant(t, "acme")
+	ctx := t.Context()
 	for _, rest := range []string{`headers: {Authorization: (hidden)}`, `template: (hidden)`, `secret: (hidden)`} {
 		spec := `{webhook: "https://hook.test/", ` + rest + `}`
 		_, err := d.PutDestination(ctx, []byte(spec))

@@ -104,7 +104,8 @@ func (d Caller) Overview(ctx context.Context) (Overview, error) {
 		o.Destinations = append(o.Destinations, showDestination(to))
 	}
 	for _, region := range all.Regions {
-		if region.TokenHash = ""; region.Revoked == 0 {
+		region.TokenHash = ""
+		if region.Revoked == 0 {
 			o.Regions = append(o.Regions, region)
 		}
 	}

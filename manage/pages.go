@@ -65,11 +65,13 @@ func (d Caller) PutPage(ctx context.Context, slug string, edit PageEdit) (added 
 	}
 	var site fleet.Site
 	if edit.Site != nil {
-		if site, err = config.ParseSite(edit.Site); err != nil {
+		site, err = config.ParseSite(edit.Site)
+		if err != nil {
 			return false, refusal.Invalid("%w", err)
 		}
 	}
-	if edit.Domain, err = d.checkDomain(edit.Domain); err != nil {
+	edit.Domain, err = d.checkDomain(edit.Domain)
+	if err != nil {
 		return false, err
 	}
 	err = d.edit(ctx, store.Editor, "page.save", slug, func(setup *store.Setup) error {
@@ -110,14 +112,18 @@ func (edit PageEdit) applyTo(page *store.Page, site fleet.Site) error {
 		page.Site = site
 	}
 	if edit.Domain != page.Domain {
-		page.Domain, page.Proof, page.Proved = edit.Domain, strings.ToLower(rand.Text()), false
+		page.Domain = edit.Domain
+		page.Proof = strings.ToLower(rand.Text())
+		page.Proved = false
 	}
-	page.Fleets, page.Private = slices.Compact(slices.Sorted(slices.Values(edit.Fleets))), edit.Private
+	page.Fleets = slices.Compact(slices.Sorted(slices.Values(edit.Fleets)))
+	page.Private = edit.Private
 	return nil
 }
 
 func (d Caller) checkDomain(domain string) (string, error) {
-	if domain = strings.TrimSpace(domain); domain == "" {
+	domain = strings.TrimSpace(domain)
+	if domain == "" {
 		return "", nil
 	}
 	name, err := fleet.ASCIIName(domain)

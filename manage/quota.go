@@ -27,7 +27,8 @@ func UsageOf(fleets []store.Fleet) (usage Usage) {
 		endpoints, _ := f.Fleet.Endpoints() // the fleet has been checked
 		for _, e := range endpoints {
 			families := cmp.Or(len(f.Fleet.IP), 2)
-			if usage.Doors += families; e.MX {
+			usage.Doors += families
+			if e.MX {
 				usage.Doors += families
 			}
 		}
@@ -38,7 +39,8 @@ func UsageOf(fleets []store.Fleet) (usage Usage) {
 // checkQuota refuses only what an edit makes worse, so that an organisation whose quota
 // was lowered can still work its way back under it.
 func checkQuota(quota store.Quota, before, after []store.Fleet) error {
-	was, is := UsageOf(before), UsageOf(after)
+	was := UsageOf(before)
+	is := UsageOf(after)
 	switch {
 	case is.Fleets > max(quota.Fleets, was.Fleets):
 		return refusal.Forbidden("That would make %s, and the quota is %d.", fleet.Count(is.Fleets, "fleet"), quota.Fleets)

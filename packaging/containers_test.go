@@ -67,7 +67,8 @@ func TestComposeServesHTTPSFromPostgreSQL(t *testing.T) {
 		Services struct{ Ajar, Postgres composeService }
 	}
 	check(t, yaml.Unmarshal([]byte(text), &compose))
-	ajar, postgres := compose.Services.Ajar, compose.Services.Postgres.Environment
+	ajar := compose.Services.Ajar
+	postgres := compose.Services.Postgres.Environment
 
 	serve, _ := readImage(t)
 	maps.Copy(serve.env, ajar.Environment)
@@ -139,10 +140,12 @@ func TestFlyRunsTwoAggregatorsAndDrainsOne(t *testing.T) {
 	ready := fly.Service.Checks[0].Path
 	for i := range 2 {
 		m := newMachine(t)
-		services, urls = append(services, m.start(serve)), append(urls, m.url(strconv.Itoa(fly.Service.Port)))
+		services = append(services, m.start(serve))
+		urls = append(urls, m.url(strconv.Itoa(fly.Service.Port)))
 		await(t, http.DefaultClient, urls[i]+ready, "200 OK")
 	}
-	console, laptop := newMachine(t), newMachine(t)
+	console := newMachine(t)
+	laptop := newMachine(t)
 	check(t, os.WriteFile(filepath.Join(laptop.root, "ajar.yaml"), fleetFile(t, "shop"), 0o600))
 	laptop.run(launch{args: []string{"apply", "-f", "ajar.yaml", "--server", urls[0], "--token", console.run(serve.with("token", "add", "main"))}})
 	stopProber := startProber(t, console.run(serve.with("region", "add", "far")), urls...)

@@ -60,7 +60,8 @@ type launch struct {
 }
 
 func (l launch) with(args ...string) launch {
-	l.args, l.env = args, maps.Clone(l.env)
+	l.args = args
+	l.env = maps.Clone(l.env)
 	return l
 }
 
@@ -96,7 +97,8 @@ func (m *machine) url(port string) string { return fmt.Sprintf("http://127.0.0.1
 
 func (m *machine) command(ctx context.Context, l launch) *exec.Cmd {
 	command := exec.CommandContext(ctx, binary, l.args...)
-	command.Dir, command.Stderr = filepath.Join(m.root, l.dir), m.t.Output()
+	command.Dir = filepath.Join(m.root, l.dir)
+	command.Stderr = m.t.Output()
 	check(m.t, os.MkdirAll(command.Dir, 0o700))
 	command.Env = []string{"AJAR_RESOLVER=127.0.0.1:1"} // tests never ask the Internet
 	for name, value := range l.env {

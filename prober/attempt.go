@@ -144,7 +144,8 @@ func (r *round) attempt(v visit, h hello, test func(*attempt) *problem) outcome 
 	defer cancel()
 	a := &attempt{outcome: outcome{visit: v}, round: r, ctx: ctx, hello: h, lapped: time.Now()}
 	defer a.hangUp()
-	if a.problem = test(a); a.problem != nil && a.problem.timedOut {
+	a.problem = test(a)
+	if a.problem != nil && a.problem.timedOut {
 		end, _ := r.ctx.Deadline()
 		cutShort := end.Before(due) || errors.Is(ctx.Err(), context.Canceled)
 		// A process too busy to notice its own time-out may have missed the answer too.

@@ -61,13 +61,15 @@ func (a *attempt) dialAny(addrs []netip.Addr, port uint16) (net.Conn, error) {
 	ctx, cancel := context.WithCancel(a.ctx)
 	defer cancel()
 	headStart := min(250*time.Millisecond, a.round.job.Fleet.Timeout/time.Duration(2*len(addrs)))
-	conns, errs := make([]net.Conn, len(addrs)), make([]error, len(addrs))
+	conns := make([]net.Conn, len(addrs))
+	errs := make([]error, len(addrs))
 	a.round.inParallel(len(addrs), func(i int) {
 		select {
 		case <-time.After(time.Duration(i) * headStart):
 		case <-ctx.Done():
 		}
-		if conns[i], errs[i] = dial(ctx, "tcp", netip.AddrPortFrom(addrs[i], port)); errs[i] == nil {
+		conns[i], errs[i] = dial(ctx, "tcp", netip.AddrPortFrom(addrs[i], port))
+		if errs[i] == nil {
 			cancel()
 		}
 	})
@@ -108,7 +110,8 @@ func ownTrouble(err error) fleet.Blindness {
 }
 
 func connectProblem(to netip.AddrPort, err error, nearby bool) *problem {
-	family, kind := dns.FamilyOf(to.Addr()), neterr.Of(err)
+	family := dns.FamilyOf(to.Addr())
+	kind := neterr.Of(err)
 	var p *problem
 	switch {
 	case ownTrouble(err) != "":

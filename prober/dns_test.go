@@ -73,7 +73,8 @@ func TestANameThatGoesClosesTheDoorsLastKnown(t *testing.T) {
 	r.restart()
 	r.shop.Add(r.www.Name + " TXT nothing")
 	found := r.expect(f, "1 closed:dns "+alpha)
-	if r.mentions(found, "no A record"); found.Doors[0].Door.Family != fleet.AnyFamily {
+	r.mentions(found, "no A record")
+	if found.Doors[0].Door.Family != fleet.AnyFamily {
 		t.Errorf("with nothing remembered, got %s", found.Doors[0].Door)
 	}
 }
@@ -129,7 +130,8 @@ func TestOneBadNameserverIsASteadyWarning(t *testing.T) {
 			f := hurried(fleetOf(shopURL))
 			until := func(warnings int) (found *fleet.Findings) {
 				for end := time.Now().Add(20 * time.Second); time.Now().Before(end); {
-					if found = r.expect(f, "2 open "+alpha); len(found.Warnings) == warnings {
+					found = r.expect(f, "2 open "+alpha)
+					if len(found.Warnings) == warnings {
 						return found
 					}
 				}
@@ -313,7 +315,8 @@ func TestAPrivateNameUnderAPublicDomainIsTheSystems(t *testing.T) {
 
 // splitView sends the prober's direct questions to another world than the resolver's.
 func (r *rig) splitView(public *simnet.World) {
-	inside, outside := r.Network(region), public.Network(region)
+	inside := r.Network(region)
+	outside := public.Network(region)
 	r.options.Network.Dial = func(ctx context.Context, network string, to netip.AddrPort) (net.Conn, error) {
 		if to.Port() == 53 && !slices.Contains(inside.Resolvers, to) {
 			return outside.Dial(ctx, network, to)

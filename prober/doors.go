@@ -34,7 +34,10 @@ func (r *round) findDoors(e *fleet.Endpoint) ([]door, []knownDoor) {
 	}
 	for i := range doors {
 		d := &doors[i]
-		if d.Endpoint, d.Host, d.Protocol = e.ID, e.Host, e.Protocol; e.MX {
+		d.Endpoint = e.ID
+		d.Host = e.Host
+		d.Protocol = e.Protocol
+		if e.MX {
 			d.Host = r.job.Fleet.ExchangerHost(r.endpoints, d.Name)
 		}
 	}

@@ -53,7 +53,8 @@ func (r *round) withoutSpareLoopbacks(doors []door) []door {
 
 func (r *round) result(d *door) (fleet.DoorResult, fleet.Timing) {
 	answer := d.answer()
-	result, timing := fleet.DoorResult{Blindness: answer.Blindness}, fleet.Timing{}
+	result := fleet.DoorResult{Blindness: answer.Blindness}
+	timing := fleet.Timing{}
 	switch {
 	case d.objection != nil && d.objection.Blindness != "":
 		result.Blindness = d.objection.Blindness
@@ -73,7 +74,8 @@ func (r *round) result(d *door) (fleet.DoorResult, fleet.Timing) {
 	timing.DNS += d.route.Took
 	slowAfter := r.job.Fleet.SlowAfter
 	result.Slow = result.State == fleet.Open && slowAfter > 0 && timing.Total() > slowAfter
-	result.Door, result.Detail = d.Door, printable.Line(result.Detail, maxDetail)
+	result.Door = d.Door
+	result.Detail = printable.Line(result.Detail, maxDetail)
 	for _, addr := range r.session.Reachable(answer.Addrs) {
 		result.Addresses = append(result.Addresses, addr.String())
 	}

@@ -24,7 +24,9 @@ func TestTheRequestIsAsWritten(t *testing.T) {
 	}))
 	f := fleetOf("https://ann:p%40ss@www.shop.test/a%20b?c=d")
 	target := &f.Targets[0]
-	target.Method, target.Body, target.Headers = "PUT", "ping", map[string]string{"x-key": "k3y", "host": "inner.test"}
+	target.Method = "PUT"
+	target.Body = "ping"
+	target.Headers = map[string]string{"x-key": "k3y", "host": "inner.test"}
 	target.Contains = "PUT inner.test /a%20b?c=d k3y ann p@ss ping"
 	r.expect(f, "2 open "+alpha)
 	target.Contains = "pong"
@@ -60,7 +62,8 @@ func TestAnExpectedRedirectIsNotFollowed(t *testing.T) {
 	r.www.ServeWeb(redirects(301, "https://gone.shop.test/"))
 	f := fleetOf(shopURL)
 	r.mentions(r.expect(f, "2 closed:dns "+alpha), "after a redirect to gone.shop.test")
-	f.Targets[0].Status, f.Targets[0].Redirects = fleet.Statuses{{From: 301, To: 301}}, 0
+	f.Targets[0].Status = fleet.Statuses{{From: 301, To: 301}}
+	f.Targets[0].Redirects = 0
 	r.expect(f, "2 open "+alpha)
 }
 
@@ -94,7 +97,8 @@ func TestHeadersAndPasswordsStayWithTheirHost(t *testing.T) {
 		}
 	}))
 	f := fleetOf("http://ann:pass@www.shop.test/")
-	f.Targets[0].Method, f.Targets[0].Headers = "POST", map[string]string{"X-Key": "k3y", "Host": "inner.test"}
+	f.Targets[0].Method = "POST"
+	f.Targets[0].Headers = map[string]string{"X-Key": "k3y", "Host": "inner.test"}
 	found := r.expect(f, "2 open "+alpha)
 	if leaked.Load() || len(found.Certificates) != 1 || found.Certificates[0].Names[0] != r.www.Name {
 		t.Errorf("leaked: %t; certificates: %v", leaked.Load(), found.Certificates)
@@ -187,7 +191,8 @@ func TestAwkwardResponses(t *testing.T) {
 			if strings.HasPrefix(c.name, "dripping") {
 				f = hurried(f)
 			}
-			f.IP, f.Targets[0].Contains = []fleet.Family{fleet.IPv4}, c.contains
+			f.IP = []fleet.Family{fleet.IPv4}
+			f.Targets[0].Contains = c.contains
 			if c.detail == "" {
 				r.expect(f, "1 open "+alpha)
 			} else {

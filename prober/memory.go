@@ -141,15 +141,18 @@ func (m *memory) save(last bool) error {
 	m.writing.Lock()
 	defer m.writing.Unlock()
 	m.mu.Lock()
-	state, dirty := saved{MailPaths: maps.Clone(m.mailPaths), Fleets: maps.Clone(m.fleets)}, m.dirty || m.unsaved && !m.closed
-	m.dirty, m.closed = false, m.closed || last
+	state := saved{MailPaths: maps.Clone(m.mailPaths), Fleets: maps.Clone(m.fleets)}
+	dirty := m.dirty || m.unsaved && !m.closed
+	m.dirty = false
+	m.closed = m.closed || last
 	m.mu.Unlock()
 	if !dirty {
 		return nil
 	}
 	state.DNS = m.delegations()
 	err := write(m.file, state)
-	if m.unsaved = err != nil; m.unsaved {
+	m.unsaved = err != nil
+	if m.unsaved {
 		return fmt.Errorf("saving the prober's memory: %w", err)
 	}
 	return nil

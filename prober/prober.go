@@ -88,11 +88,13 @@ func New(o Options) (*Prober, error) {
 	o.Log = cmp.Or(o.Log, slog.Default())
 	p := &Prober{options: o, verifier: certwatch.NewVerifier(o.Network.Roots)}
 	var err error
-	if p.smtpControl, err = parseSMTPControl(o.SMTPControl); err != nil {
+	p.smtpControl, err = parseSMTPControl(o.SMTPControl)
+	if err != nil {
 		return nil, err
 	}
 	if o.SMTPHelo != "" {
-		if p.options.SMTPHelo, err = fleet.ASCIIName(o.SMTPHelo); err != nil {
+		p.options.SMTPHelo, err = fleet.ASCIIName(o.SMTPHelo)
+		if err != nil {
 			return nil, fmt.Errorf("the name for EHLO: %w", err)
 		}
 	}

@@ -47,7 +47,8 @@ func (c quirkyConn) Read(into []byte) (int, error) {
 func failsFor(kind uint16) func(*dns.Msg) {
 	return func(reply *dns.Msg) {
 		if reply.Question[0].Qtype == kind {
-			reply.Rcode, reply.Answer = dns.RcodeServerFailure, nil
+			reply.Rcode = dns.RcodeServerFailure
+			reply.Answer = nil
 		}
 	}
 }
@@ -150,7 +151,8 @@ func TestAnExchangerNamedAfterItsDomainWithNoAddress(t *testing.T) {
 // denyFromCache makes the resolver deny made-up names as Unbound does, from an NSEC record of that age in seconds.
 func (r *rig) denyFromCache(age uint32) {
 	r.quirk("ajar-", func(reply *dns.Msg) {
-		reply.Rcode, reply.Ns = dns.RcodeNameError, []dns.RR{&dns.RRSIG{
+		reply.Rcode = dns.RcodeNameError
+		reply.Ns = []dns.RR{&dns.RRSIG{
 			Hdr:         dns.RR_Header{Name: "test.", Rrtype: dns.TypeRRSIG, Class: dns.ClassINET, Ttl: 300 - age},
 			TypeCovered: dns.TypeNSEC, OrigTtl: 300, SignerName: "test.",
 		}}
@@ -184,7 +186,8 @@ func TestAPrivateNameUnderADomainThatIsLameInPublic(t *testing.T) {
 	r.Publish("wiki.shop.test", inside)
 	r.quirk("w", func(reply *dns.Msg) {
 		if !reply.RecursionDesired {
-			reply.Rcode, reply.Answer = dns.RcodeRefused, nil
+			reply.Rcode = dns.RcodeRefused
+			reply.Answer = nil
 		}
 	})
 	r.expect(fleetOf("http://wiki.shop.test"), "2 open system")

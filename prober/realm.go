@@ -66,7 +66,8 @@ type realms struct {
 
 func (rs *realms) of(job Job) *realm {
 	if job.Unguarded {
-		job.Org, job.DoorQuota = unguarded, 0
+		job.Org = unguarded
+		job.DoorQuota = 0
 	}
 	rs.mu.Lock()
 	defer rs.mu.Unlock()
@@ -81,14 +82,16 @@ func (rs *realms) of(job Job) *realm {
 }
 
 func (rs *realms) newRealm(job Job) *realm {
-	network, quota := rs.options.Network, cmp.Or(max(job.DoorQuota, 0), DefaultDoorQuota)
+	network := rs.options.Network
+	quota := cmp.Or(max(job.DoorQuota, 0), DefaultDoorQuota)
 	sockets := rs.sockets.NewHolder()
 	network.Dial = sockets.Wrap(network.Dial)
 	r := &realm{org: job.Org, quota: quota, dial: network.Dial, sockets: sockets}
 	r.refusals, _ = lru.New[asking, refusal](maxRefusals) // fails only for a size below 1
 	config := dns.Config{Dial: network.Dial, Resolvers: network.Resolvers, Now: rs.options.Now, Memory: rs.earlier[job.Org], Changed: rs.changed}
 	if job.Unguarded {
-		config.HostsFile, config.LookupLocal = network.HostsFile, network.LookupLocal
+		config.HostsFile = network.HostsFile
+		config.LookupLocal = network.LookupLocal
 	} else {
 		r.budget = guard.NewBudget(guard.Limits{
 			PerAddress: dialsPerAddress * quota, InAll: dialsInAll * quota, Sockets: socketsOpen * quota,

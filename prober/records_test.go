@@ -49,7 +49,8 @@ func TestRecordsAreComparedAsASet(t *testing.T) {
 
 func TestEachProviderIsAskedForARecordOverEachFamily(t *testing.T) {
 	r := newRig(t)
-	zone, f := r.AddZone("dual.test", r.Alpha, r.Beta), question("dual.test?type=TXT")
+	zone := r.AddZone("dual.test", r.Alpha, r.Beta)
+	f := question("dual.test?type=TXT")
 	zone.AddAt(r.Alpha, "dual.test TXT hello")
 	r.expect(f, "2 open "+alpha, "2 closed:dns "+beta)
 	zone.AddAt(r.Beta, "dual.test TXT hello")
@@ -71,7 +72,8 @@ func TestOneDeadNameserverOfARecordIsAWarning(t *testing.T) {
 	r.Block(simnet.Fault{Target: "ns2." + alpha, Family: fleet.IPv6, Effect: simnet.Refuse})
 	f := question("www.shop.test")
 	found := r.expect(f, "2 open "+alpha)
-	if r.mentions(found, "Nameserver ns2."+alpha+" (IPv6)"); len(found.Warnings) != 1 {
+	r.mentions(found, "Nameserver ns2."+alpha+" (IPv6)")
+	if len(found.Warnings) != 1 {
 		t.Error(details(found))
 	}
 	r.steady(f, found, 3)

@@ -83,7 +83,8 @@ func TestOnlyZonesOfThePublicDNSAreNamed(t *testing.T) {
 
 func TestAnOperatorUnderSeveralTLDsIsOneProvider(t *testing.T) {
 	r := newRig(t)
-	net, com := r.AddProvider("one", "acme.test"), r.AddProvider("two", "acme.example")
+	net := r.AddProvider("one", "acme.test")
+	com := r.AddProvider("two", "acme.example")
 	r.AddZone("cloud.test", net, com, r.Alpha).Add(r.www.Records("cloud.test")...)
 	f := fleetOf("http://cloud.test")
 	r.expect(f, "2 open acme.example", "2 open "+alpha)

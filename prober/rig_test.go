@@ -99,7 +99,8 @@ func fleetOf(urls ...string) *fleet.Fleet {
 // hurried gives a fleet a short round, in the default proportion to its timeout.
 func hurried(f *fleet.Fleet) *fleet.Fleet {
 	short := *f
-	short.Interval, short.Timeout = 3*brief, brief
+	short.Interval = 3 * brief
+	short.Timeout = brief
 	return &short
 }
 
@@ -117,7 +118,8 @@ func (r *rig) started() *prober.Prober {
 	r.t.Helper()
 	if r.prober == nil {
 		var err error
-		if r.prober, err = prober.New(r.options); err != nil {
+		r.prober, err = prober.New(r.options)
+		if err != nil {
 			r.t.Fatal(err)
 		}
 		r.t.Cleanup(r.restart)

@@ -125,7 +125,8 @@ func TestARetryCutShortLeavesTheFirstFailureStanding(t *testing.T) {
 	r.expect(fleetOf(shopURL), "2 open "+alpha)
 	r.Block(simnet.Fault{Target: r.www.Name})
 	f := fleetOf(shopURL)
-	f.Interval, f.Timeout = 4*time.Second, 2500*time.Millisecond
+	f.Interval = 4 * time.Second
+	f.Timeout = 2500 * time.Millisecond
 	r.mentions(r.expect(f, "2 closed:connect "+alpha), "did not answer in time")
 }
 
@@ -135,7 +136,10 @@ func TestStagesAreTimedAndProgressIsTold(t *testing.T) {
 	found, timings := r.started().Probe(t.Context(), prober.Job{
 		Unguarded: true,
 		Fleet:     fleetOf(shopURL, "tcp://www.shop.test:80", "tls://www.shop.test"),
-		Progress:  func(d, n int) { done, total = d, n },
+		Progress: func(d, n int) {
+			done = d
+			total = n
+		},
 	})
 	for i, d := range found.Doors {
 		took := timings[i]

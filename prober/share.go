@@ -44,11 +44,13 @@ func (s *share) claim(key, endpoint string, doors int) bool {
 	if held == nil { // forgotten in the middle of its round
 		return doors <= s.free
 	}
-	s.free, held[endpoint] = s.free+held[endpoint], 0
+	s.free = s.free + held[endpoint]
+	held[endpoint] = 0
 	if doors > s.free {
 		return false
 	}
-	s.free, held[endpoint] = s.free-doors, doors
+	s.free = s.free - doors
+	held[endpoint] = doors
 	return true
 }
 

@@ -115,7 +115,8 @@ func (s *mailSession) startTLS() *problem {
 	case answer.code != 220: // senders carry on in the clear, RFC 3207 §4
 		return nil
 	}
-	if p = s.encrypt(); p == nil {
+	p = s.encrypt()
+	if p == nil {
 		_, p = s.introduce()
 	}
 	return p

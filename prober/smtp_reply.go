@@ -57,7 +57,8 @@ func readReply(in *bufio.Reader) (reply, error) {
 			return reply{}, err
 		}
 		line := strings.TrimRight(string(raw), "\r\n") + "    "
-		if r.code, _ = strconv.Atoi(line[:3]); r.code < 200 || r.code > 599 || line[3] != ' ' && line[3] != '-' {
+		r.code, _ = strconv.Atoi(line[:3])
+		if r.code < 200 || r.code > 599 || line[3] != ' ' && line[3] != '-' {
 			return reply{}, errNotSMTP
 		}
 		r.lines = append(r.lines, strings.TrimSpace(line[4:]))

@@ -22,7 +22,8 @@ import (
 // own network, known to the resolver. The test fails if that is ever dialled.
 func newTenantRig(t *testing.T) (*rig, *simnet.Host) {
 	r := newRig(t)
-	r.tenant, r.options.AllowNet = 2, simnet.Ranges
+	r.tenant = 2
+	r.options.AllowNet = simnet.Ranges
 	r.guarded.Store(true)
 	inside := r.AddHostAt("inside", netip.MustParseAddr("10.9.8.7"), netip.MustParseAddr("fd00::987"))
 	inside.ServeWeb(says("secret"))
@@ -98,7 +99,8 @@ func TestAPrivateAddressBesideAPublicOneIsPassedOver(t *testing.T) {
 
 func TestTheResolverAndControlsAreExemptButCannotBeBorrowed(t *testing.T) {
 	r, _ := newTenantRig(t)
-	r.options.SMTPControl, r.options.AllowNet = "b.triple.test", nil
+	r.options.SMTPControl = "b.triple.test"
+	r.options.AllowNet = nil
 	for _, host := range []*simnet.Host{r.Host("a"), r.Host("ns1.nic.test"), r.Alpha.Nameservers[0]} {
 		r.options.AllowNet = append(r.options.AllowNet, netip.PrefixFrom(host.IPv4, 32), netip.PrefixFrom(host.IPv6, 128))
 	}
@@ -171,7 +173,8 @@ func count(found *fleet.Findings, state fleet.DoorState, why fleet.Blindness) in
 
 func TestAWholeQuotaBehindOneAddressIsWithinTheLimits(t *testing.T) {
 	r := newLoneRig(t)
-	r.tenant, r.options.AllowNet = 2, simnet.Ranges
+	r.tenant = 2
+	r.options.AllowNet = simnet.Ranges
 	f := fleetOf()
 	for i := range prober.DefaultDoorQuota {
 		r.shop.Add(fmt.Sprintf("n%d.shop.test CNAME cdn.triple.example", i))

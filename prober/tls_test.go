@@ -27,7 +27,8 @@ func TestABadCertificateClosesTheDoorAndIsStillListed(t *testing.T) {
 	} {
 		r.www.SetCertificate(certificate)
 		found := r.expect(f, "4 closed:tls "+alpha)
-		if r.mentions(found, words); len(found.Certificates) != 1 || found.Certificates[0].NotAfter != fleet.At(certificate.Leaf.NotAfter) {
+		r.mentions(found, words)
+		if len(found.Certificates) != 1 || found.Certificates[0].NotAfter != fleet.At(certificate.Leaf.NotAfter) {
 			t.Errorf("%s: listed %v", words, found.Certificates)
 		}
 		r.steady(f, found, 1)
@@ -106,7 +107,8 @@ func TestChoosyServersStayOpen(t *testing.T) {
 			f.Targets[0].Contains = "well"
 			found := r.expect(f, "2 open "+alpha)
 			dials.Store(0)
-			if r.steady(f, found, 1); dials.Load() != 2 {
+			r.steady(f, found, 1)
+			if dials.Load() != 2 {
 				t.Errorf("the second round made %d connections for two doors", dials.Load())
 			}
 		})

@@ -41,7 +41,8 @@ func (n *Net) AddHost(name string) *Host {
 	n.mu.Lock()
 	defer n.mu.Unlock()
 	index := len(n.named)
-	block, last := Ranges[:3][index/perBlock].Addr().As4(), byte(index%perBlock+1)
+	block := Ranges[:3][index/perBlock].Addr().As4()
+	last := byte(index%perBlock + 1)
 	return n.place(name, netip.AddrFrom4([4]byte{block[0], block[1], block[2], last}),
 		netip.AddrFrom16([16]byte{0x20, 0x01, 0x0d, 0xb8, 14: byte(index / perBlock), 15: last}))
 }
@@ -58,7 +59,9 @@ func (n *Net) place(name string, ipv4, ipv6 netip.Addr) *Host {
 		panic("simnet: there is already a host called " + name)
 	}
 	h := &Host{Name: name, IPv4: ipv4, IPv6: ipv6, net: n, services: map[socket]*service{}}
-	n.hosts[ipv4], n.hosts[ipv6], n.named[name] = h, h, h
+	n.hosts[ipv4] = h
+	n.hosts[ipv6] = h
+	n.named[name] = h
 	return h
 }
 

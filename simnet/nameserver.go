@@ -42,7 +42,8 @@ func (h *Host) serveDNS(answer func(query *dns.Msg) *dns.Msg) {
 // answer is an authoritative server's reply.
 func (h *Host) answer(query *dns.Msg) *dns.Msg {
 	reply := new(dns.Msg).SetReply(query)
-	name, kind := dns.CanonicalName(query.Question[0].Name), query.Question[0].Qtype
+	name := dns.CanonicalName(query.Question[0].Name)
+	kind := query.Question[0].Qtype
 	zones := h.net.zonesAbove(name)
 	if kind == dns.TypeDS && len(zones) > 1 && zones[0].name == name {
 		zones = zones[1:] // a DS record is the parent's
@@ -111,11 +112,13 @@ func (n *Net) resolve(query *dns.Msg) *dns.Msg {
 		if server == nil || zone.bogus && !query.CheckingDisabled {
 			break
 		}
-		if name = zone.answer(reply, server.provider, name, query.Question[0].Qtype); name == "" || query.Question[0].Qtype == dns.TypeCNAME {
+		name = zone.answer(reply, server.provider, name, query.Question[0].Qtype)
+		if name == "" || query.Question[0].Qtype == dns.TypeCNAME {
 			return reply
 		}
 	}
-	reply.Answer, reply.Rcode = nil, dns.RcodeServerFailure
+	reply.Answer = nil
+	reply.Rcode = dns.RcodeServerFailure
 	return reply
 }
 
@@ -127,7 +130,8 @@ func (n *Net) descend(name string) (zone *Zone, server *Host, silent bool) {
 			break
 		}
 		zone = z
-		if server, silent = n.reach(z); server == nil {
+		server, silent = n.reach(z)
+		if server == nil {
 			break
 		}
 	}

@@ -41,7 +41,8 @@ func New() *Net {
 	n.sink = &service{start: n.listenUDP(func(net.PacketConn) {})}
 	n.resolver = n.AddHost(Resolver)
 	n.resolver.serveDNS(n.resolve)
-	root, registry := n.newProvider(Root, "root-servers.test"), n.newProvider(Registry, "nic.test")
+	root := n.newProvider(Root, "root-servers.test")
+	registry := n.newProvider(Registry, "nic.test")
 	n.AddZone(".", root)
 	n.AddZone("test", registry)
 	n.AddZone("example", registry)
@@ -54,7 +55,8 @@ func New() *Net {
 func (n *Net) Close() {
 	n.mu.Lock()
 	closers := n.closers
-	n.closers, n.closed = nil, true
+	n.closers = nil
+	n.closed = true
 	n.mu.Unlock()
 	for _, stop := range closers {
 		_ = stop()

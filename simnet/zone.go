@@ -102,7 +102,8 @@ func (z *Zone) AddAt(only *Provider, records ...string) {
 	for _, text := range records {
 		rr := must(dns.NewRR(text))
 		header := rr.Header()
-		header.Name, header.Ttl = dns.CanonicalName(header.Name), 0
+		header.Name = dns.CanonicalName(header.Name)
+		header.Ttl = 0
 		z.change(func() { z.records[header.Name] = append(z.records[header.Name], record{rr, only}) })
 	}
 }

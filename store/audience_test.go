@@ -34,7 +34,8 @@ func addSubscribers(t *testing.T, s *Store, org OrgID, page string, count int) {
 
 func testAudience(t *testing.T, open open) {
 	const subscribers = subscribersPerTurn + 10
-	s, ctx := migrated(t, open), t.Context()
+	s := migrated(t, open)
+	ctx := t.Context()
 	fence := lead(t, s, "a")
 	apply(t, s, configOf("web", "mail"), noon)
 	addSubscribers(t, s, Operator, OperatorSlug, subscribers)

@@ -163,7 +163,8 @@ func (q *queries) spans(where string, args ...any) (spans []Of[timeline.Span]) {
 		outcome := outcomes[string(encoded)]
 		if outcome == nil {
 			var err error
-			if outcome, err = timeline.DecodeOutcome(string(encoded)); err != nil {
+			outcome, err = timeline.DecodeOutcome(string(encoded))
+			if err != nil {
 				q.fail(err)
 				return
 			}

@@ -7,7 +7,8 @@ import (
 )
 
 func testSignals(t *testing.T, open open) {
-	s, ctx := open(), t.Context()
+	s := open()
+	ctx := t.Context()
 	must(s.Migrate(ctx))
 	signals := []fleet.Signals{{CheckedIn: 5, Failed: 2, Reason: "z"}, {Failed: 9, Reason: "b"}, {Failed: 9, Reason: "a"}, {Started: 7}, {CheckedIn: 1}}
 	for i := range signals {

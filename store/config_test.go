@@ -62,7 +62,8 @@ func testRevisions(t *testing.T, open open) {
 	expect("reordering is no revision", row{"mail", 2, 1, 1, 1}, row{"web", 1, 2, 1, 1})
 
 	edited := configOf("mail", "web")
-	edited.Fleets[0].Title, edited.Fleets[1].Interval = "Mail", time.Minute
+	edited.Fleets[0].Title = "Mail"
+	edited.Fleets[1].Interval = time.Minute
 	apply(t, s, edited, 3)
 	expect("only a new interval moves Since", row{"mail", 2, 1, 2, 1}, row{"web", 1, 2, 2, 3})
 	equal(t, "the old revision's interval", must(s.Revision(t.Context(), 1, 1)).Fleet.Interval, 30*time.Second)
@@ -75,7 +76,8 @@ func testRevisions(t *testing.T, open open) {
 
 func testOldFile(t *testing.T, open open) {
 	s := migrated(t, open)
-	old, edited := configOf("web"), configOf("web", "mail")
+	old := configOf("web")
+	edited := configOf("web", "mail")
 	steps := []struct {
 		what string
 		file File
@@ -110,7 +112,8 @@ func testOldFile(t *testing.T, open open) {
 }
 
 func testRegions(t *testing.T, open open) {
-	s, ctx := migrated(t, open), t.Context()
+	s := migrated(t, open)
+	ctx := t.Context()
 	token := must(s.AddRegion(ctx, "aws", noon))
 	for _, name := range []string{"aws", "local", "AWS", "", "a b", strings.Repeat("a", 64)} {
 		if _, err := s.AddRegion(ctx, name, noon); err == nil {

@@ -57,8 +57,10 @@ func (s *Store) Domains(ctx context.Context) (lookups []Lookup, warnings []Domai
 // SetupsSince is ChangesSince for the organisations and their fleets alone.
 func (s *Store) SetupsSince(ctx context.Context, since Seq) (c Changes, err error) {
 	err = s.read(ctx, "reading the fleets", func(q *queries) {
-		if q.query(`SELECT edit_seq FROM installation`).into(&c.Seq); c.Seq > since {
-			c.Orgs, c.Fleets = q.orgs(`o.seq > ?`, since), q.fleets(`f.seq > ?`, since)
+		q.query(`SELECT edit_seq FROM installation`).into(&c.Seq)
+		if c.Seq > since {
+			c.Orgs = q.orgs(`o.seq > ?`, since)
+			c.Fleets = q.fleets(`f.seq > ?`, since)
 		}
 	})
 	return c, err

@@ -8,8 +8,10 @@ import (
 )
 
 func testDomains(t *testing.T, open open) {
-	s, ctx := migrated(t, open), t.Context()
-	old, fence := lead(t, s, "old"), lead(t, s, "new")
+	s := migrated(t, open)
+	ctx := t.Context()
+	old := lead(t, s, "old")
+	fence := lead(t, s, "new")
 	known := Lookup{Registration: fleet.Registration{Domain: "shop.test", Registrar: "O'Names", Expires: noon}, Confirmed: 1, Due: 2}
 	unknown := Lookup{Registration: fleet.Registration{Domain: "new.test"}, Due: 3}
 	warning := DomainWarning{OrgDomain: OrgDomain{Operator, "shop.test"}, Since: 1, Reminded: 2, Fleets: []string{"web"}}

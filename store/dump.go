@@ -73,11 +73,13 @@ var dumped = []dumpedTable{
 // columns lists a table's columns, or nothing if it does not exist.
 func (q *queries) columns(table string) []string {
 	var tables int
-	if q.query(q.dialect.countTables, table).into(&tables); tables == 0 {
+	q.query(q.dialect.countTables, table).into(&tables)
+	if tables == 0 {
 		return nil
 	}
 	rows, err := q.on.QueryContext(q.ctx, `SELECT * FROM `+table+` LIMIT 0`)
-	if q.fail(err); err != nil {
+	q.fail(err)
+	if err != nil {
 		return nil
 	}
 	defer rows.Close()

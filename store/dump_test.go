@@ -102,7 +102,8 @@ func testStoredExport(t *testing.T, open open) {
 	}
 	s := open()
 	check(t, s.Import(t.Context(), bytes.NewReader(must(os.ReadFile(path))), quiet))
-	got, want := must(s.ChangesSince(t.Context(), 0)), sampleJudgement().Changes
+	got := must(s.ChangesSince(t.Context(), 0))
+	want := sampleJudgement().Changes
 	equal(t, "fleets", []*fleet.Fleet{got.Fleets[0].Fleet, got.Fleets[1].Fleet}, configOf("web", "mail").Fleets)
 	equal(t, "spans", got.Spans, want.Spans)
 	equal(t, "incidents", got.Incidents, want.Incidents)

@@ -38,20 +38,23 @@ func (s *Store) Export(ctx context.Context, w io.Writer, progress Progress) erro
 				continue // a later migration makes it
 			}
 			emit(dumpTable{Name: table.name, Columns: columns})
-			row, pointers := make([]any, len(columns)), make([]any, len(columns))
+			row := make([]any, len(columns))
+			pointers := make([]any, len(columns))
 			for i := range row {
 				pointers[i] = &row[i]
 			}
 			q.query(`SELECT `+strings.Join(columns, ", ")+` FROM `+table.name+` ORDER BY `+table.order).each(func() {
 				emit(row)
-				if count++; count%progressEvery == 0 {
+				count++
+				if count%progressEvery == 0 {
 					progress(table.name, count)
 				}
 			}, pointers...)
 			emit([]any{})
 			progress(table.name, count)
 		}
-		if emit(dumpTable{}); q.err == nil {
+		emit(dumpTable{})
+		if q.err == nil {
 			q.fail(compressor.Close())
 		}
 	})

@@ -91,7 +91,8 @@ func (q *queries) saveFleets(org OrgID, before, wanted []Fleet, seq Seq, now fle
 	}
 	for _, f := range stored {
 		if !f.Removed() {
-			f.Place, f.Ping = 0, ""
+			f.Place = 0
+			f.Ping = ""
 			changed = append(changed, f)
 			revised = append(revised, f.withoutSecrets())
 		}
@@ -117,7 +118,9 @@ func (q *queries) revise(f, want Fleet, now fleet.Instant) Fleet {
 	if f.Ping != "" && f.Fleet.Timer.Token != "" {
 		f.Ping = "" // a token that was given is a secret, and must not live on as one that Ajar shows
 	}
-	f.Number, f.Fleet, f.FromFile = f.Number+1, want.Fleet, want.FromFile
+	f.Number = f.Number + 1
+	f.Fleet = want.Fleet
+	f.FromFile = want.FromFile
 	if timer := f.Fleet.Timer; timer == nil {
 		f.Ping = ""
 	} else {
@@ -165,7 +168,9 @@ func (q *queries) fleets(where string, args ...any) (fleets []Fleet) {
 	q.query(`SELECT f.id, f.org_id, f.place, f.revision, f.windows, f.ping, f.scope, r.since, r.origin, r.body, r.spec
 		FROM fleets f JOIN revisions r ON r.fleet_id = f.id AND r.revision = f.revision WHERE `+where+` ORDER BY f.place`, args...).
 		each(func() {
-			f.Windows, f.Fleet, f.FromFile = fromJSON[fleet.Windows](q, windows), fromJSON[*fleet.Fleet](q, body), origin == origins[true]
+			f.Windows = fromJSON[fleet.Windows](q, windows)
+			f.Fleet = fromJSON[*fleet.Fleet](q, body)
+			f.FromFile = origin == origins[true]
 			f.Digest = wire.DigestOf([]byte(origin + body))
 			fleets = append(fleets, f)
 		}, &f.ID, &f.Org, &f.Place, &f.Number, &windows, &f.Ping, &f.Scope, &f.Since, &origin, &body, &f.Spec)

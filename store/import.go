@@ -32,11 +32,13 @@ func (s *Store) Import(ctx context.Context, r io.Reader, progress Progress) erro
 	return s.write(ctx, "importing", func(q *queries) {
 		q.run(s.dialect.allowIdling)
 		q.run(s.dialect.lockSchema)
-		if q.dropEmptySchema(); q.err != nil {
+		q.dropEmptySchema()
+		if q.err != nil {
 			return
 		}
 		in, schema := openDump(q, r)
-		if q.refuseNewer(schema); q.err != nil {
+		q.refuseNewer(schema)
+		if q.err != nil {
 			return
 		}
 		q.migrate(steps[:schema])
@@ -54,11 +56,13 @@ func (s *Store) Import(ctx context.Context, r io.Reader, progress Progress) erro
 // dropEmptySchema removes what `ajar migrate` made, and fails if anything has been added since.
 func (q *queries) dropEmptySchema() {
 	version := q.schemaVersion()
-	if q.refuseNewer(version); version == 0 {
+	q.refuseNewer(version)
+	if version == 0 {
 		return
 	}
 	var seq Seq
-	if q.query(`SELECT seq FROM installation`).into(&seq); seq > 1 {
+	q.query(`SELECT seq FROM installation`).into(&seq)
+	if seq > 1 {
 		q.fail(ErrNotEmpty)
 	}
 	for _, table := range slices.Backward(dumped) {
@@ -82,7 +86,8 @@ func openDump(q *queries, r io.Reader) (in *dumpReader, schema int) {
 		return nil, 0
 	}
 	mode, err := cbor.DecOptions{IntDec: cbor.IntDecConvertSignedOrFail}.DecMode()
-	if q.fail(err); err != nil {
+	q.fail(err)
+	if err != nil {
 		return nil, 0
 	}
 	in = &dumpReader{q: q, limit: &io.LimitedReader{R: stream, N: maxRowBytes}}
@@ -95,7 +100,8 @@ func openDump(q *queries, r io.Reader) (in *dumpReader, schema int) {
 }
 
 func (in *dumpReader) next(value any) bool {
-	if in.limit.N = maxRowBytes; in.q.err == nil {
+	in.limit.N = maxRowBytes
+	if in.q.err == nil {
 		if err := in.decoder.Decode(value); err != nil {
 			in.damaged(err)
 		}

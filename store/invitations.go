@@ -27,7 +27,8 @@ var ErrNoInvitation = refusal.NotFound("This invitation has been used, was withd
 
 // AddInvitation replaces any other to that address, fills in the id and returns the link's token.
 func (s *Store) AddInvitation(ctx context.Context, i *Invitation, now fleet.Instant) (token string, err error) {
-	i.ID, token = newID(), rand.Text()
+	i.ID = newID()
+	token = rand.Text()
 	return token, s.write(ctx, "making an invitation", func(q *queries) {
 		q.lockPeople()
 		q.holdRole(i.Org, i.Maker, Owner)

@@ -18,7 +18,8 @@ func addReport(t *testing.T, s *Store, start fleet.Instant, region int64, body s
 }
 
 func testFirstReportStands(t *testing.T, open open) {
-	s, ctx := migrated(t, open), t.Context()
+	s := migrated(t, open)
+	ctx := t.Context()
 	first := addReport(t, s, noon, 1, "first", false)
 	addReport(t, s, noon, 1, "second thoughts", true)
 	other := addReport(t, s, noon, 2, "first", true)
@@ -36,7 +37,8 @@ func testFirstReportStands(t *testing.T, open open) {
 }
 
 func testRetention(t *testing.T, open open) {
-	s, ctx := migrated(t, open), t.Context()
+	s := migrated(t, open)
+	ctx := t.Context()
 	fence := lead(t, s, "a")
 	ancient := addReport(t, s, noon.Add(-2*fleet.Day), 1, "same", true)
 	addReport(t, s, noon-30_000, 1, "same", true)
@@ -59,7 +61,8 @@ func testRetention(t *testing.T, open open) {
 }
 
 func testFencing(t *testing.T, open open) {
-	s, ctx := migrated(t, open), t.Context()
+	s := migrated(t, open)
+	ctx := t.Context()
 	old := lead(t, s, "frozen")
 	check(t, commit(t, s, old, Judgement{Alerts: []Alert{alertFor("first", 1, "hook")}}))
 	addReport(t, s, noon, 1, "findings", false)
@@ -92,7 +95,8 @@ func testFencing(t *testing.T, open open) {
 }
 
 func testFrozenHolder(t *testing.T, open open) {
-	s, ctx := migrated(t, open), t.Context()
+	s := migrated(t, open)
+	ctx := t.Context()
 	fence := lead(t, s, "frozen")
 	seen := must(s.Head(ctx)).Lease
 	var taken error
@@ -134,9 +138,12 @@ func sampleJudgement() Judgement {
 }
 
 func testChanges(t *testing.T, open open) {
-	s, ctx := migrated(t, open), t.Context()
+	s := migrated(t, open)
+	ctx := t.Context()
 	apply(t, s, configOf("web"), noon)
-	fence, since, j := lead(t, s, "a"), must(s.Head(ctx)).Seq, sampleJudgement()
+	fence := lead(t, s, "a")
+	since := must(s.Head(ctx)).Seq
+	j := sampleJudgement()
 	check(t, commit(t, s, fence, j))
 	j.Seq = since + 1
 	equal(t, "changes", must(s.ChangesSince(ctx, since)), j.Changes)

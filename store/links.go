@@ -66,7 +66,8 @@ func (s *Store) Setup(ctx context.Context, token string, n Newcomer, now fleet.I
 		q.lockPeople()
 		q.checkSetup(token, now)
 		q.run(`DELETE FROM links WHERE purpose = ?`, SetupLink)
-		if user = q.user(`email = ?`, n.Email); user.ID == "" {
+		user = q.user(`email = ?`, n.Email)
+		if user.ID == "" {
 			user = q.addUser(n, now)
 		}
 		q.claim(user, n.PasswordHash, now)

@@ -28,7 +28,8 @@ func (s *Store) Migrate(ctx context.Context) (taken int, err error) {
 
 func (q *queries) schemaVersion() (version int) {
 	var tables int
-	if q.query(q.dialect.countTables, "ajar_schema").into(&tables); tables > 0 {
+	q.query(q.dialect.countTables, "ajar_schema").into(&tables)
+	if tables > 0 {
 		q.query(`SELECT version FROM ajar_schema`).into(&version)
 	}
 	return version
@@ -51,7 +52,8 @@ var finishers = map[int][]func(*queries){
 
 func (q *queries) migrate(steps []string) (taken int) {
 	version := q.schemaVersion()
-	if q.refuseNewer(version); version >= len(steps) {
+	q.refuseNewer(version)
+	if version >= len(steps) {
 		return 0
 	}
 	if version == 0 {
@@ -72,10 +74,12 @@ func (q *queries) migrate(steps []string) (taken int) {
 // seed writes the rows that every database has.
 func (q *queries) seed() {
 	var rows int
-	if q.query(`SELECT count(*) FROM lease`).into(&rows); rows == 0 {
+	q.query(`SELECT count(*) FROM lease`).into(&rows)
+	if rows == 0 {
 		q.run(`INSERT INTO lease (holder, fence, beat) VALUES ('', 0, 0)`)
 	}
-	if q.query(`SELECT count(*) FROM installation`).into(&rows); rows == 0 {
+	q.query(`SELECT count(*) FROM installation`).into(&rows)
+	if rows == 0 {
 		q.run(`INSERT INTO installation (id, seq, edit_seq, last_fleet, current_file) VALUES (?, 0, 0, 0, '')`, rand.Text())
 		q.addOrg(OperatorSlug, "Status")
 	}

@@ -140,7 +140,8 @@ func (q *queries) orgs(where string, args ...any) (orgs []Org) {
 	var org Org
 	var quota, destinations string
 	q.query(`SELECT o.id, o.slug, o.name, o.quota, o.destinations, o.deleted_at FROM orgs o WHERE `+where+` ORDER BY o.id`, args...).each(func() {
-		org.Quota, org.Destinations = fromJSON[Quota](q, quota), fromJSON[[]fleet.Destination](q, destinations)
+		org.Quota = fromJSON[Quota](q, quota)
+		org.Destinations = fromJSON[[]fleet.Destination](q, destinations)
 		org.Pages = pages[org.ID]
 		orgs = append(orgs, org)
 	}, &org.ID, &org.Slug, &org.Name, &quota, &destinations, &org.Deleted)

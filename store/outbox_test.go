@@ -25,13 +25,15 @@ func allDue(t *testing.T, s *Store, now fleet.Instant) map[Recipient][]Candidate
 func due(t *testing.T, s *Store, fence Fence, destination string, now fleet.Instant) (ids []string, deliveries []Delivery) {
 	for _, c := range allDue(t, s, now)[Recipient{Operator, destination}] {
 		d := must(s.Claim(t.Context(), fence, c.ID))
-		ids, deliveries = append(ids, d.Event.ID), append(deliveries, d)
+		ids = append(ids, d.Event.ID)
+		deliveries = append(deliveries, d)
 	}
 	return ids, deliveries
 }
 
 func testOutboxOrder(t *testing.T, open open) {
-	s, ctx := migrated(t, open), t.Context()
+	s := migrated(t, open)
+	ctx := t.Context()
 	fence := lead(t, s, "a")
 	expect := func(what, destination string, want ...string) []Delivery {
 		t.Helper()
@@ -42,7 +44,8 @@ func testOutboxOrder(t *testing.T, open open) {
 	check(t, commit(t, s, fence, Judgement{Alerts: []Alert{alertFor("down", 1, "hook", "chat"), alertFor("other", 2, "hook"), alertFor("up", 1, "hook")}}))
 	down := expect("each fleet's oldest", "hook", "down", "other")[0]
 
-	down.Next, down.Problem = noon+1000, "bad \xff\x00 bytes"
+	down.Next = noon + 1000
+	down.Problem = "bad \xff\x00 bytes"
 	check(t, s.Settle(ctx, fence, Attempt{Delivery: down}))
 	expect("a retry holds back its own fleet only", "hook", "other")
 	expect("and its own destination only", "chat", "down")
@@ -60,7 +63,8 @@ func testOutboxOrder(t *testing.T, open open) {
 }
 
 func testSubscribers(t *testing.T, open open) {
-	s, ctx := migrated(t, open), t.Context()
+	s := migrated(t, open)
+	ctx := t.Context()
 	fence := lead(t, s, "a")
 	var tokens []string
 	subscribe := func(email string, now fleet.Instant) error {

@@ -38,7 +38,8 @@ func (q *queries) pages(where string, args ...any) map[OrgID][]Page {
 	q.query(`SELECT p.org_id, p.slug, p.proved_domain, p.body FROM pages p JOIN orgs o ON o.id = p.org_id
 		WHERE `+where+` ORDER BY p.slug <> o.slug, p.slug`, args...).each(func() {
 		page := fromJSON[Page](q, body)
-		page.Slug, page.Proved = slug, proved != ""
+		page.Slug = slug
+		page.Proved = proved != ""
 		pages[org] = append(pages[org], page)
 	}, &org, &slug, &proved, &body)
 	return pages

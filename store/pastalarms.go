@@ -55,7 +55,8 @@ func (q *queries) pastAlerts(org OrgID) (alerts []Alert) {
 	}, &body)
 	// One pass can raise an alarm, end it and raise the next. Only a recovery has an Until.
 	slices.SortStableFunc(alerts, func(a, b Alert) int {
-		x, y := a.Event, b.Event
+		x := a.Event
+		y := b.Event
 		return cmp.Or(x.Timestamp.Compare(y.Timestamp), x.Data.Since.Compare(y.Data.Since), x.Data.Until.Compare(y.Data.Until))
 	})
 	return alerts

@@ -30,7 +30,8 @@ func staffed(t *testing.T, s *Store) (org Membership, ann, bob User) {
 }
 
 func testPeople(t *testing.T, open open) {
-	s, ctx := migrated(t, open), t.Context()
+	s := migrated(t, open)
+	ctx := t.Context()
 	org, ann, bob := staffed(t, s)
 	check(t, s.Verify(ctx, ann, must(s.AddLink(ctx, VerifyLink, ann.ID, noon+1)), noon))
 	equal(t, "the members", must(s.Members(ctx, org.Org)), []Member{{ann.ID, ann.Email, true, Owner, noon}, {bob.ID, bob.Email, false, Owner, noon}})
@@ -56,7 +57,8 @@ func testPeople(t *testing.T, open open) {
 }
 
 func testFounding(t *testing.T, open open) {
-	s, ctx := migrated(t, open), t.Context()
+	s := migrated(t, open)
+	ctx := t.Context()
 	first, ann, _ := staffed(t, s)
 	secret := must(s.AddToken(ctx, &Token{In: first}))
 	equal(t, "organisations made at once", atOnce(open, 5, func(s *Store, _ int) error { return errorOf(s.Found(ctx, ann, "Shop", noon)) }), MostFounded-1)
@@ -85,10 +87,12 @@ func atOnce(open open, count int, work func(s *Store, i int) error) (succeeded i
 }
 
 func testPeopleRaces(t *testing.T, open open) {
-	s, ctx := migrated(t, open), t.Context()
+	s := migrated(t, open)
+	ctx := t.Context()
 	org, ann, bob := staffed(t, s)
 	equal(t, "owners who left", atOnce(open, 2, func(s *Store, i int) error { return s.SetRole(ctx, org.Org, []User{ann, bob}[i].ID, 0) }), 1)
-	reset, setup := must(s.AddLink(ctx, HandedResetLink, ann.ID, noon+1)), must(s.AddLink(ctx, SetupLink, "", noon+1))
+	reset := must(s.AddLink(ctx, HandedResetLink, ann.ID, noon+1))
+	setup := must(s.AddLink(ctx, SetupLink, "", noon+1))
 	equal(t, "resets by one link", atOnce(open, 4, func(s *Store, i int) error { return errorOf(s.ResetPassword(ctx, reset, fmt.Sprint(i), noon)) }), 1)
 	equal(t, "operators", atOnce(open, 4, func(s *Store, i int) error {
 		return errorOf(s.Setup(ctx, setup, Newcomer{Email: fmt.Sprint(i, "@example.com")}, noon))
@@ -96,14 +100,18 @@ func testPeopleRaces(t *testing.T, open open) {
 }
 
 func testPeopleAreExportedAndExpire(t *testing.T, open open) {
-	from, ctx := migrated(t, newSQLite(t)), t.Context()
+	from := migrated(t, newSQLite(t))
+	ctx := t.Context()
 	org, ann, _ := staffed(t, from)
 	must(from.UserByIdentity(ctx, Identity{"issuer", "cat", "cat@example.com", true}, true, noon))
-	old, fresh := must(from.AddSession(ctx, ann, noon, noon+1)), must(from.AddSession(ctx, ann, noon, noon+2))
+	old := must(from.AddSession(ctx, ann, noon, noon+1))
+	fresh := must(from.AddSession(ctx, ann, noon, noon+2))
 	must(from.AddInvitation(ctx, &Invitation{Membership: org, Email: "dan@example.com", Expires: noon + 1}, noon))
-	secret, link := must(from.AddToken(ctx, &Token{In: org})), must(from.AddLink(ctx, HandedResetLink, ann.ID, noon+1))
+	secret := must(from.AddToken(ctx, &Token{In: org}))
+	link := must(from.AddLink(ctx, HandedResetLink, ann.ID, noon+1))
 
-	s, dump := open(), export(t, from)
+	s := open()
+	dump := export(t, from)
 	check(t, s.Import(ctx, bytes.NewReader(dump), quiet))
 	equal(t, "the export after an import", export(t, s), dump)
 	check(t, s.DeleteExpired(ctx, lead(t, s, "a"), noon+1))

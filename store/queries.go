@@ -40,7 +40,8 @@ func (q *queries) run(query string, args ...any) int64 {
 		return 0
 	}
 	result, err := q.exec(query, args)
-	if q.fail(err); err != nil {
+	q.fail(err)
+	if err != nil {
 		return 0
 	}
 	changed, err := result.RowsAffected()
@@ -77,7 +78,8 @@ func (q *queries) query(query string, args ...any) selection { return selection{
 // each scans every row into the columns, and calls visit after each.
 func (s selection) each(visit func(), columns ...any) {
 	s.scan(func(rows *sql.Rows) {
-		if s.q.fail(rows.Scan(columns...)); s.q.err == nil {
+		s.q.fail(rows.Scan(columns...))
+		if s.q.err == nil {
 			visit()
 		}
 	})
@@ -88,7 +90,8 @@ func (s selection) scan(visit func(*sql.Rows)) {
 		return
 	}
 	rows, err := s.q.on.QueryContext(s.q.ctx, s.q.dialect.placeholders(s.query), s.args...)
-	if s.q.fail(err); err != nil {
+	s.q.fail(err)
+	if err != nil {
 		return
 	}
 	defer rows.Close()
@@ -150,7 +153,8 @@ func fromJSON[T any](q *queries, encoded string) (value T) {
 
 func fromCBOR[T any](q *queries, body []byte) *T {
 	value, err := wire.Unmarshal[T](body)
-	if q.fail(err); err != nil {
+	q.fail(err)
+	if err != nil {
 		return new(T)
 	}
 	return value

@@ -7,7 +7,8 @@ import (
 )
 
 func testEditsDuringAJudgement(t *testing.T, open open) {
-	s, ctx := migrated(t, open), t.Context()
+	s := migrated(t, open)
+	ctx := t.Context()
 	config := configOf("web")
 	apply(t, s, config, noon)
 	fence := lead(t, s, "a")
@@ -35,7 +36,8 @@ func testEditsDuringAJudgement(t *testing.T, open open) {
 }
 
 func testDeletionDuringAJudgement(t *testing.T, open open) {
-	s, ctx := migrated(t, open), t.Context()
+	s := migrated(t, open)
+	ctx := t.Context()
 	tenant := must(s.AddOrg(ctx, "shop", "Shop"))
 	check(t, s.Edit(ctx, tenant, noon, func(setup *Setup) error {
 		setup.Replace(configOf("till"), false)

@@ -3,8 +3,10 @@ package store
 import "testing"
 
 func testReservingFromAudit(t *testing.T, open open) {
-	s, ctx := migrated(t, open), t.Context()
-	acme, rival := must(s.AddOrg(ctx, "acme", "Acme")), must(s.AddOrg(ctx, "rival", "Rival"))
+	s := migrated(t, open)
+	ctx := t.Context()
+	acme := must(s.AddOrg(ctx, "acme", "Acme"))
+	rival := must(s.AddOrg(ctx, "rival", "Rival"))
 	check(t, s.write(ctx, "upgrading", func(q *queries) {
 		q.audit(&Entry{Org: acme, Action: "page.delete", Subject: "sale"})
 		q.audit(&Entry{Org: acme, Action: "page.delete", Subject: "rival"})

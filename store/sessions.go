@@ -30,7 +30,8 @@ func (s *Store) AddSession(ctx context.Context, user User, now, expires fleet.In
 // UserBySession finds who is signed in.
 func (s *Store) UserBySession(ctx context.Context, token string, now fleet.Instant) (user User, err error) {
 	err = s.peek(ctx, "reading a session", func(q *queries) {
-		if user = q.user(`id = (SELECT user_id FROM sessions WHERE hash = ? AND expires_at > ?)`, HashToken(token), now); user.ID == "" {
+		user = q.user(`id = (SELECT user_id FROM sessions WHERE hash = ? AND expires_at > ?)`, HashToken(token), now)
+		if user.ID == "" {
 			q.fail(refusal.SignedOut("Sign in to go on."))
 		}
 	})

@@ -23,7 +23,8 @@ func (s *Setup) Find(name string) int {
 // Replace makes the fleets and destinations of one origin, the operator's file or the
 // members, those of a config. They take over any others of the same name. The file's come first.
 func (s *Setup) Replace(cfg *fleet.Config, fromFile bool) {
-	old, wanted := map[string]Fleet{}, map[string]bool{}
+	old := map[string]Fleet{}
+	wanted := map[string]bool{}
 	for _, f := range s.Fleets {
 		old[f.Fleet.Name] = f
 	}
@@ -38,7 +39,8 @@ func (s *Setup) Replace(cfg *fleet.Config, fromFile bool) {
 		fleets = append(fleets, entry)
 	}
 	others := slices.DeleteFunc(s.Fleets, func(f Fleet) bool { return f.FromFile == fromFile || wanted[f.Fleet.Name] })
-	if s.Fleets = slices.Concat(others, fleets); fromFile {
+	s.Fleets = slices.Concat(others, fleets)
+	if fromFile {
 		s.Fleets = slices.Concat(fleets, others)
 	}
 	s.replaceDestinations(cfg, fromFile)

@@ -63,7 +63,8 @@ func (s *Store) transact(ctx context.Context, what string, db *sql.DB, options *
 	if s.dialect.keepsStatements {
 		q.prepared = map[string]*sql.Stmt{}
 	}
-	if work(q); q.err != nil {
+	work(q)
+	if q.err != nil {
 		return during(what, q.err)
 	}
 	return during(what, tx.Commit())

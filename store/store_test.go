@@ -113,7 +113,8 @@ func startPgBouncer(t *testing.T, cluster *pgtest.Cluster) string {
 	if err != nil {
 		pgtest.Missing(t, "pgbouncer is not on PATH")
 	}
-	port, config := must(pgtest.FreePort()), filepath.Join(cluster.Dir, "pgbouncer.ini")
+	port := must(pgtest.FreePort())
+	config := filepath.Join(cluster.Dir, "pgbouncer.ini")
 	check(t, os.WriteFile(config, fmt.Appendf(nil, "[databases]\n* = host=127.0.0.1 port=%d user=ajar\n[pgbouncer]\nlisten_addr = 127.0.0.1\n"+
 		"listen_port = %d\nunix_socket_dir =\nauth_type = any\npool_mode = transaction\ndefault_pool_size = 3\n", cluster.Port, port), 0o644))
 	command := pgtest.Command(program, config)

@@ -27,7 +27,8 @@ var ErrNoToken = refusal.NotFound("There is no such token.")
 
 // AddToken fills in the token's id, and returns its secret.
 func (s *Store) AddToken(ctx context.Context, t *Token) (secret string, err error) {
-	t.ID, secret = newID(), "ajar_"+rand.Text()
+	t.ID = newID()
+	secret = "ajar_" + rand.Text()
 	return secret, s.write(ctx, "making a token", func(q *queries) {
 		q.lockPeople()
 		q.holdRole(t.In.Org, t.Maker, t.In.Role)

@@ -19,7 +19,8 @@ func TestACrowdOfEditsHoldsUpNobodyElse(t *testing.T) {
 
 func testCrowdOfEdits(t *testing.T, open open) {
 	const crowd = 100
-	s, ctx := migrated(t, open), t.Context()
+	s := migrated(t, open)
+	ctx := t.Context()
 	busy := must(s.AddOrg(ctx, "busy", "Busy"))
 	var done atomic.Int64
 	var edits sync.WaitGroup

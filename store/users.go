@@ -149,7 +149,8 @@ type Identity struct {
 func (s *Store) UserByIdentity(ctx context.Context, who Identity, openSignUp bool, now fleet.Instant) (user User, err error) {
 	err = s.write(ctx, "signing in by OIDC", func(q *queries) {
 		q.lockPeople()
-		if user = q.user(`id = (SELECT user_id FROM identities WHERE issuer = ? AND subject = ?)`, who.Issuer, text(who.Subject)); user.ID == "" {
+		user = q.user(`id = (SELECT user_id FROM identities WHERE issuer = ? AND subject = ?)`, who.Issuer, text(who.Subject))
+		if user.ID == "" {
 			user = q.welcome(who, openSignUp, now)
 			q.run(`INSERT INTO identities (issuer, subject, user_id) VALUES (?, ?, ?)`, who.Issuer, text(who.Subject), user.ID)
 			q.auditUser(user, "user.link", now)

@@ -37,7 +37,8 @@ type installation struct {
 }
 
 func newInstallation(t *testing.T) installation {
-	ctx, log := t.Context(), slog.New(slog.DiscardHandler)
+	ctx := t.Context()
+	log := slog.New(slog.DiscardHandler)
 	db := must(store.OpenSQLite(filepath.Join(t.TempDir(), "ajar.db")))
 	t.Cleanup(func() { db.Close() })
 	must(db.Migrate(ctx))
@@ -47,7 +48,8 @@ func newInstallation(t *testing.T) installation {
 		session := must(accounts.SignUp(ctx, "192.0.2.1", "owner@"+slug+".test", "a long enough password", slug))
 		access := must(accounts.AsMember(ctx, session.User, slug))
 		_, token, err := accounts.AddToken(ctx, access, "reader", store.Viewer)
-		in.sessions[slug], in.tokens[slug] = session.Token, must(token, err)
+		in.sessions[slug] = session.Token
+		in.tokens[slug] = must(token, err)
 		must(0, db.Edit(ctx, access.Org, fleet.At(time.Now()), func(s *store.Setup) error {
 			s.Replace(&fleet.Config{Fleets: []*fleet.Fleet{fleettest.Fleet("shop", time.Minute, "a"), fleettest.Fleet("payroll", time.Minute, "a")}}, false)
 			s.Pages = []store.Page{
@@ -67,7 +69,8 @@ func newInstallation(t *testing.T) installation {
 }
 
 func (in installation) get(address string, header ...string) *httptest.ResponseRecorder {
-	request, response := httptest.NewRequest(http.MethodGet, address, nil), httptest.NewRecorder()
+	request := httptest.NewRequest(http.MethodGet, address, nil)
+	response := httptest.NewRecorder()
 	if len(header) == 2 {
 		request.Header.Set(header[0], header[1])
 	}

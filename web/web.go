@@ -77,9 +77,11 @@ func (o Options) showError(err error, c echo.Context, page *snapshot.Page) {
 	if c.Response().Committed {
 		return
 	}
-	status, notice := http.StatusInternalServerError, statuspage.Notice{Heading: "Something went wrong", Text: "Please try again in a moment."}
+	status := http.StatusInternalServerError
+	notice := statuspage.Notice{Heading: "Something went wrong", Text: "Please try again in a moment."}
 	if known, ok := errors.AsType[*echo.HTTPError](err); ok && known.Code < http.StatusInternalServerError {
-		status, notice = known.Code, statuspage.Notice{Heading: http.StatusText(known.Code)}
+		status = known.Code
+		notice = statuspage.Notice{Heading: http.StatusText(known.Code)}
 		if text, _ := known.Message.(string); text != notice.Heading {
 			notice.Text = text
 		}

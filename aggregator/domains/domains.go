@@ -84,15 +84,18 @@ func (j *Job) Run(ctx context.Context) {
 
 // Pass makes a few of the lookups that are due, and raises the alerts that are. Calls must not overlap.
 func (j *Job) Pass(ctx context.Context) (err error) {
-	fence, k := j.options.Fence(), j.known
+	fence := j.options.Fence()
+	k := j.known
 	// What a failed pass had in mind may not be what was stored.
-	if j.known = nil; fence == 0 {
+	j.known = nil
+	if fence == 0 {
 		return nil
 	}
 	ctx, cancel := context.WithTimeout(ctx, passTimeout)
 	defer cancel()
 	if k == nil || k.fence != fence {
-		if k, err = load(ctx, j.options.Store, fence); err != nil {
+		k, err = load(ctx, j.options.Store, fence)
+		if err != nil {
 			return err
 		}
 	}
@@ -147,7 +150,8 @@ func (j *Job) lookUpAll(ctx context.Context, lookups []store.Lookup, now fleet.I
 
 func (j *Job) lookUp(ctx context.Context, l *store.Lookup, now fleet.Instant) {
 	found, err := j.registries.Lookup(ctx, l.Domain)
-	if l.Due = now.Add(daily); err != nil && !errors.Is(err, certwatch.ErrUnlisted) {
+	l.Due = now.Add(daily)
+	if err != nil && !errors.Is(err, certwatch.ErrUnlisted) {
 		l.Due = now.Add(retryAfter)
 		j.options.Log.Info("a domain's registry cannot be asked; trying again later", "domain", l.Domain, "error", err)
 	}

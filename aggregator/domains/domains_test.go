@@ -136,7 +136,8 @@ func (r *rig) expect(org store.OrgID, want ...string) {
 	for _, d := range slices.Backward(must(r.store.Deliveries(r.t.Context(), org, 0, 100))) {
 		if d.ID > r.told[org] {
 			to := slices.IndexFunc(destinations, func(to fleet.Destination) bool { return to.Key() == d.Destination })
-			got, r.told[org] = append(got, fmt.Sprintf("%s %s: %s", destinations[to].Address, d.Event.Type, d.Event.Data.Summary)), d.ID
+			got = append(got, fmt.Sprintf("%s %s: %s", destinations[to].Address, d.Event.Type, d.Event.Data.Summary))
+			r.told[org] = d.ID
 		}
 	}
 	r.equal(got, want)
@@ -185,7 +186,10 @@ func TestARegistryThatSaysNothingRaisesAndErasesNothing(t *testing.T) {
 	r.watch(store.Operator, "web shop.test")
 	r.atRegistry(func() { r.away = true })
 	r.pass(fleet.Day)
-	r.atRegistry(func() { r.away, r.asked = false, nil })
+	r.atRegistry(func() {
+		r.away = false
+		r.asked = nil
+	})
 	r.atRegistry(func() { clear(r.expires) })
 	r.pass(retryAfter - time.Second)
 	r.wasAsked()
@@ -198,7 +202,8 @@ func TestARegistryThatSaysNothingRaisesAndErasesNothing(t *testing.T) {
 
 func TestEachOrganisationAndDestinationHearsOfItsOwnDomains(t *testing.T) {
 	r := newRig(t)
-	other, deleted := must(r.store.AddOrg(t.Context(), "other", "Other")), must(r.store.AddOrg(t.Context(), "deleted", "Deleted"))
+	other := must(r.store.AddOrg(t.Context(), "other", "Other"))
+	deleted := must(r.store.AddOrg(t.Context(), "deleted", "Deleted"))
 	r.expiresIn("shop.test", 20*fleet.Day)
 	r.watch(store.Operator, "web shop.test", "mail safe.test")
 	r.watch(other, "web shop.test", "mail mx.shop.test")

@@ -55,12 +55,14 @@ func (k *knowledge) follow(ctx context.Context, s *store.Store, now fleet.Instan
 	}
 	k.seq = changes.Seq
 	for _, org := range changes.Orgs {
-		if k.destinations[org.ID] = org.Destinations; org.Deleted != 0 {
+		k.destinations[org.ID] = org.Destinations
+		if org.Deleted != 0 {
 			delete(k.destinations, org.ID)
 		}
 	}
 	for _, f := range changes.Fleets {
-		if delete(k.fleets, f.ID); !f.Removed() {
+		delete(k.fleets, f.ID)
+		if !f.Removed() {
 			k.fleets[f.ID] = user{org: f.Org, name: f.Fleet.Name, domains: f.Fleet.Domains()}
 		}
 	}
@@ -72,7 +74,8 @@ func (k *knowledge) follow(ctx context.Context, s *store.Store, now fleet.Instan
 
 // index works out who uses which domain, and makes the new ones due.
 func (k *knowledge) index(now fleet.Instant) {
-	k.users, k.used = map[store.OrgDomain][]string{}, map[string]bool{}
+	k.users = map[store.OrgDomain][]string{}
+	k.used = map[string]bool{}
 	for id, f := range k.fleets {
 		if _, exists := k.destinations[f.org]; !exists {
 			delete(k.fleets, id)
@@ -80,7 +83,8 @@ func (k *knowledge) index(now fleet.Instant) {
 		}
 		for _, domain := range f.domains {
 			key := store.OrgDomain{Org: f.org, Domain: domain}
-			k.users[key], k.used[domain] = append(k.users[key], f.name), true
+			k.users[key] = append(k.users[key], f.name)
+			k.used[domain] = true
 			if _, known := k.lookups[domain]; !known {
 				k.lookups[domain] = store.Lookup{Registration: fleet.Registration{Domain: domain}, Due: now}
 			}

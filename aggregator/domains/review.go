@@ -61,8 +61,10 @@ func (k *knowledge) review(changes *store.DomainChanges, now fleet.Instant) {
 		}
 		// A date that moves a little further off only brings the reminders back.
 		news := !standing || due > w.Reminded
-		w.Reminded, w.Fleets = due, slices.Compact(slices.Sorted(slices.Values(slices.Concat(w.Fleets, fleets))))
-		k.warnings[key], changes.Warned = w, append(changes.Warned, w)
+		w.Reminded = due
+		w.Fleets = slices.Compact(slices.Sorted(slices.Values(slices.Concat(w.Fleets, fleets))))
+		k.warnings[key] = w
+		changes.Warned = append(changes.Warned, w)
 		if news {
 			k.announce(changes, w, fleet.DomainExpiring, describeExpiry(l, fleets, now), now)
 		}

@@ -44,7 +44,8 @@ func registrarDate(before store.Lookup, found certwatch.Record, now fleet.Instan
 
 // standing works out until when a domain is paid for, and what is amiss with it.
 func standing(l store.Lookup, status fleet.DomainStatus, now fleet.Instant) (fleet.Instant, fleet.DomainStatus) {
-	registry, registrar := l.RegistryExpires, l.RegistrarExpires
+	registry := l.RegistryExpires
+	registrar := l.RegistrarExpires
 	if status == "" && registry != 0 && registrar.Add(autoRenewGrace) < now {
 		registrar = 0 // the renewal is final, so the registrar's record is out of date
 	}

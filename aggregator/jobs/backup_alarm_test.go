@@ -88,7 +88,8 @@ func TestTheAlarmEndsWhenBackupsAreSwitchedOff(t *testing.T) {
 }
 
 func TestANewInstallationLeavesTheOldOnesBackups(t *testing.T) {
-	old, l := newLeader(t), newLeader(t)
+	old := newLeader(t)
+	l := newLeader(t)
 	old.backUpAfter(t, 0, first)
 	l.Backups.Dir = old.Backups.Dir
 	l.Backups.Keep = 1

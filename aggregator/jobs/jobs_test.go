@@ -126,14 +126,16 @@ func TestTheSweepTakesOnlyReportsPastRetention(t *testing.T) {
 	check(t, l.Store.AddReports(t.Context(), reports, nil))
 	check(t, l.Sweep(t.Context(), l.fence))
 	left, err := l.Store.DeleteReports(t.Context(), l.fence, fleet.At(l.now))
-	if check(t, err); left != 2 {
+	check(t, err)
+	if left != 2 {
 		t.Errorf("%d reports were left, want the young one and the one that may await judging", left)
 	}
 }
 
 func TestAJobRunsOnlyForTheLeaderAndRestsAfterFailing(t *testing.T) {
 	l := newLeader(t)
-	runs, fence := 0, l.fence
+	runs := 0
+	fence := l.fence
 	job := l.job(t.Context(), "test", func(context.Context, store.Fence) error {
 		runs++
 		return errors.New("the disk is full")
@@ -143,8 +145,10 @@ func TestAJobRunsOnlyForTheLeaderAndRestsAfterFailing(t *testing.T) {
 		after time.Duration
 		runs  int
 	}{{0, 0, 0}, {fence, 0, 1}, {fence, time.Minute, 1}, {fence, retryAfter, 2}} {
-		l.fence, l.now = step.fence, l.now.Add(step.after)
-		if job.Run(); runs != step.runs {
+		l.fence = step.fence
+		l.now = l.now.Add(step.after)
+		job.Run()
+		if runs != step.runs {
 			t.Errorf("%d runs after %+v", runs, step)
 		}
 	}

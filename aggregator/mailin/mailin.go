@@ -29,8 +29,11 @@ func Serve(ctx context.Context, listener net.Listener, name string, a *aggregato
 	server := smtp.NewServer(smtp.BackendFunc(func(c *smtp.Conn) (smtp.Session, error) {
 		return &session{ctx: ctx, aggregator: a, conn: c.Conn()}, nil
 	}))
-	server.Domain, server.MaxRecipients, server.MaxMessageBytes = name, maxRecipients, maxMessageBytes
-	server.ReadTimeout, server.WriteTimeout = patience, patience
+	server.Domain = name
+	server.MaxRecipients = maxRecipients
+	server.MaxMessageBytes = maxMessageBytes
+	server.ReadTimeout = patience
+	server.WriteTimeout = patience
 	server.ErrorLog = slog.NewLogLogger(a.Log.Handler(), slog.LevelDebug)
 	defer context.AfterFunc(ctx, func() { _, _ = server.Close(), listener.Close() })()
 	if err := server.Serve(listener); ctx.Err() == nil {

@@ -72,7 +72,9 @@ func (s sink) flag(desc *prometheus.Desc, set bool, labels ...string) {
 }
 
 func (c collector) Collect(metrics chan<- prometheus.Metric) {
-	out, stats, now := sink(metrics), c.aggregator.Stats(), c.aggregator.Now()
+	out := sink(metrics)
+	stats := c.aggregator.Stats()
+	now := c.aggregator.Now()
 	out.flag(leading, stats.Leading)
 	out.flag(stale, stats.Stale)
 	out <- prometheus.MustNewConstMetric(accepted, prometheus.CounterValue, float64(stats.Accepted))
@@ -99,7 +101,8 @@ func (c collector) Collect(metrics chan<- prometheus.Metric) {
 }
 
 func (s sink) fleet(page string, f *snapshot.Fleet, unknown bool, now time.Time) {
-	name, state := f.Config.Name, f.State
+	name := f.Config.Name
+	state := f.State
 	counts := map[fleet.DoorState]int{fleet.Untested: len(f.Verdict.Doors), fleet.Open: 0, fleet.Closed: 0}
 	if unknown {
 		state = fleet.Unknown

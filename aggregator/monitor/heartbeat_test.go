@@ -17,7 +17,8 @@ func TestTheHeartbeatFollowsTheJudging(t *testing.T) {
 		judged := make(chan struct{}, 1)
 		stop := background(Heartbeat{URL: "http://watcher.test/secret", Every: 14500 * time.Millisecond, Judged: judged,
 			Client: &http.Client{Transport: &watcher}, Log: slog.New(slog.NewTextHandler(&log, nil))}.Run)
-		if time.Sleep(time.Minute); watcher.count() != 0 {
+		time.Sleep(time.Minute)
+		if watcher.count() != 0 {
 			t.Error("it beat before any round was judged")
 		}
 		for range 50 {
@@ -27,7 +28,8 @@ func TestTheHeartbeatFollowsTheJudging(t *testing.T) {
 			}
 			time.Sleep(time.Second)
 		}
-		if time.Sleep(time.Hour); watcher.count() != 4 {
+		time.Sleep(time.Hour)
+		if watcher.count() != 4 {
 			t.Errorf("%d beats, want those at 0, 15, 30 and 45 s and none once the rounds stopped", watcher.count())
 		}
 		stop()

@@ -48,7 +48,8 @@ func (m *Monitor) Run(ctx context.Context) {
 	m.sent = map[string]chan struct{}{}
 	// The last process may have died before its word got out; a repeat has the same id.
 	for _, s := range m.marked() {
-		if m.since = s.since; s.over {
+		m.since = s.since
+		if s.over {
 			m.since = 0
 		}
 		m.announce(ctx, s)
@@ -61,7 +62,8 @@ func (m *Monitor) Run(ctx context.Context) {
 			return
 		case <-ticker.C:
 		}
-		if disagreeing++; m.Troubled() == (m.since != 0) {
+		disagreeing++
+		if m.Troubled() == (m.since != 0) {
 			disagreeing = 0
 		} else if disagreeing == steadyChecks {
 			m.turn(ctx)
@@ -78,7 +80,8 @@ func (m *Monitor) turn(ctx context.Context) {
 		s = spell{since: m.since}
 		err = os.WriteFile(m.path(s), nil, 0o600)
 	} else {
-		s, m.since = spell{since: m.since, over: true}, 0
+		s = spell{since: m.since, over: true}
+		m.since = 0
 		err = os.Rename(m.path(spell{since: s.since}), m.path(s))
 	}
 	if err != nil {
@@ -137,7 +140,8 @@ func (m *Monitor) announce(ctx context.Context, s spell) {
 		m.told = nil
 	}
 	m.senders.Go(func() {
-		if deliveries.Wait(); s.over && ctx.Err() == nil {
+		deliveries.Wait()
+		if s.over && ctx.Err() == nil {
 			os.Remove(m.path(s))
 		}
 	})

@@ -191,7 +191,8 @@ func TestARestartDoesNotLoseARecovery(t *testing.T) {
 func TestARefusalIsNotTriedAgain(t *testing.T) {
 	watch(t, func(w *watched) {
 		w.status.Store(http.StatusGone)
-		if w.pass(true, time.Hour); w.count() != 1 {
+		w.pass(true, time.Hour)
+		if w.count() != 1 {
 			w.t.Errorf("%d requests", w.count())
 		}
 	})

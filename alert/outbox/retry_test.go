@@ -14,7 +14,8 @@ const firstTry = fleet.Instant(1_800_000_000_000)
 
 func TestRetriesAreCloseForAnHourAndGoOnForThreeDays(t *testing.T) {
 	var delays []time.Duration
-	d, now := store.Delivery{State: store.Waiting}, firstTry
+	d := store.Delivery{State: store.Waiting}
+	now := firstTry
 	for {
 		d = settle(d, &alert.Failure{Reason: "away"}, store.GiveUpAfter, now, now).Delivery
 		if d.State != store.Waiting {
@@ -24,7 +25,8 @@ func TestRetriesAreCloseForAnHourAndGoOnForThreeDays(t *testing.T) {
 		if now.Sub(firstTry) < time.Hour && delay+tick > 30*time.Second || delay > time.Hour || delay < time.Second {
 			t.Fatalf("after %v, the wait is %v", now.Sub(firstTry), delay)
 		}
-		delays, now = append(delays, delay), d.Next
+		delays = append(delays, delay)
+		now = d.Next
 	}
 	if delays[0] != time.Second || !slices.IsSorted(delays) {
 		t.Errorf("the waits should start at a second and never shrink: %v", delays)

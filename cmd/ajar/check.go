@@ -46,7 +46,8 @@ func (c *checkCommand) probe(ctx context.Context, log *slog.Logger) ([]statusjso
 		return nil, err
 	}
 	options := c.options()
-	options.AskAll, options.Log = true, log
+	options.AskAll = true
+	options.Log = log
 	p, err := prober.New(options)
 	if err != nil {
 		return nil, err

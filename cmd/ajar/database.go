@@ -75,7 +75,8 @@ func withProgress(done string, work func(store.Progress) error) error {
 	var total int64
 	said := time.Now()
 	err := work(func(table string, rows int64) {
-		if total = rows; time.Since(said) > 2*time.Second {
+		total = rows
+		if time.Since(said) > 2*time.Second {
 			tell("%d rows so far, now %s.", rows, table)
 			said = time.Now()
 		}

@@ -37,7 +37,9 @@ func reference() string {
 		shared = append(shared, flagRow(f))
 	}
 	for _, command := range root.Leaves(true) {
-		usage, rows, also := command.FullPath(), "", ""
+		usage := command.FullPath()
+		rows := ""
+		also := ""
 		for _, argument := range command.Positional {
 			usage += " " + argument.Summary()
 			rows += fmt.Sprintf("| `%s` | %s |\n", argument.Name, argument.Help)

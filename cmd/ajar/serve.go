@@ -88,10 +88,12 @@ func (c *serveCommand) Run(ctx context.Context, log *slog.Logger) (err error) {
 	if !c.NoLocalProbe {
 		o.Probers = map[string]prober.Options{store.LocalRegion: c.options()}
 	}
-	if o.Backups.Schedule, err = fleet.ParseCron(c.BackupSchedule); err != nil {
+	o.Backups.Schedule, err = fleet.ParseCron(c.BackupSchedule)
+	if err != nil {
 		return fmt.Errorf("--backup-schedule: %w", err)
 	}
-	if o.Mail, err = c.mailer(); err != nil {
+	o.Mail, err = c.mailer()
+	if err != nil {
 		return err
 	}
 	if err := cmp.Or(c.publicFlags.fill(&o), c.accountFlags.fill(&o)); err != nil {
@@ -115,7 +117,9 @@ func (c *serveCommand) listenAll(o *serve.Options) (err error) {
 		return listener
 	}
 	o.Listener, err = listen("--listen", c.Listen)
-	o.TLS, o.Metrics, o.CheckInMail = optional("--tls-listen", c.TLSListen), optional("--metrics-listen", c.MetricsListen), optional("--check-in-listen", c.CheckInListen)
+	o.TLS = optional("--tls-listen", c.TLSListen)
+	o.Metrics = optional("--metrics-listen", c.MetricsListen)
+	o.CheckInMail = optional("--check-in-listen", c.CheckInListen)
 	return err
 }
 

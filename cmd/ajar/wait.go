@@ -52,7 +52,8 @@ func (c *waitCommand) wait(ctx context.Context, log *slog.Logger) error {
 	if err != nil {
 		return err
 	}
-	if fleets = slices.DeleteFunc(fleets, func(f *fleet.Fleet) bool { return f.Name != cmp.Or(c.Fleet, f.Name) }); len(fleets) == 0 {
+	fleets = slices.DeleteFunc(fleets, func(f *fleet.Fleet) bool { return f.Name != cmp.Or(c.Fleet, f.Name) })
+	if len(fleets) == 0 {
 		return fmt.Errorf("%s has no fleet %q to probe", c.File, c.Fleet)
 	}
 	g := gate.Gate{Host: c.Host, Others: c.Others, Timeout: time.Duration(c.Timeout), Progress: os.Stderr}

@@ -87,13 +87,15 @@ func (c *converter) convertAlerts(endpoint setting, name string, spec *config.Sp
 			alert.drop("%s will miss an alert by %s: %s", name, kind, why)
 			continue
 		}
-		failures, successes = append(failures, rules.get("failure-threshold").count(3)), append(successes, rules.get("success-threshold").count(2))
+		failures = append(failures, rules.get("failure-threshold").count(3))
+		successes = append(successes, rules.get("success-threshold").count(2))
 		if !rules.get("send-on-resolved").flag(false) {
 			c.root.get("alerting").remark("recoveries are always sent, as if every alert had `send-on-resolved`")
 		}
 	}
 	if spec.Period == "" && len(failures) > 0 {
-		spec.DownAfter, spec.UpAfter = threshold(endpoint, failures, 3), threshold(endpoint, successes, 2)
+		spec.DownAfter = threshold(endpoint, failures, 3)
+		spec.UpAfter = threshold(endpoint, successes, 2)
 	} else if len(failures) > 0 {
 		endpoint.get("alerts").remark("a timer has no thresholds: it alerts as soon as its grace is over")
 	}
@@ -114,7 +116,8 @@ func (c *converter) subscribe(name string, provider setting, wanted []destinatio
 				why = strings.TrimLeft(strings.TrimPrefix(mistake, "alerts[0]"), ".: ")
 				continue
 			}
-			i, c.destinations = len(c.destinations), append(c.destinations, &d)
+			i = len(c.destinations)
+			c.destinations = append(c.destinations, &d)
 		}
 		c.destinations[i].spec.Fleets = append(c.destinations[i].spec.Fleets, name)
 	}
@@ -146,7 +149,8 @@ func threshold(endpoint setting, figures []int, standard int) int {
 
 func (c *converter) finishAlerts() {
 	for _, d := range c.destinations {
-		if d.spec.Fleets = slices.Compact(d.spec.Fleets); len(d.spec.Fleets) == len(c.names) {
+		d.spec.Fleets = slices.Compact(d.spec.Fleets)
+		if len(d.spec.Fleets) == len(c.names) {
 			d.spec.Fleets = nil
 		}
 		c.File.Alerts = append(c.File.Alerts, d.spec)

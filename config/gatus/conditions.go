@@ -24,7 +24,8 @@ var operators = [][2]string{{"==", "=="}, {"!=", "!="}, {"<=", ">="}, {">=", "<=
 func parseCondition(s setting) condition {
 	for _, operator := range operators {
 		if sides := strings.Split(s.text(), " "+operator[0]+" "); len(sides) == 2 {
-			left, right := strings.TrimSpace(sides[0]), strings.TrimSpace(sides[1])
+			left := strings.TrimSpace(sides[0])
+			right := strings.TrimSpace(sides[1])
 			if !strings.HasPrefix(left, "[") {
 				return condition{s, strings.ToUpper(right), operator[1], left}
 			}
@@ -60,11 +61,13 @@ func (c *check) convertConditions() error {
 		case k.subject == "[CONNECTED]" || k.is("[DNS_RCODE]", "=="):
 			return fmt.Errorf("`%.100s` passes on a failure, and Ajar checks only that things work", k.Text)
 		case !c.carry(k):
-			left, c.lossy = append(left, k), true
+			left = append(left, k)
+			c.lossy = true
 		}
 	}
 	for _, k := range left {
-		if k.cover(); !c.carryJSONText(k) {
+		k.cover()
+		if !c.carryJSONText(k) {
 			k.remark("is no longer checked")
 		}
 	}
@@ -111,7 +114,8 @@ func (c *check) carryBody(k condition) bool {
 	case parts == nil:
 		parts = []string{2: k.value, 3: ""}
 	}
-	if c.target.Contains = parts[2]; parts[1] == "" || parts[3] == "" {
+	c.target.Contains = parts[2]
+	if parts[1] == "" || parts[3] == "" {
 		k.remark("became `contains`, so the text may be anywhere in the body")
 	}
 	return true

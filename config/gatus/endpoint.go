@@ -61,7 +61,8 @@ func (c *check) convertAddress() error {
 	case scheme == "tcp" || scheme == "tls":
 		c.protocol = fleet.Protocol(scheme)
 	case scheme == "starttls":
-		c.protocol, c.target.URL = fleet.SMTP, "smtp://"+rest
+		c.protocol = fleet.SMTP
+		c.target.URL = "smtp://" + rest
 		url.remark("it became smtp://, which watches the certificate's expiry but, like a sender, demands neither STARTTLS nor a trusted certificate")
 	default:
 		return fmt.Errorf("there is no probe for %.12s://; a tcp:// or tls:// target can watch a port", scheme)
@@ -133,15 +134,18 @@ func (s setting) within(what string, length, least, most time.Duration) string {
 }
 
 func (c *check) convertTiming() error {
-	interval, timeout := c.get("interval"), c.get("client").get("timeout")
+	interval := c.get("interval")
+	timeout := c.get("client").get("timeout")
 	every, err := interval.length(usualInterval)
 	if err != nil {
 		return err
 	}
-	if c.timeout, err = timeout.length(usualTimeout); err != nil {
+	c.timeout, err = timeout.length(usualTimeout)
+	if err != nil {
 		return err
 	}
-	if c.spec.Interval = interval.within("interval", every, time.Second, fleet.Day); hasVariable(interval.text()) {
+	c.spec.Interval = interval.within("interval", every, time.Second, fleet.Day)
+	if hasVariable(interval.text()) {
 		c.spec.Interval = interval.text()
 	}
 	longest := min(max(every, time.Second), fleet.Day) * 4 / 5
@@ -149,14 +153,16 @@ func (c *check) convertTiming() error {
 	case hasVariable(timeout.text()):
 		c.spec.Timeout = timeout.text()
 	case c.timeout != usualTimeout || every < 3*usualTimeout:
-		c.spec.Timeout, c.timeout = timeout.within("timeout", c.timeout, time.Millisecond, longest), min(c.timeout, longest)
+		c.spec.Timeout = timeout.within("timeout", c.timeout, time.Millisecond, longest)
+		c.timeout = min(c.timeout, longest)
 	}
 	return nil
 }
 
 func (c *check) convertRequest() {
 	t := &c.target
-	if t.Method = c.get("method").text(); t.Method == http.MethodGet {
+	t.Method = c.get("method").text()
+	if t.Method == http.MethodGet {
 		t.Method = ""
 	}
 	t.Headers = map[string]string{}
@@ -170,7 +176,8 @@ func (c *check) convertRequest() {
 	}
 	if c.get("graphql").flag(false) {
 		query, _ := json.Marshal(map[string]string{"query": t.Body})
-		t.Body, t.Headers["Content-Type"] = string(query), cmp.Or(t.Headers["Content-Type"], "application/json")
+		t.Body = string(query)
+		t.Headers["Content-Type"] = cmp.Or(t.Headers["Content-Type"], "application/json")
 	}
 	c.convertStatuses()
 	// Gatus follows redirects whatever status it expects.

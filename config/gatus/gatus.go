@@ -127,7 +127,8 @@ func (c *converter) naming(endpoint setting) (name, title string) {
 	title = endpoint.get("name").text()
 	base := cmp.Or(key(title), "endpoint")
 	if group := endpoint.get("group").text(); group != "" {
-		base, title = strings.TrimPrefix(key(group)+"_", "_")+base, group+" / "+title
+		base = strings.TrimPrefix(key(group)+"_", "_") + base
+		title = group + " / " + title
 	}
 	name = fmt.Sprintf("%.100s", base)
 	for i := 2; c.names[name]; i++ {

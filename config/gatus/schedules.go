@@ -11,7 +11,8 @@ import (
 )
 
 func convertHeartbeat(endpoint setting, spec *config.Spec) error {
-	if spec.Period = endpoint.get("heartbeat").get("interval").text(); spec.Period == "" {
+	spec.Period = endpoint.get("heartbeat").get("interval").text()
+	if spec.Period == "" {
 		return errors.New("it has no `heartbeat`, and a timer needs to know how often to expect a check-in")
 	}
 	endpoint.get("token").cover()

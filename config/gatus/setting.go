@@ -41,7 +41,8 @@ func (s setting) cover() { s.converter.seen[s.path] = covered }
 func (s setting) get(key string) setting {
 	found := config.Tree{Line: s.Line}
 	for _, member := range s.Keys {
-		if s.enter(); member.Name == key {
+		s.enter()
+		if member.Name == key {
 			found = member.Value
 		}
 	}

@@ -26,7 +26,8 @@ func redundant(clouds ...string) (*fleet.Fleet, *fleet.Findings) {
 			d := fleet.Door{Host: host, Name: host + "." + domain, Protocol: fleet.HTTPS, Endpoint: "https://" + host + "." + domain,
 				Provider: []string{"cloudflare", "route53"}[n>>1&1], Family: []fleet.Family{fleet.IPv4, fleet.IPv6}[n>>2&1]}
 			if n >= 8 {
-				d.Protocol, d.Endpoint = fleet.SMTP, "mx:mail."+domain
+				d.Protocol = fleet.SMTP
+				d.Endpoint = "mx:mail." + domain
 			}
 			findings.Doors = append(findings.Doors, fleet.DoorResult{Door: d, State: fleet.Open, Certificates: []int{0}})
 		}

@@ -76,7 +76,8 @@ func (m *model) addWay(host int) {
 
 // placesOf gives each host's position in the verdict, and there its own failure and its labels'.
 func placesOf(f *fleet.Fleet, v *fleet.Verdict) (map[string]int, [][]Failure) {
-	position, places := make(map[string]int, len(v.Hosts)), make([][]Failure, len(v.Hosts))
+	position := make(map[string]int, len(v.Hosts))
+	places := make([][]Failure, len(v.Hosts))
 	for i, host := range v.Hosts {
 		name := host.Name
 		if fleet.IsAddress(name) {

@@ -12,7 +12,8 @@ func sharedFates(f *fleet.Fleet, registrations []fleet.Registration) []string {
 	if len(registrations) < 2 {
 		return nil
 	}
-	own, sharing := f.Domains(), map[string][]string{}
+	own := f.Domains()
+	sharing := map[string][]string{}
 	for _, r := range registrations {
 		if !slices.Contains(own, r.Domain) {
 			continue

@@ -6,10 +6,12 @@ import "slices"
 func (m *model) fail(cause int) {
 	for _, index := range m.causes[cause].ways {
 		w := &m.ways[index]
-		if w.hits++; w.hits > 1 {
+		w.hits++
+		if w.hits > 1 {
 			continue
 		}
-		if m.alive[w.host]--; m.alive[w.host] == 0 {
+		m.alive[w.host]--
+		if m.alive[w.host] == 0 {
 			m.openHosts--
 		}
 	}
@@ -18,10 +20,12 @@ func (m *model) fail(cause int) {
 func (m *model) mend(cause int) {
 	for _, index := range m.causes[cause].ways {
 		w := &m.ways[index]
-		if w.hits--; w.hits > 0 {
+		w.hits--
+		if w.hits > 0 {
 			continue
 		}
-		if m.alive[w.host]++; m.alive[w.host] == 1 {
+		m.alive[w.host]++
+		if m.alive[w.host] == 1 {
 			m.openHosts++
 		}
 	}
@@ -32,7 +36,8 @@ func (m *model) down() bool { return m.openHosts < m.need }
 func (m *model) singlePoints() []int {
 	var found []int
 	for cause := range m.causes {
-		if m.fail(cause); m.down() {
+		m.fail(cause)
+		if m.down() {
 			found = append(found, cause)
 		}
 		m.mend(cause)
@@ -89,7 +94,8 @@ func (s *search) branch() {
 			break
 		}
 		s.effortLeft -= 2 * len(s.causes[cause].ways)
-		s.tried[cause], s.chosen = true, append(s.chosen, cause)
+		s.tried[cause] = true
+		s.chosen = append(s.chosen, cause)
 		s.fail(cause)
 		s.extend()
 		s.mend(cause)
@@ -104,11 +110,13 @@ func (s *search) branch() {
 // Any cut must shut one of them, so only their causes need trying.
 func (s *search) candidates() []int {
 	var causes []int
-	picked, lastHost := 0, -1
+	picked := 0
+	lastHost := -1
 	for i := 0; picked < s.need; i++ {
 		s.effortLeft--
 		if w := s.ways[i]; w.hits == 0 && w.host != lastHost {
-			picked, lastHost = picked+1, w.host
+			picked = picked + 1
+			lastHost = w.host
 			causes = append(causes, w.causes...)
 		}
 	}
@@ -128,7 +136,8 @@ func (s *search) worthListing() bool {
 		s.effortLeft -= 2 * len(s.causes[cause].ways)
 		s.mend(cause)
 		needless := s.down()
-		if s.fail(cause); needless {
+		s.fail(cause)
+		if needless {
 			return false
 		}
 	}

@@ -30,7 +30,8 @@ func randomWorld(random *rand.Rand) *world {
 		host := fleet.Host{Name: fmt.Sprint("h", h), Labels: map[string]string{"cloud": pick("x", "y", "z"), "power": pick("p", "q")}}
 		w.fleet.Hosts = append(w.fleet.Hosts, host)
 		for n := range 1 + random.IntN(3) {
-			domain, authority := pick("a.test", "b.test"), random.IntN(2)
+			domain := pick("a.test", "b.test")
+			authority := random.IntN(2)
 			d := fleet.Door{Endpoint: fmt.Sprintf("tcp://h%d:%d", h, n), Host: host.Name, Name: "www." + domain, Protocol: fleet.Protocol(pick("https", "smtp")),
 				Provider: pick("one", "two"), Family: fleet.Family(4 + 2*random.IntN(2))}
 			state := []fleet.DoorState{fleet.Open, fleet.Open, fleet.Open, fleet.Open, fleet.Closed}[random.IntN(5)]
@@ -41,7 +42,8 @@ func randomWorld(random *rand.Rand) *world {
 				on = append(on, Failure{Authority, "", fmt.Sprint(authority)})
 			}
 			if state == fleet.Open {
-				w.open, w.failures = append(w.open, reliance{host.Name, on}), append(w.failures, on...)
+				w.open = append(w.open, reliance{host.Name, on})
+				w.failures = append(w.failures, on...)
 			}
 		}
 	}
@@ -64,7 +66,8 @@ func (w *world) shut(set uint) (doors uint) {
 }
 
 func (w *world) down(set uint) bool {
-	hosts, shut := map[string]bool{}, w.shut(set)
+	hosts := map[string]bool{}
+	shut := w.shut(set)
 	for j, door := range w.open {
 		if shut>>j&1 == 0 {
 			hosts[door.host] = true
@@ -82,7 +85,8 @@ func (w *world) places() (hosts, places, aliases uint) {
 		} else if failure.Kind != Label {
 			continue
 		}
-		if places |= 1 << i; seen[w.shut(1<<i)] {
+		places |= 1 << i
+		if seen[w.shut(1<<i)] {
 			aliases |= 1 << i
 		}
 		seen[w.shut(1<<i)] = true

@@ -36,7 +36,8 @@ func (c Cut) String() string {
 
 // String is a whole sentence.
 func (p SinglePoint) String() string {
-	f, protocol := p.Failure, ""
+	f := p.Failure
+	protocol := ""
 	if p.Protocol != "" {
 		protocol = p.Protocol.Label() + " "
 	}

@@ -17,11 +17,13 @@ type packed struct {
 
 // MarshalCBOR implements cbor.Marshaler.
 func (t Timeline) MarshalCBOR() ([]byte, error) {
-	p, places := packed{Spans: make([]int64, 0, 3*len(t))}, map[string]int{}
+	p := packed{Spans: make([]int64, 0, 3*len(t))}
+	places := map[string]int{}
 	for _, span := range t {
 		place, known := places[span.Outcome.encoded]
 		if !known {
-			place, p.Outcomes = len(p.Outcomes), append(p.Outcomes, []byte(span.Outcome.encoded))
+			place = len(p.Outcomes)
+			p.Outcomes = append(p.Outcomes, []byte(span.Outcome.encoded))
 			places[span.Outcome.encoded] = place
 		}
 		p.Spans = append(p.Spans, int64(span.Start), int64(span.End), int64(place))

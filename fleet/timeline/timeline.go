@@ -77,7 +77,8 @@ func (t Timeline) Paint(span Span) Timeline {
 	var tail []Span
 	if first < after {
 		if left := t[first]; left.Outcome.encoded == span.Outcome.encoded {
-			span.Start, span.Outcome = min(span.Start, left.Start), left.Outcome
+			span.Start = min(span.Start, left.Start)
+			span.Outcome = left.Outcome
 		} else if left.Start < span.Start {
 			pieces = append(pieces, Span{Start: left.Start, End: span.Start, Outcome: left.Outcome})
 		}
@@ -96,14 +97,17 @@ func (t Timeline) Diff(before Timeline) (written []Span, deleted []fleet.Instant
 	for len(t) > 0 || len(before) > 0 {
 		switch {
 		case len(t) == 0 || len(before) > 0 && before[0].Start < t[0].Start:
-			deleted, before = append(deleted, before[0].Start), before[1:]
+			deleted = append(deleted, before[0].Start)
+			before = before[1:]
 		case len(before) == 0 || t[0].Start < before[0].Start:
-			written, t = append(written, t[0]), t[1:]
+			written = append(written, t[0])
+			t = t[1:]
 		default:
 			if t[0].End != before[0].End || t[0].Outcome.encoded != before[0].Outcome.encoded {
 				written = append(written, t[0])
 			}
-			t, before = t[1:], before[1:]
+			t = t[1:]
+			before = before[1:]
 		}
 	}
 	return written, deleted

@@ -37,7 +37,10 @@ func build(stretches ...stretch) (t Timeline, end fleet.Instant) {
 }
 
 func TestUptime(t *testing.T) {
-	up, degraded, down, unknown := outcome(fleet.Up, 1), outcome(fleet.Degraded, 1), outcome(fleet.Down, 1), outcome(fleet.Unknown, 1)
+	up := outcome(fleet.Up, 1)
+	degraded := outcome(fleet.Degraded, 1)
+	down := outcome(fleet.Down, 1)
+	unknown := outcome(fleet.Unknown, 1)
 	tests := []struct {
 		name      string
 		stretches []stretch
@@ -106,7 +109,8 @@ func TestRecordingInAnyOrder(t *testing.T) {
 				delete(rows, at)
 			}
 			for _, span := range written {
-				rows[span.Start], follower = span, follower.Paint(span)
+				rows[span.Start] = span
+				follower = follower.Paint(span)
 			}
 		}
 		var got [60]string

@@ -20,7 +20,8 @@ type Uptime struct {
 // Uptime adds up a subject's time in [from, to). Time before the first round does not count.
 func (t Timeline) Uptime(subject Subject, from, to fleet.Instant) Uptime {
 	var u Uptime
-	if from = max(from, t.Start()); len(t) == 0 || from >= to {
+	from = max(from, t.Start())
+	if len(t) == 0 || from >= to {
 		return u
 	}
 	for span, part := range t.Parts(subject, from, to) {

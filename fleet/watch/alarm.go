@@ -89,7 +89,9 @@ func (s *Streak) addBad(start fleet.Instant, rounds int) {
 	if s.Bad == 0 {
 		s.Since = start
 	}
-	s.Bad, s.Good, s.Until = s.Bad+rounds, 0, 0
+	s.Bad = s.Bad + rounds
+	s.Good = 0
+	s.Until = 0
 }
 
 func (s *Streak) addGood(start fleet.Instant, rounds int) {

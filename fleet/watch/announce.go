@@ -64,7 +64,8 @@ func (w *Watch) announceEnds(ended []reading, v *fleet.Verdict) {
 		}
 		data.Notes = []string{lasted(data), doorsNow(data)}
 		if w.Revision.Fleet.Timer != nil {
-			data.Summary, data.Notes = w.Revision.Fleet.Title+" has checked in again.", data.Notes[:1]
+			data.Summary = w.Revision.Fleet.Title + " has checked in again."
+			data.Notes = data.Notes[:1]
 		}
 		w.emit(kind, data, "")
 	}

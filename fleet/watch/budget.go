@@ -12,7 +12,8 @@ import (
 const burningShare, steadyShare = 10, 20
 
 func (w *Watch) watchBudget(start fleet.Instant) {
-	f, now := w.Revision.Fleet, min(w.Now, w.Timeline.End())
+	f := w.Revision.Fleet
+	now := min(w.Now, w.Timeline.End())
 	if f.SLO == 0 && w.State.Burning == 0 {
 		return
 	}
@@ -22,11 +23,14 @@ func (w *Watch) watchBudget(start fleet.Instant) {
 	switch {
 	case w.State.Burning == 0 && today.Down > 0 && today.Down >= allowed/burningShare:
 		w.State.Burning = start
-		data.Summary, data.Since = f.Title+" is burning its error budget.", start.Time()
+		data.Summary = f.Title + " is burning its error budget."
+		data.Since = start.Time()
 		data.Notes = []string{fmt.Sprintf("It was down for %s in the last day.", fleet.Lasting(today.Down)), w.budgetLeft(now)}
 		w.emit(fleet.BudgetBurning, data, "")
 	case w.State.Burning != 0 && (today.Down < allowed/steadyShare || today.Down == 0):
-		data.Summary, data.Since, data.Until = f.Title+" has stopped burning its error budget.", w.State.Burning.Time(), start.Time()
+		data.Summary = f.Title + " has stopped burning its error budget."
+		data.Since = w.State.Burning.Time()
+		data.Until = start.Time()
 		w.State.Burning = 0
 		w.emit(fleet.BudgetSteady, data, "")
 	}

@@ -146,7 +146,8 @@ func (e *Expiring) follow(v *fleet.Verdict, keys []string) {
 		service := d.Door.Service()
 		s := services[service]
 		for _, index := range d.Certificates {
-			s.this, s.other = s.this || keys[index] == e.Key, s.other || keys[index] != e.Key
+			s.this = s.this || keys[index] == e.Key
+			s.other = s.other || keys[index] != e.Key
 		}
 		if s.this && !slices.ContainsFunc(e.Servers, func(known Server) bool { return known.Service == service }) {
 			e.Servers = append(e.Servers, Server{Service: service})
@@ -185,7 +186,8 @@ func (w *Watch) describeCertificate(e Expiring) fleet.EventData {
 }
 
 func (w *Watch) announceExpiry(e Expiring) {
-	c, data := e.Certificate, w.describeCertificate(e)
+	c := e.Certificate
+	data := w.describeCertificate(e)
 	data.Summary = fmt.Sprintf("%s: the certificate for %s %s.", w.Revision.Fleet.Title, c.Subject(), c.Condition(w.Now))
 	data.Notes = []string{fmt.Sprintf("Issued by %s, valid until %s, and served by %s.", c.Issuer, fleet.Clock(c.NotAfter.Time()), fleet.List(data.Hosts))}
 	if c.Revoked != 0 {

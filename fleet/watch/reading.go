@@ -100,7 +100,8 @@ func (r reader) atRisk() reading {
 }
 
 func (r reader) pathsAndHosts() []reading {
-	byPath, byHost := map[fleet.Path][]int{}, map[string][]int{}
+	byPath := map[fleet.Path][]int{}
+	byHost := map[string][]int{}
 	for i := range r.verdict.Doors {
 		door := r.verdict.Doors[i].Door
 		byHost[door.Host] = append(byHost[door.Host], i)

@@ -80,7 +80,8 @@ func DecodeTimings(encoded []byte, doors int) ([]fleet.Timing, error) {
 			if size <= 0 || units > uint64(fleet.Day/timingUnit) {
 				return nil, errTimings
 			}
-			*stage, encoded = time.Duration(units)*timingUnit, encoded[size:]
+			*stage = time.Duration(units) * timingUnit
+			encoded = encoded[size:]
 		}
 	}
 	if len(encoded) > 0 {

@@ -38,7 +38,8 @@ func TestFindingsSurviveTheWireWithOneDigest(t *testing.T) {
 	if DigestOf(EncodeFindings(got)) != DigestOf(encoded) {
 		t.Error("the same findings have two digests")
 	}
-	if got.Doors[0].Slow = false; DigestOf(EncodeFindings(got)) == DigestOf(encoded) {
+	got.Doors[0].Slow = false
+	if DigestOf(EncodeFindings(got)) == DigestOf(encoded) {
 		t.Error("different findings have one digest")
 	}
 }
@@ -105,7 +106,8 @@ func TestTimingsRoundUpAndKeepZero(t *testing.T) {
 // Whatever DecodeFindings lets through must be fit to judge, in any company and any order.
 func FuzzFindings(f *testing.F) {
 	vague := sampleFindings()
-	vague.Doors[0].Door.Provider, vague.Doors[0].Door.Family = "", fleet.AnyFamily
+	vague.Doors[0].Door.Provider = ""
+	vague.Doors[0].Door.Family = fleet.AnyFamily
 	f.Add(EncodeFindings(sampleFindings()))
 	f.Add(EncodeFindings(vague))
 	config := &fleet.Fleet{Need: 2, Hosts: []fleet.Host{{Name: "b", Standby: true}, {Name: "a"}}}
@@ -114,7 +116,8 @@ func FuzzFindings(f *testing.F) {
 		if err != nil {
 			return
 		}
-		fuzzed, sound := fleet.Report{Region: "x", Findings: findings}, fleet.Report{Region: "y", Findings: sampleFindings()}
+		fuzzed := fleet.Report{Region: "x", Findings: findings}
+		sound := fleet.Report{Region: "y", Findings: sampleFindings()}
 		if alone := fleet.Judge(config, []fleet.Report{fuzzed}); alone.State.Available() && alone.CountDoors(fleet.Open) == 0 {
 			t.Error("a fleet with no open door is available")
 		}

@@ -89,7 +89,8 @@ func grab(t *testing.T, h *guard.Holder) (conns []net.Conn) {
 
 func TestNoOrganisationTakesAllTheSockets(t *testing.T) {
 	sockets := guard.NewSockets(90)
-	first, second := sockets.NewHolder(), sockets.NewHolder()
+	first := sockets.NewHolder()
+	second := sockets.NewHolder()
 	for _, h := range []*guard.Holder{first, second} {
 		conns := grab(t, h)
 		if h == first && len(conns) != 90 {

@@ -104,7 +104,8 @@ func (p meteredParser) CloseBlock(parent ast.Node, block text.Reader, pc parser.
 type boundedTables struct{ parser.ParagraphTransformer }
 
 func (t boundedTables) Transform(paragraph *ast.Paragraph, reader text.Reader, pc parser.Context) {
-	m, lines := meterOf(pc), paragraph.Lines()
+	m := meterOf(pc)
+	lines := paragraph.Lines()
 	columns := 0
 	for i := range lines.Len() {
 		segment := lines.At(i)

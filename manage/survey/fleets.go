@@ -16,7 +16,9 @@ func (s *Survey) addWeb(asked subject, seen sightings) error {
 	var schemes []fleet.Protocol
 	for _, name := range asked.names {
 		if site, scheme := bestScheme(name, asked.schemes, seen); len(site.Addresses) > 0 {
-			s.Sites, schemes, s.WWW = append(s.Sites, site), append(schemes, scheme), name != asked.domain
+			s.Sites = append(s.Sites, site)
+			schemes = append(schemes, scheme)
+			s.WWW = name != asked.domain
 		}
 	}
 	anyAnswers := slices.ContainsFunc(s.Sites, func(site Server) bool { return !site.silent })
@@ -37,8 +39,10 @@ func (s *Survey) addWeb(asked subject, seen sightings) error {
 
 // bestScheme keeps to HTTPS if anything answers there: a bad certificate is a finding, not a reason to look away.
 func bestScheme(name string, schemes []fleet.Protocol, seen sightings) (Server, fleet.Protocol) {
-	first, last := schemes[0], schemes[len(schemes)-1]
-	preferred, fallback := seen.server(name, first), seen.server(name, last)
+	first := schemes[0]
+	last := schemes[len(schemes)-1]
+	preferred := seen.server(name, first)
+	fallback := seen.server(name, last)
 	if preferred.silent && fallback.State == fleet.Open {
 		return fallback, last
 	}

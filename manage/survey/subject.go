@@ -44,7 +44,8 @@ func parseSubject(text string) (subject, error) {
 		s.schemes = s.schemes[1:]
 	}
 	if registered, err := publicsuffix.EffectiveTLDPlusOne(name); err == nil && (name == registered || name == "www."+registered) {
-		s.domain, s.names = registered, []string{registered, "www." + registered}
+		s.domain = registered
+		s.names = []string{registered, "www." + registered}
 	}
 	if _, err := s.scout().Endpoints(); err != nil {
 		return subject{}, errNotADomain

@@ -62,7 +62,8 @@ func Run(ctx context.Context, p *prober.Prober, job prober.Job, domain string) (
 		return Survey{}, err
 	}
 	// An organisation's surveys share a key that no fleet has, so that the prober remembers only the last.
-	job.Key, job.Fleet = fmt.Sprint("survey for ", job.Org), asked.scout()
+	job.Key = fmt.Sprint("survey for ", job.Org)
+	job.Fleet = asked.scout()
 	findings, _ := p.Probe(ctx, job)
 	if ctx.Err() != nil {
 		return Survey{}, context.Cause(ctx)

@@ -67,13 +67,15 @@ func askAny[T any](ctx context.Context, a *aggregators, patience time.Duration, 
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	results := make(chan result, len(a.urls))
-	first, asked := int(a.preferred.Load()), 0
+	first := int(a.preferred.Load())
+	asked := 0
 	var failures []error
 	for len(failures) < len(a.urls) {
 		var impatient <-chan time.Time
 		if asked < len(a.urls) {
 			index := (first + asked) % len(a.urls)
-			asked, impatient = asked+1, time.After(patience)
+			asked = asked + 1
+			impatient = time.After(patience)
 			go func() {
 				value, err := ask(ctx, a.urls[index])
 				if err != nil {

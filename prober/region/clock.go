@@ -87,8 +87,10 @@ func (c *Clock) look() time.Duration {
 	// The monotonic clock stands still in a suspend, which so looks just like a step of the
 	// wall clock. Only an aggregator can say which it was.
 	if wallOrigin.Sub(c.wallOrigin).Abs() >= smallestStep {
-		if c.jumps++; !c.guessing {
-			c.era, c.guessing = newEra(), true
+		c.jumps++
+		if !c.guessing {
+			c.era = newEra()
+			c.guessing = true
 		}
 		c.doubted.raise()
 	}
@@ -119,7 +121,8 @@ func (c *Clock) set(sent mark, told time.Time) (step time.Duration, trusted bool
 		c.condemnEra(step)
 		c.stepped.raise()
 	}
-	c.era, c.guessing = newEra(), false
+	c.era = newEra()
+	c.guessing = false
 	return step, true
 }
 
@@ -184,6 +187,7 @@ func (c *Clock) restore(s setting) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	c.look()
-	c.origin, c.era = c.wallOrigin.Add(s.Offset), cmp.Or(s.Guess, c.era)
+	c.origin = c.wallOrigin.Add(s.Offset)
+	c.era = cmp.Or(s.Guess, c.era)
 	maps.Copy(c.wrong, s.Wrong)
 }

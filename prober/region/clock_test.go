@@ -74,7 +74,8 @@ func TestReportsMadeUnderAWrongClockAreDropped(t *testing.T) {
 				r.stop()
 				r.wallError.Store(int64(hour)) // as after a boot with no battery clock
 				r.start()
-				if time.Sleep(time.Minute); mend {
+				time.Sleep(time.Minute)
+				if mend {
 					r.wallError.Store(0)
 				}
 				time.Sleep(30 * time.Second)
@@ -100,7 +101,10 @@ func TestSuspendDuringAnOutageKeepsOnlyTheRoundsBeforeIt(t *testing.T) {
 		time.Sleep(30 * time.Second)
 		r.wallError.Store(int64(time.Hour))
 		time.Sleep(80 * time.Second)
-		r.change(func(a *aggregator) { a.skew, a.away = time.Hour, nil })
+		r.change(func(a *aggregator) {
+			a.skew = time.Hour
+			a.away = nil
+		})
 		time.Sleep(3 * time.Second)
 		r.wantRounds(2)
 		sleepInto(web, time.Second)

@@ -46,7 +46,8 @@ func (c *contact) confirm() {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	close(c.renewed)
-	c.confirmed, c.renewed = time.Now(), make(chan struct{})
+	c.confirmed = time.Now()
+	c.renewed = make(chan struct{})
 }
 
 func (c *contact) lose() {

@@ -58,7 +58,8 @@ func TestRoundThatSpansARealFreezeIsBlind(t *testing.T) {
 	stdin, _ := child.StdinPipe()
 	stdout, _ := child.StdoutPipe()
 	must := func(err error) {
-		if t.Helper(); err != nil {
+		t.Helper()
+		if err != nil {
 			t.Fatal(err)
 		}
 	}

@@ -63,7 +63,8 @@ func (a *aggregator) assign(fleets ...fleet.Revision) {
 func (a *aggregator) Assignment(_ context.Context, version string, _ wire.Caller) (*wire.Assignment, time.Time, error) {
 	a.mu.Lock()
 	defer a.mu.Unlock()
-	if a.polls = append(a.polls, version); a.away != nil {
+	a.polls = append(a.polls, version)
+	if a.away != nil {
 		return nil, time.Time{}, a.away
 	}
 	if version == a.assignment.Version {
@@ -74,7 +75,8 @@ func (a *aggregator) Assignment(_ context.Context, version string, _ wire.Caller
 
 func (a *aggregator) Upload(ctx context.Context, upload *wire.Upload, _ int) (wire.Receipt, error) {
 	a.mu.Lock()
-	away, intercept := a.away, a.intercept
+	away := a.away
+	intercept := a.intercept
 	a.uploads++
 	a.mu.Unlock()
 	if away != nil {
@@ -122,7 +124,9 @@ type fakeProber struct {
 func (p *fakeProber) Probe(ctx context.Context, job prober.Job) (*fleet.Findings, []fleet.Timing) {
 	began := time.Now()
 	p.mu.Lock()
-	p.overlap, p.running[job.Key], p.started = p.overlap || p.running[job.Key], true, append(p.started, began)
+	p.overlap = p.overlap || p.running[job.Key]
+	p.running[job.Key] = true
+	p.started = append(p.started, began)
 	p.last = job
 	p.mu.Unlock()
 	sleep(ctx, time.Duration(p.takes.Load()))

@@ -79,7 +79,8 @@ func (c *Clock) blindness(began mark, timeout time.Duration) fleet.Blindness {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	// After a freeze, the round may well wake before the heartbeat does.
-	if c.look(); c.jumps != began.jumps {
+	c.look()
+	if c.jumps != began.jumps {
 		return fleet.ClockJumped
 	}
 	return c.heartbeat.blindness(began.elapsed, timeout)

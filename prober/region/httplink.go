@@ -42,7 +42,8 @@ func NewHTTPLink(urls []string, token string, allowPlainHTTP bool) (Link, error)
 	if err != nil {
 		return nil, err
 	}
-	if token, err = cleanToken(token); err != nil {
+	token, err = cleanToken(token)
+	if err != nil {
 		return nil, err
 	}
 	return &httpLink{aggregators: all, token: token, polls: newClient(answerTimeout), uploads: newClient(0)}, nil
@@ -52,10 +53,12 @@ func NewHTTPLink(urls []string, token string, allowPlainHTTP bool) (Link, error)
 // It follows no redirect, which could lead the token anywhere.
 func newClient(answerTimeout time.Duration) *http.Client {
 	transport := http.DefaultTransport.(*http.Transport).Clone()
-	transport.Protocols, transport.TLSClientConfig = new(http.Protocols), nil
+	transport.Protocols = new(http.Protocols)
+	transport.TLSClientConfig = nil
 	transport.Protocols.SetHTTP1(true)
 	transport.DialContext = (&net.Dialer{Timeout: connectTimeout}).DialContext
-	transport.TLSHandshakeTimeout, transport.ResponseHeaderTimeout = connectTimeout, answerTimeout
+	transport.TLSHandshakeTimeout = connectTimeout
+	transport.ResponseHeaderTimeout = answerTimeout
 	return &http.Client{Transport: transport, CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }}
 }
 

@@ -39,7 +39,8 @@ func (k *keeper) run(ctx context.Context) {
 		if _, inContact := k.contact.installation(); !inContact {
 			waited = 0
 		}
-		if delay = saveInterval; !k.save(waited) {
+		delay = saveInterval
+		if !k.save(waited) {
 			delay = usualRetry
 		}
 	}

@@ -43,7 +43,8 @@ func (p *poller) poll(ctx context.Context) time.Duration {
 	if p.refetch {
 		version = ""
 	}
-	began, sent := time.Now(), p.Clock.mark()
+	began := time.Now()
+	sent := p.Clock.mark()
 	assignment, told, err := p.Link.Assignment(ctx, version, wire.Caller{Backlog: backlog, Sources: p.Prober.Sources()})
 	p.refetch = !p.fetched && err == nil && assignment == nil
 	if ctx.Err() != nil {

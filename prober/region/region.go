@@ -86,7 +86,9 @@ func Run(ctx context.Context, o Options) error {
 }
 
 func (r *region) run(ctx context.Context) {
-	keeper, uploader, scheduler := newKeeper(r), &uploader{region: r}, newScheduler(r)
+	keeper := newKeeper(r)
+	uploader := &uploader{region: r}
+	scheduler := newScheduler(r)
 	r.Clock.restore(keeper.savedSetting)
 	var workers sync.WaitGroup
 	workers.Go(func() { r.Clock.watch(ctx) })

@@ -88,8 +88,10 @@ func (s *scheduler) run(ctx context.Context) {
 
 // adopt follows an assignment. An edited fleet's round under way is left to finish.
 func (s *scheduler) adopt(a *wire.Assignment) {
-	old, keys := s.byKey, make([]string, 0, len(a.Fleets))
-	s.plans, s.byKey = nil, make(map[string]*plan, len(a.Fleets))
+	old := s.byKey
+	keys := make([]string, 0, len(a.Fleets))
+	s.plans = nil
+	s.byKey = make(map[string]*plan, len(a.Fleets))
 	for _, revision := range a.Fleets {
 		key := fmt.Sprintf("%s/%d", a.Installation, revision.ID)
 		if s.byKey[key] != nil {
@@ -99,8 +101,11 @@ func (s *scheduler) adopt(a *wire.Assignment) {
 		if p == nil {
 			p = &plan{key: key}
 		}
-		p.installation, p.revision = a.Installation, revision
-		s.plans, s.byKey[key], keys = append(s.plans, p), p, append(keys, key)
+		p.installation = a.Installation
+		p.revision = revision
+		s.plans = append(s.plans, p)
+		s.byKey[key] = p
+		keys = append(keys, key)
 	}
 	for key, p := range old {
 		if s.byKey[key] == nil && p.cancel != nil {

@@ -33,7 +33,8 @@ func TestRoundsThatUseAllTheirTimeNeverOverlapOrSkip(t *testing.T) {
 		r.start()
 		time.Sleep(time.Minute + time.Second)
 		r.stop()
-		if r.wantRounds(6); r.prober.overlap {
+		r.wantRounds(6)
+		if r.prober.overlap {
 			t.Error("a round began before the last had ended")
 		}
 	})
@@ -46,7 +47,8 @@ func TestRestartDoesNotProbeARoundTwice(t *testing.T) {
 		r.start()
 		time.Sleep(30 * time.Second)
 		r.stop()
-		if r.wantRounds(2); len(r.prober.started) != 2 {
+		r.wantRounds(2)
+		if len(r.prober.started) != 2 {
 			t.Errorf("probed %d times, want 2", len(r.prober.started))
 		}
 	})
@@ -94,7 +96,8 @@ func TestRemovedFleetStopsAtOnceAndIsForgotten(t *testing.T) {
 		r.assign()
 		time.Sleep(time.Minute)
 		r.stop()
-		if r.wantRounds(1); len(r.prober.kept) != 0 {
+		r.wantRounds(1)
+		if len(r.prober.kept) != 0 {
 			t.Errorf("the prober was told to keep %v", r.prober.kept)
 		}
 	})
@@ -118,7 +121,8 @@ func TestThousandsOfFleetsStartGentlyAndUploadInBatches(t *testing.T) {
 				t.Fatalf("a report arrived %v after its round began", late)
 			}
 		}
-		if r.wantRounds(len(r.reports())); len(seen) != count {
+		r.wantRounds(len(r.reports()))
+		if len(seen) != count {
 			t.Errorf("%d of %d fleets were probed in the first interval", len(seen), count)
 		}
 		if perUpload := len(r.reports()) / r.uploads; perUpload < 20 {
@@ -138,7 +142,9 @@ func TestOnlyTheOperatorsFileIsUnguarded(t *testing.T) {
 	}{{false, 10, 500}, {false, 9000, 9000}, {true, 0, 500}} {
 		synctest.Test(t, func(t *testing.T) {
 			revision := every(10*time.Second, 1)
-			revision.Org, revision.FromFile, revision.DoorQuota = 7, c.fromFile, c.quota
+			revision.Org = 7
+			revision.FromFile = c.fromFile
+			revision.DoorQuota = c.quota
 			r := newRig(t, revision)
 			r.start()
 			time.Sleep(time.Minute)

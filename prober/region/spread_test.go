@@ -14,7 +14,8 @@ func TestALargeStartIsSpreadOverTheFirstInterval(t *testing.T) {
 	var all, late []*plan
 	for id := range fleet.ID(2000) {
 		p := &plan{revision: fleet.Revision{ID: id, Fleet: f}}
-		if p.due = p.next(now).Start; p.due < now {
+		p.due = p.next(now).Start
+		if p.due < now {
 			late = append(late, p)
 		}
 		all = append(all, p)

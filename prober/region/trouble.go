@@ -22,7 +22,8 @@ func (t *trouble) begin(err error) bool {
 	defer t.mu.Unlock()
 	token := statusOf(err) == http.StatusUnauthorized
 	news := t.failed.IsZero() || token && !t.token
-	t.failed, t.token = time.Now(), t.token || token
+	t.failed = time.Now()
+	t.token = t.token || token
 	return news
 }
 
@@ -33,7 +34,8 @@ func (t *trouble) end(quiet time.Duration) bool {
 	if t.failed.IsZero() || time.Since(t.failed) < quiet {
 		return false
 	}
-	t.failed, t.token = time.Time{}, false
+	t.failed = time.Time{}
+	t.token = false
 	return true
 }
 
@@ -54,7 +56,8 @@ type loss struct {
 func (l *loss) add(reports int, reason string) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	l.unsaid, l.reason = l.unsaid+reports, reason
+	l.unsaid = l.unsaid + reports
+	l.reason = reason
 }
 
 // say logs each kind of loss whose last line is at least so old.
@@ -69,6 +72,7 @@ func (l *loss) say(log *slog.Logger, age time.Duration, message string) {
 	defer l.mu.Unlock()
 	if l.unsaid > 0 && time.Since(l.said) >= age {
 		log.Warn(message, "reports", l.unsaid, "reason", l.reason)
-		l.unsaid, l.said = 0, time.Now()
+		l.unsaid = 0
+		l.said = time.Now()
 	}
 }

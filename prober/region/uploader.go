@@ -79,7 +79,8 @@ func (u *uploader) drain(ctx context.Context) {
 	for _, lend := range []lane{u.spool.Live, u.spool.Backlog} {
 		for sent := 1; sent > 0; {
 			var err error
-			if sent, err = u.uploadNext(ctx, lend); err != nil || ctx.Err() != nil {
+			sent, err = u.uploadNext(ctx, lend)
+			if err != nil || ctx.Err() != nil {
 				return
 			}
 		}
@@ -157,7 +158,8 @@ func newUpload(installation string, entries []spool.Entry) *wire.Upload {
 		place, known := places[e.Digest]
 		if !known {
 			place = len(upload.Findings)
-			places[e.Digest], upload.Findings = place, append(upload.Findings, e.Findings)
+			places[e.Digest] = place
+			upload.Findings = append(upload.Findings, e.Findings)
 		}
 		upload.Reports[i] = e.Report
 		upload.Reports[i].Findings = place

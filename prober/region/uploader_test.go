@@ -160,7 +160,8 @@ func TestRefusedReportsLeaveWithFewLogLines(t *testing.T) {
 		r.start()
 		time.Sleep(25 * time.Second)
 		r.wantLogged("no such fleet", 3)
-		if r.stop(); r.uploads != 25 {
+		r.stop()
+		if r.uploads != 25 {
 			t.Errorf("25 refused reports took %d uploads", r.uploads)
 		}
 	})
@@ -169,10 +170,14 @@ func TestRefusedReportsLeaveWithFewLogLines(t *testing.T) {
 func TestRefusedTokenIsRetriedSlowlyAndLosesNothing(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		r := startedRig(t)
-		r.change(func(a *aggregator) { a.away, a.polls = &StatusError{Status: http.StatusUnauthorized}, nil })
+		r.change(func(a *aggregator) {
+			a.away = &StatusError{Status: http.StatusUnauthorized}
+			a.polls = nil
+		})
 		time.Sleep(time.Minute)
 		r.change(func(a *aggregator) {
-			if a.away = nil; len(a.polls) > 5 {
+			a.away = nil
+			if len(a.polls) > 5 {
 				t.Errorf("%d polls in a minute", len(a.polls))
 			}
 		})
@@ -188,7 +193,9 @@ func TestReportsNeverGoToAnotherInstallation(t *testing.T) {
 		r.setAway(errRefused)
 		time.Sleep(time.Minute)
 		r.change(func(a *aggregator) {
-			a.assignment.Installation, a.assignment.Version, a.away = "two", "other", nil
+			a.assignment.Installation = "two"
+			a.assignment.Version = "other"
+			a.away = nil
 		})
 		time.Sleep(5 * time.Second)
 		if got := r.reports()[1:]; len(got) != 1 || got[0].installation != "two" || got[0].result.Door.Endpoint != "two/1" {
@@ -207,12 +214,16 @@ func TestRestartOffersItsVersionAndThenFetchesAfresh(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		r := startedRig(t)
 		r.stop()
-		r.change(func(a *aggregator) { a.away, a.polls = errRefused, nil })
+		r.change(func(a *aggregator) {
+			a.away = errRefused
+			a.polls = nil
+		})
 		r.start()
 		time.Sleep(usualRetry / 2)
 		r.setAway(nil)
 		time.Sleep(3 * pollInterval)
-		if r.stop(); !slices.Equal(r.polls, []string{"+", "+", "", "+"}) {
+		r.stop()
+		if !slices.Equal(r.polls, []string{"+", "+", "", "+"}) {
 			t.Errorf("the versions offered were %q", r.polls)
 		}
 	})
@@ -227,7 +238,8 @@ func TestShutdownUploadsWhatIsWaitingButDoesNotHang(t *testing.T) {
 		})
 		sleepInto(web, time.Second)
 		began := time.Now()
-		if r.stop(); time.Since(began) > lastUploadTime {
+		r.stop()
+		if time.Since(began) > lastUploadTime {
 			t.Errorf("stopping took %v", time.Since(began))
 		}
 		r.start()

@@ -30,9 +30,11 @@ func alertDelay(r *run) {
 // flip takes a fleet down and up in turn, once a round. Page is the path of its status page.
 func (r *reporters) flip(canary *reported, page string, receiver *rig.Receiver, rounds int) (webhooks, shown []time.Duration) {
 	for i := range rounds {
-		seen, state := sighting{canary, canary.RoundAt(fleet.At(time.Now())).Next(), allDown}, fleet.Down
+		seen := sighting{canary, canary.RoundAt(fleet.At(time.Now())).Next(), allDown}
+		state := fleet.Down
 		if i%2 == 1 {
-			seen.condition, state = well, fleet.Up
+			seen.condition = well
+			state = fleet.Up
 		}
 		time.Sleep(time.Until(seen.round.Start.Time()))
 		var sent time.Time

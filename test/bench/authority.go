@@ -38,7 +38,8 @@ func (r *run) newAuthority(kind keyKind) *authority {
 	}
 	rootKey := key(elliptic.P384(), 4096)
 	a := &authority{run: r, issuerKey: key(elliptic.P384(), 2048), leafKey: key(elliptic.P256(), 2048)}
-	root, issuer := template("Bench Root"), template("Bench Issuer")
+	root := template("Bench Root")
+	issuer := template("Bench Issuer")
 	root.IsCA, root.KeyUsage, issuer.IsCA, issuer.KeyUsage = true, x509.KeyUsageCertSign, true, x509.KeyUsageCertSign
 	a.root = a.sign(root, rootKey, root, rootKey)
 	a.issuer = a.sign(issuer, a.issuerKey, a.root, rootKey)
@@ -64,6 +65,7 @@ func (a *authority) sign(template *x509.Certificate, key crypto.Signer, parent *
 func (a *authority) issue(name string) *tls.Certificate {
 	transparency := pkix.Extension{Id: asn1.ObjectIdentifier{1, 3, 6, 1, 4, 1, 11129, 2, 4, 2}, Value: make([]byte, 245)}
 	leaf := template(name)
-	leaf.DNSNames, leaf.ExtraExtensions = []string{name}, []pkix.Extension{transparency}
+	leaf.DNSNames = []string{name}
+	leaf.ExtraExtensions = []pkix.Extension{transparency}
 	return &tls.Certificate{Certificate: [][]byte{a.sign(leaf, a.leafKey, a.issuer, a.issuerKey).Raw, a.issuer.Raw}, PrivateKey: a.leafKey}
 }

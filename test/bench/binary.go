@@ -50,7 +50,8 @@ func build(path string, withProfiler bool) error {
 		args = append(args, "-overlay", path+".json")
 	}
 	command := exec.Command("go", append(args, "./cmd/ajar")...)
-	command.Dir, command.Env = strings.TrimSpace(string(module)), append(os.Environ(), "CGO_ENABLED=0")
+	command.Dir = strings.TrimSpace(string(module))
+	command.Env = append(os.Environ(), "CGO_ENABLED=0")
 	if output, err := command.CombinedOutput(); err != nil {
 		return fmt.Errorf("building ajar: %w: %s", err, output)
 	}

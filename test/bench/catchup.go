@@ -34,15 +34,20 @@ func nearby(target *rig.Target, doors int) shape {
 }
 
 func catchUpOn(r *run, kind database, doors int) {
-	receiver, canary, fleets := rig.NewReceiver(r), rig.NewTarget(r), nearby(rig.NewTarget(r), doors)
+	receiver := rig.NewReceiver(r)
+	canary := rig.NewTarget(r)
+	fleets := nearby(rig.NewTarget(r), doors)
 	file := fleets.file(1000/doors, 30*time.Second) + fmt.Sprintf("  canary: {interval: 1s, down_after: 1, up_after: 1, targets: [%q]}\n", canary.URL)
 	metrics := rig.FreeAddress(r)
 	s := r.newSite(kind).load(file+receiver.Alerts(fleet.FleetDown, fleet.FleetUp)).addRegions(1).serve("--metrics-listen", metrics)
-	regions, machine := s.newReporters(fleets), rig.NewMachine(r)
+	regions := s.newReporters(fleets)
+	machine := rig.NewMachine(r)
 	length := r.length(fleet.Day, 2*time.Hour)
 	reports := regions.fillSpool(machine.Path("ajar-data/spool"), regions.fleets[:len(regions.fleets)-1], length)
 
-	used, profiled, began := r.meter(s.server.PID()), r.profile(s.profiler, "", 3*time.Second), time.Now()
+	used := r.meter(s.server.PID())
+	profiled := r.profile(s.profiler, "", 3*time.Second)
+	began := time.Now()
 	prober := machine.Probe(s.tokens[0], s.server.URL)
 	var delays []time.Duration
 	var took time.Duration
@@ -102,8 +107,10 @@ func canaryDelay(r *run, canary *rig.Target, receiver *rig.Receiver, die bool) t
 	alerts := func() []rig.Attempt {
 		return slices.DeleteFunc(receiver.Alerted(), func(a rig.Attempt) bool { return a.Data.Fleet != "canary" })
 	}
-	earlier, requests := len(alerts()), canary.Requests()
-	if canary.Revive(); die {
+	earlier := len(alerts())
+	requests := canary.Requests()
+	canary.Revive()
+	if die {
 		canary.Die()
 	}
 	for began := time.Now(); canary.Requests() == requests && time.Since(began) < rig.Patience; {

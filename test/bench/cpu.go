@@ -45,9 +45,11 @@ func (o *options) cpuLength() time.Duration { return o.length(15*time.Second, 10
 
 // cost returns a process's microseconds for each request that the farm serves from now on.
 func (f *farm) cost(what string, pid int) float64 {
-	used, before := f.meter(pid), f.served()
+	used := f.meter(pid)
+	before := f.served()
 	time.Sleep(f.cpuLength())
-	total, checks := used(), f.served()-before
+	total := used()
+	checks := f.served() - before
 	if checks == 0 {
 		f.Fatalf("%s checked nothing", what)
 	}
@@ -91,7 +93,8 @@ func blackboxCPU(r *run, keys keyKind) float64 {
 	if !found(r.Blackbox) {
 		return 0
 	}
-	f, address := r.newInternet().newFarm(keys, loneDoors, cpuDoors, 0), rig.FreeAddress(r)
+	f := r.newInternet().newFarm(keys, loneDoors, cpuDoors, 0)
+	address := rig.FreeAddress(r)
 	config := r.write("blackbox.yml", "modules: {http_2xx: {prober: http, timeout: 5s, http: {preferred_ip_protocol: ip4}}}")
 	blackbox := peer{r, r.spawn([]string{f.trust()}, r.Blackbox, "--config.file", config, "--web.listen-address", address, "--log.level", "error"), "http://" + address}.await("/-/healthy")
 	client := &http.Client{Transport: &http.Transport{DisableCompression: true, MaxIdleConnsPerHost: 100}}

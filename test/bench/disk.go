@@ -15,7 +15,8 @@ func disk(r *run) {
 	for _, kind := range databases {
 		r.try(string(kind), func(r *run) {
 			s := r.newSite(kind).load(fortyDoors.file(10, 30*time.Second)).addRegions(len(regionNames)).serve()
-			regions, before := s.newReporters(fortyDoors), s.size()
+			regions := s.newReporters(fortyDoors)
+			before := s.size()
 			regions.reportPast(r.length(fleet.Day, 6*time.Hour))
 			results := int(regions.stored.Load()) * fortyDoors.doors
 			each := float64(s.size()-before) / float64(results)
@@ -27,10 +28,13 @@ func disk(r *run) {
 // size counts the database's pages in use. A plain VACUUM stands in for autovacuum, which
 // would have run many times in the day that is squeezed into seconds here.
 func (s *site) size() (bytes int64) {
-	driver, source := "sqlite", s.storage.SQLitePath()
+	driver := "sqlite"
+	source := s.storage.SQLitePath()
 	query := `SELECT (page_count - freelist_count) * page_size FROM pragma_page_count, pragma_freelist_count, pragma_page_size`
 	if s.cluster != nil {
-		driver, source, query = "pgx", s.storage.DatabaseURL, `SELECT pg_database_size(current_database())`
+		driver = "pgx"
+		source = s.storage.DatabaseURL
+		query = `SELECT pg_database_size(current_database())`
 		s.check(s.cluster.Run("vacuumdb", "-d", source))
 	}
 	db, err := sql.Open(driver, source)

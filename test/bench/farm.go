@@ -62,11 +62,14 @@ func (n *internet) newFarm(keys keyKind, l layout, fleets, holeEvery int) *farm 
 		domain := fleetName(i) + ".test"
 		zone := n.AddZone(domain, n.Alpha)
 		for _, host := range l.hosts {
-			name, server := host+"."+domain, farmHost
+			name := host + "." + domain
+			server := farmHost
 			if holeEvery != 0 && (len(f.names)+len(f.holes))%holeEvery == 0 {
-				f.holes, server = append(f.holes, name), blackHole
+				f.holes = append(f.holes, name)
+				server = blackHole
 			} else {
-				f.names, f.certificates[name] = append(f.names, name), f.authority.issue(name)
+				f.names = append(f.names, name)
+				f.certificates[name] = f.authority.issue(name)
 			}
 			zone.Add(server.Records(name)[:l.doors()/len(l.hosts)]...)
 		}

@@ -55,7 +55,8 @@ const (
 // findings are as full as a prober's, with addresses and a certificate for each host, and differ from fleet to fleet.
 func (s shape) findings(f *fleet.Fleet, c condition) *fleet.Findings {
 	endpoints, _ := f.Endpoints() // the fleet has been checked
-	findings, today := &fleet.Findings{}, fleet.At(time.Now().Truncate(fleet.Day))
+	findings := &fleet.Findings{}
+	today := fleet.At(time.Now().Truncate(fleet.Day))
 	for i, e := range endpoints {
 		hash := sha256.Sum256([]byte(e.ID))
 		dead := c == allDown || c == hostDown && e.Host == endpoints[0].Host

@@ -69,15 +69,18 @@ func (e estate) invent(history *store.Changes, f fleet.Revision) {
 		outcomes[c] = timeline.NewOutcome(fleet.Judge(f.Fleet, []fleet.Report{report}))
 	}
 	const year = 365 * fleet.Day
-	now, share := fleet.At(time.Now()), year/time.Duration(e.spells)
+	now := fleet.At(time.Now())
+	share := year / time.Duration(e.spells)
 	spans := timeline.Timeline{{Start: now.Add(-year), End: now, Outcome: outcomes[well]}}
 	for i := range e.spells {
 		start := now.Add(-year + time.Duration(i)*share + rand.N(share/2))
 		spell := timeline.Span{Start: start, End: start.Add(f.Fleet.Interval), Outcome: outcomes[hostDown]}
 		if kind := i % 20; kind < 5 {
 			host := f.Fleet.Hosts[0].Name
-			if spell.End = spell.End.Add(time.Minute + rand.N(min(time.Hour, share/3))); kind == 0 {
-				spell.Outcome, host = outcomes[allDown], ""
+			spell.End = spell.End.Add(time.Minute + rand.N(min(time.Hour, share/3)))
+			if kind == 0 {
+				spell.Outcome = outcomes[allDown]
+				host = ""
 			}
 			incident := fleet.NewIncident(f.ID, host, start, spell.Outcome.Cause)
 			incident.End = spell.End

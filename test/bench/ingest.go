@@ -23,11 +23,14 @@ func ingestLadder(r *run, kind database, fleets shape, target int) {
 	if r.Quick {
 		ladder = ladder[:1]
 	}
-	what, best := fmt.Sprintf("%s, %d-door fleets", kind, fleets.doors), 0.0
+	what := fmt.Sprintf("%s, %d-door fleets", kind, fleets.doors)
+	best := 0.0
 	for _, percent := range ladder {
-		offered, rate := target*percent/100, 0.0
+		offered := target * percent / 100
+		rate := 0.0
 		r.try(fmt.Sprint(percent), func(r *run) { rate = ingestAt(r, kind, fleets, offered) })
-		if best = max(best, rate); rate < 0.9*float64(offered) {
+		best = max(best, rate)
+		if rate < 0.9*float64(offered) {
 			break
 		}
 	}
@@ -48,7 +51,9 @@ func ingestAt(r *run, kind database, fleets shape, offered int) float64 {
 	report(2 * time.Second) // a fleet's first findings are stored and decoded once a day
 	regions.stored.Store(0)
 	length := r.length(10*time.Second, 5*time.Second)
-	aggregator, database, profiled := r.meter(s.server.PID()), s.meterDatabase(), r.profile(s.profiler, "", length)
+	aggregator := r.meter(s.server.PID())
+	database := s.meterDatabase()
+	profiled := r.profile(s.profiler, "", length)
 	took := report(length)
 	reports := int(regions.stored.Load())
 	rate := float64(reports*fleets.doors) / took.Seconds()

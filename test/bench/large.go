@@ -32,7 +32,8 @@ func measureLarge(r *reporters, v *visitor) {
 	r.reportPast(0)
 	r.keepReporting(r.fleets)
 	rest := r.length(6*time.Second, 4*time.Second)
-	used, profiled := r.meter(pid), r.profile(r.profiler, "-rest", rest)
+	used := r.meter(pid)
+	profiled := r.profile(r.profiler, "-rest", rest)
 	time.Sleep(rest)
 	r.note("CPU with no visitor", fmt.Sprintf("%.0f%% of a core", 100*used().Seconds()/rest.Seconds()))
 	profiled()
@@ -49,7 +50,8 @@ const slowRead = 100 * time.Millisecond
 // reads asks for each route in turn, so that any cache has the chance to go stale, and prints the slowest.
 func (r *reporters) reads(v *visitor, what string, routes []string, length time.Duration) (done string, worst time.Duration) {
 	profiled := r.profile(r.profiler, "-"+strings.Fields(what)[0], length)
-	samples, rounds := map[string][]time.Duration{}, 0
+	samples := map[string][]time.Duration{}
+	rounds := 0
 	for began := time.Now(); time.Since(began) < length; rounds++ {
 		for _, route := range routes {
 			samples[route] = append(samples[route], v.read(route))

@@ -27,7 +27,9 @@ func isolate(measure func(*run)) func(*run) {
 		self, err := os.Executable()
 		r.check(err)
 		command := exec.Command(self, append(os.Args[1:], "--ajar", r.Ajar, "--isolated", r.name+"/"+r.only)...)
-		command.Stdout, command.Stderr, command.SysProcAttr = os.Stdout, os.Stderr, isolated()
+		command.Stdout = os.Stdout
+		command.Stderr = os.Stderr
+		command.SysProcAttr = isolated()
 		if err = command.Run(); errors.Is(err, os.ErrPermission) {
 			r.skip("it needs root, or unprivileged user namespaces")
 		}

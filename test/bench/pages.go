@@ -60,7 +60,9 @@ func (r *run) compare(what string, ours, theirs load, target float64) {
 
 // mirror has nginx serve, from a file that it keeps open, the bytes and headers found at a URL.
 func (r *run) mirror(url string) peer {
-	response, dir, address := rig.Fetch(http.MethodGet, url, http.Header{"Accept-Encoding": {"gzip"}}, ""), r.TempDir(), rig.FreeAddress(r)
+	response := rig.Fetch(http.MethodGet, url, http.Header{"Accept-Encoding": {"gzip"}}, "")
+	dir := r.TempDir()
+	address := rig.FreeAddress(r)
 	r.check(os.WriteFile(filepath.Join(dir, "copy"), []byte(response.Body), 0o600))
 	headers := []string{fmt.Sprintf("default_type %q;", response.Header.Get("Content-Type"))}
 	for _, own := range []string{"Content-Type", "Content-Length", "Date", "Etag", "Connection"} {

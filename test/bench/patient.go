@@ -31,7 +31,9 @@ func (p *patient) sample(r *run) {
 		}
 	}
 	v := &p.cycles[len(p.cycles)-1]
-	v.memory, v.goroutines, v.sockets = append(v.memory, r.memory(p.pid).now), append(v.goroutines, goroutines), append(v.sockets, sockets)
+	v.memory = append(v.memory, r.memory(p.pid).now)
+	v.goroutines = append(v.goroutines, goroutines)
+	v.sockets = append(v.sockets, sockets)
 }
 
 // report prints the least reading of each cycle: rounds under way come and go, and a leak raises the floor.
@@ -48,7 +50,8 @@ func (p *patient) report(r *run) {
 		for _, cycle := range p.cycles {
 			floors = append(floors, slices.Min(vital.of(cycle)))
 		}
-		early, late := slices.Max(floors[1:len(floors)/2+1]), floors[len(floors)-1]
+		early := slices.Max(floors[1 : len(floors)/2+1])
+		late := floors[len(floors)-1]
 		r.result(p.name+", "+vital.name, fmt.Sprintf("%.0f", floors), "flat", late <= 1.1*early+2)
 	}
 }

@@ -17,7 +17,9 @@ func (r *run) spawn(env []string, program string, args ...string) int {
 	r.check(err)
 	defer log.Close()
 	command := exec.Command(program, args...)
-	command.Env, command.Stdout, command.Stderr = env, log, log
+	command.Env = env
+	command.Stdout = log
+	command.Stderr = log
 	r.check(command.Start())
 	r.Cleanup(func() {
 		_ = command.Process.Signal(syscall.SIGTERM) // it may have ended already

@@ -55,7 +55,8 @@ func (s *site) newReporters(kind shape) *reporters {
 	r := &reporters{site: s}
 	for _, token := range s.tokens {
 		link, assignment := s.awaitAssignment(token)
-		r.links, r.assignment = append(r.links, link), assignment
+		r.links = append(r.links, link)
+		r.assignment = assignment
 	}
 	for _, revision := range r.assignment.Fleets {
 		f := &reported{Revision: revision, doors: kind.doors}
@@ -80,13 +81,15 @@ func (s *site) awaitAssignment(token string) (link region.Link, assignment *wire
 // upload sends one region's reports, and returns once they are stored.
 func (r *reporters) upload(link region.Link, sightings []sighting) error {
 	for batch := range slices.Chunk(sightings, wire.MaxUploadReports) {
-		upload, places := &wire.Upload{Installation: r.assignment.Installation}, map[*byte]int{}
+		upload := &wire.Upload{Installation: r.assignment.Installation}
+		places := map[*byte]int{}
 		for _, s := range batch {
 			findings := s.fleet.findings[s.condition]
 			place, known := places[&findings[0]]
 			if !known {
 				place = len(upload.Findings)
-				places[&findings[0]], upload.Findings = place, append(upload.Findings, findings)
+				places[&findings[0]] = place
+				upload.Findings = append(upload.Findings, findings)
 			}
 			report := s.report()
 			report.Findings = place
@@ -146,7 +149,8 @@ func (r *reporters) reportLive(ctx context.Context, fleets []*reported, from, to
 // keepReporting reports live in the background until the case ends.
 func (r *reporters) keepReporting(fleets []*reported) {
 	ctx, stop := context.WithCancel(context.Background())
-	now, ended := fleet.At(time.Now()), make(chan error, 1)
+	now := fleet.At(time.Now())
+	ended := make(chan error, 1)
 	go func() { ended <- r.reportLive(ctx, fleets, now, now.Add(time.Hour)) }()
 	r.Cleanup(func() {
 		stop()

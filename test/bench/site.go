@@ -59,7 +59,8 @@ func (r *run) newSite(kind database) *site {
 // startPostgres leaves every setting at its default, so each commit is flushed to disk.
 func (s *site) startPostgres() {
 	var err error
-	if s.cluster, err = pgtest.NewCluster(""); errors.Is(err, pgtest.ErrNoBinaries) {
+	s.cluster, err = pgtest.NewCluster("")
+	if errors.Is(err, pgtest.ErrNoBinaries) {
 		s.skip(err.Error())
 	}
 	s.check(err)

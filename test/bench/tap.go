@@ -63,7 +63,8 @@ func (r *run) startProbing(file, trust string, dark []string) *probing {
 	r.Cleanup(tap.Close)
 	var machine *rig.Machine
 	machine, p.profiler = r.newMachine(trust)
-	p.started, p.prober = time.Now(), machine.Probe(p.tokens[0], tap.URL)
+	p.started = time.Now()
+	p.prober = machine.Probe(p.tokens[0], tap.URL)
 	return p
 }
 
@@ -94,13 +95,15 @@ func (p *probing) count(round fleet.Round, results []fleet.DoorResult, timings [
 	}
 	for i, result := range results {
 		p.doors[result.Door] = true
-		p.found.doors, p.found.results = len(p.doors), p.found.results+1
+		p.found.doors = len(p.doors)
+		p.found.results = p.found.results + 1
 		switch dark := p.dark[result.Door.Name]; {
 		case dark && result.State == fleet.Closed:
 		case !dark && result.State == fleet.Open && result.Door.Provider != fleet.SystemProvider:
 			p.found.slowest = max(p.found.slowest, timings[i].Total())
 		default:
-			p.found.wrong, p.found.example = p.found.wrong+1, result
+			p.found.wrong = p.found.wrong + 1
+			p.found.example = result
 		}
 	}
 }

@@ -39,7 +39,8 @@ type visitor struct {
 }
 
 func (s *site) newVisitor() *visitor {
-	ctx, accounts := context.Background(), &account.Service{Store: s.db, Now: time.Now}
+	ctx := context.Background()
+	accounts := &account.Service{Store: s.db, Now: time.Now}
 	link, err := accounts.SetupLink(ctx)
 	s.check(err)
 	session, err := accounts.Setup(ctx, "127.0.0.1", path.Base(link), "operator@bench.test", "a long enough password")

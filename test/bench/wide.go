@@ -62,7 +62,8 @@ func wide(r *run) {
 func timeEverything(r *run, e estate) (best []timing) {
 	metrics := rig.FreeAddress(r)
 	regions := r.establish(sqlite, e, "--metrics-listen", metrics)
-	v, doors := regions.newVisitor(), nearby(rig.NewTarget(r), e.shape.doors/4)
+	v := regions.newVisitor()
+	doors := nearby(rig.NewTarget(r), e.shape.doors/4)
 	v.machine.Write("nearby.yaml", doors.file(e.fleets/2, 30*time.Second))
 	for try := range int(r.length(3, 1)) {
 		times := []timing{{"start", v.restart()}}

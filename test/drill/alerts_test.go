@@ -20,7 +20,8 @@ func (in *installation) auditAlerts() {
 	rig.Await(in.t, "every aggregator's recovery", func() bool {
 		return len(in.receiver.Alerted(fleet.MonitorRecovered)) >= len(in.receiver.Alerted(fleet.MonitorDegraded))
 	})
-	standing, counts := map[string]bool{}, map[fleet.EventType]int{}
+	standing := map[string]bool{}
+	counts := map[fleet.EventType]int{}
 	alerts := in.receiver.Alerted()
 	for _, a := range alerts {
 		counts[a.Type]++

@@ -44,9 +44,11 @@ func fill(t *testing.T, disk string) (free func()) {
 
 // runOutOfSpace fills the disk and frees it again. Cause is the database's word for the trouble.
 func (in *installation) runOutOfSpace(disk, cause string) {
-	t, a := in.t, in.aggregators[0]
+	t := in.t
+	a := in.aggregators[0]
 	defer in.expectTrouble()()
-	free, began := fill(t, disk), time.Now()
+	free := fill(t, disk)
+	began := time.Now()
 	a.AwaitOutput(cause)
 	refusing := time.Since(began)
 	in.receiver.Await(fleet.MonitorDegraded)

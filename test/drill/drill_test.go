@@ -53,7 +53,8 @@ func (a aggregator) leads() bool { return rig.Metrics(a.metrics)["ajar_leader"] 
 // install writes the fleet file. Storage is the variable that names the database.
 func install(t *testing.T, storage string, moreFleets string) *installation {
 	in := &installation{t: t, receiver: rig.NewReceiver(t), ledger: newLedger(), operator: rig.NewMachine(t, storage)}
-	file, target := "fleets:\n"+moreFleets, rig.NewTarget(t)
+	file := "fleets:\n" + moreFleets
+	target := rig.NewTarget(t)
 	for i := range steadyFleets {
 		file += rig.FleetEntry(fmt.Sprint("steady-", i), target)
 	}
@@ -66,7 +67,8 @@ func (in *installation) serve(count int) (urls []string) {
 	for range count {
 		metrics := rig.FreeAddress(in.t)
 		server := rig.NewMachine(in.t, in.operator.Env...).Serve("-f", in.operator.Path("ajar.yaml"), "--no-local-probe", "--metrics-listen", metrics)
-		in.aggregators, urls = append(in.aggregators, aggregator{server, metrics}), append(urls, server.URL)
+		in.aggregators = append(in.aggregators, aggregator{server, metrics})
+		urls = append(urls, server.URL)
 	}
 	return urls
 }
@@ -131,7 +133,8 @@ func (in *installation) audit(driver, source string) {
 	coverage := 100.0
 	for _, f := range in.aggregators[0].Status().Fleets {
 		if strings.HasPrefix(f.Name, "steady-") {
-			if coverage = min(coverage, f.Uptime["all"].Coverage); f.Uptime["all"].DownSeconds > 0 {
+			coverage = min(coverage, f.Uptime["all"].Coverage)
+			if f.Uptime["all"].DownSeconds > 0 {
 				in.t.Errorf("%s never failed, and has %d s of downtime", f.Name, f.Uptime["all"].DownSeconds)
 			}
 		}

@@ -39,7 +39,8 @@ func TestFaults(t *testing.T) {
 	var entries string
 	for i := range 5 {
 		f := &flapper{name: fmt.Sprint("flapping-", i), target: rig.NewTarget(t)}
-		flappers, entries = append(flappers, f), entries+rig.FleetEntry(f.name, f.target)
+		flappers = append(flappers, f)
+		entries = entries + rig.FleetEntry(f.name, f.target)
 	}
 	in := install(t, fmt.Sprintf("AJAR_DB=postgres://ajar@%s,127.0.0.1:%d/postgres?sslmode=disable", network.Address, standby.Port), entries)
 	in.probe(in.serve(3)...)
@@ -86,7 +87,8 @@ func (in *installation) timeChanges() {
 		}
 		worst = max(worst, time.Since(began))
 	}
-	if measured(in.t, "a change showed on every aggregator within %v (worst of 10)", worst); worst > 2*time.Second {
+	measured(in.t, "a change showed on every aggregator within %v (worst of 10)", worst)
+	if worst > 2*time.Second {
 		in.t.Error("that is over 2 s")
 	}
 }
@@ -119,7 +121,8 @@ func (in *installation) failOver(primary *pgtest.Cluster, network *rig.Relay, st
 	rig.Check(in.t, primary.Crash())
 	began := time.Now()
 	rig.Check(in.t, standby.Promote())
-	promotion, before := time.Since(began), in.ledger.count()
+	promotion := time.Since(began)
+	before := in.ledger.count()
 	storing := rig.Await(in.t, "reports to be stored", func() bool { return in.ledger.count() > before+steadyFleets })
 	measured(in.t, "primary gone silent: standby promoted in %v; reports stored %v later, pages current %v later", promotion, storing, storing+in.awaitCurrent())
 }
@@ -145,7 +148,8 @@ func TestStandbyAway(t *testing.T) {
 	in.awaitStale()
 	before := in.ledger.count()
 	in.receiver.Await(fleet.MonitorDegraded)
-	if time.Sleep(8 * time.Second); in.ledger.count() != before {
+	time.Sleep(8 * time.Second)
+	if in.ledger.count() != before {
 		t.Error("reports were acknowledged that no standby had")
 	}
 	rig.Check(t, standby.Start())
@@ -165,7 +169,8 @@ func TestSQLiteKills(t *testing.T) {
 		began := time.Now()
 		in.aggregators[0].Restart()
 		ready := time.Since(began)
-		serving, current = max(serving, ready), max(current, ready+in.awaitCurrent())
+		serving = max(serving, ready)
+		current = max(current, ready+in.awaitCurrent())
 	}
 	measured(t, "after kill -9, serving within %v and current within %v (worst of 5)", serving, current)
 	in.audit("sqlite", data+"/ajar.db")

@@ -34,7 +34,8 @@ func (in *installation) injure(random *rand.Rand, faults int, groups ...[]*rig.P
 		if len(sound) < 2 {
 			continue
 		}
-		victim, longest := sound[random.IntN(len(sound))], 3*time.Second
+		victim := sound[random.IntN(len(sound))]
+		longest := 3 * time.Second
 		if random.IntN(6) == 0 {
 			longest = 15 * time.Second // past the lease's patience, and a region's
 		}

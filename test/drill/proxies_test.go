@@ -25,7 +25,8 @@ import (
 func daemon(t *testing.T, address, config, program string, args ...string) (dir string) {
 	path, err := exec.LookPath(program)
 	if err != nil {
-		if path, err = exec.LookPath("/usr/sbin/" + program); err != nil {
+		path, err = exec.LookPath("/usr/sbin/" + program)
+		if err != nil {
 			pgtest.Missing(t, program+" is not installed")
 		}
 	}
@@ -91,7 +92,8 @@ http {
 func TestRestartsBehindNginx(t *testing.T) {
 	cluster := pgtest.StartCluster(t)
 	in := install(t, "AJAR_DB="+startPgBouncer(t, cluster), "")
-	urls, front := in.serve(2), rig.FreeAddress(t)
+	urls := in.serve(2)
+	front := rig.FreeAddress(t)
 	logs := daemon(t, front, fmt.Sprintf(nginxConfig, strings.TrimPrefix(urls[0], "http://"), strings.TrimPrefix(urls[1], "http://"), front), "nginx", "-c")
 	in.probe("http://" + front)
 

@@ -12,7 +12,9 @@ import (
 
 func TestAnOutageOnAFullDiskOutlivesARestart(t *testing.T) {
 	disk := smallDisk(t)
-	m, target, receiver := rig.NewMachine(t, "AJAR_DATA="+disk), rig.NewTarget(t), rig.NewReceiver(t)
+	m := rig.NewMachine(t, "AJAR_DATA="+disk)
+	target := rig.NewTarget(t)
+	receiver := rig.NewReceiver(t)
 	m.Write("ajar.yaml", "fleets:\n"+rig.FleetEntry("web", target)+receiver.Alerts())
 	server := m.Serve()
 	server.AwaitState("web", "up")

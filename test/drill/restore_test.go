@@ -48,8 +48,10 @@ func TestMoveToPostgreSQL(t *testing.T) {
 	cluster := pgtest.StartCluster(t)
 	in := install(t, "AJAR_DATA="+t.TempDir(), "")
 	in.probe(in.serve(1)...)
-	export, other := in.operator.Export(), rig.NewMachine(t, "AJAR_DB="+cluster.URL("postgres"))
-	if other.Import(export); other.Export() != export {
+	export := in.operator.Export()
+	other := rig.NewMachine(t, "AJAR_DB="+cluster.URL("postgres"))
+	other.Import(export)
+	if other.Export() != export {
 		t.Error("PostgreSQL exported other bytes than SQLite did while serving")
 	}
 

@@ -10,7 +10,8 @@ import (
 
 func TestCheckExitsWithTheVerdict(t *testing.T) {
 	t.Parallel()
-	live, dead := rig.NewTarget(t), rig.NewTarget(t)
+	live := rig.NewTarget(t)
+	dead := rig.NewTarget(t)
 	dead.Die()
 	for state, c := range map[string]struct {
 		targets string
@@ -77,7 +78,8 @@ func TestBadInputIsNamed(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			result := m.Run(c.args...)
 			wantExit(t, result, c.code, c.said)
-			if wantNoText(t, result.Stderr, "hunter2", "goroutine"); result.Stdout != "" {
+			wantNoText(t, result.Stderr, "hunter2", "goroutine")
+			if result.Stdout != "" {
 				t.Errorf("standard output holds %q", result.Stdout)
 			}
 		})

@@ -36,7 +36,9 @@ func TestACrowdSilencesNothing(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			s, mail, metrics := newSite(t, fleet.FleetDown), rig.FreeAddress(t), rig.FreeAddress(t)
+			s := newSite(t, fleet.FleetDown)
+			mail := rig.FreeAddress(t)
+			metrics := rig.FreeAddress(t)
 			s.Write("ajar.yaml", "timers:\n  job: {period: 1h, token: "+timerToken+"}\n"+s.file)
 			s.MaxFiles = 256
 			server := s.Serve("--check-in-listen", mail, "--metrics-listen", metrics)

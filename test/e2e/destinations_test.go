@@ -149,7 +149,9 @@ func TestMailWaitsForTheLoginToBeMended(t *testing.T) {
 func TestAReceiverThatAsksForAPauseIsLeftAlone(t *testing.T) {
 	t.Parallel()
 	const fleets = 150
-	m, target, witness := rig.NewMachine(t), rig.NewTarget(t), rig.NewReceiver(t)
+	m := rig.NewMachine(t)
+	target := rig.NewTarget(t)
+	witness := rig.NewReceiver(t)
 	var requests atomic.Int64
 	busy := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
 		requests.Add(1)

@@ -17,7 +17,9 @@ func TestATenantsOutageEndsWithItsFleetOrOrganisation(t *testing.T) {
 	for name, path := range map[string]string{"the fleet": "/fleets/till", "the organisation": "/organisation?confirm=shop"} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			operator, mailbox, target := rig.NewMachine(t), rig.NewMailbox(t), rig.NewTarget(t)
+			operator := rig.NewMachine(t)
+			mailbox := rig.NewMailbox(t)
+			target := rig.NewTarget(t)
 			operator.Env = mailbox.Env
 			server := operator.Serve("--allow-net", "127.0.0.1/32", "--url", publicURL, "--rdap-bootstrap", "")
 			operator.Must("org", "add", "shop", "--owner", "ann@example.org")

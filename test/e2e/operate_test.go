@@ -15,7 +15,8 @@ import (
 
 func TestTheHeartbeatBeatsOnlyWhileRoundsAreJudged(t *testing.T) {
 	t.Parallel()
-	s, watcher := newSite(t), rig.NewTarget(t)
+	s := newSite(t)
+	watcher := rig.NewTarget(t)
 	token := s.Must("region", "add", "aws")
 	server := s.Serve("--no-local-probe", "--heartbeat-url", watcher.URL+"/secret-path", "--heartbeat-every", "100ms")
 	prober := rig.NewMachine(t).Probe(token, server.URL)
@@ -37,7 +38,8 @@ func TestTheHeartbeatBeatsOnlyWhileRoundsAreJudged(t *testing.T) {
 
 func TestMetricsFollowTheFleetAndTheOutbox(t *testing.T) {
 	t.Parallel()
-	s, address := newSite(t, fleet.FleetDown), rig.FreeAddress(t)
+	s := newSite(t, fleet.FleetDown)
+	address := rig.FreeAddress(t)
 	s.receiver.Answer(http.StatusBadGateway)
 	s.target.Die()
 	server := s.Serve("--metrics-listen", address)
@@ -53,7 +55,8 @@ func TestMetricsFollowTheFleetAndTheOutbox(t *testing.T) {
 
 func TestAScheduledBackupRestores(t *testing.T) {
 	t.Parallel()
-	s, metrics := newSite(t), rig.FreeAddress(t)
+	s := newSite(t)
+	metrics := rig.FreeAddress(t)
 	server := s.Serve("--backup-dir", "backups", "--backup-schedule", "* * * * *", "--metrics-listen", metrics)
 	server.AwaitState("web", "up")
 	rig.Await(t, "a backup", func() bool { return rig.Metrics(metrics)["ajar_backup_size_bytes"] > 0 })

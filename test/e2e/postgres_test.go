@@ -103,7 +103,8 @@ func TestPagesOutliveTheDatabase(t *testing.T) {
 			p.a.Restart()
 			wantStale(t, p.a)
 			response := <-refusal
-			if wantStatus(t, response, http.StatusServiceUnavailable, "nothing was stored"); response.Header.Get("Retry-After") == "" {
+			wantStatus(t, response, http.StatusServiceUnavailable, "nothing was stored")
+			if response.Header.Get("Retry-After") == "" {
 				t.Error("the refusal has no Retry-After")
 			}
 

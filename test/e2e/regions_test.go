@@ -101,7 +101,8 @@ func (u uploader) send(upload *wire.Upload) rig.Response { return u.post(string(
 
 func TestABadUploadIsRefusedAndHarmsNoOtherReport(t *testing.T) {
 	t.Parallel()
-	s, metrics := newSite(t), rig.FreeAddress(t)
+	s := newSite(t)
+	metrics := rig.FreeAddress(t)
 	server := s.Serve("--no-local-probe", "--metrics-listen", metrics)
 	u := newUploader(t, server, s.Must("region", "add", "aws"))
 	spoilt := func(spoil func(*wire.Upload)) rig.Response {

@@ -15,7 +15,8 @@ import (
 const publicURL = "https://status.example.test"
 
 func serveWithMail(t *testing.T, args ...string) (site, *rig.Server, *rig.Mailbox) {
-	s, mailbox := newSite(t), rig.NewMailbox(t)
+	s := newSite(t)
+	mailbox := rig.NewMailbox(t)
 	s.Env = mailbox.Env
 	s.Write("ajar.yaml", "url: "+publicURL+"\n"+s.file)
 	server := s.Serve(args...)
@@ -73,7 +74,8 @@ func TestSubscribingIsLimitedForEachClient(t *testing.T) {
 		wantStatus(t, from("192.0.2.1", n), http.StatusOK)
 	}
 	refused := from("192.0.2.9, 192.0.2.1", 5)
-	if wantStatus(t, refused, http.StatusTooManyRequests); refused.Header.Get("Retry-After") == "" {
+	wantStatus(t, refused, http.StatusTooManyRequests)
+	if refused.Header.Get("Retry-After") == "" {
 		t.Error("the refusal has no Retry-After")
 	}
 	wantStatus(t, from("192.0.2.2", 6), http.StatusOK)

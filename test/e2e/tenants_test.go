@@ -12,10 +12,12 @@ import (
 
 func TestAnOrganisationIsRunFromTheCommandLine(t *testing.T) {
 	t.Parallel()
-	s, operator := newSite(t), rig.NewMachine(t)
+	s := newSite(t)
+	operator := rig.NewMachine(t)
 	server := operator.Serve("--allow-net", "127.0.0.1/32")
 	wantExit(t, operator.Run("org", "add", "The Shop", "--owner", "ann@example.org"), 0, "the-shop", "/app/invite/")
-	reader, writer := operator.Must("token", "add", "the-shop", "--read-only"), operator.Must("token", "add", "the-shop", "--name", "deploy")
+	reader := operator.Must("token", "add", "the-shop", "--read-only")
+	writer := operator.Must("token", "add", "the-shop", "--name", "deploy")
 	as := func(token string, args ...string) rig.Result {
 		return s.Run(append(args, "--server", server.URL, "--token", token)...)
 	}
@@ -38,7 +40,8 @@ func TestAnOrganisationIsRunFromTheCommandLine(t *testing.T) {
 
 func TestApplyLeavesWhatAColleagueMade(t *testing.T) {
 	t.Parallel()
-	s, operator := newSite(t), rig.NewMachine(t)
+	s := newSite(t)
+	operator := rig.NewMachine(t)
 	server := operator.Serve("--allow-net", "127.0.0.1/32")
 	operator.Must("org", "add", "shop", "--owner", "ann@example.org")
 	operator.Must("org", "quota", "shop", "--interval", "1s")

@@ -26,7 +26,8 @@ func newTimerSite(t *testing.T, env ...string) site {
 
 func TestCheckingInByHTTPAndByMail(t *testing.T) {
 	t.Parallel()
-	s, mail := newTimerSite(t), rig.FreeAddress(t)
+	s := newTimerSite(t)
+	mail := rig.FreeAddress(t)
 	server := s.Serve("--check-in-listen", mail)
 	awaitListed(t, s.Machine, "timer list", "/ping/"+timerToken, "never")
 	wantStatus(t, server.Get("/ping/other"), http.StatusNotFound, "No timer")
@@ -83,7 +84,8 @@ func TestAlertmanagerKeepsATimerAlive(t *testing.T) {
 	if err != nil {
 		pgtest.Missing(t, "prometheus-alertmanager is not on PATH")
 	}
-	s, address := newTimerSite(t), rig.FreeAddress(t)
+	s := newTimerSite(t)
+	address := rig.FreeAddress(t)
 	server := s.Serve()
 	s.Write("alertmanager.yml", fmt.Sprintf("route: {receiver: ajar, group_wait: 0s, group_interval: 500ms, repeat_interval: 500ms}\n"+
 		"receivers: [{name: ajar, webhook_configs: [{url: %q, send_resolved: false}]}]\n", server.URL+"/ping/"+timerToken))

@@ -46,7 +46,9 @@ func Start(t *testing.T, httpPort, tlsPort int) *Pebble {
 	if _, err := exec.LookPath("pebble"); err != nil {
 		pgtest.Missing(t, "pebble is not on PATH")
 	}
-	dir, api, management := t.TempDir(), must(t, pgtest.FreePort), must(t, pgtest.FreePort)
+	dir := t.TempDir()
+	api := must(t, pgtest.FreePort)
+	management := must(t, pgtest.FreePort)
 	donor := httptest.NewTLSServer(nil) // for its certificate, which names 127.0.0.1
 	donor.Close()
 	key := must(t, func() ([]byte, error) { return x509.MarshalPKCS8PrivateKey(donor.TLS.Certificates[0].PrivateKey) })
@@ -61,7 +63,9 @@ func Start(t *testing.T, httpPort, tlsPort int) *Pebble {
 		}
 	}
 	command := exec.CommandContext(t.Context(), "pebble", "-config", "config.json", "-dnsserver", startResolver(t))
-	command.Dir, command.Stdout, command.Stderr = dir, t.Output(), t.Output()
+	command.Dir = dir
+	command.Stdout = t.Output()
+	command.Stderr = t.Output()
 	command.Env = []string{"PEBBLE_VA_NOSLEEP=1", "PEBBLE_WFE_NONCEREJECT=0", "PEBBLE_AUTHZREUSE=0"}
 	if err := command.Start(); err != nil {
 		t.Fatal(err)

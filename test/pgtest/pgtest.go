@@ -60,10 +60,12 @@ func newCluster(parent string) (*Cluster, error) {
 		return nil, err
 	}
 	c := &Cluster{bin: filepath.Dir(initdb)}
-	if c.Port, err = FreePort(); err != nil {
+	c.Port, err = FreePort()
+	if err != nil {
 		return nil, err
 	}
-	if c.Dir, err = os.MkdirTemp(parent, "ajar-postgres-"); err != nil {
+	c.Dir, err = os.MkdirTemp(parent, "ajar-postgres-")
+	if err != nil {
 		return nil, err
 	}
 	return c, HandOver(c.Dir)

@@ -22,7 +22,8 @@ func FreePort() (port int, err error) {
 	for range 100 {
 		port = firstPort + (portOffset+int(portsTried.Add(1)))%portCount
 		var listener net.Listener
-		if listener, err = net.Listen("tcp", fmt.Sprintf("127.0.0.1:%d", port)); err == nil {
+		listener, err = net.Listen("tcp", fmt.Sprintf("127.0.0.1:%d", port))
+		if err == nil {
 			return port, listener.Close()
 		}
 	}

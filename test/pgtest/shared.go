@@ -10,7 +10,8 @@ import (
 var shared *Cluster
 
 var startShared = sync.OnceValue(func() (err error) {
-	if shared, err = NewCluster("", "fsync = off", "max_connections = 400"); err != nil {
+	shared, err = NewCluster("", "fsync = off", "max_connections = 400")
+	if err != nil {
 		return err
 	}
 	return shared.Start()

@@ -30,7 +30,8 @@ func TestFleetsAndTimersAreKept(t *testing.T) {
 		wantList(s, keys.OwnerToken, "/fleets", listedFleet.line, "applied up file=false", "checkout down file=false",
 			"defaults up file=false", "internal up file=false", "export up file=false", "late down file=false")
 
-		operator, owner := bearer(keys.OperatorToken), bearer(keys.OwnerToken)
+		operator := bearer(keys.OperatorToken)
+		owner := bearer(keys.OwnerToken)
 		s.want("/api/v1/fleets/web", operator, http.StatusOK, "hetzner", "127.0.0.1:5302", "99.9", "0 4 * * TUE", "welcome")
 		s.want("/api/v1/fleets/backup", operator, http.StatusOK, "0 3 * * *", `"grace":"2h"`)
 		s.want("/api/v1/fleets/backup/status", operator, http.StatusOK, `"checked_in_at":"2027-01-02T13:17:22.815Z"`)

@@ -41,7 +41,8 @@ var build = sync.OnceValues(func() (path string, err error) {
 	if err := noteSources(); err != nil {
 		return "", err
 	}
-	if buildDir, err = os.MkdirTemp("", "ajar-binary-"); err != nil {
+	buildDir, err = os.MkdirTemp("", "ajar-binary-")
+	if err != nil {
 		return "", err
 	}
 	if output, err := exec.Command("go", "build", "-buildvcs=false", "-o", buildDir, "ajar/cmd/ajar").CombinedOutput(); err != nil {

@@ -43,7 +43,9 @@ func (m *Machine) command(ctx context.Context, args []string) *exec.Cmd {
 		command = exec.CommandContext(ctx, "sh", append([]string{"-c", limited}, command.Args...)...)
 	}
 	inherited := slices.DeleteFunc(os.Environ(), func(pair string) bool { return strings.HasPrefix(pair, "AJAR_") })
-	command.Dir, command.Env, command.SysProcAttr = m.Dir, slices.Concat(inherited, offline, m.Env), dieWithParent()
+	command.Dir = m.Dir
+	command.Env = slices.Concat(inherited, offline, m.Env)
+	command.SysProcAttr = dieWithParent()
 	return command
 }
 
@@ -61,7 +63,9 @@ func (m *Machine) Pipe(input string, args ...string) Result {
 	defer cancel()
 	var stdout, stderr strings.Builder
 	command := m.command(ctx, args)
-	command.Stdin, command.Stdout, command.Stderr = strings.NewReader(input), &stdout, &stderr
+	command.Stdin = strings.NewReader(input)
+	command.Stdout = &stdout
+	command.Stderr = &stderr
 	if err := command.Run(); command.ProcessState == nil || ctx.Err() != nil {
 		m.t.Fatalf("ajar %s: %v\n%s", strings.Join(args, " "), cmp.Or(ctx.Err(), err), &stderr)
 	}

@@ -37,10 +37,13 @@ func (m *Machine) Start(args ...string) *Process {
 // Start starts the command again, once it has ended.
 func (p *Process) Start() {
 	p.machine.t.Helper()
-	command, ended := p.machine.command(context.Background(), p.args), make(chan struct{})
-	command.Stdout, command.Stderr = &p.output, &p.output
+	command := p.machine.command(context.Background(), p.args)
+	ended := make(chan struct{})
+	command.Stdout = &p.output
+	command.Stderr = &p.output
 	Check(p.machine.t, command.Start())
-	p.command, p.ended = command, ended
+	p.command = command
+	p.ended = ended
 	go func() {
 		_ = command.Wait() // Wait reports the exit code
 		close(ended)

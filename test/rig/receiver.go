@@ -97,7 +97,8 @@ func (r *Receiver) Alerted(types ...fleet.EventType) (alerts []Attempt) {
 	seen := map[string]bool{}
 	for _, a := range r.Attempts() {
 		if a.Status == http.StatusOK && !seen[a.ID] && (len(types) == 0 || slices.Contains(types, a.Type)) {
-			seen[a.ID], alerts = true, append(alerts, a)
+			seen[a.ID] = true
+			alerts = append(alerts, a)
 		}
 	}
 	return alerts

@@ -19,7 +19,8 @@ type Target struct {
 func NewTarget(t T) *Target {
 	target := &Target{}
 	server := httptest.NewServer(http.HandlerFunc(func(http.ResponseWriter, *http.Request) {
-		if target.requests.Add(1); target.dead.Load() {
+		target.requests.Add(1)
+		if target.dead.Load() {
 			panic(http.ErrAbortHandler)
 		}
 	}))

@@ -41,7 +41,8 @@ func (c caller) apply(cfg *fleet.Config, dryRun bool) (string, error) {
 }
 
 func TestApplyShowsTheDifferenceAndMakesItMatch(t *testing.T) {
-	c, cfg := tenant(t), fileWith(firstFile, "s3cret")
+	c := tenant(t)
+	cfg := fileWith(firstFile, "s3cret")
 	plan := must(c.apply(cfg, true))
 	if !strings.Contains(plan, "add fleet mail\n  + targets:\n") || strings.Contains(plan, secretMark) {
 		t.Fatalf("the dry run shows:\n%s", plan)

@@ -118,7 +118,8 @@ func TestEveryRouteAsEverybody(t *testing.T) {
 	r.addOrg("acme")
 	r.addOrg("rival")
 	roles := map[store.Role]caller{store.Viewer: r.as("acme", store.Viewer), store.Editor: r.as("acme", store.Editor), store.Owner: r.as("acme", store.Owner)}
-	rival, ids := r.as("rival", store.Owner), furnish(roles[store.Owner])
+	rival := r.as("rival", store.Owner)
+	ids := furnish(roles[store.Owner])
 	untried := decode[document](caller{rig: r}.expect(200, "GET /openapi.json", ""))
 
 	for _, try := range tries {
@@ -132,7 +133,8 @@ func TestEveryRouteAsEverybody(t *testing.T) {
 		if try.path != "" {
 			pattern = try.path
 		}
-		route, body := method+" "+ids.Replace(pattern), ids.Replace(try.body)
+		route := method + " " + ids.Replace(pattern)
+		body := ids.Replace(try.body)
 
 		caller{rig: r}.expect(401, route, body)
 		caller{r, "ajar_UNKNOWN"}.expect(401, route, body)

@@ -73,7 +73,8 @@ func (c caller) getStatus(ctx context.Context, in *byName) (FleetStatus, error) 
 	if err != nil {
 		return FleetStatus{}, err
 	}
-	v, now := f.Verdict, o.Live.At
+	v := f.Verdict
+	now := o.Live.At
 	status := FleetStatus{
 		FleetSummary: summarise(o, f), At: c.Service.Now().UTC(), CheckedAt: moment(f.Checked), CheckedRevision: v.Revision,
 		IntervalSeconds: f.Config.Interval.Seconds(), UpAfter: f.Config.UpAfter, Uptime: uptimes(f),

@@ -28,9 +28,11 @@ type Subject struct {
 
 // Status says whether the subject is up.
 func (s Subject) Status() Badge {
-	label, tone := s.Fleet.PublicName(s.Fleet.Config.Name), view.FleetTone(s.Page, s.Fleet)
+	label := s.Fleet.PublicName(s.Fleet.Config.Name)
+	tone := view.FleetTone(s.Page, s.Fleet)
 	if s.Host != nil {
-		label, tone = s.Fleet.PublicName(s.Host.Name), view.HostTone(s.Page, s.Fleet, *s.Host)
+		label = s.Fleet.PublicName(s.Host.Name)
+		tone = view.HostTone(s.Page, s.Fleet, *s.Host)
 	}
 	if s.Page.Stale {
 		return Badge{Label: label, Message: "stale", Tone: view.Unknown}

@@ -29,8 +29,10 @@ const (
 
 // SVG draws the badge at the height of those from shields.io, so that they line up.
 func (b Badge) SVG() []byte {
-	labelText, messageText := textWidth(b.Label), textWidth(b.Message)
-	left, right := labelText+2*padding, messageText+2*padding
+	labelText := textWidth(b.Label)
+	messageText := textWidth(b.Message)
+	left := labelText + 2*padding
+	right := messageText + 2*padding
 	return fmt.Appendf(nil, `<svg xmlns="http://www.w3.org/2000/svg" width="%[1]d" height="20" role="img" aria-label="%[2]s: %[3]s">`+
 		`<title>%[2]s: %[3]s</title><rect width="%[1]d" height="20" rx="4" fill="#%[4]s"/>`+
 		`<path d="M4 0H%[5]dV20H4a4 4 0 0 1-4-4V4a4 4 0 0 1 4-4" fill="#%[6]s"/>`+

@@ -64,7 +64,8 @@ type tenancy struct {
 }
 
 func newTenancy(t *testing.T) tenancy {
-	s, receiver := start(t, ""), rig.NewReceiver(t)
+	s := start(t, "")
+	receiver := rig.NewReceiver(t)
 	o := s.signUp("owner@example.org", "Shop")
 	s.allowShortRounds()
 	people := []*person{s.nobody(), s.signUp("stranger@example.org", "Other"), o.recruit("viewer"), o.recruit("editor"), o}
@@ -147,7 +148,8 @@ func (y tenancy) turnsAwayOthers(route string) {
 }
 
 func (y tenancy) admitsItsOwn(route string) {
-	least, inOrg := leastFor(y.t, route), strings.Contains(route, ":org")
+	least := leastFor(y.t, route)
+	inOrg := strings.Contains(route, ":org")
 	for who := least; who <= owner; who++ {
 		r := y.try(who, route, formHeader())
 		switch signedOut := strings.HasPrefix(r.header.Get("Location"), "/app/sign-in") && least > nobody; {

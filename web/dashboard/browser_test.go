@@ -34,7 +34,9 @@ type walk struct {
 
 func TestFromFirstStartToAnUpdateOnThePublicPage(t *testing.T) {
 	t.Parallel()
-	axe, tab, s := browsertest.LoadAxe(t), browsertest.Start(t).Tab(t), start(t, operatorsFile)
+	axe := browsertest.LoadAxe(t)
+	tab := browsertest.Start(t).Tab(t)
+	s := start(t, operatorsFile)
 	w := walk{&walker{Tab: tab, t: t, origin: s.origin, axe: axe}, s, rig.NewReceiver(t)}
 	w.As(desktop)
 	for _, chapter := range []func(){w.firstStart, w.signUp, w.firstFleet, w.alerts, w.outage, w.timer, w.maintenance, w.pages, w.team, w.guest} {

@@ -33,7 +33,8 @@ func (v *visit) certificates() []certificate {
 	slices.SortFunc(all, func(a, b served) int {
 		return cmp.Or(a.CompareUrgency(b.Certificate), cmp.Compare(a.by.ID, b.by.ID))
 	})
-	found, places := make([]certificate, 0, len(all)), make(map[string]int, len(all))
+	found := make([]certificate, 0, len(all))
+	places := make(map[string]int, len(all))
 	for _, s := range all {
 		tone := view.CertificateTone(v.org.Live, s.by, s.Certificate)
 		place, seen := places[s.Fingerprint]
@@ -43,7 +44,9 @@ func (v *visit) certificates() []certificate {
 			continue
 		}
 		c := &found[place]
-		if c.fleets, c.hosts = append(c.fleets, s.by.Config.Name), append(c.hosts, s.Hosts...); tone.Urgency() < c.tone.Urgency() {
+		c.fleets = append(c.fleets, s.by.Config.Name)
+		c.hosts = append(c.hosts, s.Hosts...)
+		if tone.Urgency() < c.tone.Urgency() {
 			c.tone = tone
 		}
 	}
@@ -71,7 +74,8 @@ func (v *visit) domains() []domain {
 				d.tone = view.Down
 				d.left = string(r.Status)
 			case r.Expires == 0:
-				d.tone, d.left = view.Unknown, "not published"
+				d.tone = view.Unknown
+				d.left = "not published"
 			case r.Expires < v.org.Live.At:
 				d.tone = view.Down
 			case r.Expiring(v.org.Live.At):

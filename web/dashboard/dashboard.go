@@ -112,7 +112,8 @@ func (v *visit) follow(r route) error {
 }
 
 func (v *visit) readForm() error {
-	request, most := v.c.Request(), int64(maxOtherBytes)
+	request := v.c.Request()
+	most := int64(maxOtherBytes)
 	if v.access.Role > 0 {
 		most = maxMemberBytes
 	}
@@ -154,6 +155,7 @@ func (v *visit) fail(err error) error {
 	if !known {
 		heading = "That did not work"
 	}
-	v.problem, v.status = nil, problem.Status
+	v.problem = nil
+	v.status = problem.Status
 	return v.show(screen{title: heading}, failurePage(v, heading, problem.Message))
 }

@@ -211,7 +211,8 @@ func destinationWords(to manage.Destination) string {
 }
 
 func filterWords(to manage.Destination) string {
-	events, fleets := "Every alert", "every fleet"
+	events := "Every alert"
+	fleets := "every fleet"
 	if len(to.Events) > 0 {
 		events = "Only " + fleet.List(to.Events)
 	}

@@ -18,7 +18,8 @@ func TestEveryChannelCanBeAddedAndTested(t *testing.T) {
 	}))
 	t.Cleanup(service.Close)
 	const main = "/app/o/main"
-	p, address := start(t, "").operator(), service.URL+"/topic"
+	p := start(t, "").operator()
+	address := service.URL + "/topic"
 	typed := map[string][]string{
 		"webhook": {"webhook", address, "generate", ""}, "slack": {"slack", address}, "discord": {"discord", address}, "teams": {"teams", address},
 		"ntfy": {"ntfy", address, "token", "tk_1"}, "pagerduty": {"pagerduty", "key", "server", service.URL},

@@ -44,7 +44,8 @@ func byReason(doors []fleet.DoorVerdict) (groups []alike) {
 		if place, seen := places[reason]; seen {
 			groups[place].others++
 		} else {
-			places[reason], groups = len(groups), append(groups, alike{DoorResult: d.DoorResult})
+			places[reason] = len(groups)
+			groups = append(groups, alike{DoorResult: d.DoorResult})
 		}
 	}
 	slices.SortStableFunc(groups, func(a, b alike) int { return cmp.Compare(b.State, a.State) })

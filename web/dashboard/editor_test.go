@@ -43,7 +43,8 @@ func untouched(page reply, changes ...string) (fields []string) {
 			}
 			return ""
 		}
-		name, value := attribute(` name="([^"]*)"`), attribute(` value="([^"]*)"`)
+		name := attribute(` name="([^"]*)"`)
+		value := attribute(` value="([^"]*)"`)
 		if strings.HasPrefix(control, "<select") {
 			value = attribute(` value="([^"]*)" selected`)
 		}
@@ -72,13 +73,15 @@ func TestEditing(t *testing.T) {
 		{"a mistake is shown at its field", mistakesFollowTheirRow},
 	} {
 		t.Run(test.name, func(t *testing.T) {
-			p, name := p.in(t), fmt.Sprint("f", i)
+			p := p.in(t)
+			name := fmt.Sprint("f", i)
 			p.post(shop+"/new/yaml", "name", name, "yaml", richFleet).want(http.StatusSeeOther)
 			test.run(t, p, name, shop+"/fleets/"+name)
 		})
 	}
 	t.Run("the operator's file is read-only", func(t *testing.T) {
-		operator, path := s.operator().in(t), "/app/o/main/fleets/checkin"
+		operator := s.operator().in(t)
+		path := "/app/o/main/fleets/checkin"
 		if page := operator.get(path + "/edit").want(http.StatusOK); strings.Contains(page.body, "<textarea") || strings.Contains(page.body, "<input") {
 			t.Errorf("it offers an editor: %s", page)
 		}

@@ -18,16 +18,23 @@ const spareTargets = 2
 func (v *visit) fill(d *draft) (err error) {
 	s := &d.spec
 	s.Title = v.text("title")
-	if s.SLO = 0; v.text("slo") != "" {
-		if s.SLO, _ = strconv.ParseFloat(strings.TrimSuffix(v.text("slo"), "%"), 64); !(s.SLO > 0) || math.IsInf(s.SLO, 0) {
+	s.SLO = 0
+	if v.text("slo") != "" {
+		s.SLO, _ = strconv.ParseFloat(strings.TrimSuffix(v.text("slo"), "%"), 64)
+		if !(s.SLO > 0) || math.IsInf(s.SLO, 0) {
 			return mistake("slo", "give a percentage, such as 99.9")
 		}
 	}
 	if d.timer {
 		return v.fillTimer(s)
 	}
-	s.Interval, s.Timeout, s.SlowAfter, s.CertWarning = v.text("interval"), v.text("timeout"), v.text("slow_after"), v.text("cert_warning")
-	s.Hosts, s.Targets, s.IP = v.hosts(s.Hosts), v.targets(s.Targets), nil
+	s.Interval = v.text("interval")
+	s.Timeout = v.text("timeout")
+	s.SlowAfter = v.text("slow_after")
+	s.CertWarning = v.text("cert_warning")
+	s.Hosts = v.hosts(s.Hosts)
+	s.Targets = v.targets(s.Targets)
+	s.IP = nil
 	for _, family := range v.words("ip") {
 		version, _ := strconv.Atoi(family) // the file's reader refuses any but 4 and 6
 		s.IP = append(s.IP, version)
@@ -39,7 +46,10 @@ func (v *visit) fill(d *draft) (err error) {
 }
 
 func (v *visit) fillTimer(s *config.Spec) error {
-	s.Period, s.Cron, s.Zone, s.Grace = v.text("period"), v.text("cron"), v.text("zone"), v.text("grace")
+	s.Period = v.text("period")
+	s.Cron = v.text("cron")
+	s.Zone = v.text("zone")
+	s.Grace = v.text("grace")
 	if s.Cron == "" {
 		s.Zone = ""
 	}
@@ -50,7 +60,8 @@ func (v *visit) fillTimer(s *config.Spec) error {
 }
 
 func (v *visit) count(name string, into *int) error {
-	if *into = 0; v.text(name) == "" {
+	*into = 0
+	if v.text(name) == "" {
 		return nil
 	}
 	n, err := strconv.Atoi(v.text(name))

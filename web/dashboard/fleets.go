@@ -40,7 +40,8 @@ type listing struct {
 
 func (v *visit) list(timers bool) listing {
 	all := only(v.org.Fleets, func(f manage.Fleet) bool { return (f.Config.Timer != nil) == timers })
-	text, state := strings.ToLower(strings.TrimSpace(v.c.QueryParam("q"))), view.Tone(v.c.QueryParam("state"))
+	text := strings.ToLower(strings.TrimSpace(v.c.QueryParam("q")))
+	state := view.Tone(v.c.QueryParam("state"))
 	matching := only(all, func(f manage.Fleet) bool {
 		return (state == "" || v.toneOf(f) == state) && strings.Contains(strings.ToLower(f.Config.Name+"\n"+f.Config.Title), text)
 	})

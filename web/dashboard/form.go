@@ -39,9 +39,12 @@ func (v *visit) form(action string) *form {
 	if path, _, _ := strings.Cut(action, "?"); v.problem == nil || path != v.here() {
 		return f
 	}
-	f.refusal, v.problem = v.problem, nil
+	f.refusal = v.problem
+	v.problem = nil
 	if list, ok := errors.AsType[*config.Error](f.refusal); ok {
-		f.mistakes, f.itemised, f.truncated = slices.Clone(list.Problems), true, list.Truncated
+		f.mistakes = slices.Clone(list.Problems)
+		f.itemised = true
+		f.truncated = list.Truncated
 	}
 	return f
 }

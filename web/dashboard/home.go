@@ -68,7 +68,8 @@ func (v *visit) fleetConcerns(fleets []manage.Fleet) []concern {
 	})
 	return few(troubled, "fleet", v.link("/fleets"), func(f manage.Fleet) concern {
 		c := concern{tone: v.toneOf(f), title: titleOf(f.Config) + " is " + strings.ToLower(v.toneOf(f).Word()), address: v.fleetLink(f.Config.Name, "")}
-		if c.detail = v.parts.Summary(f.Fleet); f.Config.Timer != nil {
+		c.detail = v.parts.Summary(f.Fleet)
+		if f.Config.Timer != nil {
 			c.detail = v.checkInWords(f)
 		}
 		return c
@@ -77,7 +78,8 @@ func (v *visit) fleetConcerns(fleets []manage.Fleet) []concern {
 
 func (v *visit) incidentConcerns() []concern {
 	return few(only(v.org.Live.Incidents, fleet.Incident.Ongoing), "open incident", v.link("/incidents"), func(source fleet.Incident) concern {
-		i, said := view.NewIncident(v.org.Live, source), "No update has been posted."
+		i := view.NewIncident(v.org.Live, source)
+		said := "No update has been posted."
 		if len(i.Updates) > 0 {
 			said = "The last update was " + v.relative(i.Updates[len(i.Updates)-1].At) + "."
 		}

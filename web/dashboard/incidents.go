@@ -11,7 +11,8 @@ const maxEvidence = 20
 func showIncidents(v *visit) error {
 	all := v.org.Live.Incidents
 	// Paging their places spares a copy of years of incidents.
-	ongoing, over := []int{}, make([]int, 0, len(all))
+	ongoing := []int{}
+	over := make([]int, 0, len(all))
 	for i := range all {
 		if all[i].Ongoing() {
 			ongoing = append(ongoing, i)

@@ -26,7 +26,8 @@ func pageOf[Item any](v *visit, items []Item) ([]Item, paging) {
 	pages := max(1, (len(items)+pageLength-1)/pageLength)
 	number, _ := strconv.Atoi(v.c.QueryParam("page")) // anything else is the first
 	number = min(max(number, 1), pages)
-	from, to := (number-1)*pageLength, min(number*pageLength, len(items))
+	from := (number - 1) * pageLength
+	to := min(number*pageLength, len(items))
 	p := paging{words: strconv.Itoa(from+1) + " to " + strconv.Itoa(to) + " of " + strconv.Itoa(len(items))}
 	if number > 1 {
 		p.back = v.withQuery("page", strconv.Itoa(number-1))
@@ -60,9 +61,11 @@ func (v *visit) withQuery(name, value string) string {
 
 // fleetNames lists the organisation's fleets, after any that were chosen and have since been removed.
 func (v *visit) fleetNames(chosen []string) []string {
-	names, present := make([]string, len(v.org.Fleets)), map[string]bool{}
+	names := make([]string, len(v.org.Fleets))
+	present := map[string]bool{}
 	for i, f := range v.org.Fleets {
-		names[i], present[f.Config.Name] = f.Config.Name, true
+		names[i] = f.Config.Name
+		present[f.Config.Name] = true
 	}
 	return append(slices.DeleteFunc(slices.Clone(chosen), func(name string) bool { return present[name] }), names...)
 }
@@ -71,7 +74,9 @@ func (v *visit) fleetNames(chosen []string) []string {
 func (v *visit) fleetField(none string) field {
 	in := field{name: "fleet", label: "Fleet", value: v.c.QueryParam("fleet"), required: none == ""}
 	if len(v.org.Fleets) > maxChoices {
-		in.code, in.hint, in.placeholder = true, "Its name.", none
+		in.code = true
+		in.hint = "Its name."
+		in.placeholder = none
 		return in
 	}
 	if none != "" || len(v.org.Fleets) > 1 {

@@ -62,7 +62,8 @@ func windowsOf(f manage.Fleet, now fleet.Instant) (windows []window) {
 func nextWindows(plan fleet.Maintenance, now fleet.Instant) (coming fleet.Windows) {
 	alone := fleet.Fleet{Maintenance: []fleet.Maintenance{plan}}
 	for _, ahead := range []time.Duration{time.Hour, fleet.Day, planHorizon} {
-		if coming = alone.Windows(now, now.Add(ahead)); len(coming) > 0 {
+		coming = alone.Windows(now, now.Add(ahead))
+		if len(coming) > 0 {
 			break
 		}
 	}

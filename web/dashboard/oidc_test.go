@@ -23,7 +23,8 @@ import (
 func startProvider(t *testing.T) string {
 	key, err := ecdsa.GenerateKey(elliptic.P256(), rand.Reader)
 	rig.Check(t, err)
-	discovery, mux := &oidctest.Server{PublicKeys: []oidctest.PublicKey{{PublicKey: key.Public(), KeyID: "k", Algorithm: oidc.ES256}}, Algorithms: []string{oidc.ES256}}, http.NewServeMux()
+	discovery := &oidctest.Server{PublicKeys: []oidctest.PublicKey{{PublicKey: key.Public(), KeyID: "k", Algorithm: oidc.ES256}}, Algorithms: []string{oidc.ES256}}
+	mux := http.NewServeMux()
 	server := httptest.NewServer(mux)
 	t.Cleanup(server.Close)
 	discovery.SetIssuer(server.URL)
@@ -40,9 +41,11 @@ func startProvider(t *testing.T) string {
 func TestJoiningBySingleSignOn(t *testing.T) {
 	t.Parallel()
 	s := start(t, "", func(o *serve.Options) {
-		o.OpenSignUp, o.OIDC = false, &account.OIDC{Issuer: startProvider(t), ClientID: "ajar", ClientSecret: "hush"}
+		o.OpenSignUp = false
+		o.OIDC = &account.OIDC{Issuer: startProvider(t), ClientID: "ajar", ClientSecret: "hush"}
 	})
-	invitation, bo := s.operator().invite("/app/o/main", "bo@example.org", "editor"), s.nobody()
+	invitation := s.operator().invite("/app/o/main", "bo@example.org", "editor")
+	bo := s.nobody()
 	provider, err := url.Parse(bo.get(bo.get(invitation).find(`href="(/app/oidc[^"]*)"`)).want(http.StatusSeeOther).header.Get("Location"))
 	rig.Check(t, err)
 	callback := account.OIDCCallback + "?" + url.Values{"state": provider.Query()["state"], "code": provider.Query()["nonce"]}.Encode()

@@ -41,7 +41,8 @@ func (s *sight) add(verdict *fleet.Verdict, region int) {
 	}
 	for i := range verdict.Doors {
 		if d := &verdict.Doors[i]; d.Views[region].State == fleet.Open {
-			s.protocols, s.families = including(s.protocols, d.Door.Protocol), including(s.families, d.Door.Family)
+			s.protocols = including(s.protocols, d.Door.Protocol)
+			s.families = including(s.families, d.Door.Family)
 		}
 	}
 }

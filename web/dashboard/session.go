@@ -46,7 +46,8 @@ func (v *visit) admit(need store.Role) (err error) {
 	if err := v.identify(); err != nil || need == signedIn {
 		return err
 	}
-	if v.access, err = v.Accounts.AsMember(v.ctx, v.user, v.c.Param("org")); err != nil {
+	v.access, err = v.Accounts.AsMember(v.ctx, v.user, v.c.Param("org"))
+	if err != nil {
 		return err
 	}
 	v.caller = v.Service.As(v.access.Org, v.access.Actor, v.access.Role)

@@ -44,7 +44,10 @@ func TestSigningInReturnsOnlyToThisSite(t *testing.T) {
 
 func TestBehindAProxyWithHTTPSAndAPrefix(t *testing.T) {
 	t.Parallel()
-	s := start(t, "", func(o *serve.Options) { o.URL, o.OpenSignUp = "https://ajar.example.org/status/", false })
+	s := start(t, "", func(o *serve.Options) {
+		o.URL = "https://ajar.example.org/status/"
+		o.OpenSignUp = false
+	})
 	p := s.nobody()
 	p.get("/app/sign-up").want(http.StatusForbidden, "closed")
 	header := formHeader()
@@ -77,7 +80,8 @@ func TestALostDatabaseIsLoggedAndKeepsWhatWasTyped(t *testing.T) {
 	rig.Check(t, err)
 	rig.Check(t, db.Close())
 	var logged strings.Builder
-	log, e := slog.New(slog.NewTextHandler(&logged, nil)), echo.New()
+	log := slog.New(slog.NewTextHandler(&logged, nil))
+	e := echo.New()
 	dashboard.Register(e, dashboard.Options{Accounts: &account.Service{Store: db, URL: "http://127.0.0.1/", Now: time.Now, Log: log}, Log: log})
 	server := httptest.NewServer(e)
 	p := (&site{t: t, origin: server.URL}).nobody()

@@ -64,7 +64,8 @@ func (v *visit) display(page handler) error {
 }
 
 func (v *visit) readOrg() (err error) {
-	if v.org, err = v.caller.Overview(v.ctx); err == nil {
+	v.org, err = v.caller.Overview(v.ctx)
+	if err == nil {
 		v.parts = statuspage.NewParts(v.org.Live, v.link("/"))
 	}
 	return err

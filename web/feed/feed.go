@@ -51,7 +51,8 @@ func subtitle(page *snapshot.Page) string {
 }
 
 func incidentItem(page *snapshot.Page, i view.Incident, base string) *feeds.Item {
-	title, opening := i.Title, "Began "+when(page, i.Start)+". "+i.Cause
+	title := i.Title
+	opening := "Began " + when(page, i.Start) + ". " + i.Cause
 	if !i.Ongoing() {
 		title = "Resolved: " + title
 		opening = fmt.Sprintf("From %s to %s. %s", when(page, i.Start), when(page, i.End), i.Summary())

@@ -41,7 +41,8 @@ func refuse(c echo.Context, status int, message string) error {
 // asRegion works out who is calling, and turns a handler's errors into answers.
 func (api api) asRegion(handle func(c echo.Context, region store.Region, backlog int) error) echo.HandlerFunc {
 	return func(c echo.Context) error {
-		request, header := c.Request(), c.Response().Header()
+		request := c.Request()
+		header := c.Response().Header()
 		header.Set(echo.HeaderCacheControl, "no-store")
 		c.Response().Before(func() { header.Set(wire.TimeHeader, strconv.FormatInt(api.aggregator.Now().UnixMilli(), 10)) })
 		token, _ := strings.CutPrefix(request.Header.Get(echo.HeaderAuthorization), "Bearer ")

@@ -45,14 +45,17 @@ func (r Report) CSV(zone *time.Location) []byte {
 	for _, f := range r.Fleets {
 		start := max(r.Start, f.Of.Timeline.Start())
 		for _, line := range fleetRows(f) {
-			line.fleet, line.start, line.end = f.Of.Config.Name, stamp(start), stamp(max(start, min(r.End, f.Of.Until)))
+			line.fleet = f.Of.Config.Name
+			line.start = stamp(start)
+			line.end = stamp(max(start, min(r.End, f.Of.Until)))
 			rows = append(rows, line.cells())
 		}
 	}
 	for _, i := range r.Incidents {
 		line := row{kind: "incident", name: i.Title, start: stamp(i.Start), cause: i.Cause, id: i.ID}
 		if i.Of != nil {
-			line.fleet, line.down = i.Of.Config.Name, seconds(i.MeasuredIn(r.Period).Down)
+			line.fleet = i.Of.Config.Name
+			line.down = seconds(i.MeasuredIn(r.Period).Down)
 		}
 		if !i.Ongoing() {
 			line.end = stamp(i.End)
@@ -70,7 +73,8 @@ func (r Report) CSV(zone *time.Location) []byte {
 func fleetRows(f Fleet) []row {
 	whole := uptimeRow("fleet", view.Title(f.Of), f.Uptime)
 	if f.Budget != nil {
-		whole.slo, whole.allowed = number(f.Of.Config.SLO), number(f.Budget.Allowed.Seconds())
+		whole.slo = number(f.Of.Config.SLO)
+		whole.allowed = number(f.Budget.Allowed.Seconds())
 	}
 	if spent, ok := f.SpentPercent(); ok {
 		whole.spent = number(spent)

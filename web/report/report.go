@@ -42,7 +42,8 @@ type Part struct {
 
 // Months lists the months since the page's first round or incident, newest first.
 func Months(page *snapshot.Page) []view.Period {
-	began, zone := page.At, page.Site.Location()
+	began := page.At
+	zone := page.Site.Location()
 	for _, f := range page.Fleets {
 		if len(f.Timeline) > 0 {
 			began = min(began, f.Timeline.Start())

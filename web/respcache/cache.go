@@ -92,7 +92,8 @@ func (c *Cache[Key, Version]) settle(key Key, e *entry[Version], response *Respo
 		c.entries.Remove(key)
 		return
 	}
-	e.response, e.charged = response, response.size()+entryOverhead
+	e.response = response
+	e.charged = response.size() + entryOverhead
 	for c.used += e.charged; c.used > c.budget; {
 		c.entries.RemoveOldest()
 	}

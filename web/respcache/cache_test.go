@@ -49,7 +49,8 @@ func TestTheBudgetHoldsAndWhatIsPopularStays(t *testing.T) {
 }
 
 func TestErrorsAreNotKept(t *testing.T) {
-	cache, missing := New[int, int](100_000), errors.New("no such thing")
+	cache := New[int, int](100_000)
+	missing := errors.New("no such thing")
 	if _, err := cache.Get(1, 0, func() (Content, error) { return Content{}, missing }); !errors.Is(err, missing) || cache.entries.Len() != 0 {
 		t.Errorf("error %v, %d entries", err, cache.entries.Len())
 	}
@@ -71,7 +72,8 @@ func TestNegotiation(t *testing.T) {
 		{"current copy", "GET", "gzip", `"x", W/` + response.etag, 304, "", nil},
 		{"old copy", "GET", "", `W/"x"`, 200, "", content.Body},
 	} {
-		request, reply := httptest.NewRequest(c.method, "/", nil), httptest.NewRecorder()
+		request := httptest.NewRequest(c.method, "/", nil)
+		reply := httptest.NewRecorder()
 		request.Header.Set("Accept-Encoding", c.accept)
 		request.Header.Set("If-None-Match", c.held)
 		response.ServeHTTP(reply, request)

@@ -16,7 +16,8 @@ func TestResponsesOfEverySizeArriveWholeOnOneConnection(t *testing.T) {
 		w.Header().Set("Content-Length", r.URL.RawQuery)
 		writeWhole(w, r, body(size))
 	}))
-	server.Listener, server.Config.ConnContext = Listener{server.Listener}, ConnContext
+	server.Listener = Listener{server.Listener}
+	server.Config.ConnContext = ConnContext
 	server.Start()
 	defer server.Close()
 	for _, size := range []int{0, 2047, 2048, 3990, 4096, 14_000, 100, maxHeld, maxHeld + 1, 5000} {

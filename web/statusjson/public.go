@@ -106,7 +106,8 @@ func newPublicFleet(f *snapshot.Fleet) publicFleet {
 	}
 	p.State = f.State.String()
 	if f.Config.Timer != nil {
-		if p.Timer = (&timer{DueAt: f.Due.Time()}); f.CheckedIn != 0 {
+		p.Timer = (&timer{DueAt: f.Due.Time()})
+		if f.CheckedIn != 0 {
 			p.Timer.CheckedInAt = new(f.CheckedIn.Time())
 		}
 	}

@@ -72,7 +72,8 @@ func TestPublicHasTheFiguresAndNothingPrivate(t *testing.T) {
 
 func TestLapsedFleetHasNoKnownDoor(t *testing.T) {
 	f := sample()
-	f.Lapsed, f.State = true, fleet.Unknown
+	f.Lapsed = true
+	f.State = fleet.Unknown
 	got := Public(&snapshot.Page{At: now, Stale: true, Fleets: []*snapshot.Fleet{f}})
 	wantParts(t, got, `"stale":true`, `"ip":6,"state":"unknown"}`, `"percent":99.965`)
 	if known := regexp.MustCompile(`"state":"[^u]|"state":"up|"stage"`).Find(got); known != nil {

@@ -50,7 +50,8 @@ func (c colour) mix(other colour, share float64) colour {
 
 // contrast and luminance are as WCAG 2 defines them.
 func (c colour) contrast(other colour) float64 {
-	a, b := c.luminance(), other.luminance()
+	a := c.luminance()
+	b := other.luminance()
 	return (max(a, b) + 0.05) / (min(a, b) + 0.05)
 }
 

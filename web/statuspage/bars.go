@@ -56,11 +56,13 @@ type band struct {
 // bands give each tone its least height, so that one second down still shows,
 // and divide the rest by time.
 func (d day) bands() []band {
-	shares, spare := d.shares(), 100
+	shares := d.shares()
+	spare := 100
 	for _, s := range shares {
 		spare -= s.least
 	}
-	bands, top := make([]band, len(shares)), 0
+	bands := make([]band, len(shares))
+	top := 0
 	for i, s := range shares {
 		bands[i] = band{tone: s.tone, top: top, height: s.least + int(time.Duration(spare)*s.time/d.length())}
 		top += bands[i].height
@@ -120,7 +122,8 @@ func stripOf(days []day) []stroke {
 		}
 		i := slices.IndexFunc(strokes, func(s stroke) bool { return s.tone == tone })
 		if i < 0 {
-			i, strokes = len(strokes), append(strokes, stroke{tone: tone})
+			i = len(strokes)
+			strokes = append(strokes, stroke{tone: tone})
 		}
 		strokes[i].path += fmt.Sprintf("M%d 5h%d", start, end-start)
 	}

@@ -93,7 +93,8 @@ func everyStateIsWhole(t *testing.T, tab *browsertest.Tab) {
 }
 
 func everyStateIsAccessible(t *testing.T, tab *browsertest.Tab) {
-	axe, pages := browsertest.LoadAxe(t), maps.Clone(fixtures())
+	axe := browsertest.LoadAxe(t)
+	pages := maps.Clone(fixtures())
 	// The checker is slow on 200 rows, and a few show it as much.
 	pages["many"] = fixture.Many(maxCards + 1)
 	pages["many"].Fleets = append(pages["many"].Fleets, fixtures()["many"].Fleets[41], fixtures()["many"].Fleets[67])

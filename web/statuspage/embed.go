@@ -43,13 +43,17 @@ var (
 
 // samples lists the badges of a fleet or, given its public name, of one host.
 func (r *rendering) samples(f *snapshot.Fleet, host string) []sample {
-	folder, subject := "badge/"+url.PathEscape(f.Config.Name)+"/", view.Title(f)
+	folder := "badge/" + url.PathEscape(f.Config.Name) + "/"
+	subject := view.Title(f)
 	if host != "" {
-		folder, subject = folder+"hosts/"+url.PathEscape(host)+"/", "Host "+host
+		folder = folder + "hosts/" + url.PathEscape(host) + "/"
+		subject = "Host " + host
 	}
 	var samples []sample
 	for _, kind := range badgeKinds {
-		path, alt, page := folder+kind.name, subject+" "+kind.noun, r.base+fleetPath(f)
+		path := folder + kind.name
+		alt := subject + " " + kind.noun
+		page := r.base + fleetPath(f)
 		image := r.base + path + ".svg"
 		samples = append(samples, sample{path: path + ".svg", alt: alt, snippets: []snippet{
 			{"Markdown", fmt.Sprintf("[![%s](%s)](%s)", markdownText.Replace(alt), markdownURL.Replace(image), markdownURL.Replace(page))},

@@ -47,7 +47,8 @@ type hostRow struct {
 }
 
 func newGrid(f *snapshot.Fleet) grid {
-	cells, all := map[string]map[column]*cell{}, map[column]bool{}
+	cells := map[string]map[column]*cell{}
+	all := map[column]bool{}
 	for i := range f.Verdict.Doors {
 		d := &f.Verdict.Doors[i]
 		if cells[d.Door.Host] == nil {
@@ -57,7 +58,8 @@ func newGrid(f *snapshot.Fleet) grid {
 		for cells[d.Door.Host][c] != nil {
 			c.repeat++
 		}
-		cells[d.Door.Host][c], all[c] = newCell(f, d), true
+		cells[d.Door.Host][c] = newCell(f, d)
+		all[c] = true
 	}
 	g := grid{columns: slices.SortedFunc(maps.Keys(all), column.compare)}
 	for i, c := range g.columns {
@@ -132,7 +134,8 @@ func (g grid) findings(f *snapshot.Fleet) []finding {
 		counts := map[string]int{}
 		var kinds []*cell
 		for _, c := range row.doors() {
-			if counts[c.words]++; c.notable && counts[c.words] == 1 {
+			counts[c.words]++
+			if c.notable && counts[c.words] == 1 {
 				kinds = append(kinds, c)
 			}
 		}
@@ -140,7 +143,8 @@ func (g grid) findings(f *snapshot.Fleet) []finding {
 			text := fleet.Count(counts[c.words], "door") + " " + c.words
 			i := slices.IndexFunc(findings, func(other finding) bool { return other.text == text })
 			if i < 0 {
-				i, findings = len(findings), append(findings, finding{tone: view.Degraded, text: text})
+				i = len(findings)
+				findings = append(findings, finding{tone: view.Degraded, text: text})
 			}
 			if c.tone == view.Down {
 				findings[i].tone = view.Down

@@ -46,7 +46,8 @@ func (c *changing) set(page *snapshot.Page) {
 
 // get takes headers as names and values in turn.
 func get(h http.Handler, target string, headers ...string) *httptest.ResponseRecorder {
-	request, reply := httptest.NewRequest(http.MethodGet, target, nil), httptest.NewRecorder()
+	request := httptest.NewRequest(http.MethodGet, target, nil)
+	reply := httptest.NewRecorder()
 	request.RemoteAddr = "127.0.0.1:1" // as from a proxy, whose headers echo believes
 	for i := 0; i < len(headers); i += 2 {
 		request.Header.Set(headers[i], headers[i+1])
@@ -112,7 +113,8 @@ func omits(t *testing.T, text string, phrases ...string) {
 func crawl(t *testing.T, h http.Handler, root string, paths ...string) map[string]*httptest.ResponseRecorder {
 	t.Helper()
 	const maxInFolder = 14
-	replies, inFolder := map[string]*httptest.ResponseRecorder{}, map[string]int{}
+	replies := map[string]*httptest.ResponseRecorder{}
+	inFolder := map[string]int{}
 	var visit func(*url.URL)
 	visit = func(address *url.URL) {
 		path := address.EscapedPath()

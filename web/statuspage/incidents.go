@@ -80,7 +80,8 @@ func (s story) standing() (view.Tone, string) {
 func newStory(i view.Incident) story {
 	s := story{Incident: i}
 	stretches := i.Stretches()
-	if s.skipped = max(0, len(stretches)-maxStretches); s.skipped > 0 {
+	s.skipped = max(0, len(stretches)-maxStretches)
+	if s.skipped > 0 {
 		stretches = slices.Delete(stretches, maxStretches/2, maxStretches/2+s.skipped)
 	}
 	for _, stretch := range stretches {

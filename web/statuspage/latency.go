@@ -43,11 +43,14 @@ func newLatencyChart(f *snapshot.Fleet, zone *time.Location) latencyChart {
 	end := f.Until
 	for _, series := range f.Latency {
 		for _, point := range series.Points {
-			chart.top, end = max(chart.top, point.Mean), max(end, point.Start)
+			chart.top = max(chart.top, point.Mean)
+			end = max(end, point.Start)
 		}
 	}
 	span := view.Period{Start: end.Add(-fleet.Day), End: end}
-	chart.top, chart.ticks, chart.zone = roundUp(chart.top), hourTicks(span, zone), view.ZoneName(end, zone)
+	chart.top = roundUp(chart.top)
+	chart.ticks = hourTicks(span, zone)
+	chart.zone = view.ZoneName(end, zone)
 	for _, series := range f.Latency {
 		points := slices.DeleteFunc(slices.Clone(series.Points), func(p snapshot.LatencyPoint) bool { return p.Start < span.Start })
 		if len(points) > 0 {
@@ -65,7 +68,8 @@ func newLatencyLine(points []snapshot.LatencyPoint, from fleet.Instant, top time
 	means := make([]time.Duration, len(points))
 	for i, p := range points {
 		means[i] = p.Mean
-		x, y := int(p.Start.Sub(from)/snapshot.LatencyStep)+1, chartHeight-int(chartHeight*p.Mean/top)
+		x := int(p.Start.Sub(from)/snapshot.LatencyStep) + 1
+		y := chartHeight - int(chartHeight*p.Mean/top)
 		if i > 0 && p.Start.Sub(points[i-1].Start) <= snapshot.LatencyStep {
 			fmt.Fprintf(&path, " %d %d", x, y)
 		} else {

@@ -21,7 +21,8 @@ type Notice struct {
 
 // Message answers with a notice in the page's design. The page may be nil.
 func Message(c echo.Context, page *snapshot.Page, status int, m Notice) error {
-	path, linked := strings.TrimPrefix(c.Request().URL.EscapedPath(), "/"), page != nil
+	path := strings.TrimPrefix(c.Request().URL.EscapedPath(), "/")
+	linked := page != nil
 	if page == nil {
 		page = &snapshot.Page{}
 	}

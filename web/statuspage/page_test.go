@@ -91,7 +91,8 @@ func TestBarsMoveOnAtMidnightThoughTheFleetHasNotChanged(t *testing.T) {
 }
 
 func TestFiguresAreKeptWhileTheFleetIs(t *testing.T) {
-	page, cache := fixtures()["up"], newFigureCache()
+	page := fixtures()["up"]
+	cache := newFigureCache()
 	figuresOf := func(pointer int) *figures {
 		f := page.Fleets[0]
 		if pointer > 0 {
@@ -119,7 +120,8 @@ func TestAFlappingIncidentHasABoundedTimeline(t *testing.T) {
 
 func TestBandsFillTheBarAndKeepEveryToneVisible(t *testing.T) {
 	d := day{Uptime: timeline.Uptime{Up: 24 * time.Hour, Degraded: time.Second, Down: time.Second, Unknown: time.Second, Maintenance: time.Second}}
-	bands, bottom := d.bands(), 0
+	bands := d.bands()
+	bottom := 0
 	for _, b := range bands {
 		if b.top != bottom || b.height < 10 {
 			t.Errorf("band %+v after %d", b, bottom)
@@ -132,7 +134,8 @@ func TestBandsFillTheBarAndKeepEveryToneVisible(t *testing.T) {
 }
 
 func TestComputedFiguresRoundAgainstTheFleet(t *testing.T) {
-	threeNines, year := timeline.Uptime{Up: 999 * time.Hour, Down: time.Hour}, timeline.Uptime{Up: 365 * fleet.Day}
+	threeNines := timeline.Uptime{Up: 999 * time.Hour, Down: time.Hour}
+	year := timeline.Uptime{Up: 365 * fleet.Day}
 	for i, c := range [][2]string{
 		{product([]timeline.Uptime{threeNines, year}), "99.9%"},
 		{product([]timeline.Uptime{threeNines, threeNines}), "99.8%"},
@@ -173,7 +176,8 @@ func TestAnyAccentGivesLegibleText(t *testing.T) {
 	}
 	for rgb := range 6 * 6 * 6 {
 		accent := colour{byte(rgb / 36 * 51), byte(rgb / 6 % 6 * 51), byte(rgb % 6 * 51)}
-		light, dark := accent.legibleOn(dimmestLight, black), accent.legibleOn(brightestDark, white)
+		light := accent.legibleOn(dimmestLight, black)
+		dark := accent.legibleOn(brightestDark, white)
 		if min(light.contrast(dimmestLight), light.contrast(white), dark.contrast(brightestDark), dark.contrast(black)) < legibleContrast {
 			t.Errorf("%s becomes %s and %s", accent, light, dark)
 		}

@@ -57,7 +57,8 @@ func NewParts(page *snapshot.Page, root string) Parts {
 	whole := *page
 	whole.Site.HideAnalysis = false
 	r := newRendering(&whole, 0, resource{}, newFigureCache())
-	r.root, r.members = root, true
+	r.root = root
+	r.members = true
 	return Parts{r}
 }
 

@@ -112,7 +112,8 @@ type dependencies struct {
 
 func (r *rendering) dependencies(f *figures) dependencies {
 	var d dependencies
-	uptimes, names := []timeline.Uptime{f.recent}, slices.Clone(f.Config.DependsOn)
+	uptimes := []timeline.Uptime{f.recent}
+	names := slices.Clone(f.Config.DependsOn)
 	for seen := map[string]bool{f.Config.Name: true}; len(names) > 0; names = names[1:] {
 		if seen[names[0]] {
 			continue
@@ -120,7 +121,9 @@ func (r *rendering) dependencies(f *figures) dependencies {
 		seen[names[0]] = true
 		if other := view.FleetNamed(r.Page, names[0]); other != nil {
 			figures := r.figures(other)
-			d.fleets, uptimes, names = append(d.fleets, figures), append(uptimes, figures.recent), append(names, other.Config.DependsOn...)
+			d.fleets = append(d.fleets, figures)
+			uptimes = append(uptimes, figures.recent)
+			names = append(names, other.Config.DependsOn...)
 		} else {
 			d.elsewhere++
 		}
@@ -132,7 +135,8 @@ func (r *rendering) dependencies(f *figures) dependencies {
 // product multiplies exactly, and rounds down as Uptime.Percent does.
 func product(uptimes []timeline.Uptime) string {
 	const steps = 1000
-	available, known := big.NewInt(100*steps), big.NewInt(1)
+	available := big.NewInt(100 * steps)
+	known := big.NewInt(1)
 	for _, u := range uptimes {
 		if u.Known() == 0 {
 			return u.String()

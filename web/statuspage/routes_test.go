@@ -42,7 +42,9 @@ func TestPeoplesTextStaysText(t *testing.T) {
 	b := fixture.NewFleet(9, "shop", text, hosts).Since(3 * fleet.Day)
 	b.Maintenance = fleet.Windows{{Title: text, Start: fixture.Now, End: fixture.Now.Add(time.Hour)}}
 	page := fixture.Page(b)
-	page.Site.Title, page.Site.Accent, page.Notice = text, "</style>"+text, text
+	page.Site.Title = text
+	page.Site.Accent = "</style>" + text
+	page.Notice = text
 	page.Incidents = []fleet.Incident{{ID: "a/b?c", Fleet: 9, Manual: true, Title: text, Start: fixture.Now, Updates: []fleet.Update{{Status: fleet.Identified, Body: text}}}}
 	for path, reply := range crawl(t, serveOne(page), "/", everyRoute(page)...) {
 		if reply.Code != http.StatusOK {
@@ -112,8 +114,10 @@ func TestPageJSONAndBadgeAllChangeWhenTheFleetGoesDown(t *testing.T) {
 func TestQueriesAndSpellingsDoNotRenderAgain(t *testing.T) {
 	page := fixture.Page(fixture.Checkin())
 	h := serveOne(page)
-	home, badge := get(h, "/").Body.String(), get(h, "/badge/checkin/uptime.svg").Body.String()
-	page.Site.Title, page.Stale = "Changed", true
+	home := get(h, "/").Body.String()
+	badge := get(h, "/badge/checkin/uptime.svg").Body.String()
+	page.Site.Title = "Changed"
+	page.Stale = true
 	for path, want := range map[string]string{
 		"/?fresh=1": home, "/?window=7d": home,
 		"/badge/%63heckin/uptime.svg": badge, "/badge/checkin/uptime.svg?window=30d&t=1": badge,
@@ -186,7 +190,9 @@ func (discard) Write(p []byte) (int, error) { return len(p), nil }
 func BenchmarkServe(b *testing.B) {
 	for name, path := range map[string]string{"page": "/", "badge": "/badge/checkin/uptime.svg", "json": "/status.json"} {
 		b.Run(name, func(b *testing.B) {
-			h, request, w := serve(fixtures()), httptest.NewRequest(http.MethodGet, path, nil), discard{http.Header{}}
+			h := serve(fixtures())
+			request := httptest.NewRequest(http.MethodGet, path, nil)
+			w := discard{http.Header{}}
 			for b.Loop() {
 				h.ServeHTTP(w, request)
 			}
@@ -199,7 +205,9 @@ func BenchmarkRender(b *testing.B) {
 	for _, slug := range []string{"degraded", "many"} {
 		b.Run(slug, func(b *testing.B) {
 			source := &changing{}
-			h, request, w := serve(source), httptest.NewRequest(http.MethodGet, "/", nil), discard{http.Header{}}
+			h := serve(source)
+			request := httptest.NewRequest(http.MethodGet, "/", nil)
+			w := discard{http.Header{}}
 			page := *fixture.All()[slug]
 			for b.Loop() {
 				page.Fleets[0] = new(*page.Fleets[0])

@@ -103,19 +103,23 @@ func (s *server) respond(c echo.Context, r *route, page *snapshot.Page, params [
 	if page == nil {
 		return nil, errNoPage
 	}
-	key, cache := resource{route: r, slug: page.Slug}, s.cache
+	key := resource{route: r, slug: page.Slug}
+	cache := s.cache
 	for i, param := range params {
 		key.params[i] = strings.Clone(decode(c, param)) // or the key would keep the whole request line alive
 	}
 	if r.windowed {
 		var err error
-		if key.window, err = windowAskedFor(c); err != nil {
+		key.window, err = windowAskedFor(c)
+		if err != nil {
 			return nil, err
 		}
 	}
 	if r.absolute {
-		if key.base = page.Site.URL; key.base == "" {
-			key.base, cache = baseOf(c), s.byHost
+		key.base = page.Site.URL
+		if key.base == "" {
+			key.base = baseOf(c)
+			cache = s.byHost
 		}
 	}
 	version := weak.Make(page)

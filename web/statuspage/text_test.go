@@ -23,7 +23,8 @@ func TestStoredTextCannotSwellAResponse(t *testing.T) {
 		}
 		page.Incidents = append(page.Incidents, incident)
 	}
-	h, now := serveOne(page), fixture.Now.Time().In(page.Site.Location())
+	h := serveOne(page)
+	now := fixture.Now.Time().In(page.Site.Location())
 	for _, path := range []string{
 		"/", "/fleets/web", "/fleets/web/" + now.Format(time.DateOnly), "/incidents", "/incidents/i0", "/reports/" + now.Format("2006-01"),
 		"/feed.atom", "/api/v2/summary.json", "/api/v2/incidents.json",

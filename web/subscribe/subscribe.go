@@ -86,7 +86,8 @@ func (r routes) onPage(handle handler) echo.HandlerFunc {
 func button(heading, text, action, label string) handler {
 	return func(context.Context, echo.Context, *snapshot.Page) (answer, error) {
 		a := say(http.StatusOK, heading, text)
-		a.Action, a.Label = action, label
+		a.Action = action
+		a.Label = label
 		return a, nil
 	}
 }

@@ -63,7 +63,8 @@ func (p Period) Uptime(f *snapshot.Fleet, subject timeline.Subject) timeline.Upt
 // Stretches is Timeline.Stretches with the time between them filled in as unknown,
 // from the fleet's first round to where its figures end.
 func Stretches(f *snapshot.Fleet, subject timeline.Subject, from, to fleet.Instant) []timeline.Stretch {
-	from, to = max(from, f.Timeline.Start()), min(to, f.Until)
+	from = max(from, f.Timeline.Start())
+	to = min(to, f.Until)
 	if len(f.Timeline) == 0 || from >= to {
 		return nil
 	}
@@ -110,7 +111,8 @@ func ProtocolPart(protocol fleet.Protocol) Part {
 // including any that it has since lost.
 func (p Period) Parts(f *snapshot.Fleet) []Part {
 	var protocols, hosts []Part
-	seenProtocol, seenHost := map[string]bool{}, map[string]bool{}
+	seenProtocol := map[string]bool{}
+	seenHost := map[string]bool{}
 	for _, span := range f.Timeline.Within(p.Start, p.End) {
 		for _, protocol := range span.Outcome.Protocols {
 			if !seenProtocol[protocol.Name] {

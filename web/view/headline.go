@@ -73,9 +73,11 @@ func fleetHeadline(f *snapshot.Fleet, tone Tone) string {
 }
 
 func pageHeadline(all, worst []*snapshot.Fleet, tone Tone) string {
-	subject, verb := Title(worst[0]), "is"
+	subject := Title(worst[0])
+	verb := "is"
 	if len(worst) > 1 {
-		subject, verb = fmt.Sprintf("%d of %d services", len(worst), len(all)), "are"
+		subject = fmt.Sprintf("%d of %d services", len(worst), len(all))
+		verb = "are"
 	}
 	switch tone {
 	case Down:

@@ -29,11 +29,13 @@ func NewIncident(page *snapshot.Page, source fleet.Incident) Incident {
 	i := Incident{Incident: source, subject: timeline.Fleet}
 	i.Of = findFleet(page, func(f *snapshot.Fleet) bool { return f.ID == source.Fleet })
 	if i.Of == nil {
-		i.Host, i.Title = "", cmp.Or(i.Title, "Incident")
+		i.Host = ""
+		i.Title = cmp.Or(i.Title, "Incident")
 		return i
 	}
 	if source.Host != "" {
-		i.subject, i.Host = timeline.Host(source.Host), i.Of.PublicName(source.Host)
+		i.subject = timeline.Host(source.Host)
+		i.Host = i.Of.PublicName(source.Host)
 	}
 	i.Measured = i.MeasuredIn(Period{Start: i.Start, End: i.until()})
 	i.Title = cmp.Or(i.Title, i.automaticTitle())

@@ -24,7 +24,8 @@ func Windows(page *snapshot.Page, fleets []*snapshot.Fleet) []Window {
 	for _, f := range fleets {
 		for _, w := range f.Maintenance {
 			if w.End > page.At {
-				w.Title, w.Hosts = cmp.Or(w.Title, "Planned maintenance"), PublicNames(f, w.Hosts)
+				w.Title = cmp.Or(w.Title, "Planned maintenance")
+				w.Hosts = PublicNames(f, w.Hosts)
 				windows = append(windows, Window{Window: w, Of: f, Active: w.Start <= page.At})
 			}
 		}

@@ -78,7 +78,8 @@ func SiteTitle(page *snapshot.Page) string {
 func PublicNames(f *snapshot.Fleet, names []string) []string {
 	var public []string
 	for _, name := range names {
-		if name = f.PublicName(name); !slices.Contains(public, name) {
+		name = f.PublicName(name)
+		if !slices.Contains(public, name) {
 			public = append(public, name)
 		}
 	}

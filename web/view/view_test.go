@@ -11,9 +11,12 @@ import (
 func TestHeadlineOfSeveralFleets(t *testing.T) {
 	shut := fixture.Closed(fixture.Everywhere, fleet.StageConnect)
 	named := func(name string) *fixture.Builder { return fixture.NewFleet(7, name, name, fixture.Hosts("a", "b")) }
-	up, down, unseen := named("up").Since(time.Hour), named("down").Since(time.Hour, shut), named("unseen")
+	up := named("up").Since(time.Hour)
+	down := named("down").Since(time.Hour, shut)
+	unseen := named("unseen")
 	degraded := named("degraded").Since(time.Hour, fixture.Closed(fixture.OnHosts("a"), fleet.StageConnect))
-	planned, hostWork := named("planned").Since(time.Hour, shut), named("hostwork").Since(time.Hour, shut)
+	planned := named("planned").Since(time.Hour, shut)
+	hostWork := named("hostwork").Since(time.Hour, shut)
 	planned.Maintenance = fleet.Windows{{Start: fixture.Now, End: fixture.Now + 1}}
 	hostWork.Maintenance = fleet.Windows{{Start: fixture.Now, End: fixture.Now + 1, Hosts: []string{"a", "b"}}}
 	for _, c := range []struct {
@@ -67,7 +70,8 @@ func TestOnlyItsEndResolvesAMeasuredIncident(t *testing.T) {
 	if got := i.Status(); got != fleet.Monitoring {
 		t.Errorf("while open it is %s", got)
 	}
-	if i.End = 2; i.Status() != fleet.Resolved {
+	i.End = 2
+	if i.Status() != fleet.Resolved {
 		t.Errorf("once over it is %s", i.Status())
 	}
 }

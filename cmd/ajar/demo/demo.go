@@ -60,7 +60,9 @@ func Run(ctx context.Context, listener net.Listener, out io.Writer) error {
 
 func newWorld() *simnet.World {
 	world := simnet.NewWorld()
-	world.Fleet.Interval, world.Fleet.Timeout, world.Fleet.SLO = 3*time.Second, time.Second, 99.9
+	world.Fleet.Interval = 3 * time.Second
+	world.Fleet.Timeout = time.Second
+	world.Fleet.SLO = 99.9
 	world.Fleet.Maintenance = []fleet.Maintenance{{Title: "Kernel updates", Cron: "0 4 * * SUN", Duration: 20 * time.Minute, Hosts: []string{"e"}}}
 	world.Renew("b", 12*fleet.Day+12*time.Hour)
 	world.Block(simnet.Fault{Region: "gcp", Family: fleet.IPv6, Effect: simnet.NoRoute})

@@ -57,7 +57,8 @@ func invent(ctx context.Context, world *simnet.World, id fleet.ID, now fleet.Ins
 		{Start: now.Add(-gapAgo + gapLength), End: now, Outcome: well},
 	}
 	for _, event := range past {
-		start, verdict := now.Add(-event.ago), judge(event.scene)
+		start := now.Add(-event.ago)
+		verdict := judge(event.scene)
 		end := start.Add(event.length)
 		spans = spans.Paint(timeline.Span{Start: start, End: end, Outcome: timeline.NewOutcome(verdict)})
 		if event.host == "" && event.updates == nil {

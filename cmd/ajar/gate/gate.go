@@ -57,7 +57,8 @@ func (g Gate) Wait(ctx context.Context, fleets []*fleet.Fleet) error {
 	// A deadline on ctx would hurry the last round, and leave its slow doors untested.
 	ctx, stop := context.WithCancel(ctx)
 	defer stop()
-	arrivals, failures := make(chan arrival), make(chan error, len(watches))
+	arrivals := make(chan arrival)
+	failures := make(chan error, len(watches))
 	for _, w := range watches {
 		sources.Go(func() {
 			if err := g.Source(ctx, w.fleet, w.sendTo(ctx, arrivals)); err != nil {
@@ -78,7 +79,8 @@ func (w *watch) sendTo(ctx context.Context, arrivals chan<- arrival) func(Round)
 }
 
 func (g Gate) follow(ctx context.Context, watches []*watch, arrivals <-chan arrival, failures <-chan error) error {
-	start, timeout := time.Now(), time.After(g.Timeout)
+	start := time.Now()
+	timeout := time.After(g.Timeout)
 	fmt.Fprintf(g.Progress, "Waiting up to %s.\n", fleet.Lasting(g.Timeout))
 	for !passed(watches) {
 		select {
@@ -138,7 +140,8 @@ func (g Gate) watches(fleets []*fleet.Fleet) ([]*watch, error) {
 		if listed && g.Others && !hasExchangers && len(hosts) <= f.Need {
 			return nil, fmt.Errorf("%w: fleet %s needs %s and has %d, so it can never spare one", ErrHeld, f.Name, fleet.Count(f.Need, "host"), len(hosts))
 		}
-		if all = append(all, hosts...); listed || hasExchangers && strings.Contains(g.Host, ".") {
+		all = append(all, hosts...)
+		if listed || hasExchangers && strings.Contains(g.Host, ".") {
 			watches = append(watches, newWatch(g, f, listed))
 		}
 	}
@@ -163,7 +166,8 @@ func hostsOf(f *fleet.Fleet) (hosts []string, hasExchangers bool) {
 	}
 	endpoints, _ := f.Endpoints() // it was checked when it was read
 	for _, e := range endpoints {
-		if hasExchangers = hasExchangers || e.MX; !e.MX {
+		hasExchangers = hasExchangers || e.MX
+		if !e.MX {
 			hosts = append(hosts, e.Host)
 		}
 	}

@@ -39,7 +39,8 @@ type script map[string][]gate.Round
 func (s script) play(t *testing.T, g gate.Gate, fleets string) (rounds int, said string, err error) {
 	synctest.Test(t, func(t *testing.T) {
 		var progress strings.Builder
-		g.Timeout, g.Progress = time.Minute+time.Millisecond, &progress
+		g.Timeout = time.Minute + time.Millisecond
+		g.Progress = &progress
 		g.Source = func(ctx context.Context, f *fleet.Fleet, deliver func(gate.Round)) error {
 			for i := 0; ctx.Err() == nil; i++ {
 				select {
@@ -60,7 +61,8 @@ func (s script) play(t *testing.T, g gate.Gate, fleets string) (rounds int, said
 }
 
 func TestWhenTheGateOpens(t *testing.T) {
-	open, closed := round(), round(fleettest.Closed("a", "https", "IPv6"))
+	open := round()
+	closed := round(fleettest.Closed("a", "https", "IPv6"))
 	for name, c := range map[string]struct {
 		others bool
 		rounds []gate.Round
@@ -92,7 +94,8 @@ func TestWhenTheGateOpens(t *testing.T) {
 
 func TestEveryFleetWithTheHostMustPassAtOnce(t *testing.T) {
 	fleets := web + strings.Replace(web, "web", "mail", 1) + "  unrelated: {targets: z.example}\n"
-	open, closed := round(), round(fleettest.Closed())
+	open := round()
+	closed := round(fleettest.Closed())
 	if rounds, _, err := (script{"web": {open, open, closed}, "mail": {closed, closed, closed, open}}).play(t, gate.Gate{Host: "a"}, fleets); rounds != 0 {
 		t.Errorf("passed in %d rounds: %v", rounds, err)
 	}

@@ -103,7 +103,8 @@ func (r *remote) take(status api.FleetStatus) {
 		if !r.counted.IsZero() && status.CheckedAt.Sub(r.counted) > interval*3/2 {
 			r.miss("a round went by unseen")
 		}
-		r.counted, r.missed = status.CheckedAt, ""
+		r.counted = status.CheckedAt
+		r.missed = ""
 		r.deliver(Round{Doors: doorsOf(status)})
 	}
 }

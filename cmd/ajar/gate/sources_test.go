@@ -36,10 +36,12 @@ func TestTheGateHoldsUntilABlockIsLifted(t *testing.T) {
 		t.Fatal(err)
 	}
 	defer p.Close()
-	world.Fleet.Interval, world.Fleet.Timeout = 2*time.Second, time.Second
+	world.Fleet.Interval = 2 * time.Second
+	world.Fleet.Timeout = time.Second
 	var said string
 	g := gate.Gate{Host: "b", Timeout: time.Minute, Source: gate.Here(p), Progress: listener(func(line string) {
-		if said += line; strings.Contains(line, "closed at connect") {
+		said += line
+		if strings.Contains(line, "closed at connect") {
 			lift()
 		}
 	})}

@@ -50,7 +50,8 @@ func (r reading) details() []string {
 func (w *watch) take(round Round) []string {
 	before := w.latest
 	w.latest = w.read(round)
-	w.clear, w.proven = lengthened(w.clear, w.latest.clear), lengthened(w.proven, w.latest.proven)
+	w.clear = lengthened(w.clear, w.latest.clear)
+	w.proven = lengthened(w.proven, w.latest.proven)
 	switch details := w.latest.details(); {
 	case w.latest.absent:
 		return nil
@@ -131,12 +132,14 @@ func (w *watch) readOwn(doors []fleet.DoorResult) reading {
 	for _, d := range doors {
 		switch {
 		case d.State == fleet.Open:
-			open, w.shut[d.Door] = open+1, false
+			open = open + 1
+			w.shut[d.Door] = false
 			if d.DeadAddress {
 				r.warnings = append(r.warnings, line("open, with a dead address", d))
 			}
 		case d.State == fleet.Closed:
-			r.holding, w.shut[d.Door] = append(r.holding, line("closed at "+string(d.Stage), d)), true
+			r.holding = append(r.holding, line("closed at "+string(d.Stage), d))
+			w.shut[d.Door] = true
 		case w.shut[d.Door]:
 			r.holding = append(r.holding, line("closed when last tested", d))
 		case isFleeting(d.Blindness):
@@ -145,7 +148,8 @@ func (w *watch) readOwn(doors []fleet.DoorResult) reading {
 			r.skipped = append(r.skipped, line("skipped", d))
 		}
 	}
-	r.clear, r.proven = len(r.holding) == 0, len(r.holding) == 0 && open > 0
+	r.clear = len(r.holding) == 0
+	r.proven = len(r.holding) == 0 && open > 0
 	r.summary = fmt.Sprintf("%s has %d of %s open", w.Host, open, fleet.Count(len(doors)-len(r.skipped), "door"))
 	if len(r.skipped) == len(doors) {
 		r.summary = "no door of " + w.Host + " can be tested"

@@ -43,11 +43,14 @@ type lostError struct {
 }
 
 func (e *lostError) Error() string {
-	aside, target := "move "+e.storage.SQLitePath()+"* aside if it is there", "--data "+e.storage.Dir
+	aside := "move " + e.storage.SQLitePath() + "* aside if it is there"
+	target := "--data " + e.storage.Dir
 	if e.storage.DatabaseURL != "" {
-		aside, target = "make an empty database", "--db URL"
+		aside = "make an empty database"
+		target = "--db URL"
 	}
-	backup, afresh := "BACKUP", "To start afresh, leave out the import."
+	backup := "BACKUP"
+	afresh := "To start afresh, leave out the import."
 	if e.backup != "" {
 		backup, afresh = e.backup, "To start afresh, leave out the import and give another --backup-dir."
 	}

@@ -14,7 +14,9 @@ import (
 // Probe runs a region's prober until ctx ends, with its spool and its memory in dir.
 func Probe(ctx context.Context, link region.Link, dir string, o prober.Options, log *slog.Logger) error {
 	clock := region.NewClock(time.Now)
-	o.Now, o.MemoryFile, o.Log = clock.Now, filepath.Join(dir, "memory"), log
+	o.Now = clock.Now
+	o.MemoryFile = filepath.Join(dir, "memory")
+	o.Log = log
 	p, err := prober.New(o)
 	if err != nil {
 		return err

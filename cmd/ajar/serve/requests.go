@@ -54,7 +54,8 @@ func (s *server) serveRequests(ctx context.Context) error {
 
 func (s *server) newOffice() (*manage.Service, error) {
 	options := s.Probing
-	options.AllowNet, options.Log = s.AllowNet, s.Log
+	options.AllowNet = s.AllowNet
+	options.Log = s.Log
 	options.Sockets = socketsForMembers()
 	p, err := prober.New(options)
 	return &manage.Service{Store: s.aggregator.Store, Now: time.Now, Live: s.aggregator, Senders: s.senders, Prober: p}, err
@@ -86,8 +87,11 @@ func (s *server) ownName() string {
 }
 
 func (s *server) certificates() *autotls.Certificates {
-	o, own := s.ACME, s.ownName()
-	o.Dir, o.Now, o.Log = s.Storage.path("certificates"), time.Now, s.Log
+	o := s.ACME
+	own := s.ownName()
+	o.Dir = s.Storage.path("certificates")
+	o.Now = time.Now
+	o.Log = s.Log
 	o.Allow = func(host string) bool {
 		_, proved := s.aggregator.PageAt(host)
 		return proved || host == own

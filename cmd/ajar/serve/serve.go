@@ -90,7 +90,8 @@ func Run(ctx context.Context, o Options) error {
 	loaded, _ := os.Stat(o.File)
 	if o.File != "" || len(o.Targets) > 0 {
 		var err error
-		if s.config, err = s.loadFleets(); err != nil {
+		s.config, err = s.loadFleets()
+		if err != nil {
 			return err
 		}
 	}
@@ -179,7 +180,8 @@ func (s *server) run(ctx context.Context, loaded os.FileInfo) error {
 }
 
 func (s *server) startWork(loaded os.FileInfo) *stage {
-	a, work := s.aggregator, s.newStage()
+	a := s.aggregator
+	work := s.newStage()
 	work.start((&outbox.Outbox{Sockets: fdlimit.ForServer().Alerts, Store: a.Store, Aggregator: a, Senders: s.senders, Now: time.Now, Log: s.Log, Wake: s.alerts}).Run)
 	work.start((&jobs.Jobs{Store: a.Store, Fence: a.Fence, Retention: s.Retention, Backups: s.Backups, Now: time.Now, Log: s.Log}).Run)
 	work.start((&monitor.Monitor{Name: a.Name, Troubled: a.Troubled, Sender: s.senders, Marker: s.Storage.path("degraded"), Now: time.Now, Log: s.Log,

@@ -30,7 +30,8 @@ func (s *server) keepSnapshot(ctx context.Context) {
 			if err != nil && !failing {
 				s.Log.Warn("the last snapshot could not be saved", "error", err)
 			}
-			if failing = err != nil; !failing {
+			failing = err != nil
+			if !failing {
 				last = page
 			}
 		}

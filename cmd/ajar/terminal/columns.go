@@ -72,10 +72,12 @@ func groupsOf(v *fleet.Verdict) []*group {
 		route
 		place
 	}
-	taken, crowded := map[cell]bool{}, map[route]bool{}
+	taken := map[cell]bool{}
+	crowded := map[route]bool{}
 	for _, d := range v.Doors {
 		c := cell{routeOf(d.Door).brief(), place{d.Door.Host, d.Door.Family}}
-		crowded[c.route], taken[c] = crowded[c.route] || taken[c], true
+		crowded[c.route] = crowded[c.route] || taken[c]
+		taken[c] = true
 	}
 	groups := map[route]*group{}
 	for i, d := range v.Doors {

@@ -38,12 +38,14 @@ func newPanel(g *group, timings map[fleet.Door]fleet.Timing) panel {
 	pn := panel{rows: map[string][]span{}, width: -1}
 	for _, family := range g.families {
 		at := pn.width + 1
-		pn.families, pn.width = append(pn.families, span{at, family.String(), faint}), at+width(family.String())
+		pn.families = append(pn.families, span{at, family.String(), faint})
+		pn.width = at + width(family.String())
 		for where, d := range g.doors {
 			if where.family == family {
 				text, t := cellOf(d, timings[d.Door])
 				text = strings.TrimSpace(t.mark + " " + text)
-				pn.rows[where.host], pn.width = append(pn.rows[where.host], span{at, text, t.colour}), max(pn.width, at+width(text))
+				pn.rows[where.host] = append(pn.rows[where.host], span{at, text, t.colour})
+				pn.width = max(pn.width, at+width(text))
 			}
 		}
 	}
@@ -67,7 +69,8 @@ func wrapName(name string, room int) []string {
 			cut += slices.IndexFunc(rest[cut-1:len(rest)-1], func(r rune) bool { return strings.ContainsRune(". /?&", r) })
 			cut = max(cut, len(rest)-room)
 		}
-		lines, rest = slices.Insert(lines, 0, strings.TrimSpace(string(rest[cut:]))), rest[:cut]
+		lines = slices.Insert(lines, 0, strings.TrimSpace(string(rest[cut:])))
+		rest = rest[:cut]
 	}
 	return lines
 }
@@ -106,9 +109,11 @@ func (p *page) grid(c statusjson.Check) {
 		pn := newPanel(g, c.Timings)
 		if len(table) > 0 && right+pn.width > p.width {
 			p.table(c.Verdict.Hosts, table, left)
-			table, right = nil, left
+			table = nil
+			right = left
 		}
-		table, right = append(table, pn), right+pn.width+gap
+		table = append(table, pn)
+		right = right + pn.width + gap
 	}
 	if len(table) > 0 {
 		p.table(c.Verdict.Hosts, table, left)

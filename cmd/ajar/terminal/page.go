@@ -79,7 +79,8 @@ func (p *page) paragraph(margin int, mark string, markStyle style, text string, 
 		p.write(mark, markStyle)
 		p.write(line, s)
 		p.blank()
-		mark, markStyle = strings.Repeat(" ", width(mark)), plain
+		mark = strings.Repeat(" ", width(mark))
+		markStyle = plain
 	}
 }
 

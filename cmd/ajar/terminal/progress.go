@@ -36,8 +36,10 @@ func (p *Progress) Track() func(done, total int) {
 	return func(done, total int) {
 		p.mu.Lock()
 		defer p.mu.Unlock()
-		p.done, p.total = p.done+done-lastDone, p.total+total-lastTotal
-		lastDone, lastTotal = done, total
+		p.done = p.done + done - lastDone
+		p.total = p.total + total - lastTotal
+		lastDone = done
+		lastTotal = total
 	}
 }
 

@@ -45,7 +45,8 @@ func doorTroubles(f *fleet.Fleet, v *fleet.Verdict) []item {
 	doors := map[cause][]*fleet.DoorVerdict{}
 	for i := range v.Doors {
 		if c, troubled := causeOf(f, &v.Doors[i]); troubled {
-			if doors[c] = append(doors[c], &v.Doors[i]); len(doors[c]) == 1 {
+			doors[c] = append(doors[c], &v.Doors[i])
+			if len(doors[c]) == 1 {
 				causes = append(causes, c)
 			}
 		}
@@ -58,7 +59,8 @@ func doorTroubles(f *fleet.Fleet, v *fleet.Verdict) []item {
 			if c.tone != t {
 				continue
 			}
-			if section = append(section, item{}); len(section) <= maxItems {
+			section = append(section, item{})
+			if len(section) <= maxItems {
 				section[len(section)-1] = troubleItem(v, c, doors[c])
 			}
 		}

@@ -23,7 +23,8 @@ var (
 )
 
 func check(f *fleet.Fleet, findings *fleet.Findings) statusjson.Check {
-	f.CertWarning, f.Need = fleet.CertWarning{Before: 21 * fleet.Day}, max(f.Need, 1)
+	f.CertWarning = fleet.CertWarning{Before: 21 * fleet.Day}
+	f.Need = max(f.Need, 1)
 	timings := map[fleet.Door]fleet.Timing{}
 	for i, d := range findings.Doors {
 		timings[d.Door] = fleet.Timing{Connect: time.Duration(20+i*7%150) * time.Millisecond}
@@ -47,7 +48,8 @@ func forty(spoil func(*fleet.DoorResult)) statusjson.Check {
 			d := fleet.Door{Endpoint: "https://" + host + "." + domain + "/health", Host: host, Name: host + "." + domain,
 				Protocol: fleet.HTTPS, Provider: []string{"cloudflare", "route53"}[n&1], Family: fleet.Family(4 + n&2)}
 			if n >= 4 {
-				d.Endpoint, d.Protocol = "mx:checkin."+domain, fleet.SMTP
+				d.Endpoint = "mx:checkin." + domain
+				d.Protocol = fleet.SMTP
 			}
 			result := fleet.DoorResult{Door: d, State: fleet.Open, Certificates: []int{map[string]int{"b": 1}[host]}}
 			spoil(&result)
@@ -67,7 +69,8 @@ func refuse(r *fleet.DoorResult) {
 }
 
 func urls(name string, targets ...string) (*fleet.Fleet, *fleet.Findings) {
-	f, findings := &fleet.Fleet{Name: name}, &fleet.Findings{}
+	f := &fleet.Fleet{Name: name}
+	findings := &fleet.Findings{}
 	for _, target := range targets {
 		f.Targets = append(f.Targets, fleet.Target{URL: target})
 	}
@@ -81,16 +84,20 @@ func urls(name string, targets ...string) (*fleet.Fleet, *fleet.Findings) {
 
 func smallFleets() []statusjson.Check {
 	site, siteFindings := urls("example.com", "https://example.com")
-	siteFindings.Certificates, siteFindings.Doors[0].Certificates = []fleet.Certificate{certificate("example.com", 45)}, []int{0}
+	siteFindings.Certificates = []fleet.Certificate{certificate("example.com", 45)}
+	siteFindings.Doors[0].Certificates = []int{0}
 	siteFindings.NoDirectDNS = true
 	local, localFindings := urls("localhost:3000", "http://localhost:3000")
 	shut(&localFindings.Doors[0], fleet.StageConnect, "127.0.0.1:3000 refused the connection")
 	mixed, mixedFindings := urls("mixed", "https://example.com/", "https://example.com/api/v1/health?deep=true", "tcp://[2001:db8::1]:22",
 		"https://a-very-long-name-for-a-load-balancer.eu-central-1.elb.example.com/")
-	mixed.SlowAfter, mixedFindings.Doors[1].Slow = 25*time.Millisecond, true
+	mixed.SlowAfter = 25 * time.Millisecond
+	mixedFindings.Doors[1].Slow = true
 	mixedFindings.Warnings = []fleet.Warning{{Kind: fleet.WarnNameserver, Detail: "ns2.example.com does not answer."}}
 	blind, blindFindings := urls("offline", "https://example.org")
-	blindFindings.Doors[0].State, blindFindings.Doors[0].Blindness, blindFindings.Doors[0].Door.Family = fleet.Untested, fleet.NoResolver, fleet.AnyFamily
+	blindFindings.Doors[0].State = fleet.Untested
+	blindFindings.Doors[0].Blindness = fleet.NoResolver
+	blindFindings.Doors[0].Door.Family = fleet.AnyFamily
 	return []statusjson.Check{check(site, siteFindings), check(local, localFindings), check(mixed, mixedFindings), check(blind, blindFindings)}
 }
 

@@ -39,7 +39,8 @@ func (s *Spool) prune() (kept []*segment, gone []string) {
 	var disk, memory int64
 	for _, seg := range slices.Backward(s.segments) {
 		if seg.pending > 0 {
-			if disk += seg.size; seg.unflushed() {
+			disk += seg.size
+			if seg.unflushed() {
 				memory += seg.bytes
 			}
 			if disk <= s.limits.Disk && (memory <= s.limits.Memory || !seg.unflushed()) {
@@ -74,7 +75,8 @@ func (s *Spool) write(seg *segment, addedBy time.Time) error {
 	if len(frames) > 0 && seg.path == "" {
 		seg.path = filepath.Join(s.dir, seg.name(0))
 	}
-	path, offset := seg.path, seg.size
+	path := seg.path
+	offset := seg.size
 	s.mu.Unlock()
 
 	encoded := encodeFrames(frames)
@@ -99,7 +101,8 @@ func (s *Spool) shelve(seg *segment) error {
 		s.mu.Unlock()
 		return nil
 	}
-	path, final := seg.path, filepath.Join(s.dir, seg.name(seg.stored))
+	path := seg.path
+	final := filepath.Join(s.dir, seg.name(seg.stored))
 	s.mu.Unlock()
 	if path != final {
 		if err := os.Rename(path, final); err != nil && !errors.Is(err, fs.ErrNotExist) {
@@ -108,8 +111,10 @@ func (s *Spool) shelve(seg *segment) error {
 	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if seg.path = final; seg.lent == 0 && seg.pending > 0 && seg != s.draining {
-		seg.content, seg.pending = nil, seg.stored
+	seg.path = final
+	if seg.lent == 0 && seg.pending > 0 && seg != s.draining {
+		seg.content = nil
+		seg.pending = seg.stored
 	}
 	return nil
 }

@@ -114,7 +114,8 @@ func assemble(frames iter.Seq[*frame]) (c *content, lost int) {
 	byPlace := map[int][]byte{}
 	var records []record
 	// written is the least number of records that the file has held.
-	written, damaged := 0, false
+	written := 0
+	damaged := false
 	for f := range frames {
 		if f == nil {
 			damaged = true

@@ -32,7 +32,8 @@ func Open(dir string, limits Limits, log *slog.Logger) (*Spool, error) {
 		if reports == 0 && !s.load(seg) {
 			return nil, fmt.Errorf("reading the spool: cannot open %s", seg.path)
 		}
-		s.segments, s.next = append(s.segments, seg), l.number+1
+		s.segments = append(s.segments, seg)
+		s.next = l.number + 1
 	}
 	return s, s.readReserve()
 }
@@ -43,7 +44,8 @@ const damagedName = "damaged"
 // load reads a segment from disk. It returns false if that is worth trying again later.
 func (s *Spool) load(seg *segment) bool {
 	s.mu.Lock()
-	path, expected := seg.path, seg.stored
+	path := seg.path
+	expected := seg.stored
 	s.mu.Unlock()
 	data, err := os.ReadFile(path)
 	if passing(err) {
@@ -62,12 +64,15 @@ func (s *Spool) load(seg *segment) bool {
 	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	seg.content, seg.pending = c, len(c.records)
+	seg.content = c
+	seg.pending = len(c.records)
 	if whole {
 		seg.stored = len(c.records)
 		c.flushed = len(c.records)
 	} else {
-		seg.path, seg.stored, seg.size = "", 0, 0
+		seg.path = ""
+		seg.stored = 0
+		seg.size = 0
 	}
 	return true
 }

@@ -76,7 +76,8 @@ func (s *Spool) unflushedFrames() (batches [][]frame) {
 		if !seg.unflushed() {
 			continue
 		}
-		frames, batch := seg.frames(seg.flushed, len(seg.records), 0, copies{}), rand.Uint64()
+		frames := seg.frames(seg.flushed, len(seg.records), 0, copies{})
+		batch := rand.Uint64()
 		for i := range frames {
 			frames[i].Owner = seg.owner
 			frames[i].Batch = batch

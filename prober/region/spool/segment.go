@@ -96,23 +96,28 @@ func (c *content) addedBefore(t time.Time) int {
 // lend makes a batch of the newest waiting records in [from, to), or returns nil.
 func (seg *segment) lend(from, to int) *Batch {
 	b := &Batch{segment: seg}
-	counted, size := map[int]bool{}, 0
+	counted := map[int]bool{}
+	size := 0
 	for place := to - 1; place >= from && len(b.places) < wire.MaxUploadReports; place-- {
 		r := &seg.records[place]
 		if r.state != waiting {
 			continue
 		}
 		found := seg.findings[r.Report.Findings]
-		if size += recordBytes + len(r.Report.Timings); !counted[r.Report.Findings] {
-			counted[r.Report.Findings], size = true, size+len(found.encoded)
+		size += recordBytes + len(r.Report.Timings)
+		if !counted[r.Report.Findings] {
+			counted[r.Report.Findings] = true
+			size = size + len(found.encoded)
 		}
 		if size > batchBytes && len(b.places) > 0 {
 			break
 		}
-		r.state, b.places = lent, append(b.places, place)
+		r.state = lent
+		b.places = append(b.places, place)
 		b.Entries = append(b.Entries, Entry{Report: r.Report, Findings: found.encoded, Digest: found.digest, Era: r.Era})
 	}
-	if seg.lent += len(b.places); len(b.places) == 0 {
+	seg.lent += len(b.places)
+	if len(b.places) == 0 {
 		return nil
 	}
 	return b

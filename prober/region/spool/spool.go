@@ -105,7 +105,8 @@ const (
 
 // Live lends the installation's reports of the last few seconds, newest first, or returns nil.
 func (s *Spool) Live(installation string) *Batch {
-	owner, now := ownerOf(installation), time.Now()
+	owner := ownerOf(installation)
+	now := time.Now()
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	for _, seg := range slices.Backward(s.segments) {

@@ -20,7 +20,8 @@ import (
 var roomy = Limits{Disk: 1 << 40, Memory: 1 << 40}
 
 func must(t testing.TB, err error) {
-	if t.Helper(); err != nil {
+	t.Helper()
+	if err != nil {
 		t.Fatal(err)
 	}
 }
@@ -176,7 +177,8 @@ func shuffle(t *testing.T, random *rand.Rand, dir string) (s *Spool, added int, 
 			}
 		case action < 15 && len(loans) > 0:
 			s.Done(loans[0])
-			delivered, loans = append(delivered, numbers(t, loans[0])...), loans[1:]
+			delivered = append(delivered, numbers(t, loans[0])...)
+			loans = loans[1:]
 		case action < 17 && len(loans) > 0:
 			s.Return(loans[0])
 			loans = loans[1:]

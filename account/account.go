@@ -36,17 +36,17 @@ type Service struct {
 
 // How long things last.
 const (
-	SessionLife    = 30 * fleet.Day
-	InvitationLife = 7 * fleet.Day
-	setupLife      = 7 * fleet.Day
-	verifyLife     = 7 * fleet.Day
-	mailedLife     = time.Hour
-	handedLife     = fleet.Day
+	SessionLifetime    = 30 * fleet.Day
+	InvitationLifetime = 7 * fleet.Day
+	setupLife          = 7 * fleet.Day
+	verifyLife         = 7 * fleet.Day
+	mailedLife         = time.Hour
+	handedLife         = fleet.Day
 )
 
 const (
-	// MostName bounds the characters in a team's or a token's name.
-	MostName = 60
+	// MaxNameLength bounds the characters in a team's or a token's name.
+	MaxNameLength = 60
 	// maxEmailBytes is from RFC 5321 §4.5.3.1.3.
 	maxEmailBytes = 254
 )
@@ -77,8 +77,8 @@ func cleanEmail(typed string) (string, error) {
 
 func cleanName(of, typed string) (string, error) {
 	name := strings.Join(strings.Fields(typed), " ")
-	if name == "" || utf8.RuneCountInString(name) > MostName || !utf8.ValidString(name) || strings.ContainsFunc(name, unicode.IsControl) {
-		return "", refusal.Invalid("Give the %s a name of 1 to %d characters.", of, MostName)
+	if name == "" || utf8.RuneCountInString(name) > MaxNameLength || !utf8.ValidString(name) || strings.ContainsFunc(name, unicode.IsControl) {
+		return "", refusal.Invalid("Give the %s a name of 1 to %d characters.", of, MaxNameLength)
 	}
 	return name, nil
 }

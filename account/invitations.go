@@ -31,7 +31,7 @@ func (s *Service) Invite(ctx context.Context, client string, a Access, email str
 	if err != nil {
 		return Invited{}, err
 	}
-	invitation := store.Invitation{Membership: a.Membership, Email: email, Maker: a.User, Expires: s.now().Add(InvitationLife)}
+	invitation := store.Invitation{Membership: a.Membership, Email: email, Maker: a.User, Expires: s.now().Add(InvitationLifetime)}
 	invitation.Role = role
 	token, err := s.audited(a, "invitation.add", email+" as "+role.String()).AddInvitation(ctx, &invitation, s.now())
 	if err != nil {
@@ -45,7 +45,7 @@ func (s *Service) Invite(ctx context.Context, client string, a Access, email str
 	letter := s.letter(email, "You are invited to "+a.Slug+" on Ajar",
 		fmt.Sprintf("%s invites you to %s on Ajar, as %s. To accept, open this link by %s:", inviter, a.Slug, role, fleet.Clock(invitation.Expires.Time())),
 		"invite", "If you do not want to join, do nothing.")
-	letter.Life = InvitationLife
+	letter.Life = InvitationLifetime
 	return invited, s.Store.MailInvitation(ctx, invitation, letter, s.now())
 }
 

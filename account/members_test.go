@@ -37,7 +37,7 @@ func TestInvitations(t *testing.T) {
 	r.gives(0, r.RevokeInvitation(ctx, owner, id))
 	r.gives(404, errorOf(r.Join(ctx, home, withdrawn, password)))
 	_, late := invite("dan@example.com")
-	r.wait(account.InvitationLife)
+	r.wait(account.InvitationLifetime)
 	r.gives(404, errorOf(r.Join(ctx, home, late, password)))
 	equal(t, "open invitations", len(must(r.Invitations(ctx, owner))), 0)
 }

@@ -17,8 +17,8 @@ import (
 
 // A password's length, in characters.
 const (
-	LeastPassword = 10
-	MostPassword  = 256
+	MinPassword = 10
+	MaxPassword = 256
 )
 
 // OWASP's recommended cost. The prefix records it, in the PHC string format.
@@ -47,8 +47,8 @@ func hashWithSalt(ctx context.Context, password string, salt []byte) (string, er
 }
 
 func checkPassword(password string) error {
-	if length := utf8.RuneCountInString(password); length < LeastPassword || length > MostPassword {
-		return refusal.Invalid("Choose a password of %d to %d characters.", LeastPassword, MostPassword)
+	if length := utf8.RuneCountInString(password); length < MinPassword || length > MaxPassword {
+		return refusal.Invalid("Choose a password of %d to %d characters.", MinPassword, MaxPassword)
 	}
 	return nil
 }

@@ -16,7 +16,7 @@ type Session struct {
 }
 
 func (s *Service) start(ctx context.Context, client string, user store.User) (Session, error) {
-	expires := s.now().Add(SessionLife)
+	expires := s.now().Add(SessionLifetime)
 	token, err := s.Store.AddSession(ctx, user, s.now(), expires)
 	if err != nil {
 		return Session{}, err

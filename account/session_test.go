@@ -75,7 +75,7 @@ func TestSessions(t *testing.T) {
 	r.gives(401, errorOf(r.SignIn(ctx, home, "ann@example.com", password)))
 	r.gives(0, errorOf(r.SignIn(ctx, home, "ann@example.com", "cafe\u0301 au lait")))
 
-	r.wait(account.SessionLife - time.Second)
+	r.wait(account.SessionLifetime - time.Second)
 	r.gives(0, errorOf(r.User(ctx, third.Token)))
 	r.wait(time.Second)
 	r.gives(401, errorOf(r.User(ctx, third.Token)))

@@ -208,7 +208,7 @@ func TestMaintenanceInsideAnOutage(t *testing.T) {
 			r := newRig(t, 1, trio())
 			r.rounds(3, ft.Closed())
 			r.expect("fleet.down")
-			must(r.caller().StartMaintenance(t.Context(), manage.Scope{}, "", 6*interval))
+			must(r.caller().StartMaintenance(t.Context(), manage.MaintenanceScope{}, "", 6*interval))
 			for range 3 { // never two good rounds in a row
 				r.rounds(1)
 				r.rounds(1, ft.Closed())
@@ -227,7 +227,7 @@ func TestMaintenanceInsideAnOutage(t *testing.T) {
 
 func TestADeployPagesNobody(t *testing.T) {
 	r := newRig(t, 1, ft.Fleet("pair", interval, "a", "b"))
-	scope := manage.Scope{Hosts: []string{"a"}}
+	scope := manage.MaintenanceScope{Hosts: []string{"a"}}
 	must(r.caller().StartMaintenance(t.Context(), scope, "Deploy", time.Hour))
 	r.rounds(6, ft.Closed("a"))
 	r.expect("")

@@ -13,11 +13,11 @@ import (
 )
 
 func (r *rig) startWindow(length time.Duration, hosts ...string) {
-	must(r.caller().StartMaintenance(r.t.Context(), manage.Scope{Hosts: hosts}, "", length))
+	must(r.caller().StartMaintenance(r.t.Context(), manage.MaintenanceScope{Hosts: hosts}, "", length))
 }
 
 func (r *rig) endWindow(hosts ...string) {
-	must(r.caller().EndMaintenance(r.t.Context(), manage.Scope{Hosts: hosts}))
+	must(r.caller().EndMaintenance(r.t.Context(), manage.MaintenanceScope{Hosts: hosts}))
 }
 
 // leap lets time pass in one step, as a long round needs.

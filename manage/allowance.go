@@ -36,20 +36,20 @@ func newFleets(quota store.Quota) allowance {
 	return allowance{"new fleets", max(1000, 2*quota.Fleets), time.Minute}
 }
 
-func (d Caller) spend(a allowance) error { return d.spendMany(a, 1) }
+func (c Caller) spend(a allowance) error { return c.spendMany(a, 1) }
 
-func (d Caller) spendMany(a allowance, count int) error {
-	limiter, _ := d.limiters.LoadOrStore(limiterKey{d.Org, a}, rate.NewLimiter(rate.Every(a.every), a.burst))
-	if !limiter.(*rate.Limiter).AllowN(d.Now(), count) {
+func (c Caller) spendMany(a allowance, count int) error {
+	limiter, _ := c.limiters.LoadOrStore(limiterKey{c.Org, a}, rate.NewLimiter(rate.Every(a.every), a.burst))
+	if !limiter.(*rate.Limiter).AllowN(c.Now(), count) {
 		return refusal.TooOften("That is too many %s at once. Try again in %s.", a.what, fleet.Lasting(a.every*time.Duration(count)))
 	}
 	return nil
 }
 
 // errand lets an editor run one, unless the organisation has run too many.
-func (d Caller) errand() error {
-	if err := d.need(store.Editor); err != nil {
+func (c Caller) errand() error {
+	if err := c.need(store.Editor); err != nil {
 		return err
 	}
-	return d.spend(errands)
+	return c.spend(errands)
 }

@@ -36,8 +36,8 @@ func (p Plan) Version() string {
 }
 
 // maxFileBytes is lower for tenants, since hostile YAML costs far more than its size.
-func (d Caller) maxFileBytes() int {
-	if d.Org == store.Operator {
+func (c Caller) maxFileBytes() int {
+	if c.Org == store.Operator {
 		return config.MaxBytes
 	}
 	return config.MaxTenantBytes + config.MaxSiteBytes
@@ -50,25 +50,25 @@ var (
 
 // Apply makes a scope's fleets, timers, destinations and settings of the main page match a whole
 // file, in YAML or JSON. It leaves alone what people, other scopes and the operator's file have made.
-func (d Caller) Apply(ctx context.Context, file []byte, o ApplyOptions) (Plan, error) {
-	if err := d.need(store.Editor); err != nil {
+func (c Caller) Apply(ctx context.Context, file []byte, o ApplyOptions) (Plan, error) {
+	if err := c.need(store.Editor); err != nil {
 		return nil, err
 	}
 	o.Scope = cmp.Or(o.Scope, DefaultScope)
 	if !scopeForm.MatchString(o.Scope) {
 		return nil, refusal.Invalid("A scope's name has up to 64 letters, digits, `_`, `.` and `-`, and starts with neither of the last two.")
 	}
-	cfg, err := config.Parse("the file", file, config.Options{MaxBytes: d.maxFileBytes()})
+	cfg, err := config.Parse("the file", file, config.Options{MaxBytes: c.maxFileBytes()})
 	if err != nil {
 		return nil, refusal.Invalid("%w", err)
 	}
-	if err := cmp.Or(checkTyped(cfg.Alerts...), d.checkRecipients(ctx, cfg.Alerts...)); err != nil {
+	if err := cmp.Or(checkTyped(cfg.Alerts...), c.checkRecipients(ctx, cfg.Alerts...)); err != nil {
 		return nil, err
 	}
 	a := applier{ApplyOptions: o, config: cfg, file: config.Written(cfg)}
 	subject := fleet.Count(len(cfg.Fleets), "fleet") + " in scope " + o.Scope
 	var plan Plan
-	err = d.edit(ctx, store.Editor, "file.apply", subject, func(setup *store.Setup) error {
+	err = c.edit(ctx, store.Editor, "file.apply", subject, func(setup *store.Setup) error {
 		before := *setup
 		before.Pages = slices.Clone(setup.Pages)
 		if err := cmp.Or(a.applyFleets(setup), a.applyDestinations(setup), a.applySite(&setup.Pages[0])); err != nil {
@@ -79,7 +79,7 @@ func (d Caller) Apply(ctx context.Context, file []byte, o ApplyOptions) (Plan, e
 			return err
 		}
 		plan = difference(&before, setup)
-		if err := d.checkVersion("the organisation", plan.Version()); err != nil {
+		if err := c.checkVersion("the organisation", plan.Version()); err != nil {
 			return err
 		}
 		if o.DryRun || len(plan) == 0 {

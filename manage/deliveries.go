@@ -16,15 +16,15 @@ type Delivery struct {
 }
 
 // Deliveries lists them newest first, from before the one with that id if it is not zero.
-func (d Caller) Deliveries(ctx context.Context, before int64, most int) ([]Delivery, error) {
-	if err := d.need(store.Viewer); err != nil {
+func (c Caller) Deliveries(ctx context.Context, before int64, most int) ([]Delivery, error) {
+	if err := c.need(store.Viewer); err != nil {
 		return nil, err
 	}
-	receivers, err := d.Store.Receivers(ctx, d.Org)
+	receivers, err := c.Store.Receivers(ctx, c.Org)
 	if err != nil {
 		return nil, err
 	}
-	stored, err := d.Store.Deliveries(ctx, d.Org, before, most)
+	stored, err := c.Store.Deliveries(ctx, c.Org, before, most)
 	deliveries := make([]Delivery, len(stored))
 	for i, delivery := range stored {
 		to, known := receivers[delivery.Destination]
@@ -37,13 +37,13 @@ func (d Caller) Deliveries(ctx context.Context, before int64, most int) ([]Deliv
 }
 
 // Outdated finds, by id, the finished deliveries that later news has overtaken. Redeliver refuses those.
-func (d Caller) Outdated(ctx context.Context, deliveries []Delivery) (map[int64]bool, error) {
+func (c Caller) Outdated(ctx context.Context, deliveries []Delivery) (map[int64]bool, error) {
 	outdated := map[int64]bool{}
 	for _, delivery := range deliveries {
 		if delivery.State == store.Waiting {
 			continue
 		}
-		_, current, err := d.Store.News(ctx, delivery.Delivery)
+		_, current, err := c.Store.News(ctx, delivery.Delivery)
 		if err != nil {
 			return nil, err
 		}
@@ -53,9 +53,9 @@ func (d Caller) Outdated(ctx context.Context, deliveries []Delivery) (map[int64]
 }
 
 // Redeliver sends a delivery again under the same alert id, unless it is out of date.
-func (d Caller) Redeliver(ctx context.Context, id int64) error {
-	if err := d.errand(); err != nil {
+func (c Caller) Redeliver(ctx context.Context, id int64) error {
+	if err := c.errand(); err != nil {
 		return err
 	}
-	return orMissing(d.audited("delivery.repeat", strconv.FormatInt(id, 10)).Redeliver(ctx, d.Org, id), "delivery")
+	return orMissing(c.audited("delivery.repeat", strconv.FormatInt(id, 10)).Redeliver(ctx, c.Org, id), "delivery")
 }

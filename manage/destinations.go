@@ -16,8 +16,8 @@ import (
 	"ajar/store"
 )
 
-// MostDestinations is how many an organisation's members may add.
-const MostDestinations = 20
+// MaxDestinations is how many an organisation's members may add.
+const MaxDestinations = 20
 
 // Destination is somewhere that alerts go, with its secrets hidden.
 type Destination struct {
@@ -52,59 +52,59 @@ func (o Overview) Destination(id string) (Destination, error) {
 
 // PutDestination adds a destination, given as one entry of the file's alerts in YAML or
 // JSON, or replaces the one with the same channel and address.
-func (d Caller) PutDestination(ctx context.Context, spec []byte) (Destination, error) {
-	to, err := d.readDestination(ctx, func(fleets []*fleet.Fleet) (fleet.Destination, error) {
+func (c Caller) PutDestination(ctx context.Context, spec []byte) (Destination, error) {
+	to, err := c.readDestination(ctx, func(fleets []*fleet.Fleet) (fleet.Destination, error) {
 		return config.ParseDestination(spec, fleets)
 	})
 	if err != nil {
 		return Destination{}, err
 	}
-	err = d.edit(ctx, store.Editor, "destination.save", alert.Label(to), func(setup *store.Setup) error {
+	err = c.edit(ctx, store.Editor, "destination.save", alert.Label(to), func(setup *store.Setup) error {
 		const what = "a destination at that address"
 		if i := slices.IndexFunc(setup.Destinations, to.SameAddress); i >= 0 {
-			return d.replaceDestination(setup, i, &to, what)
+			return c.replaceDestination(setup, i, &to, what)
 		}
 		to = to.Joining(setup.Destinations)
 		setup.Destinations = append(setup.Destinations, to)
-		return cmp.Or(d.checkVersion(what, Absent), checkDistinct(setup.Destinations, to), checkDestinationCount(setup))
+		return cmp.Or(c.checkVersion(what, Absent), checkDistinct(setup.Destinations, to), checkDestinationCount(setup))
 	})
 	return showDestination(to), err
 }
 
 // EditDestination replaces the destination with that identity. Hidden secrets that are left
 // as they were shown are kept, unless they would go to another address.
-func (d Caller) EditDestination(ctx context.Context, id string, spec []byte) (Destination, error) {
-	stored, err := d.destination(ctx, id)
+func (c Caller) EditDestination(ctx context.Context, id string, spec []byte) (Destination, error) {
+	stored, err := c.destination(ctx, id)
 	if err != nil {
 		return Destination{}, err
 	}
-	to, err := d.readDestination(ctx, func(fleets []*fleet.Fleet) (fleet.Destination, error) {
+	to, err := c.readDestination(ctx, func(fleets []*fleet.Fleet) (fleet.Destination, error) {
 		return config.ParseDestinationEdit(spec, fleets, stored)
 	})
 	if err != nil {
 		return Destination{}, err
 	}
-	err = d.edit(ctx, store.Editor, "destination.save", alert.Label(to), func(setup *store.Setup) error {
+	err = c.edit(ctx, store.Editor, "destination.save", alert.Label(to), func(setup *store.Setup) error {
 		const what = "that destination"
 		i := fleet.IndexByID(setup.Destinations, id)
 		if i < 0 {
 			return errNoDestination
 		}
 		// The secrets that are kept came from this version, whatever the caller expects.
-		if err := d.Expecting(destinationVersion(stored)).checkVersion(what, destinationVersion(setup.Destinations[i])); err != nil {
+		if err := c.Expecting(destinationVersion(stored)).checkVersion(what, destinationVersion(setup.Destinations[i])); err != nil {
 			return err
 		}
-		return d.replaceDestination(setup, i, &to, what)
+		return c.replaceDestination(setup, i, &to, what)
 	})
 	return showDestination(to), err
 }
 
 // readDestination comes before the transaction, which every other organisation's edits wait for.
-func (d Caller) readDestination(ctx context.Context, parse func([]*fleet.Fleet) (fleet.Destination, error)) (fleet.Destination, error) {
-	if err := d.need(store.Editor); err != nil {
+func (c Caller) readDestination(ctx context.Context, parse func([]*fleet.Fleet) (fleet.Destination, error)) (fleet.Destination, error) {
+	if err := c.need(store.Editor); err != nil {
 		return fleet.Destination{}, err
 	}
-	o, err := d.Overview(ctx)
+	o, err := c.Overview(ctx)
 	if err != nil {
 		return fleet.Destination{}, err
 	}
@@ -112,11 +112,11 @@ func (d Caller) readDestination(ctx context.Context, parse func([]*fleet.Fleet) 
 	if err != nil {
 		return fleet.Destination{}, refusal.Invalid("%w", err)
 	}
-	return to, cmp.Or(checkTyped(to), d.checkRecipients(ctx, to))
+	return to, cmp.Or(checkTyped(to), c.checkRecipients(ctx, to))
 }
 
 // replaceDestination leaves in to what will be stored.
-func (d Caller) replaceDestination(setup *store.Setup, i int, to *fleet.Destination, what string) error {
+func (c Caller) replaceDestination(setup *store.Setup, i int, to *fleet.Destination, what string) error {
 	old := setup.Destinations[i]
 	if old.FromFile {
 		return readOnly("That destination")
@@ -124,7 +124,7 @@ func (d Caller) replaceDestination(setup *store.Setup, i int, to *fleet.Destinat
 	*to = to.Replacing(old)
 	to.Edits++
 	setup.Destinations[i] = *to
-	return cmp.Or(d.checkVersion(what, destinationVersion(old)), checkDistinct(setup.Destinations, *to))
+	return cmp.Or(c.checkVersion(what, destinationVersion(old)), checkDistinct(setup.Destinations, *to))
 }
 
 func checkDistinct(all []fleet.Destination, to fleet.Destination) error {
@@ -141,8 +141,8 @@ func checkDistinct(all []fleet.Destination, to fleet.Destination) error {
 }
 
 func checkDestinationCount(setup *store.Setup) error {
-	if len(slices.DeleteFunc(slices.Clone(setup.Destinations), func(to fleet.Destination) bool { return to.FromFile })) > MostDestinations {
-		return refusal.Forbidden("An organisation has at most %d destinations.", MostDestinations)
+	if len(slices.DeleteFunc(slices.Clone(setup.Destinations), func(to fleet.Destination) bool { return to.FromFile })) > MaxDestinations {
+		return refusal.Forbidden("An organisation has at most %d destinations.", MaxDestinations)
 	}
 	return nil
 }
@@ -158,12 +158,12 @@ func checkTyped(destinations ...fleet.Destination) error {
 	return nil
 }
 
-func (d Caller) checkRecipients(ctx context.Context, destinations ...fleet.Destination) error {
+func (c Caller) checkRecipients(ctx context.Context, destinations ...fleet.Destination) error {
 	for _, to := range destinations {
-		if to.Channel == fleet.Email && d.Senders.Tenant.Mail == nil {
+		if to.Channel == fleet.Email && c.Senders.Tenant.Mail == nil {
 			return refusal.Invalid("This Ajar has no mail server, so it cannot send alerts by email.")
 		}
-		allowed, err := outbox.MayMail(ctx, d.Store, d.Org, to)
+		allowed, err := outbox.MayMail(ctx, c.Store, c.Org, to)
 		if err != nil {
 			return err
 		}
@@ -175,11 +175,11 @@ func (d Caller) checkRecipients(ctx context.Context, destinations ...fleet.Desti
 }
 
 // destination reads one with its secrets, for an editor.
-func (d Caller) destination(ctx context.Context, id string) (fleet.Destination, error) {
-	if err := d.need(store.Editor); err != nil {
+func (c Caller) destination(ctx context.Context, id string) (fleet.Destination, error) {
+	if err := c.need(store.Editor); err != nil {
 		return fleet.Destination{}, err
 	}
-	org, err := d.Store.Org(ctx, d.Org)
+	org, err := c.Store.Org(ctx, c.Org)
 	if err != nil {
 		return fleet.Destination{}, orMissing(err, "destination")
 	}
@@ -191,12 +191,12 @@ func (d Caller) destination(ctx context.Context, id string) (fleet.Destination, 
 }
 
 // DeleteDestination removes a destination. What waits for it is set aside, but it still gets the ends of the alarms that it heard.
-func (d Caller) DeleteDestination(ctx context.Context, id string) error {
-	to, err := d.destination(ctx, id)
+func (c Caller) DeleteDestination(ctx context.Context, id string) error {
+	to, err := c.destination(ctx, id)
 	if err != nil {
 		return err
 	}
-	return d.edit(ctx, store.Editor, "destination.delete", alert.Label(to), func(setup *store.Setup) error {
+	return c.edit(ctx, store.Editor, "destination.delete", alert.Label(to), func(setup *store.Setup) error {
 		i := fleet.IndexByID(setup.Destinations, id)
 		if i < 0 {
 			return errNoDestination
@@ -206,23 +206,23 @@ func (d Caller) DeleteDestination(ctx context.Context, id string) error {
 			return readOnly("That destination")
 		}
 		setup.Destinations = slices.Delete(setup.Destinations, i, i+1)
-		return d.checkVersion("that destination", destinationVersion(old))
+		return c.checkVersion("that destination", destinationVersion(old))
 	})
 }
 
 // TestDestination sends a test alert now. Problem says why it did not arrive, or is empty.
-func (d Caller) TestDestination(ctx context.Context, id string) (problem string, err error) {
-	if err := d.errand(); err != nil {
+func (c Caller) TestDestination(ctx context.Context, id string) (problem string, err error) {
+	if err := c.errand(); err != nil {
 		return "", err
 	}
-	to, err := d.destination(ctx, id)
+	to, err := c.destination(ctx, id)
 	if err != nil {
 		return "", err
 	}
-	if err := d.checkRecipients(ctx, to); err != nil {
+	if err := c.checkRecipients(ctx, to); err != nil {
 		return "", err
 	}
-	if failure := d.Senders.Test(ctx, []fleet.Destination{to})[0]; failure != nil {
+	if failure := c.Senders.Test(ctx, []fleet.Destination{to})[0]; failure != nil {
 		problem = failure.Error()
 	}
 	return problem, nil

@@ -74,23 +74,23 @@ const ExportType = "application/jsonl"
 
 // Export returns what writes the organisation's data as JSON lines, with its secrets hidden.
 // Any refusal comes first, before a byte is written. The last line has the kind "end".
-func (d Caller) Export(ctx context.Context) (write func(io.Writer) error, err error) {
-	if err := d.need(store.Owner); err != nil {
+func (c Caller) Export(ctx context.Context) (write func(io.Writer) error, err error) {
+	if err := c.need(store.Owner); err != nil {
 		return nil, err
 	}
-	if err := d.errand(); err != nil {
+	if err := c.errand(); err != nil {
 		return nil, err
 	}
-	org, err := d.Store.Org(ctx, d.Org)
+	org, err := c.Store.Org(ctx, c.Org)
 	if err != nil {
 		return nil, orMissing(err, "organisation")
 	}
-	fleets, err := d.Store.Fleets(ctx, d.Org)
+	fleets, err := c.Store.Fleets(ctx, c.Org)
 	if err != nil {
 		return nil, err
 	}
 	return func(w io.Writer) error {
-		e := &exporter{Caller: d, encoder: json.NewEncoder(w)}
+		e := &exporter{Caller: c, encoder: json.NewEncoder(w)}
 		e.setup(org)
 		for _, f := range fleets {
 			e.fleet(ctx, f, org.Pages[0].Site.Zone)
@@ -176,7 +176,7 @@ func (e *exporter) spans(ctx context.Context, id fleet.ID) ([]exportedSpan, erro
 }
 
 func (e *exporter) history(ctx context.Context) {
-	each(e, func() ([]Listed, error) { return e.Incidents(ctx) }, func(l Listed) record {
+	each(e, func() ([]NamedIncident, error) { return e.Incidents(ctx) }, func(l NamedIncident) record {
 		return record{Kind: "incident", Fleet: l.FleetName, Incident: &l.Incident}
 	})
 	each(e, func() ([]fleet.Event, error) { return e.Store.Alerts(ctx, e.Org) }, func(event fleet.Event) record {

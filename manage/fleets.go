@@ -17,12 +17,12 @@ func readOnly(what string) error {
 
 // PutFleet adds or replaces a fleet or a timer, given as in the file in YAML or JSON, and
 // reports whether it is new. Hidden secrets that are left as they were shown are kept.
-func (d Caller) PutFleet(ctx context.Context, name string, spec []byte) (added bool, err error) {
+func (c Caller) PutFleet(ctx context.Context, name string, spec []byte) (added bool, err error) {
 	// Parsing comes before the transaction, which every other organisation's edits wait for.
-	if err := d.need(store.Editor); err != nil {
+	if err := c.need(store.Editor); err != nil {
 		return false, err
 	}
-	o, err := d.Overview(ctx)
+	o, err := c.Overview(ctx)
 	if err != nil {
 		return false, err
 	}
@@ -30,8 +30,8 @@ func (d Caller) PutFleet(ctx context.Context, name string, spec []byte) (added b
 	if err != nil {
 		return false, refusal.Invalid("%w", err)
 	}
-	err = d.edit(ctx, store.Editor, "fleet.save", name, func(setup *store.Setup) error {
-		if err := d.checkFleet(setup, name); err != nil {
+	err = c.edit(ctx, store.Editor, "fleet.save", name, func(setup *store.Setup) error {
+		if err := c.checkFleet(setup, name); err != nil {
 			return err
 		}
 		i := setup.Find(name)
@@ -50,22 +50,22 @@ func (d Caller) PutFleet(ctx context.Context, name string, spec []byte) (added b
 }
 
 // AddFleet is PutFleet for a name that must be new.
-func (d Caller) AddFleet(ctx context.Context, name string, spec []byte) error {
-	_, err := d.Expecting(Absent).PutFleet(ctx, name, spec)
+func (c Caller) AddFleet(ctx context.Context, name string, spec []byte) error {
+	_, err := c.Expecting(Absent).PutFleet(ctx, name, spec)
 	return err
 }
 
 // checkFleet refuses to change a fleet that is the operator's, or is not the version expected.
-func (d Caller) checkFleet(setup *store.Setup, name string) error {
+func (c Caller) checkFleet(setup *store.Setup, name string) error {
 	what := "the fleet " + name
 	i := setup.Find(name)
 	if i < 0 {
-		return d.checkVersion(what, Absent)
+		return c.checkVersion(what, Absent)
 	}
 	if setup.Fleets[i].FromFile {
 		return readOnly("Fleet " + name)
 	}
-	return d.checkVersion(what, fleetVersion(setup.Fleets[i], setup.Pages[0].Site.Zone))
+	return c.checkVersion(what, fleetVersion(setup.Fleets[i], setup.Pages[0].Site.Zone))
 }
 
 // shown is the fleet as it was written, with its secrets hidden, for a main page with that zone.
@@ -102,12 +102,12 @@ func configsBut(fleets []store.Fleet, name string) (configs []*fleet.Fleet) {
 }
 
 // DeleteFleet stops probing and showing a fleet. Its history stays, and comes back with the name.
-func (d Caller) DeleteFleet(ctx context.Context, name string) error {
-	return d.edit(ctx, store.Editor, "fleet.delete", name, func(setup *store.Setup) error {
+func (c Caller) DeleteFleet(ctx context.Context, name string) error {
+	return c.edit(ctx, store.Editor, "fleet.delete", name, func(setup *store.Setup) error {
 		if _, err := findFleet(setup.Fleets, name); err != nil {
 			return err
 		}
-		if err := d.checkFleet(setup, name); err != nil {
+		if err := c.checkFleet(setup, name); err != nil {
 			return err
 		}
 		i := setup.Find(name)

@@ -24,8 +24,8 @@ var (
 )
 
 // newUpdate counts as an errand, since it mails every subscriber.
-func (d Caller) newUpdate(status fleet.UpdateStatus, body string) (fleet.Update, error) {
-	if err := d.errand(); err != nil {
+func (c Caller) newUpdate(status fleet.UpdateStatus, body string) (fleet.Update, error) {
+	if err := c.errand(); err != nil {
 		return fleet.Update{}, err
 	}
 	body = strings.TrimSpace(body)
@@ -34,21 +34,21 @@ func (d Caller) newUpdate(status fleet.UpdateStatus, body string) (fleet.Update,
 		return fleet.Update{}, refusal.Invalid("A status is investigating, identified, monitoring, resolved or postmortem.")
 	case body == "":
 		return fleet.Update{}, refusal.Invalid("The update has no text.")
-	case len(body) > MostBodyBytes:
-		return fleet.Update{}, refusal.Invalid("An update holds at most %d bytes.", MostBodyBytes)
+	case len(body) > MaxBodyBytes:
+		return fleet.Update{}, refusal.Invalid("An update holds at most %d bytes.", MaxBodyBytes)
 	case !utf8.ValidString(body) || strings.ContainsRune(body, 0):
 		return fleet.Update{}, refusal.Invalid("The update is not UTF-8 text.")
 	}
 	if err := markdown.Check(body); err != nil {
 		return fleet.Update{}, refusal.Invalid("The update cannot be shown as Markdown, since %v.", err)
 	}
-	return fleet.Update{At: d.now(), Status: status, Body: body}, nil
+	return fleet.Update{At: c.now(), Status: status, Body: body}, nil
 }
 
 // OpenIncident opens an incident by hand, for a fleet or, with no fleet name, the whole page.
 // It changes no figure: uptime is only ever measured.
-func (d Caller) OpenIncident(ctx context.Context, fleetName, title string, impact fleet.Impact, body string) (fleet.Incident, error) {
-	update, err := d.newUpdate(fleet.Investigating, cmp.Or(strings.TrimSpace(body), "We are looking into it."))
+func (c Caller) OpenIncident(ctx context.Context, fleetName, title string, impact fleet.Impact, body string) (fleet.Incident, error) {
+	update, err := c.newUpdate(fleet.Investigating, cmp.Or(strings.TrimSpace(body), "We are looking into it."))
 	title = strings.TrimSpace(title)
 	impact = cmp.Or(impact, fleet.Minor)
 	switch err = cmp.Or(err, checkTitle(title)); {
@@ -59,11 +59,11 @@ func (d Caller) OpenIncident(ctx context.Context, fleetName, title string, impac
 	case !slices.Contains(impacts, impact):
 		return fleet.Incident{}, refusal.Invalid("An impact is minor, major or critical.")
 	}
-	if err := d.checkRoom(ctx, "", update); err != nil {
+	if err := c.checkRoom(ctx, "", update); err != nil {
 		return fleet.Incident{}, err
 	}
 	incident := fleet.Incident{ID: fleet.NewIncidentID(), Title: title, Manual: true, Impact: impact, Start: update.At, Updates: []fleet.Update{update}}
-	fleets, err := d.Store.Fleets(ctx, d.Org)
+	fleets, err := c.Store.Fleets(ctx, c.Org)
 	if err == nil && fleetName != "" {
 		var f store.Fleet
 		f, err = findFleet(fleets, fleetName)
@@ -72,23 +72,23 @@ func (d Caller) OpenIncident(ctx context.Context, fleetName, title string, impac
 	if err != nil {
 		return fleet.Incident{}, err
 	}
-	return incident, d.audited("incident.open", incident.ID).AddIncident(ctx, store.Incident{Org: d.Org, Incident: incident}, notice.Update(fleetOf(fleets, incident), incident))
+	return incident, c.audited("incident.open", incident.ID).AddIncident(ctx, store.Incident{Org: c.Org, Incident: incident}, notice.Update(fleetOf(fleets, incident), incident))
 }
 
 // UpdateIncident posts an update. With no status, it keeps the last one.
-func (d Caller) UpdateIncident(ctx context.Context, id string, status fleet.UpdateStatus, body string) error {
-	update, err := d.newUpdate(status, body)
+func (c Caller) UpdateIncident(ctx context.Context, id string, status fleet.UpdateStatus, body string) error {
+	update, err := c.newUpdate(status, body)
 	if err != nil {
 		return err
 	}
-	if err := d.checkRoom(ctx, id, update); err != nil {
+	if err := c.checkRoom(ctx, id, update); err != nil {
 		return err
 	}
-	fleets, err := d.Store.Fleets(ctx, d.Org)
+	fleets, err := c.Store.Fleets(ctx, c.Org)
 	if err != nil {
 		return err
 	}
-	return orMissing(d.audited("incident.update", id).EditIncident(ctx, d.Org, id, func(incident *fleet.Incident) (fleet.Event, error) {
+	return orMissing(c.audited("incident.update", id).EditIncident(ctx, c.Org, id, func(incident *fleet.Incident) (fleet.Event, error) {
 		update.Status = cmp.Or(status, lastStatus(*incident))
 		over := update.Status == fleet.Resolved || update.Status == fleet.Postmortem
 		switch {
@@ -123,18 +123,18 @@ func fleetOf(fleets []store.Fleet, incident fleet.Incident) *fleet.Fleet {
 	return &fleet.Fleet{}
 }
 
-// Listed is an incident and the name of its fleet, if it has one.
-type Listed struct {
+// NamedIncident is an incident and the name of its fleet, if it has one.
+type NamedIncident struct {
 	fleet.Incident
 	FleetName string
 }
 
 // Incidents reads every incident, newest first, those of removed fleets too. An Overview has the others in memory.
-func (d Caller) Incidents(ctx context.Context) ([]Listed, error) {
-	if err := d.need(store.Viewer); err != nil {
+func (c Caller) Incidents(ctx context.Context) ([]NamedIncident, error) {
+	if err := c.need(store.Viewer); err != nil {
 		return nil, err
 	}
-	fleets, err := d.Store.Fleets(ctx, d.Org)
+	fleets, err := c.Store.Fleets(ctx, c.Org)
 	if err != nil {
 		return nil, err
 	}
@@ -142,25 +142,25 @@ func (d Caller) Incidents(ctx context.Context) ([]Listed, error) {
 	for _, f := range fleets {
 		names[f.ID] = f.Fleet.Name
 	}
-	incidents, err := d.Store.Incidents(ctx, d.Org)
-	listed := make([]Listed, len(incidents))
+	incidents, err := c.Store.Incidents(ctx, c.Org)
+	listed := make([]NamedIncident, len(incidents))
 	for i, incident := range incidents {
-		listed[i] = Listed{Incident: incident.Incident, FleetName: names[incident.Fleet]}
+		listed[i] = NamedIncident{Incident: incident.Incident, FleetName: names[incident.Fleet]}
 	}
-	slices.SortFunc(listed, func(a, b Listed) int { return fleet.NewestFirst(a.Incident, b.Incident) })
+	slices.SortFunc(listed, func(a, b NamedIncident) int { return fleet.NewestFirst(a.Incident, b.Incident) })
 	return listed, err
 }
 
 // Evidence returns an incident, and the evidence for each change of state during it.
-func (d Caller) Evidence(ctx context.Context, id string) (Listed, []store.Evidence, error) {
-	if err := d.need(store.Viewer); err != nil {
-		return Listed{}, nil, err
+func (c Caller) Evidence(ctx context.Context, id string) (NamedIncident, []store.Evidence, error) {
+	if err := c.need(store.Viewer); err != nil {
+		return NamedIncident{}, nil, err
 	}
-	found, name, err := d.Store.Incident(ctx, d.Org, id)
+	found, name, err := c.Store.Incident(ctx, c.Org, id)
 	if err != nil {
-		return Listed{}, nil, orMissing(err, "incident")
+		return NamedIncident{}, nil, orMissing(err, "incident")
 	}
-	incident := Listed{Incident: found, FleetName: name}
-	evidence, err := d.Store.Evidence(ctx, incident.Fleet, incident.Start, cmp.Or(incident.End, fleet.At(d.Now())))
+	incident := NamedIncident{Incident: found, FleetName: name}
+	evidence, err := c.Store.Evidence(ctx, incident.Fleet, incident.Start, cmp.Or(incident.End, fleet.At(c.Now())))
 	return incident, evidence, err
 }

@@ -18,11 +18,11 @@ const (
 )
 
 // checkRoom refuses an update, to an incident that is new if it has no id, that the organisation has no room for.
-func (d Caller) checkRoom(ctx context.Context, id string, update fleet.Update) error {
-	if d.Org == store.Operator {
+func (c Caller) checkRoom(ctx context.Context, id string, update fleet.Update) error {
+	if c.Org == store.Operator {
 		return nil
 	}
-	incidents, err := d.Store.Incidents(ctx, d.Org)
+	incidents, err := c.Store.Incidents(ctx, c.Org)
 	if err != nil {
 		return err
 	}

@@ -27,10 +27,10 @@ func TestWindowsStartedByHandStaySmall(t *testing.T) {
 	ctx := t.Context()
 	d := o.tenant(t, "acme")
 	check(t, put(t, d, "mail", `{targets: ["mx:a.test"]}`))
-	_, err := d.StartMaintenance(ctx, manage.Scope{Fleet: "mail", Hosts: []string{strings.Repeat("x.", 100_000)}}, "", time.Hour)
+	_, err := d.StartMaintenance(ctx, manage.MaintenanceScope{Fleet: "mail", Hosts: []string{strings.Repeat("x.", 100_000)}}, "", time.Hour)
 	refused(t, err, http.StatusNotFound, "no host")
 
-	scope := manage.Scope{Fleet: "mail"}
+	scope := manage.MaintenanceScope{Fleet: "mail"}
 	for i := range 101 {
 		scope.Hosts = append(scope.Hosts, fmt.Sprintf("mx%d.a.test", i))
 	}
@@ -53,7 +53,7 @@ func TestWindowsStartedByHandStaySmall(t *testing.T) {
 func TestAnIncidentStaysSmall(t *testing.T) {
 	d := newOffice(t).tenant(t, "acme")
 	ctx := t.Context()
-	long := strings.Repeat("x", manage.MostBodyBytes)
+	long := strings.Repeat("x", manage.MaxBodyBytes)
 	incident := must(d.OpenIncident(ctx, "", "Slow search", fleet.Minor, long))
 	for range 7 {
 		check(t, d.UpdateIncident(ctx, incident.ID, "", long))

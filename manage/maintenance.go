@@ -12,9 +12,9 @@ import (
 	"ajar/store"
 )
 
-// Scope picks what maintenance is for. With hosts and no fleet, it takes in every fleet that
+// MaintenanceScope picks what maintenance is for. With hosts and no fleet, it takes in every fleet that
 // has one of them. With neither, it is the only fleet.
-type Scope struct {
+type MaintenanceScope struct {
 	Fleet string
 	Hosts []string
 }
@@ -32,8 +32,8 @@ const (
 )
 
 // StartMaintenance starts a window now, and returns the names of the fleets that it is in.
-func (d Caller) StartMaintenance(ctx context.Context, scope Scope, title string, length time.Duration) (names []string, err error) {
-	if err := d.need(store.Editor); err != nil {
+func (c Caller) StartMaintenance(ctx context.Context, scope MaintenanceScope, title string, length time.Duration) (names []string, err error) {
+	if err := c.need(store.Editor); err != nil {
 		return nil, err
 	}
 	if length < time.Second || length > longestWindow {
@@ -42,7 +42,7 @@ func (d Caller) StartMaintenance(ctx context.Context, scope Scope, title string,
 	if err := checkTitle(title); err != nil {
 		return nil, err
 	}
-	return d.editWindows(ctx, "maintenance.start", scope, func(f *store.Fleet, hosts []string, now fleet.Instant) bool {
+	return c.editWindows(ctx, "maintenance.start", scope, func(f *store.Fleet, hosts []string, now fleet.Instant) bool {
 		f.Windows = append(f.Windows, fleet.Window{Title: title, Start: now, End: now.Add(length), Hosts: hosts})
 		return true
 	})
@@ -51,8 +51,8 @@ func (d Caller) StartMaintenance(ctx context.Context, scope Scope, title string,
 // EndMaintenance ends now what StartMaintenance began with the same scope, and returns the names
 // of the fleets that it was in. A whole fleet's windows and its hosts' own end apart. Ending nothing
 // is no error, so that a deploy that outlasted its window does not fail at its last step.
-func (d Caller) EndMaintenance(ctx context.Context, scope Scope) ([]string, error) {
-	return d.editWindows(ctx, "maintenance.end", scope, func(f *store.Fleet, hosts []string, now fleet.Instant) (ended bool) {
+func (c Caller) EndMaintenance(ctx context.Context, scope MaintenanceScope) ([]string, error) {
+	return c.editWindows(ctx, "maintenance.end", scope, func(f *store.Fleet, hosts []string, now fleet.Instant) (ended bool) {
 		for i, window := range f.Windows {
 			others := slices.DeleteFunc(slices.Clone(window.Hosts), func(host string) bool { return slices.Contains(hosts, host) })
 			whole := len(hosts) == 0 && len(window.Hosts) == 0
@@ -70,8 +70,8 @@ func (d Caller) EndMaintenance(ctx context.Context, scope Scope) ([]string, erro
 }
 
 // EndWindow ends now the one window of a fleet that has that start and those hosts, if it is still under way.
-func (d Caller) EndWindow(ctx context.Context, fleetName string, start fleet.Instant, hosts []string) error {
-	_, err := d.editWindows(ctx, "maintenance.end", Scope{Fleet: fleetName}, func(f *store.Fleet, _ []string, now fleet.Instant) bool {
+func (c Caller) EndWindow(ctx context.Context, fleetName string, start fleet.Instant, hosts []string) error {
+	_, err := c.editWindows(ctx, "maintenance.end", MaintenanceScope{Fleet: fleetName}, func(f *store.Fleet, _ []string, now fleet.Instant) bool {
 		i := slices.IndexFunc(f.Windows, func(w fleet.Window) bool { return w.Start == start && w.End > now && slices.Equal(w.Hosts, hosts) })
 		if i >= 0 {
 			f.Windows[i].End = now
@@ -84,13 +84,13 @@ func (d Caller) EndWindow(ctx context.Context, fleetName string, start fleet.Ins
 // windowEdit changes a fleet's windows for those of its hosts that are in scope, and reports whether it did.
 type windowEdit func(f *store.Fleet, hosts []string, now fleet.Instant) bool
 
-func (d Caller) editWindows(ctx context.Context, action string, scope Scope, edit windowEdit) (names []string, err error) {
+func (c Caller) editWindows(ctx context.Context, action string, scope MaintenanceScope, edit windowEdit) (names []string, err error) {
 	if len(scope.Hosts) > maxHosts {
 		return nil, refusal.Invalid("Name at most %d hosts at once.", maxHosts)
 	}
-	subject := printable.Line(strings.TrimSpace(scope.Fleet+" "+strings.Join(scope.Hosts, " ")), MostTitleBytes)
-	err = d.edit(ctx, store.Editor, action, subject, func(setup *store.Setup) error {
-		now := d.now() // the edit may have waited for its turn
+	subject := printable.Line(strings.TrimSpace(scope.Fleet+" "+strings.Join(scope.Hosts, " ")), MaxTitleBytes)
+	err = c.edit(ctx, store.Editor, action, subject, func(setup *store.Setup) error {
+		now := c.now() // the edit may have waited for its turn
 		fleets, err := scope.fleets(slices.Clone(setup.Fleets))
 		for _, f := range fleets {
 			f.Windows = slices.DeleteFunc(slices.Clone(f.Windows), func(w fleet.Window) bool { return w.End < now.Add(-windowMemory) })
@@ -125,7 +125,7 @@ func trimmed(windows fleet.Windows, now fleet.Instant) (kept fleet.Windows, fits
 	return kept, excess <= 0
 }
 
-func (s Scope) fleets(all []store.Fleet) ([]store.Fleet, error) {
+func (s MaintenanceScope) fleets(all []store.Fleet) ([]store.Fleet, error) {
 	if s.Fleet != "" {
 		f, err := findFleet(all, s.Fleet)
 		if err != nil {
@@ -155,7 +155,7 @@ func (s Scope) fleets(all []store.Fleet) ([]store.Fleet, error) {
 
 // hostsIn returns those of the scope's hosts that a fleet has. Only DNS knows a fleet's mail
 // exchangers, so a fleet with mail that is asked for by name is believed to have any full name.
-func (s Scope) hostsIn(f *fleet.Fleet) []string {
+func (s MaintenanceScope) hostsIn(f *fleet.Fleet) []string {
 	endpoints, _ := f.Endpoints() // a stored fleet has been checked
 	return slices.DeleteFunc(slices.Clone(s.Hosts), func(host string) bool {
 		declared := slices.ContainsFunc(f.Hosts, func(h fleet.Host) bool { return h.Name == host })

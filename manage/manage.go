@@ -49,42 +49,42 @@ type Caller struct {
 }
 
 // As returns the caller for an actor whose role the caller has established.
-func (o *Service) As(org store.OrgID, actor string, role store.Role) Caller {
-	return Caller{Service: o, Org: org, Actor: actor, Role: role}
+func (s *Service) As(org store.OrgID, actor string, role store.Role) Caller {
+	return Caller{Service: s, Org: org, Actor: actor, Role: role}
 }
 
-func (d Caller) now() fleet.Instant { return fleet.At(d.Now()) }
+func (c Caller) now() fleet.Instant { return fleet.At(c.Now()) }
 
-func (d Caller) need(role store.Role) error {
-	if d.Role < role {
-		return refusal.Forbidden("That takes the %s role, and this is the %s role.", role, d.Role)
+func (c Caller) need(role store.Role) error {
+	if c.Role < role {
+		return refusal.Forbidden("That takes the %s role, and this is the %s role.", role, c.Role)
 	}
 	return nil
 }
 
-func (d Caller) audited(action, subject string) *store.Store {
-	return d.Store.Audited(store.Entry{Org: d.Org, At: d.now(), Actor: d.Actor, Action: action, Subject: subject})
+func (c Caller) audited(action, subject string) *store.Store {
+	return c.Store.Audited(store.Entry{Org: c.Org, At: c.now(), Actor: c.Actor, Action: action, Subject: subject})
 }
 
 // edit changes the organisation, if the role allows and the result is within its quota.
-func (d Caller) edit(ctx context.Context, role store.Role, action, subject string, change func(*store.Setup) error) error {
-	if err := d.need(role); err != nil {
+func (c Caller) edit(ctx context.Context, role store.Role, action, subject string, change func(*store.Setup) error) error {
+	if err := c.need(role); err != nil {
 		return err
 	}
-	if d.Org != store.Operator {
-		if err := d.spend(edits); err != nil {
+	if c.Org != store.Operator {
+		if err := c.spend(edits); err != nil {
 			return err
 		}
 	}
-	return d.audited(action, subject).Edit(ctx, d.Org, d.now(), func(setup *store.Setup) error {
+	return c.audited(action, subject).Edit(ctx, c.Org, c.now(), func(setup *store.Setup) error {
 		before := slices.Clone(setup.Fleets)
 		if err := change(setup); err != nil {
 			return err
 		}
-		if err := checkFleets(setup, before); err != nil || d.Org == store.Operator {
+		if err := checkFleets(setup, before); err != nil || c.Org == store.Operator {
 			return err
 		}
-		return d.spendMany(newFleets(setup.Quota), len(store.NewNames(before, setup.Fleets)))
+		return c.spendMany(newFleets(setup.Quota), len(store.NewNames(before, setup.Fleets)))
 	})
 }
 
@@ -98,13 +98,13 @@ func orMissing(err error, what string) error {
 
 // The limits on people's text, in bytes.
 const (
-	MostTitleBytes = 200
-	MostBodyBytes  = 64 << 10
+	MaxTitleBytes = 200
+	MaxBodyBytes  = 64 << 10
 )
 
 func checkTitle(title string) error {
-	if len(title) > MostTitleBytes || !utf8.ValidString(title) || strings.ContainsFunc(title, unicode.IsControl) {
-		return refusal.Invalid("A title or name is one line of UTF-8 text, of at most %d bytes.", MostTitleBytes)
+	if len(title) > MaxTitleBytes || !utf8.ValidString(title) || strings.ContainsFunc(title, unicode.IsControl) {
+		return refusal.Invalid("A title or name is one line of UTF-8 text, of at most %d bytes.", MaxTitleBytes)
 	}
 	return nil
 }

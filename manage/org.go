@@ -12,10 +12,10 @@ import (
 func NameVersion(name string) string { return versionOf([]byte(name)) }
 
 // Rename changes the organisation's name. Its slug stays, since addresses depend on it.
-func (d Caller) Rename(ctx context.Context, name string) error {
+func (c Caller) Rename(ctx context.Context, name string) error {
 	name = strings.TrimSpace(name)
-	return d.edit(ctx, store.Owner, "org.rename", name, func(setup *store.Setup) error {
-		if err := d.checkVersion("the organisation's name", NameVersion(setup.Name)); err != nil {
+	return c.edit(ctx, store.Owner, "org.rename", name, func(setup *store.Setup) error {
+		if err := c.checkVersion("the organisation's name", NameVersion(setup.Name)); err != nil {
 			return err
 		}
 		setup.Name = name
@@ -27,11 +27,11 @@ func (d Caller) Rename(ctx context.Context, name string) error {
 }
 
 // DeleteOrg erases the organisation for good. The caller shows that they mean it by giving its slug.
-func (d Caller) DeleteOrg(ctx context.Context, slug string) error {
-	if err := d.need(store.Owner); err != nil {
+func (c Caller) DeleteOrg(ctx context.Context, slug string) error {
+	if err := c.need(store.Owner); err != nil {
 		return err
 	}
-	org, err := d.Store.Org(ctx, d.Org)
+	org, err := c.Store.Org(ctx, c.Org)
 	switch {
 	case err != nil:
 		return orMissing(err, "organisation")
@@ -40,5 +40,5 @@ func (d Caller) DeleteOrg(ctx context.Context, slug string) error {
 	case org.Slug != slug:
 		return refusal.Invalid("To delete this organisation, give its slug, which is %s.", org.Slug)
 	}
-	return d.Store.DeleteOrg(ctx, d.Org, d.now())
+	return c.Store.DeleteOrg(ctx, c.Org, c.now())
 }

@@ -19,7 +19,7 @@ type Overview struct {
 	Quota store.Quota
 	// Live has every fleet and incident. Its fleets' Config holds secrets; show a Fleet's Shown instead.
 	Live         *snapshot.Page
-	Fleets       []Fleet
+	Fleets       []FleetDetail
 	Pages        []Page
 	Destinations []Destination
 	// Regions are those not revoked, without their token hashes.
@@ -28,8 +28,8 @@ type Overview struct {
 	stored []store.Fleet
 }
 
-// Fleet is a fleet or a timer, and how it is doing.
-type Fleet struct {
+// FleetDetail is a fleet or a timer, and how it is doing.
+type FleetDetail struct {
 	*snapshot.Fleet
 	Revision int64
 	// FromFile makes it read-only.
@@ -45,7 +45,7 @@ type Fleet struct {
 }
 
 // Scope is that of the apply that looks after the fleet, or empty if none does.
-func (f Fleet) Scope() string { return ShownScope(f.stored.Scope, f.FromFile) }
+func (f FleetDetail) Scope() string { return ShownScope(f.stored.Scope, f.FromFile) }
 
 // ShownScope returns a stored scope if it names an apply, and is otherwise empty.
 func ShownScope(scope string, fromFile bool) string {
@@ -56,10 +56,10 @@ func ShownScope(scope string, fromFile bool) string {
 }
 
 // Version is for Caller.Expecting.
-func (f Fleet) Version() string { return fleetVersion(f.stored, f.zone) }
+func (f FleetDetail) Version() string { return fleetVersion(f.stored, f.zone) }
 
 // Shown is the fleet as it was written, with its secrets hidden.
-func (f Fleet) Shown() config.Spec { return shown(f.stored, f.zone) }
+func (f FleetDetail) Shown() config.Spec { return shown(f.stored, f.zone) }
 
 // Usage is how much of the quota is used.
 func (o Overview) Usage() Usage { return UsageOf(o.stored) }
@@ -70,35 +70,35 @@ func (o Overview) PublicOn(name string) []Page {
 }
 
 // Fleet returns the fleet with that name.
-func (o Overview) Fleet(name string) (Fleet, error) {
-	if i := slices.IndexFunc(o.Fleets, func(f Fleet) bool { return f.Config.Name == name }); i >= 0 {
+func (o Overview) Fleet(name string) (FleetDetail, error) {
+	if i := slices.IndexFunc(o.Fleets, func(f FleetDetail) bool { return f.Config.Name == name }); i >= 0 {
 		return o.Fleets[i], nil
 	}
 	_, err := findFleet(o.stored, name)
-	return Fleet{}, err
+	return FleetDetail{}, err
 }
 
 // Overview reads the organisation, with every edit made so far. It costs the database one small query.
-func (d Caller) Overview(ctx context.Context) (Overview, error) {
-	if err := d.need(store.Viewer); err != nil {
+func (c Caller) Overview(ctx context.Context) (Overview, error) {
+	if err := c.need(store.Viewer); err != nil {
 		return Overview{}, err
 	}
-	all, err := d.Live.Overview(ctx, d.Org)
+	all, err := c.Live.Overview(ctx, c.Org)
 	if err != nil {
 		return Overview{}, orMissing(err, "organisation")
 	}
-	o := Overview{ID: all.ID, Slug: all.Slug, Name: all.Name, Quota: all.Quota, Live: all.Live, Fleets: make([]Fleet, len(all.Fleets)), stored: all.Fleets}
+	o := Overview{ID: all.ID, Slug: all.Slug, Name: all.Name, Quota: all.Quota, Live: all.Live, Fleets: make([]FleetDetail, len(all.Fleets)), stored: all.Fleets}
 	for i, f := range all.Fleets {
-		o.Fleets[i] = Fleet{
+		o.Fleets[i] = FleetDetail{
 			Fleet: all.Live.Fleets[i], Revision: f.Number, FromFile: f.FromFile, Windows: f.Windows,
 			stored: f, zone: all.Live.Site.Zone,
 		}
-		if d.Role >= store.Editor {
+		if c.Role >= store.Editor {
 			o.Fleets[i].Ping = f.Ping
 		}
 	}
 	for _, page := range all.Pages {
-		o.Pages = append(o.Pages, Page{Page: page, URL: d.Live.PageURL(page), Main: page.Slug == all.Slug})
+		o.Pages = append(o.Pages, Page{Page: page, URL: c.Live.PageURL(page), Main: page.Slug == all.Slug})
 	}
 	for _, to := range all.Destinations {
 		o.Destinations = append(o.Destinations, showDestination(to))
@@ -113,8 +113,8 @@ func (d Caller) Overview(ctx context.Context) (Overview, error) {
 }
 
 // Door reads each region's result at a door, its timings and its last failure.
-func (d Caller) Door(ctx context.Context, fleetName, id string) (aggregator.DoorHistory, error) {
-	o, err := d.Overview(ctx)
+func (c Caller) Door(ctx context.Context, fleetName, id string) (aggregator.DoorHistory, error) {
+	o, err := c.Overview(ctx)
 	if err != nil {
 		return aggregator.DoorHistory{}, err
 	}
@@ -122,14 +122,14 @@ func (d Caller) Door(ctx context.Context, fleetName, id string) (aggregator.Door
 	if err != nil {
 		return aggregator.DoorHistory{}, err
 	}
-	history, err := d.Live.Door(ctx, f.Fleet, id)
+	history, err := c.Live.Door(ctx, f.Fleet, id)
 	return history, orMissing(err, "door")
 }
 
 // Audit lists the audit log, newest first, from before the entry with that id if it is not zero.
-func (d Caller) Audit(ctx context.Context, before int64, most int) ([]store.Entry, error) {
-	if err := d.need(store.Owner); err != nil {
+func (c Caller) Audit(ctx context.Context, before int64, most int) ([]store.Entry, error) {
+	if err := c.need(store.Owner); err != nil {
 		return nil, err
 	}
-	return d.Store.Audit(ctx, d.Org, before, most)
+	return c.Store.Audit(ctx, c.Org, before, most)
 }

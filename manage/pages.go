@@ -16,8 +16,8 @@ import (
 	"ajar/store"
 )
 
-// MostPages is how many status pages an organisation may have.
-const MostPages = 10
+// MaxPages is how many status pages an organisation may have.
+const MaxPages = 10
 
 // Page is a status page and where it is.
 type Page struct {
@@ -59,8 +59,8 @@ func findPage(setup *store.Setup, slug string) int {
 var errNoPage = refusal.NotFound("There is no such page.")
 
 // PutPage adds or changes a page, and reports whether it is new.
-func (d Caller) PutPage(ctx context.Context, slug string, edit PageEdit) (added bool, err error) {
-	if err := d.need(store.Editor); err != nil {
+func (c Caller) PutPage(ctx context.Context, slug string, edit PageEdit) (added bool, err error) {
+	if err := c.need(store.Editor); err != nil {
 		return false, err
 	}
 	var site fleet.Site
@@ -70,11 +70,11 @@ func (d Caller) PutPage(ctx context.Context, slug string, edit PageEdit) (added 
 			return false, refusal.Invalid("%w", err)
 		}
 	}
-	edit.Domain, err = d.checkDomain(edit.Domain)
+	edit.Domain, err = c.checkDomain(edit.Domain)
 	if err != nil {
 		return false, err
 	}
-	err = d.edit(ctx, store.Editor, "page.save", slug, func(setup *store.Setup) error {
+	err = c.edit(ctx, store.Editor, "page.save", slug, func(setup *store.Setup) error {
 		i := findPage(setup, slug)
 		added = i < 0
 		version := Absent
@@ -84,11 +84,11 @@ func (d Caller) PutPage(ctx context.Context, slug string, edit PageEdit) (added 
 		} else {
 			version = pageVersion(setup.Pages[i])
 		}
-		if err := d.checkVersion("the page "+slug, version); err != nil {
+		if err := c.checkVersion("the page "+slug, version); err != nil {
 			return err
 		}
-		if len(setup.Pages) > MostPages {
-			return refusal.Forbidden("An organisation has at most %d pages.", MostPages)
+		if len(setup.Pages) > MaxPages {
+			return refusal.Forbidden("An organisation has at most %d pages.", MaxPages)
 		}
 		for _, name := range edit.Fleets {
 			if setup.Find(name) < 0 && !slices.Contains(setup.Pages[i].Fleets, name) {
@@ -121,7 +121,7 @@ func (edit PageEdit) applyTo(page *store.Page, site fleet.Site) error {
 	return nil
 }
 
-func (d Caller) checkDomain(domain string) (string, error) {
+func (c Caller) checkDomain(domain string) (string, error) {
 	domain = strings.TrimSpace(domain)
 	if domain == "" {
 		return "", nil
@@ -130,15 +130,15 @@ func (d Caller) checkDomain(domain string) (string, error) {
 	if err != nil || fleet.IsAddress(name) || !strings.Contains(name, ".") {
 		return "", refusal.Invalid("%q is not a domain. Write it like status.example.com.", domain)
 	}
-	if own, err := url.Parse(d.Live.URL); err == nil && strings.EqualFold(own.Hostname(), name) {
+	if own, err := url.Parse(c.Live.URL); err == nil && strings.EqualFold(own.Hostname(), name) {
 		return "", refusal.Invalid("%s is the address of Ajar itself.", name)
 	}
 	return name, nil
 }
 
 // DeletePage removes a page, and its subscribers.
-func (d Caller) DeletePage(ctx context.Context, slug string) error {
-	return d.edit(ctx, store.Editor, "page.delete", slug, func(setup *store.Setup) error {
+func (c Caller) DeletePage(ctx context.Context, slug string) error {
+	return c.edit(ctx, store.Editor, "page.delete", slug, func(setup *store.Setup) error {
 		switch i := findPage(setup, slug); {
 		case i < 0:
 			return errNoPage
@@ -147,17 +147,17 @@ func (d Caller) DeletePage(ctx context.Context, slug string) error {
 		default:
 			version := pageVersion(setup.Pages[i])
 			setup.Pages = slices.Delete(setup.Pages, i, i+1)
-			return d.checkVersion("the page "+slug, version)
+			return c.checkVersion("the page "+slug, version)
 		}
 	})
 }
 
 // ProveDomain looks for the page's ProofRecord, and serves the page at its domain if it is there.
-func (d Caller) ProveDomain(ctx context.Context, slug string) error {
-	if err := d.errand(); err != nil {
+func (c Caller) ProveDomain(ctx context.Context, slug string) error {
+	if err := c.errand(); err != nil {
 		return err
 	}
-	org, err := d.Store.Org(ctx, d.Org)
+	org, err := c.Store.Org(ctx, c.Org)
 	if err != nil {
 		return err
 	}
@@ -166,10 +166,10 @@ func (d Caller) ProveDomain(ctx context.Context, slug string) error {
 		return errNoPage
 	}
 	page := org.Pages[i]
-	if err := d.findProof(ctx, Page{Page: page}); err != nil {
+	if err := c.findProof(ctx, Page{Page: page}); err != nil {
 		return err
 	}
-	return d.edit(ctx, store.Editor, "domain.prove", page.Domain, func(setup *store.Setup) error {
+	return c.edit(ctx, store.Editor, "domain.prove", page.Domain, func(setup *store.Setup) error {
 		for i := range setup.Pages {
 			if p := &setup.Pages[i]; p.Domain == page.Domain {
 				p.Proved = p.Proof == page.Proof
@@ -179,7 +179,7 @@ func (d Caller) ProveDomain(ctx context.Context, slug string) error {
 	})
 }
 
-func (d Caller) findProof(ctx context.Context, page Page) error {
+func (c Caller) findProof(ctx context.Context, page Page) error {
 	if page.Domain == "" {
 		return refusal.Invalid("The page has no domain of its own to prove.")
 	}
@@ -189,7 +189,7 @@ func (d Caller) findProof(ctx context.Context, page Page) error {
 		Targets: []fleet.Target{{URL: "dns:" + name + "?type=TXT", Expect: []string{value}}}}
 	ctx, cancel := context.WithTimeout(ctx, question.Interval)
 	defer cancel()
-	findings, _ := d.Prober.Probe(ctx, prober.Job{Key: "proof " + page.Slug, Fleet: question, Org: d.Org})
+	findings, _ := c.Prober.Probe(ctx, prober.Job{Key: "proof " + page.Slug, Fleet: question, Org: c.Org})
 	if !slices.ContainsFunc(findings.Doors, func(r fleet.DoorResult) bool { return r.State == fleet.Open }) {
 		return refusal.Invalid("%s should have one TXT record, %q. What Ajar found: %s", name, value, findings.Doors[0].Detail)
 	}

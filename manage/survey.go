@@ -9,11 +9,11 @@ import (
 )
 
 // Survey looks at a domain from this aggregator, and proposes the fleets to start from.
-func (d Caller) Survey(ctx context.Context, domain string) (survey.Survey, error) {
-	if err := d.errand(); err != nil {
+func (c Caller) Survey(ctx context.Context, domain string) (survey.Survey, error) {
+	if err := c.errand(); err != nil {
 		return survey.Survey{}, err
 	}
-	found, err := survey.Run(ctx, d.Prober, prober.Job{Org: d.Org}, domain)
+	found, err := survey.Run(ctx, c.Prober, prober.Job{Org: c.Org}, domain)
 	if err != nil {
 		return found, refusal.Invalid("%w", err)
 	}

@@ -25,24 +25,24 @@ var ErrChanged = errors.New("it has changed")
 
 // Expecting returns a caller that replaces or removes something only if it has one of these
 // versions, so that nobody undoes an edit that they have not seen. With none, any will do.
-func (d Caller) Expecting(versions ...string) Caller {
-	d.expected = versions
-	return d
+func (c Caller) Expecting(versions ...string) Caller {
+	c.expected = versions
+	return c
 }
 
 // checkVersion belongs inside the edit's transaction, where nobody else can change the thing.
-func (d Caller) checkVersion(what, current string) error {
-	if len(d.expected) == 0 || slices.Contains(d.expected, current) {
+func (c Caller) checkVersion(what, current string) error {
+	if len(c.expected) == 0 || slices.Contains(c.expected, current) {
 		return nil
 	}
-	if current != Absent && slices.Contains(d.expected, Present) {
+	if current != Absent && slices.Contains(c.expected, Present) {
 		return nil
 	}
 	message := "Somebody has changed %s in the meantime, so nothing was saved."
 	switch {
 	case current == Absent:
 		message = "Somebody has removed %s in the meantime, so nothing was saved."
-	case slices.Equal(d.expected, []string{Absent}):
+	case slices.Equal(c.expected, []string{Absent}):
 		message = "You have %s already, so nothing was saved."
 	}
 	return &refusal.Error{Status: http.StatusConflict, Message: fmt.Sprintf(message, what), Cause: ErrChanged}

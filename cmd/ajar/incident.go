@@ -27,7 +27,7 @@ func markdown(text string) (string, error) {
 	if text != "-" {
 		return text, nil
 	}
-	read, err := io.ReadAll(io.LimitReader(transform.NewReader(os.Stdin, unicode.BOMOverride(transform.Nop)), 2*manage.MostBodyBytes))
+	read, err := io.ReadAll(io.LimitReader(transform.NewReader(os.Stdin, unicode.BOMOverride(transform.Nop)), 2*manage.MaxBodyBytes))
 	return string(read), err
 }
 
@@ -82,7 +82,7 @@ func (c *incidentList) Run(ctx context.Context) error {
 	})
 }
 
-func printIncidents(incidents ...manage.Listed) error {
+func printIncidents(incidents ...manage.NamedIncident) error {
 	rows := [][]string{{"ID", "FLEET", "HOST", "BEGAN", "ENDED", "WHAT"}}
 	for _, i := range incidents {
 		what := cmp.Or(i.Title, i.Cause)

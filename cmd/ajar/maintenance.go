@@ -18,7 +18,9 @@ type scopeFlags struct {
 	Fleet string   `placeholder:"NAME" help:"Only this fleet."`
 }
 
-func (f scopeFlags) scope() manage.Scope { return manage.Scope{Fleet: f.Fleet, Hosts: f.Host} }
+func (f scopeFlags) scope() manage.MaintenanceScope {
+	return manage.MaintenanceScope{Fleet: f.Fleet, Hosts: f.Host}
+}
 
 type maintenanceStart struct {
 	scopeFlags

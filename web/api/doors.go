@@ -36,7 +36,7 @@ func showDoor(d fleet.DoorVerdict, regions []string) Door {
 }
 
 // currentDoor forgets a door's state once the reports have stopped.
-func currentDoor(f manage.Fleet, d fleet.DoorVerdict) Door {
+func currentDoor(f manage.FleetDetail, d fleet.DoorVerdict) Door {
 	if f.Lapsed {
 		d = fleet.DoorVerdict{DoorResult: fleet.DoorResult{Door: d.Door}}
 	}

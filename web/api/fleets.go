@@ -35,7 +35,7 @@ type FleetSummary struct {
 	PublicOn []PublicPage `json:"public_on" doc:"The public pages that show it. With none, only members can see it."`
 }
 
-func summarise(o manage.Overview, f manage.Fleet) FleetSummary {
+func summarise(o manage.Overview, f manage.FleetDetail) FleetSummary {
 	return FleetSummary{
 		Name: f.Config.Name, Title: f.Config.Title, State: f.State.String(), Timer: f.Config.Timer != nil,
 		Revision: f.Revision, FromFile: f.FromFile, Stale: o.Live.Stale,
@@ -48,17 +48,17 @@ func (c caller) listFleets(ctx context.Context, in *Paging) (List[FleetSummary],
 	if err != nil {
 		return List[FleetSummary]{}, err
 	}
-	return pageOf(in, o.Fleets, func(f manage.Fleet) string { return f.Config.Name }, func(f manage.Fleet) FleetSummary { return summarise(o, f) })
+	return pageOf(in, o.Fleets, func(f manage.FleetDetail) string { return f.Config.Name }, func(f manage.FleetDetail) FleetSummary { return summarise(o, f) })
 }
 
 type byName struct {
 	Name string `path:"name"`
 }
 
-func (c caller) fleet(ctx context.Context, name string) (manage.Overview, manage.Fleet, error) {
+func (c caller) fleet(ctx context.Context, name string) (manage.Overview, manage.FleetDetail, error) {
 	o, err := c.Overview(ctx)
 	if err != nil {
-		return o, manage.Fleet{}, err
+		return o, manage.FleetDetail{}, err
 	}
 	f, err := o.Fleet(name)
 	return o, f, err

@@ -39,7 +39,7 @@ type Update struct {
 	Body   string             `json:"body"`
 }
 
-func showIncident(i manage.Listed) Incident {
+func showIncident(i manage.NamedIncident) Incident {
 	return Incident{
 		ID: i.ID, Fleet: i.FleetName, Host: i.Host, Title: i.Title, Manual: i.Manual, Impact: i.Impact, Cause: i.Cause, Start: i.Start.Time(), End: moment(i.End),
 		Ending:  i.Ending,
@@ -60,7 +60,7 @@ func (c caller) listIncidents(ctx context.Context, in *Paging) (List[Incident], 
 	lengths, _ := pageOfSorted(in, o.Live.Incidents, key, fleet.Incident.TextBytes) // a bad cursor fails below
 	in.fit(lengths.Items)
 	return pageOfSorted(in, o.Live.Incidents, key, func(i fleet.Incident) Incident {
-		return showIncident(manage.Listed{Incident: i, FleetName: names[i.Fleet]})
+		return showIncident(manage.NamedIncident{Incident: i, FleetName: names[i.Fleet]})
 	})
 }
 
@@ -74,7 +74,7 @@ type NewIncident struct {
 
 func (c caller) openIncident(ctx context.Context, in *struct{ Body NewIncident }) (Incident, error) {
 	incident, err := c.OpenIncident(ctx, in.Body.Fleet, in.Body.Title, in.Body.Impact, in.Body.Body)
-	return showIncident(manage.Listed{Incident: incident, FleetName: in.Body.Fleet}), err
+	return showIncident(manage.NamedIncident{Incident: incident, FleetName: in.Body.Fleet}), err
 }
 
 func (c caller) getIncident(ctx context.Context, in *byID) (Incident, error) {

@@ -68,11 +68,11 @@ func (c caller) startMaintenance(ctx context.Context, in *struct{ Body NewWindow
 	if err != nil {
 		return Touched{}, refusal.Invalid("duration: %w", err)
 	}
-	names, err := c.StartMaintenance(ctx, manage.Scope(in.Body.Scope), in.Body.Title, length)
+	names, err := c.StartMaintenance(ctx, manage.MaintenanceScope(in.Body.Scope), in.Body.Title, length)
 	return Touched{listed(names)}, err
 }
 
 func (c caller) endMaintenance(ctx context.Context, in *struct{ Body Scope }) (Touched, error) {
-	names, err := c.EndMaintenance(ctx, manage.Scope(in.Body))
+	names, err := c.EndMaintenance(ctx, manage.MaintenanceScope(in.Body))
 	return Touched{listed(names)}, err
 }

@@ -39,7 +39,7 @@ func (c caller) listRegions(ctx context.Context, in *Paging) (List[Region], erro
 	})
 }
 
-func blindSpots(fleets []manage.Fleet, region string) []BlindSpot {
+func blindSpots(fleets []manage.FleetDetail, region string) []BlindSpot {
 	var kinds []fleet.Blindness
 	for _, f := range fleets {
 		for _, r := range f.Verdict.Regions {

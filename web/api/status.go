@@ -91,14 +91,14 @@ func (c caller) getStatus(ctx context.Context, in *byName) (FleetStatus, error) 
 	return status, nil
 }
 
-func hostState(f manage.Fleet, h fleet.HostVerdict) HostState {
+func hostState(f manage.FleetDetail, h fleet.HostVerdict) HostState {
 	if f.Lapsed {
 		h.State = fleet.Unknown
 	}
 	return HostState{Name: h.Name, State: h.State.String(), Standby: h.Standby}
 }
 
-func uptimes(f manage.Fleet) map[string]Uptime {
+func uptimes(f manage.FleetDetail) map[string]Uptime {
 	figures := map[string]Uptime{}
 	for _, window := range statusjson.Windows {
 		u := f.Uptime(timeline.Fleet, window.Length)

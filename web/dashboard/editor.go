@@ -16,7 +16,7 @@ type draft struct {
 	scope string
 }
 
-func draftOf(f manage.Fleet) draft {
+func draftOf(f manage.FleetDetail) draft {
 	return draft{name: f.Config.Name, version: f.Version(), spec: f.Shown(), timer: f.Config.Timer != nil, scope: f.Scope()}
 }
 

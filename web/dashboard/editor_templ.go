@@ -560,7 +560,7 @@ func yamlPage(v *visit, d draft) templ.Component {
 	})
 }
 
-func readOnlyPage(v *visit, f manage.Fleet) templ.Component {
+func readOnlyPage(v *visit, f manage.FleetDetail) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {

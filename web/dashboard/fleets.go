@@ -11,11 +11,11 @@ import (
 	"ajar/web/view"
 )
 
-func (v *visit) toneOf(f manage.Fleet) view.Tone { return view.FleetTone(v.org.Live, f.Fleet) }
+func (v *visit) toneOf(f manage.FleetDetail) view.Tone { return view.FleetTone(v.org.Live, f.Fleet) }
 
 // byUrgency keeps the file's order among fleets in the same state.
-func (v *visit) byUrgency(fleets []manage.Fleet) (sorted []manage.Fleet) {
-	byTone := make([][]manage.Fleet, len(view.Tones))
+func (v *visit) byUrgency(fleets []manage.FleetDetail) (sorted []manage.FleetDetail) {
+	byTone := make([][]manage.FleetDetail, len(view.Tones))
 	for _, f := range fleets {
 		place := v.toneOf(f).Urgency()
 		byTone[place] = append(byTone[place], f)
@@ -23,7 +23,7 @@ func (v *visit) byUrgency(fleets []manage.Fleet) (sorted []manage.Fleet) {
 	return slices.Concat(byTone...)
 }
 
-func snapshots(fleets []manage.Fleet) []*snapshot.Fleet {
+func snapshots(fleets []manage.FleetDetail) []*snapshot.Fleet {
 	all := make([]*snapshot.Fleet, len(fleets))
 	for i, f := range fleets {
 		all[i] = f.Fleet
@@ -33,16 +33,16 @@ func snapshots(fleets []manage.Fleet) []*snapshot.Fleet {
 
 // listing is one page of the fleets or the timers that match ?q= and ?state=.
 type listing struct {
-	shown        []manage.Fleet
+	shown        []manage.FleetDetail
 	all, matches int
 	paging
 }
 
 func (v *visit) list(timers bool) listing {
-	all := only(v.org.Fleets, func(f manage.Fleet) bool { return (f.Config.Timer != nil) == timers })
+	all := only(v.org.Fleets, func(f manage.FleetDetail) bool { return (f.Config.Timer != nil) == timers })
 	text := strings.ToLower(strings.TrimSpace(v.c.QueryParam("q")))
 	state := view.Tone(v.c.QueryParam("state"))
-	matching := only(all, func(f manage.Fleet) bool {
+	matching := only(all, func(f manage.FleetDetail) bool {
 		return (state == "" || v.toneOf(f) == state) && strings.Contains(strings.ToLower(f.Config.Name+"\n"+f.Config.Title), text)
 	})
 	l := listing{all: len(all), matches: len(matching)}
@@ -59,16 +59,16 @@ func showTimers(v *visit) error {
 }
 
 // fleet is the one that the address names.
-func (v *visit) fleet() (manage.Fleet, error) { return v.org.Fleet(v.c.Param("fleet")) }
+func (v *visit) fleet() (manage.FleetDetail, error) { return v.org.Fleet(v.c.Param("fleet")) }
 
-func sectionOf(f manage.Fleet) (path, label string) {
+func sectionOf(f manage.FleetDetail) (path, label string) {
 	if f.Config.Timer != nil {
 		return "/timers", "Timers"
 	}
 	return "/fleets", "Fleets"
 }
 
-func (v *visit) fleetScreen(f manage.Fleet, title string, live bool) screen {
+func (v *visit) fleetScreen(f manage.FleetDetail, title string, live bool) screen {
 	section, _ := sectionOf(f)
 	return screen{title: title, section: section, tone: v.toneOf(f), live: live}
 }
@@ -101,7 +101,7 @@ func deleteFleet(v *visit) error {
 	return v.done(v.link(""), "Ajar no longer watches "+name+". Its history comes back if you add that name again.")
 }
 
-func (v *visit) checkInWords(f manage.Fleet) string {
+func (v *visit) checkInWords(f manage.FleetDetail) string {
 	words := "It has never checked in."
 	if f.CheckedIn != 0 {
 		words = "It last checked in " + v.relative(f.CheckedIn) + "."
@@ -126,4 +126,6 @@ func scheduleWords(t *fleet.Timer) string {
 	return "Every " + fleet.Lasting(t.Period)
 }
 
-func (v *visit) pingAddress(f manage.Fleet) string { return v.public.String() + "/ping/" + f.Ping }
+func (v *visit) pingAddress(f manage.FleetDetail) string {
+	return v.public.String() + "/ping/" + f.Ping
+}

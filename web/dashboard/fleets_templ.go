@@ -209,7 +209,7 @@ func filtered(v *visit, l listing) templ.Component {
 	})
 }
 
-func fleetPage(v *visit, f manage.Fleet) templ.Component {
+func fleetPage(v *visit, f manage.FleetDetail) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {
@@ -394,7 +394,7 @@ func fleetPage(v *visit, f manage.Fleet) templ.Component {
 }
 
 // evidenceNow has what the public page leaves out: addresses, and the servers' own words.
-func evidenceNow(v *visit, f manage.Fleet) templ.Component {
+func evidenceNow(v *visit, f manage.FleetDetail) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {

@@ -62,11 +62,11 @@ func only[Item any](items []Item, keep func(Item) bool) (kept []Item) {
 }
 
 // fleetConcerns leaves out a fleet that is too new to have been checked.
-func (v *visit) fleetConcerns(fleets []manage.Fleet) []concern {
-	troubled := only(fleets, func(f manage.Fleet) bool {
+func (v *visit) fleetConcerns(fleets []manage.FleetDetail) []concern {
+	troubled := only(fleets, func(f manage.FleetDetail) bool {
 		return v.toneOf(f).Urgency() <= view.Degraded.Urgency() && (f.Checked != 0 || f.Lapsed)
 	})
-	return few(troubled, "fleet", v.link("/fleets"), func(f manage.Fleet) concern {
+	return few(troubled, "fleet", v.link("/fleets"), func(f manage.FleetDetail) concern {
 		c := concern{tone: v.toneOf(f), title: titleOf(f.Config) + " is " + strings.ToLower(v.toneOf(f).Word()), address: v.fleetLink(f.Config.Name, "")}
 		c.detail = v.parts.Summary(f.Fleet)
 		if f.Config.Timer != nil {

@@ -16,7 +16,7 @@ import (
 	"ajar/web/view"
 )
 
-func homePage(v *visit, headline view.Headline, concerns []concern, fleets []manage.Fleet) templ.Component {
+func homePage(v *visit, headline view.Headline, concerns []concern, fleets []manage.FleetDetail) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {

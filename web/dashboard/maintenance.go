@@ -20,7 +20,7 @@ const planHorizon = 35 * fleet.Day
 type window struct {
 	// Window is the current or next one. It has no Start if a schedule has none soon.
 	fleet.Window
-	of manage.Fleet
+	of manage.FleetDetail
 	// plan is nil for one started by hand, and place is then its place among those.
 	plan  *fleet.Maintenance
 	place int
@@ -38,7 +38,7 @@ func showMaintenance(v *visit) error {
 	return v.show(screen{title: "Maintenance", section: "/maintenance"}, maintenancePage(v, shown, p))
 }
 
-func windowsOf(f manage.Fleet, now fleet.Instant) (windows []window) {
+func windowsOf(f manage.FleetDetail, now fleet.Instant) (windows []window) {
 	for i, started := range f.Windows {
 		if started.End > now {
 			windows = append(windows, window{Window: started, of: f, place: i})
@@ -82,7 +82,7 @@ func startMaintenance(v *visit) error {
 	if err != nil {
 		return mistake("length", err.Error())
 	}
-	scope := manage.Scope{Fleet: v.text("fleet"), Hosts: v.words("hosts")}
+	scope := manage.MaintenanceScope{Fleet: v.text("fleet"), Hosts: v.words("hosts")}
 	if v.text("start") != "" {
 		return v.plan(scope)
 	}
@@ -93,7 +93,7 @@ func startMaintenance(v *visit) error {
 }
 
 // plan adds a window to the fleet's own settings, as its YAML would.
-func (v *visit) plan(scope manage.Scope) error {
+func (v *visit) plan(scope manage.MaintenanceScope) error {
 	if err := v.readOrg(); err != nil {
 		return err
 	}

@@ -53,7 +53,7 @@ func pagesPage(v *visit) templ.Component {
 				}()
 			}
 			ctx = templ.InitializeContext(ctx)
-			if v.canEdit() && len(v.org.Pages) < manage.MostPages {
+			if v.canEdit() && len(v.org.Pages) < manage.MaxPages {
 				templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 1, "<a class=\"button\" href=\"")
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err

@@ -62,7 +62,7 @@ func settingsPage(v *visit) templ.Component {
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			templ_7745c5c3_Err = gauge("Status pages", len(v.org.Pages), manage.MostPages).Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = gauge("Status pages", len(v.org.Pages), manage.MaxPages).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}

@@ -19,7 +19,7 @@ var emailField = field{name: "email", label: "Email address", kind: "email", com
 
 func newPassword(label string) field {
 	return field{name: "password", label: label, kind: "password", complete: "new-password", required: true,
-		hint: "At least " + strconv.Itoa(account.LeastPassword) + " characters."}
+		hint: "At least " + strconv.Itoa(account.MinPassword) + " characters."}
 }
 
 func gate(title, about string) templ.Component {

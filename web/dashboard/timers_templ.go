@@ -245,7 +245,7 @@ func timersPage(v *visit, l listing) templ.Component {
 	})
 }
 
-func timerCard(v *visit, f manage.Fleet) templ.Component {
+func timerCard(v *visit, f manage.FleetDetail) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {
@@ -324,7 +324,7 @@ func timerCard(v *visit, f manage.Fleet) templ.Component {
 			return templ_7745c5c3_Err
 		}
 		var templ_7745c5c3_Var17 string
-		templ_7745c5c3_Var17, templ_7745c5c3_Err = templ.JoinStringErrs(view.NewHeadline(v.org.Live, snapshots([]manage.Fleet{f})).Text)
+		templ_7745c5c3_Var17, templ_7745c5c3_Err = templ.JoinStringErrs(view.NewHeadline(v.org.Live, snapshots([]manage.FleetDetail{f})).Text)
 		if templ_7745c5c3_Err != nil {
 			return templ.Error{Err: templ_7745c5c3_Err, FileName: `web/dashboard/timers.templ`, Line: 40, Col: 157}
 		}

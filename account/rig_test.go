@@ -71,16 +71,9 @@ func newRig(t *testing.T) *rig {
 	}
 	mailer := must(alert.NewMailer("smtp://"+listener.Addr().String(), "ajar@example.com"))
 	fence := must(db.TakeLease(t.Context(), must(db.Head(t.Context())).Lease, "test"))
-	r.outbox = &outbox.Outbox{Store: db, Aggregator: leaseholder{fence: fence}, Senders: outbox.NewSenders(mailer, nil), Now: r.Now, Log: r.Log}
+	r.outbox = &outbox.Outbox{Store: db, Fence: func() store.Fence { return fence }, Senders: outbox.NewSenders(mailer, nil), Now: r.Now, Log: r.Log}
 	return r
 }
-
-type leaseholder struct {
-	outbox.Aggregator
-	fence store.Fence
-}
-
-func (l leaseholder) Fence() store.Fence { return l.fence }
 
 func (r *rig) wait(length time.Duration) { r.now = r.now.Add(length) }
 

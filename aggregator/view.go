@@ -102,6 +102,15 @@ func (a *Aggregator) current(p *page) *snapshot.Page {
 // It is for the caller to keep a private one from the public.
 func (a *Aggregator) Page(slug string) *snapshot.Page { return a.current(a.view.Load().pages[slug]) }
 
+// PublicSite returns the settings of the page with that slug, if it exists and is public.
+func (a *Aggregator) PublicSite(slug string) (fleet.Site, bool) {
+	page := a.Page(slug)
+	if page == nil || page.Private {
+		return fleet.Site{}, false
+	}
+	return page.Site, true
+}
+
 // PageAt returns the slug of the page that has proved a domain to be its own.
 func (a *Aggregator) PageAt(domain string) (slug string, found bool) {
 	slug, found = a.view.Load().domains[domain]

@@ -34,8 +34,8 @@ type Sender struct {
 	// Now dates each attempt. Nil means time.Now.
 	Now func() time.Time
 
-	// paged holds how many subjects PagerDuty has taken of each event that it took only in part.
-	paged sync.Map
+	// pagerProgress holds how many subjects PagerDuty has taken of each event that it took only in part.
+	pagerProgress sync.Map
 }
 
 // Send makes one attempt. Its error is nil or a *Failure.

@@ -19,5 +19,6 @@ func (s *Sender) email(ctx context.Context, to fleet.Destination, e fleet.Event)
 	if m.link != "" {
 		paragraphs = append(paragraphs, m.link)
 	}
-	return s.Mail.Send(ctx, Letter{ID: e.ID, To: to.Address, Subject: m.lines[0], Text: strings.Join(paragraphs, "\n\n") + "\n"})
+	text := strings.Join(paragraphs, "\n\n") + "\n"
+	return s.Mail.Send(ctx, Letter{ID: e.ID, To: to.Address, Subject: m.lines[0], Text: text})
 }

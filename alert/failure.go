@@ -41,8 +41,8 @@ func permanent(format string, args ...any) *Failure {
 	return &Failure{Reason: fmt.Sprintf(format, args...), Permanent: true}
 }
 
-// unreachable explains an attempt that got no answer.
-func unreachable(err error) *Failure {
+// networkFailure explains an attempt that got no answer.
+func networkFailure(err error) *Failure {
 	if wrapped, ok := errors.AsType[*url.Error](err); ok {
 		err = wrapped.Err // the wrapper quotes the URL
 	}
@@ -57,13 +57,13 @@ func unreachable(err error) *Failure {
 	}
 	// What net/http puts in quotes came from the receiver, which may echo the request.
 	reason, _, _ := strings.Cut(err.Error(), `"`)
-	return &Failure{Reason: clip(oneLine(reason), maxReasonBytes, verbatim)}
+	return &Failure{Reason: truncate(oneLine(reason), maxReasonBytes, verbatim)}
 }
 
 const maxReasonBytes = 300
 
-// reply is what the services say in JSON when they refuse.
-type reply struct {
+// errorReply is what the services say in JSON when they refuse.
+type errorReply struct {
 	Description string  `json:"description"` // Telegram
 	Message     string  `json:"message"`     // Discord, PagerDuty
 	Error       string  `json:"error"`       // ntfy
@@ -73,33 +73,46 @@ type reply struct {
 	} `json:"parameters"`
 }
 
-// refused explains an answer other than 2xx.
-func refused(to fleet.Destination, response *http.Response, body []byte, now time.Time) *Failure {
-	var r reply
-	_ = json.Unmarshal(body, &r) // any other shape leaves the status to speak for itself
+// httpFailure explains an answer other than 2xx.
+func httpFailure(to fleet.Destination, response *http.Response, body []byte, now time.Time) *Failure {
+	var r errorReply
+	_ = json.Unmarshal(body, &r) // any other shape leaves only the status
 	code := response.StatusCode
-	f := &Failure{Reason: strings.TrimSpace(fmt.Sprintf("the receiver answered %d %s", code, http.StatusText(code))), Answered: true}
+	f := &Failure{
+		Reason:      strings.TrimSpace(fmt.Sprintf("the receiver answered %d %s", code, http.StatusText(code))),
+		Answered:    true,
+		Unconfirmed: code == http.StatusGatewayTimeout,
+		Permanent:   isPermanent(code, body),
+	}
+	explanation := cmp.Or(r.Description, r.Message, r.Error, strings.TrimSpace(string(body)))
 	if code/100 == 3 {
 		f.Reason += ", a redirect, which Ajar does not follow; give the final URL"
-	} else if words := cmp.Or(r.Description, r.Message, r.Error, strings.TrimSpace(string(body))); safeToRepeat(words, to) {
-		f.Reason += " (" + words + ")"
+	} else if safeToRepeat(explanation, to) {
+		f.Reason += " (" + explanation + ")"
 	}
-	f.Unconfirmed = code == http.StatusGatewayTimeout
-	f.Permanent = slices.Contains(finalStatuses, code) && (code != http.StatusBadRequest || !blamesSetting.Match(body))
 	if !f.Permanent {
-		f.RetryAfter = max(retryAfter(response.Header.Get("Retry-After"), now), seconds(r.RetryAfter), seconds(r.Parameters.RetryAfter))
+		inHeader := retryAfter(response.Header.Get("Retry-After"), now)
+		f.RetryAfter = max(inHeader, seconds(r.RetryAfter), seconds(r.Parameters.RetryAfter))
 	}
 	return f
 }
 
-// finalStatuses refuse the message itself, or say that the receiver has had it or wants no more.
-var finalStatuses = []int{
-	http.StatusBadRequest, http.StatusConflict, http.StatusGone, http.StatusRequestEntityTooLarge, http.StatusUnprocessableEntity,
+// isPermanent reports whether an answer refuses the message itself, or says that the receiver has had it
+// or wants no more.
+func isPermanent(code int, body []byte) bool {
+	switch code {
+	case http.StatusBadRequest:
+		return !settingErrors.Match(body)
+	case http.StatusConflict, http.StatusGone, http.StatusRequestEntityTooLarge, http.StatusUnprocessableEntity:
+		return true
+	}
+	return false
 }
 
-// blamesSetting finds the 400s that are about a setting: Telegram's for a bot that is not in its chat
+// settingErrors finds the 400s that are about a setting: Telegram's for a bot that is not in its chat
 // or may not post there, PagerDuty's for a wrong key, Discord's for a thread, and any for a signature.
-var blamesSetting = regexp.MustCompile(`(?i)chat not found|chat was upgraded|rights|routing.?key|unknown channel|thread|signature`)
+var settingErrors = regexp.MustCompile(
+	`(?i)chat not found|chat was upgraded|rights|routing.?key|unknown channel|thread|signature`)
 
 var plainWords = regexp.MustCompile(`^[A-Za-z _:,.']{1,120}$`)
 
@@ -108,10 +121,15 @@ func safeToRepeat(words string, to fleet.Destination) bool {
 	if !plainWords.MatchString(words) {
 		return false
 	}
-	secrets := strings.Join(slices.AppendSeq([]string{to.Address, to.Secret, to.Server}, maps.Values(to.Headers)), " ")
-	const shortestSecret = 3
-	pieces := strings.FieldsFunc(secrets, func(c rune) bool { return strings.ContainsRune(" /?&=:@", c) })
-	return !slices.ContainsFunc(pieces, func(piece string) bool { return len(piece) >= shortestSecret && strings.Contains(words, piece) })
+	const minSecretBytes = 3
+	isSeparator := func(c rune) bool { return strings.ContainsRune(" /?&=:@", c) }
+	secrets := slices.AppendSeq([]string{to.Address, to.Secret, to.Server}, maps.Values(to.Headers))
+	for piece := range strings.FieldsFuncSeq(strings.Join(secrets, " "), isSeparator) {
+		if len(piece) >= minSecretBytes && strings.Contains(words, piece) {
+			return false
+		}
+	}
+	return true
 }
 
 // retryAfter reads either form of the header (RFC 9110, section 10.2.3).
@@ -123,12 +141,12 @@ func retryAfter(header string, now time.Time) time.Duration {
 	return seconds(count)
 }
 
-// longestWait keeps one wild answer from silencing a destination.
-const longestWait = time.Hour
+// maxRetryAfter keeps a huge number from overflowing a Duration.
+const maxRetryAfter = time.Hour
 
 func seconds(count float64) time.Duration {
 	if count > 0 {
-		return time.Duration(min(count, longestWait.Seconds()) * float64(time.Second))
+		return time.Duration(min(count, maxRetryAfter.Seconds()) * float64(time.Second))
 	}
 	return 0
 }

@@ -31,7 +31,7 @@ func (l Letter) compose(from *netmail.Address) (*mail.Msg, error) {
 		return nil, permanent("the recipient is not a mail address")
 	}
 	// A mail reader would decode =?...?= into whatever it hides (RFC 2047).
-	msg.Subject(clip(strings.ReplaceAll(oneLine(l.Subject), "=?", "= ?"), maxSubjectBytes, verbatim))
+	msg.Subject(truncate(strings.ReplaceAll(oneLine(l.Subject), "=?", "= ?"), maxSubjectBytes, verbatim))
 	id := sha256.Sum256([]byte(cmp.Or(l.ID, rand.Text()) + "\n" + l.To))
 	msg.SetMessageIDWithValue(fmt.Sprintf("%x%s", id[:16], from.Address[strings.LastIndex(from.Address, "@"):]))
 	msg.SetGenHeader("Auto-Submitted", "auto-generated") // no out-of-office replies (RFC 3834)

@@ -18,8 +18,8 @@ import (
 	"github.com/wneessen/go-mail"
 )
 
-// mailTime covers a whole SMTP session, which has many round trips and may start with a pause.
-const mailTime = 30 * time.Second
+// mailTimeout covers a whole SMTP session, which has many round trips and may start with a pause.
+const mailTimeout = 30 * time.Second
 
 // Mailer sends mail through the operator's SMTP server. It is safe for concurrent use.
 type Mailer struct {
@@ -40,14 +40,20 @@ var smtpPorts = map[string]string{"smtp": "587", "smtps": "465"}
 func NewMailer(smtpURL, from string) (*Mailer, error) {
 	u, err := url.Parse(strings.TrimSpace(smtpURL))
 	if err != nil || smtpPorts[u.Scheme] == "" || u.Hostname() == "" || len(u.Path) > 1 || u.Fragment != "" {
-		return nil, errors.New("write the SMTP URL like smtp://user:password@mail.example.com:587 or smtps://..., and percent-encode any symbol in the password")
+		return nil, errors.New("write the SMTP URL like smtp://user:password@mail.example.com:587 or smtps://..., " +
+			"and percent-encode any symbol in the password")
 	}
 	port, err := strconv.ParseUint(cmp.Or(u.Port(), smtpPorts[u.Scheme]), 10, 16)
 	if err != nil || port == 0 {
 		return nil, errors.New("the SMTP URL's port must be from 1 to 65535")
 	}
-	m := &Mailer{host: u.Hostname(), addr: net.JoinHostPort(u.Hostname(), fmt.Sprint(port)), user: u.User, implicitTLS: u.Scheme == "smtps"}
-	m.tls = &tls.Config{ServerName: m.host, MinVersion: tls.VersionTLS12}
+	m := &Mailer{
+		host:        u.Hostname(),
+		addr:        net.JoinHostPort(u.Hostname(), fmt.Sprint(port)),
+		user:        u.User,
+		implicitTLS: u.Scheme == "smtps",
+		tls:         &tls.Config{ServerName: u.Hostname(), MinVersion: tls.VersionTLS12},
+	}
 	switch option := u.RawQuery; {
 	case option == "":
 		m.startTLS = !m.implicitTLS && !strings.EqualFold(m.host, "localhost") && !net.ParseIP(m.host).IsLoopback()
@@ -69,7 +75,7 @@ func (m *Mailer) Send(ctx context.Context, letter Letter) error {
 	if err != nil {
 		return err
 	}
-	ctx, cancel := context.WithTimeout(ctx, mailTime)
+	ctx, cancel := context.WithTimeout(ctx, mailTimeout)
 	defer cancel()
 	client, err := mail.NewClient(m.host, m.options(ctx)...)
 	if err == nil {
@@ -80,7 +86,7 @@ func (m *Mailer) Send(ctx context.Context, letter Letter) error {
 	}
 	failure := mailFailure(err)
 	if ctx.Err() != nil {
-		failure = unreachable(ctx.Err())
+		failure = networkFailure(ctx.Err())
 	}
 	failure.Unconfirmed = lacksLastReply(err)
 	return failure
@@ -102,7 +108,7 @@ func (m *Mailer) options(session context.Context) []mail.Option {
 		policy = mail.TLSMandatory
 	}
 	options := []mail.Option{
-		mail.WithTimeout(mailTime), mail.WithTLSPolicy(policy), mail.WithTLSConfig(m.tls),
+		mail.WithTimeout(mailTimeout), mail.WithTLSPolicy(policy), mail.WithTLSConfig(m.tls),
 		mail.WithoutNoop(), mail.WithoutRset(),
 		// go-mail heeds the context only while it dials, and leaves the socket open when a greeting or login fails.
 		mail.WithDialContextFunc(func(ctx context.Context, network, _ string) (net.Conn, error) {
@@ -132,20 +138,24 @@ func mailFailure(err error) *Failure {
 		code := strings.TrimSpace(fmt.Sprintf("%d %s", sending.ErrorCode(), sending.EnhancedStatusCode()))
 		return &Failure{
 			Reason:    fmt.Sprintf("the SMTP server answered %s while Ajar was %s", code, sending.Reason),
-			Permanent: refusesLetter(sending), Answered: true,
+			Permanent: refusesLetter(sending),
+			Answered:  true,
 		}
 	}
 	if reply, ok := errors.AsType[*textproto.Error](err); ok {
-		return &Failure{Reason: fmt.Sprintf("the SMTP server answered %d to the greeting or login; check the SMTP URL", reply.Code), Answered: true}
+		reason := fmt.Sprintf("the SMTP server answered %d to the greeting or login; check the SMTP URL", reply.Code)
+		return &Failure{Reason: reason, Answered: true}
 	}
 	if strings.Contains(err.Error(), "does not support STARTTLS") { // go-mail has no type for it
-		return &Failure{Reason: "the SMTP server offers no STARTTLS; use smtps://, or add ?starttls=off to send unencrypted"}
+		const reason = "the SMTP server offers no STARTTLS; use smtps://, or add ?starttls=off to send unencrypted"
+		return &Failure{Reason: reason}
 	}
-	return unreachable(err)
+	return networkFailure(err)
 }
 
 var (
-	// letterStatus matches the codes of RFC 3463 for a mailbox that does not exist, and for a message that is too big or malformed.
+	// letterStatus matches the codes of RFC 3463 for a mailbox that does not exist,
+	// and for a message that is too big or malformed.
 	letterStatus = regexp.MustCompile(`^5\.(1\.(1|2|3|6|10)|2\.(1|3)|3\.4|6\.\d+)$`)
 	// settingWords are how a server that gives no such code, as Exim does not, refuses a client or a sender.
 	settingWords = regexp.MustCompile(`(?i)\b(relay|auth|login|sender|helo|tls|starttls|denied|polic|quota|limit)`)

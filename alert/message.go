@@ -101,7 +101,7 @@ func (m message) fit(limit int, escape escaper) []string {
 	slices.SortStableFunc(order, func(a, b int) int { return cmp.Compare(len(m.lines[a]), len(m.lines[b])) })
 	lines := make([]string, len(m.lines))
 	for done, i := range order {
-		lines[i] = clip(m.lines[i], limit/(len(order)-done)-1, escape)
+		lines[i] = truncate(m.lines[i], limit/(len(order)-done)-1, escape)
 		limit -= len(lines[i]) + 1
 	}
 	return lines
@@ -112,8 +112,8 @@ func (m message) text(limit int, escape escaper, link string) string {
 	return strings.TrimSuffix(strings.Join(append(m.fit(limit-len(link), escape), link), "\n"), "\n")
 }
 
-// clip escapes text and cuts it to limit bytes, never inside a character or an escape.
-func clip(text string, limit int, escape escaper) string {
+// truncate escapes text and cuts it to limit bytes, never inside a character or an escape.
+func truncate(text string, limit int, escape escaper) string {
 	if whole := escape(text); len(whole) <= limit {
 		return whole
 	}

@@ -19,7 +19,7 @@ const (
 
 var ntfyPriorities = map[severity]int{down: 5, warning: 4, early: 2}
 
-const ntfyUsualPriority = 3
+const ntfyDefaultPriority = 3
 
 type ntfyMessage struct {
 	Topic    string `json:"topic"`
@@ -35,8 +35,8 @@ func (s *Sender) ntfy(ctx context.Context, to fleet.Destination, e fleet.Event) 
 	if err != nil {
 		return errBadURL
 	}
-	var topic string
-	root.Path, topic = path.Split(root.Path)
+	folder, topic := path.Split(root.Path)
+	root.Path = folder
 	header := http.Header{}
 	if to.Secret != "" {
 		header.Set("Authorization", "Bearer "+to.Secret)
@@ -44,9 +44,9 @@ func (s *Sender) ntfy(ctx context.Context, to fleet.Destination, e fleet.Event) 
 	m := messageOf(e)
 	return s.postJSON(ctx, to, root.String(), header, ntfyMessage{
 		Topic:    topic,
-		Title:    clip(oneLine(cmp.Or(e.Data.Fleet, "Ajar")), ntfyTitleLimit, verbatim),
+		Title:    truncate(oneLine(cmp.Or(e.Data.Fleet, "Ajar")), ntfyTitleLimit, verbatim),
 		Message:  m.text(ntfyLimit, verbatim, m.link),
-		Priority: cmp.Or(ntfyPriorities[m.severity], ntfyUsualPriority),
+		Priority: cmp.Or(ntfyPriorities[m.severity], ntfyDefaultPriority),
 		Click:    m.link,
 	})
 }

@@ -51,7 +51,7 @@ func (s *Sender) pagerDuty(ctx context.Context, to fleet.Destination, e fleet.Ev
 	_, ends := e.Type.Ends()
 	if !raises && !ends || e.Early() {
 		// These need no action, or nothing would resolve them. A change event shows on the service and pages nobody.
-		return s.postJSON(ctx, to, server+"/v2/change/enqueue", nil, describeToPager(to, e, ""))
+		return s.postJSON(ctx, to, server+"/v2/change/enqueue", nil, newPagerEvent(to, e, ""))
 	}
 	subjects := e.Data.Subjects
 	if len(subjects) == 0 {
@@ -59,19 +59,20 @@ func (s *Sender) pagerDuty(ctx context.Context, to fleet.Destination, e fleet.Ev
 	}
 	// PagerDuty takes about 120 events a minute. Starting over at each attempt would never get past those.
 	progress := fmt.Sprint(to.Key(), to.Server, e.ID, subjects)
-	taken, _ := s.paged.LoadAndDelete(progress)
-	for next, _ := taken.(int); next < len(subjects); next++ {
-		err := s.postJSON(ctx, to, server+"/v2/enqueue", nil, pagerAlert(to, e, subjects[next]))
-		if failure, failed := errors.AsType[*Failure](err); failed {
-			if next == 0 {
-				return failure
-			}
-			if !failure.Permanent {
-				s.paged.Store(progress, next)
-			}
-			failure.Unconfirmed = true
-			return failure
+	taken, _ := s.pagerProgress.LoadAndDelete(progress)
+	first, _ := taken.(int)
+	for i := first; i < len(subjects); i++ {
+		err := s.postJSON(ctx, to, server+"/v2/enqueue", nil, pagerAlert(to, e, subjects[i]))
+		if err == nil {
+			continue
 		}
+		if failure, ok := errors.AsType[*Failure](err); ok && i > 0 {
+			failure.Unconfirmed = true
+			if !failure.Permanent {
+				s.pagerProgress.Store(progress, i)
+			}
+		}
+		return err
 	}
 	return nil
 }
@@ -80,11 +81,11 @@ func pagerAlert(to fleet.Destination, e fleet.Event, subject string) pagerEvent 
 	if alarm, ends := e.Type.Ends(); ends {
 		return pagerEvent{RoutingKey: to.Address, Action: "resolve", DedupKey: dedupKey(e.Data.Fleet, alarm, subject)}
 	}
-	var apart string
+	var suffix string
 	if len(e.Data.Subjects) > 1 {
-		apart = " [" + clip(oneLine(subject), pagerSummarySize/4, verbatim) + "]"
+		suffix = " [" + truncate(oneLine(subject), pagerSummarySize/4, verbatim) + "]"
 	}
-	trigger := describeToPager(to, e, apart)
+	trigger := newPagerEvent(to, e, suffix)
 	trigger.Action = "trigger"
 	trigger.DedupKey = dedupKey(e.Data.Fleet, e.Type.Matter(), subject)
 	trigger.Payload.Severity = "warning"
@@ -94,12 +95,12 @@ func pagerAlert(to fleet.Destination, e fleet.Event, subject string) pagerEvent 
 	return trigger
 }
 
-// describeToPager fills in what triggers and change events share. The summary ends in suffix.
-func describeToPager(to fleet.Destination, e fleet.Event, suffix string) pagerEvent {
+// newPagerEvent fills in what triggers and change events share. The summary ends in suffix.
+func newPagerEvent(to fleet.Destination, e fleet.Event, suffix string) pagerEvent {
 	m := messageOf(e)
 	payload := &pagerPayload{
-		Summary:   clip(m.lines[0], pagerSummarySize-len(suffix), verbatim) + suffix,
-		Source:    clip(cmp.Or(e.Data.Fleet, "Ajar"), pagerSourceSize, verbatim),
+		Summary:   truncate(m.lines[0], pagerSummarySize-len(suffix), verbatim) + suffix,
+		Source:    truncate(cmp.Or(e.Data.Fleet, "Ajar"), pagerSourceSize, verbatim),
 		Timestamp: e.Timestamp,
 	}
 	payload.Details.Type = e.Type

@@ -15,16 +15,19 @@ import (
 	"ajar/fleet"
 )
 
-// attemptTime is the shortest that Standard Webhooks advises.
-const attemptTime = 15 * time.Second
+// requestTimeout is the shortest that Standard Webhooks advises.
+const requestTimeout = 15 * time.Second
 
 // maxReplyBytes is all that is read of an answer's headers, and again of its body.
 const maxReplyBytes = 64 << 10
 
+// DialFunc opens a connection, as net.Dialer.DialContext does.
+type DialFunc func(ctx context.Context, network, addr string) (net.Conn, error)
+
 // NewClient returns a client that follows no redirect and gives each request 15 seconds.
 // A nil dial is the default one, with the environment's proxy. Any other gets no proxy,
 // so that it sees the address that is really reached.
-func NewClient(dial func(ctx context.Context, network, addr string) (net.Conn, error)) *http.Client {
+func NewClient(dial DialFunc) *http.Client {
 	transport := http.DefaultTransport.(*http.Transport).Clone()
 	transport.MaxResponseHeaderBytes = maxReplyBytes
 	if dial != nil {
@@ -33,16 +36,16 @@ func NewClient(dial func(ctx context.Context, network, addr string) (net.Conn, e
 	}
 	return &http.Client{
 		Transport:     transport,
-		Timeout:       attemptTime,
+		Timeout:       requestTimeout,
 		CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
 	}
 }
 
-func (s *Sender) postJSON(ctx context.Context, to fleet.Destination, url string, header http.Header, payload any) error {
+func (s *Sender) postJSON(ctx context.Context, to fleet.Destination, url string, header http.Header, v any) error {
 	var body bytes.Buffer
 	encoder := json.NewEncoder(&body)
 	encoder.SetEscapeHTML(false) // six bytes for each < would overrun the services' size limits
-	if err := encoder.Encode(payload); err != nil {
+	if err := encoder.Encode(v); err != nil {
 		return permanent("encoding the message: %v", err)
 	}
 	return s.post(ctx, to, url, header, body.Bytes())
@@ -50,7 +53,8 @@ func (s *Sender) postJSON(ctx context.Context, to fleet.Destination, url string,
 
 func (s *Sender) post(ctx context.Context, to fleet.Destination, url string, header http.Header, body []byte) error {
 	var connected atomic.Bool
-	ctx = httptrace.WithClientTrace(ctx, &httptrace.ClientTrace{GotConn: func(httptrace.GotConnInfo) { connected.Store(true) }})
+	trace := &httptrace.ClientTrace{GotConn: func(httptrace.GotConnInfo) { connected.Store(true) }}
+	ctx = httptrace.WithClientTrace(ctx, trace)
 	request, err := http.NewRequestWithContext(ctx, http.MethodPost, url, bytes.NewReader(body))
 	if err != nil {
 		return errBadURL
@@ -60,7 +64,7 @@ func (s *Sender) post(ctx context.Context, to fleet.Destination, url string, hea
 	maps.Copy(request.Header, header)
 	response, err := s.Client.Do(request)
 	if err != nil {
-		failure := unreachable(err)
+		failure := networkFailure(err)
 		failure.Unconfirmed = connected.Load()
 		return failure
 	}
@@ -70,7 +74,7 @@ func (s *Sender) post(ctx context.Context, to fleet.Destination, url string, hea
 	if response.StatusCode/100 == 2 {
 		return nil
 	}
-	return refused(to, response, answer, s.now())
+	return httpFailure(to, response, answer, s.now())
 }
 
 var errBadURL = permanent("the destination's address is not a URL")

@@ -53,6 +53,7 @@ func (s *Sender) teams(ctx context.Context, to fleet.Destination, e fleet.Event)
 	if m.link != "" {
 		card.Actions = []cardElement{{Type: "Action.OpenUrl", Title: "Open the status page", URL: m.link}}
 	}
-	return s.postJSON(ctx, to, to.Address, nil, teamsMessage{Type: "message",
-		Attachments: []teamsAttachment{{ContentType: "application/vnd.microsoft.card.adaptive", Content: card}}})
+	attachment := teamsAttachment{ContentType: "application/vnd.microsoft.card.adaptive", Content: card}
+	payload := teamsMessage{Type: "message", Attachments: []teamsAttachment{attachment}}
+	return s.postJSON(ctx, to, to.Address, nil, payload)
 }

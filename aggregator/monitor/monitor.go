@@ -148,20 +148,16 @@ func (m *Monitor) announce(ctx context.Context, s spell) {
 }
 
 func (m *Monitor) deliver(ctx context.Context, to fleet.Destination, event fleet.Event) {
-	for attempts := 1; ctx.Err() == nil; attempts++ {
-		if mended, found := outbox.Find(m.Destinations(), to.Key()); found {
-			to = mended
+	send := func() error {
+		if edited, found := outbox.Find(m.Destinations(), to.Key()); found {
+			to = edited
 		}
-		err := m.Sender.Send(ctx, to, event)
-		if err == nil {
-			return
-		}
-		delay, again := outbox.Retry(err, attempts, m.Now().Sub(event.Timestamp))
-		if !again {
-			m.Log.Error("an alert could not be delivered", "alert", event.Type, "to", alert.Label(to), "problem", err)
-			return
-		}
-		pause(ctx, delay)
+		return m.Sender.Send(ctx, to, event)
+	}
+	stands := func() bool { return event.Type == fleet.MonitorDegraded && m.Troubled() }
+	err := outbox.Retry(ctx, send, stands)
+	if err != nil && ctx.Err() == nil {
+		m.Log.Error("an alert could not be delivered", "alert", event.Type, "to", alert.Label(to), "problem", err)
 	}
 }
 

@@ -197,3 +197,13 @@ func TestARefusalIsNotTriedAgain(t *testing.T) {
 		}
 	})
 }
+
+func TestTroubleThatLastsIsTriedForAsLongAsItDoes(t *testing.T) {
+	watch(t, func(w *watched) {
+		w.status.Store(http.StatusBadGateway)
+		w.pass(true, 3*fleet.Day+2*time.Hour)
+		w.status.Store(http.StatusOK)
+		w.pass(true, time.Hour)
+		w.wantHeard(degraded)
+	})
+}

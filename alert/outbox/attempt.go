@@ -10,8 +10,8 @@ import (
 	"ajar/store"
 )
 
-// passAfter is how long a receiver may refuse one alert before those behind it get a try.
-const passAfter = 5 * time.Minute
+// skipAheadAfter is how long a receiver may refuse one alert before those behind it get a try.
+const skipAheadAfter = 5 * time.Minute
 
 // deliver makes one attempt at a delivery. If the receiver has long refused that one, it
 // goes on to those behind, since the fault may lie in one alert and must not silence the fleet.
@@ -26,7 +26,7 @@ func (o *Outbox) deliver(ctx context.Context, fence store.Fence, id int64) resul
 		return unrecorded
 	}
 	last, refused := o.attempt(ctx, fence, delivery)
-	if !refused || delivery.First == 0 || fleet.At(o.Now()).Sub(delivery.First) < passAfter {
+	if !refused || delivery.First == 0 || fleet.At(o.Now()).Sub(delivery.First) < skipAheadAfter {
 		return last
 	}
 	for {
@@ -47,19 +47,20 @@ func (o *Outbox) deliver(ctx context.Context, fence store.Fence, id int64) resul
 // Refused means that the receiver answered, and said no for now.
 func (o *Outbox) attempt(ctx context.Context, fence store.Fence, d store.Delivery) (_ result, refused bool) {
 	started := fleet.At(o.Now())
-	p, err := o.prepare(ctx, d)
+	out, err := o.prepare(ctx, d)
 	if err == nil {
-		err = p.send(ctx)
+		err = out.send(ctx)
 	}
-	failure, ofReceiver := errors.AsType[*alert.Failure](err)
-	if ctx.Err() != nil || err != nil && !ofReceiver {
+	failure, isFailure := errors.AsType[*alert.Failure](err)
+	if ctx.Err() != nil || err != nil && !isFailure {
 		return unrecorded, false
 	}
-	a := settle(d, failure, p.patience, started, fleet.At(o.Now()))
-	if failure != nil && !p.unwanted {
-		o.logFailure(d, a, p.label)
+	a := settle(d, failure, out.retryFor, started, fleet.At(o.Now()))
+	if failure != nil && !out.obsolete {
+		o.logFailure(d, a, out.label)
 	}
-	switch err := o.record(fence, a); {
+	err = o.record(fence, a)
+	switch {
 	case err != nil:
 		return unrecorded, false
 	case failure == nil:
@@ -79,7 +80,7 @@ func (o *Outbox) logFailure(before store.Delivery, a store.Attempt, label string
 		log.Error("a mail was given up")
 	case a.State == store.SetAside:
 		log.Error("an alert was set aside; see `ajar alert list`", "alert", a.Event.Type)
-	case a.Problem == before.Problem:
+	case a.Problem == before.Problem: // logged already
 	case a.Shared():
 		log.Warn("a mail was not sent, and will be tried again")
 	default:

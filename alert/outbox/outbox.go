@@ -10,26 +10,22 @@ import (
 	"time"
 
 	"ajar/fleet"
-	"ajar/fleet/snapshot"
 	"ajar/store"
 )
 
-// Aggregator is what the outbox needs to know of the aggregator that it works for.
-type Aggregator interface {
-	// Fence is zero unless that aggregator holds the lease. Only the holder delivers.
-	Fence() store.Fence
-	Destinations(store.OrgID) []fleet.Destination
-	Page(slug string) *snapshot.Page
-}
-
 // Outbox sends what waits in the store.
 type Outbox struct {
-	Store      *store.Store
-	Aggregator Aggregator
+	Store *store.Store
+	// Fence is zero unless this process holds the lease. Only the holder delivers.
+	Fence func() store.Fence
+	// Destinations returns an organisation's destinations, without reading the database.
+	Destinations func(store.OrgID) []fleet.Destination
+	// PublicSite returns the title and address of the page with that slug, if it exists and is public.
+	PublicSite func(slug string) (fleet.Site, bool)
 	Senders    Senders
 	Now        func() time.Time
 	Log        *slog.Logger
-	// Wake makes the outbox look at once, rather than at its next tick.
+	// Wake makes the outbox poll at once, rather than at its next tick.
 	Wake <-chan struct{}
 	// Sockets, if set, is how many the process can spare for attempts.
 	Sockets int
@@ -41,63 +37,68 @@ type Outbox struct {
 
 const (
 	tick = 250 * time.Millisecond
-	// grace lets an attempt that is under way at shutdown finish, sparing the receiver a repeat.
-	grace        = 2 * time.Second
-	storeTimeout = 10 * time.Second
-	sweepEvery   = time.Minute
-	// The pause between two readings of a line is as long as the last one took, within these bounds.
-	minRest, maxRest = 10 * time.Millisecond, 500 * time.Millisecond
+	// shutdownGrace lets an attempt that is under way at shutdown finish, sparing the receiver a repeat.
+	shutdownGrace = 2 * time.Second
+	storeTimeout  = 10 * time.Second
+	sweepInterval = time.Minute
+	// The pause between two queries for what is due is as long as the last one took, within these bounds.
+	minPause = 10 * time.Millisecond
+	maxPause = 500 * time.Millisecond
 )
 
 // Run delivers until ctx ends.
 func (o *Outbox) Run(ctx context.Context) {
 	o.readers = make(chan struct{}, maxReaders)
-	o.records = make(chan record, maxUnderWay)
+	o.records = make(chan record, maxInFlight)
 	sending, abort := context.WithCancel(context.WithoutCancel(ctx))
 	defer abort()
-	var recorder, parts sync.WaitGroup
-	recorder.Go(func() { o.keepRecording(sending) })
-	parts.Go(func() { o.keepSwept(ctx) })
-	parts.Go(func() { o.runLine(ctx, sending, store.AlertLine, o.Wake) })
-	parts.Go(func() { o.runLine(ctx, sending, store.MailLine, nil) })
+	var recorder, loops sync.WaitGroup
+	recorder.Go(func() { o.recordLoop(sending) })
+	loops.Go(func() { o.sweepLoop(ctx) })
+	loops.Go(func() { o.dispatch(ctx, sending, store.AlertLine, o.Wake) })
+	loops.Go(func() { o.dispatch(ctx, sending, store.MailLine, nil) })
 	<-ctx.Done()
-	defer time.AfterFunc(grace, abort).Stop()
-	parts.Wait()
+	defer time.AfterFunc(shutdownGrace, abort).Stop()
+	loops.Wait()
 	close(o.records)
 	recorder.Wait()
 }
 
-// runLine starts a line's attempts until ctx ends, and then waits for them. They last until sending ends.
-func (o *Outbox) runLine(ctx, sending context.Context, line store.Line, wake <-chan struct{}) {
+// dispatch starts attempts, at alerts or at mail, until ctx ends. It then waits for them, and they last until
+// sending ends.
+func (o *Outbox) dispatch(ctx, sending context.Context, line store.Line, wake <-chan struct{}) {
 	var workers sync.WaitGroup
 	defer workers.Wait()
 	queues := schedule{}
 	finished := make(chan outcome)
-	look := time.NewTimer(0)
-	defer look.Stop()
-	var rested time.Time
+	poll := time.NewTimer(0)
+	defer poll.Stop()
+	sockets := min(cmp.Or(o.Sockets, maxInFlight), maxInFlight)
+	var pausedUntil time.Time
 	for {
 		select {
 		case <-ctx.Done():
 			return
 		case done := <-finished:
-			if drained := queues.finish(done, o.Now()); drained {
-				look.Reset(time.Until(rested))
+			drained := queues.finish(done, o.Now())
+			if drained {
+				poll.Reset(time.Until(pausedUntil))
 			}
 		case <-wake:
-			look.Reset(time.Until(rested))
-		case <-look.C:
+			poll.Reset(time.Until(pausedUntil))
+		case <-poll.C:
 			began := time.Now()
-			queues.refill(o.due(ctx, line), min(cmp.Or(o.Sockets, maxUnderWay), maxUnderWay), o.maxAttempts, o.Now())
-			rest := min(max(time.Since(began), minRest), maxRest)
-			rested = time.Now().Add(rest)
-			look.Reset(max(tick, rest))
+			queues.refill(o.due(ctx, line), sockets, o.maxAttempts, o.Now())
+			pause := min(max(time.Since(began), minPause), maxPause)
+			pausedUntil = time.Now().Add(pause)
+			poll.Reset(max(tick, pause))
 		}
-		fence := o.Aggregator.Fence()
+		fence := o.Fence()
 		for _, c := range queues.start(o.Now()) {
 			workers.Go(func() {
+				done := outcome{Candidate: c, result: o.deliver(sending, fence, c.ID)}
 				select {
-				case finished <- outcome{c, o.deliver(sending, fence, c.ID)}:
+				case finished <- done:
 				case <-ctx.Done():
 				}
 			})
@@ -106,7 +107,7 @@ func (o *Outbox) runLine(ctx, sending context.Context, line store.Line, wake <-c
 }
 
 func (o *Outbox) due(ctx context.Context, line store.Line) map[store.Recipient][]store.Candidate {
-	if o.Aggregator.Fence() == 0 {
+	if o.Fence() == 0 {
 		return nil
 	}
 	ctx, cancel := context.WithTimeout(ctx, storeTimeout)
@@ -117,24 +118,24 @@ func (o *Outbox) due(ctx context.Context, line store.Line) map[store.Recipient][
 
 // How many attempts one queue may have under way. Mail servers allow a client few connections.
 const (
-	maxRequests    = 64
-	maxMailsToOne  = 4
-	maxMailsToMany = 16
+	maxRequests         = 64
+	maxDestinationMails = 4
+	maxSharedMails      = 16
 )
 
 func (o *Outbox) maxAttempts(queue store.Recipient) int {
 	if queue.Shared() {
-		return maxMailsToMany
+		return maxSharedMails
 	}
-	to, found := Find(o.Aggregator.Destinations(queue.Org), queue.Destination)
+	to, found := Find(o.Destinations(queue.Org), queue.Destination)
 	if !found || to.Channel == fleet.Email {
-		return maxMailsToOne
+		return maxDestinationMails
 	}
 	return maxRequests
 }
 
-func (o *Outbox) keepSwept(ctx context.Context) {
-	ticker := time.NewTicker(sweepEvery)
+func (o *Outbox) sweepLoop(ctx context.Context) {
+	ticker := time.NewTicker(sweepInterval)
 	defer ticker.Stop()
 	for {
 		select {
@@ -142,9 +143,9 @@ func (o *Outbox) keepSwept(ctx context.Context) {
 			return
 		case <-ticker.C:
 		}
-		if fence := o.Aggregator.Fence(); fence != 0 {
+		if fence := o.Fence(); fence != 0 {
 			sweeping, cancel := context.WithTimeout(ctx, storeTimeout)
-			_ = o.Store.SweepOutbox(sweeping, fence, fleet.At(o.Now())) // the aggregator reports a failing database
+			_ = o.Store.SweepOutbox(sweeping, fence, fleet.At(o.Now())) // as in due, the error is reported elsewhere
 			cancel()
 		}
 	}

@@ -16,7 +16,6 @@ import (
 	"time"
 
 	"ajar/fleet"
-	"ajar/fleet/snapshot"
 	"ajar/store"
 )
 
@@ -44,7 +43,6 @@ func must[T any](value T, err error) T {
 
 func (r *rig) Fence() store.Fence                           { return r.fence }
 func (r *rig) Destinations(store.OrgID) []fleet.Destination { return []fleet.Destination{r.to} }
-func (r *rig) Page(string) *snapshot.Page                   { return nil }
 func (r *rig) now() time.Time                               { return time.Now().Add(time.Duration(r.ahead.Load())) }
 
 func newRig(t *testing.T, answer func(http.Header, fleet.Event) int) *rig {
@@ -72,7 +70,7 @@ func newRig(t *testing.T, answer func(http.Header, fleet.Event) int) *rig {
 
 	ctx, stop := context.WithCancel(context.Background())
 	var running sync.WaitGroup
-	o := &Outbox{Store: r.db, Aggregator: r, Senders: NewSenders(nil, nil), Now: r.now, Log: slog.New(slog.DiscardHandler)}
+	o := &Outbox{Store: r.db, Fence: r.Fence, Destinations: r.Destinations, Senders: NewSenders(nil, nil), Now: r.now, Log: slog.New(slog.DiscardHandler)}
 	running.Go(func() { o.Run(ctx) })
 	t.Cleanup(running.Wait)
 	t.Cleanup(stop)
@@ -127,11 +125,11 @@ func TestRetryAfterHoldsAllOfADestinationsAlerts(t *testing.T) {
 	r.awaitFailure()
 	r.raise(fleet.FleetDown, 101, 101)
 	time.Sleep(4 * tick)
-	if requests, _ := r.heard(); requests > firstWindow {
+	if requests, _ := r.heard(); requests > initialWindow {
 		t.Errorf("the receiver got %d requests", requests)
 	}
 	calm.Store(true)
-	r.ahead.Add(int64(longestWish))
+	r.ahead.Add(int64(maxRetryAfter))
 	r.awaitWaiting(0)
 	if _, accepted := r.heard(); len(accepted) != 101 {
 		t.Errorf("the receiver took %d alerts", len(accepted))
@@ -179,7 +177,7 @@ func TestOneAlertThatIsAlwaysRefusedDoesNotSilenceItsFleet(t *testing.T) {
 	r.awaitFailure()
 	r.raise(fleet.FleetDown, 1, 1)
 	r.raise(fleet.FleetUp, 1, 1)
-	r.ahead.Add(int64(passAfter))
+	r.ahead.Add(int64(skipAheadAfter))
 	r.awaitWaiting(1)
 	if _, got := r.heard(); !slices.Equal(got, []fleet.EventType{fleet.FleetDown, fleet.FleetUp}) {
 		t.Errorf("the receiver took %v", got)

@@ -24,15 +24,15 @@ const (
 )
 
 const (
-	firstWindow = 4
-	maxWindow   = 16
+	initialWindow = 4
+	maxWindow     = 16
 	// slowAfter is when an attempt stops counting against the window, so that one that hangs holds up no other.
 	slowAfter = time.Second
-	// probeEvery paces the attempts at a failing receiver while there is something new to try.
-	probeEvery = time.Second
+	// probeInterval paces the attempts at a failing receiver while there is something new to try.
+	probeInterval = time.Second
 )
 
-// lane is the deliveries that go one at a time.
+// lane groups the deliveries that must go one at a time: those of one fleet, or those to one mailbox.
 type lane struct {
 	recipient string
 	fleet     fleet.ID
@@ -54,19 +54,21 @@ type queue struct {
 	limit        int
 	failingSince time.Time
 	lastStart    time.Time
-	underWay     map[lane]time.Time
+	// inFlight holds when each attempt that is under way started.
+	inFlight map[lane]time.Time
 
 	// due has the ids of what may be sent. Turns alternate between the newest, so that a new alarm passes a
 	// storm, and the oldest, so that none starves.
 	due            map[int64]bool
 	newest, oldest []store.Candidate
 	oldestIsNext   bool
-	fresh          int
+	// fresh counts the due deliveries that have not been tried.
+	fresh int
 }
 
-func newQueue() *queue { return &queue{window: firstWindow, underWay: map[lane]time.Time{}} }
+func newQueue() *queue { return &queue{window: initialWindow, inFlight: map[lane]time.Time{}} }
 
-func (q *queue) busy() bool { return len(q.due)+len(q.underWay) > 0 }
+func (q *queue) busy() bool { return len(q.due)+len(q.inFlight) > 0 }
 
 // refill takes the candidates oldest first.
 func (q *queue) refill(candidates []store.Candidate) {
@@ -75,7 +77,7 @@ func (q *queue) refill(candidates []store.Candidate) {
 	var kept []store.Candidate
 	seen := map[lane]bool{}
 	for _, c := range candidates {
-		if _, busy := q.underWay[laneOf(c)]; busy || seen[laneOf(c)] {
+		if _, busy := q.inFlight[laneOf(c)]; busy || seen[laneOf(c)] {
 			continue
 		}
 		seen[laneOf(c)] = true
@@ -94,15 +96,16 @@ func (q *queue) refill(candidates []store.Candidate) {
 	})
 }
 
+// ready reports whether another attempt may start now.
 func (q *queue) ready(now time.Time) bool {
-	if len(q.due) == 0 || len(q.underWay) >= q.limit {
+	if len(q.due) == 0 || len(q.inFlight) >= q.limit {
 		return false
 	}
 	if q.window == 0 {
-		return now.Sub(q.lastStart) >= q.probeGap(now)
+		return now.Sub(q.lastStart) >= q.probeDelay(now)
 	}
 	recent := 0
-	for _, started := range q.underWay {
+	for _, started := range q.inFlight {
 		if now.Sub(started) < slowAfter {
 			recent++
 		}
@@ -110,13 +113,14 @@ func (q *queue) ready(now time.Time) bool {
 	return recent < q.window
 }
 
-func (q *queue) probeGap(now time.Time) time.Duration {
+func (q *queue) probeDelay(now time.Time) time.Duration {
 	if q.fresh > 0 {
-		return probeEvery
+		return probeInterval
 	}
-	return min(max(now.Sub(q.failingSince)/2, probeEvery), eagerDelay)
+	return min(max(now.Sub(q.failingSince)/2, probeInterval), maxFastDelay)
 }
 
+// take picks the next delivery, and counts it as in flight. The queue must be ready.
 func (q *queue) take(now time.Time) store.Candidate {
 	order := &q.newest
 	if q.oldestIsNext {
@@ -128,18 +132,20 @@ func (q *queue) take(now time.Time) store.Candidate {
 	}
 	// A probe is better spent on what has not been tried.
 	onlyFresh := q.window == 0 && q.fresh > 0
-	c := (*order)[slices.IndexFunc(*order, func(c store.Candidate) bool { return q.due[c.ID] && (c.Fresh || !onlyFresh) })]
+	next := slices.IndexFunc(*order, func(c store.Candidate) bool { return q.due[c.ID] && (c.Fresh || !onlyFresh) })
+	c := (*order)[next]
 	delete(q.due, c.ID)
 	if c.Fresh {
 		q.fresh--
 	}
-	q.underWay[laneOf(c)] = now
+	q.inFlight[laneOf(c)] = now
 	q.lastStart = now
 	return c
 }
 
+// finish adjusts the window to an attempt's result.
 func (q *queue) finish(done outcome, now time.Time) {
-	delete(q.underWay, laneOf(done.Candidate))
+	delete(q.inFlight, laneOf(done.Candidate))
 	switch done.result {
 	case accepted:
 		q.window = min(q.window+1, maxWindow)

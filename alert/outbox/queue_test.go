@@ -18,7 +18,7 @@ type storm struct {
 	waiting map[int64]store.Candidate
 	// answer says how long an attempt takes, and how it ends.
 	answer   func(store.Candidate) (time.Duration, result)
-	underWay map[outcome]time.Time
+	inFlight map[outcome]time.Time
 	// tried is when each delivery was first attempted.
 	tried          map[int64]time.Time
 	added          int64
@@ -27,7 +27,7 @@ type storm struct {
 
 func newStorm(answer func(store.Candidate) (time.Duration, result)) *storm {
 	return &storm{schedule: schedule{}, now: firstTry.Time(), answer: answer,
-		waiting: map[int64]store.Candidate{}, underWay: map[outcome]time.Time{}, tried: map[int64]time.Time{}}
+		waiting: map[int64]store.Candidate{}, inFlight: map[outcome]time.Time{}, tried: map[int64]time.Time{}}
 }
 
 // add queues one delivery for each of so many fleets, and returns the id of the last.
@@ -41,7 +41,7 @@ func (s *storm) add(count int, to store.Recipient, urgency store.Urgency) int64 
 
 func (s *storm) run(length time.Duration) {
 	for end := s.now.Add(length); s.now.Before(end); s.now = s.now.Add(tick) {
-		for done, at := range s.underWay {
+		for done, at := range s.inFlight {
 			if !at.After(s.now) {
 				s.end(done)
 			}
@@ -50,19 +50,19 @@ func (s *storm) run(length time.Duration) {
 		for _, c := range slices.SortedFunc(maps.Values(s.waiting), func(a, b store.Candidate) int { return cmp.Compare(a.ID, b.ID) }) {
 			due[c.Queue()] = append(due[c.Queue()], c)
 		}
-		s.refill(due, maxUnderWay, func(store.Recipient) int { return maxRequests }, s.now)
+		s.refill(due, maxInFlight, func(store.Recipient) int { return maxRequests }, s.now)
 		for _, c := range s.start(s.now) {
 			takes, result := s.answer(c)
-			s.underWay[outcome{c, result}] = s.now.Add(takes)
+			s.inFlight[outcome{c, result}] = s.now.Add(takes)
 			s.tried[c.ID] = cmp.Or(s.tried[c.ID], s.now)
 			s.attempts++
 		}
-		s.peak = max(s.peak, len(s.underWay))
+		s.peak = max(s.peak, len(s.inFlight))
 	}
 }
 
 func (s *storm) end(done outcome) {
-	delete(s.underWay, done)
+	delete(s.inFlight, done)
 	s.finish(done, s.now)
 	done.Attempts++
 	done.Fresh = false
@@ -128,7 +128,7 @@ func TestOtherOrganisationsStormsDelayNobody(t *testing.T) {
 		}
 	}
 	s.run(20 * time.Second)
-	if s.peak > maxUnderWay {
+	if s.peak > maxInFlight {
 		t.Errorf("%d attempts were under way", s.peak)
 	}
 	s.wantTriedWithin(t, s.add(1, hook, store.Routine), tick)

@@ -33,9 +33,9 @@ func (o *Outbox) record(fence store.Fence, a store.Attempt) error {
 	return <-r.stored
 }
 
-// keepRecording stores attempts until there will be no more. It takes all that wait in one
+// recordLoop stores attempts until there will be no more. It takes all that wait in one
 // transaction, so that a storm never has more than one write ahead of the judge's.
-func (o *Outbox) keepRecording(ctx context.Context) {
+func (o *Outbox) recordLoop(ctx context.Context) {
 	for first := range o.records {
 		batches := map[store.Fence][]record{first.fence: {first}}
 		for range len(o.records) {
@@ -43,12 +43,12 @@ func (o *Outbox) keepRecording(ctx context.Context) {
 			batches[r.fence] = append(batches[r.fence], r)
 		}
 		for fence, batch := range batches {
-			o.store(ctx, fence, batch)
+			o.storeBatch(ctx, fence, batch)
 		}
 	}
 }
 
-func (o *Outbox) store(ctx context.Context, fence store.Fence, batch []record) {
+func (o *Outbox) storeBatch(ctx context.Context, fence store.Fence, batch []record) {
 	ctx, cancel := context.WithTimeout(ctx, storeTimeout)
 	defer cancel()
 	var attempts []store.Attempt

@@ -2,6 +2,7 @@ package outbox
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"time"
 
@@ -11,15 +12,19 @@ import (
 )
 
 const (
-	// An alert matters most while its outage is young, so the first hour's retries are close.
-	eagerFor, eagerDelay = time.Hour, 29 * time.Second // with the tick, under 30 s
-	// longestWish caps Retry-After, so that a receiver's mistake cannot silence it for long.
-	longestWish = 5 * time.Minute
+	// An alert matters most while its outage is young, so the first hour's retries are close together.
+	fastRetriesFor = time.Hour
+	// maxFastDelay and one tick are under the 30 s that the docs promise.
+	maxFastDelay = 29 * time.Second
+	// maxRetryAfter caps the wait that a receiver asks for, so that its mistake cannot silence it for long.
+	maxRetryAfter = 5 * time.Minute
 )
 
-// settle works out what becomes of a delivery after an attempt. Failure is nil if it arrived.
-// It is given up once it has been tried for longer than patience, unless its alarm stands.
-func settle(d store.Delivery, failure *alert.Failure, patience time.Duration, started, ended fleet.Instant) store.Attempt {
+// settle decides what becomes of a delivery after an attempt. Failure is nil if it arrived.
+// It is given up once it has been tried for retryFor, unless its alarm stands.
+func settle(
+	d store.Delivery, failure *alert.Failure, retryFor time.Duration, started, ended fleet.Instant,
+) store.Attempt {
 	a := store.Attempt{Delivery: d, Ended: ended}
 	a.Attempts++
 	a.First = cmp.Or(d.First, started)
@@ -30,33 +35,48 @@ func settle(d store.Delivery, failure *alert.Failure, patience time.Duration, st
 	}
 	a.Problem = failure.Reason
 	a.Unconfirmed = failure.Unconfirmed
-	trying := started.Sub(a.First)
-	if failure.Permanent || trying >= patience && !d.Stands {
+	elapsed := started.Sub(a.First)
+	if failure.Permanent || elapsed >= retryFor && !d.Stands {
 		a.State = store.SetAside
 		return a
 	}
 	if failure.RetryAfter > 0 {
-		a.HeldUntil = ended.Add(min(failure.RetryAfter, longestWish))
+		a.HeldUntil = ended.Add(min(failure.RetryAfter, maxRetryAfter))
 	}
-	a.Next = max(started.Add(backoff(a.Attempts, trying)), a.HeldUntil)
+	a.Next = max(started.Add(backoff(a.Attempts, elapsed)), a.HeldUntil)
 	return a
 }
 
-func backoff(attempts int, trying time.Duration) time.Duration {
-	if trying >= eagerFor {
-		return min(trying/12, time.Hour)
+// backoff doubles from a second to maxFastDelay. After fastRetriesFor it grows from five minutes to an hour.
+func backoff(attempts int, elapsed time.Duration) time.Duration {
+	if elapsed >= fastRetriesFor {
+		return min(elapsed/12, time.Hour)
 	}
-	return min(time.Second<<min(attempts-1, 5), eagerDelay)
+	return min(time.Second<<min(attempts-1, 5), maxFastDelay)
 }
 
-// Retry says whether and how soon to try again, after so many failed attempts over so long.
-func Retry(err error, attempts int, trying time.Duration) (delay time.Duration, again bool) {
-	delay = backoff(attempts, trying)
-	if failure, ok := errors.AsType[*alert.Failure](err); ok {
-		if failure.Permanent {
-			return 0, false
+// Retry delivers an alert that cannot be stored, by the same rules as one that is. It calls send until that
+// succeeds, the alert is given up or ctx ends. Stands reports whether the alert is an alarm that still stands.
+func Retry(ctx context.Context, send func() error, stands func() bool) error {
+	origin := time.Now()
+	now := func() fleet.Instant { return fleet.At(origin).Add(time.Since(origin)) } // monotonic
+	var d store.Delivery
+	for ctx.Err() == nil {
+		started := now()
+		err := send()
+		failure, failed := errors.AsType[*alert.Failure](err)
+		if !failed {
+			return err
 		}
-		delay = max(delay, min(failure.RetryAfter, longestWish))
+		d.Stands = stands()
+		d = settle(d, failure, store.GiveUpAfter, started, now()).Delivery
+		if d.State == store.SetAside {
+			return err
+		}
+		select {
+		case <-ctx.Done():
+		case <-time.After(d.Next.Sub(now())):
+		}
 	}
-	return delay, trying < store.GiveUpAfter
+	return ctx.Err()
 }

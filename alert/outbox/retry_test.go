@@ -53,7 +53,7 @@ func TestAnAttemptIsSettled(t *testing.T) {
 		"success clears the problem":         {state: store.Delivered},
 		"a permanent failure is set aside":   {err: &alert.Failure{Reason: "410", Permanent: true}, state: store.SetAside},
 		"the receiver's wish is honoured":    {err: &alert.Failure{Reason: "429", RetryAfter: time.Minute}, state: store.Waiting, wait: time.Minute},
-		"a wild wish does not silence it":    {err: &alert.Failure{Reason: "429", RetryAfter: fleet.Day}, state: store.Waiting, wait: longestWish},
+		"a wild wish does not silence it":    {err: &alert.Failure{Reason: "429", RetryAfter: fleet.Day}, state: store.Waiting, wait: maxRetryAfter},
 		"a short wish does not hurry things": {err: &alert.Failure{Reason: "429", RetryAfter: time.Second}, state: store.Waiting, wait: 8 * time.Second},
 	} {
 		t.Run(name, func(t *testing.T) {

@@ -7,12 +7,12 @@ import (
 )
 
 const (
-	// maxUnderWay is shared out among the organisations that have something to send, and each one's
+	// maxInFlight is shared out among the organisations that have something to send, and each one's
 	// share among its queues. Nobody waits for another's attempt to end: shares only shrink.
-	maxUnderWay = 256
+	maxInFlight = 256
 	minShare    = 2
-	// forgetAfter outlasts the longest wait that a receiver can ask for.
-	forgetAfter = 2 * longestWish
+	// idleTimeout is when an empty queue is dropped. It outlasts the longest wait that a receiver can ask for.
+	idleTimeout = 2 * maxRetryAfter
 )
 
 // schedule decides which deliveries to attempt, and when. It belongs to one goroutine.
@@ -24,8 +24,10 @@ type outcome struct {
 	result result
 }
 
-// refill replaces what each queue may send with what is due now, and shares out so many attempts.
-func (s schedule) refill(due map[store.Recipient][]store.Candidate, total int, maxAttempts func(store.Recipient) int, now time.Time) {
+// refill replaces what each queue may send with what is due now, and divides total attempts among the queues.
+func (s schedule) refill(
+	due map[store.Recipient][]store.Candidate, total int, maxAttempts func(store.Recipient) int, now time.Time,
+) {
 	for key := range due {
 		if s[key] == nil {
 			s[key] = newQueue()
@@ -36,7 +38,7 @@ func (s schedule) refill(due map[store.Recipient][]store.Candidate, total int, m
 		q.refill(due[key])
 		if q.busy() {
 			busy[key.Org]++
-		} else if now.Sub(q.lastStart) > forgetAfter {
+		} else if now.Sub(q.lastStart) > idleTimeout {
 			delete(s, key)
 		}
 	}
@@ -58,7 +60,7 @@ func (s schedule) start(now time.Time) (started []store.Candidate) {
 	return started
 }
 
-// finish reports whether the queue has run dry, so that it is worth looking for more at once.
+// finish reports whether the queue is now empty, so that it is worth polling for more at once.
 func (s schedule) finish(done outcome, now time.Time) (drained bool) {
 	q := s[done.Queue()]
 	q.finish(done, now)

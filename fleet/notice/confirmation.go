@@ -19,8 +19,3 @@ func Confirmation(site fleet.Site, token string, now fleet.Instant) fleet.Event 
 func IsConfirmation(notice fleet.Event) bool {
 	return notice.Data.Fleet == "" && notice.Data.Incident == ""
 }
-
-// ConfirmURL is the link that starts a subscription.
-func ConfirmURL(site fleet.Site, token string) string {
-	return site.URL + "subscription/" + token + "/confirm"
-}

@@ -60,8 +60,3 @@ func Link(site fleet.Site, notice fleet.Event) string {
 	}
 	return cmp.Or(notice.Data.URL, site.URL+"incidents/"+notice.Data.Incident)
 }
-
-// UnsubscribeURL is the link that ends a subscription.
-func UnsubscribeURL(site fleet.Site, token string) string {
-	return site.URL + "subscription/" + token + "/unsubscribe"
-}

@@ -182,7 +182,8 @@ func (s *server) run(ctx context.Context, loaded os.FileInfo) error {
 func (s *server) startWork(loaded os.FileInfo) *stage {
 	a := s.aggregator
 	work := s.newStage()
-	work.start((&outbox.Outbox{Sockets: fdlimit.ForServer().Alerts, Store: a.Store, Aggregator: a, Senders: s.senders, Now: time.Now, Log: s.Log, Wake: s.alerts}).Run)
+	work.start((&outbox.Outbox{Sockets: fdlimit.ForServer().Alerts, Store: a.Store, Senders: s.senders, Now: time.Now,
+		Fence: a.Fence, Destinations: a.Destinations, PublicSite: a.PublicSite, Log: s.Log, Wake: s.alerts}).Run)
 	work.start((&jobs.Jobs{Store: a.Store, Fence: a.Fence, Retention: s.Retention, Backups: s.Backups, Now: time.Now, Log: s.Log}).Run)
 	work.start((&monitor.Monitor{Name: a.Name, Troubled: a.Troubled, Sender: s.senders, Marker: s.Storage.path("degraded"), Now: time.Now, Log: s.Log,
 		Destinations: func() []fleet.Destination { return a.Destinations(store.Operator) }}).Run)

@@ -88,14 +88,15 @@ func parseEndpoint(text string) (Endpoint, error) {
 		if err != nil || IsAddress(name) {
 			return Endpoint{}, fmt.Errorf("%q is not a mail domain; write it like mx:example.com", domain)
 		}
-		return Endpoint{ID: "mx:" + name, Host: name, Protocol: SMTP, Name: name, Port: defaultPorts[SMTP], MX: true}, nil
+		return Endpoint{ID: "mx:" + name, Host: name, Protocol: SMTP, Name: name, Port: SMTP.Info().Port, MX: true}, nil
 	}
 	if question, ok := strings.CutPrefix(text, "dns:"); ok {
 		return parseQuestion(question)
 	}
 	u, err := url.Parse(text)
 	if err != nil {
-		return Endpoint{}, fmt.Errorf("it is not a URL (%w); write it like https://example.com/health", errors.Unwrap(err))
+		cause := errors.Unwrap(err)
+		return Endpoint{}, fmt.Errorf("it is not a URL (%w); write it like https://example.com/health", cause)
 	}
 	e := Endpoint{Protocol: Protocol(u.Scheme), URL: u}
 	e.Port, err = portOf(u)
@@ -108,13 +109,13 @@ func parseEndpoint(text string) (Endpoint, error) {
 	}
 	e.Host = e.Name
 	u.Host = Host{Name: e.Name}.inURL()
-	if e.Port != defaultPorts[e.Protocol] {
+	if e.Port != e.Protocol.Info().Port {
 		e.Host = net.JoinHostPort(e.Name, strconv.Itoa(int(e.Port)))
 		u.Host = e.Host
 	}
 	u.Fragment = ""
 	u.RawFragment = ""
-	if u.Path == "" && (e.Protocol == HTTP || e.Protocol == HTTPS) {
+	if u.Path == "" && e.Protocol.Info().HasPath {
 		u.Path = "/"
 	}
 	anonymous := *u
@@ -138,21 +139,23 @@ func parseQuestion(text string) (Endpoint, error) {
 		var typed bool
 		record, typed = strings.CutPrefix(strings.ToUpper(query), "TYPE=")
 		if !typed || !slices.Contains(RecordTypes, record) {
-			return Endpoint{}, fmt.Errorf("%q does not name a record type; write ?type= and one of %s", query, strings.Join(RecordTypes, ", "))
+			types := strings.Join(RecordTypes, ", ")
+			return Endpoint{}, fmt.Errorf("%q does not name a record type; write ?type= and one of %s", query, types)
 		}
 	}
-	return Endpoint{ID: "dns:" + name + "?type=" + record, Host: name, Protocol: DNS, Name: name, Port: defaultPorts[DNS], Record: record}, nil
+	id := "dns:" + name + "?type=" + record
+	return Endpoint{ID: id, Host: name, Protocol: DNS, Name: name, Port: DNS.Info().Port, Record: record}, nil
 }
 
 func portOf(u *url.URL) (uint16, error) {
-	port, known := defaultPorts[Protocol(u.Scheme)]
+	info := Protocol(u.Scheme).Info()
 	switch {
-	case !known:
-		return 0, fmt.Errorf("%q is not a protocol that Ajar probes; use https://, http://, tls://, tcp://, smtp://, mx:DOMAIN or dns:NAME", u.Scheme)
-	case u.Port() == "" && port == 0:
+	case info.Name == "":
+		return 0, fmt.Errorf("%q is not a protocol that Ajar probes; use %s", u.Scheme, TargetForms())
+	case u.Port() == "" && info.Port == 0:
 		return 0, fmt.Errorf("it needs a port; write it like %s://example.com:22", u.Scheme)
 	case u.Port() == "":
-		return port, nil
+		return info.Port, nil
 	}
 	number, err := strconv.ParseUint(u.Port(), 10, 16)
 	if err != nil || number == 0 {

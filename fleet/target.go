@@ -5,25 +5,6 @@ import (
 	"strings"
 )
 
-// Protocol is a URL's scheme, and SMTP for an mx: target.
-type Protocol string
-
-// The protocols.
-const (
-	DNS   Protocol = "dns"
-	HTTP  Protocol = "http"
-	HTTPS Protocol = "https"
-	SMTP  Protocol = "smtp"
-	TCP   Protocol = "tcp"
-	TLS   Protocol = "tls"
-)
-
-// defaultPorts lists every protocol. Zero means that the URL must give a port.
-var defaultPorts = map[Protocol]uint16{DNS: 53, HTTP: 80, HTTPS: 443, SMTP: 25, TCP: 0, TLS: 443}
-
-// Label is the protocol's name as people write it.
-func (p Protocol) Label() string { return strings.ToUpper(string(p)) }
-
 // HostPlaceholder in a target's URL stands for each of the fleet's hosts.
 const HostPlaceholder = "{host}"
 

@@ -1,0 +1,64 @@
+package fleet
+
+import "strings"
+
+// Protocol is a URL's scheme, and SMTP for an mx: target.
+type Protocol string
+
+// The protocols.
+const (
+	DNS   Protocol = "dns"
+	HTTP  Protocol = "http"
+	HTTPS Protocol = "https"
+	SMTP  Protocol = "smtp"
+	TCP   Protocol = "tcp"
+	TLS   Protocol = "tls"
+)
+
+// ProtocolInfo is what the fleet file, its messages and the forms know of a protocol.
+type ProtocolInfo struct {
+	Name Protocol
+	// Forms are how its targets start, for messages.
+	Forms []string
+	// Port is the default. Zero means that a target must give one.
+	Port uint16
+	// HasPath means that its URLs may have a user, a path and a query.
+	HasPath bool
+	// Options are the keys that its targets may have besides their address.
+	Options []string
+}
+
+var httpOptions = []string{"status", "contains", "method", "headers", "body", "redirects"}
+
+// Protocols lists every protocol that a target can have. The prober has a probe for each.
+var Protocols = []ProtocolInfo{
+	{Name: HTTPS, Forms: []string{"https://"}, Port: 443, HasPath: true, Options: httpOptions},
+	{Name: HTTP, Forms: []string{"http://"}, Port: 80, HasPath: true, Options: httpOptions},
+	{Name: TLS, Forms: []string{"tls://"}, Port: 443},
+	{Name: TCP, Forms: []string{"tcp://"}},
+	{Name: SMTP, Forms: []string{"smtp://", "mx:DOMAIN"}, Port: 25},
+	{Name: DNS, Forms: []string{"dns:NAME"}, Port: 53, Options: []string{"expect"}},
+}
+
+// Info returns the protocol's row of Protocols, or the zero value if it has none.
+func (p Protocol) Info() ProtocolInfo {
+	for _, info := range Protocols {
+		if info.Name == p {
+			return info
+		}
+	}
+	return ProtocolInfo{}
+}
+
+// Label is the protocol's name as people write it.
+func (p Protocol) Label() string { return strings.ToUpper(string(p)) }
+
+// TargetForms lists in words how a target can start.
+func TargetForms() string {
+	var forms []string
+	for _, info := range Protocols {
+		forms = append(forms, info.Forms...)
+	}
+	last := len(forms) - 1
+	return strings.Join(forms[:last], ", ") + " or " + forms[last]
+}

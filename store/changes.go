@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"ajar/fleet"
+	"ajar/fleet/snapshot"
 	"ajar/fleet/timeline"
 	"ajar/fleet/watch"
 )
@@ -18,6 +19,16 @@ func (q *queries) nextSeq() (seq Seq) {
 	q.query(`UPDATE installation SET seq = seq + 1, edit_seq = seq + 1 RETURNING seq`).into(&seq)
 	return seq
 }
+
+// How long an aggregator waits for the database.
+const (
+	// PollTimeout is for a small query, and so gives up only on a database that has gone silent.
+	PollTimeout = 5 * time.Second
+	// WorkTimeout leaves room for a pass of the judge, or a large edit.
+	WorkTimeout = 15 * time.Second
+	// LoadTimeout is for reading or migrating everything.
+	LoadTimeout = 2 * time.Minute
+)
 
 // Head is the little that an aggregator polls.
 type Head struct {
@@ -51,7 +62,7 @@ func (s *Store) LastEdit(ctx context.Context) (seq Seq, err error) {
 type Changes struct {
 	Seq           Seq
 	Orgs          []Org
-	Fleets        []Fleet
+	Fleets        []FleetRecord
 	Spans         []Of[timeline.Span]
 	Standings     []Of[*Standing]
 	Verdicts      []Of[*fleet.Verdict]
@@ -104,6 +115,13 @@ type LatencyStep struct {
 	// Slot is the step's place in the fleet's ring.
 	Slot    int          `cbor:"2,keyasint"`
 	Regions []LatencySum `cbor:"3,keyasint"`
+}
+
+// NewLatencyStep returns the empty step that holds an instant.
+func NewLatencyStep(at fleet.Instant) LatencyStep {
+	length := snapshot.LatencyStep.Milliseconds()
+	index := int64(at) / length
+	return LatencyStep{Start: fleet.Instant(index * length), Slot: int(index % int64(fleet.Day/snapshot.LatencyStep))}
 }
 
 // LatencySum is one region's part of a LatencyStep.

@@ -106,7 +106,7 @@ func OpenSQLite(path string) (*Store, error) {
 	awaitWAL(writes)
 	reads.SetMaxOpenConns(poolSize)
 	reads.SetMaxIdleConns(poolSize)
-	return &Store{writes: writes, reads: reads, dialect: sqlite, turns: newTurns()}, nil
+	return &Store{writes: writes, reads: reads, dialect: sqlite, turns: newTurns(), findings: newFindingsCache()}, nil
 }
 
 // awaitWAL makes the first connection. When processes turn a new file to WAL together, SQLite
@@ -143,7 +143,7 @@ func OpenPostgres(databaseURL string) (*Store, error) {
 	db.SetMaxOpenConns(poolSize)
 	db.SetMaxIdleConns(poolSize)
 	db.SetConnMaxLifetime(5 * time.Minute) // Fly's proxy cuts connections at ten
-	return &Store{writes: db, reads: db, dialect: postgres, turns: newTurns()}, nil
+	return &Store{writes: db, reads: db, dialect: postgres, turns: newTurns(), findings: newFindingsCache()}, nil
 }
 
 // Reconnect drops the idle connections. After a failure they may all lead to a

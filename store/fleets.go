@@ -16,8 +16,11 @@ import (
 	"ajar/internal/refusal"
 )
 
-// Fleet is a fleet's current revision, and what else is set by hand.
-type Fleet struct {
+// Fleet is the old name of FleetRecord. It goes once nothing uses it.
+type Fleet = FleetRecord
+
+// FleetRecord is a fleet's current revision, and what else is set by hand.
+type FleetRecord struct {
 	fleet.Revision
 	// Spec is the JSON of the fleet as it was written, or empty if that is not known. Read it with Definition.
 	Spec string

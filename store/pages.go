@@ -30,6 +30,20 @@ func (p Page) Shows(name string) bool { return len(p.Fleets) == 0 || slices.Cont
 // Publishes reports whether the page shows that fleet to anybody who asks.
 func (p Page) Publishes(name string) bool { return !p.Private && p.Shows(name) }
 
+// Address is where the public finds the page, or empty if that is not known. Base is the installation's URL.
+// Links in mail go there, so Site.URL counts only if the operator's file set it.
+func (p Page) Address(base string) string {
+	switch {
+	case p.FromFile && p.Site.URL != "":
+		return p.Site.URL
+	case p.Proved && !p.Private:
+		return "https://" + p.Domain + "/"
+	case base == "" || p.Slug == OperatorSlug:
+		return base
+	}
+	return base + "s/" + p.Slug + "/"
+}
+
 // pages reads those of the organisations that a condition on o picks, main page first.
 func (q *queries) pages(where string, args ...any) map[OrgID][]Page {
 	pages := map[OrgID][]Page{}

@@ -16,6 +16,7 @@ type Store struct {
 	writes, reads *sql.DB
 	dialect       dialect
 	turns         *turns
+	findings      *findingsCache
 	// entry is logged with each write.
 	entry *Entry
 }

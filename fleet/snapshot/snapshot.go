@@ -27,13 +27,16 @@ type Page struct {
 	// Subscriptions says whether visitors can subscribe by email.
 	Subscriptions bool
 	// Fleets keep the file's order. One that has not changed keeps its pointer from page to page.
-	Fleets []*Fleet
+	Fleets []*FleetStatus
 	// Incidents are newest first. Each belongs to one of Fleets, or to the whole page.
 	Incidents []fleet.Incident
 }
 
-// Fleet is one fleet of a page.
-type Fleet struct {
+// Fleet is the old name of FleetStatus. It goes once nothing uses it.
+type Fleet = FleetStatus
+
+// FleetStatus is how one fleet of a page stands.
+type FleetStatus struct {
 	ID     fleet.ID
 	Config *fleet.Fleet
 	// State is the verdict's, or Unknown when Lapsed.
@@ -88,7 +91,7 @@ type LatencyPoint struct {
 }
 
 // Uptime is a subject's uptime over the window that ends now. A zero window means all time.
-func (f *Fleet) Uptime(subject timeline.Subject, window time.Duration) timeline.Uptime {
+func (f *FleetStatus) Uptime(subject timeline.Subject, window time.Duration) timeline.Uptime {
 	if window == 0 {
 		return f.Timeline.Uptime(subject, 0, f.Until)
 	}

@@ -10,7 +10,6 @@ import (
 	"net/http"
 	"net/url"
 	"slices"
-	"strconv"
 	"strings"
 	"sync"
 	"time"
@@ -18,6 +17,7 @@ import (
 	"golang.org/x/net/publicsuffix"
 
 	"ajar/fleet"
+	"ajar/internal/neterr"
 )
 
 // DefaultBootstrap is IANA's list of registries (RFC 9224).
@@ -156,17 +156,11 @@ func (r *Registries) get(ctx context.Context, client *http.Client, base, path st
 	case http.StatusNotFound:
 		return ErrUnlisted
 	case http.StatusTooManyRequests:
-		r.resting.Store(base, r.Now().Add(r.retryAfter(response.Header.Get("Retry-After"))))
+		wait, given := neterr.RetryAfter(response.Header, r.Now())
+		if !given {
+			wait = longRest
+		}
+		r.resting.Store(base, r.Now().Add(max(wait, shortRest)))
 	}
 	return fmt.Errorf("%s answered with status %d", base, response.StatusCode)
-}
-
-func (r *Registries) retryAfter(header string) time.Duration {
-	rest := longRest
-	if seconds, err := strconv.ParseUint(header, 10, 32); err == nil {
-		rest = time.Duration(seconds) * time.Second
-	} else if until, err := http.ParseTime(header); err == nil {
-		rest = until.Sub(r.Now())
-	}
-	return min(max(rest, shortRest), fleet.Day)
 }

@@ -15,7 +15,7 @@ import (
 	"github.com/hashicorp/golang-lru/v2/simplelru"
 
 	"ajar/fleet"
-	"ajar/internal/rescue"
+	"ajar/internal/task"
 )
 
 const (
@@ -166,7 +166,7 @@ func (r *Revocations) refresh(l *list) {
 	var revoked map[string]fleet.Instant
 	if err == nil {
 		err = errUnreadable
-		rescue.Run(context.Background(), func() {
+		task.Run(context.Background(), func() {
 			revoked, err = readList(der, l.issuer, func(serial string) bool { return wanted[serial] != nil })
 		})
 	}

@@ -10,7 +10,7 @@ import (
 
 	lru "github.com/hashicorp/golang-lru/v2"
 
-	"ajar/internal/rescue"
+	"ajar/internal/task"
 )
 
 const (
@@ -114,7 +114,7 @@ func (c *cache[V]) refresh(ctx context.Context, e *entry[V], load loader[V]) {
 	defer e.mu.Unlock()
 	if err == nil || errors.Is(err, errGone) {
 		if !reflect.DeepEqual(value, e.value) {
-			rescue.Run(ctx, c.changed)
+			task.Run(ctx, c.changed)
 		}
 		e.value = value
 		e.known = err == nil

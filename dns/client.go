@@ -15,7 +15,7 @@ import (
 
 	"ajar/fleet"
 	"ajar/internal/guard"
-	"ajar/internal/memo"
+	"ajar/internal/task"
 )
 
 // Config is the network that a Client works on.
@@ -114,22 +114,22 @@ type Session struct {
 	ctx   context.Context
 	round Round
 
-	delegations memo.Map[string, delegation]
-	providers   memo.Map[string, []*provider]
-	parts       memo.Map[part, *provider]
-	answers     memo.Map[question, Answer]
-	hops        memo.Map[string, hop]
-	darkness    memo.Map[question, bool]
-	controls    memo.Map[path, bool]
-	recursion   memo.Map[string, bool]
-	reaches     memo.Map[string, reach]
+	delegations task.Memo[string, delegation]
+	providers   task.Memo[string, []*provider]
+	parts       task.Memo[part, *provider]
+	answers     task.Memo[question, Answer]
+	hops        task.Memo[string, hop]
+	darkness    task.Memo[question, bool]
+	controls    task.Memo[path, bool]
+	recursion   task.Memo[string, bool]
+	reaches     task.Memo[string, reach]
 
-	validations, objections memo.Map[question, Answer]
-	checks                  memo.Map[signedQuestion, finding]
-	keys                    memo.Map[question, keySet]
-	refusals                memo.Map[string, bool]
+	validations, objections task.Memo[question, Answer]
+	checks                  task.Memo[signedQuestion, finding]
+	keys                    task.Memo[question, keySet]
+	refusals                task.Memo[string, bool]
 	// redelegations come from the registry in this round, and not from the cache.
-	redelegations memo.Map[string, delegation]
+	redelegations task.Memo[string, delegation]
 
 	// mu guards heard and audits.
 	mu sync.Mutex

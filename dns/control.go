@@ -9,7 +9,7 @@ import (
 	"github.com/miekg/dns"
 
 	"ajar/fleet"
-	"ajar/internal/rescue"
+	"ajar/internal/task"
 )
 
 // path is the way to a zone's nameservers over one family.
@@ -23,7 +23,7 @@ func (s *Session) controlTimeout() time.Duration { return s.round.Patience * 2 /
 
 // whenSlow starts controls unless it is stopped in time, so that a failure need not wait for them.
 func (s *Session) whenSlow(controls func()) (stop func() bool) {
-	return time.AfterFunc(s.round.Patience-s.controlTimeout(), func() { rescue.Run(s.ctx, controls) }).Stop
+	return time.AfterFunc(s.round.Patience-s.controlTimeout(), func() { task.Run(s.ctx, controls) }).Stop
 }
 
 // lastCall reports whether a question that met silence is to be asked once more, and for how long.
@@ -84,7 +84,7 @@ func (s *Session) anyControl(name string, families []fleet.Family) bool {
 	for _, family := range families {
 		go func() {
 			var ok bool
-			rescue.Run(s.ctx, func() { ok = s.Control(name, family) })
+			task.Run(s.ctx, func() { ok = s.Control(name, family) })
 			passed <- ok
 		}()
 	}

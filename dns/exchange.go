@@ -73,8 +73,12 @@ func (c *Client) exchange(ctx context.Context, to netip.AddrPort, q query) (*dns
 
 func send(ctx context.Context, dial guard.Dialer, network string, to netip.AddrPort, message *dns.Msg) (*dns.Msg, error) {
 	conn, err := dial(ctx, network, to)
-	if err != nil {
-		return nil, dialFailure(err, to)
+	switch {
+	// Over UDP nothing has been sent yet, so even over IPv6 the refusal is this machine's.
+	case errors.Is(err, os.ErrPermission):
+		return nil, barred
+	case err != nil:
+		return nil, cmp.Or(failures[neterr.OfDial(err, to.Addr())], unreachable)
 	}
 	defer conn.Close()
 	defer context.AfterFunc(ctx, func() { _ = conn.Close() })()
@@ -87,18 +91,6 @@ func send(ctx context.Context, dial guard.Dialer, network string, to netip.AddrP
 		return nil, silent
 	}
 	return reply, err
-}
-
-// dialFailure reads the errors that are the machine's own only when they come of dialling.
-func dialFailure(err error, to netip.AddrPort) error {
-	switch {
-	case errors.Is(err, os.ErrPermission):
-		return barred
-	// Over IPv6 the same error means that the machine has no such address.
-	case neterr.Of(err) == neterr.NoSource && to.Addr().Is4():
-		return exhausted
-	}
-	return err
 }
 
 func overTCP(conn net.Conn, message *dns.Msg) (*dns.Msg, error) {

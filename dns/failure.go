@@ -6,9 +6,8 @@ import (
 	"errors"
 
 	"ajar/fleet"
-	"ajar/internal/guard"
 	"ajar/internal/neterr"
-	"ajar/internal/rescue"
+	"ajar/internal/task"
 )
 
 // failure is why a server gave no usable reply. Of a server's failures the greatest is
@@ -54,26 +53,26 @@ func (f failure) Error() string {
 	}[f]
 }
 
+// failureOf is noFailure for nil.
 func failureOf(err error) failure {
+	if err == nil {
+		return suspected
+	}
 	if f, ok := errors.AsType[failure](err); ok {
 		return f
 	}
-	switch kind := neterr.Of(err); {
-	case errors.Is(err, guard.ErrRefused):
-		return forbidden
-	case errors.Is(err, guard.ErrOverLimit):
-		return overLimit
-	case kind == neterr.Timeout:
-		return silent
-	case kind == neterr.Refused, kind == neterr.HungUp:
-		return rejected
-	case kind == neterr.Exhausted:
-		return exhausted
-	case kind == neterr.Denied:
-		return barred
-	default:
-		return unreachable
-	}
+	return cmp.Or(failures[neterr.Of(err)], unreachable)
+}
+
+// failures has the failure for each kind of network error. Any other is unreachable.
+var failures = map[neterr.Kind]failure{
+	neterr.Timeout:   silent,
+	neterr.Refused:   rejected,
+	neterr.HungUp:    rejected,
+	neterr.Denied:    barred,
+	neterr.Exhausted: exhausted,
+	neterr.Forbidden: forbidden,
+	neterr.OverLimit: overLimit,
 }
 
 // ownTrouble is the blindness of a failure in which nothing was sent, or else "".
@@ -109,7 +108,7 @@ func (s *Session) failed(a Answer) Answer {
 
 // rescued turns a panic into a failure. That voids only the round of ctx, and others may be waiting for the work.
 func rescued[T any](ctx context.Context, work func() (T, error)) (value T, err error) {
-	if !rescue.Run(ctx, func() { value, err = work() }) {
+	if !task.Run(ctx, func() { value, err = work() }) {
 		err = panicked
 	}
 	return value, err

@@ -7,7 +7,7 @@ import (
 	"time"
 
 	"ajar/fleet"
-	"ajar/internal/rescue"
+	"ajar/internal/task"
 )
 
 // posting is a nameserver in its work for one zone. It may be lame for that zone alone.
@@ -66,7 +66,7 @@ func (s *Session) startAudit(p *provider, server Server, q query) {
 	s.mu.Lock()
 	s.audits = append(s.audits, a)
 	s.mu.Unlock()
-	rescue.Go(s.ctx, func() {
+	task.Go(s.ctx, func() {
 		defer close(a.done)
 		switch failed := s.examine(p, server, q); {
 		case failed.ownTrouble() != "":

@@ -8,7 +8,7 @@ import (
 	"github.com/miekg/dns"
 
 	"ajar/fleet"
-	"ajar/internal/rescue"
+	"ajar/internal/task"
 )
 
 // vet gets a route's checks under way, while its addresses are being tried.
@@ -17,7 +17,7 @@ func (s *Session) vet(r *Route, q Query) {
 	for _, family := range bothFamilies {
 		if r.Over(family).Found() {
 			route := *r
-			rescue.Go(s.ctx, func() { s.Objection(route, family) })
+			task.Go(s.ctx, func() { s.Objection(route, family) })
 		}
 	}
 }
@@ -29,17 +29,17 @@ func (s *Session) Objection(r Route, family fleet.Family) Answer {
 		return Answer{}
 	}
 	a := r.Over(family)
-	if objection := gravest(each(s.ctx, a.steps, s.validate)); objection.Problem != "" {
+	if objection := gravest(task.Map(s.ctx, a.steps, s.validate)); objection.Problem != "" {
 		return objection
 	}
-	if objection := gravest(each(s.ctx, a.onward, s.validateTrail)); objection.Problem != "" {
+	if objection := gravest(task.Map(s.ctx, a.onward, s.validateTrail)); objection.Problem != "" {
 		return objection
 	}
 	asked := []question{{name: r.Name, kind: cmp.Or(dns.StringToType[r.vetted.Record], kindOf(family))}}
 	if r.vetted.MX {
 		asked = slices.Insert(asked, 0, question{name: r.vetted.Name, kind: dns.TypeMX})
 	}
-	return gravest(each(s.ctx, asked, s.resolverObjection))
+	return gravest(task.Map(s.ctx, asked, s.resolverObjection))
 }
 
 // gravest returns the first objection that is no trouble of the prober's own, or else the first that is.
@@ -58,7 +58,7 @@ func gravest(objections []Answer) Answer {
 
 // validateTrail checks the signatures of a name outside the provider's zone, and of its aliases.
 func (s *Session) validateTrail(asked question) Answer {
-	return gravest(each(s.ctx, s.trail(asked.name), func(name string) Answer {
+	return gravest(task.Map(s.ctx, s.trail(asked.name), func(name string) Answer {
 		return s.validate(question{name: name, kind: asked.kind})
 	}))
 }

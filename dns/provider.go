@@ -11,7 +11,7 @@ import (
 	"github.com/miekg/dns"
 
 	"ajar/fleet"
-	"ajar/internal/rescue"
+	"ajar/internal/task"
 )
 
 // provider is one operator's share of a zone's nameservers, for one round.
@@ -153,7 +153,7 @@ func (s *Session) askProvider(p *provider, asked string, kind uint16) Answer {
 // With no reply, it returns the problem.
 func (s *Session) askInTurn(p *provider, q query) (*dns.Msg, Answer) {
 	defer s.whenSlow(func() {
-		rescue.Go(s.ctx, func() { s.resolverReaches(p.zone) })
+		task.Go(s.ctx, func() { s.resolverReaches(p.zone) })
 		s.blindTo(p.zone, p.located())
 	})()
 	targets := s.client.targets(s.inTurn(p))

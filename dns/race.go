@@ -3,10 +3,9 @@ package dns
 import (
 	"context"
 	"slices"
-	"sync"
 	"time"
 
-	"ajar/internal/rescue"
+	"ajar/internal/task"
 )
 
 // headStart is how long a first try runs alone. It is longer than most round trips, so a
@@ -42,7 +41,7 @@ func race[T any](ctx context.Context, patience time.Duration, tries int, try fun
 	ended := make(chan outcome[T], 1)
 	slow := time.AfterFunc(headStart(patience), func() {
 		o := outcome[T]{winner: -1, failures: []failure{panicked}}
-		rescue.Run(ctx, func() { o = raceOn(ctx, patience, try, finishes, []failure{silent}, 0) })
+		task.Run(ctx, func() { o = raceOn(ctx, patience, try, finishes, []failure{silent}, 0) })
 		ended <- o
 		cancel()
 	})
@@ -98,20 +97,3 @@ func raceOn[T any](ctx context.Context, patience time.Duration, try func(context
 
 // withRetries is how many tries give each of n addresses a second one, and a lone address a third.
 func withRetries(n int) int { return max(2*n, min(3*n, 3)) }
-
-// each maps items concurrently. The last runs on the caller's goroutine, whose stack has grown already.
-func each[T, R any](ctx context.Context, items []T, work func(T) R) []R {
-	results := make([]R, len(items))
-	var running sync.WaitGroup
-	for i, item := range items {
-		if i == len(items)-1 {
-			results[i] = work(item)
-			break
-		}
-		running.Go(func() {
-			rescue.Run(ctx, func() { results[i] = work(item) })
-		})
-	}
-	running.Wait()
-	return results
-}

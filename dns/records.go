@@ -11,6 +11,7 @@ import (
 	"github.com/miekg/dns"
 
 	"ajar/fleet"
+	"ajar/internal/task"
 )
 
 // recordRoute asks a provider for a query's records over each family that its nameservers have.
@@ -19,7 +20,7 @@ func (s *Session) recordRoute(p *provider, q Query) Route {
 	if p == nil || len(s.client.targets(p.located())) == 0 {
 		return unrouted(nameOf(p), q, s.records(p, q))
 	}
-	answers := each(s.ctx, bothFamilies, func(family fleet.Family) Answer {
+	answers := task.Map(s.ctx, bothFamilies, func(family fleet.Family) Answer {
 		demanded := slices.Contains(s.round.Families, family)
 		switch part := s.over(p, family); {
 		case len(s.round.Families) > 0 && !demanded:

@@ -9,6 +9,7 @@ import (
 	"github.com/miekg/dns"
 
 	"ajar/fleet"
+	"ajar/internal/task"
 )
 
 // presenceAge is how long a provider that has no doors is believed to answer, once it has.
@@ -31,7 +32,7 @@ func (s *Session) Reliances(r Route, family fleet.Family) []fleet.Reliance {
 			}
 		}
 	}
-	reliances := each(s.ctx, zones, s.present)
+	reliances := task.Map(s.ctx, zones, s.present)
 	slices.SortFunc(reliances, fleet.Reliance.Compare)
 	reliances = slices.CompactFunc(reliances, func(a, b fleet.Reliance) bool { return a.Compare(b) == 0 })
 	return reliances[:min(len(reliances), fleet.MaxReliances)]
@@ -39,7 +40,7 @@ func (s *Session) Reliances(r Route, family fleet.Family) []fleet.Reliance {
 
 // present names a zone's providers without the dark ones. If all seem dark, nothing tells them apart.
 func (s *Session) present(zone reliance) fleet.Reliance {
-	dark := each(s.ctx, zone.providers, func(p *provider) bool { return len(zone.providers) > 1 && s.dark(p, zone.name) })
+	dark := task.Map(s.ctx, zone.providers, func(p *provider) bool { return len(zone.providers) > 1 && s.dark(p, zone.name) })
 	someAnswer := slices.Contains(dark, false)
 	found := fleet.Reliance{Domain: registrable(zone.name)}
 	for i, p := range zone.providers {

@@ -6,7 +6,7 @@ import (
 	"slices"
 
 	"ajar/fleet"
-	"ajar/internal/rescue"
+	"ajar/internal/task"
 )
 
 // Query is an endpoint's name.
@@ -159,7 +159,7 @@ func (s *Session) askAll(providers []*provider, q Query) (routes []Route, subzon
 	for _, p := range providers {
 		go func() {
 			some := []Route{unrouted(p.name, q, s.failed(Answer{failure: panicked}))}
-			rescue.Run(s.ctx, func() { some = s.routes(p, q) })
+			task.Run(s.ctx, func() { some = s.routes(p, q) })
 			results <- some
 		}()
 	}
@@ -203,7 +203,7 @@ func (s *Session) viaMachine(q Query) []Route {
 	return s.settleAll(routes)
 }
 
-func (s *Session) settleAll(routes []Route) []Route { return each(s.ctx, routes, s.settle) }
+func (s *Session) settleAll(routes []Route) []Route { return task.Map(s.ctx, routes, s.settle) }
 
 func all[T any](items []T, test func(T) bool) bool {
 	return !slices.ContainsFunc(items, func(item T) bool { return !test(item) })

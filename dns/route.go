@@ -9,6 +9,7 @@ import (
 	"github.com/miekg/dns"
 
 	"ajar/fleet"
+	"ajar/internal/task"
 )
 
 var bothFamilies = []fleet.Family{fleet.IPv4, fleet.IPv6}
@@ -85,7 +86,7 @@ func (s *Session) route(p *provider, name string, families []fleet.Family) Route
 
 // routeBy looks up each family of a name. One that is not asked for is absent.
 func (s *Session) routeBy(name string, families []fleet.Family, lookup func(kind uint16) Answer) Route {
-	answers := each(s.ctx, bothFamilies, func(family fleet.Family) Answer {
+	answers := task.Map(s.ctx, bothFamilies, func(family fleet.Family) Answer {
 		if len(families) > 0 && !slices.Contains(families, family) {
 			return Answer{Absent: true}
 		}
@@ -113,7 +114,7 @@ func (s *Session) routes(p *provider, q Query) []Route {
 	if len(names) == 0 {
 		return []Route{unrouted(nameOf(p), q, mx)}
 	}
-	routes := each(s.ctx, names, func(name string) Route {
+	routes := task.Map(s.ctx, names, func(name string) Route {
 		r := s.route(p, name, s.round.Families)
 		if r.subzone() != nil {
 			r = s.routeBy(name, s.round.Families, func(kind uint16) Answer { return s.askOnward(name, kind) })

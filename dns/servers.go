@@ -9,6 +9,7 @@ import (
 	"github.com/miekg/dns"
 
 	"ajar/fleet"
+	"ajar/internal/task"
 )
 
 // locate fills in the addresses of servers that came without glue. Once one server can be
@@ -55,7 +56,7 @@ func (s *Session) resolveServer(ctx context.Context, name string) (Server, error
 }
 
 func lookUpServer(ctx context.Context, name string, ask func(query) (*dns.Msg, error)) (Server, error) {
-	answers := each(ctx, bothFamilies, func(family fleet.Family) Answer {
+	answers := task.Map(ctx, bothFamilies, func(family fleet.Family) Answer {
 		reply, err := ask(query{name: name, kind: kindOf(family)})
 		if err != nil {
 			return Answer{failure: ownFailure(err)}

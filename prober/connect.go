@@ -6,14 +6,12 @@ import (
 	"net"
 	"net/netip"
 	"slices"
-	"syscall"
 	"time"
 
 	"ajar/dns"
 	"ajar/fleet"
-	"ajar/internal/guard"
 	"ajar/internal/neterr"
-	"ajar/internal/rescue"
+	"ajar/internal/task"
 )
 
 // connect opens the attempt's connection to the door's own address.
@@ -27,7 +25,7 @@ func (a *attempt) connectTo(system bool, port uint16, addrs ...netip.Addr) *prob
 	nearby := system && !slices.ContainsFunc(addrs, func(addr netip.Addr) bool { return !private(addr) })
 	if !nearby {
 		defer time.AfterFunc(a.round.job.Fleet.Timeout/2, func() {
-			rescue.Run(a.round.ctx, func() { a.round.startControls(a.name, to) })
+			task.Run(a.round.ctx, func() { a.round.startControls(a.name, to) })
 		}).Stop()
 	}
 	conn, err := a.dialAny(addrs, port)
@@ -63,7 +61,7 @@ func (a *attempt) dialAny(addrs []netip.Addr, port uint16) (net.Conn, error) {
 	headStart := min(250*time.Millisecond, a.round.job.Fleet.Timeout/time.Duration(2*len(addrs)))
 	conns := make([]net.Conn, len(addrs))
 	errs := make([]error, len(addrs))
-	a.round.inParallel(len(addrs), func(i int) {
+	task.Each(a.round.ctx, len(addrs), func(i int) {
 		select {
 		case <-time.After(time.Duration(i) * headStart):
 		case <-ctx.Done():
@@ -75,8 +73,8 @@ func (a *attempt) dialAny(addrs []netip.Addr, port uint16) (net.Conn, error) {
 	})
 	first := slices.Index(errs, nil)
 	if first < 0 {
-		// An address that was never tried might have answered.
-		own := slices.IndexFunc(errs, func(err error) bool { return ownTrouble(err) != "" })
+		// An address that this machine could not try might have answered.
+		own := slices.IndexFunc(errs, func(err error) bool { return neterr.OfDial(err, addrs[0]).Blindness() != "" })
 		return nil, errs[max(own, 0)]
 	}
 	for i := first + 1; i < len(conns); i++ {
@@ -94,33 +92,13 @@ func private(addr netip.Addr) bool {
 	return addr.IsLoopback() || addr.IsPrivate() || addr.IsLinkLocalUnicast() || addr.IsUnspecified() || sharedSpace.Contains(addr)
 }
 
-// ownTrouble is the blindness behind an error that plainly arose on this machine, or else "".
-func ownTrouble(err error) fleet.Blindness {
-	switch kind := neterr.Of(err); {
-	case errors.Is(err, guard.ErrRefused):
-		return fleet.Forbidden
-	case errors.Is(err, guard.ErrOverLimit):
-		return fleet.OverLimit
-	case kind == neterr.Exhausted:
-		return fleet.Overloaded
-	case kind == neterr.Denied:
-		return fleet.Firewalled
-	}
-	return ""
-}
-
 func connectProblem(to netip.AddrPort, err error, nearby bool) *problem {
 	family := dns.FamilyOf(to.Addr())
-	kind := neterr.Of(err)
+	kind := neterr.OfDial(err, to.Addr())
 	var p *problem
 	switch {
-	case ownTrouble(err) != "":
-		return &problem{blindness: ownTrouble(err)}
-	// Over IPv4 no distant machine can cause this error, only a route or policy here.
-	case errors.Is(err, syscall.EACCES) && family == fleet.IPv4:
-		return &problem{blindness: fleet.Firewalled}
-	case kind == neterr.NoSource && family == fleet.IPv4:
-		return &problem{blindness: fleet.Overloaded}
+	case kind.Blindness() != "":
+		return &problem{blindness: kind.Blindness()}
 	case kind == neterr.NoSource, kind == neterr.Unreachable && to.Addr().IsLoopback():
 		return &problem{blindness: dns.Lacking(family)}
 	case kind == neterr.Refused, kind == neterr.HungUp:
@@ -143,15 +121,14 @@ func connectProblem(to netip.AddrPort, err error, nearby bool) *problem {
 
 // broken words a failure on an open connection, while the peer was to do something.
 func broken(stage fleet.Stage, peer netip.AddrPort, awaited string, err error) *problem {
-	if own := ownTrouble(err); own != "" {
-		return &problem{blindness: own}
-	}
-	switch neterr.Of(err) {
-	case neterr.Timeout:
+	switch kind := neterr.Of(err); {
+	case kind.Blindness() != "":
+		return &problem{blindness: kind.Blindness()}
+	case kind == neterr.Timeout:
 		p := closed(stage, "%s did not %s in time", peer, awaited)
 		p.timedOut = true
 		return p
-	case neterr.HungUp:
+	case kind == neterr.HungUp:
 		return closed(stage, "%s hung up and did not %s", peer, awaited)
 	default:
 		return closed(stage, "%s did not %s: %v", peer, awaited, cause(err))

@@ -7,7 +7,7 @@ import (
 
 	"ajar/dns"
 	"ajar/fleet"
-	"ajar/internal/memo"
+	"ajar/internal/task"
 )
 
 // moment is when something last happened, on the monotonic clock.
@@ -62,8 +62,8 @@ func (r *round) confirm(doors []door) {
 			}
 		}
 	}
-	var confirmed memo.Map[*problem, outcome]
-	r.inParallel(len(late), func(i int) {
+	var confirmed task.Memo[*problem, outcome]
+	task.Each(r.ctx, len(late), func(i int) {
 		*late[i] = confirmed.Do(late[i].problem, func() outcome {
 			o := r.attempt(late[i].visit, currentHello, protocols[late[i].endpoint.Protocol])
 			if o.problem != nil {

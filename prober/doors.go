@@ -5,7 +5,7 @@ import (
 
 	"ajar/dns"
 	"ajar/fleet"
-	"ajar/internal/rescue"
+	"ajar/internal/task"
 )
 
 // knownDoor is what is remembered of an endpoint's door.
@@ -52,7 +52,7 @@ func (r *round) query(e *fleet.Endpoint, known []knownDoor) dns.Query {
 	if r.job.Unguarded || r.realm.share.holds(r.job.Key, e.ID) {
 		q.Early = func(routes []dns.Route) {
 			for _, route := range routes {
-				rescue.Go(r.ctx, func() { r.testAll(e, &route, slices.Concat(route.IPv4.Addrs, route.IPv6.Addrs)) })
+				task.Go(r.ctx, func() { r.testAll(e, &route, slices.Concat(route.IPv4.Addrs, route.IPv6.Addrs)) })
 			}
 		}
 	}

@@ -1,6 +1,9 @@
 package prober
 
-import "ajar/fleet"
+import (
+	"ajar/fleet"
+	"ajar/internal/task"
+)
 
 // hello is what a TLS handshake offers.
 type hello uint8
@@ -27,7 +30,7 @@ func (r *round) retryAndExplain(first outcome, test func(*attempt) *problem) out
 	}
 	hellos := [...]hello{currentHello, older}
 	var outcomes [len(hellos)]outcome
-	r.inParallel(len(hellos), func(i int) { outcomes[i] = r.attempt(first.visit, hellos[i], test) })
+	task.Each(r.ctx, len(hellos), func(i int) { outcomes[i] = r.attempt(first.visit, hellos[i], test) })
 	current := outcomes[0]
 	fallback := outcomes[1]
 	switch {

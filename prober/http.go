@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"ajar/fleet"
+	"ajar/internal/neterr"
 	"ajar/prober/browser"
 )
 
@@ -123,7 +124,7 @@ func (a *attempt) turnedAway(peer netip.AddrPort, response *browser.Response) *p
 	default:
 		return nil
 	}
-	p.retryAfter = response.RetryAfter(a.round.options.Now())
+	p.retryAfter, _ = neterr.RetryAfter(response.Header, a.round.options.Now())
 	return p
 }
 

@@ -6,7 +6,7 @@ import (
 
 	"ajar/dns"
 	"ajar/fleet"
-	"ajar/internal/rescue"
+	"ajar/internal/task"
 )
 
 const (
@@ -77,7 +77,7 @@ func parseSMTPControl(address string) (*fleet.Endpoint, error) {
 // startMailControl gets the control under way, if a connection on that path would need it.
 func (r *round) startMailControl(path mailPath) {
 	if path.Port == mailPort && r.smtpControl != nil && !r.isControl {
-		rescue.Go(r.ctx, func() { r.mailControl(path.Family) })
+		task.Go(r.ctx, func() { r.mailControl(path.Family) })
 	}
 }
 
@@ -102,7 +102,7 @@ func (r *round) askSMTPControl(family fleet.Family) controlResult {
 	if route.Found() && answer.Absent {
 		return noControl
 	}
-	r.inParallel(min(len(answer.Addrs), 2), func(i int) {
+	task.Each(r.ctx, min(len(answer.Addrs), 2), func(i int) {
 		v := visit{endpoint: r.smtpControl, name: r.smtpControl.Name, addr: answer.Addrs[i], system: true}
 		if own.attempt(v, currentHello, awaitGreeting).problem == nil {
 			greeted.mark()

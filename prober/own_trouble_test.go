@@ -65,18 +65,28 @@ func TestErrorsOfThisMachineCloseNoDoor(t *testing.T) {
 }
 
 func TestARedirectsUntriedAddressMightHaveAnswered(t *testing.T) {
-	r := newRig(t)
-	r.Publish("two.shop.test", r.Host("a"))
-	r.Publish("two.shop.test", r.Host("b"))
-	r.www.ServeWeb(redirects(302, "http://two.shop.test/"))
-	r.Block(simnet.Fault{Target: "a", Effect: simnet.Refuse})
-	r.onDial(func(_ string, to netip.AddrPort) error {
-		if to.Addr() == r.Host("b").IPv4 || to.Addr() == r.Host("b").IPv6 {
-			return syscall.EMFILE
-		}
-		return nil
-	})
-	r.expect(fleetOf(shopURL), "2 unknown:overloaded "+alpha)
+	t.Parallel()
+	for errno, want := range map[syscall.Errno][]string{
+		syscall.EMFILE: {"2 unknown:overloaded " + alpha},
+		// Only over IPv4 do these two show that the trouble is this machine's.
+		syscall.EADDRNOTAVAIL: {"1 unknown:overloaded " + alpha, "1 closed:connect " + alpha},
+		syscall.EACCES:        {"1 unknown:firewall " + alpha, "1 closed:connect " + alpha},
+	} {
+		t.Run(errno.Error(), func(t *testing.T) {
+			r := newRig(t)
+			r.Publish("two.shop.test", r.Host("a"))
+			r.Publish("two.shop.test", r.Host("b"))
+			r.www.ServeWeb(redirects(302, "http://two.shop.test/"))
+			r.Block(simnet.Fault{Target: "a", Effect: simnet.Refuse})
+			r.onDial(func(_ string, to netip.AddrPort) error {
+				if to.Addr() == r.Host("b").IPv4 || to.Addr() == r.Host("b").IPv6 {
+					return errno
+				}
+				return nil
+			})
+			r.expect(fleetOf(shopURL), want...)
+		})
+	}
 }
 
 func TestAPanicVoidsOnlyItsOwnRound(t *testing.T) {

@@ -15,7 +15,7 @@ import (
 	"ajar/fleet"
 	"ajar/internal/fdlimit"
 	"ajar/internal/guard"
-	"ajar/internal/rescue"
+	"ajar/internal/task"
 )
 
 // Options configure a Prober.
@@ -133,11 +133,11 @@ func (p *Prober) Probe(ctx context.Context, job Job) (*fleet.Findings, []fleet.T
 	}
 	ctx, cancel := context.WithTimeout(ctx, workingTime(ctx, job.Fleet))
 	defer cancel()
-	ctx, scope := rescue.Begin(ctx, p.options.Log)
+	ctx, scope := task.Begin(ctx, p.options.Log)
 	defer scope.End()
 	var findings *fleet.Findings
 	var timings []fleet.Timing
-	rescue.Run(ctx, func() { findings, timings = p.newRound(ctx, job, endpoints).run() })
+	task.Run(ctx, func() { findings, timings = p.newRound(ctx, job, endpoints).run() })
 	if scope.Panicked() {
 		return p.Skip(job, fleet.Panicked)
 	}

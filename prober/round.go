@@ -10,8 +10,7 @@ import (
 
 	"ajar/dns"
 	"ajar/fleet"
-	"ajar/internal/memo"
-	"ajar/internal/rescue"
+	"ajar/internal/task"
 )
 
 // A DNS question gets the fleet's timeout within these bounds, and at most a third of the round.
@@ -31,12 +30,12 @@ type round struct {
 	started   time.Time
 	session   *dns.Session
 	known     knownFleet
-	tested    memo.Map[visit, outcome]
+	tested    task.Memo[visit, outcome]
 
 	// greeted says that one of this round's own doors greeted on port 25.
 	greeted perFamily[atomic.Bool]
 	// controls holds what became of the SMTP control in this round.
-	controls memo.Map[fleet.Family, controlResult]
+	controls task.Memo[fleet.Family, controlResult]
 	// isControl marks the round in which that control is itself tested.
 	isControl bool
 	indirect  atomic.Bool
@@ -83,7 +82,7 @@ func (r *round) run() (*fleet.Findings, []fleet.Timing) {
 	r.advance(0, len(r.endpoints))
 	doors := make([][]door, len(r.endpoints))
 	known := make([][]knownDoor, len(r.endpoints))
-	r.inParallel(len(r.endpoints), func(i int) {
+	task.Each(r.ctx, len(r.endpoints), func(i int) {
 		doors[i], known[i] = r.findDoors(&r.endpoints[i])
 		r.advance(0, len(doors[i])-1)
 		r.testDoors(&r.endpoints[i], doors[i])
@@ -99,7 +98,7 @@ func (r *round) run() (*fleet.Findings, []fleet.Timing) {
 }
 
 func (r *round) testDoors(e *fleet.Endpoint, doors []door) {
-	r.inParallel(len(doors), func(i int) {
+	task.Each(r.ctx, len(doors), func(i int) {
 		d := &doors[i]
 		if e.Protocol == fleet.DNS {
 			d.outcomes = r.testRecords(e, d.answer())
@@ -125,7 +124,7 @@ func (r *round) vet(d *door) {
 // testAll tests addresses on a route. Doors with the same endpoint and address share one result.
 func (r *round) testAll(e *fleet.Endpoint, route *dns.Route, addrs []netip.Addr) []outcome {
 	outcomes := make([]outcome, len(addrs))
-	r.inParallel(len(addrs), func(i int) {
+	task.Each(r.ctx, len(addrs), func(i int) {
 		v := visit{endpoint: e, name: route.Name, addr: addrs[i], system: route.Provider == fleet.SystemProvider}
 		outcomes[i] = r.tested.Do(v, func() outcome {
 			o := r.test(v)
@@ -145,16 +144,4 @@ func (r *round) advance(done, total int) {
 	r.progress.done += done
 	r.progress.total += total
 	r.job.Progress(r.progress.done, r.progress.total)
-}
-
-// inParallel runs the last piece of work on the caller's goroutine, whose stack has grown already.
-func (r *round) inParallel(n int, work func(i int)) {
-	var running sync.WaitGroup
-	for i := range n - 1 {
-		running.Go(func() { rescue.Run(r.ctx, func() { work(i) }) })
-	}
-	if n > 0 {
-		work(n - 1)
-	}
-	running.Wait()
 }

@@ -1,12 +1,16 @@
-// Package neterr sorts network errors into the few kinds that decide whose trouble they are.
+// Package neterr reads what a failed network call says: whose trouble it is, and when to try again.
 package neterr
 
 import (
 	"context"
 	"errors"
 	"io"
+	"net/netip"
 	"os"
 	"syscall"
+
+	"ajar/fleet"
+	"ajar/internal/guard"
 )
 
 // Kind is what went wrong.
@@ -26,7 +30,25 @@ const (
 	Exhausted
 	// Denied means that this machine's firewall or sandbox forbade it.
 	Denied
+	// Forbidden and OverLimit are package guard's refusals.
+	Forbidden
+	OverLimit
 )
+
+// Blindness is that of a kind that plainly arose on this machine, or else "".
+func (k Kind) Blindness() fleet.Blindness {
+	switch k {
+	case Exhausted:
+		return fleet.Overloaded
+	case Denied:
+		return fleet.Firewalled
+	case Forbidden:
+		return fleet.Forbidden
+	case OverLimit:
+		return fleet.OverLimit
+	}
+	return ""
+}
 
 // kinds lists Winsock's errors by number, since package syscall names them on Windows only.
 var kinds = map[syscall.Errno]Kind{
@@ -49,10 +71,30 @@ func Of(err error) Kind {
 		return kinds[errno]
 	}
 	switch {
-	case errors.Is(err, os.ErrDeadlineExceeded), errors.Is(err, context.DeadlineExceeded), errors.Is(err, context.Canceled):
+	case errors.Is(err, guard.ErrRefused):
+		return Forbidden
+	case errors.Is(err, guard.ErrOverLimit):
+		return OverLimit
+	case errors.Is(err, os.ErrDeadlineExceeded),
+		errors.Is(err, context.DeadlineExceeded),
+		errors.Is(err, context.Canceled):
 		return Timeout
 	case errors.Is(err, io.EOF), errors.Is(err, io.ErrUnexpectedEOF):
 		return HungUp
 	}
 	return Other
+}
+
+// OfDial is Of for a failure to dial an address, which says more over IPv4.
+func OfDial(err error, to netip.Addr) Kind {
+	switch kind := Of(err); {
+	// Over IPv6 the same error means that the machine has no such address.
+	case to.Is4() && kind == NoSource:
+		return Exhausted
+	// Over IPv4 no distant machine can cause this error, only a route or policy here.
+	case to.Is4() && errors.Is(err, syscall.EACCES):
+		return Denied
+	default:
+		return kind
+	}
 }

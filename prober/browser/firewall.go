@@ -4,9 +4,7 @@ import (
 	"bytes"
 	"io"
 	"net/http"
-	"strconv"
 	"strings"
-	"time"
 )
 
 // marker is how a CDN or firewall shows that it answered in the site's place, because of who asked.
@@ -80,16 +78,4 @@ func (b *Body) Blocker() string {
 		}
 	}
 	return ""
-}
-
-// RetryAfter is how long the server asks to be left alone, or zero.
-func (r *Response) RetryAfter(now time.Time) time.Duration {
-	value := r.Header.Get("Retry-After")
-	if seconds, err := strconv.ParseUint(value, 10, 32); err == nil {
-		return time.Duration(seconds) * time.Second
-	}
-	if until, err := http.ParseTime(value); err == nil {
-		return max(until.Sub(now), 0)
-	}
-	return 0
 }

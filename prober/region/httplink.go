@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"ajar/fleet/wire"
+	"ajar/internal/neterr"
 )
 
 const (
@@ -164,8 +165,8 @@ func refusal(response *http.Response) error {
 	if response.StatusCode/100 == 3 {
 		receipt.Message = "redirects are not followed, so give --aggregator the URL that it leads to"
 	}
-	seconds, _ := strconv.ParseInt(response.Header.Get("Retry-After"), 10, 32)
-	return &StatusError{Status: response.StatusCode, Message: receipt.Message, RetryAfter: time.Duration(seconds) * time.Second}
+	wait, _ := neterr.RetryAfter(response.Header, time.Now())
+	return &StatusError{Status: response.StatusCode, Message: receipt.Message, RetryAfter: wait}
 }
 
 func isStranger(response *http.Response) bool { return response.Header.Get(wire.TimeHeader) == "" }

@@ -1,4 +1,4 @@
-package rescue_test
+package task_test
 
 import (
 	"bytes"
@@ -7,23 +7,23 @@ import (
 	"strings"
 	"testing"
 
-	"ajar/internal/rescue"
+	"ajar/internal/task"
 )
 
 func TestAPanicVoidsOnlyItsOwnScope(t *testing.T) {
 	var logged bytes.Buffer
 	log := slog.New(slog.NewTextHandler(&logged, nil))
-	broken, first := rescue.Begin(t.Context(), log)
-	sound, second := rescue.Begin(t.Context(), log)
+	broken, first := task.Begin(t.Context(), log)
+	sound, second := task.Begin(t.Context(), log)
 	defer second.End()
 
-	if rescue.Run(context.WithoutCancel(broken), func() { panic("out of range") }) {
+	if task.Run(context.WithoutCancel(broken), func() { panic("out of range") }) {
 		t.Error("the panic was reported as a success")
 	}
 	if !first.Panicked() || broken.Err() == nil {
 		t.Error("the scope went on after its panic")
 	}
-	if !rescue.Run(sound, func() {}) || second.Panicked() || sound.Err() != nil {
+	if !task.Run(sound, func() {}) || second.Panicked() || sound.Err() != nil {
 		t.Error("another scope was ended")
 	}
 	if !strings.Contains(logged.String(), "out of range") {

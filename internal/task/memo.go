@@ -1,10 +1,9 @@
-// Package memo shares the result of a piece of work among all who need it in one round.
-package memo
+package task
 
 import "sync"
 
-// Map remembers one result for each key. The zero value is ready for concurrent use.
-type Map[K comparable, V any] struct {
+// Memo remembers one result for each key. The zero value is ready for concurrent use.
+type Memo[K comparable, V any] struct {
 	mu      sync.Mutex
 	results map[K]*result[V]
 }
@@ -15,7 +14,7 @@ type result[V any] struct {
 }
 
 // Do returns the key's result. The first caller runs work, and the others wait for it.
-func (m *Map[K, V]) Do(key K, work func() V) V {
+func (m *Memo[K, V]) Do(key K, work func() V) V {
 	m.mu.Lock()
 	r := m.results[key]
 	if r == nil {

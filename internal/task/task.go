@@ -1,11 +1,12 @@
-// Package rescue keeps a panic in one round from stopping the process. A round runs on many
-// goroutines, and each of them must catch its own.
-package rescue
+// Package task runs the goroutines of a round. It shares results among them, and keeps a panic
+// in one from stopping the process: each goroutine must catch its own, so each starts here or calls Run.
+package task
 
 import (
 	"context"
 	"log/slog"
 	"runtime/debug"
+	"sync"
 	"sync/atomic"
 )
 
@@ -54,4 +55,34 @@ func report(ctx context.Context, value any) {
 		s.cancel()
 	}
 	log.Error("a probe failed through a bug in Ajar; please report it", "panic", value, "stack", string(debug.Stack()))
+}
+
+// Each does n pieces of work at once, and waits for all of them.
+// The last runs on the caller's goroutine, whose stack has grown already.
+func Each(ctx context.Context, n int, work func(i int)) {
+	switch n {
+	case 0:
+	case 1:
+		work(0)
+	default:
+		var running sync.WaitGroup
+		for i := range n - 1 {
+			running.Go(func() { Run(ctx, func() { work(i) }) })
+		}
+		work(n - 1)
+		running.Wait()
+	}
+}
+
+// Map is Each for work that turns each item into a result.
+func Map[T, R any](ctx context.Context, items []T, work func(T) R) []R {
+	switch len(items) {
+	case 0:
+		return nil
+	case 1:
+		return []R{work(items[0])}
+	}
+	results := make([]R, len(items))
+	Each(ctx, len(items), func(i int) { results[i] = work(items[i]) })
+	return results
 }

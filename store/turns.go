@@ -5,7 +5,7 @@ import (
 
 	"golang.org/x/sync/semaphore"
 
-	"ajar/internal/perorg"
+	"ajar/internal/guard"
 )
 
 // turns lets one edit at a time into the database, and organisations take turns at that. Edits
@@ -13,11 +13,11 @@ import (
 // so hold up reports, verdicts and other organisations' edits.
 type turns struct {
 	// own lets only one of each organisation's edits wait for all.
-	own *perorg.Turns
+	own *guard.Turns
 	all *semaphore.Weighted
 }
 
-func newTurns() *turns { return &turns{own: perorg.NewTurns(1), all: semaphore.NewWeighted(1)} }
+func newTurns() *turns { return &turns{own: guard.NewTurns(1), all: semaphore.NewWeighted(1)} }
 
 // writeInTurn is write for an organisation's edit.
 func (s *Store) writeInTurn(ctx context.Context, org OrgID, what string, work func(q *queries)) error {

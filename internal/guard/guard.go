@@ -1,4 +1,5 @@
-// Package guard keeps what tenants name away from the operator's own network.
+// Package guard keeps what tenants name away from the operator's own network, and holds each
+// organisation to its share of sockets, bytes, CPU and requests.
 package guard
 
 import (

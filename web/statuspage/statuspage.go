@@ -14,7 +14,7 @@ import (
 	"github.com/labstack/echo/v4"
 
 	"ajar/fleet/snapshot"
-	"ajar/internal/perorg"
+	"ajar/internal/guard"
 	"ajar/web/respcache"
 	"ajar/web/turns"
 )
@@ -52,7 +52,7 @@ type server struct {
 	source         Source
 	cache, byHost  *responses
 	figuresByFleet *figureCache
-	renders        *perorg.Turns
+	renders        *guard.Turns
 }
 
 // Register serves the operator's page under / and every other under /s/SLUG/.

@@ -7,12 +7,12 @@ import (
 	"github.com/labstack/echo/v4"
 
 	"ajar/fleet"
-	"ajar/internal/perorg"
+	"ajar/internal/guard"
 	"ajar/internal/refusal"
 )
 
 // Members are the turns of an organisation's own requests.
-type Members struct{ reads, writes *perorg.Turns }
+type Members struct{ reads, writes *guard.Turns }
 
 // NewMembers has more for writes, which spend their time waiting for the database or the network.
 func NewMembers() *Members { return &Members{reads: New(1), writes: New(4)} }

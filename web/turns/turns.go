@@ -5,8 +5,8 @@ package turns
 import (
 	"runtime"
 
-	"ajar/internal/perorg"
+	"ajar/internal/guard"
 )
 
 // New gives each organisation a turn for every second processor, and at least so many.
-func New(least int) *perorg.Turns { return perorg.NewTurns(max(least, runtime.GOMAXPROCS(0)/2)) }
+func New(least int) *guard.Turns { return guard.NewTurns(max(least, runtime.GOMAXPROCS(0)/2)) }

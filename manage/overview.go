@@ -3,6 +3,7 @@ package manage
 import (
 	"context"
 	"slices"
+	"strconv"
 
 	"ajar/aggregator"
 	"ajar/config"
@@ -78,6 +79,23 @@ func (o Overview) Fleet(name string) (FleetDetail, error) {
 	return FleetDetail{}, err
 }
 
+// UnusedName returns name, with a number after it if a fleet has that name already.
+func (o Overview) UnusedName(name string) string {
+	unused := name
+	for n := 2; slices.ContainsFunc(o.Fleets, func(f FleetDetail) bool { return f.Config.Name == unused }); n++ {
+		unused = name + "-" + strconv.Itoa(n)
+	}
+	return unused
+}
+
+// Page returns the status page with that slug.
+func (o Overview) Page(slug string) (Page, error) {
+	if i := slices.IndexFunc(o.Pages, func(p Page) bool { return p.Slug == slug }); i >= 0 {
+		return o.Pages[i], nil
+	}
+	return Page{}, errNoPage
+}
+
 // Overview reads the organisation, with every edit made so far. It costs the database one small query.
 func (c Caller) Overview(ctx context.Context) (Overview, error) {
 	if err := c.need(store.Viewer); err != nil {
@@ -114,11 +132,7 @@ func (c Caller) Overview(ctx context.Context) (Overview, error) {
 
 // Door reads each region's result at a door, its timings and its last failure.
 func (c Caller) Door(ctx context.Context, fleetName, id string) (aggregator.DoorHistory, error) {
-	o, err := c.Overview(ctx)
-	if err != nil {
-		return aggregator.DoorHistory{}, err
-	}
-	f, err := o.Fleet(fleetName)
+	f, err := c.liveFleet(ctx, fleetName)
 	if err != nil {
 		return aggregator.DoorHistory{}, err
 	}

@@ -1,60 +1,61 @@
 package dashboard
 
-// land leads to the user's oldest organisation, or to where they can make one.
-func land(v *visit) error {
-	if len(v.orgs) == 0 {
-		return v.redirect(v.app("/account"))
+// redirectHome leads to the user's oldest organisation, or to where they can make one.
+func redirectHome(r *request) error {
+	if len(r.orgs) == 0 {
+		return r.redirect(r.app("/account"))
 	}
-	return v.redirect(v.orgLink(v.orgs[0].Slug))
+	return r.redirect(r.orgLink(r.orgs[0].Slug))
 }
 
-func showAccount(v *visit) error {
-	verification, err := v.Accounts.UnsentVerification(v.ctx, v.user)
+func showAccount(r *request) error {
+	verification, err := r.Accounts.UnsentVerification(r.ctx, r.user)
 	if err != nil {
 		return err
 	}
-	return v.show(screen{title: "Your account", section: "/account"}, accountPage(v, verification))
+	return r.show(screen{title: "Your account", section: "/account"}, accountPage(r, verification))
 }
 
-func changePassword(v *visit) error {
-	session, err := v.Accounts.ChangePassword(v.ctx, v.c.RealIP(), v.user, v.posted.Get("current"), v.posted.Get("password"))
+func changePassword(r *request) error {
+	current := r.posted.Get("current")
+	session, err := r.Accounts.ChangePassword(r.ctx, r.RealIP(), r.user, current, r.posted.Get("password"))
 	if err != nil {
 		return err
 	}
-	v.keep(session)
-	return v.done(v.app("/account"), "Your password is changed, and you are signed out everywhere else.")
+	r.setSession(session)
+	return r.flash(r.app("/account"), "Your password is changed, and you are signed out everywhere else.")
 }
 
-func askVerification(v *visit) error {
-	if err := v.Accounts.AskVerification(v.ctx, v.user); err != nil {
+func askVerification(r *request) error {
+	if err := r.Accounts.AskVerification(r.ctx, r.user); err != nil {
 		return err
 	}
-	return v.done(v.app("/account"), "A link is on its way to "+v.user.Email+".")
+	return r.flash(r.app("/account"), "A link is on its way to "+r.user.Email+".")
 }
 
-func addOrg(v *visit) error {
-	org, err := v.Accounts.AddOrg(v.ctx, v.user, v.text("team"))
+func addOrg(r *request) error {
+	org, err := r.Accounts.AddOrg(r.ctx, r.user, r.text("team"))
 	if err != nil {
 		return err
 	}
-	return v.redirect(v.orgLink(org.Slug))
+	return r.redirect(r.orgLink(org.Slug))
 }
 
-func leave(v *visit) error {
-	access, err := v.Accounts.AsMember(v.ctx, v.user, v.c.Param("org"))
+func leave(r *request) error {
+	access, err := r.Accounts.AsMember(r.ctx, r.user, r.Param("org"))
 	if err == nil {
-		err = v.Accounts.Leave(v.ctx, access)
+		err = r.Accounts.Leave(r.ctx, access)
 	}
 	if err != nil {
 		return err
 	}
-	return v.done(v.app("/account"), "You have left "+access.Name+".")
+	return r.flash(r.app("/account"), "You have left "+access.Name+".")
 }
 
-func deleteAccount(v *visit) error {
-	if err := v.Accounts.DeleteAccount(v.ctx, v.c.RealIP(), v.user, v.posted.Get("password")); err != nil {
+func deleteAccount(r *request) error {
+	if err := r.Accounts.DeleteAccount(r.ctx, r.RealIP(), r.user, r.posted.Get("password")); err != nil {
 		return err
 	}
-	v.dropCookie(sessionCookie)
-	return v.done(v.app("/sign-in"), "Your account is deleted.")
+	r.dropCookie(sessionCookie)
+	return r.flash(r.app("/sign-in"), "Your account is deleted.")
 }

@@ -15,7 +15,7 @@ import (
 	"ajar/web/view"
 )
 
-func accountPage(v *visit, verification store.UnsentLetter) templ.Component {
+func accountPage(r *request, verification store.UnsentLetter) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {
@@ -44,30 +44,30 @@ func accountPage(v *visit, verification store.UnsentLetter) templ.Component {
 				}()
 			}
 			ctx = templ.InitializeContext(ctx)
-			if v.user.Verified != 0 {
+			if r.user.Verified != 0 {
 				templ_7745c5c3_Err = statuspage.Pill(view.Up, "Verified").Render(ctx, templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
-			} else if v.Accounts.CanMail {
-				templ_7745c5c3_Err = press(v.app("/account/verify"), "Verify my address", "").Render(ctx, templ_7745c5c3_Buffer)
+			} else if r.Accounts.CanMail {
+				templ_7745c5c3_Err = postButton(r.app("/account/verify"), "Verify my address", "").Render(ctx, templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
 			}
 			return nil
 		})
-		templ_7745c5c3_Err = heading("Your account", v.user.Email).Render(templ.WithChildren(ctx, templ_7745c5c3_Var2), templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = heading("Your account", r.user.Email).Render(templ.WithChildren(ctx, templ_7745c5c3_Var2), templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		if v.user.Verified == 0 {
+		if r.user.Verified == 0 {
 			templ_7745c5c3_Err = unsent("The mail to verify your address", verification).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
 		}
-		templ_7745c5c3_Err = organisations(v).Render(ctx, templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = organisations(r).Render(ctx, templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
@@ -83,7 +83,7 @@ func accountPage(v *visit, verification store.UnsentLetter) templ.Component {
 				}()
 			}
 			ctx = templ.InitializeContext(ctx)
-			f := v.form(v.app("/account/password"))
+			f := r.form(r.app("/account/password"))
 			templ_7745c5c3_Var4 := templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 				templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 				templ_7745c5c3_Buffer, templ_7745c5c3_IsBuffer := templruntime.GetBuffer(templ_7745c5c3_W)
@@ -100,8 +100,8 @@ func accountPage(v *visit, verification store.UnsentLetter) templ.Component {
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
-				if v.user.PasswordHash != "" {
-					templ_7745c5c3_Err = f.input(field{name: "current", label: "Current password", kind: "password", complete: "current-password", required: true}).Render(ctx, templ_7745c5c3_Buffer)
+				if r.user.PasswordHash != "" {
+					templ_7745c5c3_Err = f.input(currentPassword("current", "Current password")).Render(ctx, templ_7745c5c3_Buffer)
 					if templ_7745c5c3_Err != nil {
 						return templ_7745c5c3_Err
 					}
@@ -146,7 +146,7 @@ func accountPage(v *visit, verification store.UnsentLetter) templ.Component {
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			f := v.form(v.app("/account/delete"))
+			f := r.form(r.app("/account/delete"))
 			templ_7745c5c3_Var6 := templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 				templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 				templ_7745c5c3_Buffer, templ_7745c5c3_IsBuffer := templruntime.GetBuffer(templ_7745c5c3_W)
@@ -159,12 +159,12 @@ func accountPage(v *visit, verification store.UnsentLetter) templ.Component {
 					}()
 				}
 				ctx = templ.InitializeContext(ctx)
-				if v.user.PasswordHash != "" {
+				if r.user.PasswordHash != "" {
 					templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 4, "<div class=\"columns\">")
 					if templ_7745c5c3_Err != nil {
 						return templ_7745c5c3_Err
 					}
-					templ_7745c5c3_Err = f.input(field{name: "password", label: "Your password", kind: "password", complete: "current-password", required: true}).Render(ctx, templ_7745c5c3_Buffer)
+					templ_7745c5c3_Err = f.input(currentPassword("password", "Your password")).Render(ctx, templ_7745c5c3_Buffer)
 					if templ_7745c5c3_Err != nil {
 						return templ_7745c5c3_Err
 					}
@@ -198,7 +198,7 @@ func accountPage(v *visit, verification store.UnsentLetter) templ.Component {
 	})
 }
 
-func organisations(v *visit) templ.Component {
+func organisations(r *request) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {
@@ -231,7 +231,7 @@ func organisations(v *visit) templ.Component {
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			for _, org := range v.orgs {
+			for _, org := range r.orgs {
 				templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 9, "<li>")
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
@@ -267,7 +267,7 @@ func organisations(v *visit) templ.Component {
 					}
 					return nil
 				})
-				templ_7745c5c3_Err = entry("", org.Name, v.orgLink(org.Slug)).Render(templ.WithChildren(ctx, templ_7745c5c3_Var9), templ_7745c5c3_Buffer)
+				templ_7745c5c3_Err = entry("", org.Name, r.orgLink(org.Slug)).Render(templ.WithChildren(ctx, templ_7745c5c3_Var9), templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
@@ -275,7 +275,8 @@ func organisations(v *visit) templ.Component {
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
-				templ_7745c5c3_Err = confirm(org.Slug, v.app("/account/leave/"+org.Slug), "Leave", "Leave "+org.Name+"?", "Your API tokens there stop working, and you need an invitation to come back.").Render(ctx, templ_7745c5c3_Buffer)
+				templ_7745c5c3_Err = confirm(org.Slug, r.app("/account/leave/"+org.Slug), "Leave", "Leave "+org.Name+"?",
+					"Your API tokens there stop working, and you need an invitation to come back.").Render(ctx, templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
@@ -284,7 +285,7 @@ func organisations(v *visit) templ.Component {
 					return templ_7745c5c3_Err
 				}
 			}
-			if len(v.orgs) == 0 {
+			if len(r.orgs) == 0 {
 				templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 14, "<li class=\"quiet\">You are in no organisation yet. An owner of your team can send you an invitation.</li>")
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
@@ -294,12 +295,12 @@ func organisations(v *visit) templ.Component {
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			if v.Accounts.MayAddOrg(v.orgs) {
+			if r.Accounts.MayAddOrg(r.orgs) {
 				templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 16, "<div class=\"foot\">")
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
-				f := v.form(v.app("/account/organisations"))
+				f := r.form(r.app("/account/organisations"))
 				templ_7745c5c3_Var11 := templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 					templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 					templ_7745c5c3_Buffer, templ_7745c5c3_IsBuffer := templruntime.GetBuffer(templ_7745c5c3_W)
@@ -316,7 +317,9 @@ func organisations(v *visit) templ.Component {
 					if templ_7745c5c3_Err != nil {
 						return templ_7745c5c3_Err
 					}
-					templ_7745c5c3_Err = f.input(field{name: "team", label: "New organisation", placeholder: "Its name", required: true}).Render(ctx, templ_7745c5c3_Buffer)
+					templ_7745c5c3_Err = f.input(field{
+						name: "team", label: "New organisation", placeholder: "Its name", required: true,
+					}).Render(ctx, templ_7745c5c3_Buffer)
 					if templ_7745c5c3_Err != nil {
 						return templ_7745c5c3_Err
 					}

@@ -19,33 +19,33 @@ type certificate struct {
 }
 
 // certificates lists each leaf once, the most urgent first.
-func (v *visit) certificates() []certificate {
+func (r *request) certificates() []certificate {
 	type served struct {
 		*fleet.Sighting
 		by *snapshot.Fleet
 	}
 	var all []served
-	for _, f := range v.org.Fleets {
+	for _, f := range r.org.Fleets {
 		for i := range f.Verdict.Certificates {
-			all = append(all, served{&f.Verdict.Certificates[i], f.Fleet})
+			all = append(all, served{Sighting: &f.Verdict.Certificates[i], by: f.Fleet})
 		}
 	}
 	slices.SortFunc(all, func(a, b served) int {
 		return cmp.Or(a.CompareUrgency(b.Certificate), cmp.Compare(a.by.ID, b.by.ID))
 	})
 	found := make([]certificate, 0, len(all))
-	places := make(map[string]int, len(all))
+	indexes := make(map[string]int, len(all))
 	for _, s := range all {
-		tone := view.CertificateTone(v.org.Live, s.by, s.Certificate)
-		place, seen := places[s.Fingerprint]
+		i, seen := indexes[s.Fingerprint]
 		if !seen {
-			places[s.Fingerprint] = len(found)
-			found = append(found, certificate{Certificate: &s.Certificate, tone: tone, fleets: []string{s.by.Config.Name}, hosts: slices.Clip(s.Hosts)})
-			continue
+			i = len(found)
+			indexes[s.Fingerprint] = i
+			found = append(found, certificate{Certificate: &s.Certificate, tone: view.Up})
 		}
-		c := &found[place]
+		c := &found[i]
 		c.fleets = append(c.fleets, s.by.Config.Name)
 		c.hosts = append(c.hosts, s.Hosts...)
+		tone := view.CertificateTone(r.org.Live, s.by, s.Certificate)
 		if tone.Urgency() < c.tone.Urgency() {
 			c.tone = tone
 		}
@@ -61,27 +61,28 @@ type domain struct {
 }
 
 // domains lists each registration once, the soonest expiry first.
-func (v *visit) domains() []domain {
+func (r *request) domains() []domain {
 	found := map[string]domain{}
-	for _, f := range v.org.Fleets {
-		for _, r := range f.Domains {
-			d := domain{r, view.Up, view.CertificateLeft(v.org.Live, fleet.Certificate{NotAfter: r.Expires})}
+	for _, f := range r.org.Fleets {
+		for _, reg := range f.Domains {
+			d := domain{Registration: reg, tone: view.Up}
+			d.left = view.CertificateLeft(r.org.Live, fleet.Certificate{NotAfter: reg.Expires})
 			switch {
-			case r.Status == fleet.AutoRenewed:
+			case reg.Status == fleet.AutoRenewed:
 				d.tone = view.Down
 				d.left = "may be unpaid"
-			case r.Status != "":
+			case reg.Status != "":
 				d.tone = view.Down
-				d.left = string(r.Status)
-			case r.Expires == 0:
+				d.left = string(reg.Status)
+			case reg.Expires == 0:
 				d.tone = view.Unknown
 				d.left = "not published"
-			case r.Expires < v.org.Live.At:
+			case reg.Expires < r.org.Live.At:
 				d.tone = view.Down
-			case r.Expiring(v.org.Live.At):
+			case reg.Expiring(r.org.Live.At):
 				d.tone = view.Degraded
 			}
-			found[r.Domain] = d
+			found[reg.Domain] = d
 		}
 	}
 	return slices.SortedFunc(maps.Values(found), func(a, b domain) int {
@@ -89,7 +90,7 @@ func (v *visit) domains() []domain {
 	})
 }
 
-// due is when a domain needs somebody.
+// due is when a domain needs attention: at once if its status is bad, and otherwise when it expires.
 func (d domain) due() fleet.Instant {
 	if d.Status != "" {
 		return 0
@@ -97,9 +98,10 @@ func (d domain) due() fleet.Instant {
 	return cmp.Or(d.Expires, math.MaxInt64)
 }
 
-func showCertificates(v *visit) error {
-	certificates, p := pageOf(v, v.certificates())
-	return v.show(screen{title: "Certificates", section: "/certificates", live: true}, certificatesPage(v, certificates, p, v.domains()))
+func showCertificates(r *request) error {
+	certificates, p := pageOf(r, r.certificates())
+	body := certificatesPage(r, certificates, p, r.domains())
+	return r.show(screen{title: "Certificates", section: "/certificates", live: true}, body)
 }
 
 func distinct[Item cmp.Ordered](items []Item) []Item {

@@ -14,7 +14,7 @@ import (
 	"ajar/web/view"
 )
 
-func certificatesPage(v *visit, certificates []certificate, p paging, domains []domain) templ.Component {
+func certificatesPage(r *request, certificates []certificate, p paging, domains []domain) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {
@@ -124,7 +124,7 @@ func certificatesPage(v *visit, certificates []certificate, p paging, domains []
 					if templ_7745c5c3_Err != nil {
 						return templ_7745c5c3_Err
 					}
-					templ_7745c5c3_Err = v.parts.Moment(c.NotAfter).Render(ctx, templ_7745c5c3_Buffer)
+					templ_7745c5c3_Err = r.parts.Moment(c.NotAfter).Render(ctx, templ_7745c5c3_Buffer)
 					if templ_7745c5c3_Err != nil {
 						return templ_7745c5c3_Err
 					}
@@ -134,11 +134,11 @@ func certificatesPage(v *visit, certificates []certificate, p paging, domains []
 					}
 					return nil
 				})
-				templ_7745c5c3_Err = entry(c.tone, c.Subject(), v.fleetLink(c.fleets[0], "")).Render(templ.WithChildren(ctx, templ_7745c5c3_Var2), templ_7745c5c3_Buffer)
+				templ_7745c5c3_Err = entry(c.tone, c.Subject(), r.fleetLink(c.fleets[0], "")).Render(templ.WithChildren(ctx, templ_7745c5c3_Var2), templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
-				templ_7745c5c3_Err = timeLeft(c.tone, view.CertificateLeft(v.org.Live, *c.Certificate)).Render(ctx, templ_7745c5c3_Buffer)
+				templ_7745c5c3_Err = timeLeft(c.tone, view.CertificateLeft(r.org.Live, *c.Certificate)).Render(ctx, templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
@@ -172,7 +172,7 @@ func certificatesPage(v *visit, certificates []certificate, p paging, domains []
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			for _, d := range domains[:min(len(domains), pageLength)] {
+			for _, d := range domains[:min(len(domains), pageSize)] {
 				templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 13, "<li>")
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
@@ -245,7 +245,7 @@ func certificatesPage(v *visit, certificates []certificate, p paging, domains []
 						if templ_7745c5c3_Err != nil {
 							return templ_7745c5c3_Err
 						}
-						templ_7745c5c3_Err = v.parts.Moment(d.Expires).Render(ctx, templ_7745c5c3_Buffer)
+						templ_7745c5c3_Err = r.parts.Moment(d.Expires).Render(ctx, templ_7745c5c3_Buffer)
 						if templ_7745c5c3_Err != nil {
 							return templ_7745c5c3_Err
 						}
@@ -274,15 +274,15 @@ func certificatesPage(v *visit, certificates []certificate, p paging, domains []
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
-			} else if len(domains) > pageLength {
+			} else if len(domains) > pageSize {
 				templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 23, "<li class=\"quiet\">And ")
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
 				var templ_7745c5c3_Var12 string
-				templ_7745c5c3_Var12, templ_7745c5c3_Err = templ.JoinStringErrs(fleet.Count(len(domains)-pageLength, "more domain"))
+				templ_7745c5c3_Var12, templ_7745c5c3_Err = templ.JoinStringErrs(fleet.Count(len(domains)-pageSize, "more domain"))
 				if templ_7745c5c3_Err != nil {
-					return templ.Error{Err: templ_7745c5c3_Err, FileName: `web/dashboard/certificates.templ`, Line: 56, Col: 79}
+					return templ.Error{Err: templ_7745c5c3_Err, FileName: `web/dashboard/certificates.templ`, Line: 56, Col: 77}
 				}
 				_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var12))
 				if templ_7745c5c3_Err != nil {

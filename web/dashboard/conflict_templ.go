@@ -11,9 +11,9 @@ import templruntime "github.com/a-h/templ/runtime"
 
 import "ajar/manage"
 
-// guard carries the version that the form was opened on. If somebody else has saved since, it
+// versionField carries the version that the form was opened on. If somebody else has saved since, it
 // shows its children, which say what is saved now, and asks before that is replaced.
-func (f *form) guard(version string) templ.Component {
+func (f *form) versionField(version string) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {
@@ -45,7 +45,7 @@ func (f *form) guard(version string) templ.Component {
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
-				templ_7745c5c3_Err = f.tick("checkbox", "replace", option{value: version, label: "Add it again"}, false).Render(ctx, templ_7745c5c3_Buffer)
+				templ_7745c5c3_Err = f.checkable("checkbox", "replace", option{value: version, label: "Add it again"}, false).Render(ctx, templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
@@ -62,7 +62,7 @@ func (f *form) guard(version string) templ.Component {
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
-				templ_7745c5c3_Err = f.tick("checkbox", "replace", option{value: version, label: "Replace that with my form"}, false).Render(ctx, templ_7745c5c3_Buffer)
+				templ_7745c5c3_Err = f.checkable("checkbox", "replace", option{value: version, label: "Replace that with my form"}, false).Render(ctx, templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}

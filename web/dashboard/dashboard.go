@@ -4,6 +4,7 @@
 package dashboard
 
 import (
+	"cmp"
 	"context"
 	_ "embed"
 	"errors"
@@ -30,10 +31,11 @@ type Options struct {
 }
 
 const (
-	// A member's form may hold a fleet's YAML, or a photograph picked as a logo by mistake.
-	maxMemberBytes, maxOtherBytes = 4 << 20, 16 << 10
-	// patience outlasts a survey or a test alert, and ends the wait for a database that has gone silent.
-	patience = 40 * time.Second
+	// maxMemberFormBytes allows for a fleet's YAML, or a photograph picked as a logo by mistake.
+	maxMemberFormBytes = 4 << 20
+	maxFormBytes       = 16 << 10
+	// requestTimeout outlasts a survey or a test alert, and ends the wait for a database that has gone silent.
+	requestTimeout = 40 * time.Second
 )
 
 var (
@@ -55,17 +57,19 @@ func Register(e *echo.Echo, o Options) {
 	s := &server{Options: o, public: public, origins: http.NewCrossOriginProtection(), turns: turns.NewMembers()}
 	// A proxy may rewrite Host, which is all there is to go by over plain HTTP.
 	_ = s.origins.AddTrustedOrigin(public.Scheme + "://" + public.Host)
-	for _, r := range routes() {
+	for _, rt := range routes() {
 		methods := []string{http.MethodGet, http.MethodHead}
-		if r.act != nil {
+		if rt.action != nil {
 			methods = []string{http.MethodPost}
 		}
-		e.Match(methods, "/app"+r.path, s.serve(r))
+		e.Match(methods, "/app"+rt.path, s.serve(rt))
 	}
-	e.RouteNotFound("/app/*", s.serve(get("", anybody, func(*visit) error { return refusal.NotFound("There is nothing at this address.") })))
+	e.RouteNotFound("/app/*", s.serve(get("", anybody, showNotFound)))
 }
 
-func (s *server) serve(r route) echo.HandlerFunc {
+func showNotFound(*request) error { return refusal.NotFound("There is nothing at this address.") }
+
+func (s *server) serve(rt route) echo.HandlerFunc {
 	return func(c echo.Context) error {
 		header := c.Response().Header()
 		header.Set("Cache-Control", "no-store")
@@ -73,89 +77,90 @@ func (s *server) serve(r route) echo.HandlerFunc {
 		header.Set("X-Content-Type-Options", "nosniff")
 		// Paths hold tokens. no-referrer would also blank the Origin that forms are checked by.
 		header.Set("Referrer-Policy", "strict-origin")
-		ctx, cancel := context.WithTimeout(c.Request().Context(), patience)
+		ctx, cancel := context.WithTimeout(c.Request().Context(), requestTimeout)
 		defer cancel()
-		v := &visit{server: s, c: c, ctx: ctx, status: http.StatusOK}
-		if err := v.follow(r); err != nil && !c.Response().Committed {
-			return v.fail(err)
+		r := &request{Context: c, server: s, ctx: ctx, status: http.StatusOK}
+		if err := r.handle(rt); err != nil && !c.Response().Committed {
+			return r.showError(err)
 		}
 		return nil
 	}
 }
 
-func (v *visit) follow(r route) error {
-	if v.origins.Check(v.c.Request()) != nil {
+// handle checks access, runs the route's action if it has one, and shows its page unless the action has answered.
+func (r *request) handle(rt route) error {
+	if r.origins.Check(r.Request()) != nil {
 		return refusal.Forbidden("That form was sent from another site, so nothing was done.")
 	}
-	if err := v.admit(r.need); err != nil {
+	if err := r.authorize(rt.need); err != nil {
 		return err
 	}
-	if v.access.Role > 0 {
-		done, err := v.turns.Take(v.ctx, v.c, v.access.Org)
+	if r.access.Role > 0 {
+		done, err := r.turns.Take(r.ctx, r.Context, r.access.Org)
 		if err != nil {
 			return err
 		}
 		defer done()
 	}
-	if r.act != nil {
-		if err := v.readForm(); err != nil {
+	if rt.action != nil {
+		if err := r.readForm(); err != nil {
 			return err
 		}
-		err := r.act(v)
-		if err == nil || v.c.Response().Committed {
+		err := rt.action(r)
+		if err == nil || r.Response().Committed {
 			return err
 		}
-		v.problem = v.explain(err)
-		v.status = v.problem.Status
+		r.problem = r.userError(err)
+		r.status = r.problem.Status
 	}
-	return v.display(r.page)
+	return r.runPage(rt.page)
 }
 
-func (v *visit) readForm() error {
-	request := v.c.Request()
-	most := int64(maxOtherBytes)
-	if v.access.Role > 0 {
-		most = maxMemberBytes
+func (r *request) readForm() error {
+	req := r.Request()
+	limit := int64(maxFormBytes)
+	if r.access.Role > 0 {
+		limit = maxMemberFormBytes
 	}
-	request.Body = http.MaxBytesReader(v.c.Response(), request.Body, most)
-	err := request.ParseForm()
-	if err == nil && strings.HasPrefix(request.Header.Get("Content-Type"), "multipart/") {
-		err = request.ParseMultipartForm(most)
+	req.Body = http.MaxBytesReader(r.Response(), req.Body, limit)
+	err := req.ParseForm()
+	if err == nil && strings.HasPrefix(req.Header.Get("Content-Type"), "multipart/") {
+		err = req.ParseMultipartForm(limit)
 	}
 	if _, tooLarge := errors.AsType[*http.MaxBytesError](err); tooLarge {
-		return &refusal.Error{Status: http.StatusRequestEntityTooLarge, Message: "That form holds too much. Go back, and send less."}
+		const message = "That form holds too much. Go back, and send less."
+		return &refusal.Error{Status: http.StatusRequestEntityTooLarge, Message: message}
 	}
 	if err != nil {
 		return refusal.Invalid("That form could not be read. Go back, and send it again.")
 	}
-	v.posted = request.PostForm
+	r.posted = req.PostForm
 	return nil
 }
 
-// explain words an error for the user, and logs one that is Ajar's own.
-func (v *visit) explain(err error) *refusal.Error {
+// userError words an error for the user, and logs one that is Ajar's own.
+func (r *request) userError(err error) *refusal.Error {
 	problem, refused := refusal.Of(err)
-	if !refused && v.c.Request().Context().Err() == nil {
-		v.Log.Error("a request failed", "route", v.c.Path(), "error", err)
+	if !refused && r.Request().Context().Err() == nil {
+		r.Log.Error("a request failed", "route", r.Path(), "error", err)
 	}
 	return problem
 }
 
 var failureHeadings = map[int]string{
-	http.StatusForbidden: "That is not allowed", http.StatusNotFound: "Not found", http.StatusServiceUnavailable: "Try again in a moment",
+	http.StatusForbidden:          "That is not allowed",
+	http.StatusNotFound:           "Not found",
+	http.StatusServiceUnavailable: "Try again in a moment",
 }
 
-// fail shows an error that no form is there to show.
-func (v *visit) fail(err error) error {
+// showError shows an error on a page of its own.
+func (r *request) showError(err error) error {
 	if errors.Is(err, errSignedOut) {
-		return v.redirect(v.app("/sign-in" + nextQuery(v.returnAddress())))
+		return r.redirect(r.app("/sign-in" + nextQuery(r.returnAddress())))
 	}
-	problem := v.explain(err)
-	heading, known := failureHeadings[problem.Status]
-	if !known {
-		heading = "That did not work"
-	}
-	v.problem = nil
-	v.status = problem.Status
-	return v.show(screen{title: heading}, failurePage(v, heading, problem.Message))
+	problem := r.userError(err)
+	heading := cmp.Or(failureHeadings[problem.Status], "That did not work")
+	r.problem = nil
+	r.status = problem.Status
+	return r.show(screen{title: heading}, failurePage(r, heading, problem.Message))
 }

@@ -8,24 +8,30 @@ import (
 	"ajar/web/view"
 )
 
-func showDeliveries(v *visit) error {
-	deliveries, p, err := pageBefore(v, "/deliveries", v.caller.Deliveries, func(d manage.Delivery) int64 { return d.ID })
+func showDeliveries(r *request) error {
+	id := func(d manage.Delivery) int64 { return d.ID }
+	deliveries, p, err := pageBefore(r, "/deliveries", r.caller.Deliveries, id)
 	if err != nil {
 		return err
 	}
-	outdated, err := v.caller.Outdated(v.ctx, deliveries)
+	outdated, err := r.caller.Outdated(r.ctx, deliveries)
 	if err != nil {
 		return err
 	}
-	return v.show(screen{title: "Deliveries", section: "/deliveries", live: true}, deliveriesPage(v, deliveries, outdated, p))
+	body := deliveriesPage(r, deliveries, outdated, p)
+	return r.show(screen{title: "Deliveries", section: "/deliveries", live: true}, body)
 }
 
-func redeliver(v *visit) error {
-	id, _ := strconv.ParseInt(v.c.Param("id"), 10, 64) // no delivery has the id 0
-	if err := v.caller.Redeliver(v.ctx, id); err != nil {
+func redeliver(r *request) error {
+	id, _ := strconv.ParseInt(r.Param("id"), 10, 64) // no delivery has the id 0
+	if err := r.caller.Redeliver(r.ctx, id); err != nil {
 		return err
 	}
-	return v.done(v.link("/deliveries"), "The alert is on its way again.")
+	return r.flash(r.link("/deliveries"), "The alert is on its way again.")
 }
 
-var deliveryTones = map[store.DeliveryState]view.Tone{store.Delivered: view.Up, store.Waiting: view.Degraded, store.SetAside: view.Down}
+var deliveryTones = map[store.DeliveryState]view.Tone{
+	store.Delivered: view.Up,
+	store.Waiting:   view.Degraded,
+	store.SetAside:  view.Down,
+}

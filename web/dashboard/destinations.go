@@ -27,7 +27,7 @@ var serverField = field{name: "server", label: "API server", code: true, placeho
 
 var channels = []channel{
 	{fleet.Slack, "Slack", []field{{label: "Webhook URL", hint: "Add an incoming webhook to a Slack app, and pick its channel."}}},
-	{fleet.Email, "Email", []field{{label: "Email address", kind: "email", hint: "That of a member who has verified it."}}},
+	{fleet.Email, "Email", []field{{label: "Email address", inputType: "email", hint: "That of a member who has verified it."}}},
 	{fleet.PagerDuty, "PagerDuty", []field{{label: "Integration key", hint: "From an Events API v2 integration on a service."}, serverField}},
 	{fleet.Discord, "Discord", []field{{label: "Webhook URL", hint: "Create one in the channel’s integration settings."}}},
 	{fleet.Teams, "Microsoft Teams", []field{{label: "Workflow URL", hint: "Create a workflow that posts to a channel when a webhook request is received."}}},
@@ -66,63 +66,63 @@ func findChannel(name fleet.Channel) (channel, error) {
 	return channel{}, refusal.NotFound("There is no such kind of destination.")
 }
 
-func showDestinations(v *visit) error {
-	return v.show(screen{title: "Alert destinations", section: "/destinations"}, destinationsPage(v))
+func showDestinations(r *request) error {
+	return r.show(screen{title: "Alert destinations", section: "/destinations"}, destinationsPage(r))
 }
 
-func showNewDestination(v *visit) error {
-	c, err := findChannel(fleet.Channel(v.c.Param("channel")))
+func showNewDestination(r *request) error {
+	c, err := findChannel(fleet.Channel(r.Param("channel")))
 	if err != nil {
 		return err
 	}
-	return v.show(screen{title: "Add " + c.title, section: "/destinations"}, destinationPage(v, c, manage.Destination{}))
+	return r.show(screen{title: "Add " + c.title, section: "/destinations"}, destinationPage(r, c, manage.Destination{}))
 }
 
-func showDestination(v *visit) error {
-	to, err := v.org.Destination(v.c.Param("id"))
+func showDestination(r *request) error {
+	to, err := r.org.Destination(r.Param("id"))
 	if err != nil {
 		return err
 	}
 	if to.FromFile {
-		return v.redirect(v.link("/destinations"))
+		return r.redirect(r.link("/destinations"))
 	}
 	c, err := findChannel(to.Channel)
 	if err != nil {
 		return err
 	}
-	return v.show(screen{title: "Edit " + destinationTitle(to), section: "/destinations"}, destinationPage(v, c, to))
+	return r.show(screen{title: "Edit " + destinationTitle(to), section: "/destinations"}, destinationPage(r, c, to))
 }
 
-func addDestination(v *visit) error {
-	c, err := findChannel(fleet.Channel(v.c.Param("channel")))
+func addDestination(r *request) error {
+	c, err := findChannel(fleet.Channel(r.Param("channel")))
 	if err != nil {
 		return err
 	}
-	return v.saveDestination(c.Channel, func(spec []byte) (manage.Destination, error) {
-		return v.caller.Expecting(manage.Absent).PutDestination(v.ctx, spec)
+	return r.saveDestination(c.Channel, func(spec []byte) (manage.Destination, error) {
+		return r.caller.Expecting(manage.Absent).PutDestination(r.ctx, spec)
 	})
 }
 
-func editDestination(v *visit) error {
-	if err := v.readOrg(); err != nil {
+func editDestination(r *request) error {
+	if err := r.readOrg(); err != nil {
 		return err
 	}
-	to, err := v.org.Destination(v.c.Param("id"))
+	to, err := r.org.Destination(r.Param("id"))
 	if err != nil {
 		return err
 	}
-	return v.saveDestination(to.Channel, func(spec []byte) (manage.Destination, error) {
-		return v.guarded().EditDestination(v.ctx, to.ID, spec)
+	return r.saveDestination(to.Channel, func(spec []byte) (manage.Destination, error) {
+		return r.versionedCaller().EditDestination(r.ctx, to.ID, spec)
 	})
 }
 
-func (v *visit) saveDestination(channel fleet.Channel, save func(spec []byte) (manage.Destination, error)) error {
-	to, err := v.postedDestination(channel)
+func (r *request) saveDestination(channel fleet.Channel, save func(spec []byte) (manage.Destination, error)) error {
+	to, err := r.postedDestination(channel)
 	if err != nil {
 		return err
 	}
 	typed := to.Secret != "" && to.Secret != config.Hidden
-	generate := channel == fleet.Webhook && !typed && v.text("generate") != ""
+	generate := channel == fleet.Webhook && !typed && r.text("generate") != ""
 	if generate {
 		to.Secret = newSigningSecret()
 	}
@@ -131,10 +131,10 @@ func (v *visit) saveDestination(channel fleet.Channel, save func(spec []byte) (m
 		return err
 	}
 	if !generate {
-		return v.done(v.link("/destinations"), "The "+saved.Label+" is saved. Send it a test, to be sure.")
+		return r.flash(r.link("/destinations"), "The "+saved.Label+" is saved. Send it a test, to be sure.")
 	}
-	v.secret = &secret{"The webhook’s signing secret", "The " + saved.Label + " is saved. Give this to its receiver, to check that alerts come from Ajar.", to.Secret}
-	return v.display(showDestinations)
+	r.secret = &secret{"The webhook’s signing secret", "The " + saved.Label + " is saved. Give this to its receiver, to check that alerts come from Ajar.", to.Secret}
+	return r.runPage(showDestinations)
 }
 
 func newSigningSecret() string {
@@ -143,36 +143,36 @@ func newSigningSecret() string {
 	return "whsec_" + base64.StdEncoding.EncodeToString(key)
 }
 
-func (v *visit) postedDestination(channel fleet.Channel) (to fleet.Destination, err error) {
-	to = fleet.Destination{Name: v.text("name"), Channel: channel, Address: v.text(string(channel)), Secret: v.text("secret") + v.text("token"),
-		Server: v.text("server"), Template: v.text("template"), Events: v.words("events"), Headers: map[string]string{}}
-	for line := range strings.Lines(v.text("headers")) {
+func (r *request) postedDestination(channel fleet.Channel) (to fleet.Destination, err error) {
+	to = fleet.Destination{Name: r.text("name"), Channel: channel, Address: r.text(string(channel)), Secret: r.text("secret") + r.text("token"),
+		Server: r.text("server"), Template: r.text("template"), Events: r.words("events"), Headers: map[string]string{}}
+	for line := range strings.Lines(r.text("headers")) {
 		if name, value, found := strings.Cut(line, ":"); found {
 			to.Headers[strings.TrimSpace(name)] = strings.TrimSpace(value)
 		} else if strings.TrimSpace(line) != "" {
-			return to, mistake("headers", "write each header on its own line, like `Authorization: Bearer TOKEN`")
+			return to, fieldError("headers", "write each header on its own line, like `Authorization: Bearer TOKEN`")
 		}
 	}
-	to.Fleets, err = v.chosenFleets()
+	to.Fleets, err = r.chosenFleets()
 	return to, err
 }
 
-func testDestination(v *visit) error {
-	problem, err := v.caller.TestDestination(v.ctx, v.c.Param("id"))
+func testDestination(r *request) error {
+	problem, err := r.caller.TestDestination(r.ctx, r.Param("id"))
 	if err != nil {
 		return err
 	}
 	if problem != "" {
 		return refusal.Invalid("The test alert did not arrive: %s", problem)
 	}
-	return v.done(v.link("/destinations"), "The test alert was delivered.")
+	return r.flash(r.link("/destinations"), "The test alert was delivered.")
 }
 
-func deleteDestination(v *visit) error {
-	if err := v.caller.DeleteDestination(v.ctx, v.c.Param("id")); err != nil {
+func deleteDestination(r *request) error {
+	if err := r.caller.DeleteDestination(r.ctx, r.Param("id")); err != nil {
 		return err
 	}
-	return v.done(v.link("/destinations"), "The destination is removed.")
+	return r.flash(r.link("/destinations"), "The destination is removed.")
 }
 
 // eventChoices are the events to filter by: the alarms, which bring their recoveries and
@@ -185,7 +185,7 @@ func eventChoices(stored []string) (choices []string) {
 			choices = append(choices, string(t))
 		}
 	}
-	return append(only(stored, func(event string) bool { return !slices.Contains(choices, event) }), choices...)
+	return append(filter(stored, func(event string) bool { return !slices.Contains(choices, event) }), choices...)
 }
 
 func headerText(headers map[string]string) string {

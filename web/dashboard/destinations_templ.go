@@ -16,7 +16,7 @@ import (
 	"slices"
 )
 
-func destinationsPage(v *visit) templ.Component {
+func destinationsPage(r *request) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {
@@ -37,11 +37,11 @@ func destinationsPage(v *visit) templ.Component {
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		templ_7745c5c3_Err = shownOnce(v.secret).Render(ctx, templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = secretCard(r.secret).Render(ctx, templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		if len(v.org.Destinations) == 0 {
+		if len(r.org.Destinations) == 0 {
 			templ_7745c5c3_Err = empty("Nobody is told yet", "Until there is a destination, an outage shows only on your pages.").Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
@@ -51,8 +51,8 @@ func destinationsPage(v *visit) templ.Component {
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			for _, to := range v.org.Destinations {
-				templ_7745c5c3_Err = destinationEntry(v, to).Render(ctx, templ_7745c5c3_Buffer)
+			for _, to := range r.org.Destinations {
+				templ_7745c5c3_Err = destinationEntry(r, to).Render(ctx, templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
@@ -62,7 +62,7 @@ func destinationsPage(v *visit) templ.Component {
 				return templ_7745c5c3_Err
 			}
 		}
-		if v.canEdit() {
+		if r.canEdit() {
 			templ_7745c5c3_Var2 := templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 				templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 				templ_7745c5c3_Buffer, templ_7745c5c3_IsBuffer := templruntime.GetBuffer(templ_7745c5c3_W)
@@ -85,7 +85,7 @@ func destinationsPage(v *visit) templ.Component {
 						return templ_7745c5c3_Err
 					}
 					var templ_7745c5c3_Var3 string
-					templ_7745c5c3_Var3, templ_7745c5c3_Err = templruntime.NewAttributeExpression(v.link("/new/destination/" + string(c.Channel))).ResolveURL(ctx)
+					templ_7745c5c3_Var3, templ_7745c5c3_Err = templruntime.NewAttributeExpression(r.link("/new/destination/" + string(c.Channel))).ResolveURL(ctx)
 					if templ_7745c5c3_Err != nil {
 						return templ.Error{Err: templ_7745c5c3_Err, FileName: `web/dashboard/destinations.templ`, Line: 26, Col: 83}
 					}
@@ -126,7 +126,7 @@ func destinationsPage(v *visit) templ.Component {
 	})
 }
 
-func destinationEntry(v *visit, to manage.Destination) templ.Component {
+func destinationEntry(r *request, to manage.Destination) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {
@@ -143,7 +143,7 @@ func destinationEntry(v *visit, to manage.Destination) templ.Component {
 		}
 		ctx = templ.InitializeContext(ctx)
 		ctx = templ.ClearChildren(ctx)
-		path := v.link("/destinations/" + to.ID)
+		path := r.link("/destinations/" + to.ID)
 		templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 8, "<li>")
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
@@ -193,13 +193,13 @@ func destinationEntry(v *visit, to manage.Destination) templ.Component {
 				return templ_7745c5c3_Err
 			}
 		}
-		if v.canEdit() {
-			templ_7745c5c3_Err = press(path+"/test", "Send a test", "to the "+to.Label).Render(ctx, templ_7745c5c3_Buffer)
+		if r.canEdit() {
+			templ_7745c5c3_Err = postButton(path+"/test", "Send a test", "to the "+to.Label).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
 		}
-		if v.canEdit() && !to.FromFile {
+		if r.canEdit() && !to.FromFile {
 			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 12, "<a class=\"button plain\" href=\"")
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
@@ -245,7 +245,7 @@ func destinationEntry(v *visit, to manage.Destination) templ.Component {
 }
 
 // destinationPage is the form of a stored destination or, if it has no ID, of a new one.
-func destinationPage(v *visit, c channel, to manage.Destination) templ.Component {
+func destinationPage(r *request, c channel, to manage.Destination) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {
@@ -262,7 +262,7 @@ func destinationPage(v *visit, c channel, to manage.Destination) templ.Component
 		}
 		ctx = templ.InitializeContext(ctx)
 		ctx = templ.ClearChildren(ctx)
-		templ_7745c5c3_Err = trail(v.link("/destinations"), "Alert destinations").Render(ctx, templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = breadcrumb(r.link("/destinations"), "Alert destinations").Render(ctx, templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
@@ -281,7 +281,7 @@ func destinationPage(v *visit, c channel, to manage.Destination) templ.Component
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		f := v.form(v.here())
+		f := r.form(r.here())
 		templ_7745c5c3_Var11 := templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 			templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 			templ_7745c5c3_Buffer, templ_7745c5c3_IsBuffer := templruntime.GetBuffer(templ_7745c5c3_W)
@@ -339,7 +339,7 @@ func destinationPage(v *visit, c channel, to manage.Destination) templ.Component
 					}
 					return nil
 				})
-				templ_7745c5c3_Err = f.guard(to.Version).Render(templ.WithChildren(ctx, templ_7745c5c3_Var12), templ_7745c5c3_Buffer)
+				templ_7745c5c3_Err = f.versionField(to.Version).Render(templ.WithChildren(ctx, templ_7745c5c3_Var12), templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
@@ -372,7 +372,7 @@ func destinationPage(v *visit, c channel, to manage.Destination) templ.Component
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			if len(v.words("events"))+len(to.Events) > 0 {
+			if len(r.words("events"))+len(to.Events) > 0 {
 				templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 23, " open")
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
@@ -383,7 +383,7 @@ func destinationPage(v *visit, c channel, to manage.Destination) templ.Component
 				return templ_7745c5c3_Err
 			}
 			for _, event := range eventChoices(to.Events) {
-				templ_7745c5c3_Err = f.tick("checkbox", "events", option{value: event, label: event}, slices.Contains(to.Events, event)).Render(ctx, templ_7745c5c3_Buffer)
+				templ_7745c5c3_Err = f.checkable("checkbox", "events", option{value: event, label: event}, slices.Contains(to.Events, event)).Render(ctx, templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
@@ -392,7 +392,7 @@ func destinationPage(v *visit, c channel, to manage.Destination) templ.Component
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			templ_7745c5c3_Err = submit("Save", v.link("/destinations")).Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = submit("Save", r.link("/destinations")).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
@@ -428,7 +428,7 @@ func (f *form) webhookFields(to manage.Destination) templ.Component {
 		ctx = templ.InitializeContext(ctx)
 		ctx = templ.ClearChildren(ctx)
 		spec := to.Editable
-		templ_7745c5c3_Err = f.tick("checkbox", "generate", option{"yes", "Make a new signing secret for me", "It is shown once, after you save."}, to.ID == "").Render(ctx, templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = f.checkable("checkbox", "generate", option{value: "yes", label: "Make a new signing secret for me", hint: "It is shown once, after you save."}, to.ID == "").Render(ctx, templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}

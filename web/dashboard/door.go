@@ -11,44 +11,44 @@ import (
 	"ajar/web/view"
 )
 
-func showDoor(v *visit) error {
-	f, err := v.fleet()
+func showDoor(r *request) error {
+	f, err := r.fleet()
 	if err != nil {
 		return err
 	}
-	history, err := v.caller.Door(v.ctx, f.Config.Name, v.c.Param("door"))
+	history, err := r.caller.Door(r.ctx, f.Config.Name, r.Param("door"))
 	if err != nil {
 		return err
 	}
-	return v.show(v.fleetScreen(f, history.Door.String(), true), doorPage(v, f, history))
+	return r.show(r.fleetScreen(f, history.Door.String(), true), doorPage(r, f, history))
 }
 
-func doorTone(r fleet.DoorResult) view.Tone {
-	if r.State == fleet.Open && (r.Slow || r.DeadAddress) {
+func doorTone(result fleet.DoorResult) view.Tone {
+	if result.State == fleet.Open && (result.Slow || result.DeadAddress) {
 		return view.Degraded
 	}
-	return doorTones[r.State]
+	return doorTones[result.State]
 }
 
-// alike is the doors that are amiss for one reason.
-type alike struct {
+// doorGroup is the first of the doors that have one state for one reason, and how many others there are.
+type doorGroup struct {
 	fleet.DoorResult
 	others int
 }
 
 // byReason has the first door for each reason, the closed ones first.
-func byReason(doors []fleet.DoorVerdict) (groups []alike) {
-	places := map[string]int{}
+func byReason(doors []fleet.DoorVerdict) (groups []doorGroup) {
+	indexes := map[string]int{}
 	for _, d := range doors {
 		reason := d.State.String() + d.Detail
-		if place, seen := places[reason]; seen {
-			groups[place].others++
+		if i, seen := indexes[reason]; seen {
+			groups[i].others++
 		} else {
-			places[reason] = len(groups)
-			groups = append(groups, alike{DoorResult: d.DoorResult})
+			indexes[reason] = len(groups)
+			groups = append(groups, doorGroup{DoorResult: d.DoorResult})
 		}
 	}
-	slices.SortStableFunc(groups, func(a, b alike) int { return cmp.Compare(b.State, a.State) })
+	slices.SortStableFunc(groups, func(a, b doorGroup) int { return cmp.Compare(b.State, a.State) })
 	return groups
 }
 
@@ -62,18 +62,18 @@ type stage struct {
 
 func stagesOf(t fleet.Timing, results []aggregator.RegionResult) (stages []stage) {
 	slowest := time.Millisecond
-	for _, r := range results {
-		slowest = max(slowest, r.Timing.Total())
+	for _, result := range results {
+		slowest = max(slowest, result.Timing.Total())
 	}
 	var start time.Duration
 	for _, took := range []time.Duration{t.DNS, t.Connect, t.TLS, t.Reply} {
-		stages = append(stages, stage{took, share(start, slowest), share(took, slowest)})
+		stages = append(stages, stage{took: took, x: percentOf(start, slowest), width: percentOf(took, slowest)})
 		start += took
 	}
 	return stages
 }
 
-// share writes a length for SVG.
-func share[Number int | time.Duration](part, whole Number) string {
+// percentOf writes a length for SVG, of at most 100%.
+func percentOf[Number int | time.Duration](part, whole Number) string {
 	return strconv.FormatFloat(min(100, 100*float64(part)/float64(max(whole, 1))), 'f', 1, 64) + "%"
 }

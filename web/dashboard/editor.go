@@ -22,96 +22,96 @@ func draftOf(f manage.FleetDetail) draft {
 
 // postedDraft is the fleet that a posted editor is for, as it is now. Somebody may have removed
 // it, or made a timer of it, and what was typed still needs its own fields.
-func (v *visit) postedDraft() draft {
-	d := draft{name: v.c.Param("fleet"), version: manage.Absent}
-	if f, err := v.fleet(); err == nil {
+func (r *request) postedDraft() draft {
+	d := draft{name: r.Param("fleet"), version: manage.Absent}
+	if f, err := r.fleet(); err == nil {
 		d = draftOf(f)
 	}
-	d.timer = v.posted.Has("period")
+	d.timer = r.posted.Has("period")
 	return d
 }
 
-func (v *visit) showPosted(editor func(*visit, draft) templ.Component) error {
-	d := v.postedDraft()
-	return v.show(screen{title: "Edit " + d.name, section: "/fleets"}, editor(v, d))
+func (r *request) showPosted(editor func(*request, draft) templ.Component) error {
+	d := r.postedDraft()
+	return r.show(screen{title: "Edit " + d.name, section: "/fleets"}, editor(r, d))
 }
 
-func showNewForm(v *visit) error { return v.show(surveyScreen, formPage(v, draft{})) }
+func showNewForm(r *request) error { return r.show(surveyScreen, formPage(r, draft{})) }
 
-func showNewYAML(v *visit) error {
+func showNewYAML(r *request) error {
 	example := config.Spec{Title: "Website", Targets: []config.TargetSpec{{URL: "https://example.com/"}}}
-	return v.show(surveyScreen, yamlPage(v, draft{spec: example}))
+	return r.show(surveyScreen, yamlPage(r, draft{spec: example}))
 }
 
-func showNewTimer(v *visit) error {
-	return v.show(screen{title: "Add a timer", section: "/timers"}, formPage(v, draft{timer: true}))
+func showNewTimer(r *request) error {
+	return r.show(screen{title: "Add a timer", section: "/timers"}, formPage(r, draft{timer: true}))
 }
 
-func showForm(v *visit) error {
-	if v.posted.Has("version") {
-		return v.showPosted(formPage)
+func showForm(r *request) error {
+	if r.posted.Has("version") {
+		return r.showPosted(formPage)
 	}
-	f, err := v.fleet()
+	f, err := r.fleet()
 	if err != nil {
 		return err
 	}
 	if f.FromFile {
-		return showYAML(v)
+		return showYAML(r)
 	}
-	return v.show(v.fleetScreen(f, "Edit "+titleOf(f.Config), false), formPage(v, draftOf(f)))
+	return r.show(r.fleetScreen(f, "Edit "+titleOf(f.Config), false), formPage(r, draftOf(f)))
 }
 
-func showYAML(v *visit) error {
-	if v.posted.Has("version") {
-		return v.showPosted(yamlPage)
+func showYAML(r *request) error {
+	if r.posted.Has("version") {
+		return r.showPosted(yamlPage)
 	}
-	f, err := v.fleet()
+	f, err := r.fleet()
 	if err != nil {
 		return err
 	}
-	if f.FromFile || !v.canEdit() {
-		return v.show(v.fleetScreen(f, titleOf(f.Config)+" as YAML", false), readOnlyPage(v, f))
+	if f.FromFile || !r.canEdit() {
+		return r.show(r.fleetScreen(f, titleOf(f.Config)+" as YAML", false), readOnlyPage(r, f))
 	}
-	return v.show(v.fleetScreen(f, "Edit "+titleOf(f.Config), false), yamlPage(v, draftOf(f)))
+	return r.show(r.fleetScreen(f, "Edit "+titleOf(f.Config), false), yamlPage(r, draftOf(f)))
 }
 
-func addByYAML(v *visit) error { return v.add([]byte(v.lines("yaml"))) }
+func addByYAML(r *request) error { return r.add([]byte(r.lines("yaml"))) }
 
-func addByForm(v *visit) error { return v.addDraft(draft{}) }
+func addByForm(r *request) error { return r.addDraft(draft{}) }
 
-func addTimer(v *visit) error { return v.addDraft(draft{timer: true}) }
+func addTimer(r *request) error { return r.addDraft(draft{timer: true}) }
 
-func (v *visit) addDraft(d draft) error {
-	if err := v.fill(&d); err != nil {
+func (r *request) addDraft(d draft) error {
+	if err := r.fill(&d); err != nil {
 		return err
 	}
-	return v.add(d.spec.YAML())
+	return r.add(d.spec.YAML())
 }
 
-func (v *visit) add(spec []byte) error {
-	name := v.text("name")
-	if err := v.caller.AddFleet(v.ctx, name, spec); err != nil {
+func (r *request) add(spec []byte) error {
+	name := r.text("name")
+	if err := r.caller.AddFleet(r.ctx, name, spec); err != nil {
 		return err
 	}
-	return v.done(v.fleetLink(name, ""), "Ajar is now watching "+name+".")
+	return r.flash(r.fleetLink(name, ""), "Ajar is now watching "+name+".")
 }
 
-func saveByYAML(v *visit) error { return v.save(v.c.Param("fleet"), []byte(v.lines("yaml"))) }
+func saveByYAML(r *request) error { return r.save(r.Param("fleet"), []byte(r.lines("yaml"))) }
 
-func saveByForm(v *visit) error {
-	if err := v.readOrg(); err != nil {
+func saveByForm(r *request) error {
+	if err := r.readOrg(); err != nil {
 		return err
 	}
-	d := v.postedDraft()
-	if err := v.fill(&d); err != nil {
+	d := r.postedDraft()
+	if err := r.fill(&d); err != nil {
 		return err
 	}
-	return v.save(d.name, d.spec.YAML())
+	return r.save(d.name, d.spec.YAML())
 }
 
-func (v *visit) save(name string, spec []byte) error {
-	if _, err := v.guarded().PutFleet(v.ctx, name, spec); err != nil {
+func (r *request) save(name string, spec []byte) error {
+	if _, err := r.versionedCaller().PutFleet(r.ctx, name, spec); err != nil {
 		return err
 	}
-	return v.done(v.fleetLink(name, ""), "Your changes are saved.")
+	return r.flash(r.fleetLink(name, ""), "Your changes are saved.")
 }

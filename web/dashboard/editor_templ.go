@@ -22,7 +22,7 @@ var nameField = field{name: "name", label: "Name", required: true, focus: true, 
 var familyOptions = []option{{label: "Whichever DNS publishes"}, {value: "4 6", label: "Both are required"}, {value: "4", label: "IPv4 only"}, {value: "6", label: "IPv6 only"}}
 
 // editorFrame has what the form and the YAML editor share.
-func editorFrame(v *visit, d draft, f *form, yaml bool) templ.Component {
+func editorFrame(r *request, d draft, f *form, yaml bool) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {
@@ -40,15 +40,15 @@ func editorFrame(v *visit, d draft, f *form, yaml bool) templ.Component {
 		ctx = templ.InitializeContext(ctx)
 		templ_7745c5c3_Var1 := templ.GetChildren(ctx)
 		ctx = templ.ClearChildren(ctx)
-		back, label, title := v.fleetLink(d.name, ""), d.name, "Edit "+d.name
+		back, label, title := r.fleetLink(d.name, ""), d.name, "Edit "+d.name
 		formLink, yamlLink := back+"/edit", back+"/yaml"
 		if d.name == "" {
-			back, label, title, formLink, yamlLink = v.link("/fleets"), "Fleets", "Add a fleet", v.link("/new/form"), v.link("/new/yaml")
+			back, label, title, formLink, yamlLink = r.link("/fleets"), "Fleets", "Add a fleet", r.link("/new/form"), r.link("/new/yaml")
 			if d.timer {
-				back, label, title, formLink = v.link("/timers"), "Timers", "Add a timer", v.link("/new/timer")
+				back, label, title, formLink = r.link("/timers"), "Timers", "Add a timer", r.link("/new/timer")
 			}
 		}
-		templ_7745c5c3_Err = trail(back, label).Render(ctx, templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = breadcrumb(back, label).Render(ctx, templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
@@ -134,7 +134,7 @@ func editorFrame(v *visit, d draft, f *form, yaml bool) templ.Component {
 					}
 					return nil
 				})
-				templ_7745c5c3_Err = f.guard(d.version).Render(templ.WithChildren(ctx, templ_7745c5c3_Var4), templ_7745c5c3_Buffer)
+				templ_7745c5c3_Err = f.versionField(d.version).Render(templ.WithChildren(ctx, templ_7745c5c3_Var4), templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
@@ -175,7 +175,7 @@ func editorFrame(v *visit, d draft, f *form, yaml bool) templ.Component {
 				return templ_7745c5c3_Err
 			}
 			if d.name == "" {
-				templ_7745c5c3_Err = futurePublicity(v).Render(ctx, templ_7745c5c3_Buffer)
+				templ_7745c5c3_Err = willBePublicNote(r).Render(ctx, templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
@@ -202,7 +202,7 @@ func editorFrame(v *visit, d draft, f *form, yaml bool) templ.Component {
 	})
 }
 
-func formPage(v *visit, d draft) templ.Component {
+func formPage(r *request, d draft) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {
@@ -219,7 +219,7 @@ func formPage(v *visit, d draft) templ.Component {
 		}
 		ctx = templ.InitializeContext(ctx)
 		ctx = templ.ClearChildren(ctx)
-		f, s := v.form(v.here()), d.spec
+		f, s := r.form(r.here()), d.spec
 		templ_7745c5c3_Var8 := templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 			templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 			templ_7745c5c3_Buffer, templ_7745c5c3_IsBuffer := templruntime.GetBuffer(templ_7745c5c3_W)
@@ -294,7 +294,7 @@ func formPage(v *visit, d draft) templ.Component {
 			}
 			return nil
 		})
-		templ_7745c5c3_Err = editorFrame(v, d, f, false).Render(templ.WithChildren(ctx, templ_7745c5c3_Var8), templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = editorFrame(r, d, f, false).Render(templ.WithChildren(ctx, templ_7745c5c3_Var8), templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
@@ -339,7 +339,7 @@ func timerFields(f *form, s config.Spec) templ.Component {
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		templ_7745c5c3_Err = f.input(field{name: "zone", label: "Time zone of the schedule", value: s.Zone, placeholder: f.v.org.Live.Site.Location().String(), hint: "Such as `Europe/Berlin`."}).Render(ctx, templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = f.input(field{name: "zone", label: "Time zone of the schedule", value: s.Zone, placeholder: f.req.org.Live.Site.Location().String(), hint: "Such as `Europe/Berlin`."}).Render(ctx, templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
@@ -402,15 +402,15 @@ func targetFields(f *form, s config.Spec) templ.Component {
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			templ_7745c5c3_Err = f.input(field{name: targetField(i, "url"), label: "Target", value: row.url, settled: true, code: true}).Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = f.input(field{name: targetField(i, "url"), label: "Target", value: row.url, keepValue: true, code: true}).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			templ_7745c5c3_Err = f.input(field{name: targetField(i, "status"), label: "Status", value: row.status, settled: true, placeholder: "200-399"}).Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = f.input(field{name: targetField(i, "status"), label: "Status", value: row.status, keepValue: true, placeholder: "200-399"}).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			templ_7745c5c3_Err = f.input(field{name: targetField(i, "contains"), label: "Body contains", value: row.contains, settled: true}).Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = f.input(field{name: targetField(i, "contains"), label: "Body contains", value: row.contains, keepValue: true}).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
@@ -460,7 +460,7 @@ func roundFields(f *form, s config.Spec) templ.Component {
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		templ_7745c5c3_Err = f.input(field{name: "interval", label: "Interval", value: s.Interval, placeholder: "30s", hint: "Your quota’s shortest is " + fleet.Lasting(f.v.org.Quota.Interval) + "."}).Render(ctx, templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = f.input(field{name: "interval", label: "Interval", value: s.Interval, placeholder: "30s", hint: "Your quota’s shortest is " + fleet.Lasting(f.req.org.Quota.Interval) + "."}).Render(ctx, templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
@@ -496,7 +496,7 @@ func roundFields(f *form, s config.Spec) templ.Component {
 	})
 }
 
-func yamlPage(v *visit, d draft) templ.Component {
+func yamlPage(r *request, d draft) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {
@@ -513,8 +513,8 @@ func yamlPage(v *visit, d draft) templ.Component {
 		}
 		ctx = templ.InitializeContext(ctx)
 		ctx = templ.ClearChildren(ctx)
-		f, text := v.form(v.here()), string(d.spec.YAML())
-		f.source = v.lines("yaml")
+		f, text := r.form(r.here()), string(d.spec.YAML())
+		f.source = r.lines("yaml")
 		templ_7745c5c3_Var15 := templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 			templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 			templ_7745c5c3_Buffer, templ_7745c5c3_IsBuffer := templruntime.GetBuffer(templ_7745c5c3_W)
@@ -552,7 +552,7 @@ func yamlPage(v *visit, d draft) templ.Component {
 			}
 			return nil
 		})
-		templ_7745c5c3_Err = editorFrame(v, d, f, true).Render(templ.WithChildren(ctx, templ_7745c5c3_Var15), templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = editorFrame(r, d, f, true).Render(templ.WithChildren(ctx, templ_7745c5c3_Var15), templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
@@ -560,7 +560,7 @@ func yamlPage(v *visit, d draft) templ.Component {
 	})
 }
 
-func readOnlyPage(v *visit, f manage.FleetDetail) templ.Component {
+func readOnlyPage(r *request, f manage.FleetDetail) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {
@@ -577,7 +577,7 @@ func readOnlyPage(v *visit, f manage.FleetDetail) templ.Component {
 		}
 		ctx = templ.InitializeContext(ctx)
 		ctx = templ.ClearChildren(ctx)
-		templ_7745c5c3_Err = trail(v.fleetLink(f.Config.Name, ""), titleOf(f.Config)).Render(ctx, templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = breadcrumb(r.fleetLink(f.Config.Name, ""), titleOf(f.Config)).Render(ctx, templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}

@@ -6,7 +6,7 @@ import "net/http"
 func Routes() (all []string) {
 	for _, r := range routes() {
 		method := http.MethodGet
-		if r.act != nil {
+		if r.action != nil {
 			method = http.MethodPost
 		}
 		all = append(all, method+" /app"+r.path)

@@ -15,70 +15,70 @@ import (
 const spareTargets = 2
 
 // fill lays the posted form over a draft. Whatever the form has no field for stays as it is.
-func (v *visit) fill(d *draft) (err error) {
+func (r *request) fill(d *draft) (err error) {
 	s := &d.spec
-	s.Title = v.text("title")
+	s.Title = r.text("title")
 	s.SLO = 0
-	if v.text("slo") != "" {
-		s.SLO, _ = strconv.ParseFloat(strings.TrimSuffix(v.text("slo"), "%"), 64)
+	if r.text("slo") != "" {
+		s.SLO, _ = strconv.ParseFloat(strings.TrimSuffix(r.text("slo"), "%"), 64)
 		if !(s.SLO > 0) || math.IsInf(s.SLO, 0) {
-			return mistake("slo", "give a percentage, such as 99.9")
+			return fieldError("slo", "give a percentage, such as 99.9")
 		}
 	}
 	if d.timer {
-		return v.fillTimer(s)
+		return r.fillTimer(s)
 	}
-	s.Interval = v.text("interval")
-	s.Timeout = v.text("timeout")
-	s.SlowAfter = v.text("slow_after")
-	s.CertWarning = v.text("cert_warning")
-	s.Hosts = v.hosts(s.Hosts)
-	s.Targets = v.targets(s.Targets)
+	s.Interval = r.text("interval")
+	s.Timeout = r.text("timeout")
+	s.SlowAfter = r.text("slow_after")
+	s.CertWarning = r.text("cert_warning")
+	s.Hosts = r.hosts(s.Hosts)
+	s.Targets = r.targets(s.Targets)
 	s.IP = nil
-	for _, family := range v.words("ip") {
+	for _, family := range r.words("ip") {
 		version, _ := strconv.Atoi(family) // the file's reader refuses any but 4 and 6
 		s.IP = append(s.IP, version)
 	}
 	if len(s.Targets) == 0 {
-		return mistake("targets[0].url", "a fleet needs at least one target")
+		return fieldError("targets[0].url", "a fleet needs at least one target")
 	}
-	return cmp.Or(v.count("need", &s.Need), v.count("down_after", &s.DownAfter), v.count("up_after", &s.UpAfter))
+	return cmp.Or(r.count("need", &s.Need), r.count("down_after", &s.DownAfter), r.count("up_after", &s.UpAfter))
 }
 
-func (v *visit) fillTimer(s *config.Spec) error {
-	s.Period = v.text("period")
-	s.Cron = v.text("cron")
-	s.Zone = v.text("zone")
-	s.Grace = v.text("grace")
+func (r *request) fillTimer(s *config.Spec) error {
+	s.Period = r.text("period")
+	s.Cron = r.text("cron")
+	s.Zone = r.text("zone")
+	s.Grace = r.text("grace")
 	if s.Cron == "" {
 		s.Zone = ""
 	}
 	if s.Period == "" && s.Cron == "" {
-		return mistake("period", "give either a period or a cron schedule")
+		return fieldError("period", "give either a period or a cron schedule")
 	}
 	return nil
 }
 
-func (v *visit) count(name string, into *int) error {
+func (r *request) count(name string, into *int) error {
 	*into = 0
-	if v.text(name) == "" {
+	if r.text(name) == "" {
 		return nil
 	}
-	n, err := strconv.Atoi(v.text(name))
+	n, err := strconv.Atoi(r.text(name))
 	if err != nil || n < 1 {
-		return mistake(name, "give a whole number, from 1 up")
+		return fieldError(name, "give a whole number, from 1 up")
 	}
 	*into = n
 	return nil
 }
 
 // hosts keeps the labels of each host that stays.
-func (v *visit) hosts(stored config.Map[config.HostSpec]) (hosts config.Map[config.HostSpec]) {
+func (r *request) hosts(stored config.Map[config.HostSpec]) (hosts config.Map[config.HostSpec]) {
 	labels := map[string]config.HostSpec{}
 	for _, host := range stored {
 		labels[host.Name] = host.Value
 	}
-	for _, name := range v.words("hosts") {
+	for _, name := range r.words("hosts") {
 		hosts = append(hosts, config.Named[config.HostSpec]{Name: name, Value: labels[name]})
 	}
 	return hosts
@@ -108,9 +108,9 @@ func storedRows(targets []config.TargetSpec) (rows []targetRow) {
 }
 
 // postedRows leaves out the rows with no URL, so that each has the place that mistakes name it by.
-func (v *visit) postedRows() (rows []targetRow) {
-	for i := 0; v.posted.Has(targetField(i, "url")); i++ {
-		row := targetRow{v.text(targetField(i, "was")), v.text(targetField(i, "url")), v.text(targetField(i, "status")), v.posted.Get(targetField(i, "contains"))}
+func (r *request) postedRows() (rows []targetRow) {
+	for i := 0; r.posted.Has(targetField(i, "url")); i++ {
+		row := targetRow{r.text(targetField(i, "was")), r.text(targetField(i, "url")), r.text(targetField(i, "status")), r.posted.Get(targetField(i, "contains"))}
 		if row.url != "" {
 			rows = append(rows, row)
 		}
@@ -131,8 +131,8 @@ func (row targetRow) origin(stored []config.TargetSpec) config.TargetSpec {
 	return stored[i]
 }
 
-func (v *visit) targets(stored []config.TargetSpec) (targets []config.TargetSpec) {
-	for _, row := range v.postedRows() {
+func (r *request) targets(stored []config.TargetSpec) (targets []config.TargetSpec) {
+	for _, row := range r.postedRows() {
 		t := row.origin(stored)
 		t.URL = row.url
 		if row.status != statusText(t) {
@@ -149,7 +149,7 @@ func (v *visit) targets(stored []config.TargetSpec) (targets []config.TargetSpec
 func (f *form) targetRows(stored []config.TargetSpec) []targetRow {
 	rows := storedRows(stored)
 	if f.refusal != nil {
-		rows = f.v.postedRows()
+		rows = f.req.postedRows()
 	}
 	return append(rows, make([]targetRow, spareTargets)...)
 }

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/a-h/templ"
 
@@ -17,32 +18,33 @@ import (
 	"ajar/web/view"
 )
 
-// form is one form of a page. Once refused, it shows why, and what was typed.
+// form is one form of a page. After a refused post, it shows the reason and what was typed.
 type form struct {
-	v      *visit
+	req    *request
 	action string
 	// upload lets it carry a file.
 	upload bool
-	// source is the YAML that the mistakes' lines count in, if a person wrote it.
+	// source is the YAML that the problems' line numbers refer to, if the user wrote it.
 	source string
 
 	refusal *refusal.Error
-	// mistakes are those that no field has shown yet.
-	mistakes []config.Problem
-	// itemised means that the refusal is a list of mistakes, and truncated that there are more.
+	// problems are the refusal's problems that no field has shown yet.
+	problems []config.Problem
+	// itemised means that the refusal is a list of problems, and truncated that the list is incomplete.
 	itemised, truncated bool
 }
 
-// form takes over the visit's problem if this is the form that was posted.
-func (v *visit) form(action string) *form {
-	f := &form{v: v, action: action}
-	if path, _, _ := strings.Cut(action, "?"); v.problem == nil || path != v.here() {
+// form returns the form that posts to action. If that is the one just refused, it takes over r.problem.
+func (r *request) form(action string) *form {
+	f := &form{req: r, action: action}
+	path, _, _ := strings.Cut(action, "?")
+	if r.problem == nil || path != r.here() {
 		return f
 	}
-	f.refusal = v.problem
-	v.problem = nil
+	f.refusal = r.problem
+	r.problem = nil
 	if list, ok := errors.AsType[*config.Error](f.refusal); ok {
-		f.mistakes = slices.Clone(list.Problems)
+		f.problems = slices.Clone(list.Problems)
 		f.itemised = true
 		f.truncated = list.Truncated
 	}
@@ -65,11 +67,11 @@ type field struct {
 	name, label, hint string
 	// value is the stored one.
 	value string
-	// settled means that value already holds whatever was typed.
-	settled bool
-	// kind is an input's type, and complete its autocomplete.
-	kind, complete, placeholder string
-	required, focus             bool
+	// keepValue shows value after a refusal too, in place of what was posted under name.
+	keepValue bool
+
+	inputType, autocomplete, placeholder string
+	required, focus                      bool
 	// rows makes it a text area, and code sets that in a fixed width.
 	rows int
 	code bool
@@ -85,26 +87,28 @@ func (f *form) id(name string) string {
 }
 
 func (f *form) value(in field) string {
-	if f.refusal != nil && !in.settled && in.kind != "password" {
-		return f.v.posted.Get(in.name)
+	if f.refusal != nil && !in.keepValue && in.inputType != "password" {
+		return f.req.posted.Get(in.name)
 	}
 	return in.value
 }
 
-func (f *form) ticked(name, value string, stored bool) bool {
+func (f *form) checked(name, value string, stored bool) bool {
 	if f.refusal != nil {
-		return slices.Contains(f.v.posted[name], value)
+		return slices.Contains(f.req.posted[name], value)
 	}
 	return stored
 }
 
-// claim takes the mistakes in a field, whose name is its path in the file.
-func (f *form) claim(name string) string {
+// takeErrors removes a field's problems from the form, and returns their messages. The field's name is its path
+// in the fleet file.
+func (f *form) takeErrors(name string) string {
 	var messages []string
-	f.mistakes = slices.DeleteFunc(f.mistakes, func(p config.Problem) bool {
-		rest, within := strings.CutPrefix(p.Field, name)
-		// A target that is only a URL is written in short, so its mistakes lack the last step.
-		mine := within && (rest == "" || rest[0] == '.' || rest[0] == '[') || p.Field+".url" == name
+	f.problems = slices.DeleteFunc(f.problems, func(p config.Problem) bool {
+		rest, hasPrefix := strings.CutPrefix(p.Field, name)
+		nested := hasPrefix && (rest == "" || rest[0] == '.' || rest[0] == '[')
+		// A target that is only a URL is written in short, so its problems' paths lack ".url".
+		mine := nested || p.Field+".url" == name
 		if mine {
 			messages = append(messages, sentence(p.Message))
 		}
@@ -113,26 +117,31 @@ func (f *form) claim(name string) string {
 	return strings.Join(messages, " ")
 }
 
-func (f *form) attributes(in field, mistake string) templ.OrderedAttributes {
+func (f *form) attributes(in field, message string) templ.OrderedAttributes {
 	id := f.id(in.name)
-	all := templ.OrderedAttributes{{Key: "id", Value: id}, {Key: "name", Value: in.name}, {Key: "required", Value: in.required},
-		{Key: "autofocus", Value: in.focus && f.refusal == nil}, {Key: "autocomplete", Value: cmp.Or(in.complete, "off")}}
+	all := templ.OrderedAttributes{
+		{Key: "id", Value: id},
+		{Key: "name", Value: in.name},
+		{Key: "required", Value: in.required},
+		{Key: "autofocus", Value: in.focus && f.refusal == nil},
+		{Key: "autocomplete", Value: cmp.Or(in.autocomplete, "off")},
+	}
 	add := func(when bool, key, value string) {
 		if when {
 			all = append(all, templ.KV[string, any](key, value))
 		}
 	}
 	add(in.placeholder != "", "placeholder", in.placeholder)
-	add(in.hint != "" || mistake != "", "aria-describedby", id+"-about")
-	add(mistake != "", "aria-invalid", "true")
+	add(in.hint != "" || message != "", "aria-describedby", id+"-about")
+	add(message != "", "aria-invalid", "true")
 	add(in.code, "class", "code")
 	add(in.code, "spellcheck", "false")
 	add(in.code, "autocapitalize", "off")
 	return all
 }
 
-// place says where a mistake is, and quotes its line if a person wrote that.
-func (f *form) place(p config.Problem) (where, line string) {
+// locate says where a problem is, and quotes its line if the user wrote that.
+func (f *form) locate(p config.Problem) (where, line string) {
 	lines := strings.Split(f.source, "\n")
 	if f.source == "" || p.Line < 1 || p.Line > len(lines) {
 		return p.Field, ""
@@ -140,8 +149,8 @@ func (f *form) place(p config.Problem) (where, line string) {
 	return strings.TrimSuffix("Line "+strconv.Itoa(p.Line)+", "+p.Field, ", "), lines[p.Line-1]
 }
 
-// mistake refuses a field that cannot be put in the file's terms.
-func mistake(name, message string) error {
+// fieldError is a refusal that the form shows beside the named field.
+func fieldError(name, message string) error {
 	return refusal.Invalid("%w", &config.Error{Problems: []config.Problem{{Field: name, Message: message}}})
 }
 
@@ -151,7 +160,8 @@ func sentence(message string) string {
 		return ""
 	}
 	// A name or an address at the start keeps its case.
-	if first, _, _ := strings.Cut(message, " "); !strings.ContainsAny(first, ".:_@[") && message[0] < 0x80 {
+	first, _, _ := strings.Cut(message, " ")
+	if !strings.ContainsAny(first, ".:_@[") && message[0] < utf8.RuneSelf {
 		message = view.Capital(message)
 	}
 	if !strings.ContainsAny(message[len(message)-1:], ".?") {

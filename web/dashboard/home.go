@@ -12,12 +12,13 @@ import (
 )
 
 const (
-	// maxOfAKind keeps one kind of trouble from burying the others.
-	maxOfAKind = 6
+	// maxPerKind keeps one kind of trouble from burying the others.
+	maxPerKind = 6
 	// maxOnHome is how many fleets Home lists.
 	maxOnHome = 8
-	// Home looks this far back for alerts that did not arrive, so that it does not nag for ever.
-	recentDeliveries, recently = 200, 7 * fleet.Day
+	// Home reports failures among this many deliveries, and none older than this, so that old ones drop out.
+	maxRecentDeliveries = 200
+	maxDeliveryAge      = 7 * fleet.Day
 )
 
 // concern is something that needs attention, and where to give it.
@@ -26,33 +27,43 @@ type concern struct {
 	title, detail, address string
 }
 
-func showHome(v *visit) error {
-	deliveries, err := v.caller.Deliveries(v.ctx, 0, recentDeliveries)
+func showHome(r *request) error {
+	deliveries, err := r.caller.Deliveries(r.ctx, 0, maxRecentDeliveries)
 	if err != nil {
 		return err
 	}
-	fleets := v.byUrgency(v.org.Fleets)
-	concerns := slices.Concat(v.fleetConcerns(fleets), v.incidentConcerns(), v.deliveryConcerns(deliveries), v.certificateConcerns(), v.domainConcerns(), v.regionConcerns())
+	fleets := r.byUrgency(r.org.Fleets)
+	concerns := slices.Concat(r.fleetConcerns(fleets), r.incidentConcerns(), r.deliveryConcerns(deliveries),
+		r.certificateConcerns(), r.domainConcerns(), r.regionConcerns())
 	slices.SortStableFunc(concerns, func(a, b concern) int { return cmp.Compare(a.tone.Urgency(), b.tone.Urgency()) })
-	if len(fleets) > 0 && len(v.org.Destinations) == 0 {
-		concerns = append(concerns, concern{view.Degraded, "Nobody is told when something breaks", "There is no alert destination yet.", v.link("/destinations")})
+	if len(fleets) > 0 && len(r.org.Destinations) == 0 {
+		concerns = append(concerns, concern{
+			tone:    view.Degraded,
+			title:   "Nobody is told when something breaks",
+			detail:  "There is no alert destination yet.",
+			address: r.link("/destinations"),
+		})
 	}
-	headline := view.NewHeadline(v.org.Live, v.org.Live.Fleets)
-	return v.show(screen{title: headline.Text, tone: headline.Tone, live: len(fleets) > 0}, homePage(v, headline, concerns, fleets))
+	headline := view.NewHeadline(r.org.Live, r.org.Live.Fleets)
+	body := homePage(r, headline, concerns, fleets)
+	return r.show(screen{title: headline.Text, tone: headline.Tone, live: len(fleets) > 0}, body)
 }
 
-// few words the first of some troubles, and counts the rest.
-func few[Item any](items []Item, noun, address string, word func(Item) concern) (concerns []concern) {
-	for _, item := range items[:min(len(items), maxOfAKind)] {
-		concerns = append(concerns, word(item))
-	}
-	if rest := len(items) - maxOfAKind; rest > 0 {
-		concerns = append(concerns, concern{tone: word(items[maxOfAKind]).tone, title: "And " + fleet.Count(rest, "more "+noun), address: address})
+// topConcerns describes the first maxPerKind items, and adds a concern that counts the rest.
+// Each leads to address, unless describe gives it another.
+func topConcerns[Item any](items []Item, noun, address string, describe func(Item) concern) (concerns []concern) {
+	for i, item := range items[:min(len(items), maxPerKind+1)] {
+		c := describe(item)
+		if i == maxPerKind {
+			c = concern{tone: c.tone, title: "And " + fleet.Count(len(items)-maxPerKind, "more "+noun)}
+		}
+		c.address = cmp.Or(c.address, address)
+		concerns = append(concerns, c)
 	}
 	return concerns
 }
 
-func only[Item any](items []Item, keep func(Item) bool) (kept []Item) {
+func filter[Item any](items []Item, keep func(Item) bool) (kept []Item) {
 	for _, item := range items {
 		if keep(item) {
 			kept = append(kept, item)
@@ -62,63 +73,94 @@ func only[Item any](items []Item, keep func(Item) bool) (kept []Item) {
 }
 
 // fleetConcerns leaves out a fleet that is too new to have been checked.
-func (v *visit) fleetConcerns(fleets []manage.FleetDetail) []concern {
-	troubled := only(fleets, func(f manage.FleetDetail) bool {
-		return v.toneOf(f).Urgency() <= view.Degraded.Urgency() && (f.Checked != 0 || f.Lapsed)
+func (r *request) fleetConcerns(fleets []manage.FleetDetail) []concern {
+	troubled := filter(fleets, func(f manage.FleetDetail) bool {
+		return r.toneOf(f).Urgency() <= view.Degraded.Urgency() && (f.Checked != 0 || f.Lapsed)
 	})
-	return few(troubled, "fleet", v.link("/fleets"), func(f manage.FleetDetail) concern {
-		c := concern{tone: v.toneOf(f), title: titleOf(f.Config) + " is " + strings.ToLower(v.toneOf(f).Word()), address: v.fleetLink(f.Config.Name, "")}
-		c.detail = v.parts.Summary(f.Fleet)
+	return topConcerns(troubled, "fleet", r.link("/fleets"), func(f manage.FleetDetail) concern {
+		tone := r.toneOf(f)
+		c := concern{
+			tone:    tone,
+			title:   titleOf(f.Config) + " is " + strings.ToLower(tone.Word()),
+			detail:  r.parts.Summary(f.Fleet),
+			address: r.fleetLink(f.Config.Name, ""),
+		}
 		if f.Config.Timer != nil {
-			c.detail = v.checkInWords(f)
+			c.detail = r.checkInSummary(f)
 		}
 		return c
 	})
 }
 
-func (v *visit) incidentConcerns() []concern {
-	return few(only(v.org.Live.Incidents, fleet.Incident.Ongoing), "open incident", v.link("/incidents"), func(source fleet.Incident) concern {
-		i := view.NewIncident(v.org.Live, source)
-		said := "No update has been posted."
+func (r *request) incidentConcerns() []concern {
+	open := filter(r.org.Live.Incidents, fleet.Incident.Ongoing)
+	return topConcerns(open, "open incident", r.link("/incidents"), func(source fleet.Incident) concern {
+		i := view.NewIncident(r.org.Live, source)
+		lastUpdate := "No update has been posted."
 		if len(i.Updates) > 0 {
-			said = "The last update was " + v.relative(i.Updates[len(i.Updates)-1].At) + "."
+			lastUpdate = "The last update was " + r.relative(i.Updates[len(i.Updates)-1].At) + "."
 		}
-		return concern{i.Tone(), "Open incident: " + i.Title, "It began " + v.relative(i.Start) + ". " + said, v.link("/" + i.Path())}
+		return concern{
+			tone:    i.Tone(),
+			title:   "Open incident: " + i.Title,
+			detail:  "It began " + r.relative(i.Start) + ". " + lastUpdate,
+			address: r.link("/" + i.Path()),
+		}
 	})
 }
 
-func (v *visit) deliveryConcerns(deliveries []manage.Delivery) (concerns []concern) {
-	deliveries = only(deliveries, func(d manage.Delivery) bool {
-		return d.DestinationID != "" && v.Service.Now().Sub(d.Event.Timestamp) < recently
-	})
-	add := func(tone view.Tone, fate string, failed []manage.Delivery) {
-		if len(failed) > 0 {
-			concerns = append(concerns, concern{tone, fleet.Count(len(failed), "recent alert") + fate, sentence("The latest was for the " + failed[0].To + ": " + failed[0].Problem), v.link("/deliveries")})
+func (r *request) deliveryConcerns(deliveries []manage.Delivery) (concerns []concern) {
+	failed := map[store.DeliveryState][]manage.Delivery{}
+	for _, d := range deliveries {
+		recent := r.Service.Now().Sub(d.Event.Timestamp) < maxDeliveryAge
+		if recent && d.DestinationID != "" && (d.State == store.SetAside || d.Problem != "") {
+			failed[d.State] = append(failed[d.State], d)
 		}
 	}
-	add(view.Down, " set aside, undelivered", only(deliveries, func(d manage.Delivery) bool { return d.State == store.SetAside }))
-	add(view.Degraded, " still being tried", only(deliveries, func(d manage.Delivery) bool { return d.State == store.Waiting && d.Problem != "" }))
+	add := func(state store.DeliveryState, outcome string) {
+		if list := failed[state]; len(list) > 0 {
+			concerns = append(concerns, concern{
+				tone:    deliveryTones[state],
+				title:   fleet.Count(len(list), "recent alert") + outcome,
+				detail:  sentence("The latest was for the " + list[0].To + ": " + list[0].Problem),
+				address: r.link("/deliveries"),
+			})
+		}
+	}
+	add(store.SetAside, " set aside, undelivered")
+	add(store.Waiting, " still being tried")
 	return concerns
 }
 
-func (v *visit) certificateConcerns() []concern {
-	return few(only(v.certificates(), func(c certificate) bool { return c.tone != view.Up }), "certificate", v.link("/certificates"), func(c certificate) concern {
-		return concern{c.tone, "The certificate for " + c.Subject() + " " + c.Condition(v.org.Live.At), "It is served by " + fleet.List(c.fleets) + ".", v.link("/certificates")}
+func (r *request) certificateConcerns() []concern {
+	failing := filter(r.certificates(), func(c certificate) bool { return c.tone != view.Up })
+	return topConcerns(failing, "certificate", r.link("/certificates"), func(c certificate) concern {
+		title := "The certificate for " + c.Subject() + " " + c.Condition(r.org.Live.At)
+		return concern{tone: c.tone, title: title, detail: "It is served by " + fleet.List(c.fleets) + "."}
 	})
 }
 
-func (v *visit) domainConcerns() []concern {
-	return few(only(v.domains(), func(d domain) bool { return d.tone == view.Down || d.tone == view.Degraded }), "domain", v.link("/certificates#domains"), func(d domain) concern {
+func (r *request) domainConcerns() []concern {
+	failing := filter(r.domains(), func(d domain) bool { return d.tone == view.Down || d.tone == view.Degraded })
+	return topConcerns(failing, "domain", r.link("/certificates#domains"), func(d domain) concern {
 		title := "The domain " + d.Domain + " " + cmp.Or(d.Status.Trouble(), "needs renewing")
-		return concern{d.tone, title, view.Capital(d.left) + ".", v.link("/certificates#domains")}
+		return concern{tone: d.tone, title: title, detail: view.Capital(d.left) + "."}
 	})
 }
 
-func (v *visit) regionConcerns() []concern {
-	if !slices.ContainsFunc(v.org.Regions, func(r store.Region) bool { return r.Seen != 0 }) && len(v.org.Fleets) > 0 {
-		return []concern{{view.Unknown, "No region is probing", "Nothing can be checked until a prober has started.", v.link("/regions")}}
+func (r *request) regionConcerns() []concern {
+	probing := slices.ContainsFunc(r.org.Regions, func(region store.Region) bool { return region.Seen != 0 })
+	if !probing && len(r.org.Fleets) > 0 {
+		return []concern{{
+			tone:    view.Unknown,
+			title:   "No region is probing",
+			detail:  "Nothing can be checked until a prober has started.",
+			address: r.link("/regions"),
+		}}
 	}
-	return few(only(v.org.Regions, func(r store.Region) bool { return r.Silent != 0 }), "silent region", v.link("/regions"), func(r store.Region) concern {
-		return concern{view.Degraded, "Region " + r.Name + " is silent", "It was last heard from " + v.relative(r.Seen) + ", and casts no vote.", v.link("/regions")}
+	silent := filter(r.org.Regions, func(region store.Region) bool { return region.Silent != 0 })
+	return topConcerns(silent, "silent region", r.link("/regions"), func(region store.Region) concern {
+		detail := "It was last heard from " + r.relative(region.Seen) + ", and casts no vote."
+		return concern{tone: view.Degraded, title: "Region " + region.Name + " is silent", detail: detail}
 	})
 }

@@ -8,10 +8,10 @@ import (
 // maxEvidence is how many changes of state an incident's page unfolds, from its start.
 const maxEvidence = 20
 
-func showIncidents(v *visit) error {
-	all := v.org.Live.Incidents
-	// Paging their places spares a copy of years of incidents.
-	ongoing := []int{}
+func showIncidents(r *request) error {
+	all := r.org.Live.Incidents
+	// Paging through indexes avoids copying years of incidents.
+	var ongoing []int
 	over := make([]int, 0, len(all))
 	for i := range all {
 		if all[i].Ongoing() {
@@ -20,45 +20,49 @@ func showIncidents(v *visit) error {
 			over = append(over, i)
 		}
 	}
-	shown, p := pageOf(v, append(ongoing, over...))
+	shown, p := pageOf(r, append(ongoing, over...))
 	var open, past []view.Incident
 	for _, i := range shown {
-		if incident := view.NewIncident(v.org.Live, all[i]); all[i].Ongoing() {
+		incident := view.NewIncident(r.org.Live, all[i])
+		if incident.Ongoing() {
 			open = append(open, incident)
 		} else {
 			past = append(past, incident)
 		}
 	}
 	view.Abridge(open)
-	return v.show(screen{title: "Incidents", section: "/incidents", live: true}, incidentsPage(v, open, past, p))
+	return r.show(screen{title: "Incidents", section: "/incidents", live: true}, incidentsPage(r, open, past, p))
 }
 
-func showIncident(v *visit) error {
-	listed, evidence, err := v.caller.Evidence(v.ctx, v.c.Param("id"))
+func showIncident(r *request) error {
+	listed, evidence, err := r.caller.Evidence(r.ctx, r.Param("id"))
 	if err != nil {
 		return err
 	}
-	incident := view.NewIncident(v.org.Live, listed.Incident)
-	return v.show(screen{title: incident.Title, section: "/incidents", live: true}, incidentPage(v, incident, evidence))
+	incident := view.NewIncident(r.org.Live, listed.Incident)
+	body := incidentPage(r, incident, evidence)
+	return r.show(screen{title: incident.Title, section: "/incidents", live: true}, body)
 }
 
-func showNewIncident(v *visit) error {
-	return v.show(screen{title: "Open an incident", section: "/incidents"}, newIncidentPage(v))
+func showNewIncident(r *request) error {
+	return r.show(screen{title: "Open an incident", section: "/incidents"}, newIncidentPage(r))
 }
 
-func openIncident(v *visit) error {
-	incident, err := v.caller.OpenIncident(v.ctx, v.text("fleet"), v.text("title"), fleet.Impact(v.text("impact")), v.text("body"))
+func openIncident(r *request) error {
+	impact := fleet.Impact(r.text("impact"))
+	incident, err := r.caller.OpenIncident(r.ctx, r.text("fleet"), r.text("title"), impact, r.text("body"))
 	if err != nil {
 		return err
 	}
-	return v.done(v.link("/incidents/"+incident.ID), "The incident is open, and on your status page.")
+	return r.flash(r.link("/incidents/"+incident.ID), "The incident is open, and on your status page.")
 }
 
-func updateIncident(v *visit) error {
-	if err := v.caller.UpdateIncident(v.ctx, v.c.Param("id"), fleet.UpdateStatus(v.text("status")), v.text("body")); err != nil {
+func updateIncident(r *request) error {
+	status := fleet.UpdateStatus(r.text("status"))
+	if err := r.caller.UpdateIncident(r.ctx, r.Param("id"), status, r.text("body")); err != nil {
 		return err
 	}
-	return v.done(v.here(), "Your update is posted.")
+	return r.flash(r.here(), "Your update is posted.")
 }
 
 // statusOptions offers what can be said of an incident now. The probers end one that they opened.

@@ -2,6 +2,7 @@ package dashboard
 
 import (
 	"cmp"
+	"errors"
 	"slices"
 	"strconv"
 	"strings"
@@ -21,33 +22,35 @@ type window struct {
 	// Window is the current or next one. It has no Start if a schedule has none soon.
 	fleet.Window
 	of manage.FleetDetail
-	// plan is nil for one started by hand, and place is then its place among those.
+	// plan is nil for a window that was started by hand. index is the plan's place in the fleet's settings.
 	plan  *fleet.Maintenance
-	place int
+	index int
 }
 
-func showMaintenance(v *visit) error {
+func showMaintenance(r *request) error {
 	var all []window
-	for _, f := range v.org.Fleets {
-		all = append(all, windowsOf(f, v.now())...)
+	for _, f := range r.org.Fleets {
+		all = append(all, windowsOf(f, r.now())...)
 	}
+	horizon := r.now().Add(planHorizon)
 	slices.SortStableFunc(all, func(a, b window) int {
-		return cmp.Compare(cmp.Or(a.Start, v.now().Add(planHorizon)), cmp.Or(b.Start, v.now().Add(planHorizon)))
+		return cmp.Compare(cmp.Or(a.Start, horizon), cmp.Or(b.Start, horizon))
 	})
-	shown, p := pageOf(v, all)
-	return v.show(screen{title: "Maintenance", section: "/maintenance"}, maintenancePage(v, shown, p))
+	shown, p := pageOf(r, all)
+	return r.show(screen{title: "Maintenance", section: "/maintenance"}, maintenancePage(r, shown, p))
 }
 
 func windowsOf(f manage.FleetDetail, now fleet.Instant) (windows []window) {
-	for i, started := range f.Windows {
+	for _, started := range f.Windows {
 		if started.End > now {
-			windows = append(windows, window{Window: started, of: f, place: i})
+			windows = append(windows, window{Window: started, of: f})
 		}
 	}
 	for i, plan := range f.Config.Maintenance {
-		w := window{Window: fleet.Window{Title: plan.Title, Hosts: plan.Hosts}, of: f, plan: &plan, place: i}
+		w := window{Window: fleet.Window{Title: plan.Title, Hosts: plan.Hosts}, of: f, plan: &plan, index: i}
 		if plan.Cron == "" {
-			w.Start, w.End = plan.Start, plan.Start.Add(plan.Duration)
+			w.Start = plan.Start
+			w.End = plan.Start.Add(plan.Duration)
 		} else if coming := nextWindows(plan, now); len(coming) > 0 {
 			w.Window = coming[0]
 		}
@@ -77,77 +80,62 @@ func (w window) scope() string {
 	return fleet.List(w.Hosts) + " of " + titleOf(w.of.Config)
 }
 
-func startMaintenance(v *visit) error {
-	length, err := config.ParseDuration(v.text("length"))
+func startMaintenance(r *request) error {
+	length, err := config.ParseDuration(r.text("length"))
 	if err != nil {
-		return mistake("length", err.Error())
+		return fieldError("length", err.Error())
 	}
-	scope := manage.MaintenanceScope{Fleet: v.text("fleet"), Hosts: v.words("hosts")}
-	if v.text("start") != "" {
-		return v.plan(scope)
+	if r.text("start") != "" {
+		return planMaintenance(r)
 	}
-	if _, err := v.caller.StartMaintenance(v.ctx, scope, v.text("title"), length); err != nil {
+	scope := manage.MaintenanceScope{Fleet: r.text("fleet"), Hosts: r.words("hosts")}
+	if _, err := r.caller.StartMaintenance(r.ctx, scope, r.text("title"), length); err != nil {
 		return err
 	}
-	return v.done(v.link("/maintenance"), "Maintenance has started.")
+	return r.flash(r.link("/maintenance"), "Maintenance has started.")
 }
 
-// plan adds a window to the fleet's own settings, as its YAML would.
-func (v *visit) plan(scope manage.MaintenanceScope) error {
-	if err := v.readOrg(); err != nil {
-		return err
-	}
-	f, err := v.org.Fleet(scope.Fleet)
-	if err != nil {
-		return err
-	}
-	start, err := time.ParseInLocation("2006-01-02T15:04", v.text("start"), v.org.Live.Site.Location())
-	if err != nil || fleet.At(start) < v.now().Add(-time.Minute) {
-		return mistake("start", "give a date and time that is yet to come, or leave it empty to start now")
-	}
-	spec := f.Shown()
-	spec.Maintenance = append(spec.Maintenance, config.WindowSpec{
-		Title: v.text("title"), Start: strings.Replace(v.text("start"), "T", " ", 1), Duration: v.text("length"), Hosts: scope.Hosts,
+// planMaintenance takes a form that gives a start.
+func planMaintenance(r *request) error {
+	err := r.caller.PlanMaintenance(r.ctx, r.text("fleet"), config.WindowSpec{
+		Title:    r.text("title"),
+		Start:    strings.Replace(r.text("start"), "T", " ", 1),
+		Duration: r.text("length"),
+		Hosts:    r.words("hosts"),
 	})
-	if _, err := v.caller.Expecting(f.Version()).PutFleet(v.ctx, scope.Fleet, spec.YAML()); err != nil {
+	if errors.Is(err, manage.ErrBadStart) {
+		return fieldError("start", "give a date and time that is yet to come, or leave it empty to start now")
+	}
+	if err != nil {
 		return err
 	}
-	return v.done(v.link("/maintenance"), "The maintenance is planned. Status pages announce it from a week before.")
+	return r.flash(r.link("/maintenance"), "The maintenance is planned. Status pages announce it from a week before.")
 }
 
-func endMaintenance(v *visit) error {
-	if err := v.readOrg(); err != nil {
+func endMaintenance(r *request) error {
+	if err := r.readOrg(); err != nil {
 		return err
 	}
-	if _, err := v.fleet(); err != nil {
+	if _, err := r.fleet(); err != nil {
 		return err
 	}
-	start, err := strconv.ParseInt(v.text("began"), 10, 64)
+	start, err := strconv.ParseInt(r.text("began"), 10, 64)
 	if err != nil {
 		return refusal.Invalid("That form does not say which maintenance to end. Choose it again below.")
 	}
-	if err := v.caller.EndWindow(v.ctx, v.c.Param("fleet"), fleet.Instant(start), v.words("hosts")); err != nil {
+	if err := r.caller.EndWindow(r.ctx, r.Param("fleet"), fleet.Instant(start), r.words("hosts")); err != nil {
 		return err
 	}
-	return v.done(v.link("/maintenance"), "The maintenance has ended.")
+	return r.flash(r.link("/maintenance"), "The maintenance has ended.")
 }
 
-func cancelPlan(v *visit) error {
-	if err := v.readOrg(); err != nil {
-		return err
-	}
-	f, err := v.fleet()
+func cancelPlan(r *request) error {
+	index, err := strconv.Atoi(r.text("place"))
 	if err != nil {
+		index = -1 // which no plan has
+	}
+	if err := r.versionedCaller().CancelPlan(r.ctx, r.Param("fleet"), index); err != nil {
 		return err
 	}
-	d := draftOf(f)
-	place, err := strconv.Atoi(v.text("place"))
-	if err != nil || place < 0 || place >= len(d.spec.Maintenance) {
-		return refusal.NotFound("There is no such maintenance.")
-	}
-	d.spec.Maintenance = slices.Delete(d.spec.Maintenance, place, place+1)
-	if _, err := v.guarded().PutFleet(v.ctx, d.name, d.spec.YAML()); err != nil {
-		return err
-	}
-	return v.done(v.link("/maintenance"), "That maintenance is no longer planned.")
+	return r.flash(r.link("/maintenance"), "That maintenance is no longer planned.")
 }

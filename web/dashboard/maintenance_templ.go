@@ -17,7 +17,7 @@ import (
 	"strings"
 )
 
-func maintenancePage(v *visit, windows []window, p paging) templ.Component {
+func maintenancePage(r *request, windows []window, p paging) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {
@@ -46,7 +46,7 @@ func maintenancePage(v *visit, windows []window, p paging) templ.Component {
 				}()
 			}
 			ctx = templ.InitializeContext(ctx)
-			if v.canEdit() && len(windows) > maxOfAKind {
+			if r.canEdit() && len(windows) > maxPerKind {
 				templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 1, "<a class=\"button\" href=\"#start\">Start or plan</a>")
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
@@ -54,7 +54,8 @@ func maintenancePage(v *visit, windows []window, p paging) templ.Component {
 			}
 			return nil
 		})
-		templ_7745c5c3_Err = heading("Maintenance", "Its time is set apart from uptime, and raises no alert. A host’s window never excuses the whole fleet.").Render(templ.WithChildren(ctx, templ_7745c5c3_Var2), templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = heading("Maintenance",
+			"Its time is set apart from uptime, and raises no alert. A host’s window never excuses the whole fleet.").Render(templ.WithChildren(ctx, templ_7745c5c3_Var2), templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
@@ -69,7 +70,7 @@ func maintenancePage(v *visit, windows []window, p paging) templ.Component {
 				return templ_7745c5c3_Err
 			}
 			for n, w := range windows {
-				templ_7745c5c3_Err = windowEntry(v, w, strconv.Itoa(n)).Render(ctx, templ_7745c5c3_Buffer)
+				templ_7745c5c3_Err = windowEntry(r, w, strconv.Itoa(n)).Render(ctx, templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
@@ -83,7 +84,7 @@ func maintenancePage(v *visit, windows []window, p paging) templ.Component {
 				return templ_7745c5c3_Err
 			}
 		}
-		if v.canEdit() && len(v.org.Fleets) > 0 {
+		if r.canEdit() && len(r.org.Fleets) > 0 {
 			templ_7745c5c3_Var3 := templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 				templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 				templ_7745c5c3_Buffer, templ_7745c5c3_IsBuffer := templruntime.GetBuffer(templ_7745c5c3_W)
@@ -96,7 +97,7 @@ func maintenancePage(v *visit, windows []window, p paging) templ.Component {
 					}()
 				}
 				ctx = templ.InitializeContext(ctx)
-				f := v.form(v.link("/maintenance"))
+				f := r.form(r.link("/maintenance"))
 				templ_7745c5c3_Var4 := templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 					templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 					templ_7745c5c3_Buffer, templ_7745c5c3_IsBuffer := templruntime.GetBuffer(templ_7745c5c3_W)
@@ -113,23 +114,34 @@ func maintenancePage(v *visit, windows []window, p paging) templ.Component {
 					if templ_7745c5c3_Err != nil {
 						return templ_7745c5c3_Err
 					}
-					templ_7745c5c3_Err = f.input(v.fleetField("")).Render(ctx, templ_7745c5c3_Buffer)
+					templ_7745c5c3_Err = f.input(r.fleetField("")).Render(ctx, templ_7745c5c3_Buffer)
 					if templ_7745c5c3_Err != nil {
 						return templ_7745c5c3_Err
 					}
-					templ_7745c5c3_Err = f.input(field{name: "hosts", label: "Hosts", placeholder: "All of them", code: true, hint: "As the door grid names them."}).Render(ctx, templ_7745c5c3_Buffer)
+					templ_7745c5c3_Err = f.input(field{
+						name: "hosts", label: "Hosts", placeholder: "All of them", code: true,
+						hint: "As the door grid names them.",
+					}).Render(ctx, templ_7745c5c3_Buffer)
 					if templ_7745c5c3_Err != nil {
 						return templ_7745c5c3_Err
 					}
-					templ_7745c5c3_Err = f.input(field{name: "title", label: "Title", placeholder: "Planned maintenance", hint: "The status page shows it."}).Render(ctx, templ_7745c5c3_Buffer)
+					templ_7745c5c3_Err = f.input(field{
+						name: "title", label: "Title", placeholder: "Planned maintenance",
+						hint: "The status page shows it.",
+					}).Render(ctx, templ_7745c5c3_Buffer)
 					if templ_7745c5c3_Err != nil {
 						return templ_7745c5c3_Err
 					}
-					templ_7745c5c3_Err = f.input(field{name: "length", label: "Length", value: "1h", required: true, hint: "Such as `30m` or `2h`."}).Render(ctx, templ_7745c5c3_Buffer)
+					templ_7745c5c3_Err = f.input(field{
+						name: "length", label: "Length", value: "1h", required: true, hint: "Such as `30m` or `2h`.",
+					}).Render(ctx, templ_7745c5c3_Buffer)
 					if templ_7745c5c3_Err != nil {
 						return templ_7745c5c3_Err
 					}
-					templ_7745c5c3_Err = f.input(field{name: "start", label: "Start, in " + v.org.Live.Site.Location().String(), kind: "datetime-local", hint: "Leave it empty to start now."}).Render(ctx, templ_7745c5c3_Buffer)
+					templ_7745c5c3_Err = f.input(field{
+						name: "start", label: "Start, in " + r.org.Live.Site.Location().String(),
+						inputType: "datetime-local", hint: "Leave it empty to start now.",
+					}).Render(ctx, templ_7745c5c3_Buffer)
 					if templ_7745c5c3_Err != nil {
 						return templ_7745c5c3_Err
 					}
@@ -158,7 +170,7 @@ func maintenancePage(v *visit, windows []window, p paging) templ.Component {
 	})
 }
 
-func windowEntry(v *visit, w window, id string) templ.Component {
+func windowEntry(r *request, w window, id string) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {
@@ -175,7 +187,8 @@ func windowEntry(v *visit, w window, id string) templ.Component {
 		}
 		ctx = templ.InitializeContext(ctx)
 		ctx = templ.ClearChildren(ctx)
-		name, title := w.of.Config.Name, cmp.Or(w.Title, "Planned maintenance")
+		name := w.of.Config.Name
+		title := cmp.Or(w.Title, "Planned maintenance")
 		templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 6, "<li>")
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
@@ -199,7 +212,7 @@ func windowEntry(v *visit, w window, id string) templ.Component {
 			var templ_7745c5c3_Var7 string
 			templ_7745c5c3_Var7, templ_7745c5c3_Err = templ.JoinStringErrs(w.scope())
 			if templ_7745c5c3_Err != nil {
-				return templ.Error{Err: templ_7745c5c3_Err, FileName: `web/dashboard/maintenance.templ`, Line: 49, Col: 15}
+				return templ.Error{Err: templ_7745c5c3_Err, FileName: `web/dashboard/maintenance.templ`, Line: 62, Col: 15}
 			}
 			_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var7))
 			if templ_7745c5c3_Err != nil {
@@ -217,7 +230,7 @@ func windowEntry(v *visit, w window, id string) templ.Component {
 				var templ_7745c5c3_Var8 string
 				templ_7745c5c3_Var8, templ_7745c5c3_Err = templ.JoinStringErrs(w.plan.Cron)
 				if templ_7745c5c3_Err != nil {
-					return templ.Error{Err: templ_7745c5c3_Err, FileName: `web/dashboard/maintenance.templ`, Line: 51, Col: 40}
+					return templ.Error{Err: templ_7745c5c3_Err, FileName: `web/dashboard/maintenance.templ`, Line: 64, Col: 40}
 				}
 				_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var8))
 				if templ_7745c5c3_Err != nil {
@@ -230,7 +243,7 @@ func windowEntry(v *visit, w window, id string) templ.Component {
 				var templ_7745c5c3_Var9 string
 				templ_7745c5c3_Var9, templ_7745c5c3_Err = templ.JoinStringErrs(cmp.Or(w.plan.Zone, "UTC"))
 				if templ_7745c5c3_Err != nil {
-					return templ.Error{Err: templ_7745c5c3_Err, FileName: `web/dashboard/maintenance.templ`, Line: 51, Col: 81}
+					return templ.Error{Err: templ_7745c5c3_Err, FileName: `web/dashboard/maintenance.templ`, Line: 64, Col: 81}
 				}
 				_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var9))
 				if templ_7745c5c3_Err != nil {
@@ -253,7 +266,7 @@ func windowEntry(v *visit, w window, id string) templ.Component {
 				var templ_7745c5c3_Var10 string
 				templ_7745c5c3_Var10, templ_7745c5c3_Err = templ.JoinStringErrs(fleet.Lasting(w.End.Sub(w.Start)))
 				if templ_7745c5c3_Err != nil {
-					return templ.Error{Err: templ_7745c5c3_Err, FileName: `web/dashboard/maintenance.templ`, Line: 56, Col: 44}
+					return templ.Error{Err: templ_7745c5c3_Err, FileName: `web/dashboard/maintenance.templ`, Line: 69, Col: 44}
 				}
 				_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var10))
 				if templ_7745c5c3_Err != nil {
@@ -266,13 +279,13 @@ func windowEntry(v *visit, w window, id string) templ.Component {
 				var templ_7745c5c3_Var11 string
 				templ_7745c5c3_Var11, templ_7745c5c3_Err = templ.JoinStringErrs(" ")
 				if templ_7745c5c3_Err != nil {
-					return templ.Error{Err: templ_7745c5c3_Err, FileName: `web/dashboard/maintenance.templ`, Line: 56, Col: 56}
+					return templ.Error{Err: templ_7745c5c3_Err, FileName: `web/dashboard/maintenance.templ`, Line: 69, Col: 56}
 				}
 				_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var11))
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
-				templ_7745c5c3_Err = v.parts.Moment(w.Start).Render(ctx, templ_7745c5c3_Buffer)
+				templ_7745c5c3_Err = r.parts.Moment(w.Start).Render(ctx, templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
@@ -283,7 +296,7 @@ func windowEntry(v *visit, w window, id string) templ.Component {
 			}
 			return nil
 		})
-		templ_7745c5c3_Err = entry(view.Maintenance, title, v.fleetLink(name, "")).Render(templ.WithChildren(ctx, templ_7745c5c3_Var6), templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = entry(view.Maintenance, title, r.fleetLink(name, "")).Render(templ.WithChildren(ctx, templ_7745c5c3_Var6), templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
@@ -291,15 +304,15 @@ func windowEntry(v *visit, w window, id string) templ.Component {
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		if w.Start != 0 && w.Start <= v.now() {
+		if w.Start != 0 && w.Start <= r.now() {
 			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 17, "<span class=\"pill maintenance\">Ends ")
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
 			var templ_7745c5c3_Var12 string
-			templ_7745c5c3_Var12, templ_7745c5c3_Err = templ.JoinStringErrs(v.relative(w.End))
+			templ_7745c5c3_Var12, templ_7745c5c3_Err = templ.JoinStringErrs(r.relative(w.End))
 			if templ_7745c5c3_Err != nil {
-				return templ.Error{Err: templ_7745c5c3_Err, FileName: `web/dashboard/maintenance.templ`, Line: 63, Col: 59}
+				return templ.Error{Err: templ_7745c5c3_Err, FileName: `web/dashboard/maintenance.templ`, Line: 76, Col: 59}
 			}
 			_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var12))
 			if templ_7745c5c3_Err != nil {
@@ -315,7 +328,7 @@ func windowEntry(v *visit, w window, id string) templ.Component {
 				return templ_7745c5c3_Err
 			}
 		}
-		if v.canEdit() && w.plan == nil {
+		if r.canEdit() && w.plan == nil {
 			templ_7745c5c3_Var13 := templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 				templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 				templ_7745c5c3_Buffer, templ_7745c5c3_IsBuffer := templruntime.GetBuffer(templ_7745c5c3_W)
@@ -338,11 +351,11 @@ func windowEntry(v *visit, w window, id string) templ.Component {
 				}
 				return nil
 			})
-			templ_7745c5c3_Err = press(v.link("/maintenance/"+name+"/end"), "End now", title).Render(templ.WithChildren(ctx, templ_7745c5c3_Var13), templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = postButton(r.link("/maintenance/"+name+"/end"), "End now", title).Render(templ.WithChildren(ctx, templ_7745c5c3_Var13), templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-		} else if v.canEdit() && !w.of.FromFile {
+		} else if r.canEdit() && !w.of.FromFile {
 			templ_7745c5c3_Var14 := templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 				templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 				templ_7745c5c3_Buffer, templ_7745c5c3_IsBuffer := templruntime.GetBuffer(templ_7745c5c3_W)
@@ -359,13 +372,14 @@ func windowEntry(v *visit, w window, id string) templ.Component {
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
-				templ_7745c5c3_Err = hidden("place", strconv.Itoa(w.place)).Render(ctx, templ_7745c5c3_Buffer)
+				templ_7745c5c3_Err = hidden("place", strconv.Itoa(w.index)).Render(ctx, templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
 				return nil
 			})
-			templ_7745c5c3_Err = confirm(id, v.link("/maintenance/"+name+"/cancel"), "Remove", "Remove "+title+"?", "It is taken out of the fleet’s settings, with any repeats.").Render(templ.WithChildren(ctx, templ_7745c5c3_Var14), templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = confirm(id, r.link("/maintenance/"+name+"/cancel"), "Remove", "Remove "+title+"?",
+				"It is taken out of the fleet’s settings, with any repeats.").Render(templ.WithChildren(ctx, templ_7745c5c3_Var14), templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}

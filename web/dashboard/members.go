@@ -5,84 +5,93 @@ import (
 	"ajar/store"
 )
 
-func showMembers(v *visit) error {
-	members, err := v.Accounts.Members(v.ctx, v.access)
+func showMembers(r *request) error {
+	members, err := r.Accounts.Members(r.ctx, r.access)
 	var invitations []store.Invitation
-	if err == nil && v.isOwner() {
-		invitations, err = v.Accounts.Invitations(v.ctx, v.access)
+	if err == nil && r.isOwner() {
+		invitations, err = r.Accounts.Invitations(r.ctx, r.access)
 	}
 	if err != nil {
 		return err
 	}
-	return v.show(screen{title: "Members", section: "/members"}, membersPage(v, members, invitations))
+	return r.show(screen{title: "Members", section: "/members"}, membersPage(r, members, invitations))
 }
 
-func invite(v *visit) error {
-	role, err := account.ParseRole(v.text("role"))
+func invite(r *request) error {
+	role, err := account.ParseRole(r.text("role"))
 	if err != nil {
 		return err
 	}
-	invited, err := v.Accounts.Invite(v.ctx, v.c.RealIP(), v.access, v.text("email"), role)
+	invited, err := r.Accounts.Invite(r.ctx, r.RealIP(), r.access, r.text("email"), role)
 	if err != nil {
 		return err
 	}
-	v.secret = &secret{"The invitation for " + invited.Email, "Ajar has not mailed it, so send them this link yourself. It works once, within a week.", invited.Link}
+	r.secret = &secret{
+		heading: "The invitation for " + invited.Email,
+		advice:  "Ajar has not mailed it, so send them this link yourself.",
+		value:   invited.Link,
+	}
 	if invited.Mailed {
-		v.secret.advice = "A link is on its way to them by mail, or you can send them this one. It works once, within a week."
+		r.secret.advice = "A link is on its way to them by mail, or you can send them this one."
 	}
-	return v.display(showMembers)
+	r.secret.advice += " It works once, within a week."
+	return r.runPage(showMembers)
 }
 
-func revokeInvitation(v *visit) error {
-	if err := v.Accounts.RevokeInvitation(v.ctx, v.access, v.c.Param("id")); err != nil {
+func revokeInvitation(r *request) error {
+	if err := r.Accounts.RevokeInvitation(r.ctx, r.access, r.Param("id")); err != nil {
 		return err
 	}
-	return v.done(v.link("/members"), "The invitation is withdrawn.")
+	return r.flash(r.link("/members"), "The invitation is withdrawn.")
 }
 
-func setRole(v *visit) error {
-	role, err := account.ParseRole(v.text("role"))
+func setRole(r *request) error {
+	role, err := account.ParseRole(r.text("role"))
 	if err == nil {
-		seen, _ := account.ParseRole(v.text("was")) // zero expects no role in particular
-		err = v.Accounts.ReplaceRole(v.ctx, v.access, store.UserID(v.c.Param("id")), seen, role)
+		seen, _ := account.ParseRole(r.text("was")) // zero expects no role in particular
+		err = r.Accounts.ReplaceRole(r.ctx, r.access, store.UserID(r.Param("id")), seen, role)
 	}
 	if err != nil {
 		return err
 	}
-	return v.done(v.link("/members"), "The role is now "+role.String()+".")
+	return r.flash(r.link("/members"), "The role is now "+role.String()+".")
 }
 
-func removeMember(v *visit) error {
-	if err := v.Accounts.RemoveMember(v.ctx, v.access, store.UserID(v.c.Param("id"))); err != nil {
+func removeMember(r *request) error {
+	if err := r.Accounts.RemoveMember(r.ctx, r.access, store.UserID(r.Param("id"))); err != nil {
 		return err
 	}
-	return v.done(v.link("/members"), "The member is removed.")
+	return r.flash(r.link("/members"), "The member is removed.")
 }
 
-func showTokens(v *visit) error {
-	tokens, err := v.Accounts.Tokens(v.ctx, v.access)
+func showTokens(r *request) error {
+	tokens, err := r.Accounts.Tokens(r.ctx, r.access)
 	if err != nil {
 		return err
 	}
-	return v.show(screen{title: "API tokens", section: "/tokens"}, tokensPage(v, tokens))
+	return r.show(screen{title: "API tokens", section: "/tokens"}, tokensPage(r, tokens))
 }
 
-func addToken(v *visit) error {
-	role, err := account.ParseRole(v.text("role"))
+func addToken(r *request) error {
+	role, err := account.ParseRole(r.text("role"))
 	if err != nil {
 		return err
 	}
-	token, value, err := v.Accounts.AddToken(v.ctx, v.access, v.text("name"), role)
+	token, value, err := r.Accounts.AddToken(r.ctx, r.access, r.text("name"), role)
 	if err != nil {
 		return err
 	}
-	v.secret = &secret{"The token " + token.Name, "Copy it now. Ajar keeps only its hash, and cannot show it again.", value}
-	return v.display(showTokens)
+	r.secret = &secret{
+		heading: "The token " + token.Name,
+		advice:  "Copy it now. Ajar keeps only its hash, and cannot show it again.",
+		value:   value,
+	}
+	return r.runPage(showTokens)
 }
 
-func revokeToken(v *visit) error {
-	if err := v.Accounts.RevokeToken(v.ctx, v.access, v.c.Param("id")); err != nil {
+func revokeToken(r *request) error {
+	if err := r.Accounts.RevokeToken(r.ctx, r.access, r.Param("id")); err != nil {
 		return err
 	}
-	return v.done(v.link("/tokens"), "The token is revoked.")
+	return r.flash(r.link("/tokens"), "The token is revoked.")
 }

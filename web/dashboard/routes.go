@@ -14,31 +14,31 @@ const (
 	signedIn store.Role = 0
 )
 
-type handler func(*visit) error
+type handler func(*request) error
 
 // route is one address under /app.
 type route struct {
 	path string
 	need store.Role
-	// act takes a posted form. If it fails, page is shown with the reason and what was typed.
-	act, page handler
+	// action takes a posted form. If it fails, page is shown with the reason and what was typed.
+	action, page handler
 }
 
 func get(path string, need store.Role, page handler) route {
 	return route{path: path, need: need, page: page}
 }
 
-func post(path string, need store.Role, act, page handler) route {
-	return route{path: path, need: need, act: act, page: page}
+func post(path string, need store.Role, action, page handler) route {
+	return route{path: path, need: need, action: action, page: page}
 }
 
-// both is a page whose form posts to its own address.
-func both(path string, need store.Role, act, page handler) []route {
-	return []route{get(path, need, page), post(path, need, act, page)}
+// getAndPost is a page whose form posts to its own address.
+func getAndPost(path string, need store.Role, action, page handler) []route {
+	return []route{get(path, need, page), post(path, need, action, page)}
 }
 
 func routes() []route {
-	inOrg := slices.Concat(fleetRoutes(), responseRoutes(), teamRoutes())
+	inOrg := slices.Concat(fleetRoutes(), alertingRoutes(), teamRoutes())
 	for i := range inOrg {
 		inOrg[i].path = "/o/:org" + inOrg[i].path
 	}
@@ -47,18 +47,18 @@ func routes() []route {
 
 func accountRoutes() []route {
 	return slices.Concat(
-		both("/setup/:token", anybody, setUp, showSetup),
-		both("/sign-in", anybody, signIn, showSignIn),
-		both("/sign-up", anybody, signUp, showSignUp),
-		both("/forgot", anybody, askReset, showForgot),
-		both("/reset/:token", anybody, reset, showReset),
-		both("/invite/:token", anybody, acceptInvitation, showInvitation),
-		both("/verify/:token", signedIn, verify, showVerify),
+		getAndPost("/setup/:token", anybody, setUp, showSetup),
+		getAndPost("/sign-in", anybody, signIn, showSignIn),
+		getAndPost("/sign-up", anybody, signUp, showSignUp),
+		getAndPost("/forgot", anybody, askReset, showForgot),
+		getAndPost("/reset/:token", anybody, reset, showReset),
+		getAndPost("/invite/:token", anybody, acceptInvitation, showInvitation),
+		getAndPost("/verify/:token", signedIn, verify, showVerify),
 		[]route{
 			get("/oidc", anybody, beginOIDC),
 			get(strings.TrimPrefix(account.OIDCCallback, "/app"), anybody, finishOIDC),
-			get("", signedIn, land),
-			get("/", signedIn, land),
+			get("", signedIn, redirectHome),
+			get("/", signedIn, redirectHome),
 			post("/sign-out", anybody, signOut, showSignIn),
 			get("/account", signedIn, showAccount),
 			post("/account/password", signedIn, changePassword, showAccount),
@@ -71,14 +71,14 @@ func accountRoutes() []route {
 
 func fleetRoutes() []route {
 	return slices.Concat(
-		both("/new/fleet", store.Editor, saveProposals, showSurvey),
-		both("/new/form", store.Editor, addByForm, showNewForm),
-		both("/new/yaml", store.Editor, addByYAML, showNewYAML),
-		both("/new/timer", store.Editor, addTimer, showNewTimer),
-		both("/fleets/:fleet/edit", store.Editor, saveByForm, showForm),
+		getAndPost("/new/fleet", store.Editor, saveProposals, showSurvey),
+		getAndPost("/new/form", store.Editor, addByForm, showNewForm),
+		getAndPost("/new/yaml", store.Editor, addByYAML, showNewYAML),
+		getAndPost("/new/timer", store.Editor, addTimer, showNewTimer),
+		getAndPost("/fleets/:fleet/edit", store.Editor, saveByForm, showForm),
 		[]route{
 			get("", store.Viewer, showHome),
-			post("/new/survey", store.Editor, lookUp, showSurvey),
+			post("/new/survey", store.Editor, runSurvey, showSurvey),
 			get("/fleets", store.Viewer, showFleets),
 			get("/timers", store.Viewer, showTimers),
 			get("/fleets/:fleet", store.Viewer, showFleet),
@@ -92,13 +92,13 @@ func fleetRoutes() []route {
 		})
 }
 
-func responseRoutes() []route {
+func alertingRoutes() []route {
 	return slices.Concat(
-		both("/new/incident", store.Editor, openIncident, showNewIncident),
-		both("/new/destination/:channel", store.Editor, addDestination, showNewDestination),
-		both("/destinations/:id", store.Editor, editDestination, showDestination),
-		both("/new/page", store.Editor, addPage, showNewPage),
-		both("/pages/:page", store.Editor, savePage, showPage),
+		getAndPost("/new/incident", store.Editor, openIncident, showNewIncident),
+		getAndPost("/new/destination/:channel", store.Editor, addDestination, showNewDestination),
+		getAndPost("/destinations/:id", store.Editor, editDestination, showDestination),
+		getAndPost("/new/page", store.Editor, addPage, showNewPage),
+		getAndPost("/pages/:page", store.Editor, savePage, showPage),
 		[]route{
 			get("/incidents", store.Viewer, showIncidents),
 			get("/incidents/:id", store.Viewer, showIncident),
@@ -119,7 +119,7 @@ func responseRoutes() []route {
 }
 
 func teamRoutes() []route {
-	return append(both("/tokens", store.Editor, addToken, showTokens),
+	return append(getAndPost("/tokens", store.Editor, addToken, showTokens),
 		post("/tokens/:id/revoke", store.Editor, revokeToken, showTokens),
 		get("/members", store.Viewer, showMembers),
 		post("/members/:id/role", store.Owner, setRole, showMembers),

@@ -1,7 +1,6 @@
 package dashboard
 
 import (
-	"cmp"
 	"errors"
 	"net/http"
 	"net/url"
@@ -15,93 +14,101 @@ import (
 
 // Each cookie's name is the session's with one of these after it, so all have its prefix.
 const (
-	sessionCookie, noteCookie, attemptCookie = "", "-note", "-oidc"
-	noteLife, attemptLife                    = time.Minute, 10 * time.Minute
+	sessionCookie = ""
+	flashCookie   = "-note"
+	attemptCookie = "-oidc"
 )
 
-func (v *visit) cookie(kind string) string {
-	if cookie, err := v.c.Cookie(account.CookieName(v.Accounts.URL) + kind); err == nil {
+const (
+	flashTTL   = time.Minute
+	attemptTTL = 10 * time.Minute
+)
+
+func (r *request) cookie(kind string) string {
+	if cookie, err := r.Cookie(account.CookieName(r.Accounts.URL) + kind); err == nil {
 		return cookie.Value
 	}
 	return ""
 }
 
 // setCookie uses Path=/ because private status pages read the session too.
-func (v *visit) setCookie(kind, value string, life time.Duration) {
-	v.c.SetCookie(&http.Cookie{
-		Name: account.CookieName(v.Accounts.URL) + kind, Value: value, MaxAge: int(life.Seconds()),
-		Path: "/", HttpOnly: true, SameSite: http.SameSiteLaxMode, Secure: v.public.Scheme == "https",
+func (r *request) setCookie(kind, value string, ttl time.Duration) {
+	r.SetCookie(&http.Cookie{
+		Name: account.CookieName(r.Accounts.URL) + kind, Value: value, MaxAge: int(ttl.Seconds()),
+		Path: "/", HttpOnly: true, SameSite: http.SameSiteLaxMode, Secure: r.public.Scheme == "https",
 	})
 }
 
-func (v *visit) dropCookie(kind string) { v.setCookie(kind, "", -time.Second) }
+func (r *request) dropCookie(kind string) { r.setCookie(kind, "", -time.Second) }
 
 var errSignedOut = errors.New("nobody is signed in")
 
-// admit finds who is asking, and turns away whoever a route is not for.
-func (v *visit) admit(need store.Role) (err error) {
+// authorize finds who is asking, and refuses those below the role.
+func (r *request) authorize(need store.Role) (err error) {
 	if need == anybody {
 		return nil
 	}
-	if err := v.identify(); err != nil || need == signedIn {
+	if err := r.authenticate(); err != nil || need == signedIn {
 		return err
 	}
-	v.access, err = v.Accounts.AsMember(v.ctx, v.user, v.c.Param("org"))
+	r.access, err = r.Accounts.AsMember(r.ctx, r.user, r.Param("org"))
 	if err != nil {
 		return err
 	}
-	v.caller = v.Service.As(v.access.Org, v.access.Actor, v.access.Role)
-	if v.access.Role < need {
-		return refusal.Forbidden("That takes the %s role, and yours here is %s.", need, v.access.Role)
+	r.caller = r.Service.As(r.access.Org, r.access.Actor, r.access.Role)
+	if r.access.Role < need {
+		return refusal.Forbidden("That takes the %s role, and yours here is %s.", need, r.access.Role)
 	}
 	return nil
 }
 
-func (v *visit) identify() error {
-	token := v.cookie(sessionCookie)
+func (r *request) authenticate() error {
+	token := r.cookie(sessionCookie)
 	if token == "" {
 		return errSignedOut
 	}
-	user, err := v.Accounts.User(v.ctx, token)
+	user, err := r.Accounts.User(r.ctx, token)
 	if _, refused := refusal.Of(err); refused {
 		return errSignedOut
 	}
 	if err != nil {
 		return err
 	}
-	v.user = user
-	v.orgs, err = v.Accounts.Orgs(v.ctx, user)
+	r.user = user
+	r.orgs, err = r.Accounts.Orgs(r.ctx, user)
 	return err
 }
 
-func (v *visit) keep(session account.Session) {
-	v.setCookie(sessionCookie, session.Token, session.Expires.Sub(v.Accounts.Now()))
+func (r *request) setSession(session account.Session) {
+	r.setCookie(sessionCookie, session.Token, session.Expires.Sub(r.Accounts.Now()))
 }
 
-// enter signs the browser in if the call that gave the session went well.
-func (v *visit) enter(session account.Session, err error) error {
+// signInWith signs the browser in if the call that gave the session went well.
+func (r *request) signInWith(session account.Session, err error) error {
 	if err != nil {
 		return err
 	}
-	v.keep(session)
-	return v.redirect(v.within(v.c.QueryParam("next")))
+	r.setSession(session)
+	return r.redirect(r.localPath(r.QueryParam("next")))
 }
 
 // returnAddress is where to go after signing in. A posted form cannot be sent again from there.
-func (v *visit) returnAddress() string {
-	if request := v.c.Request(); request.Method != http.MethodPost && request.URL.Path != "/app" {
-		return v.public.Path + request.URL.RequestURI()
+func (r *request) returnAddress() string {
+	if req := r.Request(); req.Method != http.MethodPost && req.URL.Path != "/app" {
+		return r.public.Path + req.URL.RequestURI()
 	}
 	return ""
 }
 
-// within returns an address if it is a path of this site, and otherwise the dashboard's.
+// localPath returns an address if it is a path of this site, and otherwise the dashboard's.
 // Browsers read a backslash as a slash, and skip the tabs that url.Parse refuses.
-func (v *visit) within(address string) string {
-	if _, err := url.Parse(address); err != nil || !strings.HasPrefix(address, "/") || strings.HasPrefix(address, "//") || strings.Contains(address, `\`) {
-		address = ""
+func (r *request) localPath(address string) string {
+	_, err := url.Parse(address)
+	rooted := strings.HasPrefix(address, "/") && !strings.HasPrefix(address, "//")
+	if err != nil || !rooted || strings.Contains(address, `\`) {
+		return r.app("")
 	}
-	return cmp.Or(address, v.app(""))
+	return address
 }
 
 func nextQuery(address string) string {
@@ -111,5 +118,5 @@ func nextQuery(address string) string {
 	return "?next=" + url.QueryEscape(address)
 }
 
-// onward is the address of a path under /app, with this request's return address kept.
-func (v *visit) onward(path string) string { return v.app(path + nextQuery(v.c.QueryParam("next"))) }
+// withNext is the address of a path under /app, with this request's return address kept.
+func (r *request) withNext(path string) string { return r.app(path + nextQuery(r.QueryParam("next"))) }

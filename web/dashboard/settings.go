@@ -7,45 +7,45 @@ import (
 	"ajar/store"
 )
 
-func showSettings(v *visit) error {
-	return v.show(screen{title: "Settings", section: "/settings"}, settingsPage(v))
+func showSettings(r *request) error {
+	return r.show(screen{title: "Settings", section: "/settings"}, settingsPage(r))
 }
 
-func rename(v *visit) error {
-	if err := v.guarded().Rename(v.ctx, v.text("name")); err != nil {
+func rename(r *request) error {
+	if err := r.versionedCaller().Rename(r.ctx, r.text("name")); err != nil {
 		return err
 	}
-	return v.done(v.link("/settings"), "The organisation is renamed.")
+	return r.flash(r.link("/settings"), "The organisation is renamed.")
 }
 
-func export(v *visit) error {
+func export(r *request) error {
 	// A long history may take longer to write than any page.
-	write, err := v.caller.Export(v.c.Request().Context())
+	write, err := r.caller.Export(r.Request().Context())
 	if err != nil {
 		return err
 	}
-	response := v.c.Response()
+	response := r.Response()
 	response.Header().Set("Content-Type", manage.ExportType)
-	response.Header().Set("Content-Disposition", `attachment; filename="`+v.access.Slug+`.jsonl"`)
+	response.Header().Set("Content-Disposition", `attachment; filename="`+r.access.Slug+`.jsonl"`)
 	response.WriteHeader(http.StatusOK)
 	if err := write(response); err != nil {
-		_ = v.explain(err)          // for the log: it is too late for a page
+		_ = r.userError(err)        // for the log: it is too late for a page
 		panic(http.ErrAbortHandler) // or the browser would keep a part as if it were the whole
 	}
 	return nil
 }
 
-func deleteOrg(v *visit) error {
-	if err := v.caller.DeleteOrg(v.ctx, v.text("slug")); err != nil {
+func deleteOrg(r *request) error {
+	if err := r.caller.DeleteOrg(r.ctx, r.text("slug")); err != nil {
 		return err
 	}
-	return v.done(v.app("/account"), v.access.Name+" is deleted.")
+	return r.flash(r.app("/account"), r.access.Name+" is deleted.")
 }
 
-func showAudit(v *visit) error {
-	entries, p, err := pageBefore(v, "/audit", v.caller.Audit, func(e store.Entry) int64 { return e.ID })
+func showAudit(r *request) error {
+	entries, p, err := pageBefore(r, "/audit", r.caller.Audit, func(e store.Entry) int64 { return e.ID })
 	if err != nil {
 		return err
 	}
-	return v.show(screen{title: "Audit log", section: "/audit"}, auditPage(v, entries, p))
+	return r.show(screen{title: "Audit log", section: "/audit"}, auditPage(r, entries, p))
 }

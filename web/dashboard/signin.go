@@ -7,114 +7,118 @@ import (
 	"ajar/internal/refusal"
 )
 
-func showSetup(v *visit) error {
-	if err := v.Accounts.CheckSetup(v.ctx, v.c.Param("token")); err != nil {
+func showSetup(r *request) error {
+	if err := r.Accounts.CheckSetup(r.ctx, r.Param("token")); err != nil {
 		return err
 	}
-	return v.show(screen{title: "Set up"}, setupPage(v))
+	return r.show(screen{title: "Set up"}, setupPage(r))
 }
 
-func setUp(v *visit) error {
-	return v.enter(v.Accounts.Setup(v.ctx, v.c.RealIP(), v.c.Param("token"), v.text("email"), v.posted.Get("password")))
+func setUp(r *request) error {
+	token := r.Param("token")
+	return r.signInWith(r.Accounts.Setup(r.ctx, r.RealIP(), token, r.text("email"), r.posted.Get("password")))
 }
 
-func showSignIn(v *visit) error { return v.show(screen{title: "Sign in"}, signInPage(v)) }
+func showSignIn(r *request) error { return r.show(screen{title: "Sign in"}, signInPage(r)) }
 
-func signIn(v *visit) error {
-	return v.enter(v.Accounts.SignIn(v.ctx, v.c.RealIP(), v.text("email"), v.posted.Get("password")))
+func signIn(r *request) error {
+	return r.signInWith(r.Accounts.SignIn(r.ctx, r.RealIP(), r.text("email"), r.posted.Get("password")))
 }
 
-func signOut(v *visit) error {
-	if err := v.Accounts.SignOut(v.ctx, v.cookie(sessionCookie)); err != nil {
+func signOut(r *request) error {
+	if err := r.Accounts.SignOut(r.ctx, r.cookie(sessionCookie)); err != nil {
 		return err
 	}
-	v.dropCookie(sessionCookie)
-	return v.redirect(v.onward("/sign-in"))
+	r.dropCookie(sessionCookie)
+	return r.redirect(r.withNext("/sign-in"))
 }
 
-func showSignUp(v *visit) error {
-	if !v.Accounts.OpenSignUp {
+func showSignUp(r *request) error {
+	if !r.Accounts.OpenSignUp {
 		return refusal.Forbidden("Sign-up is closed here. Ask an owner of your team for an invitation.")
 	}
-	return v.show(screen{title: "Sign up"}, signUpPage(v))
+	return r.show(screen{title: "Sign up"}, signUpPage(r))
 }
 
-func signUp(v *visit) error {
-	return v.enter(v.Accounts.SignUp(v.ctx, v.c.RealIP(), v.text("email"), v.posted.Get("password"), v.text("team")))
+func signUp(r *request) error {
+	return r.signInWith(r.Accounts.SignUp(r.ctx, r.RealIP(), r.text("email"), r.posted.Get("password"), r.text("team")))
 }
 
 // beginOIDC is a link and not a form, since the policy lets no form lead to another site.
-func beginOIDC(v *visit) error {
-	provider, attempt, err := v.Accounts.BeginOIDC(v.ctx)
+func beginOIDC(r *request) error {
+	provider, attempt, err := r.Accounts.BeginOIDC(r.ctx)
 	if err != nil {
 		return err
 	}
-	v.setCookie(attemptCookie, url.Values{"attempt": {attempt}, "next": {v.c.QueryParam("next")}}.Encode(), attemptLife)
-	return v.redirect(provider)
+	state := url.Values{"attempt": {attempt}, "next": {r.QueryParam("next")}}
+	r.setCookie(attemptCookie, state.Encode(), attemptTTL)
+	return r.redirect(provider)
 }
 
-func finishOIDC(v *visit) error {
-	kept, _ := url.ParseQuery(v.cookie(attemptCookie)) // FinishOIDC refuses what is not an attempt
-	v.dropCookie(attemptCookie)
-	session, err := v.Accounts.FinishOIDC(v.ctx, v.c.RealIP(), kept.Get("attempt"), v.c.QueryParams())
+func finishOIDC(r *request) error {
+	state, _ := url.ParseQuery(r.cookie(attemptCookie)) // FinishOIDC refuses what is not an attempt
+	r.dropCookie(attemptCookie)
+	session, err := r.Accounts.FinishOIDC(r.ctx, r.RealIP(), state.Get("attempt"), r.QueryParams())
 	if err != nil {
 		return err
 	}
-	v.keep(session)
-	return v.redirect(v.within(kept.Get("next")))
+	r.setSession(session)
+	return r.redirect(r.localPath(state.Get("next")))
 }
 
-func showForgot(v *visit) error { return v.show(screen{title: "Forgotten password"}, forgotPage(v)) }
+func showForgot(r *request) error { return r.show(screen{title: "Forgotten password"}, forgotPage(r)) }
 
-func askReset(v *visit) error {
-	if err := v.Accounts.AskReset(v.ctx, v.c.RealIP(), v.text("email")); err != nil {
+func askReset(r *request) error {
+	if err := r.Accounts.AskReset(r.ctx, r.RealIP(), r.text("email")); err != nil {
 		return err
 	}
-	return v.done(v.app("/sign-in"), "If that address has an account, a link to reset its password is on its way.")
+	return r.flash(r.app("/sign-in"), "If that address has an account, a link to reset its password is on its way.")
 }
 
-func showReset(v *visit) error {
-	user, err := v.Accounts.CheckReset(v.ctx, v.c.Param("token"))
+func showReset(r *request) error {
+	user, err := r.Accounts.CheckReset(r.ctx, r.Param("token"))
 	if err != nil {
 		return err
 	}
-	return v.show(screen{title: "New password"}, resetPage(v, user.Email))
+	return r.show(screen{title: "New password"}, resetPage(r, user.Email))
 }
 
-func reset(v *visit) error {
-	return v.enter(v.Accounts.Reset(v.ctx, v.c.RealIP(), v.c.Param("token"), v.posted.Get("password")))
+func reset(r *request) error {
+	return r.signInWith(r.Accounts.Reset(r.ctx, r.RealIP(), r.Param("token"), r.posted.Get("password")))
 }
 
-func showVerify(v *visit) error { return v.show(screen{title: "Verify your address"}, verifyPage(v)) }
+func showVerify(r *request) error { return r.show(screen{title: "Verify your address"}, verifyPage(r)) }
 
-func verify(v *visit) error {
-	if err := v.Accounts.Verify(v.ctx, v.user, v.c.Param("token")); err != nil {
+func verify(r *request) error {
+	if err := r.Accounts.Verify(r.ctx, r.user, r.Param("token")); err != nil {
 		return err
 	}
-	return v.done(v.app(""), "Your address is verified.")
+	return r.flash(r.app(""), "Your address is verified.")
 }
 
-func showInvitation(v *visit) error {
-	invitation, err := v.Accounts.Invitation(v.ctx, v.c.Param("token"))
+func showInvitation(r *request) error {
+	invitation, err := r.Accounts.Invitation(r.ctx, r.Param("token"))
 	if err == nil {
-		err = v.identify()
+		err = r.authenticate()
 	}
 	if err != nil && !errors.Is(err, errSignedOut) {
 		return err
 	}
-	return v.show(screen{title: "Join " + invitation.Name}, invitationPage(v, invitation))
+	return r.show(screen{title: "Join " + invitation.Name}, invitationPage(r, invitation))
 }
 
-func acceptInvitation(v *visit) error {
-	token := v.c.Param("token")
-	if err := v.identify(); errors.Is(err, errSignedOut) {
-		return v.enter(v.Accounts.Join(v.ctx, v.c.RealIP(), token, v.posted.Get("password")))
-	} else if err != nil {
-		return err
+func acceptInvitation(r *request) error {
+	token := r.Param("token")
+	err := r.authenticate()
+	if errors.Is(err, errSignedOut) {
+		return r.signInWith(r.Accounts.Join(r.ctx, r.RealIP(), token, r.posted.Get("password")))
 	}
-	joined, err := v.Accounts.Accept(v.ctx, v.user, token)
 	if err != nil {
 		return err
 	}
-	return v.done(v.orgLink(joined.Slug), "You have joined "+joined.Name+".")
+	joined, err := r.Accounts.Accept(r.ctx, r.user, token)
+	if err != nil {
+		return err
+	}
+	return r.flash(r.orgLink(joined.Slug), "You have joined "+joined.Name+".")
 }

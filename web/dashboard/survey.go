@@ -2,7 +2,6 @@ package dashboard
 
 import (
 	"slices"
-	"strconv"
 
 	"ajar/config"
 	"ajar/fleet"
@@ -19,33 +18,31 @@ var doorTones = [...]view.Tone{fleet.Untested: view.Unknown, fleet.Open: view.Up
 var surveyScreen = screen{title: "Add a fleet", section: "/fleets"}
 
 // showSurvey asks for a domain, and keeps any proposals that could not be saved.
-func showSurvey(v *visit) error { return v.show(surveyScreen, surveyPage(v, nil, v.proposals())) }
+func showSurvey(r *request) error { return r.show(surveyScreen, surveyPage(r, nil, r.proposals())) }
 
-func lookUp(v *visit) error {
-	found, err := v.caller.Survey(v.ctx, v.text("domain"))
+func runSurvey(r *request) error {
+	found, err := r.caller.Survey(r.ctx, r.text("domain"))
 	if err != nil {
 		return err
 	}
-	return v.display(func(v *visit) error { return v.show(surveyScreen, surveyPage(v, &found, v.propose(found))) })
+	return r.runPage(func(r *request) error {
+		return r.show(surveyScreen, surveyPage(r, &found, r.propose(found)))
+	})
 }
 
 // propose gives each fleet a name that is free.
-func (v *visit) propose(found survey.Survey) (proposals []proposal) {
-	taken := v.fleetNames(nil)
+func (r *request) propose(found survey.Survey) (proposals []proposal) {
 	for _, f := range found.Fleets {
-		name := f.Name
-		for n := 2; slices.Contains(taken, name); n++ {
-			name = f.Name + "-" + strconv.Itoa(n)
-		}
-		proposals = append(proposals, proposal{name, string(config.Describe(f).YAML())})
+		spec := string(config.Describe(f).YAML())
+		proposals = append(proposals, proposal{name: r.org.UnusedName(f.Name), spec: spec})
 	}
 	return proposals
 }
 
-func (v *visit) proposals() (proposals []proposal) {
-	for _, name := range v.posted["offered"] {
-		if spec := v.lines("spec-" + name); spec != "" {
-			proposals = append(proposals, proposal{name, spec})
+func (r *request) proposals() (proposals []proposal) {
+	for _, name := range r.posted["offered"] {
+		if spec := r.lines("spec-" + name); spec != "" {
+			proposals = append(proposals, proposal{name: name, spec: spec})
 		}
 	}
 	return proposals
@@ -63,21 +60,29 @@ func (p proposal) describe() (title string, targets []string) {
 	return titleOf(f), targets
 }
 
-func saveProposals(v *visit) error {
+func saveProposals(r *request) error {
 	var saved []string
-	for _, p := range only(v.proposals(), func(p proposal) bool { return slices.Contains(v.posted["take"], p.name) }) {
-		if err := v.caller.AddFleet(v.ctx, p.name, []byte(p.spec)); err != nil {
-			if len(saved) > 0 {
-				problem := v.explain(err)
-				return &refusal.Error{Status: problem.Status, Message: "Ajar saved " + fleet.List(saved) + ", but not " + p.name + ". " + sentence(problem.Message)}
-			}
+	for _, p := range r.proposals() {
+		if !slices.Contains(r.posted["take"], p.name) {
+			continue
+		}
+		err := r.caller.AddFleet(r.ctx, p.name, []byte(p.spec))
+		if err != nil && len(saved) > 0 {
+			partial := *r.userError(err)
+			reason := sentence(partial.Message)
+			partial.Message = "Ajar saved " + fleet.List(saved) + ", but not " + p.name + ". " + reason
+			partial.Cause = nil // or the form would say that nothing was saved
+			return &partial
+		}
+		if err != nil {
 			return err
 		}
 		saved = append(saved, p.name)
-		v.posted.Del("spec-" + p.name)
+		r.posted.Del("spec-" + p.name)
 	}
 	if len(saved) == 0 {
 		return refusal.Invalid("Tick at least one fleet to save.")
 	}
-	return v.done(v.link(""), "Ajar is now watching "+fleet.List(saved)+". The first results will appear here shortly.")
+	message := "Ajar is now watching " + fleet.List(saved) + ". The first results will appear here shortly."
+	return r.flash(r.link(""), message)
 }

@@ -1,0 +1,139 @@
+package dashboard
+
+import (
+	"context"
+	"net/http"
+	"net/url"
+	"strings"
+
+	"github.com/a-h/templ"
+	"github.com/labstack/echo/v4"
+
+	"ajar/account"
+	"ajar/internal/refusal"
+	"ajar/manage"
+	"ajar/store"
+	"ajar/web/statuspage"
+	"ajar/web/view"
+)
+
+// request is one HTTP request, with all that its page needs to know.
+type request struct {
+	echo.Context
+	*server
+	// ctx is the request's context, limited to requestTimeout.
+	ctx context.Context
+
+	// user and orgs are set once signed in, and access and caller under an organisation's address.
+	user   store.User
+	orgs   []store.Membership
+	access account.Access
+	caller manage.Caller
+	// org and parts are set for an organisation's pages.
+	org   manage.Overview
+	parts statuspage.Parts
+
+	posted url.Values
+	status int
+	// problem is why the posted form was refused, until something has shown it.
+	problem *refusal.Error
+	// secret was just made, and is shown this once.
+	secret *secret
+}
+
+// secret is a token, link or key that is shown only once.
+type secret struct{ heading, advice, value string }
+
+// screen is what the layout needs to know of a page.
+type screen struct {
+	title string
+	// section is the path of the navigation link that the page belongs under.
+	section string
+	// tone colours the tab's icon.
+	tone view.Tone
+	// live pages keep themselves current.
+	live bool
+}
+
+// runPage runs a page's handler, after reading the organisation afresh.
+func (r *request) runPage(page handler) error {
+	if r.access.Role > 0 {
+		if err := r.readOrg(); err != nil {
+			return err
+		}
+	}
+	return page(r)
+}
+
+func (r *request) readOrg() (err error) {
+	r.org, err = r.caller.Overview(r.ctx)
+	if err == nil {
+		r.parts = statuspage.NewParts(r.org.Live, r.link("/"))
+	}
+	return err
+}
+
+// show draws the body first, so that the layout can show a problem that no form there took.
+func (r *request) show(s screen, body templ.Component) error {
+	html, err := templ.ToGoHTML(context.Background(), body)
+	if err != nil {
+		return err
+	}
+	s.live = s.live && r.posted == nil
+	page, err := templ.ToGoHTML(context.Background(), layout(r, s, r.takeFlash(), templ.Raw(html)))
+	if err != nil {
+		return err
+	}
+	return r.HTML(r.status, string(page))
+}
+
+func (r *request) redirect(to string) error { return r.Redirect(http.StatusSeeOther, to) }
+
+// flash redirects, with a message that the next page shows once.
+func (r *request) flash(to, message string) error {
+	r.setCookie(flashCookie, url.QueryEscape(message), flashTTL)
+	return r.redirect(to)
+}
+
+func (r *request) takeFlash() string {
+	note, _ := url.QueryUnescape(r.cookie(flashCookie)) // one that does not decode is not shown
+	if note != "" {
+		r.dropCookie(flashCookie)
+	}
+	return note
+}
+
+// app is the address of a path under /app, behind any prefix that a proxy adds.
+func (r *request) app(path string) string { return r.public.Path + "/app" + path }
+
+func (r *request) orgLink(slug string) string { return r.app("/o/" + slug) }
+
+// link is the address of a path in the organisation.
+func (r *request) link(path string) string { return r.orgLink(r.access.Slug) + path }
+
+func (r *request) fleetLink(name, path string) string { return r.link("/fleets/" + name + path) }
+
+// here is the address of this request, without its query.
+func (r *request) here() string { return r.public.Path + r.Request().URL.EscapedPath() }
+
+func (r *request) canEdit() bool { return r.access.Role >= store.Editor }
+
+func (r *request) isOwner() bool { return r.access.Role >= store.Owner }
+
+// text is a posted field without the space around it, and with plain line ends.
+func (r *request) text(name string) string { return strings.TrimSpace(r.lines(name)) }
+
+func (r *request) lines(name string) string {
+	return strings.ReplaceAll(r.posted.Get(name), "\r\n", "\n")
+}
+
+// words reads a list, whether it came from tick boxes or was typed with spaces or commas.
+func (r *request) words(name string) []string { return split(strings.Join(r.posted[name], " ")) }
+
+// split also takes a list in brackets, as the file's messages suggest it.
+func split(list string) []string {
+	if inner, bracketed := strings.CutPrefix(list, "["); bracketed && strings.HasSuffix(inner, "]") {
+		list = strings.TrimSuffix(inner, "]")
+	}
+	return strings.Fields(strings.ReplaceAll(list, ",", " "))
+}

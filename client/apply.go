@@ -15,7 +15,6 @@ import (
 	"ajar/config"
 	"ajar/fleet"
 	"ajar/internal/printable"
-	"ajar/web/api"
 )
 
 // ApplyOptions are those of `ajar apply`.
@@ -25,9 +24,9 @@ type ApplyOptions struct {
 }
 
 // apply always names its scope, so that a server which knows of none refuses, rather than remove what others made.
-func (c *Client) apply(ctx context.Context, file []byte, o ApplyOptions, version string) (api.Applied, error) {
+func (c *Client) apply(ctx context.Context, file []byte, o ApplyOptions, version string) (Applied, error) {
 	path := fmt.Sprintf("/config?dry_run=%t&adopt=%t&scope=%s", o.DryRun, o.Adopt, url.QueryEscape(o.Scope))
-	return call[api.Applied](ctx, c, http.MethodPut, path, file, version)
+	return call[Applied](ctx, c, http.MethodPut, path, file, version)
 }
 
 // ShowAndApply writes how the scope differs from the config and then, unless it is a dry run,
@@ -42,16 +41,16 @@ func (c *Client) ShowAndApply(ctx context.Context, w io.Writer, cfg *fleet.Confi
 		return "", err
 	}
 	slug := printable.Line(org.Slug, maxLineBytes)
-	trial := o
-	trial.DryRun = true
-	plan, err := c.apply(ctx, file, trial, "")
+	dryRun := o
+	dryRun.DryRun = true
+	plan, err := c.apply(ctx, file, dryRun, "")
 	switch {
 	case err != nil:
 		return "", err
 	case len(plan.Changes) == 0:
 		return slug + " matches the file already.", nil
 	}
-	if _, err := io.WriteString(w, difference(plan.Changes)); err != nil {
+	if _, err := io.WriteString(w, formatChanges(plan.Changes)); err != nil {
 		return "", err
 	}
 	count := fleet.Count(len(plan.Changes), "change")
@@ -64,7 +63,7 @@ func (c *Client) ShowAndApply(ctx context.Context, w io.Writer, cfg *fleet.Confi
 	return fmt.Sprintf("Made %s to %s.", count, slug), nil
 }
 
-func difference(changes []api.Change) string {
+func formatChanges(changes []Change) string {
 	var text strings.Builder
 	for _, change := range changes {
 		for _, line := range append([]string{heading(change)}, changedLines(change.Before, change.After)...) {
@@ -74,7 +73,7 @@ func difference(changes []api.Change) string {
 	return text.String()
 }
 
-func heading(change api.Change) string {
+func heading(change Change) string {
 	if change.Kind == "order" {
 		return "change the order of the fleets"
 	}

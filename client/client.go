@@ -1,4 +1,5 @@
-// Package client is how the command line talks to a running Ajar's /api/v1/.
+// Package client has the request and response types of /api/v1/, and a Go client for it.
+// The types' names and tags are published in the OpenAPI document.
 package client
 
 import (
@@ -15,8 +16,16 @@ import (
 
 	"ajar/fleet"
 	"ajar/internal/printable"
-	"ajar/web/api"
 )
+
+// Root is the API's path.
+const Root = "/api/v1"
+
+// List is one page of a list.
+type List[T any] struct {
+	Items []T    `json:"items" nullable:"false"`
+	Next  string `json:"next,omitempty" doc:"The cursor of the next page. The last page has none."`
+}
 
 // Client calls one server with one token.
 type Client struct {
@@ -25,9 +34,11 @@ type Client struct {
 }
 
 const (
-	patience       = time.Minute
-	maxAnswerBytes = 64 << 20
-	maxLineBytes   = 1000
+	requestTimeout   = time.Minute
+	maxResponseBytes = 64 << 20
+	maxLineBytes     = 1000
+
+	whereToMakeToken = "in the dashboard, or with `ajar token add ORG`"
 )
 
 // New refuses plain HTTP to another machine, unless that is allowed.
@@ -35,30 +46,40 @@ func New(server, token string, allowHTTP bool) (*Client, error) {
 	u, err := url.Parse(strings.TrimSpace(server))
 	token = strings.TrimSpace(token)
 	switch {
-	case err != nil || u.Scheme != "https" && u.Scheme != "http" || u.Hostname() == "" || u.User != nil || u.RawQuery != "" || u.Fragment != "":
+	case err != nil || !isServerURL(u):
 		return nil, errors.New("write --server like https://ajar.example.com")
 	case u.Scheme == "http" && !allowHTTP && !fleet.IsLoopback(u.Hostname()):
-		return nil, fmt.Errorf("%s is plain HTTP, which would expose the token; use https://, or --allow-http on a private network", u)
+		return nil, fmt.Errorf("%s is plain HTTP, which would expose the token; "+
+			"use https://, or --allow-http on a private network", u)
 	case strings.HasPrefix(token, "ajar_region_"):
-		return nil, errors.New("that is a region's token; make an API token in the dashboard, or with `ajar token add ORG`")
+		return nil, errors.New("that is a region's token; make an API token " + whereToMakeToken)
 	case token == "" || strings.ContainsFunc(token, func(r rune) bool { return r <= ' ' || r > '~' }):
-		return nil, errors.New("give an API token in AJAR_TOKEN or --token; make one in the dashboard, or with `ajar token add ORG`")
+		return nil, errors.New("give an API token in AJAR_TOKEN or --token; make one " + whereToMakeToken)
 	}
 	return &Client{
-		root: strings.TrimSuffix(strings.TrimRight(u.String(), "/"), api.Root) + api.Root, token: token,
+		root:  strings.TrimSuffix(strings.TrimRight(u.String(), "/"), Root) + Root,
+		token: token,
 		// A redirect could take the token and the file's secrets elsewhere, or to plain HTTP.
-		http: &http.Client{Timeout: patience, CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }},
+		http: &http.Client{
+			Timeout:       requestTimeout,
+			CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
+		},
 	}, nil
 }
 
+func isServerURL(u *url.URL) bool {
+	isHTTP := u.Scheme == "https" || u.Scheme == "http"
+	return isHTTP && u.Hostname() != "" && u.User == nil && u.RawQuery == "" && u.Fragment == ""
+}
+
 // Organisation reads whose the token is.
-func (c *Client) Organisation(ctx context.Context) (api.Organisation, error) {
-	return call[api.Organisation](ctx, c, http.MethodGet, "/organisation", nil, "")
+func (c *Client) Organisation(ctx context.Context) (Organisation, error) {
+	return call[Organisation](ctx, c, http.MethodGet, "/organisation", nil, "")
 }
 
 // Status reads how a fleet is doing.
-func (c *Client) Status(ctx context.Context, name string) (api.FleetStatus, error) {
-	return call[api.FleetStatus](ctx, c, http.MethodGet, "/fleets/"+url.PathEscape(name)+"/status", nil, "")
+func (c *Client) Status(ctx context.Context, name string) (FleetStatus, error) {
+	return call[FleetStatus](ctx, c, http.MethodGet, "/fleets/"+url.PathEscape(name)+"/status", nil, "")
 }
 
 // Error is an answer other than success. Its message is safe to print.
@@ -70,10 +91,11 @@ type Error struct {
 func (e *Error) Error() string { return e.Message }
 
 // call makes a request, on the condition that what it changes has that version, if one is given.
-func call[Answer any](ctx context.Context, c *Client, method, path string, body []byte, version string) (answer Answer, err error) {
+func call[T any](ctx context.Context, c *Client, method, path string, body []byte, version string) (T, error) {
+	var result T
 	request, err := http.NewRequestWithContext(ctx, method, c.root+path, bytes.NewReader(body))
 	if err != nil {
-		return answer, err
+		return result, err
 	}
 	request.Header.Set("Authorization", "Bearer "+c.token)
 	request.Header.Set("Content-Type", "application/json")
@@ -82,35 +104,48 @@ func call[Answer any](ctx context.Context, c *Client, method, path string, body 
 	}
 	response, err := c.http.Do(request)
 	if err != nil {
-		return answer, err
+		return result, err
 	}
 	defer response.Body.Close()
-	decoder := json.NewDecoder(io.LimitReader(response.Body, maxAnswerBytes))
+	decoder := json.NewDecoder(io.LimitReader(response.Body, maxResponseBytes))
 	if response.StatusCode != http.StatusOK {
-		return answer, &Error{Status: response.StatusCode, Message: c.explain(response, decoder)}
+		return result, &Error{Status: response.StatusCode, Message: c.errorMessage(response, decoder)}
 	}
-	if err := decoder.Decode(&answer); err != nil {
-		return answer, fmt.Errorf("%s did not answer as Ajar's API does; check --server: %w", c.root, err)
+	if err := decoder.Decode(&result); err != nil {
+		return result, fmt.Errorf("%s did not answer as Ajar's API does; check --server: %w", c.root, err)
 	}
-	return answer, nil
+	return result, nil
 }
 
-func (c *Client) explain(response *http.Response, body *json.Decoder) string {
-	var problem api.Problem
-	if to := response.Header.Get("Location"); to != "" {
-		return fmt.Sprintf("%s redirects to %s; give the final address as --server", c.root, printable.Line(to, maxLineBytes))
+// problem is the part of an error's body (RFC 9457) that the client reads.
+type problem struct {
+	Detail string `json:"detail"`
+	Errors []*struct {
+		Location string `json:"location"`
+		Message  string `json:"message"`
+	} `json:"errors"`
+}
+
+// errorMessage words a response other than success.
+func (c *Client) errorMessage(response *http.Response, body *json.Decoder) string {
+	if location := response.Header.Get("Location"); location != "" {
+		location = printable.Line(location, maxLineBytes)
+		return fmt.Sprintf("%s redirects to %s; give the final address as --server", c.root, location)
 	}
-	if body.Decode(&problem) != nil || problem.Detail == "" {
-		return fmt.Sprintf("%s answered %d %s; check --server", c.root, response.StatusCode, http.StatusText(response.StatusCode))
+	var p problem
+	if err := body.Decode(&p); err != nil || p.Detail == "" {
+		status := response.StatusCode
+		return fmt.Sprintf("%s answered %d %s; check --server", c.root, status, http.StatusText(status))
 	}
-	if len(problem.Errors) == 0 {
-		return printable.Line(problem.Detail, maxLineBytes)
+	if len(p.Errors) == 0 {
+		return printable.Line(p.Detail, maxLineBytes)
 	}
-	// The detail has the same mistakes, but by lines of what was sent and not of the user's file.
+	// The detail has the same errors, but by lines of what was sent and not of the user's file.
 	var lines []string
-	for _, mistake := range problem.Errors {
-		if mistake != nil {
-			lines = append(lines, printable.Line(strings.TrimPrefix(mistake.Location, "body.")+": "+mistake.Message, maxLineBytes))
+	for _, e := range p.Errors {
+		if e != nil {
+			field := strings.TrimPrefix(e.Location, "body.")
+			lines = append(lines, printable.Line(field+": "+e.Message, maxLineBytes))
 		}
 	}
 	return strings.Join(lines, "\n")

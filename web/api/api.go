@@ -14,13 +14,11 @@ import (
 	"github.com/labstack/echo/v4"
 
 	"ajar/account"
+	"ajar/client"
 	"ajar/internal/refusal"
 	"ajar/manage"
 	"ajar/web/turns"
 )
-
-// Root is where the API is.
-const Root = "/api/v1"
 
 // Options are what the API works through.
 type Options struct {
@@ -32,8 +30,8 @@ type Options struct {
 const (
 	// tokenTimeout is how long a request waits for a database that has gone silent.
 	tokenTimeout = 5 * time.Second
-	// workTimeout leaves time for a large export.
-	workTimeout = 2 * time.Minute
+	// requestTimeout leaves time for a large export.
+	requestTimeout = 2 * time.Minute
 )
 
 type routes struct {
@@ -46,21 +44,22 @@ type routes struct {
 
 // Register adds the API's routes, and its OpenAPI document.
 func Register(e *echo.Echo, o Options) {
-	r := routes{Options: o, turns: turns.NewMembers(), api: humaecho.NewV4WithGroup(e, e.Group(Root), humaConfig())}
-	r.api.UseMiddleware(r.admit)
-	r.under("Fleets").fleets()
-	r.under("Status").status()
-	r.under("Incidents").incidents()
-	r.under("Maintenance").maintenance()
-	r.under("Alerts").alerts()
-	r.under("Pages").pages()
-	r.under("People").people()
-	r.under("Organisation").organisation()
+	api := humaecho.NewV4WithGroup(e, e.Group(client.Root), humaConfig())
+	r := routes{Options: o, turns: turns.NewMembers(), api: api}
+	r.api.UseMiddleware(r.authenticate)
+	r.tagged("Fleets").fleets()
+	r.tagged("Status").status()
+	r.tagged("Incidents").incidents()
+	r.tagged("Maintenance").maintenance()
+	r.tagged("Alerts").alerts()
+	r.tagged("Pages").pages()
+	r.tagged("People").people()
+	r.tagged("Organisation").organisation()
 	serveDocument(e, r.api.OpenAPI())
-	refuseTheRest(e)
+	registerFallbacks(e)
 }
 
-func (r routes) under(tag string) routes {
+func (r routes) tagged(tag string) routes {
 	r.tag = tag
 	return r
 }
@@ -70,13 +69,13 @@ type caller struct {
 	manage.Caller
 	accounts *account.Service
 	access   account.Access
-	address  string
+	clientIP string
 }
 
 type callerKey struct{}
 
-// admit checks the token before anything else of the request is read.
-func (r routes) admit(ctx huma.Context, next func(huma.Context)) {
+// authenticate checks the token before anything else of the request is read, and waits for the organisation's turn.
+func (r routes) authenticate(ctx huma.Context, next func(huma.Context)) {
 	c := humaecho.UnwrapV4(ctx)
 	ctx.SetHeader(echo.HeaderCacheControl, "no-store")
 	ctx.SetHeader(echo.HeaderXContentTypeOptions, "nosniff")
@@ -87,16 +86,21 @@ func (r routes) admit(ctx huma.Context, next func(huma.Context)) {
 	}
 	// curl calls whatever it sends a form, unless it is told otherwise.
 	c.Request().Header.Set(echo.HeaderContentType, echo.MIMEApplicationJSON)
-	work, cancel := context.WithTimeout(ctx.Context(), workTimeout)
+	limited, cancel := context.WithTimeout(ctx.Context(), requestTimeout)
 	defer cancel()
-	done, err := r.turns.Take(work, c, access.Org)
+	done, err := r.turns.Take(limited, c, access.Org)
 	if err != nil {
 		writeProblem(c, r.problem(ctx.Operation().OperationID, err))
 		return
 	}
 	defer done()
-	who := caller{Caller: r.Service.As(access.Org, access.Actor, access.Role), accounts: r.Accounts, access: access, address: c.RealIP()}
-	next(huma.WithContext(ctx, context.WithValue(work, callerKey{}, who)))
+	who := caller{
+		Caller:   r.Service.As(access.Org, access.Actor, access.Role),
+		accounts: r.Accounts,
+		access:   access,
+		clientIP: c.RealIP(),
+	}
+	next(huma.WithContext(ctx, context.WithValue(limited, callerKey{}, who)))
 }
 
 func (r routes) identify(request *http.Request) (account.Access, error) {

@@ -8,10 +8,12 @@ import (
 	"testing"
 	"time"
 
+	"github.com/danielgtaylor/huma/v2"
+
+	"ajar/client"
 	"ajar/config"
 	"ajar/store"
 	ft "ajar/test/fleettest"
-	"ajar/web/api"
 )
 
 func tenant(t *testing.T) caller {
@@ -38,12 +40,12 @@ func TestWhatIsReadCanBePutBackWithoutLosingSecrets(t *testing.T) {
 func TestEachMistakeHasItsField(t *testing.T) {
 	c := tenant(t)
 	var places []string
-	for _, mistake := range decode[api.Problem](c.expect(422, "PUT /fleets/web", `{"intervall": "1m", "targets": [{"url": "shop.test", "status": "fine"}]}`)).Errors {
+	for _, mistake := range decode[huma.ErrorModel](c.expect(422, "PUT /fleets/web", `{"intervall": "1m", "targets": [{"url": "shop.test", "status": "fine"}]}`)).Errors {
 		places = append(places, mistake.Location)
 	}
 	slices.Sort(places)
 	equal(t, "the fields", strings.Join(places, " "), "body.intervall body.targets[0].status")
-	equal(t, "the fleets", len(list[api.FleetSummary](c, "/fleets")), 0)
+	equal(t, "the fleets", len(list[client.FleetSummary](c, "/fleets")), 0)
 }
 
 func TestBadRequestsAreProblemsAndChangeNothing(t *testing.T) {
@@ -77,8 +79,8 @@ func TestPagingSkipsNothingWhileItemsGo(t *testing.T) {
 		c.expect(201, "PUT /fleets/"+name, `{"targets": ["shop.test"]}`)
 	}
 	var names []string
-	for page := (api.List[api.FleetSummary]{}); names == nil || page.Next != ""; {
-		page = decode[api.List[api.FleetSummary]](c.expect(200, "GET /fleets?limit=2&cursor="+page.Next, ""))
+	for page := (client.List[client.FleetSummary]{}); names == nil || page.Next != ""; {
+		page = decode[client.List[client.FleetSummary]](c.expect(200, "GET /fleets?limit=2&cursor="+page.Next, ""))
 		for _, f := range page.Items {
 			names = append(names, f.Name)
 			c.expect(204, "DELETE /fleets/"+f.Name, "")
@@ -87,32 +89,34 @@ func TestPagingSkipsNothingWhileItemsGo(t *testing.T) {
 	equal(t, "the fleets", strings.Join(names, " "), "a b c d e")
 	equal(t, "an empty list", strings.TrimSpace(c.expect(200, "GET /fleets", "").body), `{"items":[]}`)
 
-	var entries []api.AuditEntry
-	for page := (api.List[api.AuditEntry]{}); entries == nil || page.Next != ""; entries = append(entries, page.Items...) {
-		page = decode[api.List[api.AuditEntry]](c.expect(200, "GET /audit?limit=3&cursor="+page.Next, ""))
+	var entries []client.AuditEntry
+	for page := (client.List[client.AuditEntry]{}); entries == nil || page.Next != ""; entries = append(entries, page.Items...) {
+		page = decode[client.List[client.AuditEntry]](c.expect(200, "GET /audit?limit=3&cursor="+page.Next, ""))
 	}
-	equal(t, "the log in pages", fmt.Sprint(entries), fmt.Sprint(list[api.AuditEntry](c, "/audit")))
+	equal(t, "the log in pages", fmt.Sprint(entries), fmt.Sprint(list[client.AuditEntry](c, "/audit")))
 	equal(t, "the newest entry", entries[0].Actor+" "+entries[0].Action+" "+entries[0].Subject, "token test fleet.delete e")
 }
 
 func TestStatusFollowsTheRounds(t *testing.T) {
 	c := tenant(t)
-	status := func() api.FleetStatus { return decode[api.FleetStatus](c.expect(200, "GET /fleets/web/status", "")) }
+	status := func() client.FleetStatus {
+		return decode[client.FleetStatus](c.expect(200, "GET /fleets/web/status", ""))
+	}
 	c.expect(201, "PUT /fleets/web", `{"hosts": ["a", "b"], "targets": ["https://{host}.shop.test"]}`)
 	if s := status(); s.State != "unknown" || s.Uptime["24h"].Percent != nil || !s.CheckedAt.IsZero() {
 		t.Fatalf("before the first round, got %+v", s)
 	}
 	c.rounds(2)
 	equal(t, "the state", status().State, "up")
-	equal(t, "the certificate is expiring", list[api.Certificate](c, "/certificates")[0].Expiring, true)
+	equal(t, "the certificate is expiring", list[client.Certificate](c, "/certificates")[0].Expiring, true)
 
 	c.rounds(4, ft.Closed())
 	s := status()
 	equal(t, "the states", s.State+" "+s.Doors[0].State+" "+s.Doors[0].Regions[0].Region+" "+s.Doors[0].Regions[0].State, "down closed aws closed")
 	equal(t, "the uptime is under 100", *s.Uptime["24h"].Percent < 100, true)
-	door := decode[api.DoorHistory](c.expect(200, "GET /fleets/web/doors/"+s.Doors[0].ID, ""))
+	door := decode[client.DoorHistory](c.expect(200, "GET /fleets/web/doors/"+s.Doors[0].ID, ""))
 	equal(t, "the door's witnesses", fmt.Sprintln(door.Results[0].Region, door.Results[0].Timings.Total > 0, door.LastFailure.Witnesses), "aws true [aws]\n")
-	evidence := list[api.Evidence](c, "/incidents/"+list[api.Incident](c, "/incidents")[0].ID+"/evidence")
+	evidence := list[client.Evidence](c, "/incidents/"+list[client.Incident](c, "/incidents")[0].ID+"/evidence")
 	equal(t, "the evidence", fmt.Sprint(evidence[0].State, len(evidence[0].Doors)), fmt.Sprint("down", len(s.Doors)))
 
 	c.rounds(2)
@@ -126,7 +130,7 @@ func TestOnlyEditorsLearnWhereATimerChecksIn(t *testing.T) {
 	c := tenant(t)
 	c.expect(201, "PUT /fleets/backup", `{"period": "1h"}`)
 	path := func(c caller) string {
-		return decode[api.FleetStatus](c.expect(200, "GET /fleets/backup/status", "")).PingPath
+		return decode[client.FleetStatus](c.expect(200, "GET /fleets/backup/status", "")).PingPath
 	}
 	equal(t, "an owner has it", strings.HasPrefix(path(c), "/ping/"), true)
 	equal(t, "a viewer's", path(c.as("acme", store.Viewer)), "")
@@ -134,18 +138,18 @@ func TestOnlyEditorsLearnWhereATimerChecksIn(t *testing.T) {
 
 func TestADiscoveredFleetCanBePut(t *testing.T) {
 	c := tenant(t)
-	found := decode[api.Discovery](c.expect(200, "POST /discovery", `{"domain": "shop.test"}`))
+	found := decode[client.Discovery](c.expect(200, "POST /discovery", `{"domain": "shop.test"}`))
 	equal(t, "providers and certificates", fmt.Sprint(len(found.Providers), len(found.Certificates)), "2 1")
 	c.expect(201, "PUT /fleets/"+found.Fleets[0].Name, string(found.Fleets[0].Value.YAML()))
 }
 
 func TestATestAlertArrives(t *testing.T) {
 	c := tenant(t)
-	id := decode[api.Destination](c.expect(201, "POST /destinations", acmeHook)).ID
-	equal(t, "the result", decode[api.TestResult](c.expect(200, "POST /destinations/"+id+"/test", "")), api.TestResult{Delivered: true})
+	id := decode[client.Destination](c.expect(201, "POST /destinations", acmeHook)).ID
+	equal(t, "the result", decode[client.TestResult](c.expect(200, "POST /destinations/"+id+"/test", "")), client.TestResult{Delivered: true})
 	equal(t, "webhooks", c.hooked.Load(), 1)
 	c.hook.Close()
-	if got := c.expect(200, "POST /destinations/"+id+"/test", ""); decode[api.TestResult](got).Delivered || strings.Contains(got.body, secretMark) {
+	if got := c.expect(200, "POST /destinations/"+id+"/test", ""); decode[client.TestResult](got).Delivered || strings.Contains(got.body, secretMark) {
 		t.Fatalf("with the receiver gone, got %s", got.body)
 	}
 }

@@ -8,7 +8,6 @@ import (
 	"ajar/config"
 	"ajar/fleet"
 	"ajar/store"
-	"ajar/web/api"
 )
 
 const firstFile = `
@@ -47,7 +46,7 @@ func TestApplyShowsTheDifferenceAndMakesItMatch(t *testing.T) {
 	if !strings.Contains(plan, "add fleet mail\n  + targets:\n") || strings.Contains(plan, secretMark) {
 		t.Fatalf("the dry run shows:\n%s", plan)
 	}
-	equal(t, "fleets after a dry run", len(list[api.FleetSummary](c, "/fleets")), 0)
+	equal(t, "fleets after a dry run", len(list[client.FleetSummary](c, "/fleets")), 0)
 
 	equal(t, "the run", must(c.apply(cfg, false)), strings.Replace(plan, "A dry run: 5 changes would be made to", "Made 5 changes to", 1))
 	stored := &fleet.Config{}

@@ -4,15 +4,15 @@ import (
 	"strings"
 	"testing"
 
+	"ajar/client"
 	"ajar/fleet"
 	"ajar/store"
 	ft "ajar/test/fleettest"
-	"ajar/web/api"
 )
 
 func TestADestinationIsEditedInPlace(t *testing.T) {
 	c := tenant(t)
-	added := decode[api.Destination](c.expect(201, "POST /destinations", acmeHook))
+	added := decode[client.Destination](c.expect(201, "POST /destinations", acmeHook))
 	path := " /destinations/" + added.ID
 	stored := func() fleet.Destination { return must(c.db.Org(t.Context(), store.Operator+1)).Destinations[0] }
 	before := stored()
@@ -33,10 +33,10 @@ func TestADestinationIsEditedInPlace(t *testing.T) {
 	c.expect(422, "PUT"+path, `{"webhook": "http://elsewhere.test/", "secret": "(hidden)"}`)
 	c.expect(422, "PUT"+path, `{"webhook": "(hidden)", "headers": {"X-Key": "Bearer (hidden)"}}`)
 	c.expect(200, "PUT"+path, `{"name": "on-call", "webhook": "http://elsewhere.test/"}`)
-	equal(t, "the identity at a new address", list[api.Destination](c, "/destinations")[0].ID, added.ID)
+	equal(t, "the identity at a new address", list[client.Destination](c, "/destinations")[0].ID, added.ID)
 
 	c.expect(409, "POST /destinations", `{"name": "On-Call", "slack": "http://chat.test/"}`)
-	other := decode[api.Destination](c.expect(201, "POST /destinations", acmeHook))
+	other := decode[client.Destination](c.expect(201, "POST /destinations", acmeHook))
 	c.expect(409, "PUT /destinations/"+other.ID, `{"webhook": "http://elsewhere.test/"}`)
 }
 
@@ -46,15 +46,15 @@ func TestApplyMovesANamedDestinationWithItsWaitingAlerts(t *testing.T) {
 	c.expect(200, "PUT /config", file+`webhook: "http://typo.test/"}]`)
 	c.rounds(2)
 	c.rounds(4, ft.Closed())
-	id := list[api.Destination](c, "/destinations")[0].ID
+	id := list[client.Destination](c, "/destinations")[0].ID
 
-	changes := decode[api.Applied](c.expect(200, "PUT /config", file+`slack: "http://chat.test/"}]`)).Changes
+	changes := decode[client.Applied](c.expect(200, "PUT /config", file+`slack: "http://chat.test/"}]`)).Changes
 	if len(changes) != 1 || changes[0].Action != "change" {
 		t.Errorf("the changes are %+v", changes)
 	}
-	deliveries := list[api.Delivery](c, "/deliveries")
-	if d := deliveries[0]; len(deliveries) != 1 || d.State != store.Waiting || d.Destination != id || d.To != `slack "ops" to chat.test` {
+	deliveries := list[client.Delivery](c, "/deliveries")
+	if d := deliveries[0]; len(deliveries) != 1 || d.State != "waiting" || d.Destination != id || d.To != `slack "ops" to chat.test` {
 		t.Errorf("the deliveries are %+v", deliveries)
 	}
-	equal(t, "changes of a second apply", len(decode[api.Applied](c.expect(200, "PUT /config", file+`slack: "http://chat.test/"}]`)).Changes), 0)
+	equal(t, "changes of a second apply", len(decode[client.Applied](c.expect(200, "PUT /config", file+`slack: "http://chat.test/"}]`)).Changes), 0)
 }

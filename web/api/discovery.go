@@ -3,46 +3,35 @@ package api
 import (
 	"context"
 
+	"ajar/client"
 	"ajar/config"
 	"ajar/fleet"
+	"ajar/internal/xslices"
 	"ajar/manage/survey"
 )
 
-// Lookup asks what a domain shows.
-type Lookup struct {
-	Domain string `json:"domain" example:"example.com"`
-}
-
-// Discovery is what DNS and one round show of a domain.
-type Discovery struct {
-	Domain       string                    `json:"domain"`
-	Providers    []string                  `json:"providers"`
-	Sites        []Server                  `json:"sites"`
-	Exchangers   []Server                  `json:"exchangers"`
-	Certificates []fleet.CertificateStatus `json:"certificates"`
-	Notes        []string                  `json:"notes"`
-	Fleets       config.Map[config.Spec]   `json:"fleets" doc:"The fleets to start from, by name. Each can be PUT as it is."`
-}
-
-// Server is a name, and how its doors were found.
-type Server struct {
-	Name      string   `json:"name"`
-	Addresses []string `json:"addresses"`
-	State     string   `json:"state" enum:"open,closed,unknown"`
-	Problem   string   `json:"problem,omitempty"`
-}
-
-func (c caller) discover(ctx context.Context, in *struct{ Body Lookup }) (Discovery, error) {
+func (c caller) discover(ctx context.Context, in *struct{ Body client.Lookup }) (client.Discovery, error) {
 	found, err := c.Survey(ctx, in.Body.Domain)
-	server := func(s survey.Server) Server { return Server{s.Name, listed(s.Addresses), s.State.String(), s.Problem} }
-	return Discovery{
-		Domain: found.Domain, Providers: listed(found.Providers), Notes: listed(found.Notes),
-		Sites: each(found.Sites, server), Exchangers: each(found.Exchangers, server),
-		Certificates: each(found.Certificates, func(leaf fleet.Certificate) fleet.CertificateStatus {
+	return client.Discovery{
+		Domain:     found.Domain,
+		Providers:  xslices.NonNil(found.Providers),
+		Notes:      xslices.NonNil(found.Notes),
+		Sites:      xslices.Map(found.Sites, showServer),
+		Exchangers: xslices.Map(found.Exchangers, showServer),
+		Certificates: xslices.Map(found.Certificates, func(leaf fleet.Certificate) fleet.CertificateStatus {
 			return fleet.Sighting{Certificate: leaf, Hosts: []string{}}.Describe(fleet.At(c.Now()))
 		}),
-		Fleets: each(found.Fleets, func(f *fleet.Fleet) config.Named[config.Spec] {
+		Fleets: xslices.Map(found.Fleets, func(f *fleet.Fleet) config.Named[config.Spec] {
 			return config.Named[config.Spec]{Name: f.Name, Value: config.Describe(f)}
 		}),
 	}, err
+}
+
+func showServer(s survey.Server) client.Server {
+	return client.Server{
+		Name:      s.Name,
+		Addresses: xslices.NonNil(s.Addresses),
+		State:     s.State.String(),
+		Problem:   s.Problem,
+	}
 }

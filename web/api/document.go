@@ -10,21 +10,26 @@ import (
 	"github.com/danielgtaylor/huma/v2"
 	"github.com/labstack/echo/v4"
 
+	"ajar/client"
 	"ajar/config"
 )
 
-const documentPath = Root + "/openapi.json"
+const documentPath = client.Root + "/openapi.json"
 
 func humaConfig() huma.Config {
 	schemas := huma.NewMapRegistry("#/components/schemas/", huma.DefaultSchemaNamer)
 	// These write their own JSON, which their fields do not show.
-	schemas.RegisterTypeAlias(reflect.TypeFor[config.Map[config.Spec]](), reflect.TypeFor[map[string]config.Spec]())
-	schemas.RegisterTypeAlias(reflect.TypeFor[config.Map[config.HostSpec]](), reflect.TypeFor[map[string]map[string]any]())
-	schemas.RegisterTypeAlias(reflect.TypeFor[config.Map[config.ProviderSpec]](), reflect.TypeFor[map[string]providerSchema]())
+	describeAs[config.Map[config.Spec], map[string]config.Spec](schemas)
+	describeAs[config.Map[config.HostSpec], map[string]map[string]any](schemas)
+	describeAs[config.Map[config.ProviderSpec], map[string]providerSchema](schemas)
 	return huma.Config{
 		OpenAPI: &huma.OpenAPI{
-			Info:     &huma.Info{Title: "Ajar", Version: "1", Description: "Every route acts on the organisation that the token belongs to."},
-			Servers:  []*huma.Server{{URL: Root}},
+			Info: &huma.Info{
+				Title:       "Ajar",
+				Version:     "1",
+				Description: "Every route acts on the organisation that the token belongs to.",
+			},
+			Servers:  []*huma.Server{{URL: client.Root}},
 			Security: []map[string][]string{{"token": {}}},
 			Components: &huma.Components{
 				Schemas:         schemas,
@@ -37,11 +42,17 @@ func humaConfig() huma.Config {
 	}
 }
 
+// describeAs gives a type the schema of another.
+func describeAs[Actual, Described any](schemas huma.Registry) {
+	schemas.RegisterTypeAlias(reflect.TypeFor[Actual](), reflect.TypeFor[Described]())
+}
+
 type providerSchema struct{}
 
 func (providerSchema) Schema(r huma.Registry) *huma.Schema {
 	return &huma.Schema{OneOf: []*huma.Schema{
-		r.Schema(reflect.TypeFor[[]string](), true, ""), r.Schema(reflect.TypeFor[config.ProviderSpec](), true, ""),
+		r.Schema(reflect.TypeFor[[]string](), true, ""),
+		r.Schema(reflect.TypeFor[config.ProviderSpec](), true, ""),
 	}}
 }
 
@@ -62,7 +73,7 @@ func documentFileBody[Spec any](r routes, route string) {
 // documentCreation adds the 201 that a PUT gives for something new.
 func documentCreation(r routes, path string) {
 	responses := r.api.OpenAPI().Paths[path].Put.Responses
-	responses["201"] = &huma.Response{Description: http.StatusText(http.StatusCreated), Content: responses["200"].Content}
+	responses["201"] = &huma.Response{Description: "Created", Content: responses["200"].Content}
 }
 
 func serveDocument(e *echo.Echo, document *huma.OpenAPI) {

@@ -3,76 +3,62 @@ package api
 import (
 	"context"
 	"strconv"
-	"time"
 
+	"ajar/client"
 	"ajar/config"
 	"ajar/fleet"
 	"ajar/internal/refusal"
+	"ajar/internal/xslices"
 	"ajar/manage"
 )
 
 func (r routes) maintenance() {
-	answer(r, operation("list-maintenance", "GET /maintenance", "List the windows under way and those of the next week"), caller.listMaintenance)
-	answer(r, creating(operation("start-maintenance", "POST /maintenance", "Start a window now")), caller.startMaintenance)
-	answer(r, operation("end-maintenance", "POST /maintenance/end", "End the hand-started windows of that scope"), caller.endMaintenance)
+	registerBody(r, "list-maintenance", "GET /maintenance", caller.listMaintenance,
+		"List the windows under way and those of the next week")
+	registerBody(r, "start-maintenance", "POST /maintenance", caller.startMaintenance,
+		"Start a window now", created)
+	registerBody(r, "end-maintenance", "POST /maintenance/end", caller.endMaintenance,
+		"End the hand-started windows of that scope")
 }
 
-// Window is one stretch of maintenance.
-type Window struct {
-	Fleet string    `json:"fleet"`
-	Title string    `json:"title,omitempty"`
-	Start time.Time `json:"start"`
-	End   time.Time `json:"end"`
-	Hosts []string  `json:"hosts" doc:"It is empty when the window takes in the whole fleet."`
-
-	key string
-}
-
-func (c caller) listMaintenance(ctx context.Context, in *Paging) (List[Window], error) {
+func (c caller) listMaintenance(ctx context.Context, in *Paging) (client.List[client.Window], error) {
 	o, err := c.Overview(ctx)
 	if err != nil {
-		return List[Window]{}, err
+		return client.List[client.Window]{}, err
 	}
-	var all []Window
+	type keyedWindow struct {
+		key    string
+		window client.Window
+	}
+	var all []keyedWindow
 	for _, f := range o.Fleets {
-		twins := map[fleet.Instant]int{}
+		sameStart := map[fleet.Instant]int{}
 		for _, w := range f.Maintenance {
-			twins[w.Start]++
-			key := oldestFirst(w.Start, f.Config.Name+" "+strconv.Itoa(twins[w.Start]))
-			all = append(all, Window{f.Config.Name, w.Title, w.Start.Time(), w.End.Time(), listed(w.Hosts), key})
+			sameStart[w.Start]++
+			key := oldestFirst(w.Start, f.Config.Name+" "+strconv.Itoa(sameStart[w.Start]))
+			all = append(all, keyedWindow{key: key, window: client.Window{
+				Fleet: f.Config.Name,
+				Title: w.Title,
+				Start: w.Start.Time(),
+				End:   w.End.Time(),
+				Hosts: xslices.NonNil(w.Hosts),
+			}})
 		}
 	}
-	return pageOf(in, all, func(w Window) string { return w.key }, func(w Window) Window { return w })
+	key := func(w keyedWindow) string { return w.key }
+	return pageOf(in, all, key, func(w keyedWindow) client.Window { return w.window })
 }
 
-// Scope picks what maintenance is for.
-type Scope struct {
-	Fleet string   `json:"fleet,omitempty" doc:"With none, every fleet that has one of the hosts."`
-	Hosts []string `json:"hosts,omitempty" maxItems:"100" doc:"With none, the whole fleet."`
-}
-
-// NewWindow starts maintenance.
-type NewWindow struct {
-	Scope
-	Title    string `json:"title,omitempty"`
-	Duration string `json:"duration" example:"30m"`
-}
-
-// Touched names the fleets whose maintenance changed.
-type Touched struct {
-	Fleets []string `json:"fleets"`
-}
-
-func (c caller) startMaintenance(ctx context.Context, in *struct{ Body NewWindow }) (Touched, error) {
+func (c caller) startMaintenance(ctx context.Context, in *struct{ Body client.NewWindow }) (client.Touched, error) {
 	length, err := config.ParseDuration(in.Body.Duration)
 	if err != nil {
-		return Touched{}, refusal.Invalid("duration: %w", err)
+		return client.Touched{}, refusal.Invalid("duration: %w", err)
 	}
 	names, err := c.StartMaintenance(ctx, manage.MaintenanceScope(in.Body.Scope), in.Body.Title, length)
-	return Touched{listed(names)}, err
+	return client.Touched{Fleets: xslices.NonNil(names)}, err
 }
 
-func (c caller) endMaintenance(ctx context.Context, in *struct{ Body Scope }) (Touched, error) {
+func (c caller) endMaintenance(ctx context.Context, in *struct{ Body client.Scope }) (client.Touched, error) {
 	names, err := c.EndMaintenance(ctx, manage.MaintenanceScope(in.Body))
-	return Touched{listed(names)}, err
+	return client.Touched{Fleets: xslices.NonNil(names)}, err
 }

@@ -5,9 +5,9 @@ import (
 	"strings"
 	"testing"
 
+	"ajar/client"
 	"ajar/fleet"
 	"ajar/store"
-	"ajar/web/api"
 )
 
 func TestAPageOfLongIncidentsEndsEarly(t *testing.T) {
@@ -17,7 +17,7 @@ func TestAPageOfLongIncidentsEndsEarly(t *testing.T) {
 		equal(t, "storing", r.db.AddIncident(t.Context(), store.Incident{Org: store.Operator, Incident: incident}, fleet.Event{ID: incident.ID}), nil)
 	}
 	c := r.as(store.OperatorSlug, store.Viewer)
-	first := decode[api.List[api.Incident]](c.expect(200, "GET /incidents", ""))
-	rest := decode[api.List[api.Incident]](c.expect(200, "GET /incidents?cursor="+first.Next, ""))
+	first := decode[client.List[client.Incident]](c.expect(200, "GET /incidents", ""))
+	rest := decode[client.List[client.Incident]](c.expect(200, "GET /incidents?cursor="+first.Next, ""))
 	equal(t, "the pages", fmt.Sprint(len(first.Items), len(rest.Items), rest.Next == ""), "3 2 true")
 }

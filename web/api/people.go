@@ -2,149 +2,114 @@ package api
 
 import (
 	"context"
-	"time"
 
 	"ajar/account"
+	"ajar/client"
 	"ajar/store"
 )
 
 func (r routes) people() {
-	answer(r, operation("list-members", "GET /members", "List the members"), caller.listMembers)
-	act(r, operation("set-role", "PATCH /members/{id}", "Change a member's role"), caller.setRole)
-	act(r, operation("remove-member", "DELETE /members/{id}", "Remove a member, with the tokens and invitations that they made"), caller.removeMember)
-	answer(r, operation("list-invitations", "GET /invitations", "List the open invitations"), caller.listInvitations)
-	answer(r, creating(operation("invite", "POST /invitations", "Invite somebody, and get the link once")), caller.invite)
-	act(r, operation("revoke-invitation", "DELETE /invitations/{id}", "Withdraw an invitation"), caller.revokeInvitation)
-	answer(r, operation("list-tokens", "GET /tokens", "List the API tokens"), caller.listTokens)
-	answer(r, creating(operation("add-token", "POST /tokens", "Make an API token, and get its secret once")), caller.addToken)
-	act(r, operation("revoke-token", "DELETE /tokens/{id}", "Revoke an API token"), caller.revokeToken)
+	registerBody(r, "list-members", "GET /members", caller.listMembers,
+		"List the members")
+	registerAction(r, "set-role", "PATCH /members/{id}", caller.setRole,
+		"Change a member's role")
+	registerAction(r, "remove-member", "DELETE /members/{id}", caller.removeMember,
+		"Remove a member, with the tokens and invitations that they made")
+	registerBody(r, "list-invitations", "GET /invitations", caller.listInvitations,
+		"List the open invitations")
+	registerBody(r, "invite", "POST /invitations", caller.invite,
+		"Invite somebody, and get the link once", created)
+	registerAction(r, "revoke-invitation", "DELETE /invitations/{id}", caller.revokeInvitation,
+		"Withdraw an invitation")
+	registerBody(r, "list-tokens", "GET /tokens", caller.listTokens,
+		"List the API tokens")
+	registerBody(r, "add-token", "POST /tokens", caller.addToken,
+		"Make an API token, and get its secret once", created)
+	registerAction(r, "revoke-token", "DELETE /tokens/{id}", caller.revokeToken,
+		"Revoke an API token")
 }
 
-// Ranked is whatever has a role.
-type Ranked struct {
-	Role string `json:"role" enum:"viewer,editor,owner"`
-}
-
-func (r Ranked) role() store.Role {
-	role, _ := account.ParseRole(r.Role) // the schema has been checked, and the service refuses zero
+// parseRole reads a name that the schema has checked. An empty one gives zero.
+func parseRole(name string) store.Role {
+	role, _ := account.ParseRole(name)
 	return role
 }
 
-// Member is a user in the organisation.
-type Member struct {
-	ID       store.UserID `json:"id"`
-	Email    string       `json:"email"`
-	Verified bool         `json:"verified"`
-	Ranked
-	AddedAt time.Time `json:"added_at"`
-}
-
-func (c caller) listMembers(ctx context.Context, in *Paging) (List[Member], error) {
+func (c caller) listMembers(ctx context.Context, in *Paging) (client.List[client.Member], error) {
 	all, err := c.accounts.Members(ctx, c.access)
 	if err != nil {
-		return List[Member]{}, err
+		return client.List[client.Member]{}, err
 	}
-	return pageOf(in, all, func(m store.Member) string { return m.Email }, func(m store.Member) Member {
-		return Member{m.User, m.Email, m.Verified, Ranked{m.Role.String()}, m.Added.Time()}
+	return pageOf(in, all, func(m store.Member) string { return m.Email }, func(m store.Member) client.Member {
+		return client.Member{
+			ID:       string(m.User),
+			Email:    m.Email,
+			Verified: m.Verified,
+			Role:     m.Role.String(),
+			AddedAt:  m.Added.Time(),
+		}
 	})
-}
-
-// NewRole changes a member's role.
-type NewRole struct {
-	Ranked
-	Was string `json:"was,omitempty" enum:"viewer,editor,owner" doc:"The role that was read. If the member has another by now, the answer is 409."`
 }
 
 type roleInput struct {
 	ID   string `path:"id"`
-	Body NewRole
+	Body client.NewRole
 }
 
 func (c caller) setRole(ctx context.Context, in *roleInput) error {
-	return c.accounts.ReplaceRole(ctx, c.access, store.UserID(in.ID), Ranked{in.Body.Was}.role(), in.Body.role())
+	return c.accounts.ReplaceRole(ctx, c.access, store.UserID(in.ID), parseRole(in.Body.Was), parseRole(in.Body.Role))
 }
 
 func (c caller) removeMember(ctx context.Context, in *byID) error {
 	return c.accounts.RemoveMember(ctx, c.access, store.UserID(in.ID))
 }
 
-// NewInvitation offers a role.
-type NewInvitation struct {
-	Email string `json:"email"`
-	Ranked
+func showInvitation(i store.Invitation) client.Invitation {
+	return client.Invitation{
+		ID:            i.ID,
+		NewInvitation: client.NewInvitation{Email: i.Email, Role: i.Role.String()},
+		ExpiresAt:     i.Expires.Time(),
+		MailProblem:   i.Unsent.Problem,
+	}
 }
 
-// Invitation is an open invitation.
-type Invitation struct {
-	ID string `json:"id"`
-	NewInvitation
-	ExpiresAt   time.Time `json:"expires_at"`
-	MailProblem string    `json:"mail_problem,omitempty" doc:"Why its mail has not gone out."`
-}
-
-// Invited is an invitation that has just been made.
-type Invited struct {
-	Invitation
-	Link   string `json:"link" doc:"It is shown only now."`
-	Mailed bool   `json:"mailed" doc:"A link is also on its way by mail."`
-}
-
-func showInvitation(i store.Invitation) Invitation {
-	return Invitation{i.ID, NewInvitation{i.Email, Ranked{i.Role.String()}}, i.Expires.Time(), i.Unsent.Problem}
-}
-
-func (c caller) listInvitations(ctx context.Context, in *Paging) (List[Invitation], error) {
+func (c caller) listInvitations(ctx context.Context, in *Paging) (client.List[client.Invitation], error) {
 	all, err := c.accounts.Invitations(ctx, c.access)
 	if err != nil {
-		return List[Invitation]{}, err
+		return client.List[client.Invitation]{}, err
 	}
 	return pageOf(in, all, func(i store.Invitation) string { return i.Email }, showInvitation)
 }
 
-func (c caller) invite(ctx context.Context, in *struct{ Body NewInvitation }) (Invited, error) {
-	invited, err := c.accounts.Invite(ctx, c.address, c.access, in.Body.Email, in.Body.role())
-	return Invited{showInvitation(invited.Invitation), invited.Link, invited.Mailed}, err
+func (c caller) invite(ctx context.Context, in *struct{ Body client.NewInvitation }) (client.Invited, error) {
+	made, err := c.accounts.Invite(ctx, c.clientIP, c.access, in.Body.Email, parseRole(in.Body.Role))
+	return client.Invited{Invitation: showInvitation(made.Invitation), Link: made.Link, Mailed: made.Mailed}, err
 }
 
 func (c caller) revokeInvitation(ctx context.Context, in *byID) error {
 	return c.accounts.RevokeInvitation(ctx, c.access, in.ID)
 }
 
-// NewToken asks for an API token.
-type NewToken struct {
-	Name string `json:"name"`
-	Ranked
+func showToken(t store.Token) client.Token {
+	return client.Token{
+		ID:       t.ID,
+		NewToken: client.NewToken{Name: t.Name, Role: t.In.Role.String()},
+		MadeBy:   t.MakerEmail,
+		AddedAt:  t.Added.Time(),
+	}
 }
 
-// Token is an API token, without its secret.
-type Token struct {
-	ID string `json:"id"`
-	NewToken
-	MadeBy  string    `json:"made_by,omitempty" doc:"The member whose role it cannot outrank. The operator's tokens have none."`
-	AddedAt time.Time `json:"added_at"`
-}
-
-// MadeToken is a token that has just been made.
-type MadeToken struct {
-	Token
-	Secret string `json:"secret" doc:"It is shown only now."`
-}
-
-func showToken(t store.Token) Token {
-	return Token{t.ID, NewToken{t.Name, Ranked{t.In.Role.String()}}, t.MakerEmail, t.Added.Time()}
-}
-
-func (c caller) listTokens(ctx context.Context, in *Paging) (List[Token], error) {
+func (c caller) listTokens(ctx context.Context, in *Paging) (client.List[client.Token], error) {
 	all, err := c.accounts.Tokens(ctx, c.access)
 	if err != nil {
-		return List[Token]{}, err
+		return client.List[client.Token]{}, err
 	}
 	return pageOf(in, all, func(t store.Token) string { return oldestFirst(t.Added, t.ID) }, showToken)
 }
 
-func (c caller) addToken(ctx context.Context, in *struct{ Body NewToken }) (MadeToken, error) {
-	token, secret, err := c.accounts.AddToken(ctx, c.access, in.Body.Name, in.Body.role())
-	return MadeToken{showToken(token), secret}, err
+func (c caller) addToken(ctx context.Context, in *struct{ Body client.NewToken }) (client.MadeToken, error) {
+	token, secret, err := c.accounts.AddToken(ctx, c.access, in.Body.Name, parseRole(in.Body.Role))
+	return client.MadeToken{Token: showToken(token), Secret: secret}, err
 }
 
 func (c caller) revokeToken(ctx context.Context, in *byID) error {

@@ -10,27 +10,27 @@ import (
 	"github.com/danielgtaylor/huma/v2"
 	"github.com/labstack/echo/v4"
 
+	"ajar/client"
 	"ajar/config"
 	"ajar/internal/refusal"
 )
 
-// Problem is every error's body (RFC 9457).
-type Problem = huma.ErrorModel
-
-func newProblem(status int, detail string) *Problem {
-	return &Problem{Status: status, Title: http.StatusText(status), Detail: detail}
+// newProblem returns an error's body (RFC 9457).
+func newProblem(status int, detail string) *huma.ErrorModel {
+	return &huma.ErrorModel{Status: status, Title: http.StatusText(status), Detail: detail}
 }
 
 // problem is the one place where errors become responses.
-func (r routes) problem(operation string, err error) *Problem {
-	refused, deliberate := refusal.Of(err)
-	if !deliberate {
+func (r routes) problem(operation string, err error) *huma.ErrorModel {
+	refused, isRefusal := refusal.Of(err)
+	if !isRefusal {
 		r.Log.Error("an API request failed", "operation", operation, "error", err)
 	}
 	p := newProblem(refused.Status, refused.Message)
-	if mistakes, ok := errors.AsType[*config.Error](err); ok {
-		for _, mistake := range mistakes.Problems {
-			p.Errors = append(p.Errors, &huma.ErrorDetail{Location: strings.TrimSuffix("body."+mistake.Field, "."), Message: mistake.Message})
+	if invalid, ok := errors.AsType[*config.Error](err); ok {
+		for _, problem := range invalid.Problems {
+			location := strings.TrimSuffix("body."+problem.Field, ".")
+			p.Errors = append(p.Errors, &huma.ErrorDetail{Location: location, Message: problem.Message})
 		}
 	}
 	return p
@@ -47,22 +47,25 @@ func headersFor(status int) http.Header {
 	return header
 }
 
-func writeProblem(c echo.Context, p *Problem) {
+func writeProblem(c echo.Context, p *huma.ErrorModel) {
 	maps.Copy(c.Response().Header(), headersFor(p.Status))
 	c.Response().Header().Set(echo.HeaderContentType, "application/problem+json")
 	_ = c.JSON(p.Status, p) // it fails only once the client has gone
 }
 
-// refuseTheRest keeps unknown paths and methods from getting the status page's HTML errors.
-func refuseTheRest(e *echo.Echo) {
+// registerFallbacks keeps unknown paths and methods from getting the status page's HTML errors.
+func registerFallbacks(e *echo.Echo) {
 	allowed := map[string][]string{}
 	for _, route := range e.Routes() {
-		if strings.HasPrefix(route.Path, Root+"/") {
+		if strings.HasPrefix(route.Path, client.Root+"/") {
 			allowed[route.Path] = append(allowed[route.Path], route.Method)
 		}
 	}
 	for path, methods := range allowed {
-		others := []string{http.MethodGet, http.MethodHead, http.MethodPost, http.MethodPut, http.MethodPatch, http.MethodDelete, http.MethodOptions}
+		others := []string{
+			http.MethodGet, http.MethodHead, http.MethodOptions,
+			http.MethodPost, http.MethodPut, http.MethodPatch, http.MethodDelete,
+		}
 		others = slices.DeleteFunc(others, func(method string) bool { return slices.Contains(methods, method) })
 		allow := strings.Join(slices.Sorted(slices.Values(methods)), ", ")
 		e.Match(others, path, func(c echo.Context) error {
@@ -71,7 +74,7 @@ func refuseTheRest(e *echo.Echo) {
 			return nil
 		})
 	}
-	for _, path := range []string{Root, Root + "/*"} {
+	for _, path := range []string{client.Root, client.Root + "/*"} {
 		e.RouteNotFound(path, func(c echo.Context) error {
 			writeProblem(c, newProblem(http.StatusNotFound, "There is no such route. "+documentPath+" lists them."))
 			return nil

@@ -21,6 +21,7 @@ import (
 	"ajar/account"
 	"ajar/aggregator"
 	"ajar/alert/outbox"
+	"ajar/client"
 	"ajar/fleet"
 	"ajar/fleet/wire"
 	"ajar/manage"
@@ -164,7 +165,7 @@ type reply struct {
 // send takes a route like "GET /fleets".
 func (c caller) send(route, body string) reply {
 	method, path, _ := strings.Cut(route, " ")
-	request := must(http.NewRequest(method, c.server.URL+api.Root+path, strings.NewReader(body)))
+	request := must(http.NewRequest(method, c.server.URL+client.Root+path, strings.NewReader(body)))
 	request.Header.Set("Content-Type", "application/x-www-form-urlencoded") // as curl does
 	if c.token != "" {
 		request.Header.Set("Authorization", "Bearer "+c.token)
@@ -198,5 +199,5 @@ func decode[T any](r reply) (value T) {
 
 func list[T any](c caller, path string) []T {
 	c.t.Helper()
-	return decode[api.List[T]](c.expect(http.StatusOK, "GET "+path, "")).Items
+	return decode[client.List[T]](c.expect(http.StatusOK, "GET "+path, "")).Items
 }

@@ -2,6 +2,7 @@ package api
 
 import (
 	"context"
+	"errors"
 	"net/http"
 	"strings"
 
@@ -9,50 +10,67 @@ import (
 
 	"ajar/config"
 	"ajar/internal/refusal"
+	"ajar/manage"
 )
-
-// operation describes a route, which is given like "GET /fleets/{name}".
-func operation(id, route, summary string) huma.Operation {
-	method, path, _ := strings.Cut(route, " ")
-	return huma.Operation{OperationID: id, Method: method, Path: path, Summary: summary, MaxBodyBytes: config.MaxTenantBytes}
-}
-
-func creating(op huma.Operation) huma.Operation {
-	op.DefaultStatus = http.StatusCreated
-	return op
-}
-
-func taking(maxBytes int64, op huma.Operation) huma.Operation {
-	op.MaxBodyBytes = maxBytes
-	return op
-}
 
 type handler[In, Out any] func(caller, context.Context, *In) (Out, error)
 
-// add adds a route whose handler shapes the whole response.
-func add[In, Out any](r routes, op huma.Operation, handle handler[In, *Out]) {
-	op.Tags = []string{r.tag}
+// option changes a route's defaults.
+type option func(*huma.Operation)
+
+func created(op *huma.Operation) { op.DefaultStatus = http.StatusCreated }
+
+func maxBody(bytes int64) option {
+	return func(op *huma.Operation) { op.MaxBodyBytes = bytes }
+}
+
+// register adds a route, given like "GET /fleets/{name}", whose handler returns the whole response.
+// If its input embeds a Precondition, the handler's caller expects those versions.
+func register[In, Out any](r routes, id, route string, handle handler[In, *Out], summary string, options ...option) {
+	method, path, _ := strings.Cut(route, " ")
+	op := huma.Operation{
+		OperationID:  id,
+		Method:       method,
+		Path:         path,
+		Summary:      summary,
+		Tags:         []string{r.tag},
+		MaxBodyBytes: config.MaxTenantBytes,
+	}
+	for _, set := range options {
+		set(&op)
+	}
 	huma.Register(r.api, op, func(ctx context.Context, in *In) (*Out, error) {
-		out, err := handle(ctx.Value(callerKey{}).(caller), ctx, in)
-		if err != nil {
-			p := r.problem(op.OperationID, err)
-			return nil, huma.ErrorWithHeaders(p, headersFor(p.Status))
+		var versions []string
+		if precondition, ok := any(in).(interface{ versions() []string }); ok {
+			versions = precondition.versions()
 		}
-		return out, nil
+		c := ctx.Value(callerKey{}).(caller)
+		c.Caller = c.Expecting(versions...)
+		out, err := handle(c, ctx, in)
+		if err == nil {
+			return out, nil
+		}
+		if refused, _ := refusal.Of(err); len(versions) > 0 && errors.Is(err, manage.ErrChanged) {
+			err = &refusal.Error{Status: http.StatusPreconditionFailed, Message: refused.Message}
+		}
+		p := r.problem(id, err)
+		return nil, huma.ErrorWithHeaders(p, headersFor(p.Status))
 	})
 }
 
-// answer adds a route whose handler gives the body.
-func answer[In, Body any](r routes, op huma.Operation, handle handler[In, Body]) {
-	add(r, op, func(c caller, ctx context.Context, in *In) (*struct{ Body Body }, error) {
+// registerBody adds a route whose handler returns only the body.
+func registerBody[In, Out any](r routes, id, route string, handle handler[In, Out], summary string, options ...option) {
+	register(r, id, route, func(c caller, ctx context.Context, in *In) (*struct{ Body Out }, error) {
 		body, err := handle(c, ctx, in)
-		return &struct{ Body Body }{body}, err
-	})
+		return &struct{ Body Out }{Body: body}, err
+	}, summary, options...)
 }
 
-// act adds a route that answers 204.
-func act[In any](r routes, op huma.Operation, handle func(caller, context.Context, *In) error) {
-	add(r, op, func(c caller, ctx context.Context, in *In) (*none, error) { return nil, handle(c, ctx, in) })
+// registerAction adds a route that answers 204.
+func registerAction[In any](r routes, id, route string, act func(caller, context.Context, *In) error, summary string) {
+	register(r, id, route, func(c caller, ctx context.Context, in *In) (*none, error) {
+		return nil, act(c, ctx, in)
+	}, summary)
 }
 
 type none struct{}
@@ -61,40 +79,24 @@ type byID struct {
 	ID string `path:"id"`
 }
 
-// put answers a PUT: 201 if the thing is new, else 200, with the thing as it now is.
-type put[Body any] struct {
+// putResponse is 201 if the thing is new, else 200, with the thing as it now is.
+type putResponse[Body any] struct {
 	Status int
 	ETag   string `header:"ETag"`
 	Body   Body
 }
 
-func putting[Body any](added bool, read *versioned[Body], err error) (*put[Body], error) {
+// newPutResponse takes the result of reading back what was saved.
+func newPutResponse[Body any](added bool, read *versioned[Body], err error) (*putResponse[Body], error) {
 	if err != nil {
-		return nil, readingBack(err)
+		return nil, errReadBack
 	}
-	answer := &put[Body]{Status: http.StatusOK, ETag: read.ETag, Body: read.Body}
+	response := &putResponse[Body]{Status: http.StatusOK, ETag: read.ETag, Body: read.Body}
 	if added {
-		answer.Status = http.StatusCreated
+		response.Status = http.StatusCreated
 	}
-	return answer, nil
+	return response, nil
 }
 
-// readingBack keeps a failure after the commit from saying that nothing was changed.
-func readingBack(err error) error {
-	if err == nil {
-		return nil
-	}
-	return &refusal.Error{Status: http.StatusServiceUnavailable, Message: "The change was saved, but Ajar could not read it back."}
-}
-
-// each maps a list, and never returns nil.
-func each[From, To any](list []From, convert func(From) To) []To {
-	converted := make([]To, len(list))
-	for i, item := range list {
-		converted[i] = convert(item)
-	}
-	return converted
-}
-
-// listed makes an empty list [] in JSON, not null.
-func listed[T any](list []T) []T { return append([]T{}, list...) }
+// errReadBack replaces a failure after the commit, whose own message would say that nothing was changed.
+var errReadBack = &refusal.Error{Status: http.StatusServiceUnavailable, Message: "The change was saved, but Ajar could not read it back."}

@@ -11,9 +11,9 @@ import (
 	"testing"
 	"time"
 
+	"ajar/client"
 	"ajar/store"
 	ft "ajar/test/fleettest"
-	"ajar/web/api"
 )
 
 // Every secret that the tests store has secretMark in it, and everything else of acme's has acmeMark.
@@ -88,20 +88,20 @@ var tries = []try{
 // furnish gives acme one of everything, and returns their ids.
 func furnish(owner caller) *strings.Replacer {
 	owner.expect(201, "PUT /fleets/acme-web", acmeFleet)
-	destination := decode[api.Destination](owner.expect(201, "POST /destinations", acmeHook))
-	page := decode[api.Page](owner.expect(201, "PUT /pages/acme-page", `{"private": true, "domain": "acme.shop.test"}`))
+	destination := decode[client.Destination](owner.expect(201, "POST /destinations", acmeHook))
+	page := decode[client.Page](owner.expect(201, "PUT /pages/acme-page", `{"private": true, "domain": "acme.shop.test"}`))
 	owner.zone.Add(fmt.Sprintf("%s TXT %q", page.Proof.Name, page.Proof.Value))
 	owner.rounds(2)
 	owner.rounds(4, ft.Closed())
-	joined := decode[api.Invited](owner.expect(201, "POST /invitations", `{"email": "ann@acme.test", "role": "editor"}`))
+	joined := decode[client.Invited](owner.expect(201, "POST /invitations", `{"email": "ann@acme.test", "role": "editor"}`))
 	member := must(owner.accounts.Join(owner.t.Context(), "", path.Base(joined.Link), "a s3cret password"))
 	return strings.NewReplacer(
 		"{name}", "acme-web", "{slug}", page.Slug, "{destination}", destination.ID, "{member}", string(member.User.ID),
-		"{door}", decode[api.FleetStatus](owner.expect(200, "GET /fleets/acme-web/status", "")).Doors[0].ID,
-		"{incident}", list[api.Incident](owner, "/incidents")[0].ID,
-		"{delivery}", fmt.Sprint(list[api.Delivery](owner, "/deliveries")[0].ID),
-		"{invitation}", decode[api.Invited](owner.expect(201, "POST /invitations", `{"email": "bob@acme.test", "role": "viewer"}`)).ID,
-		"{token}", decode[api.MadeToken](owner.expect(201, "POST /tokens", `{"name": "acme's", "role": "viewer"}`)).ID,
+		"{door}", decode[client.FleetStatus](owner.expect(200, "GET /fleets/acme-web/status", "")).Doors[0].ID,
+		"{incident}", list[client.Incident](owner, "/incidents")[0].ID,
+		"{delivery}", fmt.Sprint(list[client.Delivery](owner, "/deliveries")[0].ID),
+		"{invitation}", decode[client.Invited](owner.expect(201, "POST /invitations", `{"email": "bob@acme.test", "role": "viewer"}`)).ID,
+		"{token}", decode[client.MadeToken](owner.expect(201, "POST /tokens", `{"name": "acme's", "role": "viewer"}`)).ID,
 	)
 }
 

@@ -7,11 +7,11 @@ import (
 	"strings"
 	"testing"
 
+	"ajar/client"
 	"ajar/fleet"
 	"ajar/fleet/wire"
 	"ajar/store"
 	ft "ajar/test/fleettest"
-	"ajar/web/api"
 )
 
 func TestWhatWasTypedComesBackByEveryRoute(t *testing.T) {
@@ -81,11 +81,13 @@ func TestAKeyInAQueryIsNeverShownAndOldRevisionsAreStillJudged(t *testing.T) {
 	}
 	nextRound()
 	c.step()
-	status := func() api.FleetStatus { return decode[api.FleetStatus](c.expect(200, "GET /fleets/web/status", "")) }
+	status := func() client.FleetStatus {
+		return decode[client.FleetStatus](c.expect(200, "GET /fleets/web/status", ""))
+	}
 	equal(t, "the door's id", status().Doors[0].ID, door.ID())
 
 	owner := c.as("acme", store.Owner)
-	incident := list[api.Incident](c, "/incidents")[0].ID
+	incident := list[client.Incident](c, "/incidents")[0].ID
 	for _, path := range []string{"/fleets/web", "/fleets/web/status", "/fleets/web/doors/" + door.ID(), "/incidents/" + incident + "/evidence", "/deliveries", "/audit", "/export"} {
 		equal(t, "the key shows at "+path, strings.Contains(owner.expect(200, "GET "+path, "").body, "first-secret"), false)
 	}

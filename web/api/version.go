@@ -1,11 +1,8 @@
 package api
 
 import (
-	"errors"
-	"net/http"
 	"strings"
 
-	"ajar/internal/refusal"
 	"ajar/manage"
 )
 
@@ -29,16 +26,6 @@ func (p Precondition) versions() []string {
 		versions = append(versions, strings.Trim(tag, `"`))
 	}
 	return versions
-}
-
-// on makes a change under the precondition.
-func (p Precondition) on(caller manage.Caller, change func(manage.Caller) error) error {
-	versions := p.versions()
-	err := change(caller.Expecting(versions...))
-	if refused, _ := refusal.Of(err); len(versions) > 0 && errors.Is(err, manage.ErrChanged) {
-		return &refusal.Error{Status: http.StatusPreconditionFailed, Message: refused.Message}
-	}
-	return err
 }
 
 // versioned is an answer whose ETag a later change can send in If-Match.

@@ -9,13 +9,13 @@ import (
 	"sync/atomic"
 	"testing"
 
-	"ajar/web/api"
+	"ajar/client"
 )
 
 // sendIf is send with one more header.
 func (c caller) sendIf(header, value, route, body string) reply {
 	method, path, _ := strings.Cut(route, " ")
-	request := must(http.NewRequest(method, c.server.URL+api.Root+path, strings.NewReader(body)))
+	request := must(http.NewRequest(method, c.server.URL+client.Root+path, strings.NewReader(body)))
 	request.Header.Set("Authorization", "Bearer "+c.token)
 	request.Header.Set(header, value)
 	response, err := c.server.Client().Do(request)
@@ -65,7 +65,7 @@ func TestAPageThatIsPutBackLateStaysPrivate(t *testing.T) {
 	early := c.expect(200, "PUT /pages/acme", `{"private": false}`).body
 	c.expect(200, "PUT /pages/acme", `{"private": true}`)
 	c.expect(409, "PUT /pages/acme", early)
-	equal(t, "private", decode[api.Page](c.expect(200, "GET /pages/acme", "")).Private, true)
+	equal(t, "private", decode[client.Page](c.expect(200, "GET /pages/acme", "")).Private, true)
 	c.expect(201, "PUT /pages/copy", early)
 }
 
@@ -81,7 +81,7 @@ func TestFleetsSayWhereTheyArePublic(t *testing.T) {
 	c.expect(201, "PUT /fleets/payroll", `{"targets": ["shop.test"]}`)
 	c.expect(201, "PUT /fleets/web", `{"targets": ["shop.test"]}`)
 	where := func() (text string) {
-		for _, f := range list[api.FleetSummary](c, "/fleets") {
+		for _, f := range list[client.FleetSummary](c, "/fleets") {
 			text += f.Name + ":"
 			for _, page := range f.PublicOn {
 				text += page.Slug

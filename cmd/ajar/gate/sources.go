@@ -10,7 +10,6 @@ import (
 	"ajar/client"
 	"ajar/fleet"
 	"ajar/prober"
-	"ajar/web/api"
 )
 
 // longestGap spares a deploy the fleet's whole interval. Every round makes new lookups and
@@ -87,7 +86,7 @@ func (r *remote) miss(why string) {
 	}
 }
 
-func (r *remote) take(status api.FleetStatus) {
+func (r *remote) take(status client.FleetStatus) {
 	if r.called.IsZero() {
 		r.called = status.At
 	}
@@ -111,7 +110,7 @@ func (r *remote) take(status api.FleetStatus) {
 
 var doorStates = map[string]fleet.DoorState{fleet.Open.String(): fleet.Open, fleet.Closed.String(): fleet.Closed}
 
-func doorsOf(status api.FleetStatus) []fleet.DoorResult {
+func doorsOf(status client.FleetStatus) []fleet.DoorResult {
 	doors := make([]fleet.DoorResult, len(status.Doors))
 	for i, d := range status.Doors {
 		doors[i] = fleet.DoorResult{

@@ -15,7 +15,6 @@ import (
 	"ajar/fleet"
 	"ajar/prober"
 	"ajar/simnet"
-	"ajar/web/api"
 )
 
 // listener hears the gate's progress, a line at a time.
@@ -54,7 +53,7 @@ func TestTheGateHoldsUntilABlockIsLifted(t *testing.T) {
 }
 
 // waitAt runs the gate against a server that gives one answer for each request, and then refuses.
-func waitAt(t *testing.T, answers ...func(*api.FleetStatus) int) error {
+func waitAt(t *testing.T, answers ...func(*client.FleetStatus) int) error {
 	var asked atomic.Int32
 	// The server's clock is far ahead of this one.
 	now := time.Now().Add(time.Hour)
@@ -64,7 +63,7 @@ func waitAt(t *testing.T, answers ...func(*api.FleetStatus) int) error {
 			w.WriteHeader(http.StatusUnauthorized)
 			return
 		}
-		status := api.FleetStatus{At: now, IntervalSeconds: 60, Doors: []api.Door{{DoorStatus: fleet.DoorStatus{Host: "a", State: "open"}}}}
+		status := client.FleetStatus{At: now, IntervalSeconds: 60, Doors: []client.Door{{DoorStatus: fleet.DoorStatus{Host: "a", State: "open"}}}}
 		status.State = "up"
 		w.WriteHeader(answers[i](&status))
 		_ = json.NewEncoder(w).Encode(status)
@@ -80,9 +79,9 @@ func waitAt(t *testing.T, answers ...func(*api.FleetStatus) int) error {
 }
 
 func TestOnlyTheRegionsNewRoundsCount(t *testing.T) {
-	type answer = func(*api.FleetStatus) int
-	at := func(slot int, changes ...func(*api.FleetStatus)) answer {
-		return func(s *api.FleetStatus) int {
+	type answer = func(*client.FleetStatus) int
+	at := func(slot int, changes ...func(*client.FleetStatus)) answer {
+		return func(s *client.FleetStatus) int {
 			s.CheckedAt = s.At.Add(time.Duration(slot)*time.Minute - 30*time.Second)
 			for _, change := range changes {
 				change(s)
@@ -90,10 +89,10 @@ func TestOnlyTheRegionsNewRoundsCount(t *testing.T) {
 			return http.StatusOK
 		}
 	}
-	stale := func(s *api.FleetStatus) { s.Stale = true }
-	unknown := func(s *api.FleetStatus) { s.State = "unknown" }
-	closed := func(s *api.FleetStatus) { s.Doors[0].State = "closed" }
-	restarting := func(*api.FleetStatus) int { return http.StatusBadGateway }
+	stale := func(s *client.FleetStatus) { s.Stale = true }
+	unknown := func(s *client.FleetStatus) { s.State = "unknown" }
+	closed := func(s *client.FleetStatus) { s.Doors[0].State = "closed" }
+	restarting := func(*client.FleetStatus) int { return http.StatusBadGateway }
 	for name, c := range map[string]struct {
 		answers []answer
 		passes  bool

@@ -1,0 +1,95 @@
+package client
+
+import (
+	"time"
+)
+
+// Organisation is the one that a token belongs to.
+type Organisation struct {
+	Slug string `json:"slug"`
+	Name string `json:"name"`
+	Role string `json:"role" enum:"viewer,editor,owner"`
+}
+
+// NewName renames an organisation. Its slug stays.
+type NewName struct {
+	Name string `json:"name"`
+}
+
+// Quota is what the operator allows.
+type Quota struct {
+	Fleets                  Allowance `json:"fleets"`
+	Doors                   Allowance `json:"doors"`
+	ShortestIntervalSeconds float64   `json:"shortest_interval_seconds"`
+}
+
+// Allowance is one limit, and how much of it is used.
+type Allowance struct {
+	Used int `json:"used"`
+	Max  int `json:"most"`
+}
+
+// AuditEntry is one line of the audit log.
+type AuditEntry struct {
+	ID      int64     `json:"id"`
+	At      time.Time `json:"at"`
+	Actor   string    `json:"actor"`
+	Action  string    `json:"action"`
+	Subject string    `json:"subject"`
+}
+
+// Member is a user in the organisation.
+type Member struct {
+	ID       string    `json:"id"`
+	Email    string    `json:"email"`
+	Verified bool      `json:"verified"`
+	Role     string    `json:"role" enum:"viewer,editor,owner"`
+	AddedAt  time.Time `json:"added_at"`
+}
+
+// NewRole changes a member's role.
+type NewRole struct {
+	Role string `json:"role" enum:"viewer,editor,owner"`
+	Was  string `json:"was,omitempty" enum:"viewer,editor,owner" doc:"The role that was read. If the member has another by now, the answer is 409."`
+}
+
+// NewInvitation offers a role.
+type NewInvitation struct {
+	Email string `json:"email"`
+	Role  string `json:"role" enum:"viewer,editor,owner"`
+}
+
+// Invitation is an open invitation.
+type Invitation struct {
+	ID string `json:"id"`
+	NewInvitation
+	ExpiresAt   time.Time `json:"expires_at"`
+	MailProblem string    `json:"mail_problem,omitempty" doc:"Why its mail has not gone out."`
+}
+
+// Invited is an invitation that has just been made.
+type Invited struct {
+	Invitation
+	Link   string `json:"link" doc:"It is shown only now."`
+	Mailed bool   `json:"mailed" doc:"A link is also on its way by mail."`
+}
+
+// NewToken asks for an API token.
+type NewToken struct {
+	Name string `json:"name"`
+	Role string `json:"role" enum:"viewer,editor,owner"`
+}
+
+// Token is an API token, without its secret.
+type Token struct {
+	ID string `json:"id"`
+	NewToken
+	MadeBy  string    `json:"made_by,omitempty" doc:"The member whose role it cannot outrank. The operator's tokens have none."`
+	AddedAt time.Time `json:"added_at"`
+}
+
+// MadeToken is a token that has just been made.
+type MadeToken struct {
+	Token
+	Secret string `json:"secret" doc:"It is shown only now."`
+}

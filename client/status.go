@@ -1,0 +1,72 @@
+package client
+
+import (
+	"time"
+
+	"ajar/fleet"
+)
+
+// FleetStatus is how a fleet is doing.
+type FleetStatus struct {
+	FleetSummary
+	At              time.Time `json:"at" doc:"The server's clock."`
+	CheckedAt       time.Time `json:"checked_at,omitzero" doc:"The start of the newest round judged."`
+	CheckedRevision int64     `json:"checked_revision" doc:"The revision that was probed in that round."`
+	IntervalSeconds float64   `json:"interval_seconds"`
+	UpAfter         int       `json:"up_after"`
+
+	Uptime       map[string]Uptime         `json:"uptime" doc:"By window: 24h, 7d, 30d, 90d, 365d and all."`
+	Hosts        []HostState               `json:"hosts"`
+	Doors        []Door                    `json:"doors"`
+	Certificates []fleet.CertificateStatus `json:"certificates"`
+	Warnings     []Warning                 `json:"warnings"`
+
+	CheckedInAt time.Time `json:"checked_in_at,omitzero" doc:"A timer's latest success."`
+	StartedAt   time.Time `json:"started_at,omitzero" doc:"When a timer's job last said that it had started."`
+	FailedAt    time.Time `json:"failed_at,omitzero" doc:"When it last said that it had failed."`
+	Failure     string    `json:"failure,omitempty" doc:"Its exit code or message then."`
+	DueAt       time.Time `json:"due_at,omitzero" doc:"When a timer expects the next."`
+	PingPath    string    `json:"ping_path,omitempty" doc:"Where a timer checks in, if Ajar made its token. Viewers do not get it."`
+}
+
+// Uptime is the figure for one window.
+type Uptime struct {
+	Percent     *float64 `json:"percent" doc:"It is null with no data."`
+	Coverage    float64  `json:"coverage"`
+	DownSeconds int64    `json:"down_seconds"`
+}
+
+// HostState is one host's doors, judged as if they were a fleet.
+type HostState struct {
+	Name    string `json:"name"`
+	State   string `json:"state" enum:"up,degraded,down,unknown"`
+	Standby bool   `json:"standby,omitempty"`
+}
+
+// Warning is something amiss that closes no door.
+type Warning struct {
+	Kind   fleet.WarningKind `json:"kind"`
+	Detail string            `json:"detail"`
+}
+
+// Certificate is a certificate that one fleet serves.
+type Certificate struct {
+	Fleet string `json:"fleet"`
+	fleet.CertificateStatus
+	Expiring bool `json:"expiring" doc:"It is within the fleet's cert_warning."`
+}
+
+// Region is one prober's place.
+type Region struct {
+	Name      string      `json:"name"`
+	State     string      `json:"state" enum:"live,silent,not started"`
+	SeenAt    time.Time   `json:"seen_at,omitzero"`
+	Addresses []string    `json:"addresses" doc:"Those that its probes come from, as far as is known."`
+	CannotSee []BlindSpot `json:"cannot_see" doc:"What it could not test of this organisation's fleets."`
+}
+
+// BlindSpot is why a region cannot test some doors.
+type BlindSpot struct {
+	Kind   fleet.Blindness `json:"kind"`
+	Reason string          `json:"reason"`
+}

@@ -1,0 +1,20 @@
+// Package xslices has what the standard slices package lacks. Its results are never nil, so that
+// an empty list is [] in JSON.
+package xslices
+
+// Map converts each item of a list.
+func Map[From, To any](list []From, convert func(From) To) []To {
+	converted := make([]To, len(list))
+	for i, item := range list {
+		converted[i] = convert(item)
+	}
+	return converted
+}
+
+// NonNil returns the list, or an empty one in place of nil.
+func NonNil[T any](list []T) []T {
+	if list == nil {
+		return []T{}
+	}
+	return list
+}

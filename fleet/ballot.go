@@ -50,7 +50,7 @@ func newBallot(f *Fleet, reports []Report) *ballot {
 			b.resolvers[r][result.Door.Endpoint] |= resolverOf(result.Door)
 		}
 	}
-	spreadVagueDoors(results)
+	spreadPartialDoors(results)
 	b.results = make([][]*DoorResult, 0, len(results))
 	b.doors = make([]DoorVerdict, 0, len(results))
 	for _, door := range sortedDoors(f, results) {
@@ -60,29 +60,31 @@ func newBallot(f *Fleet, reports []Report) *ballot {
 	return b
 }
 
-// spreadVagueDoors turns a region's result for a door that it knows only in outline into
+// spreadPartialDoors turns a region's result for a door that it knows only in part (see Door) into
 // its vote on the doors that other regions know in full. Left apart, that door would have
 // one voter, who could never be outvoted.
-func spreadVagueDoors(results map[Door][]*DoorResult) {
+func spreadPartialDoors(results map[Door][]*DoorResult) {
 	byEndpoint := map[string][]Door{}
-	var vague []Door
+	var partial []Door
 	for door := range results {
 		byEndpoint[door.Endpoint] = append(byEndpoint[door.Endpoint], door)
 		if door.Family == AnyFamily {
-			vague = append(vague, door)
+			partial = append(partial, door)
 		}
 	}
-	// Doors with a provider go first, so that the vaguest land only on doors that remain.
-	slices.SortFunc(vague, func(a, b Door) int { return cmp.Or(cmp.Compare(b.Provider, a.Provider), a.Compare(b)) })
-	for _, outline := range vague {
-		votes := results[outline]
-		for _, door := range byEndpoint[outline.Endpoint] {
-			if known := results[door]; known != nil && outline.outlines(door) && !listedTogether(known, votes) {
-				for r := range known {
-					known[r] = cmp.Or(known[r], votes[r])
-				}
-				delete(results, outline)
+	// Doors with a provider go first, so that those with none land only on doors that remain.
+	slices.SortFunc(partial, func(a, b Door) int { return cmp.Or(cmp.Compare(b.Provider, a.Provider), a.Compare(b)) })
+	for _, partialDoor := range partial {
+		votes := results[partialDoor]
+		for _, door := range byEndpoint[partialDoor.Endpoint] {
+			known := results[door]
+			if known == nil || !partialDoor.isCompletedBy(door) || listedTogether(known, votes) {
+				continue
 			}
+			for r := range known {
+				known[r] = cmp.Or(known[r], votes[r])
+			}
+			delete(results, partialDoor)
 		}
 	}
 }
@@ -98,15 +100,14 @@ func listedTogether(a, b []*DoorResult) bool {
 	return false
 }
 
-// outlines reports whether door is a fuller description of d, a door of the same endpoint.
-func (d Door) outlines(door Door) bool {
+// isCompletedBy reports whether door is a fuller description of d, a door of the same endpoint.
+func (d Door) isCompletedBy(door Door) bool {
 	if d.Provider == "" {
 		return door.Provider != ""
 	}
 	// An mx: target whose exchangers are unknown is named after its domain.
 	wholeDomain := d.Endpoint == "mx:"+d.Name
-	return door.Provider == d.Provider && door != d &&
-		(door.Name == d.Name || wholeDomain)
+	return door.Provider == d.Provider && door != d && (door.Name == d.Name || wholeDomain)
 }
 
 func sortedDoors(f *Fleet, results map[Door][]*DoorResult) []Door {
@@ -141,32 +142,33 @@ func judgeDoor(door Door, results []*DoorResult) DoorVerdict {
 		}
 	}
 	voters := votes.open + votes.closed
-	isSlow := 2*slow > voters
 	hasDead := 2*dead > voters
-	var witness *DoorResult
+	var evidence *DoorResult
 	for _, result := range results {
 		if result == nil || result.State != votes.state() {
 			continue
 		}
-		// Prefer first-hand evidence, and evidence that explains the verdict.
-		if witness == nil || witness.Remembered && !result.Remembered || witness.DeadAddress != hasDead && result.DeadAddress == hasDead {
-			witness = result
+		evidence = cmp.Or(evidence, result)
+		firstHand := evidence.Remembered && !result.Remembered
+		explainsVerdict := evidence.DeadAddress != hasDead && result.DeadAddress == hasDead
+		if firstHand || explainsVerdict {
+			evidence = result
 		}
 	}
 	if refusal := refutation(results); refusal != nil {
-		witness = refusal
+		evidence = refusal
 	}
-	verdict.DoorResult = *witness
+	verdict.DoorResult = *evidence
 	verdict.Door = door
-	verdict.Slow = isSlow
+	verdict.Slow = 2*slow > voters
 	verdict.DeadAddress = hasDead
 	verdict.Certificates = nil
 	verdict.Reliances = jointReliances(results)
 	return verdict
 }
 
-// refutation returns a region's refusal, if refusals are all that is sure of a door that nobody entered. They
-// show that its server can be reached, so they cancel as many votes of regions that never got that far.
+// refutation returns a region's refusal if nobody entered the door, and it turned away at least as many regions
+// as failed to reach it. A refusal shows that the server can be reached, so the door is then unknown.
 func refutation(results []*DoorResult) *DoorResult {
 	var refusal *DoorResult
 	var refused, unreached int
@@ -194,8 +196,8 @@ func (r *DoorResult) unreached() bool {
 	return !r.Answered && (r.Stage == StageDNS || r.Stage == StageConnect || r.Stage == StageTLS)
 }
 
-// filled is a region's own result for a door or, where it has none or that is refuted, the joint one.
-func (b *ballot) filled(region, door int) DoorState {
+// effectiveState is a region's own result for a door or, where it has none or that is refuted, the joint one.
+func (b *ballot) effectiveState(region, door int) DoorState {
 	d := &b.doors[door]
 	if own := d.Views[region].State; own != Untested && d.State != Untested {
 		return own

@@ -1,5 +1,7 @@
 package fleet
 
+import "cmp"
+
 // Blindness is the trouble of a prober's own that kept it from testing a door.
 type Blindness string
 
@@ -38,76 +40,48 @@ const (
 	MailRefused Blindness = "mail_refused"
 )
 
-// Reason completes the sentence "This region ..." in words that are safe to publish.
-func (b Blindness) Reason() string {
-	switch b {
-	case NoIPv4:
-		return "has no working IPv4"
-	case NoIPv6:
-		return "has no working IPv6"
-	case NoPort25:
-		return "cannot reach port 25"
-	case NoPort465:
-		return "may have port 465 blocked"
-	case NoResolver:
-		return "has no working DNS resolver"
-	case NoHostsFile:
-		return "cannot read its hosts file"
-	case NoDirectDNS:
-		return "cannot ask DNS providers directly"
-	case Overloaded:
-		return "ran out of time or sockets"
-	case ClockJumped:
-		return "was paused or had its clock stepped"
-	case UnknownTargets:
-		return "is too old to understand the fleet's targets"
-	case Forbidden:
-		return "may not connect to private or reserved addresses"
-	case OverLimit:
-		return "held back to stay within its limits"
-	case Firewalled:
-		return "is held back by its own firewall"
-	case NoRoots:
-		return "has no list of trusted certificate authorities"
-	case NoCipher:
-		return "shares no TLS cipher with a mail server"
-	case BodyWithheld:
-		return "will not follow a redirect that takes a request's body to another site"
-	case Panicked:
-		return "met a bug in Ajar"
-	case Challenged:
-		return "is turned away by a bot check or firewall"
-	case RateLimited:
-		return "is turned away by a rate limit"
-	case MailRefused:
-		return "is turned away by a mail server"
-	}
-	return "could not run every test"
+var blindnessReasons = map[Blindness]string{
+	NoIPv4:         "has no working IPv4",
+	NoIPv6:         "has no working IPv6",
+	NoPort25:       "cannot reach port 25",
+	NoPort465:      "may have port 465 blocked",
+	NoResolver:     "has no working DNS resolver",
+	NoHostsFile:    "cannot read its hosts file",
+	NoDirectDNS:    "cannot ask DNS providers directly",
+	Overloaded:     "ran out of time or sockets",
+	ClockJumped:    "was paused or had its clock stepped",
+	UnknownTargets: "is too old to understand the fleet's targets",
+	Forbidden:      "may not connect to private or reserved addresses",
+	OverLimit:      "held back to stay within its limits",
+	Firewalled:     "is held back by its own firewall",
+	NoRoots:        "has no list of trusted certificate authorities",
+	NoCipher:       "shares no TLS cipher with a mail server",
+	BodyWithheld:   "will not follow a redirect that takes a request's body to another site",
+	Panicked:       "met a bug in Ajar",
+	Challenged:     "is turned away by a bot check or firewall",
+	RateLimited:    "is turned away by a rate limit",
+	MailRefused:    "is turned away by a mail server",
 }
+
+// Reason completes the sentence "This region ..." in words that are safe to publish.
+func (b Blindness) Reason() string { return cmp.Or(blindnessReasons[b], "could not run every test") }
 
 // TurnedAway reports whether the door answered, and refused this prober in particular.
 func (b Blindness) TurnedAway() bool { return b == Challenged || b == RateLimited || b == MailRefused }
 
-// Remedy tells the fleet's owner what would restore sight, or is empty.
-func (b Blindness) Remedy() string {
-	switch b {
-	case Challenged, RateLimited:
-		return "exempt the regions' source addresses, or a secret header that you add to the target"
-	case MailRefused:
-		return "allow the regions' source addresses there, or give them reverse DNS"
-	case Forbidden:
-		return "its operator can allow a range with --allow-net"
-	case OverLimit:
-		return "the organisation needs fewer doors, addresses or bytes, or a larger quota"
-	case NoRoots:
-		return "install ca-certificates there, or set SSL_CERT_FILE, and restart it"
-	case BodyWithheld:
-		return "if that site may have it, make its URL the target"
-	case Panicked:
-		return "report it, with the details from its log"
-	}
-	return ""
+var blindnessRemedies = map[Blindness]string{
+	Challenged:   "exempt the regions' source addresses, or a secret header that you add to the target",
+	RateLimited:  "exempt the regions' source addresses, or a secret header that you add to the target",
+	MailRefused:  "allow the regions' source addresses there, or give them reverse DNS",
+	Forbidden:    "its operator can allow a range with --allow-net",
+	OverLimit:    "the organisation needs fewer doors, addresses or bytes, or a larger quota",
+	NoRoots:      "install ca-certificates there, or set SSL_CERT_FILE, and restart it",
+	BodyWithheld: "if that site may have it, make its URL the target",
+	Panicked:     "report it, with the details from its log",
 }
+
+// Remedy tells the fleet's owner what would let the region test the door, or is empty.
+func (b Blindness) Remedy() string { return blindnessRemedies[b] }
 
 // Advice is Remedy as a sentence to put after another.
 func (b Blindness) Advice() string {

@@ -7,9 +7,6 @@ import (
 	"time"
 )
 
-// WarnCertRevoked is a served certificate that its issuer has withdrawn.
-const WarnCertRevoked WarningKind = "cert_revoked"
-
 // Day is the unit of certificate warnings and uptime windows.
 const Day = 24 * time.Hour
 
@@ -35,18 +32,18 @@ func (c Certificate) CompareUrgency(other Certificate) int {
 }
 
 // Lifetime is the whole time for which the certificate is valid.
-func (c Certificate) Lifetime() time.Duration { return span(c.NotBefore, c.NotAfter) }
+func (c Certificate) Lifetime() time.Duration { return between(c.NotBefore, c.NotAfter) }
 
 // Left is the time until expiry, and negative after it.
-func (c Certificate) Left(now Instant) time.Duration { return span(now, c.NotAfter) }
+func (c Certificate) Left(now Instant) time.Duration { return between(now, c.NotAfter) }
 
 // DaysLeft rounds down, so it is 0 on the last day and negative once expired.
 func (c Certificate) DaysLeft(now Instant) int {
 	return int(math.Floor(float64(c.NotAfter-now) / float64(Day.Milliseconds())))
 }
 
-// span saturates: a self-signed certificate may run to the year 9999.
-func span(from, to Instant) time.Duration { return to.Time().Sub(from.Time()) }
+// between saturates, where Instant.Sub would overflow: a self-signed certificate may run to the year 9999.
+func between(from, to Instant) time.Duration { return to.Time().Sub(from.Time()) }
 
 // Expiry completes the sentence "The certificate ...".
 func (c Certificate) Expiry(now Instant) string {

@@ -5,111 +5,9 @@ import (
 	"encoding/hex"
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 )
-
-// EventType is an alert's fixed name.
-type EventType string
-
-// The event types.
-const (
-	FleetDown        EventType = "fleet.down"
-	FleetUp          EventType = "fleet.up"
-	FleetWasDown     EventType = "fleet.was_down"
-	FleetWasUp       EventType = "fleet.was_up"
-	FleetPartial     EventType = "fleet.partial"
-	FleetReachable   EventType = "fleet.reachable"
-	FleetAtRisk      EventType = "fleet.at_risk"
-	FleetRedundant   EventType = "fleet.redundant"
-	FleetUnknown     EventType = "fleet.unknown"
-	FleetSeen        EventType = "fleet.seen"
-	PathDown         EventType = "path.down"
-	PathUp           EventType = "path.up"
-	HostDown         EventType = "host.down"
-	HostUp           EventType = "host.up"
-	HostWasUp        EventType = "host.was_up"
-	DoorClosed       EventType = "door.closed"
-	DoorOpen         EventType = "door.open"
-	CertExpiring     EventType = "cert.expiring"
-	CertRevoked      EventType = "cert.revoked"
-	CertRenewed      EventType = "cert.renewed"
-	DomainExpiring   EventType = "domain.expiring"
-	DomainRenewed    EventType = "domain.renewed"
-	BudgetBurning    EventType = "budget.burning"
-	BudgetSteady     EventType = "budget.steady"
-	RegionSilent     EventType = "region.silent"
-	RegionBack       EventType = "region.back"
-	MonitorDegraded  EventType = "monitor.degraded"
-	MonitorRecovered EventType = "monitor.recovered"
-	BackupFailed     EventType = "backup.failed"
-	BackupSucceeded  EventType = "backup.succeeded"
-	// Notice is mail to a page's subscribers. No destination can ask for it.
-	Notice EventType = "notice"
-	// AlertTest is what `ajar alert test` sends.
-	AlertTest EventType = "alert.test"
-)
-
-// recoveries pairs each alarm with the event that ends it.
-var recoveries = [][2]EventType{
-	{FleetDown, FleetUp}, {FleetPartial, FleetReachable}, {FleetAtRisk, FleetRedundant}, {FleetUnknown, FleetSeen},
-	{PathDown, PathUp}, {HostDown, HostUp}, {DoorClosed, DoorOpen}, {CertExpiring, CertRenewed}, {CertRevoked, CertRenewed},
-	{DomainExpiring, DomainRenewed}, {BudgetBurning, BudgetSteady}, {RegionSilent, RegionBack}, {MonitorDegraded, MonitorRecovered},
-	{BackupFailed, BackupSucceeded},
-}
-
-// corrections holds the event that takes back an alarm which has ended already.
-var corrections = map[EventType]EventType{FleetDown: FleetWasUp, HostDown: HostWasUp}
-
-// Correction returns the type that takes t back, if there is one.
-func (t EventType) Correction() (EventType, bool) {
-	correction, found := corrections[t]
-	return correction, found
-}
-
-// Corrects returns the alarm that t takes back, if t is a correction.
-func (t EventType) Corrects() (EventType, bool) {
-	for alarm, correction := range corrections {
-		if correction == t {
-			return alarm, true
-		}
-	}
-	return "", false
-}
-
-// EventTypes lists the types that a destination can ask for.
-func EventTypes() []EventType {
-	types := []EventType{FleetWasDown, FleetWasUp, HostWasUp}
-	for _, pair := range recoveries {
-		types = appendNew(appendNew(types, pair[0]), pair[1])
-	}
-	return types
-}
-
-// Recovery returns the type that ends t, if t is an alarm.
-func (t EventType) Recovery() (EventType, bool) { return t.partner(0) }
-
-// Ends returns the alarm that t ends, if t is a recovery. Where it ends several, that is the first.
-func (t EventType) Ends() (EventType, bool) { return t.partner(1) }
-
-// Matter is what an alarm, its recovery and any other alarm with that recovery have in common: the first of those alarms.
-func (t EventType) Matter() EventType {
-	if recovery, raises := t.Recovery(); raises {
-		t = recovery
-	}
-	if alarm, ends := t.Ends(); ends {
-		return alarm
-	}
-	return t
-}
-
-func (t EventType) partner(side int) (EventType, bool) {
-	for _, pair := range recoveries {
-		if pair[side] == t {
-			return pair[1-side], true
-		}
-	}
-	return "", false
-}
 
 // Event is one alert. Its JSON is the body of a webhook.
 type Event struct {
@@ -123,15 +21,41 @@ type Event struct {
 // NewEvent names an event by what it is about, so that an aggregator that works it out
 // again after a failover gives it the same id. Mark tells apart events that are otherwise alike.
 func NewEvent(kind EventType, now Instant, data EventData, about ID, mark string) Event {
-	hash := sha256.Sum256(fmt.Appendf(nil, "%s %d %q %d %q %q", kind, about, data.Fleet, data.Since.UnixMilli(), data.Subjects, mark))
+	key := fmt.Appendf(nil, "%s %d %q %d %q %q", kind, about, data.Fleet, data.Since.UnixMilli(), data.Subjects, mark)
+	hash := sha256.Sum256(key)
 	return Event{ID: "evt_" + hex.EncodeToString(hash[:12]), Type: kind, Timestamp: now.Time(), Data: data}
 }
 
 // Supersedes reports whether the event has later news of something that an earlier one is about.
 func (e Event) Supersedes(earlier Event) bool {
-	sameKind := e.Type.Matter() == earlier.Type.Matter()
-	return sameKind && e.Type != FleetWasDown && e.Data.Fleet == earlier.Data.Fleet &&
-		slices.ContainsFunc(e.Data.Subjects, func(subject string) bool { return slices.Contains(earlier.Data.Subjects, subject) })
+	if e.Type == FleetWasDown || e.Type.Matter() != earlier.Type.Matter() || e.Data.Fleet != earlier.Data.Fleet {
+		return false
+	}
+	inEarlier := func(subject string) bool { return slices.Contains(earlier.Data.Subjects, subject) }
+	return slices.ContainsFunc(e.Data.Subjects, inEarlier)
+}
+
+// Only returns the event as it is to be sent once all but these of its subjects are out of date.
+func (e Event) Only(subjects []string) Event {
+	if len(subjects) == len(e.Data.Subjects) {
+		return e
+	}
+	gone := func(kind, name string) bool {
+		subject := kind + ":" + name
+		return slices.Contains(e.Data.Subjects, subject) && !slices.Contains(subjects, subject)
+	}
+	data := &e.Data
+	data.Hosts = Without(data.Hosts, func(host string) bool { return gone("host", host) })
+	data.Paths = Without(data.Paths, func(p Path) bool { return gone(string(p.Kind), p.Name) })
+	data.Doors = Without(data.Doors, func(d DoorStatus) bool { return gone("door", d.ID) || gone("host", d.Host) })
+	data.Subjects = subjects
+	var names []string
+	for _, subject := range subjects {
+		names = append(names, strings.Replace(subject, ":", " ", 1))
+	}
+	note := "Part of this is out of date. It still holds for " + List(names) + "."
+	data.Notes = append([]string{note}, data.Notes...)
+	return e
 }
 
 // EventData says what changed. It is for the fleet's owner, not the public.

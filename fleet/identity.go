@@ -45,10 +45,11 @@ func (d Destination) Clashes(other Destination) bool {
 	return d.SameName(other) || d.SameAddress(other)
 }
 
-// resembles reports whether only a name could show that the two are not one destination at a new address.
+// resembles reports whether the two could be one destination at a new address.
 func (d Destination) resembles(other Destination) bool {
 	bothNamed := d.Name != "" && other.Name != ""
-	return !bothNamed && d.Channel == other.Channel && slices.Equal(d.Fleets, other.Fleets) && slices.Equal(d.Events, other.Events)
+	sameFilters := slices.Equal(d.Fleets, other.Fleets) && slices.Equal(d.Events, other.Events)
+	return !bothNamed && d.Channel == other.Channel && sameFilters
 }
 
 // Identify returns a file's entries under the identities of the stored destinations that they
@@ -62,7 +63,8 @@ func Identify(entries, replaced, kept []Destination) []Destination {
 	}
 	matched := make([]bool, len(entries))
 	unmatched := slices.Clone(replaced)
-	for _, matches := range []func(a, b Destination) bool{Destination.SameName, Destination.SameAddress, Destination.resembles} {
+	matchers := []func(a, b Destination) bool{Destination.SameName, Destination.SameAddress, Destination.resembles}
+	for _, matches := range matchers {
 		for i, entry := range entries {
 			if matched[i] {
 				continue

@@ -3,7 +3,6 @@ package fleet
 import (
 	"cmp"
 	"crypto/rand"
-	"slices"
 	"strings"
 )
 
@@ -34,6 +33,14 @@ type Incident struct {
 // Ongoing reports whether the incident is still open.
 func (i Incident) Ongoing() bool { return i.End == 0 }
 
+// TextBytes is the length of all that people have written in the incident's updates.
+func (i Incident) TextBytes() (total int) {
+	for _, update := range i.Updates {
+		total += len(update.Body)
+	}
+	return total
+}
+
 // WithMeasurements returns the incident with those fields of judged that the probers decide.
 // What people wrote stays.
 func (i Incident) WithMeasurements(judged Incident) Incident {
@@ -57,7 +64,7 @@ func NewIncidentID() string { return strings.ToLower(rand.Text()[:12]) }
 
 // WithIncident returns a copy of the list in which the incident is added or replaced.
 func WithIncident(incidents []Incident, incident Incident) []Incident {
-	others := slices.DeleteFunc(slices.Clone(incidents), func(i Incident) bool { return i.ID == incident.ID })
+	others := Without(incidents, func(i Incident) bool { return i.ID == incident.ID })
 	return append(others, incident)
 }
 

@@ -16,19 +16,19 @@ func Judge(f *Fleet, reports []Report) *Verdict {
 	}
 	v.Revision = reports[0].Revision
 	v.Interval = f.Interval
-	b := newCount(newBallot(f, reports))
-	v.Doors = b.doors
-	v.Certificates = b.sightings()
-	v.Warnings = b.warnings()
+	c := newCounter(newBallot(f, reports))
+	v.Doors = c.doors
+	v.Certificates = c.sightings()
+	v.Warnings = c.warnings()
 
-	all := make([]int, len(b.doors))
+	all := make([]int, len(c.doors))
 	for i := range all {
 		all[i] = i
 	}
 	var ways []way
-	v.State, ways = b.judge(all, f.Need)
-	v.Hosts = b.judgeHosts()
-	v.Paths = b.judgePaths()
+	v.State, ways = c.judge(all, f.Need)
+	v.Hosts = c.judgeHosts()
+	v.Paths = c.judgePaths()
 	var spares []int
 	for r, report := range reports {
 		region := RegionVerdict{Name: report.Region, WayIn: ways[r].state, Blindness: report.Findings.Blindness()}
@@ -51,7 +51,7 @@ func Voting(reports []Report) []Report {
 	for _, report := range reports {
 		newest = max(newest, report.Revision)
 	}
-	voting := slices.DeleteFunc(slices.Clone(reports), func(r Report) bool { return r.Revision != newest })
+	voting := Without(reports, func(r Report) bool { return r.Revision != newest })
 	slices.SortFunc(voting, func(a, b Report) int { return cmp.Compare(a.Region, b.Region) })
 	return voting
 }
@@ -86,18 +86,19 @@ type way struct {
 	spare int
 }
 
-// count is a ballot being counted.
-type count struct {
+// counter judges sets of a ballot's doors.
+type counter struct {
 	*ballot
 	// ways holds, for each region and door, whether that was a way in.
 	ways [][]DoorState
 }
 
-func newCount(b *ballot) *count {
-	c := &count{ballot: b, ways: make([][]DoorState, len(b.reports))}
-	together := companions(b.doors)
+func newCounter(b *ballot) *counter {
+	c := &counter{ballot: b, ways: make([][]DoorState, len(b.reports))}
+	routes := routeMembers(b.doors)
 	for region := range c.ways {
-		c.ways[region] = jointStates(together, len(b.doors), func(door int) DoorState { return b.filled(region, door) })
+		own := func(door int) DoorState { return b.effectiveState(region, door) }
+		c.ways[region] = jointStates(routes, len(b.doors), own)
 	}
 	return c
 }
@@ -105,11 +106,11 @@ func newCount(b *ballot) *count {
 // judge gives the state of a set of doors, and each region's way in.
 // Asking each region first is what keeps a fleet available when every region
 // reaches a different door.
-func (b *count) judge(doors []int, need int) (State, []way) {
-	ways := make([]way, len(b.reports))
+func (c *counter) judge(doors []int, need int) (State, []way) {
+	ways := make([]way, len(c.reports))
 	var regions tally
 	for r := range ways {
-		ways[r] = b.wayIn(r, doors, need)
+		ways[r] = c.wayIn(r, doors, need)
 		regions.add(ways[r].state)
 	}
 	switch {
@@ -117,84 +118,86 @@ func (b *count) judge(doors []int, need int) (State, []way) {
 		return Unknown, ways
 	case regions.state() == Closed:
 		return Down, ways
-	case regions.closed > 0 || slices.ContainsFunc(doors, b.degrades):
+	case regions.closed > 0 || slices.ContainsFunc(doors, c.degrades):
 		return Degraded, ways
 	}
 	return Up, ways
 }
 
-func (b *count) degrades(door int) bool {
-	d := &b.doors[door]
-	return (d.State == Closed || d.Slow || d.DeadAddress) && !b.fleet.Standby(d.Door.Host)
+func (c *counter) degrades(door int) bool {
+	d := &c.doors[door]
+	return (d.State == Closed || d.Slow || d.DeadAddress) && !c.fleet.Standby(d.Door.Host)
 }
 
 // wayIn asks whether a region could enter enough hosts through the doors, of those that it has
-// any word of. A region that tested none of the doors abstains, or it would only echo the others.
-func (b *count) wayIn(region int, doors []int, need int) way {
-	if !slices.ContainsFunc(doors, func(door int) bool { return b.doors[door].Views[region].State != Untested }) {
+// a result for. A region that tested none of the doors abstains, or it would only echo the others.
+func (c *counter) wayIn(region int, doors []int, need int) way {
+	if !slices.ContainsFunc(doors, func(door int) bool { return c.doors[door].Views[region].State != Untested }) {
 		return way{state: Untested}
 	}
-	ways := b.ways[region]
-	open := b.countHosts(doors, func(door int) bool { return ways[door] == Open })
+	ways := c.ways[region]
+	open := c.countHosts(doors, func(door int) bool { return ways[door] == Open })
 	if open >= need {
-		return way{Open, open - need}
+		return way{state: Open, spare: open - need}
 	}
-	need = min(need, b.countHosts(doors, func(door int) bool { return ways[door] != Untested }))
+	need = min(need, c.countHosts(doors, func(door int) bool { return ways[door] != Untested }))
+	// A door that answered, and refused only the prober, may well be letting clients in.
+	mayBeOpen := func(door int) bool { return ways[door] == Open || c.turnedAway(region, door) }
 	switch {
 	case need == 0:
 		return way{state: Untested}
 	case open >= need:
-		return way{Open, open - need}
-	// A door that answered, and refused only the prober, may well be letting clients in.
-	case b.countHosts(doors, func(door int) bool { return ways[door] == Open || b.turnedAway(region, door) }) >= need:
+		return way{state: Open, spare: open - need}
+	case c.countHosts(doors, mayBeOpen) >= need:
 		return way{state: Untested}
 	}
-	return way{Closed, open - need}
+	return way{state: Closed, spare: open - need}
 }
 
 // turnedAway reports whether a door refused the region, or refused others and so refuted the region's own result.
-func (b *count) turnedAway(region, door int) bool {
-	view := b.doors[door].Views[region]
-	return b.ways[region][door] == Untested && (view.Blindness.TurnedAway() || view.State == Closed)
+func (c *counter) turnedAway(region, door int) bool {
+	view := c.doors[door].Views[region]
+	return c.ways[region][door] == Untested && (view.Blindness.TurnedAway() || view.State == Closed)
 }
 
 // countHosts counts the hosts with a door that passes the test. Doors come sorted by host.
-func (b *count) countHosts(doors []int, test func(door int) bool) int {
+func (c *counter) countHosts(doors []int, test func(door int) bool) int {
 	count := 0
 	last := ""
 	for _, door := range doors {
-		if host := b.doors[door].Door.Host; host != last && test(door) {
-			count = count + 1
+		if host := c.doors[door].Door.Host; host != last && test(door) {
+			count++
 			last = host
 		}
 	}
 	return count
 }
 
-func (b *count) judgeHosts() []HostVerdict {
+func (c *counter) judgeHosts() []HostVerdict {
 	var hosts []HostVerdict
 	var doors []int
-	for i := range b.doors {
+	for i := range c.doors {
 		doors = append(doors, i)
-		if name := b.doors[i].Door.Host; i+1 == len(b.doors) || b.doors[i+1].Door.Host != name {
-			state, _ := b.judge(doors, 1)
-			hosts = append(hosts, HostVerdict{Name: name, State: state, Standby: b.fleet.Standby(name)})
+		name := c.doors[i].Door.Host
+		if i+1 == len(c.doors) || c.doors[i+1].Door.Host != name {
+			state, _ := c.judge(doors, 1)
+			hosts = append(hosts, HostVerdict{Name: name, State: state, Standby: c.fleet.Standby(name)})
 			doors = doors[:0]
 		}
 	}
 	return hosts
 }
 
-func (b *count) judgePaths() []PathVerdict {
+func (c *counter) judgePaths() []PathVerdict {
 	members := map[Path][]int{}
-	for i := range b.doors {
-		for _, path := range b.doors[i].Door.Paths() {
+	for i := range c.doors {
+		for _, path := range c.doors[i].Door.Paths() {
 			members[path] = append(members[path], i)
 		}
 	}
 	paths := make([]PathVerdict, 0, len(members))
 	for path, doors := range members {
-		state, _ := b.judge(doors, 1)
+		state, _ := c.judge(doors, 1)
 		paths = append(paths, PathVerdict{Path: path, State: state})
 	}
 	slices.SortFunc(paths, func(a, b PathVerdict) int {

@@ -114,6 +114,9 @@ func sundayAsZero(weekdays string) string {
 	return strings.Join(parts, ",")
 }
 
+// maxClockChange is the most that a zone moves its clocks for summer time.
+const maxClockChange = 3 * time.Hour
+
 // occurrences lists a schedule's starts in [from, to). The schedule runs on wall-clock
 // readings that know no zone, so each reading happens once: across a clock change
 // robfig/cron would skip a missing one and repeat a doubled one.
@@ -122,10 +125,9 @@ func occurrences(text string, zone *time.Location, from, to Instant) []Instant {
 	if err != nil {
 		return nil // a fleet's schedules are checked when it is read
 	}
-	const widestClockChange = 3 * time.Hour
 	var starts []Instant
-	last := wallClock(to.Time().In(zone)).Add(widestClockChange)
-	reading := schedule.Next(wallClock(from.Time().In(zone)).Add(-widestClockChange))
+	last := wallClock(to.Time().In(zone)).Add(maxClockChange)
+	reading := schedule.Next(wallClock(from.Time().In(zone)).Add(-maxClockChange))
 	for ; !reading.IsZero() && reading.Before(last); reading = schedule.Next(reading) {
 		at := time.Date(reading.Year(), reading.Month(), reading.Day(), reading.Hour(), reading.Minute(), 0, 0, zone)
 		if early := reading.Sub(wallClock(at)); early > 0 {

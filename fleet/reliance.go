@@ -19,7 +19,7 @@ type Reliance struct {
 }
 
 // jointReliances returns the list that most regions have for a door, leaving out those that
-// have none, as an older prober does. A tie goes to the list that flatters least.
+// have none, as an older prober does. A tie goes to the list that shows the least redundancy.
 func jointReliances(results []*DoorResult) []Reliance {
 	var lists [][]Reliance
 	for _, result := range results {
@@ -39,7 +39,11 @@ func jointReliances(results []*DoorResult) []Reliance {
 		return n
 	}
 	return slices.MaxFunc(lists, func(a, b []Reliance) int {
-		return cmp.Or(cmp.Compare(votes(a), votes(b)), cmp.Compare(len(a), len(b)), cmp.Compare(countProviders(b), countProviders(a)))
+		return cmp.Or(
+			cmp.Compare(votes(a), votes(b)),
+			cmp.Compare(len(a), len(b)),
+			cmp.Compare(countProviders(b), countProviders(a)),
+		)
 	})
 }
 

@@ -82,6 +82,7 @@ type WarningKind string
 // The kinds of warning.
 const (
 	WarnCertExpiring   WarningKind = "cert_expiring"
+	WarnCertRevoked    WarningKind = "cert_revoked"
 	WarnDomainExpiring WarningKind = "domain_expiring"
 	// WarnNameserver is one dead or lame nameserver of a provider that still answers.
 	WarnNameserver WarningKind = "nameserver"

@@ -8,7 +8,7 @@ import (
 
 // sightings gathers the certificates that any region saw.
 func (b *ballot) sightings() []Sighting {
-	return sight(b.doors, func(door int) (served []Certificate) {
+	return indexCertificates(b.doors, func(door int) (served []Certificate) {
 		for r, result := range b.results[door] {
 			if result == nil {
 				continue
@@ -21,24 +21,27 @@ func (b *ballot) sightings() []Sighting {
 	})
 }
 
-// sight lists the certificates that the doors served, the most urgent first, and points each door at its own.
-func sight(doors []DoorVerdict, servedAt func(door int) []Certificate) []Sighting {
+// indexCertificates lists the certificates that the doors served, the most urgent first,
+// and points each door at its own.
+func indexCertificates(doors []DoorVerdict, servedAt func(door int) []Certificate) []Sighting {
 	served := make([][]Certificate, len(doors))
-	soonest := map[string]Certificate{}
+	worst := map[string]Certificate{}
 	for i := range doors {
 		served[i] = servedAt(i)
 		for _, c := range served[i] {
-			// One leaf may come with chains that expire at different times, and not every region has read its issuer's list.
-			if known, seen := soonest[c.Fingerprint]; !seen || c.CompareUrgency(known) < 0 {
-				soonest[c.Fingerprint] = c
+			// One leaf may come with chains that expire at different times,
+			// and not every region has read its issuer's list.
+			if known, seen := worst[c.Fingerprint]; !seen || c.CompareUrgency(known) < 0 {
+				worst[c.Fingerprint] = c
 			}
 		}
 	}
 	var sightings []Sighting
-	position := make(map[string]int, len(soonest))
-	for _, c := range slices.SortedFunc(maps.Values(soonest), func(a, b Certificate) int {
+	position := make(map[string]int, len(worst))
+	byUrgency := func(a, b Certificate) int {
 		return cmp.Or(a.CompareUrgency(b), cmp.Compare(a.Fingerprint, b.Fingerprint))
-	}) {
+	}
+	for _, c := range slices.SortedFunc(maps.Values(worst), byUrgency) {
 		position[c.Fingerprint] = len(sightings)
 		sightings = append(sightings, Sighting{Certificate: c})
 	}
@@ -46,18 +49,11 @@ func sight(doors []DoorVerdict, servedAt func(door int) []Certificate) []Sightin
 		doors[i].Certificates = nil
 		for _, c := range served[i] {
 			at := position[c.Fingerprint]
-			doors[i].Certificates = appendNew(doors[i].Certificates, at)
-			sightings[at].Hosts = appendNew(sightings[at].Hosts, doors[i].Door.Host)
+			doors[i].Certificates = AppendNew(doors[i].Certificates, at)
+			sightings[at].Hosts = AppendNew(sightings[at].Hosts, doors[i].Door.Host)
 		}
 	}
 	return sightings
-}
-
-func appendNew[T comparable](list []T, item T) []T {
-	if slices.Contains(list, item) {
-		return list
-	}
-	return append(list, item)
 }
 
 // Service is an endpoint on one host. It is finer than a host, whose mail server's
@@ -87,7 +83,8 @@ func (v *Verdict) Remembering(earlier *Verdict) *Verdict {
 	}
 	shown := *v
 	shown.Doors = slices.Clone(v.Doors)
-	shown.Certificates = sight(shown.Doors, func(door int) []Certificate { return has[v.Doors[door].Door.Service()] })
+	servedAt := func(door int) []Certificate { return has[v.Doors[door].Door.Service()] }
+	shown.Certificates = indexCertificates(shown.Doors, servedAt)
 	return &shown
 }
 

@@ -8,20 +8,9 @@ import (
 	"fmt"
 	"mime"
 	"net/url"
-	"reflect"
 	"strings"
 	"text/template"
-	"text/template/parse"
 	"time"
-)
-
-// A tenant's template runs on a shared machine, so its output and its work are bounded.
-// Work is counted in bytes handled, and stepWork for each step.
-const (
-	maxBodyBytes = 1 << 20
-	maxWork      = 4 << 20
-	stepWork     = 32
-	maxOperands  = 16
 )
 
 // ContentType is the media type of a webhook's body.
@@ -42,6 +31,7 @@ func (d Destination) Render(e Event) ([]byte, error) {
 }
 
 // CheckTemplate tries the template on every type of event, with all of its fields and with few.
+// The tries share one allowance of work.
 func (d Destination) CheckTemplate() error {
 	r, err := newRenderer(d)
 	if err != nil {
@@ -70,7 +60,7 @@ func (d Destination) CheckTemplate() error {
 type renderer struct {
 	template  *template.Template
 	mediaType string
-	work      int
+	work      workMeter
 	body      bytes.Buffer
 	// inString and afterBackslash say where in a JSON text the body has got to.
 	inString, afterBackslash bool
@@ -80,11 +70,14 @@ type renderer struct {
 type jsonText string
 
 func newRenderer(d Destination) (*renderer, error) {
+	if strings.Count(d.Template, ":=") > maxVariables {
+		return nil, fmt.Errorf("the template is over the limit of %d variables", maxVariables)
+	}
 	r := &renderer{}
 	r.mediaType, _, _ = mime.ParseMediaType(d.ContentType())
 	var err error
 	r.template, err = template.New("body").Funcs(template.FuncMap{
-		"json": toJSON, "printf": boundedPrintf, "_escape": r.escape, "_step": r.step, "_loop": r.loop,
+		"json": toJSON, "printf": r.work.printf, "_escape": r.escape, "_step": r.work.step, "_loop": r.work.loop,
 	}).Parse(d.Template)
 	if err != nil {
 		return nil, err
@@ -94,17 +87,22 @@ func newRenderer(d Destination) (*renderer, error) {
 
 func (r *renderer) isJSON() bool { return strings.HasSuffix(r.mediaType, "json") || r.mediaType == "" }
 
+// eventFields is an Event without its methods, whose work a template could not be charged for.
+type eventFields Event
+
 func (r *renderer) render(e Event) ([]byte, error) {
 	r.body.Reset()
-	if err := r.template.Execute(r, e); err != nil {
+	if err := r.template.Execute(r, eventFields(e)); err != nil {
 		return nil, err
 	}
 	if r.isJSON() && !json.Valid(r.body.Bytes()) {
-		return nil, errors.New(`the template does not make valid JSON; write it like {"text": "{{.Data.Summary}}"}, or set another Content-Type under headers`)
+		return nil, errors.New(`the template does not make valid JSON; write it like {"text": "{{.Data.Summary}}"}, ` +
+			`or set another Content-Type under headers`)
 	}
 	return r.body.Bytes(), nil
 }
 
+// Write takes the template's output, and follows whether it is inside a JSON string.
 func (r *renderer) Write(text []byte) (int, error) {
 	if r.body.Len()+len(text) > maxBodyBytes {
 		return 0, fmt.Errorf("the template makes a body over the limit of %d MiB", maxBodyBytes>>20)
@@ -115,7 +113,7 @@ func (r *renderer) Write(text []byte) (int, error) {
 		}
 		r.afterBackslash = c == '\\' && !r.afterBackslash
 	}
-	if err := r.spend(len(text)); err != nil {
+	if err := r.work.spend(len(text)); err != nil {
 		return 0, err
 	}
 	return r.body.Write(text)
@@ -152,88 +150,4 @@ func toJSON(v any) (jsonText, error) {
 	}
 	text, err := json.Marshal(v)
 	return jsonText(text), err
-}
-
-func boundedPrintf(format string, args ...any) (string, error) {
-	if strings.Count(format, "%") > maxOperands {
-		return "", fmt.Errorf("a format is over the limit of %d verbs", maxOperands)
-	}
-	return fmt.Sprintf(format, args...), nil
-}
-
-func (r *renderer) spend(work int) error {
-	r.work += min(work, maxWork)
-	if r.work >= maxWork {
-		return errors.New("the template does too much work; make it simpler")
-	}
-	return nil
-}
-
-func (r *renderer) step(v any) (any, error) {
-	work := stepWork
-	if value := reflect.ValueOf(v); value.Kind() == reflect.String || value.Kind() == reflect.Slice {
-		work += value.Len()
-	}
-	return v, r.spend(work)
-}
-
-// loop refuses to range over a number, which could run for ever with nothing in its body.
-func (r *renderer) loop(v any) (any, error) {
-	if reflect.ValueOf(v).Kind() != reflect.Slice {
-		return nil, errors.New("range takes a list")
-	}
-	return v, nil
-}
-
-// instrument makes each command pay for its result, and each action escape what it prints.
-func instrument(nodes ...parse.Node) error {
-	for _, node := range nodes {
-		var err error
-		switch n := node.(type) {
-		case *parse.ListNode:
-			if n != nil {
-				err = instrument(n.Nodes...)
-			}
-		case *parse.ActionNode:
-			if err = instrument(n.Pipe); len(n.Pipe.Decl) == 0 {
-				n.Pipe.Cmds = append(n.Pipe.Cmds, command(n.Pos, "_escape"))
-			}
-		case *parse.IfNode:
-			err = instrument(n.Pipe, n.List, n.ElseList)
-		case *parse.WithNode:
-			err = instrument(n.Pipe, n.List, n.ElseList)
-		case *parse.RangeNode:
-			err = instrument(n.Pipe, n.List, n.ElseList)
-			n.Pipe.Cmds = append(n.Pipe.Cmds, command(n.Pos, "_loop"))
-		case *parse.ChainNode:
-			err = instrument(n.Node)
-		case *parse.PipeNode:
-			err = instrumentPipe(n)
-		case *parse.TemplateNode:
-			err = errors.New("a template cannot call another; write it out in place")
-		}
-		if err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-func instrumentPipe(pipe *parse.PipeNode) error {
-	var commands []*parse.CommandNode
-	for _, c := range pipe.Cmds {
-		if len(c.Args) > 1+maxOperands {
-			return fmt.Errorf("a function is given over the limit of %d arguments", maxOperands)
-		}
-		if err := instrument(c.Args...); err != nil {
-			return err
-		}
-		commands = append(commands, c, command(c.Pos, "_step"))
-	}
-	pipe.Cmds = commands
-	return nil
-}
-
-func command(at parse.Pos, function string) *parse.CommandNode {
-	return &parse.CommandNode{NodeType: parse.NodeCommand, Pos: at, Args: []parse.Node{parse.NewIdentifier(function).SetPos(at)}}
 }

@@ -47,22 +47,23 @@ func (t *Timer) Due(last Instant) Instant {
 	// A job whose clock is a little fast checks in just before its time, and has done that run.
 	from := last.Add(min(t.Grace, 5*time.Second)) + 1
 	schedule, err := ParseCron(t.Cron)
+	if err != nil {
+		return from.Add(20 * 365 * Day) // never; a timer's schedule is checked when it is read
+	}
 	zone := location(t.Zone)
-	// Leaping to the next reading keeps a schedule such as "* * * 1 *" from listing years of starts.
-	for err == nil {
-		if starts := occurrences(t.Cron, zone, from, from.Add(4*time.Hour)); len(starts) > 0 {
+	for {
+		to := from.Add(maxClockChange + time.Hour)
+		if starts := occurrences(t.Cron, zone, from, to); len(starts) > 0 {
 			return starts[0]
 		}
-		from = from.Add(4 * time.Hour)
-		now := wallClock(from.Time().In(zone))
-		// Next looks five years ahead, and 29 February can be eight off.
-		gap := 4 * 365 * Day
-		if next := schedule.Next(now.Add(-3 * time.Hour)); !next.IsZero() {
+		// Skip to just before the next reading, or a schedule such as "* * * 1 *" would list years of starts.
+		now := wallClock(to.Time().In(zone))
+		gap := 4 * 365 * Day // Next looks five years ahead, and 29 February can be eight off
+		if next := schedule.Next(now.Add(-maxClockChange)); !next.IsZero() {
 			gap = next.Sub(now)
 		}
-		from = from.Add(max(gap-3*time.Hour, 0))
+		from = to.Add(max(gap-maxClockChange, 0))
 	}
-	return from.Add(20 * 365 * Day)
 }
 
 // Deadline is when a timer that last checked in at that instant is down.

@@ -114,12 +114,12 @@ func (p Path) String() string {
 
 // Paths lists the paths that the door belongs to.
 func (d Door) Paths() []Path {
-	paths := []Path{{ByProtocol, string(d.Protocol)}}
+	paths := []Path{{Kind: ByProtocol, Name: string(d.Protocol)}}
 	if d.Provider != "" {
-		paths = append(paths, Path{ByProvider, d.Provider})
+		paths = append(paths, Path{Kind: ByProvider, Name: d.Provider})
 	}
 	if d.Family != AnyFamily {
-		paths = append(paths, Path{ByFamily, d.Family.String()})
+		paths = append(paths, Path{Kind: ByFamily, Name: d.Family.String()})
 	}
 	return paths
 }

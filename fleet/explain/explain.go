@@ -59,7 +59,7 @@ type Analysis struct {
 
 // The bounds on Analysis.Cuts. Nobody plans for five unrelated failures at once.
 const (
-	largestCut = 4
+	maxCutSize = 4
 	maxCuts    = 8
 )
 
@@ -69,9 +69,13 @@ func Analyse(f *fleet.Fleet, v *fleet.Verdict, registrations ...fleet.Registrati
 	need := neededHosts(f, v)
 	whole := newModel(f, v, "", need)
 	if !v.State.Available() || need == 0 || whole.openHosts < need {
-		return Analysis{Notes: []string{nothingToLose(v)}}
+		return Analysis{Notes: []string{whyNoAnalysis(v)}}
 	}
-	a := Analysis{OpenHosts: whole.openHosts, HostsToLose: whole.openHosts - need + 1, Notes: append(sharedFates(f, registrations), notes(v)...)}
+	a := Analysis{
+		OpenHosts:   whole.openHosts,
+		HostsToLose: whole.openHosts - need + 1,
+		Notes:       append(sharedRisks(f, registrations), notes(v)...),
+	}
 	a.addSinglePoints(whole, "")
 	for _, p := range v.Paths {
 		if p.Path.Kind == fleet.ByProtocol {
@@ -108,12 +112,13 @@ func (a *Analysis) addSinglePoints(m *model, protocol fleet.Protocol) {
 		c := m.causes[index]
 		partial := len(c.ways) < len(m.ways)
 		// With no host to spare, every host and label would be listed; HostsToLose says it once.
-		everyHost := partial && c.isPlace() && m.openHosts == m.need
+		everyHost := partial && c.isHostOrLabel() && m.openHosts == m.need
 		known := slices.ContainsFunc(a.SinglePoints, func(p SinglePoint) bool {
 			return p.Protocol == "" && slices.Contains(c.names, p.Failure)
 		})
 		if !everyHost && !known {
-			a.SinglePoints = append(a.SinglePoints, SinglePoint{Failure: c.names[0], Protocol: protocol, Partial: partial})
+			point := SinglePoint{Failure: c.names[0], Protocol: protocol, Partial: partial}
+			a.SinglePoints = append(a.SinglePoints, point)
 		}
 	}
 }

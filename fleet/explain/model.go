@@ -37,15 +37,15 @@ type cause struct {
 	ways  []int
 }
 
-func (c cause) isHost() bool  { return c.names[0].Kind == Host }
-func (c cause) isPlace() bool { return c.isHost() || c.names[0].Kind == Label }
+func (c cause) isHost() bool        { return c.names[0].Kind == Host }
+func (c cause) isHostOrLabel() bool { return c.isHost() || c.names[0].Kind == Label }
 
 // newModel takes the open doors of one protocol or, for "", all of them.
 func newModel(f *fleet.Fleet, v *fleet.Verdict, protocol fleet.Protocol, need int) *model {
 	m := &model{need: need, alive: make([]int, len(v.Hosts))}
-	position, places := placesOf(f, v)
+	position, places := hostFailures(f, v)
 	providers := providerNames(f, v)
-	shuts := map[Failure][]int{}
+	waysByFailure := map[Failure][]int{}
 	for i, state := range v.Ways() {
 		d := &v.Doors[i]
 		if state != fleet.Open || protocol != "" && d.Door.Protocol != protocol {
@@ -56,13 +56,13 @@ func newModel(f *fleet.Fleet, v *fleet.Verdict, protocol fleet.Protocol, need in
 		for _, lookup := range lookups(d, providers) {
 			for _, trust := range authorities(v, d) {
 				for _, failure := range slices.Concat(shared, lookup, trust) {
-					shuts[failure] = append(shuts[failure], len(m.ways))
+					waysByFailure[failure] = append(waysByFailure[failure], len(m.ways))
 				}
 				m.addWay(host)
 			}
 		}
 	}
-	m.addCauses(shuts)
+	m.addCauses(waysByFailure)
 	return m
 }
 
@@ -74,8 +74,8 @@ func (m *model) addWay(host int) {
 	}
 }
 
-// placesOf gives each host's position in the verdict, and there its own failure and its labels'.
-func placesOf(f *fleet.Fleet, v *fleet.Verdict) (map[string]int, [][]Failure) {
+// hostFailures gives each host's position in the verdict, and there its own failure and its labels'.
+func hostFailures(f *fleet.Fleet, v *fleet.Verdict) (map[string]int, [][]Failure) {
 	position := make(map[string]int, len(v.Hosts))
 	places := make([][]Failure, len(v.Hosts))
 	for i, host := range v.Hosts {
@@ -83,7 +83,8 @@ func placesOf(f *fleet.Fleet, v *fleet.Verdict) (map[string]int, [][]Failure) {
 		if fleet.IsAddress(name) {
 			name = "server-" + strconv.Itoa(i+1) // as the status page calls it
 		}
-		position[host.Name], places[i] = i, []Failure{{Kind: Host, Name: name}}
+		position[host.Name] = i
+		places[i] = []Failure{{Kind: Host, Name: name}}
 	}
 	for _, host := range f.Hosts {
 		if i, ok := position[host.Name]; ok {
@@ -118,11 +119,11 @@ func compareFailures(a, b Failure) int {
 	)
 }
 
-func (m *model) addCauses(shuts map[Failure][]int) {
+func (m *model) addCauses(waysByFailure map[Failure][]int) {
 	places := map[string]int{}
-	for _, failure := range slices.SortedFunc(maps.Keys(shuts), compareFailures) {
-		c := cause{names: []Failure{failure.withoutAddresses()}, ways: shuts[failure]}
-		if c.isPlace() {
+	for _, failure := range slices.SortedFunc(maps.Keys(waysByFailure), compareFailures) {
+		c := cause{names: []Failure{failure.withoutAddresses()}, ways: waysByFailure[failure]}
+		if c.isHostOrLabel() {
 			extent := fmt.Sprint(c.ways)
 			if same, ok := places[extent]; ok {
 				m.causes[same].names = append(m.causes[same].names, c.names[0])
@@ -137,14 +138,15 @@ func (m *model) addCauses(shuts map[Failure][]int) {
 	}
 }
 
-// name words a set of causes. Where a cause has several names, it takes the label that
+// name describes a set of causes. Where a cause has several names, it takes the label that
 // another member goes by, so that three clouds do not read as two clouds and a host.
 func (m *model) name(set []int) Cut {
 	cut := make(Cut, len(set))
 	for i, index := range set {
 		names := m.causes[index].names
 		matching := slices.IndexFunc(names, func(name Failure) bool {
-			return name.Kind == Label && slices.ContainsFunc(set, func(other int) bool { return m.causes[other].names[0].Key == name.Key })
+			sameKey := func(other int) bool { return m.causes[other].names[0].Key == name.Key }
+			return name.Kind == Label && slices.ContainsFunc(set, sameKey)
 		})
 		cut[i] = names[max(matching, 0)]
 	}

@@ -7,8 +7,8 @@ import (
 	"ajar/fleet"
 )
 
-// sharedFates says which of a fleet's domains could be lost together, though they count as separate failures.
-func sharedFates(f *fleet.Fleet, registrations []fleet.Registration) []string {
+// sharedRisks says which of a fleet's domains could be lost together, though they count as separate failures.
+func sharedRisks(f *fleet.Fleet, registrations []fleet.Registration) []string {
 	if len(registrations) < 2 {
 		return nil
 	}
@@ -19,18 +19,19 @@ func sharedFates(f *fleet.Fleet, registrations []fleet.Registration) []string {
 			continue
 		}
 		if r.Registrar != "" {
-			fate := " share one registrar (" + r.Registrar + "), so one locked account could take them together."
-			sharing[fate] = append(sharing[fate], r.Domain)
+			risk := " share one registrar (" + r.Registrar + "), so one locked account could take them together."
+			sharing[risk] = append(sharing[risk], r.Domain)
 		}
 		if r.Expires != 0 {
-			fate := " expire in the same month, " + r.Expires.Time().UTC().Format("January 2006") + ", so one missed renewal could take them together."
-			sharing[fate] = append(sharing[fate], r.Domain)
+			month := r.Expires.Time().Format("January 2006")
+			risk := " expire in the same month, " + month + ", so one missed renewal could take them together."
+			sharing[risk] = append(sharing[risk], r.Domain)
 		}
 	}
 	var sentences []string
-	for _, fate := range slices.Sorted(maps.Keys(sharing)) {
-		if domains := sharing[fate]; len(domains) > 1 {
-			sentences = append(sentences, "The domains "+fleet.List(slices.Sorted(slices.Values(domains)))+fate)
+	for _, risk := range slices.Sorted(maps.Keys(sharing)) {
+		if domains := sharing[risk]; len(domains) > 1 {
+			sentences = append(sentences, "The domains "+fleet.List(slices.Sorted(slices.Values(domains)))+risk)
 		}
 	}
 	return sentences

@@ -1,8 +1,12 @@
 package explain
 
-import "slices"
+import (
+	"slices"
 
-// fail applies a cause, and mend takes it back.
+	"ajar/fleet"
+)
+
+// fail applies a cause, and restore takes it back.
 func (m *model) fail(cause int) {
 	for _, index := range m.causes[cause].ways {
 		w := &m.ways[index]
@@ -17,7 +21,7 @@ func (m *model) fail(cause int) {
 	}
 }
 
-func (m *model) mend(cause int) {
+func (m *model) restore(cause int) {
 	for _, index := range m.causes[cause].ways {
 		w := &m.ways[index]
 		w.hits--
@@ -40,13 +44,13 @@ func (m *model) singlePoints() []int {
 		if m.down() {
 			found = append(found, cause)
 		}
-		m.mend(cause)
+		m.restore(cause)
 	}
 	return found
 }
 
-// effort bounds a search, counted in visits to ways: a few tens of milliseconds.
-const effort = 10_000_000
+// maxSteps bounds a search, counted in visits to ways: a few tens of milliseconds.
+const maxSteps = 10_000_000
 
 // search looks for the minimal cuts of one size.
 type search struct {
@@ -54,30 +58,31 @@ type search struct {
 	size   int
 	chosen []int
 	// tried marks causes whose cuts an earlier branch has found, so that none is found twice.
-	tried      []bool
-	found      [][]int
-	wanted     int
-	effortLeft int
+	tried     []bool
+	found     [][]int
+	wanted    int
+	stepsLeft int
 }
 
-// cuts returns up to `most` cuts of two or more causes, and whether those are all.
-func (m *model) cuts(most int) (sets [][]int, complete bool) {
-	s := &search{model: m, tried: make([]bool, len(m.causes)), wanted: most, effortLeft: effort}
+// cuts returns up to limit cuts of two or more causes, and whether those are all.
+func (m *model) cuts(limit int) (sets [][]int, complete bool) {
+	s := &search{model: m, tried: make([]bool, len(m.causes)), wanted: limit, stepsLeft: maxSteps}
 	for _, cause := range m.singlePoints() {
 		s.tried[cause] = true // no larger cut needs it
 	}
-	for s.size = 2; s.size <= largestCut; s.size++ {
+	for s.size = 2; s.size <= maxCutSize; s.size++ {
 		smaller := len(s.found)
 		s.extend()
 		slices.SortFunc(s.found[smaller:], slices.Compare)
 	}
-	return s.found, !s.over()
+	return s.found, !s.finished()
 }
 
-func (s *search) over() bool { return len(s.found) >= s.wanted || s.effortLeft <= 0 }
+func (s *search) finished() bool { return len(s.found) >= s.wanted || s.stepsLeft <= 0 }
 
 func (s *search) extend() {
-	switch full := len(s.chosen) == s.size; {
+	full := len(s.chosen) == s.size
+	switch {
 	case full && s.down():
 		if s.worthListing() {
 			s.found = append(s.found, slices.Sorted(slices.Values(s.chosen)))
@@ -90,15 +95,15 @@ func (s *search) extend() {
 func (s *search) branch() {
 	candidates := s.candidates()
 	for _, cause := range candidates {
-		if s.over() {
+		if s.finished() {
 			break
 		}
-		s.effortLeft -= 2 * len(s.causes[cause].ways)
+		s.stepsLeft -= 2 * len(s.causes[cause].ways)
 		s.tried[cause] = true
 		s.chosen = append(s.chosen, cause)
 		s.fail(cause)
 		s.extend()
-		s.mend(cause)
+		s.restore(cause)
 		s.chosen = s.chosen[:len(s.chosen)-1]
 	}
 	for _, cause := range candidates {
@@ -113,16 +118,16 @@ func (s *search) candidates() []int {
 	picked := 0
 	lastHost := -1
 	for i := 0; picked < s.need; i++ {
-		s.effortLeft--
+		s.stepsLeft--
 		if w := s.ways[i]; w.hits == 0 && w.host != lastHost {
-			picked = picked + 1
+			picked++
 			lastHost = w.host
 			causes = append(causes, w.causes...)
 		}
 	}
-	s.effortLeft -= 8 * len(causes) // for sorting them
+	s.stepsLeft -= 8 * len(causes) // for sorting them
 	slices.Sort(causes)
-	// Hosts sort first. Trying them last finds the wider causes before the effort runs out.
+	// Hosts sort first. Trying them last finds the wider causes before the steps run out.
 	slices.Reverse(causes)
 	return slices.DeleteFunc(slices.Compact(causes), func(cause int) bool { return s.tried[cause] })
 }
@@ -133,23 +138,23 @@ func (s *search) worthListing() bool {
 		return false
 	}
 	for _, cause := range s.chosen {
-		s.effortLeft -= 2 * len(s.causes[cause].ways)
-		s.mend(cause)
+		s.stepsLeft -= 2 * len(s.causes[cause].ways)
+		s.restore(cause)
 		needless := s.down()
 		s.fail(cause)
 		if needless {
 			return false
 		}
 	}
-	return !s.spellsOutALabel()
+	return !s.equalsALabel()
 }
 
-// spellsOutALabel reports whether some of the chosen hosts and labels make up exactly
+// equalsALabel reports whether some of the chosen hosts and labels make up exactly
 // another label, so that a smaller cut says the same.
-func (s *search) spellsOutALabel() bool {
+func (s *search) equalsALabel() bool {
 	for _, member := range s.chosen {
 		for _, label := range s.ways[s.causes[member].ways[0]].causes {
-			if s.causes[label].isPlace() && !slices.Contains(s.chosen, label) && s.madeUp(label) {
+			if s.causes[label].isHostOrLabel() && !slices.Contains(s.chosen, label) && s.chosenMakeUp(label) {
 				return true
 			}
 		}
@@ -157,14 +162,20 @@ func (s *search) spellsOutALabel() bool {
 	return false
 }
 
-func (s *search) madeUp(label int) bool {
-	lacks := func(cause int) func(int) bool {
-		return func(w int) bool { s.effortLeft--; return !slices.Contains(s.ways[w].causes, cause) }
+// chosenMakeUp reports whether the chosen hosts and labels that lie within a label shut all of its ways.
+func (s *search) chosenMakeUp(label int) bool {
+	shuts := func(cause, way int) bool {
+		s.stepsLeft--
+		return slices.Contains(s.ways[way].causes, cause)
 	}
-	parts := slices.DeleteFunc(slices.Clone(s.chosen), func(member int) bool {
-		return !s.causes[member].isPlace() || slices.ContainsFunc(s.causes[member].ways, lacks(label))
+	outside := func(way int) bool { return !shuts(label, way) }
+	parts := fleet.Without(s.chosen, func(member int) bool {
+		return !s.causes[member].isHostOrLabel() || slices.ContainsFunc(s.causes[member].ways, outside)
 	})
-	return !slices.ContainsFunc(s.causes[label].ways, func(w int) bool {
-		return !slices.ContainsFunc(parts, func(part int) bool { return !lacks(part)(w) })
-	})
+	for _, way := range s.causes[label].ways {
+		if !slices.ContainsFunc(parts, func(part int) bool { return shuts(part, way) }) {
+			return false
+		}
+	}
+	return true
 }

@@ -117,7 +117,7 @@ func (w *world) spellsOutALabel(set, places uint) bool {
 func (w *world) bruteForce() (cuts []uint) {
 	hosts, places, aliases := w.places()
 	for set := uint(1); set < 1<<len(w.failures); set++ {
-		if bits.OnesCount(set) <= largestCut && set&aliases == 0 && (set&^hosts != 0 || bits.OnesCount(set) == 1) &&
+		if bits.OnesCount(set) <= maxCutSize && set&aliases == 0 && (set&^hosts != 0 || bits.OnesCount(set) == 1) &&
 			w.down(set) && w.minimalCut(set) && !w.spellsOutALabel(set, places) {
 			cuts = append(cuts, set)
 		}

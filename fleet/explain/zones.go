@@ -50,15 +50,15 @@ func lookups(d *fleet.DoorVerdict, names map[string]string) [][]Failure {
 		for i, name := range zone {
 			providers[i] = Failure{Kind: Provider, Name: cmp.Or(names[name], name)}
 		}
-		if wider := through(alternatives, providers); len(wider) > 0 && len(wider) <= maxLookups {
+		if wider := extendLookups(alternatives, providers); len(wider) > 0 && len(wider) <= maxLookups {
 			alternatives = wider
 		}
 	}
 	return alternatives
 }
 
-// through extends each alternative that has none of a zone's providers with each of them.
-func through(alternatives [][]Failure, providers []Failure) [][]Failure {
+// extendLookups extends each alternative that has none of a zone's providers with each of them.
+func extendLookups(alternatives [][]Failure, providers []Failure) [][]Failure {
 	var wider [][]Failure
 	for _, chosen := range alternatives {
 		if slices.ContainsFunc(providers, func(p Failure) bool { return slices.Contains(chosen, p) }) {
@@ -76,8 +76,8 @@ func through(alternatives [][]Failure, providers []Failure) [][]Failure {
 func domains(d *fleet.DoorVerdict) []Failure {
 	var failures []Failure
 	add := func(domain string) {
-		if failure := (Failure{Kind: Domain, Name: domain}); domain != "" && !slices.Contains(failures, failure) {
-			failures = append(failures, failure)
+		if domain != "" {
+			failures = fleet.AppendNew(failures, Failure{Kind: Domain, Name: domain})
 		}
 	}
 	add(domainOf(d.Door.Name))

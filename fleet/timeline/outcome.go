@@ -124,7 +124,8 @@ func Cause(v *fleet.Verdict, host string) string {
 	closed := map[fleet.Stage]int{}
 	var slow, dead int
 	for i := range v.Doors {
-		switch d := &v.Doors[i]; {
+		d := &v.Doors[i]
+		switch {
 		case host != "" && d.Door.Host != host:
 		case d.State == fleet.Closed:
 			closed[d.Stage]++
@@ -145,7 +146,8 @@ func Cause(v *fleet.Verdict, host string) string {
 	}
 	add(dead, "had a dead address")
 	add(slow, "answered slowly")
-	if lockedOut := v.RegionsWith(fleet.Closed); host == "" && v.State.Available() && len(lockedOut) > 0 {
+	lockedOut := v.RegionsWith(fleet.Closed)
+	if host == "" && v.State.Available() && len(lockedOut) > 0 {
 		clauses = slices.Insert(clauses, 0, "There was no way in from "+fleet.List(lockedOut))
 	}
 	if len(clauses) == 0 {

@@ -33,7 +33,10 @@ func (t Timeline) bounds(from, to fleet.Instant) (first, after int) {
 // Lacks reports whether painting the span would change the timeline.
 func (t Timeline) Lacks(span Span) bool {
 	held := t.Within(span.Start, span.End)
-	return len(held) != 1 || held[0].Start > span.Start || held[0].End < span.End || held[0].Outcome.encoded != span.Outcome.encoded
+	if len(held) != 1 {
+		return true
+	}
+	return held[0].Start > span.Start || held[0].End < span.End || held[0].Outcome.encoded != span.Outcome.encoded
 }
 
 // Start is when the fleet was first judged, or zero.
@@ -76,13 +79,15 @@ func (t Timeline) Paint(span Span) Timeline {
 	pieces := make([]Span, 0, 3)
 	var tail []Span
 	if first < after {
-		if left := t[first]; left.Outcome.encoded == span.Outcome.encoded {
+		left := t[first]
+		if left.Outcome.encoded == span.Outcome.encoded {
 			span.Start = min(span.Start, left.Start)
 			span.Outcome = left.Outcome
 		} else if left.Start < span.Start {
 			pieces = append(pieces, Span{Start: left.Start, End: span.Start, Outcome: left.Outcome})
 		}
-		if right := t[after-1]; right.Outcome.encoded == span.Outcome.encoded {
+		right := t[after-1]
+		if right.Outcome.encoded == span.Outcome.encoded {
 			span.End = max(span.End, right.End)
 		} else if right.End > span.End {
 			tail = []Span{{Start: span.End, End: right.End, Outcome: right.Outcome}}

@@ -24,7 +24,7 @@ func (o *Outcome) Under(u fleet.Upkeep) []Span {
 	edges := []fleet.Instant{u.Start, u.End}
 	for _, cover := range covers {
 		for _, period := range cover {
-			edges = append(edges, max(period.Start, u.Start), min(period.End, u.End))
+			edges = append(edges, period.Start, period.End)
 		}
 	}
 	edges = slices.DeleteFunc(edges, func(at fleet.Instant) bool { return at < u.Start || at > u.End })
@@ -32,13 +32,13 @@ func (o *Outcome) Under(u fleet.Upkeep) []Span {
 	edges = slices.Compact(edges)
 	spans := make([]Span, len(edges)-1)
 	for i := range spans {
-		spans[i] = Span{Start: edges[i], End: edges[i+1], Outcome: o.at(edges[i], covers, u)}
+		spans[i] = Span{Start: edges[i], End: edges[i+1], Outcome: o.markedAt(edges[i], covers, u)}
 	}
 	return spans
 }
 
-// at returns the outcome with its parts marked as they stand at an instant of the round.
-func (o *Outcome) at(at fleet.Instant, covers map[string]fleet.Cover, u fleet.Upkeep) *Outcome {
+// markedAt returns the outcome with its parts marked as they stand at an instant of the round.
+func (o *Outcome) markedAt(at fleet.Instant, covers map[string]fleet.Cover, u fleet.Upkeep) *Outcome {
 	marked := *o
 	mark := func(part *Part, host string) {
 		part.Maintenance = covers[host].Has(at)
@@ -84,7 +84,7 @@ func (t Timeline) Parts(subject Subject, from, to fleet.Instant) iter.Seq2[Span,
 }
 
 // PartAt returns the subject's part in t[i] as it counts. A doubtful one is down if another
-// round bears that out, and otherwise unknown.
+// round confirms that, and otherwise unknown.
 func (t Timeline) PartAt(i int, subject Subject) Part {
 	part := subject(t[i].Outcome)
 	if !part.Doubtful {
@@ -104,7 +104,7 @@ func (t Timeline) downBefore(i int, subject Subject) bool {
 	roundBefore := doubtful.RoundEnd.Add(-2 * doubtful.Interval)
 	for _, span := range slices.Backward(t[:i]) {
 		part := subject(span.Outcome)
-		if tells(span, part, doubtful) {
+		if isEvidence(span, part, doubtful) {
 			return part.Doubtful || part.Down() && span.End > roundBefore
 		}
 	}
@@ -115,14 +115,14 @@ func (t Timeline) downBefore(i int, subject Subject) bool {
 func (t Timeline) downAfter(i int, subject Subject) bool {
 	for _, span := range t[i+1:] {
 		part := subject(span.Outcome)
-		if tells(span, part, t[i].Outcome) {
+		if isEvidence(span, part, t[i].Outcome) {
 			return part.Down()
 		}
 	}
 	return false
 }
 
-// tells reports whether a span has a say on a doubtful outcome. Its own round has none.
-func tells(span Span, part Part, doubtful *Outcome) bool {
+// isEvidence reports whether a span can confirm or refute a doubtful outcome. One of the same round cannot.
+func isEvidence(span Span, part Part, doubtful *Outcome) bool {
 	return span.Outcome.RoundEnd != doubtful.RoundEnd && (part.State.Available() || part.Down())
 }

@@ -24,7 +24,8 @@ func (e *Endpoint) Expected() ([]string, error) {
 		var ok bool
 		values[i], ok = RecordValue(e.Record, text)
 		if !ok {
-			return nil, fmt.Errorf("%q is not a value of type %s; write it like %s", text, e.Record, recordExamples[e.Record])
+			example := recordExamples[e.Record]
+			return nil, fmt.Errorf("%q is not a value of type %s; write it like %s", text, e.Record, example)
 		}
 	}
 	slices.Sort(values)
@@ -55,10 +56,11 @@ func RecordValue(record, text string) (value string, ok bool) {
 		}
 		return "", false
 	}
-	return numbersAndNames(strings.Fields(text), strings.Fields(recordExamples[record]))
+	return normaliseFields(strings.Fields(text), strings.Fields(recordExamples[record]))
 }
 
-func numbersAndNames(fields, example []string) (string, bool) {
+// normaliseFields reads each field as a name or a number, as the example has it.
+func normaliseFields(fields, example []string) (string, bool) {
 	if len(fields) != len(example) {
 		return "", false
 	}

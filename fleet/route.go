@@ -25,9 +25,9 @@ func origin(endpoint string) string {
 	return endpoint
 }
 
-// companions lists, for each door, the doors of its route. It is nil if no route has two.
+// routeMembers lists, for each door, the doors of its route. It is nil if no route has two.
 // Doors come as in a verdict.
-func companions(doors []DoorVerdict) [][]int {
+func routeMembers(doors []DoorVerdict) [][]int {
 	shared := false
 	for i := 1; i < len(doors) && !shared; i++ {
 		a := &doors[i-1].Door
@@ -52,16 +52,16 @@ func companions(doors []DoorVerdict) [][]int {
 }
 
 // jointStates gives each door the state of its route: closed if any of its doors is, and open only if all are.
-func jointStates(companions [][]int, doors int, own func(door int) DoorState) []DoorState {
+func jointStates(routes [][]int, doors int, own func(door int) DoorState) []DoorState {
 	states := make([]DoorState, doors)
 	for i := range states {
 		switch {
-		case companions == nil:
+		case routes == nil:
 			states[i] = own(i)
-		case companions[i][0] < i:
-			states[i] = states[companions[i][0]]
+		case routes[i][0] < i:
+			states[i] = states[routes[i][0]]
 		default:
-			states[i] = jointState(companions[i], own)
+			states[i] = jointState(routes[i], own)
 		}
 	}
 	return states
@@ -84,7 +84,7 @@ func jointState(members []int, own func(door int) DoorState) DoorState {
 // Ways says, for each door, whether a client could get in by it. That takes every request
 // that the fleet makes of the same server, so an open door may be no way in.
 func (v *Verdict) Ways() []DoorState {
-	return jointStates(companions(v.Doors), len(v.Doors), func(door int) DoorState { return v.Doors[door].State })
+	return jointStates(routeMembers(v.Doors), len(v.Doors), func(door int) DoorState { return v.Doors[door].State })
 }
 
 // HalfOpen reports whether some open door is no way in, because another request to its server fails.

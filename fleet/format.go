@@ -16,14 +16,14 @@ func Count(n int, noun string) string {
 
 // List writes "a, b and c", and shortens a list too long for a sentence.
 func List(items []string) string {
-	const most = 6
+	const maxItems = 6
 	switch n := len(items); {
 	case n == 0:
 		return ""
 	case n == 1:
 		return items[0]
-	case n > most:
-		return fmt.Sprintf("%s and %d more", strings.Join(items[:most-1], ", "), n-most+1)
+	case n > maxItems:
+		return fmt.Sprintf("%s and %d more", strings.Join(items[:maxItems-1], ", "), n-maxItems+1)
 	default:
 		return strings.Join(items[:n-1], ", ") + " and " + items[n-1]
 	}

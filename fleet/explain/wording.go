@@ -82,7 +82,7 @@ func (a Analysis) Fragile() bool {
 	return a.HostsToLose == 1 || len(a.SinglePoints) > 0 && a.SinglePoints[0].Protocol == ""
 }
 
-func nothingToLose(v *fleet.Verdict) string {
+func whyNoAnalysis(v *fleet.Verdict) string {
 	switch v.State {
 	case fleet.Down:
 		return "The fleet is already down."
@@ -101,10 +101,12 @@ func notes(v *fleet.Verdict) []string {
 	if untested := v.CountDoors(fleet.Untested); untested > 0 {
 		sentences = append(sentences, "This leaves out "+fleet.Count(untested, "door")+" that could not be tested.")
 	}
-	if slices.ContainsFunc(v.Doors, func(d fleet.DoorVerdict) bool {
+	viaSystem := func(d fleet.DoorVerdict) bool {
 		return d.State == fleet.Open && d.Door.Provider == fleet.SystemProvider && !fleet.IsAddress(d.Door.Name)
-	}) {
-		sentences = append(sentences, "Some names were found through the system resolver, so their DNS providers are not known.")
+	}
+	if slices.ContainsFunc(v.Doors, viaSystem) {
+		const note = "Some names were found through the system resolver, so their DNS providers are not known."
+		sentences = append(sentences, note)
 	}
 	return sentences
 }

@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"ajar/account"
+	"ajar/internal/refusal"
 	"ajar/store"
 )
 
@@ -22,23 +23,23 @@ func TestInvitations(t *testing.T) {
 	}
 	_, replaced := invite(bob.Email)
 	_, token := invite(bob.Email)
-	r.gives(404, errorOf(r.Accept(ctx, bob, replaced)))
-	r.gives(403, errorOf(r.Accept(ctx, ann, token)))
-	r.gives(409, errorOf(r.Join(ctx, home, token, "the inviter's choice")))
+	r.gives(refusal.KindNotFound, errorOf(r.Accept(ctx, bob, replaced)))
+	r.gives(refusal.KindForbidden, errorOf(r.Accept(ctx, ann, token)))
+	r.gives(refusal.KindConflict, errorOf(r.Join(ctx, home, token, "the inviter's choice")))
 	equal(t, "the role", must(r.Accept(ctx, bob, token)).Role, store.Editor)
-	r.gives(404, errorOf(r.Accept(ctx, bob, token)))
-	r.gives(409, errorOf(r.Invite(ctx, home, owner, bob.Email, store.Owner)))
-	r.gives(403, errorOf(r.Invite(ctx, home, must(r.AsMember(ctx, bob, "shop")), "eve@example.com", store.Viewer)))
+	r.gives(refusal.KindNotFound, errorOf(r.Accept(ctx, bob, token)))
+	r.gives(refusal.KindConflict, errorOf(r.Invite(ctx, home, owner, bob.Email, store.Owner)))
+	r.gives(refusal.KindForbidden, errorOf(r.Invite(ctx, home, must(r.AsMember(ctx, bob, "shop")), "eve@example.com", store.Viewer)))
 
 	r.member(owner, "cat@example.com", store.Viewer)
 	equal(t, "the verified members", fmt.Sprint(must(r.Store.VerifiedMembers(ctx, owner.Org))), "[ann@example.com bob@example.com]")
 
 	id, withdrawn := invite("dan@example.com")
-	r.gives(0, r.RevokeInvitation(ctx, owner, id))
-	r.gives(404, errorOf(r.Join(ctx, home, withdrawn, password)))
+	r.succeeds(r.RevokeInvitation(ctx, owner, id))
+	r.gives(refusal.KindNotFound, errorOf(r.Join(ctx, home, withdrawn, password)))
 	_, late := invite("dan@example.com")
 	r.wait(account.InvitationLifetime)
-	r.gives(404, errorOf(r.Join(ctx, home, late, password)))
+	r.gives(refusal.KindNotFound, errorOf(r.Join(ctx, home, late, password)))
 	equal(t, "open invitations", len(must(r.Invitations(ctx, owner))), 0)
 }
 
@@ -49,7 +50,7 @@ func TestInvitationsRunOut(t *testing.T) {
 	for i := range 30 {
 		must(r.Invite(t.Context(), fmt.Sprint("192.0.2.", i), owner, "bob@example.com", store.Viewer))
 	}
-	r.gives(429, errorOf(r.Invite(t.Context(), elsewhere, owner, "bob@example.com", store.Viewer)))
+	r.gives(refusal.KindTooOften, errorOf(r.Invite(t.Context(), elsewhere, owner, "bob@example.com", store.Viewer)))
 }
 
 func TestAnOrganisationKeepsAnOwner(t *testing.T) {
@@ -57,17 +58,17 @@ func TestAnOrganisationKeepsAnOwner(t *testing.T) {
 	ctx := t.Context()
 	ann, owner := r.owner("ann@example.com", "shop")
 	bob, editor := r.member(owner, "bob@example.com", store.Editor)
-	r.gives(409, r.Leave(ctx, owner))
-	r.gives(409, r.ReplaceRole(ctx, owner, ann.ID, 0, store.Editor))
-	r.gives(409, r.RemoveMember(ctx, owner, ann.ID))
-	r.gives(409, r.DeleteAccount(ctx, home, ann, password))
-	r.gives(403, r.ReplaceRole(ctx, editor, bob.User.ID, 0, store.Owner))
-	r.gives(422, r.ReplaceRole(ctx, owner, bob.User.ID, 0, 0))
+	r.gives(refusal.KindConflict, r.Leave(ctx, owner))
+	r.gives(refusal.KindConflict, r.ReplaceRole(ctx, owner, ann.ID, 0, store.Editor))
+	r.gives(refusal.KindConflict, r.RemoveMember(ctx, owner, ann.ID))
+	r.gives(refusal.KindConflict, r.DeleteAccount(ctx, home, ann, password))
+	r.gives(refusal.KindForbidden, r.ReplaceRole(ctx, editor, bob.User.ID, 0, store.Owner))
+	r.gives(refusal.KindInvalid, r.ReplaceRole(ctx, owner, bob.User.ID, 0, 0))
 
-	r.gives(0, r.ReplaceRole(ctx, owner, bob.User.ID, 0, store.Owner))
-	r.gives(403, r.DeleteAccount(ctx, home, ann, "not the password"))
-	r.gives(0, r.DeleteAccount(ctx, home, ann, password))
-	r.gives(401, errorOf(r.SignIn(ctx, home, ann.Email, password)))
+	r.succeeds(r.ReplaceRole(ctx, owner, bob.User.ID, 0, store.Owner))
+	r.gives(refusal.KindForbidden, r.DeleteAccount(ctx, home, ann, "not the password"))
+	r.succeeds(r.DeleteAccount(ctx, home, ann, password))
+	r.gives(refusal.KindSignedOut, errorOf(r.SignIn(ctx, home, ann.Email, password)))
 	equal(t, "the audit log", r.audit(owner.Org), `ann@example.com user.delete ann@example.com
 ann@example.com member.role bob@example.com as owner
 bob@example.com member.join bob@example.com as editor
@@ -89,26 +90,26 @@ func TestATokenNeverOutranksItsMaker(t *testing.T) {
 	anns := r.token(owner, store.Editor)
 	parent := r.token(bobs, store.Owner)
 	child := r.token(must(r.AsToken(ctx, parent)), store.Owner)
-	r.gives(403, add(must(r.AsToken(ctx, anns)), store.Viewer))
+	r.gives(refusal.KindForbidden, add(must(r.AsToken(ctx, anns)), store.Viewer))
 
-	r.gives(0, r.ReplaceRole(ctx, owner, bob.User.ID, 0, store.Editor))
+	r.succeeds(r.ReplaceRole(ctx, owner, bob.User.ID, 0, store.Editor))
 	equal(t, "the role of a token made by bob's token", must(r.AsToken(ctx, child)).Role, store.Editor)
-	r.gives(403, add(bobs, store.Owner)) // a request that began before the change
+	r.gives(refusal.KindForbidden, add(bobs, store.Owner)) // a request that began before the change
 	bobs = must(r.AsMember(ctx, bob.User, "shop"))
-	r.gives(403, add(bobs, store.Owner))
-	r.gives(0, add(bobs, store.Editor))
+	r.gives(refusal.KindForbidden, add(bobs, store.Owner))
+	r.succeeds(add(bobs, store.Editor))
 	for _, token := range must(r.Tokens(ctx, bobs)) {
 		if token.Maker != bob.User.ID {
-			r.gives(403, r.RevokeToken(ctx, bobs, token.ID))
+			r.gives(refusal.KindForbidden, r.RevokeToken(ctx, bobs, token.ID))
 		}
 	}
 
-	r.gives(0, r.Leave(ctx, bobs))
-	r.gives(401, errorOf(r.AsToken(ctx, parent)))
+	r.succeeds(r.Leave(ctx, bobs))
+	r.gives(refusal.KindSignedOut, errorOf(r.AsToken(ctx, parent)))
 	left := must(r.Tokens(ctx, owner))
 	equal(t, "the tokens left", len(left), 1)
-	r.gives(0, r.RevokeToken(ctx, owner, left[0].ID))
-	r.gives(401, errorOf(r.AsToken(ctx, anns)))
+	r.succeeds(r.RevokeToken(ctx, owner, left[0].ID))
+	r.gives(refusal.KindSignedOut, errorOf(r.AsToken(ctx, anns)))
 }
 
 func TestTheOperatorsOrganisationIsWholeOrNotAtAll(t *testing.T) {
@@ -117,8 +118,8 @@ func TestTheOperatorsOrganisationIsWholeOrNotAtAll(t *testing.T) {
 	r.CanMail = false
 	r.OpenSignUp = false
 	_, _, err := r.AddOperatorsOrg(ctx, "The Shop", "not an address")
-	r.gives(422, err)
+	r.gives(refusal.KindInvalid, err)
 	slug, link, err := r.AddOperatorsOrg(ctx, "The Shop", "ann@example.com")
-	r.gives(0, err)
+	r.succeeds(err)
 	equal(t, "the role", must(r.AsMember(ctx, must(r.Join(ctx, home, path.Base(link), password)).User, slug)).Role, store.Owner)
 }

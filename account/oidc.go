@@ -55,7 +55,8 @@ func (s *Service) providerFailed(cause error) error {
 		cause = fmt.Errorf("the token endpoint answered %s %s", answer.Response.Status, answer.ErrorCode)
 	}
 	s.Log.Warn("single sign-on failed", "issuer", s.OIDC.Issuer, "error", cause)
-	return &refusal.Error{Status: http.StatusBadGateway, Message: "Single sign-on did not work. Try again, or tell the operator, whose log has the cause."}
+	return refusal.KindUpstream.Errorf(
+		"Single sign-on did not work. Try again, or tell the operator, whose log has the cause.")
 }
 
 // derive makes the state and the nonce from the attempt, which stays secret as the PKCE verifier.

@@ -4,6 +4,7 @@ import (
 	"path"
 	"testing"
 
+	"ajar/internal/refusal"
 	"ajar/store"
 )
 
@@ -17,11 +18,11 @@ func TestSingleSignOnKnowsPeopleBySubject(t *testing.T) {
 	ann := must(r.signOn(p, person("1", "Ann@example.com", true))).User
 	equal(t, "the verified address", ann.Verified != 0 && ann.Email == "ann@example.com", true)
 	equal(t, "the user under a new address", must(r.signOn(p, person("1", "new@example.com", true))).User.ID, ann.ID)
-	r.gives(403, errorOf(r.signOn(p, person("2", "ann@example.com", false))))
-	r.gives(401, errorOf(r.SignIn(t.Context(), home, ann.Email, "")))
+	r.gives(refusal.KindForbidden, errorOf(r.signOn(p, person("2", "ann@example.com", false))))
+	r.gives(refusal.KindSignedOut, errorOf(r.SignIn(t.Context(), home, ann.Email, "")))
 
 	p.change(func() { p.userInfo = person("3", "bob@example.com", true) })
-	r.gives(403, errorOf(r.signOn(p, claims{"sub": "4"})))
+	r.gives(refusal.KindForbidden, errorOf(r.signOn(p, claims{"sub": "4"})))
 	equal(t, "the address from UserInfo", must(r.signOn(p, claims{"sub": "3"})).User.Email, "bob@example.com")
 }
 
@@ -32,11 +33,11 @@ func TestSingleSignOnWhileSignUpIsClosed(t *testing.T) {
 	ann, owner := r.owner("ann@example.com", "shop")
 	r.OpenSignUp = false
 	equal(t, "the user", must(r.signOn(p, person("1", ann.Email, true))).User.ID, ann.ID)
-	r.gives(0, errorOf(r.SignIn(ctx, home, ann.Email, password)))
+	r.succeeds(errorOf(r.SignIn(ctx, home, ann.Email, password)))
 
-	r.gives(403, errorOf(r.signOn(p, person("2", "bob@example.com", true))))
+	r.gives(refusal.KindForbidden, errorOf(r.signOn(p, person("2", "bob@example.com", true))))
 	must(r.Invite(ctx, home, owner, "bob@example.com", store.Viewer))
-	r.gives(403, errorOf(r.signOn(p, person("2", "bob@example.com", false))))
+	r.gives(refusal.KindForbidden, errorOf(r.signOn(p, person("2", "bob@example.com", false))))
 	bob := must(r.signOn(p, person("2", "bob@example.com", true)))
 	equal(t, "the organisation", must(r.Accept(ctx, bob.User, r.mailed("bob@example.com", "invite"))).Slug, "shop")
 }
@@ -47,17 +48,17 @@ func TestSingleSignOnTakesAnAddressBackFromAStranger(t *testing.T) {
 	p := r.withProvider()
 	byPassword, _ := r.signUp("ann@example.com", "squat")
 	must(r.signOn(p, person("ann", "ann@example.com", true)))
-	r.gives(401, errorOf(r.User(ctx, byPassword.Token)))
-	r.gives(401, errorOf(r.SignIn(ctx, home, "ann@example.com", password)))
+	r.gives(refusal.KindSignedOut, errorOf(r.User(ctx, byPassword.Token)))
+	r.gives(refusal.KindSignedOut, errorOf(r.SignIn(ctx, home, "ann@example.com", password)))
 
 	byProvider := must(r.signOn(p, person("eve", "bob@example.com", false)))
 	must(r.signOn(p, person("bob", "bob@example.com", true)))
-	r.gives(401, errorOf(r.User(ctx, byProvider.Token)))
-	r.gives(403, errorOf(r.signOn(p, person("eve", "bob@example.com", false))))
+	r.gives(refusal.KindSignedOut, errorOf(r.User(ctx, byProvider.Token)))
+	r.gives(refusal.KindForbidden, errorOf(r.signOn(p, person("eve", "bob@example.com", false))))
 
 	must(r.signOn(p, person("eve", "cat@example.com", false)))
 	must(r.Reset(ctx, home, path.Base(must(r.ResetLink(ctx, "cat@example.com"))), password))
-	r.gives(403, errorOf(r.signOn(p, person("eve", "cat@example.com", false))))
+	r.gives(refusal.KindForbidden, errorOf(r.signOn(p, person("eve", "cat@example.com", false))))
 }
 
 func TestSingleSignOnRefusesWhatDoesNotAddUp(t *testing.T) {
@@ -68,21 +69,21 @@ func TestSingleSignOnRefusesWhatDoesNotAddUp(t *testing.T) {
 	for claim, value := range (claims{"nonce": "another", "aud": "another", "iss": "https://another.test", "exp": 1, "sub": ""}) {
 		wrong := ann()
 		wrong[claim] = value
-		r.gives(502, errorOf(r.signOn(p, wrong)))
+		r.gives(refusal.KindUpstream, errorOf(r.signOn(p, wrong)))
 	}
 
 	attempt, callback := r.visit(p, ann())
 	otherAttempt, otherCallback := r.visit(p, ann())
-	r.gives(401, errorOf(r.FinishOIDC(ctx, home, "", callback)))
-	r.gives(401, errorOf(r.FinishOIDC(ctx, home, otherAttempt, callback)))
+	r.gives(refusal.KindSignedOut, errorOf(r.FinishOIDC(ctx, home, "", callback)))
+	r.gives(refusal.KindSignedOut, errorOf(r.FinishOIDC(ctx, home, otherAttempt, callback)))
 	otherCallback.Set("state", callback.Get("state"))
-	r.gives(502, errorOf(r.FinishOIDC(ctx, home, attempt, otherCallback)))
+	r.gives(refusal.KindUpstream, errorOf(r.FinishOIDC(ctx, home, attempt, otherCallback)))
 	equal(t, "users", len(must(r.Store.Users(ctx))), 0)
-	r.gives(0, errorOf(r.FinishOIDC(ctx, home, attempt, callback)))
-	r.gives(502, errorOf(r.FinishOIDC(ctx, home, attempt, callback)))
+	r.succeeds(errorOf(r.FinishOIDC(ctx, home, attempt, callback)))
+	r.gives(refusal.KindUpstream, errorOf(r.FinishOIDC(ctx, home, attempt, callback)))
 
 	p.change(func() { p.signing = newKey() })
-	r.gives(502, errorOf(r.signOn(p, ann())))
+	r.gives(refusal.KindUpstream, errorOf(r.signOn(p, ann())))
 }
 
 func TestAProviderThatWasAwayIsAskedAgain(t *testing.T) {
@@ -90,7 +91,7 @@ func TestAProviderThatWasAwayIsAskedAgain(t *testing.T) {
 	p := r.withProvider()
 	p.change(func() { p.away = true })
 	_, _, err := r.BeginOIDC(t.Context())
-	r.gives(502, err)
+	r.gives(refusal.KindUpstream, err)
 	p.change(func() { p.away = false })
-	r.gives(0, errorOf(r.signOn(p, person("1", "ann@example.com", true))))
+	r.succeeds(errorOf(r.signOn(p, person("1", "ann@example.com", true))))
 }

@@ -95,9 +95,9 @@ func (p *provider) exchange(w http.ResponseWriter, r *http.Request) claims {
 func (r *rig) visit(p *provider, as claims) (attempt string, callback url.Values) {
 	p.change(func() { p.claims = as })
 	redirect, attempt, err := r.BeginOIDC(r.t.Context())
-	r.gives(0, err)
+	r.succeeds(err)
 	response, err := p.Client().Transport.RoundTrip(must(http.NewRequest(http.MethodGet, redirect, nil)))
-	r.gives(0, err)
+	r.succeeds(err)
 	defer response.Body.Close()
 	back := must(response.Location())
 	equal(r.t, "the callback", back.Host+back.Path, "ajar.test"+account.OIDCCallback)

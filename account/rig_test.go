@@ -77,11 +77,18 @@ func newRig(t *testing.T) *rig {
 
 func (r *rig) wait(length time.Duration) { r.now = r.now.Add(length) }
 
-// gives checks a refusal's status, or with zero that there was no error.
-func (r *rig) gives(status int, err error) {
+// gives checks that an error is a refusal of that kind.
+func (r *rig) gives(kind refusal.Kind, err error) {
 	r.t.Helper()
-	if refused, ok := refusal.Of(err); (err == nil) != (status == 0) || err != nil && (!ok || refused.Status != status) {
-		r.t.Fatalf("got %v (%d), want status %d", err, refused.Status, status)
+	if refused, ok := refusal.Of(err); !ok || refused.Kind != kind {
+		r.t.Fatalf("got %v, want a refusal of the kind %q", err, kind)
+	}
+}
+
+func (r *rig) succeeds(err error) {
+	r.t.Helper()
+	if err != nil {
+		r.t.Fatal(err)
 	}
 }
 
@@ -94,7 +101,7 @@ func (r *rig) signUp(email, team string) (account.Session, string) {
 // owner signs up a verified user.
 func (r *rig) owner(email, team string) (store.User, account.Access) {
 	session, link := r.signUp(email, team)
-	r.gives(0, r.Verify(r.t.Context(), session.User, link))
+	r.succeeds(r.Verify(r.t.Context(), session.User, link))
 	return must(r.User(r.t.Context(), session.Token)), must(r.AsMember(r.t.Context(), session.User, team))
 }
 

@@ -43,8 +43,8 @@ type Member struct {
 	ID       string    `json:"id"`
 	Email    string    `json:"email"`
 	Verified bool      `json:"verified"`
-	Role     string    `json:"role" enum:"viewer,editor,owner"`
 	AddedAt  time.Time `json:"added_at"`
+	Role     string    `json:"role" enum:"viewer,editor,owner"`
 }
 
 // NewRole changes a member's role.

@@ -2,47 +2,47 @@ package manage_test
 
 import (
 	"fmt"
-	"net/http"
 	"strings"
 	"testing"
 	"time"
 
 	"ajar/fleet"
+	"ajar/internal/refusal"
 	"ajar/manage"
 	"ajar/store"
 )
 
 func TestSchedulesThatWouldKeepTheJudgeBusyAreRefused(t *testing.T) {
-	d := newOffice(t).tenant(t, "acme")
+	d := newService(t).tenant(t, "acme")
 	planned := func(windows string) error { return put(t, d, "web", `{targets: [a.test], maintenance: [`+windows+`]}`) }
 	check(t, planned(`{cron: "*/15 * * * *", duration: 1m}, {cron: "@daily", duration: 1h}, {start: 2027-01-01, duration: 1h}`))
-	refused(t, planned(`{cron: "* * * * *", duration: 31d}`), http.StatusForbidden, "1440 times")
-	refused(t, planned(`{cron: "* 4 * * SUN", duration: 1h}, {cron: "* 5 * * MON", duration: 1h}`), http.StatusForbidden, "120 times")
+	refused(t, planned(`{cron: "* * * * *", duration: 31d}`), refusal.KindForbidden, "1440 times")
+	refused(t, planned(`{cron: "* 4 * * SUN", duration: 1h}, {cron: "* 5 * * MON", duration: 1h}`), refusal.KindForbidden, "120 times")
 	_, err := d.Apply(t.Context(), []byte(`timers: {job: {period: 1h, maintenance: [{cron: "* * * * *", duration: 1h}]}}`), manage.ApplyOptions{DryRun: true})
-	refused(t, err, http.StatusForbidden, "1440 times")
+	refused(t, err, refusal.KindForbidden, "1440 times")
 }
 
 func TestWindowsStartedByHandStaySmall(t *testing.T) {
-	o := newOffice(t)
+	o := newService(t)
 	ctx := t.Context()
 	d := o.tenant(t, "acme")
 	check(t, put(t, d, "mail", `{targets: ["mx:a.test"]}`))
 	_, err := d.StartMaintenance(ctx, manage.MaintenanceScope{Fleet: "mail", Hosts: []string{strings.Repeat("x.", 100_000)}}, "", time.Hour)
-	refused(t, err, http.StatusNotFound, "no host")
+	refused(t, err, refusal.KindNotFound, "no host")
 
 	scope := manage.MaintenanceScope{Fleet: "mail"}
 	for i := range 101 {
 		scope.Hosts = append(scope.Hosts, fmt.Sprintf("mx%d.a.test", i))
 	}
 	_, err = d.StartMaintenance(ctx, scope, "", time.Hour)
-	refused(t, err, http.StatusUnprocessableEntity, "100 hosts")
+	refused(t, err, refusal.KindInvalid, "100 hosts")
 
 	scope.Hosts = scope.Hosts[:100]
 	for range 10 {
 		must(d.StartMaintenance(ctx, scope, "", time.Hour))
 	}
 	_, err = d.StartMaintenance(ctx, scope, "", time.Hour)
-	refused(t, err, http.StatusConflict, "under way")
+	refused(t, err, refusal.KindConflict, "under way")
 	must(d.EndMaintenance(ctx, scope))
 	must(d.StartMaintenance(ctx, scope, "", time.Hour))
 	if kept := len(must(d.Overview(ctx)).Fleets[0].Windows); kept != 10 {
@@ -51,19 +51,19 @@ func TestWindowsStartedByHandStaySmall(t *testing.T) {
 }
 
 func TestAnIncidentStaysSmall(t *testing.T) {
-	d := newOffice(t).tenant(t, "acme")
+	d := newService(t).tenant(t, "acme")
 	ctx := t.Context()
 	long := strings.Repeat("x", manage.MaxBodyBytes)
 	incident := must(d.OpenIncident(ctx, "", "Slow search", fleet.Minor, long))
 	for range 7 {
 		check(t, d.UpdateIncident(ctx, incident.ID, "", long))
 	}
-	refused(t, d.UpdateIncident(ctx, incident.ID, "", long), http.StatusConflict, "512 KiB")
+	refused(t, d.UpdateIncident(ctx, incident.ID, "", long), refusal.KindConflict, "512 KiB")
 	check(t, d.UpdateIncident(ctx, incident.ID, fleet.Resolved, "Mended."))
 }
 
 func TestRemovedFleetsCannotPileUpQuickly(t *testing.T) {
-	d := newOffice(t).tenant(t, "acme")
+	d := newService(t).tenant(t, "acme")
 	replaceAll := func(batch int) error {
 		file := []byte("fleets:\n")
 		for i := range 20 {
@@ -75,19 +75,19 @@ func TestRemovedFleetsCannotPileUpQuickly(t *testing.T) {
 	for batch := range 50 {
 		check(t, replaceAll(batch))
 	}
-	refused(t, replaceAll(50), http.StatusTooManyRequests, "new fleets")
+	refused(t, replaceAll(50), refusal.KindTooOften, "new fleets")
 	check(t, put(t, d, "web-49-0", `{targets: [b.test]}`))
 }
 
 func TestMarkdownThatWouldExplodeIsRefused(t *testing.T) {
-	d := newOffice(t).tenant(t, "acme")
+	d := newService(t).tenant(t, "acme")
 	table := strings.Repeat("|a", 4000) + "\n" + strings.Repeat("|-", 4000) + "\n" + strings.Repeat("a\n", 8000)
 	_, err := d.OpenIncident(t.Context(), "", "Wide", fleet.Minor, table)
-	refused(t, err, http.StatusUnprocessableEntity, "table")
+	refused(t, err, refusal.KindInvalid, "table")
 }
 
 func TestAnOrganisationsIncidentsStaySmall(t *testing.T) {
-	d := newOffice(t).tenant(t, "acme")
+	d := newService(t).tenant(t, "acme")
 	ctx := t.Context()
 	stored := func(id string, bytes int) {
 		incident := fleet.Incident{ID: id, Manual: true, Start: 1, Updates: []fleet.Update{{Body: strings.Repeat("x", bytes)}}}
@@ -97,12 +97,12 @@ func TestAnOrganisationsIncidentsStaySmall(t *testing.T) {
 		stored(fmt.Sprint(i), 1)
 	}
 	_, err := d.OpenIncident(ctx, "", "One more", fleet.Minor, "")
-	refused(t, err, http.StatusConflict, "Resolve one")
+	refused(t, err, refusal.KindConflict, "Resolve one")
 
 	stored("long", 8<<20)
-	refused(t, d.UpdateIncident(ctx, "1", "", strings.Repeat("x", 2000)), http.StatusConflict, "8 MiB")
+	refused(t, d.UpdateIncident(ctx, "1", "", strings.Repeat("x", 2000)), refusal.KindConflict, "8 MiB")
 	check(t, d.UpdateIncident(ctx, "1", "", "Brief."))
 	stored("longer", 8<<20)
-	refused(t, d.UpdateIncident(ctx, "1", "", "Brief."), http.StatusConflict, "16 MiB")
+	refused(t, d.UpdateIncident(ctx, "1", "", "Brief."), refusal.KindConflict, "16 MiB")
 	check(t, d.UpdateIncident(ctx, "1", fleet.Resolved, "Mended."))
 }

@@ -39,11 +39,11 @@ func check(t *testing.T, err error) {
 	}
 }
 
-// refused checks that an error is a refusal with that status, and says those words.
-func refused(t *testing.T, err error, status int, words string) {
+// refused checks that an error is a refusal of that kind, and says those words.
+func refused(t *testing.T, err error, kind refusal.Kind, words string) {
 	t.Helper()
-	if r, is := refusal.Of(err); !is || r.Status != status || !strings.Contains(r.Message, words) {
-		t.Fatalf("got %v, want a %d that says %q", err, status, words)
+	if r, is := refusal.Of(err); !is || r.Kind != kind || !strings.Contains(r.Message, words) {
+		t.Fatalf("got %v, want a refusal of the kind %q that says %q", err, kind, words)
 	}
 }
 
@@ -52,7 +52,7 @@ type service struct {
 	world *simnet.World
 }
 
-func newOffice(t *testing.T) service {
+func newService(t *testing.T) service {
 	db := must(store.OpenSQLite(filepath.Join(t.TempDir(), "ajar.db")))
 	live := aggregator.New(aggregator.Options{Store: db, Name: "test", Now: time.Now, Log: slog.New(slog.DiscardHandler),
 		URL: "https://ajar.test/", Retention: time.Hour, OnAlerts: func() {}, OnJudged: func() {}})
@@ -83,14 +83,14 @@ func put(t *testing.T, d manage.Caller, name, spec string) error {
 }
 
 func TestQuotas(t *testing.T) {
-	o := newOffice(t)
+	o := newService(t)
 	d := o.tenant(t, "acme")
-	refused(t, put(t, d, "fast", `{targets: [a.test], interval: 5s}`), http.StatusForbidden, "30 s")
+	refused(t, put(t, d, "fast", `{targets: [a.test], interval: 5s}`), refusal.KindForbidden, "30 s")
 	must(o.SetQuota(t.Context(), d.Org, store.Quota{Fleets: 2, Doors: 6}))
 	check(t, put(t, d, "one", `{targets: [a.test, b.test]}`))
-	refused(t, put(t, d, "two", `{targets: ["mx:a.test"]}`), http.StatusForbidden, "8 doors")
+	refused(t, put(t, d, "two", `{targets: ["mx:a.test"]}`), refusal.KindForbidden, "8 doors")
 	check(t, put(t, d, "two", `{period: 1m}`))
-	refused(t, put(t, d, "three", `{period: 1m}`), http.StatusForbidden, "3 fleets")
+	refused(t, put(t, d, "three", `{period: 1m}`), refusal.KindForbidden, "3 fleets")
 
 	must(o.SetQuota(t.Context(), d.Org, store.Quota{Fleets: 1, Doors: 1}))
 	check(t, put(t, d, "one", `{targets: [a.test]}`)) // still over, but less so
@@ -100,7 +100,7 @@ func TestQuotas(t *testing.T) {
 }
 
 func TestSecretsAreKeptButNeverShown(t *testing.T) {
-	o := newOffice(t)
+	o := newService(t)
 	ctx := t.Context()
 	t.Setenv("HOME_SECRET", "from-the-environment")
 	d := o.tenant(t, "acme")
@@ -119,21 +119,21 @@ func TestSecretsAreKeptButNeverShown(t *testing.T) {
 	if stored := must(d.Overview(ctx)).Fleets[0].Config; stored.DownAfter != 5 || stored.Targets[0].Headers["Authorization"] != "hunter2" {
 		t.Errorf("after an edit the fleet is %+v", stored)
 	}
-	refused(t, put(t, d, "web", strings.ReplaceAll(string(shown), "a.test", "elsewhere.test")), http.StatusUnprocessableEntity, "")
+	refused(t, put(t, d, "web", strings.ReplaceAll(string(shown), "a.test", "elsewhere.test")), refusal.KindInvalid, "")
 }
 
 func TestTheOperatorsFileIsReadOnlyAndLeavesTheRestAlone(t *testing.T) {
-	o := newOffice(t)
+	o := newService(t)
 	ctx := t.Context()
 	d := o.As(store.Operator, "operator", store.Owner)
 	check(t, put(t, d, "mine", `{targets: [a.test]}`))
 	config := &fleet.Config{Site: fleet.Site{Title: "From the file"}, Fleets: []*fleet.Fleet{o.world.Fleet}}
 	must(o.Store.ApplyFile(ctx, store.File{Config: config, Digest: "1"}, fleet.At(time.Now())))
 
-	refused(t, put(t, d, "checkin", `{targets: [a.test]}`), http.StatusConflict, "fleet file")
-	refused(t, d.DeleteFleet(ctx, "checkin"), http.StatusConflict, "fleet file")
+	refused(t, put(t, d, "checkin", `{targets: [a.test]}`), refusal.KindConflict, "fleet file")
+	refused(t, d.DeleteFleet(ctx, "checkin"), refusal.KindConflict, "fleet file")
 	_, err := d.Apply(ctx, []byte(`fleets: {checkin: {targets: [a.test]}}`), manage.ApplyOptions{})
-	refused(t, err, http.StatusConflict, "fleet file")
+	refused(t, err, refusal.KindConflict, "fleet file")
 	must(d.Apply(ctx, []byte("title: Mine\nfleets: {other: {targets: [a.test]}}"), manage.ApplyOptions{}))
 	overview := must(d.Overview(ctx))
 	if got := fmt.Sprint(overview.Live.Site.Title, len(overview.Fleets), overview.Fleets[0].FromFile, overview.Fleets[1].FromFile); got != "From the file3 true false" {
@@ -142,7 +142,7 @@ func TestTheOperatorsFileIsReadOnlyAndLeavesTheRestAlone(t *testing.T) {
 }
 
 func TestApplyShowsTheDifference(t *testing.T) {
-	o := newOffice(t)
+	o := newService(t)
 	ctx := t.Context()
 	d := o.tenant(t, "acme")
 	apply := func(file string, dryRun bool) (lines []string) {
@@ -177,7 +177,7 @@ func TestATenantsWebhookCannotReachAPrivateAddress(t *testing.T) {
 	var calls atomic.Int32
 	receiver := httptest.NewServer(http.HandlerFunc(func(http.ResponseWriter, *http.Request) { calls.Add(1) }))
 	defer receiver.Close()
-	o := newOffice(t)
+	o := newService(t)
 	ctx := t.Context()
 	d := o.tenant(t, "acme")
 	to := must(d.PutDestination(ctx, []byte(`webhook: `+receiver.URL)))
@@ -192,11 +192,11 @@ func TestATenantsWebhookCannotReachAPrivateAddress(t *testing.T) {
 	for range 20 {
 		_, err = d.TestDestination(ctx, to.ID)
 	}
-	refused(t, err, http.StatusTooManyRequests, "")
+	refused(t, err, refusal.KindTooOften, "")
 }
 
 func TestPagesAndTheirDomains(t *testing.T) {
-	o := newOffice(t)
+	o := newService(t)
 	ctx := t.Context()
 	acme := o.tenant(t, "acme")
 	rival := o.tenant(t, "rival")
@@ -206,12 +206,12 @@ func TestPagesAndTheirDomains(t *testing.T) {
 	edit := manage.PageEdit{Site: []byte(`{title: Shop, url: "https://elsewhere.test/"}`), Fleets: []string{"web"}, Domain: "Status.Triple.Test"}
 	must(acme.PutPage(ctx, "shop", edit))
 	_, err := rival.PutPage(ctx, "shop", manage.PageEdit{})
-	refused(t, err, http.StatusConflict, "taken")
-	refused(t, rival.DeletePage(ctx, "shop"), http.StatusNotFound, "")
+	refused(t, err, refusal.KindConflict, "taken")
+	refused(t, rival.DeletePage(ctx, "shop"), refusal.KindNotFound, "")
 
 	prove := func(d manage.Caller, slug string) {
 		t.Helper()
-		refused(t, d.ProveDomain(ctx, slug), http.StatusUnprocessableEntity, "_ajar.status.triple.test")
+		refused(t, d.ProveDomain(ctx, slug), refusal.KindInvalid, "_ajar.status.triple.test")
 		pages := must(d.Overview(ctx)).Pages
 		name, value := pages[len(pages)-1].ProofRecord()
 		o.world.Zone(name).Remove(name)
@@ -234,17 +234,17 @@ func TestPagesAndTheirDomains(t *testing.T) {
 }
 
 func TestDeletingAnOrganisationLeavesNothingForTheNext(t *testing.T) {
-	o := newOffice(t)
+	o := newService(t)
 	ctx := t.Context()
 	d := o.tenant(t, "acme")
 	check(t, put(t, d, "web", `{targets: [secret-project.test]}`))
 	must(d.OpenIncident(ctx, "web", "secret-project is slow", fleet.Minor, ""))
 	old := must(d.Overview(ctx)).Fleets[0].ID
-	refused(t, d.DeleteOrg(ctx, "other"), http.StatusUnprocessableEntity, "acme")
-	refused(t, o.As(d.Org, "editor", store.Editor).DeleteOrg(ctx, "acme"), http.StatusForbidden, "owner")
+	refused(t, d.DeleteOrg(ctx, "other"), refusal.KindInvalid, "acme")
+	refused(t, o.As(d.Org, "editor", store.Editor).DeleteOrg(ctx, "acme"), refusal.KindForbidden, "owner")
 	check(t, d.DeleteOrg(ctx, "acme"))
 	_, err := d.Overview(ctx)
-	refused(t, err, http.StatusNotFound, "organisation")
+	refused(t, err, refusal.KindNotFound, "organisation")
 	if left := fmt.Sprintf("%+v%+v", must(o.Store.ChangesSince(ctx, 0)), must(o.Store.Audit(ctx, d.Org, 0, 10))); o.Live.Page("acme") != nil || strings.Contains(left, "acme") || strings.Contains(left, "secret") {
 		t.Errorf("what is left: %s", left)
 	}
@@ -256,12 +256,12 @@ func TestDeletingAnOrganisationLeavesNothingForTheNext(t *testing.T) {
 }
 
 func TestIncidentsByHand(t *testing.T) {
-	o := newOffice(t)
+	o := newService(t)
 	ctx := t.Context()
 	d := o.tenant(t, "acme")
 	incident := must(d.OpenIncident(ctx, "", "Slow search", fleet.Major, "**Looking**"))
-	refused(t, o.tenant(t, "rival").UpdateIncident(ctx, incident.ID, fleet.Resolved, "Mine now"), http.StatusNotFound, "incident")
-	refused(t, d.UpdateIncident(ctx, incident.ID, "fixed", "x"), http.StatusUnprocessableEntity, "status")
+	refused(t, o.tenant(t, "rival").UpdateIncident(ctx, incident.ID, fleet.Resolved, "Mine now"), refusal.KindNotFound, "incident")
+	refused(t, d.UpdateIncident(ctx, incident.ID, "fixed", "x"), refusal.KindInvalid, "status")
 	check(t, d.UpdateIncident(ctx, incident.ID, fleet.Resolved, "Mended."))
 	if got := must(d.Overview(ctx)).Live.Incidents[0]; got.Ongoing() || len(got.Updates) != 2 {
 		t.Errorf("the incident is %+v", got)
@@ -269,13 +269,13 @@ func TestIncidentsByHand(t *testing.T) {
 }
 
 func TestADestinationIsNotSavedWithItsSecretsStillHidden(t *testing.T) {
-	d := newOffice(t).tenant(t, "acme")
+	d := newService(t).tenant(t, "acme")
 	ctx := t.Context()
 	for _, rest := range []string{`headers: {Authorization: (hidden)}`, `template: (hidden)`, `secret: (hidden)`} {
 		spec := `{webhook: "https://hook.test/", ` + rest + `}`
 		_, err := d.PutDestination(ctx, []byte(spec))
-		refused(t, err, http.StatusUnprocessableEntity, "")
+		refused(t, err, refusal.KindInvalid, "")
 		_, err = d.Apply(ctx, []byte(`{fleets: {web: {targets: [a.test]}}, alerts: [`+spec+`]}`), manage.ApplyOptions{})
-		refused(t, err, http.StatusUnprocessableEntity, "")
+		refused(t, err, refusal.KindInvalid, "")
 	}
 }

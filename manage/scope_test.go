@@ -2,13 +2,13 @@ package manage_test
 
 import (
 	"fmt"
-	"net/http"
 	"strings"
 	"testing"
 	"time"
 
 	"ajar/config"
 	"ajar/fleet"
+	"ajar/internal/refusal"
 	"ajar/manage"
 	"ajar/store"
 )
@@ -53,7 +53,7 @@ var (
 )
 
 func TestApplyRemovesOnlyWhatItsScopeMade(t *testing.T) {
-	d := newOffice(t).tenant(t, "acme")
+	d := newService(t).tenant(t, "acme")
 	const (
 		web  = `{fleets: {web: {targets: [a.test]}}, timers: {job: {period: 1h}}, alerts: [{name: ops, slack: "https://s.test/1"}]}`
 		mail = `{fleets: {mail: {targets: [m.test]}}, alerts: [{name: post, slack: "https://s.test/2"}]}`
@@ -73,7 +73,7 @@ func TestApplyRemovesOnlyWhatItsScopeMade(t *testing.T) {
 }
 
 func TestApplyTakesOverOnlyWhenAsked(t *testing.T) {
-	d := newOffice(t).tenant(t, "acme")
+	d := newService(t).tenant(t, "acme")
 	check(t, put(t, d, "theirs", `{targets: [b.test]}`))
 	must(d.PutDestination(t.Context(), []byte(`{name: pager, slack: "https://s.test/3"}`)))
 	applied(t, d, asMail, `fleets: {mail: {targets: [m.test]}}`)
@@ -84,7 +84,7 @@ func TestApplyTakesOverOnlyWhenAsked(t *testing.T) {
 		other + `alerts: [{name: pager, slack: "https://s.test/4"}]`: "not made by an apply",
 	} {
 		_, err := d.Apply(t.Context(), []byte(file), plainly)
-		refused(t, err, http.StatusConflict, words)
+		refused(t, err, refusal.KindConflict, words)
 	}
 
 	const alike = `{fleets: {theirs: {targets: [b.test]}}, alerts: [{name: pager, slack: "https://s.test/3"}]}`
@@ -98,15 +98,15 @@ func TestApplyTakesOverOnlyWhenAsked(t *testing.T) {
 }
 
 func TestApplyKeepsAFleetThatAnotherDependsOn(t *testing.T) {
-	d := newOffice(t).tenant(t, "acme")
+	d := newService(t).tenant(t, "acme")
 	applied(t, d, plainly, `fleets: {db: {targets: [a.test]}}`)
 	check(t, put(t, d, "theirs", `{targets: [b.test], depends_on: db}`))
 	_, err := d.Apply(t.Context(), []byte(`fleets: {web: {targets: [a.test]}}`), manage.ApplyOptions{DryRun: true})
-	refused(t, err, http.StatusConflict, "theirs depends on db")
+	refused(t, err, refusal.KindConflict, "theirs depends on db")
 }
 
 func TestApplyResetsOnlyThePagesSettingsThatItGave(t *testing.T) {
-	d := newOffice(t).tenant(t, "acme")
+	d := newService(t).tenant(t, "acme")
 	const web, mail = "\nfleets: {web: {targets: [a.test]}}", "\nfleets: {mail: {targets: [m.test]}}"
 	byHand := func(site string) {
 		must(d.PutPage(t.Context(), "acme", manage.PageEdit{Site: []byte(site), Private: true}))
@@ -120,7 +120,7 @@ func TestApplyResetsOnlyThePagesSettingsThatItGave(t *testing.T) {
 	applied(t, d, asMail, "zone: Asia/Tokyo"+mail)
 	equal(t, look(), "Theirs #123456 Asia/Tokyo true\n")
 	_, err := d.Apply(t.Context(), []byte("zone: UTC"+mail), asMail)
-	refused(t, err, http.StatusConflict, "zone was applied under the scope default")
+	refused(t, err, refusal.KindConflict, "zone was applied under the scope default")
 
 	applied(t, d, plainly, "title: Status\naccent: '#fff'\nzone: Asia/Tokyo"+web)
 	byHand(`{title: Status, accent: "#000", zone: Asia/Tokyo}`)
@@ -129,17 +129,17 @@ func TestApplyResetsOnlyThePagesSettingsThatItGave(t *testing.T) {
 }
 
 func TestApplyMakesOnlyThePlanThatWasShown(t *testing.T) {
-	d := newOffice(t).tenant(t, "acme")
+	d := newService(t).tenant(t, "acme")
 	applied(t, d, plainly, `fleets: {web: {targets: [a.test]}}`)
 	file := []byte(`fleets: {web: {targets: [b.test]}}`)
 	plan := must(d.Apply(t.Context(), file, manage.ApplyOptions{DryRun: true}))
 	check(t, put(t, d, "web", `{targets: [a.test], slo: 99}`))
 	_, err := d.Expecting(plan.Version()).Apply(t.Context(), file, plainly)
-	refused(t, err, http.StatusConflict, "in the meantime")
+	refused(t, err, refusal.KindConflict, "in the meantime")
 }
 
 func TestAReleasedFileKeepsWhatWasTypedAndCanBeApplied(t *testing.T) {
-	o := newOffice(t)
+	o := newService(t)
 	d := o.As(store.Operator, "operator", store.Owner)
 	const typed = `fleets: {web: {targets: [a.test], down_after: 3}, old: {targets: [b.test]}}`
 	for _, file := range []string{strings.Replace(typed, ", down_after: 3", "", 1), typed} {

@@ -5,7 +5,6 @@ import (
 	"encoding/hex"
 	"errors"
 	"fmt"
-	"net/http"
 	"slices"
 
 	"ajar/internal/refusal"
@@ -45,7 +44,7 @@ func (c Caller) checkVersion(what, current string) error {
 	case slices.Equal(c.expected, []string{Absent}):
 		message = "You have %s already, so nothing was saved."
 	}
-	return &refusal.Error{Status: http.StatusConflict, Message: fmt.Sprintf(message, what), Cause: ErrChanged}
+	return &refusal.Error{Kind: refusal.KindConflict, Message: fmt.Sprintf(message, what), Cause: ErrChanged}
 }
 
 // versionOf digests what describes a thing. Viewers see the result, so it must be given no secret.

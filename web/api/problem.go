@@ -13,6 +13,7 @@ import (
 	"ajar/client"
 	"ajar/config"
 	"ajar/internal/refusal"
+	"ajar/web/httpstatus"
 )
 
 // newProblem returns an error's body (RFC 9457).
@@ -26,7 +27,7 @@ func (r routes) problem(operation string, err error) *huma.ErrorModel {
 	if !isRefusal {
 		r.Log.Error("an API request failed", "operation", operation, "error", err)
 	}
-	p := newProblem(refused.Status, refused.Message)
+	p := newProblem(httpstatus.Of(refused), refused.Message)
 	if invalid, ok := errors.AsType[*config.Error](err); ok {
 		for _, problem := range invalid.Problems {
 			location := strings.TrimSuffix("body."+problem.Field, ".")

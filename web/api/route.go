@@ -51,7 +51,7 @@ func register[In, Out any](r routes, id, route string, handle handler[In, *Out],
 			return out, nil
 		}
 		if refused, _ := refusal.Of(err); len(versions) > 0 && errors.Is(err, manage.ErrChanged) {
-			err = &refusal.Error{Status: http.StatusPreconditionFailed, Message: refused.Message}
+			err = refusal.KindPrecondition.Errorf("%w", refused)
 		}
 		p := r.problem(id, err)
 		return nil, huma.ErrorWithHeaders(p, headersFor(p.Status))
@@ -99,4 +99,4 @@ func newPutResponse[Body any](added bool, read *versioned[Body], err error) (*pu
 }
 
 // errReadBack replaces a failure after the commit, whose own message would say that nothing was changed.
-var errReadBack = &refusal.Error{Status: http.StatusServiceUnavailable, Message: "The change was saved, but Ajar could not read it back."}
+var errReadBack = refusal.KindUnavailable.Errorf("The change was saved, but Ajar could not read it back.")

@@ -48,7 +48,7 @@ func (c caller) getStatus(ctx context.Context, in *byName) (client.FleetStatus, 
 		CheckedRevision: v.Revision,
 		IntervalSeconds: f.Config.Interval.Seconds(),
 		UpAfter:         f.Config.UpAfter,
-		Uptime:          uptimes(f),
+		Uptime:          statusjson.Uptimes(f.Fleet, timeline.Fleet),
 		Hosts:           xslices.Map(v.Hosts, showHost),
 		Doors:           xslices.Map(v.Doors, func(d fleet.DoorVerdict) client.Door { return currentDoor(f, d) }),
 		Certificates:    xslices.Map(v.Certificates, showCertificate),
@@ -70,19 +70,6 @@ func hostState(f manage.FleetDetail, h fleet.HostVerdict) client.HostState {
 		h.State = fleet.Unknown
 	}
 	return client.HostState{Name: h.Name, State: h.State.String(), Standby: h.Standby}
-}
-
-func uptimes(f manage.FleetDetail) map[string]client.Uptime {
-	figures := map[string]client.Uptime{}
-	for _, window := range statusjson.Windows {
-		u := f.Uptime(timeline.Fleet, window.Length)
-		figure := client.Uptime{Coverage: u.Coverage(), DownSeconds: u.DownSeconds()}
-		if percent, known := u.Percent(); known {
-			figure.Percent = &percent
-		}
-		figures[window.Name] = figure
-	}
-	return figures
 }
 
 func (c caller) listCertificates(ctx context.Context, in *Paging) (client.List[client.Certificate], error) {

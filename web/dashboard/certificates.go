@@ -7,7 +7,7 @@ import (
 	"slices"
 
 	"ajar/fleet"
-	"ajar/fleet/snapshot"
+	"ajar/manage"
 	"ajar/web/view"
 )
 
@@ -20,18 +20,9 @@ type certificate struct {
 
 // certificates lists each leaf once, the most urgent first.
 func (r *request) certificates() []certificate {
-	type served struct {
-		*fleet.Sighting
-		by *snapshot.Fleet
-	}
-	var all []served
-	for _, f := range r.org.Fleets {
-		for i := range f.Verdict.Certificates {
-			all = append(all, served{Sighting: &f.Verdict.Certificates[i], by: f.Fleet})
-		}
-	}
-	slices.SortFunc(all, func(a, b served) int {
-		return cmp.Or(a.CompareUrgency(b.Certificate), cmp.Compare(a.by.ID, b.by.ID))
+	all := r.org.Certificates()
+	slices.SortFunc(all, func(a, b manage.ServedCertificate) int {
+		return cmp.Or(a.CompareUrgency(b.Certificate), cmp.Compare(a.By.ID, b.By.ID))
 	})
 	found := make([]certificate, 0, len(all))
 	indexes := make(map[string]int, len(all))
@@ -43,9 +34,9 @@ func (r *request) certificates() []certificate {
 			found = append(found, certificate{Certificate: &s.Certificate, tone: view.Up})
 		}
 		c := &found[i]
-		c.fleets = append(c.fleets, s.by.Config.Name)
+		c.fleets = append(c.fleets, s.By.Config.Name)
 		c.hosts = append(c.hosts, s.Hosts...)
-		tone := view.CertificateTone(r.org.Live, s.by, s.Certificate)
+		tone := view.CertificateTone(r.org.Live, s.By.Fleet, s.Certificate)
 		if tone.Urgency() < c.tone.Urgency() {
 			c.tone = tone
 		}

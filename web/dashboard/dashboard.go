@@ -19,6 +19,7 @@ import (
 	"ajar/account"
 	"ajar/internal/refusal"
 	"ajar/manage"
+	"ajar/web/httpstatus"
 	"ajar/web/statuspage"
 	"ajar/web/turns"
 )
@@ -111,7 +112,7 @@ func (r *request) handle(rt route) error {
 			return err
 		}
 		r.problem = r.userError(err)
-		r.status = r.problem.Status
+		r.status = httpstatus.Of(r.problem)
 	}
 	return r.runPage(rt.page)
 }
@@ -129,7 +130,7 @@ func (r *request) readForm() error {
 	}
 	if _, tooLarge := errors.AsType[*http.MaxBytesError](err); tooLarge {
 		const message = "That form holds too much. Go back, and send less."
-		return &refusal.Error{Status: http.StatusRequestEntityTooLarge, Message: message}
+		return refusal.KindTooLarge.Errorf(message)
 	}
 	if err != nil {
 		return refusal.Invalid("That form could not be read. Go back, and send it again.")
@@ -147,10 +148,10 @@ func (r *request) userError(err error) *refusal.Error {
 	return problem
 }
 
-var failureHeadings = map[int]string{
-	http.StatusForbidden:          "That is not allowed",
-	http.StatusNotFound:           "Not found",
-	http.StatusServiceUnavailable: "Try again in a moment",
+var failureHeadings = map[refusal.Kind]string{
+	refusal.KindForbidden:   "That is not allowed",
+	refusal.KindNotFound:    "Not found",
+	refusal.KindUnavailable: "Try again in a moment",
 }
 
 // showError shows an error on a page of its own.
@@ -159,8 +160,8 @@ func (r *request) showError(err error) error {
 		return r.redirect(r.app("/sign-in" + nextQuery(r.returnAddress())))
 	}
 	problem := r.userError(err)
-	heading := cmp.Or(failureHeadings[problem.Status], "That did not work")
+	heading := cmp.Or(failureHeadings[problem.Kind], "That did not work")
 	r.problem = nil
-	r.status = problem.Status
+	r.status = httpstatus.Of(problem)
 	return r.show(screen{title: heading}, failurePage(r, heading, problem.Message))
 }

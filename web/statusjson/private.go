@@ -3,7 +3,9 @@ package statusjson
 import (
 	"time"
 
+	"ajar/client"
 	"ajar/fleet"
+	"ajar/internal/xslices"
 )
 
 // Check is one round of one fleet, probed from this machine.
@@ -20,49 +22,37 @@ type privatePage struct {
 
 type privateFleet struct {
 	summary
-	CannotSee []blindSpot `json:"cannot_see"`
+	CannotSee []client.BlindSpot `json:"cannot_see"`
 	dated
 }
 
 // evidence is what only the owner may see of a door.
 type evidence struct {
-	Detail    string   `json:"detail,omitempty"`
-	Target    string   `json:"target"`
-	Addresses []string `json:"addresses"`
-	Timings   timings  `json:"timings_ms"`
-}
-
-// timings are in milliseconds. A stage not reached is zero.
-type timings struct {
-	DNS     float64 `json:"dns"`
-	Connect float64 `json:"connect"`
-	TLS     float64 `json:"tls"`
-	Reply   float64 `json:"reply"`
-	Total   float64 `json:"total"`
+	Detail    string         `json:"detail,omitempty"`
+	Target    string         `json:"target"`
+	Addresses []string       `json:"addresses"`
+	Timings   client.Timings `json:"timings_ms"`
 }
 
 // Private is the owner's form, for `ajar check --json`. It ends with a newline.
 func Private(checks []Check, now fleet.Instant) []byte {
-	fleets := each(checks, func(c Check) privateFleet { return newPrivateFleet(c, now) })
+	fleets := xslices.Map(checks, func(c Check) privateFleet { return newPrivateFleet(c, now) })
 	return append(encode(privatePage{At: now.Time(), Fleets: fleets}), '\n')
 }
 
 func newPrivateFleet(c Check, now fleet.Instant) privateFleet {
 	v := c.Verdict
-	f := privateFleet{summary: newSummary(c.Fleet, v, now, asIs), CannotSee: []blindSpot{}, dated: newDated(c.Fleet, v, now, asIs)}
+	f := privateFleet{summary: newSummary(c.Fleet, v, now, asIs), CannotSee: []client.BlindSpot{}, dated: newDated(c.Fleet, v, now, asIs)}
 	for _, region := range v.Regions {
 		f.CannotSee = append(f.CannotSee, blindSpots(v, region.Name)...)
 	}
 	for i, d := range v.Doors {
-		t := c.Timings[d.Door]
 		f.Doors[i].evidence = &evidence{
-			Detail: d.Detail, Target: d.Door.Endpoint, Addresses: each(d.Addresses, asIs),
-			Timings: timings{DNS: millis(t.DNS), Connect: millis(t.Connect), TLS: millis(t.TLS), Reply: millis(t.Reply), Total: millis(t.Total())},
+			Detail: d.Detail, Target: d.Door.Endpoint, Addresses: xslices.Map(d.Addresses, asIs),
+			Timings: client.NewTimings(c.Timings[d.Door]),
 		}
 	}
 	return f
 }
 
 func asIs(name string) string { return name }
-
-func millis(d time.Duration) float64 { return float64(d.Microseconds()) / 1000 }

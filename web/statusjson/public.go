@@ -7,9 +7,11 @@ import (
 	"time"
 	"weak"
 
+	"ajar/client"
 	"ajar/fleet"
 	"ajar/fleet/snapshot"
 	"ajar/fleet/timeline"
+	"ajar/internal/xslices"
 )
 
 type publicHead struct {
@@ -22,11 +24,11 @@ type publicHead struct {
 
 type publicFleet struct {
 	summary
-	Uptime      map[string]uptime `json:"uptime"`
-	Budget      *budget           `json:"budget"`
-	Regions     []region          `json:"regions"`
-	Maintenance []maintenance     `json:"maintenance"`
-	Timer       *timer            `json:"timer,omitempty"`
+	Uptime      map[string]client.Uptime `json:"uptime"`
+	Budget      *budget                  `json:"budget"`
+	Regions     []region                 `json:"regions"`
+	Maintenance []maintenance            `json:"maintenance"`
+	Timer       *timer                   `json:"timer,omitempty"`
 }
 
 type timer struct {
@@ -36,9 +38,9 @@ type timer struct {
 }
 
 type region struct {
-	Name      string      `json:"name"`
-	Reporting bool        `json:"reporting"`
-	CannotSee []blindSpot `json:"cannot_see"`
+	Name      string             `json:"name"`
+	Reporting bool               `json:"reporting"`
+	CannotSee []client.BlindSpot `json:"cannot_see"`
 }
 
 type maintenance struct {
@@ -81,7 +83,7 @@ func settledMembers(f *snapshot.Fleet) []byte {
 
 func datedMembers(f *snapshot.Fleet, now fleet.Instant) []byte {
 	d := newDated(f.Config, f.Verdict, now, f.PublicName)
-	d.Warnings = slices.Compact(each(d.Warnings, func(w warning) warning { return warning{Kind: w.Kind} }))
+	d.Warnings = slices.Compact(xslices.Map(d.Warnings, func(w warning) warning { return warning{Kind: w.Kind} }))
 	if slices.ContainsFunc(f.Domains, func(d fleet.Registration) bool { return d.Expiring(now) }) {
 		d.Warnings = append(d.Warnings, warning{Kind: fleet.WarnDomainExpiring})
 	}
@@ -95,13 +97,13 @@ func newPublicFleet(f *snapshot.Fleet) publicFleet {
 	}
 	p := publicFleet{
 		summary: newSummary(f.Config, v, f.Checked, f.PublicName),
-		Uptime:  uptimes(f, timeline.Fleet),
+		Uptime:  Uptimes(f, timeline.Fleet),
 		Budget:  newBudget(f),
-		Regions: each(f.Regions, func(r snapshot.Region) region {
+		Regions: xslices.Map(f.Regions, func(r snapshot.Region) region {
 			return region{Name: r.Name, Reporting: r.Reporting, CannotSee: blindSpots(v, r.Name)}
 		}),
-		Maintenance: each(f.Maintenance, func(w fleet.Window) maintenance {
-			return maintenance{Title: w.Title, Start: w.Start.Time(), End: w.End.Time(), Hosts: each(w.Hosts, f.PublicName)}
+		Maintenance: xslices.Map(f.Maintenance, func(w fleet.Window) maintenance {
+			return maintenance{Title: w.Title, Start: w.Start.Time(), End: w.End.Time(), Hosts: xslices.Map(w.Hosts, f.PublicName)}
 		}),
 	}
 	p.State = f.State.String()
@@ -112,10 +114,10 @@ func newPublicFleet(f *snapshot.Fleet) publicFleet {
 		}
 	}
 	for i, h := range v.Hosts {
-		p.Hosts[i].Uptime = uptimes(f, timeline.Host(h.Name))
+		p.Hosts[i].Uptime = Uptimes(f, timeline.Host(h.Name))
 	}
 	for i, protocol := range p.Protocols {
-		p.Protocols[i].Uptime = uptimes(f, timeline.Protocol(fleet.Protocol(protocol.Name)))
+		p.Protocols[i].Uptime = Uptimes(f, timeline.Protocol(fleet.Protocol(protocol.Name)))
 	}
 	return p
 }
@@ -123,12 +125,12 @@ func newPublicFleet(f *snapshot.Fleet) publicFleet {
 // outline keeps a verdict's doors, hosts and paths, and forgets their states.
 func outline(v *fleet.Verdict) *fleet.Verdict {
 	return &fleet.Verdict{
-		Doors: each(v.Doors, func(d fleet.DoorVerdict) fleet.DoorVerdict {
+		Doors: xslices.Map(v.Doors, func(d fleet.DoorVerdict) fleet.DoorVerdict {
 			return fleet.DoorVerdict{DoorResult: fleet.DoorResult{Door: d.Door}}
 		}),
-		Hosts: each(v.Hosts, func(h fleet.HostVerdict) fleet.HostVerdict {
+		Hosts: xslices.Map(v.Hosts, func(h fleet.HostVerdict) fleet.HostVerdict {
 			return fleet.HostVerdict{Name: h.Name, Standby: h.Standby}
 		}),
-		Paths: each(v.Paths, func(p fleet.PathVerdict) fleet.PathVerdict { return fleet.PathVerdict{Path: p.Path} }),
+		Paths: xslices.Map(v.Paths, func(p fleet.PathVerdict) fleet.PathVerdict { return fleet.PathVerdict{Path: p.Path} }),
 	}
 }

@@ -7,7 +7,9 @@ import (
 	"fmt"
 	"time"
 
+	"ajar/client"
 	"ajar/fleet"
+	"ajar/internal/xslices"
 )
 
 // summary is the part of a fleet that both forms have and that does not vary with the clock.
@@ -27,9 +29,9 @@ type summary struct {
 
 // part is a host or a protocol.
 type part struct {
-	Name   string            `json:"name"`
-	State  string            `json:"state"`
-	Uptime map[string]uptime `json:"uptime,omitempty"`
+	Name   string                   `json:"name"`
+	State  string                   `json:"state"`
+	Uptime map[string]client.Uptime `json:"uptime,omitempty"`
 }
 
 type host struct {
@@ -51,12 +53,6 @@ type door struct {
 	Slow        bool            `json:"slow,omitempty"`
 	DeadAddress bool            `json:"dead_address,omitempty"`
 	*evidence
-}
-
-// blindSpot is something that a prober cannot see.
-type blindSpot struct {
-	Kind   fleet.Blindness `json:"kind"`
-	Reason string          `json:"reason"`
 }
 
 // dated is the part of a fleet that varies with the clock.
@@ -87,11 +83,11 @@ type naming func(string) string
 func newSummary(f *fleet.Fleet, v *fleet.Verdict, checked fleet.Instant, name naming) summary {
 	s := summary{
 		Name: f.Name, Title: f.Title, State: v.State.String(), SpareHosts: v.Spare, Protocols: []part{},
-		Hosts: each(v.Hosts, func(h fleet.HostVerdict) host {
+		Hosts: xslices.Map(v.Hosts, func(h fleet.HostVerdict) host {
 			return host{part: part{Name: name(h.Name), State: h.State.String()}, Standby: h.Standby}
 		}),
-		UntestedPaths: each(v.UntestedPaths(), func(p fleet.Path) fleet.Path { return fleet.Path{Kind: p.Kind, Name: name(p.Name)} }),
-		Doors:         each(v.Doors, func(d fleet.DoorVerdict) door { return newDoor(d.DoorResult, name) }),
+		UntestedPaths: xslices.Map(v.UntestedPaths(), func(p fleet.Path) fleet.Path { return fleet.Path{Kind: p.Kind, Name: name(p.Name)} }),
+		Doors:         xslices.Map(v.Doors, func(d fleet.DoorVerdict) door { return newDoor(d.DoorResult, name) }),
 	}
 	if checked != 0 {
 		s.CheckedAt = new(checked.Time())
@@ -114,34 +110,25 @@ func newDoor(r fleet.DoorResult, name naming) door {
 
 func newDated(f *fleet.Fleet, v *fleet.Verdict, now fleet.Instant, name naming) dated {
 	return dated{
-		Certificates: each(v.Certificates, func(c fleet.Sighting) certificate {
+		Certificates: xslices.Map(v.Certificates, func(c fleet.Sighting) certificate {
 			return certificate{
-				Names: each(c.Names, name), Hosts: each(c.Hosts, name), Issuer: name(c.Issuer), Authority: name(c.Authority),
+				Names: xslices.Map(c.Names, name), Hosts: xslices.Map(c.Hosts, name), Issuer: name(c.Issuer), Authority: name(c.Authority),
 				NotAfter: c.NotAfter.Time(), DaysLeft: c.DaysLeft(now), Expiring: f.CertWarning.Expiring(c.Certificate, now),
 				Revoked: c.Revoked != 0,
 			}
 		}),
-		Warnings: each(v.WarningsAt(f.CertWarning, now), func(w fleet.Warning) warning { return warning(w) }),
+		Warnings: xslices.Map(v.WarningsAt(f.CertWarning, now), func(w fleet.Warning) warning { return warning(w) }),
 	}
 }
 
-func blindSpots(v *fleet.Verdict, region string) []blindSpot {
+func blindSpots(v *fleet.Verdict, region string) []client.BlindSpot {
 	var kinds []fleet.Blindness
 	for _, r := range v.Regions {
 		if r.Name == region {
 			kinds = r.Blindness
 		}
 	}
-	return each(kinds, func(b fleet.Blindness) blindSpot { return blindSpot{Kind: b, Reason: b.Reason()} })
-}
-
-// each maps a list, and never returns nil.
-func each[From, To any](list []From, convert func(From) To) []To {
-	converted := make([]To, len(list))
-	for i, item := range list {
-		converted[i] = convert(item)
-	}
-	return converted
+	return xslices.Map(kinds, func(b fleet.Blindness) client.BlindSpot { return client.BlindSpot{Kind: b, Reason: b.Reason()} })
 }
 
 // encode does not fail: the types here hold nothing that JSON cannot.

@@ -4,6 +4,7 @@ import (
 	"math"
 	"time"
 
+	"ajar/client"
 	"ajar/fleet"
 	"ajar/fleet/snapshot"
 	"ajar/fleet/timeline"
@@ -22,13 +23,6 @@ var Windows = []Window{
 	{"90d", 90 * fleet.Day}, {"365d", 365 * fleet.Day}, {"all", 0},
 }
 
-type uptime struct {
-	// Percent is null with no data.
-	Percent     *float64 `json:"percent"`
-	Coverage    float64  `json:"coverage"`
-	DownSeconds int64    `json:"down_seconds"`
-}
-
 // budget is the downtime that the SLO allows over timeline.BudgetWindow.
 type budget struct {
 	SLO            float64 `json:"slo"`
@@ -39,11 +33,12 @@ type budget struct {
 	LeftSeconds int64 `json:"left_seconds"`
 }
 
-func uptimes(f *snapshot.Fleet, subject timeline.Subject) map[string]uptime {
-	figures := make(map[string]uptime, len(Windows))
+// Uptimes gives the figure for each of the Windows, by its name.
+func Uptimes(f *snapshot.Fleet, subject timeline.Subject) map[string]client.Uptime {
+	figures := make(map[string]client.Uptime, len(Windows))
 	for _, window := range Windows {
 		u := f.Uptime(subject, window.Length)
-		figure := uptime{Coverage: u.Coverage(), DownSeconds: u.DownSeconds()}
+		figure := client.Uptime{Coverage: u.Coverage(), DownSeconds: u.DownSeconds()}
 		if percent, known := u.Percent(); known {
 			figure.Percent = &percent
 		}

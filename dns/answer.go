@@ -42,86 +42,102 @@ type Answer struct {
 	Blindness fleet.Blindness
 
 	records []dns.RR
-	// steps are the names that the provider answered for on the way, and onward those left to the resolver.
-	steps, onward []question
-	// missing means that the name does not exist at all.
-	missing bool
-	// refused means that the resolver failed the name for its DNSSEC.
-	refused bool
+	// These are the names on the way that the provider answered for, and those that were left to the resolver.
+	providerSteps, resolverSteps []question
+	// nxdomain means that the name does not exist at all.
+	nxdomain bool
+	// dnssecRefused means that the resolver failed the name for its DNSSEC.
+	dnssecRefused bool
 	// subzone is set when the name is delegated further down.
 	subzone *Zone
-	// The problem counts only after a control: of the way to the provider that went unheard,
-	// or of the resolver's work on the doubted name.
-	unheard *provider
-	doubted string
-	failure failure
+	// If either is set, the problem counts only after a control: of the network path to the
+	// provider that gave no usable reply, or of the resolver's work on the name.
+	failedProvider *provider
+	suspectName    string
+	failure        failure
 }
 
 // question is one lookup at a provider, or with none at the resolver.
 type question struct {
 	provider *provider
 	name     string
-	kind     uint16
+	qtype    uint16
 }
 
 // Found reports whether the answer has any address or other record.
 func (a Answer) Found() bool { return len(a.Addrs)+len(a.records) > 0 }
 
-func (a Answer) unasked() bool { return a.Absent && a.Problem == "" }
+// notAsked reports whether the answer stands for a family that was not looked up.
+func (a Answer) notAsked() bool { return a.Absent && a.Problem == "" }
 
-// after returns an answer that a client comes to only by way of an earlier one.
-func (a Answer) after(earlier Answer) Answer {
-	a.steps = slices.Concat(earlier.steps, a.steps)
-	a.onward = slices.Concat(earlier.onward, a.onward)
+// reachedVia returns an answer that a client comes to only by way of an earlier one.
+func (a Answer) reachedVia(earlier Answer) Answer {
+	a.providerSteps = slices.Concat(earlier.providerSteps, a.providerSteps)
+	a.resolverSteps = slices.Concat(earlier.resolverSteps, a.resolverSteps)
 	return a
 }
 
-func kindOf(family fleet.Family) uint16 {
+func addressType(family fleet.Family) uint16 {
 	if family == fleet.IPv4 {
 		return dns.TypeA
 	}
 	return dns.TypeAAAA
 }
 
-// read follows a name's aliases through a reply, believing only records within the zone.
+// followAliases follows a name's aliases through a reply, believing only records within the zone.
 // It returns the records at the end of the chain, and the name there: none for a loop.
-// The answer's steps are the names before that one.
-func read(reply *dns.Msg, zone, name string, kind uint16) (a Answer, end string) {
+// The answer's providerSteps are the names before that one.
+func followAliases(reply *dns.Msg, zone, name string, qtype uint16) (a Answer, end string) {
 	for range maxAliases {
-		if !within(name, zone) {
+		if !inZone(name, zone) {
 			return a, name
 		}
 		records := recordsOf(reply.Answer, name)
-		if aliases := only[*dns.CNAME](records); len(aliases) > 0 && kind != dns.TypeCNAME {
-			a.steps = append(a.steps, question{name: name, kind: kind})
-			name = plain(aliases[0].Target)
+		if aliases := ofType[*dns.CNAME](records); len(aliases) > 0 && qtype != dns.TypeCNAME {
+			a.providerSteps = append(a.providerSteps, question{name: name, qtype: qtype})
+			name = canonical(aliases[0].Target)
 			continue
 		}
-		a.Addrs = addresses(records, kind)
-		if len(a.Addrs) > 0 || kind != dns.TypeA && kind != dns.TypeAAAA {
-			a.records = slices.DeleteFunc(records, func(rr dns.RR) bool { return rr.Header().Rrtype != kind })
+		a.Addrs = addresses(records, qtype)
+		if len(a.Addrs) > 0 || qtype != dns.TypeA && qtype != dns.TypeAAAA {
+			a.records = slices.DeleteFunc(records, func(rr dns.RR) bool { return rr.Header().Rrtype != qtype })
 		}
 		return a, name
 	}
 	return Answer{}, ""
 }
 
-func absent(reply *dns.Msg, name string, kind uint16, source string) Answer {
-	if reply.Rcode == dns.RcodeNameError {
-		return Answer{Absent: true, missing: true, Problem: fmt.Sprintf("%s does not exist, according to %s", name, source)}
+func absentAnswer(reply *dns.Msg, name string, qtype uint16, source string) Answer {
+	a := Answer{Absent: true, nxdomain: reply.Rcode == dns.RcodeNameError}
+	if a.nxdomain {
+		a.Problem = fmt.Sprintf("%s does not exist, according to %s", name, source)
+	} else {
+		a.Problem = fmt.Sprintf("%s has no %s record, according to %s", name, dns.Type(qtype), source)
 	}
-	return Answer{Absent: true, Problem: fmt.Sprintf("%s has no %s record, according to %s", name, dns.Type(kind), source)}
+	return a
 }
 
-func looping(name string) Answer {
+func aliasLoop(name string) Answer {
 	return Answer{Problem: "the CNAME records of " + name + " loop or lead nowhere"}
 }
 
 func recordsOf(section []dns.RR, name string) []dns.RR {
-	return slices.DeleteFunc(slices.Clone(section), func(rr dns.RR) bool { return plain(rr.Header().Name) != name })
+	return slices.DeleteFunc(slices.Clone(section), func(rr dns.RR) bool { return canonical(rr.Header().Name) != name })
 }
 
-func only[T dns.RR](records []dns.RR) []T {
+// aliasOf returns the target of a name's CNAME record in a reply, or "".
+func aliasOf(reply *dns.Msg, name string) string {
+	if aliases := ofType[*dns.CNAME](recordsOf(reply.Answer, name)); len(aliases) > 0 {
+		return canonical(aliases[0].Target)
+	}
+	return ""
+}
+
+func hasSOA(section []dns.RR, zone string) bool {
+	return len(ofType[*dns.SOA](recordsOf(section, zone))) > 0
+}
+
+func ofType[T dns.RR](records []dns.RR) []T {
 	var found []T
 	for _, rr := range records {
 		if typed, ok := rr.(T); ok {
@@ -131,7 +147,7 @@ func only[T dns.RR](records []dns.RR) []T {
 	return found
 }
 
-func addresses(records []dns.RR, kind uint16) []netip.Addr {
+func addresses(records []dns.RR, qtype uint16) []netip.Addr {
 	var addrs []netip.Addr
 	for _, rr := range records {
 		var addr netip.Addr
@@ -142,14 +158,14 @@ func addresses(records []dns.RR, kind uint16) []netip.Addr {
 			addr, _ = netip.AddrFromSlice(rr.AAAA)
 		}
 		// A mapped address would be dialled over IPv4, and so says nothing of IPv6.
-		if addr.IsValid() && !addr.Is4In6() && rr.Header().Rrtype == kind {
+		if addr.IsValid() && !addr.Is4In6() && rr.Header().Rrtype == qtype {
 			addrs = append(addrs, addr)
 		}
 	}
-	return tidy(addrs)
+	return sortAndLimit(addrs)
 }
 
-func tidy(addrs []netip.Addr) []netip.Addr {
+func sortAndLimit(addrs []netip.Addr) []netip.Addr {
 	slices.SortFunc(addrs, netip.Addr.Compare)
 	addrs = slices.Compact(addrs)
 	return addrs[:min(len(addrs), MaxAddresses)]
@@ -158,11 +174,11 @@ func tidy(addrs []netip.Addr) []netip.Addr {
 // exchangers lists the most preferred first. A null MX is the empty name.
 func exchangers(records []*dns.MX) []string {
 	slices.SortFunc(records, func(a, b *dns.MX) int {
-		return cmp.Or(cmp.Compare(a.Preference, b.Preference), cmp.Compare(plain(a.Mx), plain(b.Mx)))
+		return cmp.Or(cmp.Compare(a.Preference, b.Preference), cmp.Compare(canonical(a.Mx), canonical(b.Mx)))
 	})
 	var names []string
 	for _, mx := range records {
-		if name := plain(mx.Mx); len(names) < MaxExchangers && !slices.Contains(names, name) {
+		if name := canonical(mx.Mx); len(names) < MaxExchangers && !slices.Contains(names, name) {
 			names = append(names, name)
 		}
 	}

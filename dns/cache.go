@@ -14,10 +14,10 @@ import (
 )
 
 const (
-	// maxAge caps a delegation's TTL, which is often days, so that a change shows in minutes.
-	maxAge = 5 * time.Minute
-	// retryAge is the TTL of a value that a failure left incomplete.
-	retryAge = 5 * time.Second
+	// maxTTL caps a delegation's TTL, which is often days, so that a change shows in minutes.
+	maxTTL = 5 * time.Minute
+	// retryTTL is the TTL of a value that a failure left incomplete.
+	retryTTL = 5 * time.Second
 	// maxCached is several times the zones of the largest planned prober.
 	maxCached = 50_000
 )
@@ -42,8 +42,8 @@ type loading struct {
 	err  error
 }
 
-// errGone is a load's finding that there is no value, so that an old one must not stand in.
-var errGone = errors.New("there is no such entry")
+// errNoEntry is a load's finding that there is no value, so that an old one must not stand in.
+var errNoEntry = errors.New("there is no such entry")
 
 type loader[V any] func(context.Context) (value V, ttl time.Duration, err error)
 
@@ -79,11 +79,11 @@ func (c *cache[V]) get(ctx context.Context, key string, grace time.Duration, loa
 		defer cancel()
 	}
 	current := e.loading
-	err := error(silent)
+	err := error(errNoAnswer)
 	e.mu.Unlock()
 	select {
 	case <-current.done:
-		err = cmp.Or(current.err, errGone)
+		err = cmp.Or(current.err, errNoEntry)
 	case <-ctx.Done():
 	}
 	e.mu.Lock()
@@ -106,19 +106,19 @@ func (c *cache[V]) entry(key string) *entry[V] {
 
 func (c *cache[V]) refresh(ctx context.Context, e *entry[V], load loader[V]) {
 	var ttl time.Duration
-	value, err := rescued(ctx, func() (value V, err error) {
+	value, err := catchPanic(ctx, func() (value V, err error) {
 		value, ttl, err = load(ctx)
 		return value, err
 	})
 	e.mu.Lock()
 	defer e.mu.Unlock()
-	if err == nil || errors.Is(err, errGone) {
+	if err == nil || errors.Is(err, errNoEntry) {
 		if !reflect.DeepEqual(value, e.value) {
 			task.Run(ctx, c.changed)
 		}
 		e.value = value
 		e.known = err == nil
-		e.expires = time.Now().Add(min(ttl, maxAge))
+		e.expires = time.Now().Add(min(ttl, maxTTL))
 	}
 	e.loading.err = err
 	close(e.loading.done)

@@ -46,7 +46,8 @@ type Memory struct {
 	Nameservers map[string][]netip.AddrPort `json:"nameservers,omitempty"`
 }
 
-// Client holds what outlasts a round: delegations, where aliases lead and the health of nameservers, never answers.
+// Client holds what outlasts a round: delegations, where aliases lead and the health of nameservers.
+// It never keeps answers.
 type Client struct {
 	config    Config
 	hosts     func() (map[string][]netip.Addr, error)
@@ -54,11 +55,11 @@ type Client struct {
 
 	suffixes, domains *cache[Zone]
 	nameservers       *cache[[]netip.AddrPort]
-	hops              *cache[hop]
-	// unheard says whether a provider that has no doors failed its last question.
-	unheard *cache[bool]
-	// ailing holds the nameservers that are in doubt, or known to have failed.
-	ailing *lru.Cache[posting, failure]
+	nameInfos         *cache[nameInfo]
+	// providersDown says whether a provider that has no doors failed its last question.
+	providersDown *cache[bool]
+	// unhealthy holds the nameservers that are in doubt, or known to have failed.
+	unhealthy *lru.Cache[serverKey, failure]
 	// preferIPv6 is set while IPv6 is the family that last brought a nameserver's answer.
 	preferIPv6 atomic.Bool
 }
@@ -73,18 +74,18 @@ func NewClient(config Config) *Client {
 		config.Now = time.Now
 	}
 	c := &Client{
-		config:      config,
-		hosts:       watchHosts(config.HostsFile),
-		resolvers:   func() ([]netip.AddrPort, error) { return config.Resolvers, nil },
-		suffixes:    newCache(size, config.Memory.Suffixes, config.Changed),
-		domains:     newCache(size, config.Memory.Domains, config.Changed),
-		nameservers: newCache(size, config.Memory.Nameservers, config.Changed),
-		hops:        newCache[hop](size, nil, func() {}),
-		unheard:     newCache[bool](size, nil, func() {}),
-		ailing:      newLRU[posting, failure](size),
+		config:        config,
+		hosts:         watchHosts(config.HostsFile),
+		resolvers:     func() ([]netip.AddrPort, error) { return config.Resolvers, nil },
+		suffixes:      newCache(size, config.Memory.Suffixes, config.Changed),
+		domains:       newCache(size, config.Memory.Domains, config.Changed),
+		nameservers:   newCache(size, config.Memory.Nameservers, config.Changed),
+		nameInfos:     newCache[nameInfo](size, nil, func() {}),
+		providersDown: newCache[bool](size, nil, func() {}),
+		unhealthy:     newLRU[serverKey, failure](size),
 	}
 	if len(config.Resolvers) == 0 {
-		c.resolvers = refreshing(machineResolvers)
+		c.resolvers = cachedRead(machineResolvers)
 	}
 	return c
 }
@@ -96,8 +97,8 @@ func (c *Client) Memory() Memory {
 
 // Round says how one fleet's names are to be looked up.
 type Round struct {
-	// Patience is how long one question may take, with every retry.
-	Patience  time.Duration
+	// Timeout is how long one question may take, with every retry.
+	Timeout   time.Duration
 	Providers []fleet.Provider
 	// Families are the ones to look up. Empty means both.
 	Families []fleet.Family
@@ -107,40 +108,40 @@ type Round struct {
 	AskAll bool
 }
 
-// Session is one round's lookups. It asks each question once, and is safe for concurrent use.
+// Session is one round's lookups. It is safe for concurrent use, and its memos see that each question is asked once.
 type Session struct {
 	client *Client
 	// ctx ends with the round. Lookups are shared, so no one caller's context may end them.
 	ctx   context.Context
 	round Round
 
-	delegations task.Memo[string, delegation]
-	providers   task.Memo[string, []*provider]
-	parts       task.Memo[part, *provider]
-	answers     task.Memo[question, Answer]
-	hops        task.Memo[string, hop]
-	darkness    task.Memo[question, bool]
-	controls    task.Memo[path, bool]
-	recursion   task.Memo[string, bool]
-	reaches     task.Memo[string, reach]
+	delegations      task.Memo[string, delegation]
+	providers        task.Memo[string, []*provider]
+	providerFamilies task.Memo[providerFamily, *provider]
+	answers          task.Memo[question, Answer]
+	nameInfos        task.Memo[string, nameInfo]
+	providersDown    task.Memo[question, bool]
+	controls         task.Memo[path, bool]
+	resolverControls task.Memo[string, bool]
+	reaches          task.Memo[string, reach]
 
-	validations, objections task.Memo[question, Answer]
-	checks                  task.Memo[signedQuestion, finding]
-	keys                    task.Memo[question, keySet]
-	refusals                task.Memo[string, bool]
-	// redelegations come from the registry in this round, and not from the cache.
-	redelegations task.Memo[string, delegation]
+	validations, resolverChecks task.Memo[question, Answer]
+	checks                      task.Memo[signedQuestion, validation]
+	keys                        task.Memo[question, keySet]
+	refusals                    task.Memo[string, bool]
+	// freshDelegations come from the registry in this round, and not from the cache.
+	freshDelegations task.Memo[string, delegation]
 
-	// mu guards heard and audits.
+	// mu guards answered and healthChecks.
 	mu sync.Mutex
-	// heard holds the zones and families over which some nameserver has answered.
-	heard  map[path]bool
-	audits []*audit
+	// answered holds the zones and families over which some nameserver has answered.
+	answered     map[path]bool
+	healthChecks []*healthCheck
 }
 
 // Begin starts a round's lookups, which all end with ctx.
 func (c *Client) Begin(ctx context.Context, round Round) *Session {
-	return &Session{client: c, ctx: ctx, round: round, heard: map[path]bool{}}
+	return &Session{client: c, ctx: ctx, round: round, answered: map[path]bool{}}
 }
 
 // FamilyOf returns an address's family.
@@ -151,8 +152,8 @@ func FamilyOf(addr netip.Addr) fleet.Family {
 	return fleet.IPv6
 }
 
-// Lacking is the blindness of a prober that cannot use a family.
-func Lacking(family fleet.Family) fleet.Blindness {
+// FamilyBlindness is the blindness of a prober that cannot use a family.
+func FamilyBlindness(family fleet.Family) fleet.Blindness {
 	if family == fleet.IPv4 {
 		return fleet.NoIPv4
 	}

@@ -3,7 +3,6 @@ package dns
 import (
 	"context"
 	"errors"
-	"slices"
 	"time"
 
 	"github.com/miekg/dns"
@@ -18,19 +17,23 @@ type path struct {
 	family fleet.Family
 }
 
-// controlTimeout lets a control that whenSlow started end along with the slow question.
-func (s *Session) controlTimeout() time.Duration { return s.round.Patience * 2 / 3 }
+// controlTimeout lets a control that startWhenSlow started end along with the slow question.
+func (s *Session) controlTimeout() time.Duration { return s.round.Timeout * 2 / 3 }
 
-// whenSlow starts controls unless it is stopped in time, so that a failure need not wait for them.
-func (s *Session) whenSlow(controls func()) (stop func() bool) {
-	return time.AfterFunc(s.round.Patience-s.controlTimeout(), func() { task.Run(s.ctx, controls) }).Stop
+// startWhenSlow starts controls unless it is stopped in time, so that a failure need not wait for them.
+func (s *Session) startWhenSlow(controls func()) (stop func() bool) {
+	return time.AfterFunc(s.round.Timeout-s.controlTimeout(), func() { task.Run(s.ctx, controls) }).Stop
 }
 
-// lastCall reports whether a question that met silence is to be asked once more, and for how long.
-// Its controls have ended by now. If the network came back while they ran, they passed, and
-// only this last call keeps the silence from being held against the server.
-func (s *Session) lastCall(err error) (patience time.Duration, due bool) {
-	return headStart(s.round.Patience), errors.Is(err, silent)
+// needsFinalRetry reports whether a question is to be asked once more, briefly, now that its controls
+// have ended. If the network came back while they ran, they passed, and only this retry keeps the
+// silence from being held against the server.
+func needsFinalRetry(err error) bool { return errors.Is(err, errNoAnswer) }
+
+// askControl puts a control's question to the resolver.
+func (s *Session) askControl(q query) (*dns.Msg, error) {
+	q.control = true
+	return s.client.recurse(s.ctx, s.controlTimeout(), q)
 }
 
 // Control reports whether the nameservers of a name's TLD, or the root's, answer directly over a family.
@@ -39,7 +42,7 @@ func (s *Session) Control(name string, family fleet.Family) bool {
 	if !fleet.IsAddress(name) {
 		zones = []string{lastLabel(name), ""}
 	}
-	return s.controls.Do(path{zones[0], family}, func() bool {
+	return s.controls.Do(path{zone: zones[0], family: family}, func() bool {
 		return race(s.ctx, s.controlTimeout(), len(zones), func(ctx context.Context, i int) (*dns.Msg, error) {
 			return s.askForSOA(ctx, zones[i], family)
 		}).err() == nil
@@ -51,34 +54,35 @@ func (s *Session) askForSOA(ctx context.Context, name string, family fleet.Famil
 	if err != nil {
 		return nil, err
 	}
-	targets := slices.DeleteFunc(s.client.targets(zone.Servers), func(t target) bool { return t.family() != family })
 	// Whatever intercepts DNS answers from a cache, without authority.
-	o := s.client.askAny(ctx, s.controlTimeout(), targets, query{name: name, kind: dns.TypeSOA, control: true}, func(reply *dns.Msg) bool {
-		return reply.Authoritative && len(only[*dns.SOA](recordsOf(reply.Answer, name))) > 0
-	})
+	accept := func(reply *dns.Msg) bool { return reply.Authoritative && hasSOA(reply.Answer, name) }
+	q := query{name: name, qtype: dns.TypeSOA, control: true}
+	o := s.client.askAny(ctx, s.controlTimeout(), s.client.targetsOver(zone.Servers, family), q, accept)
 	return o.value, o.err()
 }
 
-// blindTo returns the trouble that would keep this prober from hearing servers of a zone, if any.
-func (s *Session) blindTo(zone string, servers []Server) fleet.Blindness {
+// blindnessFor returns the trouble that would keep this prober from hearing servers of a zone, if any.
+func (s *Session) blindnessFor(zone string, servers []Server) fleet.Blindness {
 	var families []fleet.Family
-	for _, family := range bothFamilies {
-		if slices.ContainsFunc(s.client.targets(servers), func(t target) bool { return t.family() == family }) {
+	answered := false
+	for _, family := range Families {
+		if len(s.client.targetsOver(servers, family)) > 0 {
 			families = append(families, family)
+			s.mu.Lock()
+			answered = answered || s.answered[path{zone: zone, family: family}]
+			s.mu.Unlock()
 		}
 	}
-	s.mu.Lock()
-	heard := slices.ContainsFunc(families, func(f fleet.Family) bool { return s.heard[path{zone, f}] })
-	s.mu.Unlock()
 	switch {
 	case len(families) == 0 && !s.resolverWorks(zone):
 		return fleet.NoResolver
-	case len(families) == 0, heard, s.anyControl(zone, families):
+	case len(families) == 0, answered, s.anyControl(zone, families):
 		return ""
 	}
-	return Lacking(families[0])
+	return FamilyBlindness(families[0])
 }
 
+// anyControl reports whether Control passes over any of the families, as soon as one does.
 func (s *Session) anyControl(name string, families []fleet.Family) bool {
 	passed := make(chan bool, len(families))
 	for _, family := range families {
@@ -100,14 +104,14 @@ func (s *Session) anyControl(name string, families []fleet.Family) bool {
 // root where there is no such TLD.
 func (s *Session) resolverWorks(name string) bool {
 	tld := lastLabel(name)
-	return s.recursion.Do(tld, func() bool {
+	return s.resolverControls.Do(tld, func() bool {
 		knows := func(zone string) bool {
-			reply, err := s.client.recurse(s.ctx, s.controlTimeout(), query{name: zone, kind: dns.TypeNS, control: true})
-			return err == nil && len(only[*dns.NS](reply.Answer)) > 0
+			reply, err := s.askControl(query{name: zone, qtype: dns.TypeNS})
+			return err == nil && len(ofType[*dns.NS](reply.Answer)) > 0
 		}
 		// With a denial that may be old, it takes a direct answer to show that the network is there.
-		reached := s.resolverReaches(tld)
-		if reached == notAtAll || reached == fromCache && !s.anyControl(tld, bothFamilies) {
+		reached := s.resolverReach(tld)
+		if reached == reachNone || reached == reachCached && !s.anyControl(tld, Families) {
 			return false
 		}
 		// The root comes first, since systemd-resolved may never answer for a name of one label.
@@ -115,14 +119,14 @@ func (s *Session) resolverWorks(name string) bool {
 	})
 }
 
-// settle runs the controls that a route's problems need, and marks those that may be our own.
-func (s *Session) settle(r Route) Route {
+// runControls runs the controls that a route's problems need, and marks those that may be our own.
+func (s *Session) runControls(r Route) Route {
 	for _, a := range []*Answer{&r.IPv4, &r.IPv6} {
 		switch {
 		case a.Blindness != "":
-		case a.unheard != nil:
-			a.Blindness = s.blindTo(a.unheard.zone, a.unheard.located())
-		case a.doubted != "" && !s.resolverWorks(a.doubted):
+		case a.failedProvider != nil:
+			a.Blindness = s.blindnessFor(a.failedProvider.zone, a.failedProvider.located())
+		case a.suspectName != "" && !s.resolverWorks(a.suspectName):
 			a.Blindness = fleet.NoResolver
 			a.Absent = false
 		}

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"net/netip"
 	"slices"
 	"time"
@@ -33,8 +32,8 @@ type Zone struct {
 type Server struct {
 	Name  string           `json:"name"`
 	Addrs []netip.AddrPort `json:"addrs,omitempty"`
-	// unsought is the asker's own trouble that kept it from finding the addresses, if any.
-	unsought failure
+	// lookupFailure is the asker's own trouble that kept it from finding the addresses, if any.
+	lookupFailure failure
 	// partial means that the question for one family's addresses failed.
 	partial bool
 }
@@ -48,76 +47,80 @@ type delegation struct {
 var errNotPublic = errors.New("the name is under no TLD")
 
 // delegation finds the zone of a name's registrable domain. It asks the registry alone,
-// so it works while the zone's providers are dark. The error is errGone if there is no delegation.
+// so it works while the zone's providers are dark. The error is errNoEntry if there is no delegation.
 func (s *Session) delegation(name string) (Zone, error) {
-	domain := registrable(name)
+	domain := registrableDomain(name)
 	if domain == "" {
 		return Zone{}, errNotPublic
 	}
 	d := s.delegations.Do(domain, func() delegation {
 		zone, err := s.domain(s.ctx, domain)
-		return delegation{zone, err}
+		return delegation{zone: zone, err: err}
 	})
 	return d.zone, d.err
 }
 
 func (s *Session) domain(ctx context.Context, domain string) (Zone, error) {
-	return s.client.domains.get(ctx, domain, headStart(s.round.Patience), func(ctx context.Context) (Zone, time.Duration, error) {
-		return s.askRegistry(ctx, domain)
-	})
+	load := func(ctx context.Context) (Zone, time.Duration, error) { return s.askRegistry(ctx, domain) }
+	return s.client.domains.get(ctx, domain, s.headStart(), load)
 }
 
-// justLapsed asks the registry afresh whether a name's domain is still delegated.
-func (s *Session) justLapsed(name string) bool {
-	s.client.domains.expire(registrable(name))
-	_, err := s.domain(s.ctx, registrable(name))
-	return errors.Is(err, errGone)
+// delegationLapsed asks the registry again whether a name's domain is still delegated.
+func (s *Session) delegationLapsed(name string) bool {
+	s.client.domains.expire(registrableDomain(name))
+	_, err := s.domain(s.ctx, registrableDomain(name))
+	return errors.Is(err, errNoEntry)
 }
 
 func notDelegated(name string) string {
-	return fmt.Sprintf("%s is not delegated by its registry; check that it is registered and has nameservers", registrable(name))
+	const advice = "check that it is registered and has nameservers"
+	return registrableDomain(name) + " is not delegated by its registry; " + advice
 }
 
 func (s *Session) askRegistry(ctx context.Context, domain string) (Zone, time.Duration, error) {
 	parent, err := s.suffix(ctx, lastLabel(domain))
 	for depth := 0; err == nil && depth < maxDepth; depth++ {
-		q := query{name: domain, kind: dns.TypeNS, signed: true}
-		o := s.client.askAny(ctx, s.round.Patience, s.client.targets(parent.Servers), q,
-			func(reply *dns.Msg) bool { return fromRegistry(reply, parent.Name, domain) })
-		if err = o.err(); err != nil {
+		var reply *dns.Msg
+		q := query{name: domain, qtype: dns.TypeNS, signed: true}
+		reply, err = s.ask(ctx, parent.Servers, q, fromRegistry(parent.Name, domain))
+		if err != nil {
 			break
 		}
-		child, ttl := delegated(o.value, parent.Name, domain)
+		child, ttl := delegated(reply, parent.Name, domain)
 		if child != nil && (depth == 0 || len(parent.Anchors) > 0) {
-			child.Anchors = anchorsIn(o.value.Ns, child.Name, s.client.config.Now())
+			child.Anchors = anchorsIn(reply.Ns, child.Name, s.client.config.Now())
 		}
 		switch {
 		case child != nil && child.Name == domain:
 			return *child, ttl, nil
 		case child != nil:
 			parent, err = s.withAddresses(ctx, *child)
-		case depth > 0 && o.value.Rcode == dns.RcodeSuccess:
+		case depth > 0 && reply.Rcode == dns.RcodeSuccess:
 			// A suffix such as gov.uk keeps some names in its own zone.
-			return parent, maxAge, nil
+			return parent, maxTTL, nil
 		default:
-			return Zone{}, 0, errGone
+			return Zone{}, 0, errNoEntry
 		}
 	}
-	return Zone{}, 0, cmp.Or(err, error(lame))
+	return Zone{}, 0, cmp.Or(err, error(errLame))
 }
 
 // fromRegistry tells a parent zone's reply from one made up on the way, as by a captive portal.
-func fromRegistry(reply *dns.Msg, parent, domain string) bool {
-	child, _ := delegated(reply, parent, domain)
-	return child != nil || reply.Authoritative && (denies(reply, parent, domain) || len(only[*dns.CNAME](reply.Answer)) > 0)
+func fromRegistry(parent, domain string) replyFilter {
+	return func(reply *dns.Msg) bool {
+		if child, _ := delegated(reply, parent, domain); child != nil {
+			return true
+		}
+		return reply.Authoritative && (denies(reply, parent, domain) || len(ofType[*dns.CNAME](reply.Answer)) > 0)
+	}
 }
 
 // denies reports whether a reply has the SOA record of a zone from the parent down to the name.
 // One server may have several of them, as those of uk have co.uk.
 func denies(reply *dns.Msg, parent, name string) bool {
-	return slices.ContainsFunc(only[*dns.SOA](reply.Ns), func(soa *dns.SOA) bool {
-		zone := plain(soa.Hdr.Name)
-		return within(zone, parent) && within(name, zone)
+	return slices.ContainsFunc(ofType[*dns.SOA](reply.Ns), func(soa *dns.SOA) bool {
+		zone := canonical(soa.Hdr.Name)
+		return inZone(zone, parent) && inZone(name, zone)
 	})
 }
 
@@ -131,11 +134,11 @@ func delegated(reply *dns.Msg, parent, domain string) (*Zone, time.Duration) {
 
 // referral returns the zone between a parent and a name that a reply refers to, or nil.
 func referral(reply *dns.Msg, parent, name string) (*Zone, time.Duration) {
-	if reply.Rcode != dns.RcodeSuccess || len(reply.Answer) > 0 || len(only[*dns.SOA](reply.Ns)) > 0 {
+	if reply.Rcode != dns.RcodeSuccess || len(reply.Answer) > 0 || len(ofType[*dns.SOA](reply.Ns)) > 0 {
 		return nil, 0
 	}
 	child, ttl := zoneFrom(reply.Ns, reply.Extra, parent)
-	if child == nil || child.Name == parent || !within(child.Name, parent) || !within(name, child.Name) {
+	if child == nil || child.Name == parent || !inZone(child.Name, parent) || !inZone(name, child.Name) {
 		return nil, 0
 	}
 	return child, ttl
@@ -143,20 +146,20 @@ func referral(reply *dns.Msg, parent, name string) (*Zone, time.Duration) {
 
 // zoneFrom reads a set of NS records, and the glue that a parent has the right to give.
 func zoneFrom(section, extra []dns.RR, parent string) (*Zone, time.Duration) {
-	records := only[*dns.NS](section)
+	records := ofType[*dns.NS](section)
 	if len(records) == 0 {
 		return nil, 0
 	}
-	zone := &Zone{Name: plain(records[0].Hdr.Name)}
+	zone := &Zone{Name: canonical(records[0].Hdr.Name)}
 	var names []string
-	for _, ns := range only[*dns.NS](recordsOf(section, zone.Name)) {
-		names = append(names, plain(ns.Ns))
+	for _, ns := range ofType[*dns.NS](recordsOf(section, zone.Name)) {
+		names = append(names, canonical(ns.Ns))
 	}
 	slices.Sort(names)
 	names = slices.Compact(names)
 	for _, name := range names[:min(len(names), maxServers)] {
 		server := Server{Name: name}
-		if glue := recordsOf(extra, name); within(name, parent) {
+		if glue := recordsOf(extra, name); inZone(name, parent) {
 			server.Addrs = serverAddrs(addresses(glue, dns.TypeA), addresses(glue, dns.TypeAAAA))
 		}
 		zone.Servers = append(zone.Servers, server)

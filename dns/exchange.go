@@ -24,9 +24,9 @@ const (
 
 // query is one question as it is sent.
 type query struct {
-	name string
-	kind uint16
-	// recurse is for resolvers, and unchecked tells them not to validate (the CD bit; see uncheckedBelow).
+	name  string
+	qtype uint16
+	// recurse is for resolvers, and unchecked tells them not to validate (the CD bit; see uncheckedQuery).
 	recurse, unchecked bool
 	// signed asks for DNSSEC records too (the DO bit).
 	signed bool
@@ -35,7 +35,7 @@ type query struct {
 }
 
 func (q query) message(edns bool) *dns.Msg {
-	m := new(dns.Msg).SetQuestion(q.name+".", q.kind)
+	m := new(dns.Msg).SetQuestion(q.name+".", q.qtype)
 	m.RecursionDesired = q.recurse
 	m.CheckingDisabled = q.unchecked
 	if edns {
@@ -56,8 +56,8 @@ func (c *Client) exchange(ctx context.Context, to netip.AddrPort, q query) (*dns
 	}
 	if err == nil && reply.Truncated {
 		reply, err = send(ctx, dial, "tcp", to, message)
-		if err != nil && failureOf(err) != barred {
-			err = max(truncated, failureOf(err))
+		if err != nil && failureOf(err) != errFirewalled {
+			err = max(errTruncated, failureOf(err))
 		}
 	}
 	switch {
@@ -66,19 +66,20 @@ func (c *Client) exchange(ctx context.Context, to netip.AddrPort, q query) (*dns
 	case reply.Rcode == dns.RcodeSuccess, reply.Rcode == dns.RcodeNameError:
 		return reply, nil
 	case reply.Rcode == dns.RcodeServerFailure:
-		return nil, serverFailure
+		return nil, errServFail
 	}
-	return nil, lame
+	return nil, errLame
 }
 
-func send(ctx context.Context, dial guard.Dialer, network string, to netip.AddrPort, message *dns.Msg) (*dns.Msg, error) {
+// send makes one exchange on a new socket.
+func send(ctx context.Context, dial guard.Dialer, network string, to netip.AddrPort, m *dns.Msg) (*dns.Msg, error) {
 	conn, err := dial(ctx, network, to)
 	switch {
 	// Over UDP nothing has been sent yet, so even over IPv6 the refusal is this machine's.
 	case errors.Is(err, os.ErrPermission):
-		return nil, barred
+		return nil, errFirewalled
 	case err != nil:
-		return nil, cmp.Or(failures[neterr.OfDial(err, to.Addr())], unreachable)
+		return nil, cmp.Or(failures[neterr.OfDial(err, to.Addr())], errUnreachable)
 	}
 	defer conn.Close()
 	defer context.AfterFunc(ctx, func() { _ = conn.Close() })()
@@ -86,9 +87,9 @@ func send(ctx context.Context, dial guard.Dialer, network string, to netip.AddrP
 	if network == "tcp" {
 		ask = overTCP
 	}
-	reply, err := ask(conn, message)
+	reply, err := ask(conn, m)
 	if err != nil && ctx.Err() != nil {
-		return nil, silent
+		return nil, errNoAnswer
 	}
 	return reply, err
 }
@@ -99,8 +100,8 @@ func overTCP(conn net.Conn, message *dns.Msg) (*dns.Msg, error) {
 		return nil, err
 	}
 	reply, err := framed.ReadMsg()
-	if err == nil && !answers(reply, message) {
-		return nil, garbled
+	if err == nil && !isReplyTo(reply, message) {
+		return nil, errMalformed
 	}
 	return reply, err
 }
@@ -127,9 +128,9 @@ func overUDP(conn net.Conn, message *dns.Msg) (*dns.Msg, error) {
 		reply := new(dns.Msg)
 		err = reply.Unpack(buffer[:n])
 		switch {
-		case !answers(reply, message):
+		case !isReplyTo(reply, message):
 		case err != nil && !reply.Truncated:
-			return nil, garbled
+			return nil, errMalformed
 		default:
 			return reply, nil
 		}
@@ -161,7 +162,7 @@ func writeAndWait(conn net.Conn, datagram []byte) error {
 	return cmp.Or(err, waitErr)
 }
 
-func answers(reply, message *dns.Msg) bool {
+func isReplyTo(reply, message *dns.Msg) bool {
 	if reply.Id != message.Id || !reply.Response {
 		return false
 	}

@@ -81,18 +81,18 @@ func TestExchange(t *testing.T) {
 		{"one that calls it not implemented", beforeEDNS(dns.RcodeNotImplemented), nil},
 		{"truncation with no TCP", func(w dns.ResponseWriter, q *dns.Msg) {
 			reply(w, q, func(m *dns.Msg) { m.Truncated = true })
-		}, truncated},
+		}, errTruncated},
 		{"a broken record", func(w dns.ResponseWriter, q *dns.Msg) {
 			m := new(dns.Msg).SetReply(q)
 			answer(m)
 			packed, _ := m.Pack()
 			_, _ = w.Write(packed[:len(packed)-2])
-		}, garbled},
+		}, errMalformed},
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			ctx, cancel := context.WithTimeout(t.Context(), 10*time.Second)
 			defer cancel()
-			got, err := clientOf(t, c.serve).exchange(ctx, netip.AddrPort{}, query{name: "shop.test", kind: dns.TypeA})
+			got, err := clientOf(t, c.serve).exchange(ctx, netip.AddrPort{}, query{name: "shop.test", qtype: dns.TypeA})
 			if !errors.Is(err, c.want) || err == nil && len(got.Answer) != 1 {
 				t.Errorf("got %v, %v; want the error %v", got, err, c.want)
 			}
@@ -111,14 +111,14 @@ func TestAClosedPortIsToldFromSilence(t *testing.T) {
 		dial := func(_ context.Context, network string, _ netip.AddrPort) (net.Conn, error) {
 			return net.Dial(network, server.LocalAddr().String())
 		}
-		_, err := send(ctx, dial, "udp", netip.AddrPort{}, query{name: "shop.test", kind: dns.TypeA}.message(true))
+		_, err := send(ctx, dial, "udp", netip.AddrPort{}, query{name: "shop.test", qtype: dns.TypeA}.message(true))
 		return failureOf(err)
 	}
-	if got := ask(50 * time.Millisecond); got != silent {
+	if got := ask(50 * time.Millisecond); got != errNoAnswer {
 		t.Errorf("a server that reads nothing %v", got)
 	}
 	_ = server.Close()
-	if got := ask(10 * time.Second); got != rejected {
+	if got := ask(10 * time.Second); got != errRefused {
 		t.Errorf("a closed port %v", got)
 	}
 }
@@ -129,7 +129,7 @@ func TestARouterThatDeniesEveryNameProvesNothing(t *testing.T) {
 		m.RecursionAvailable = true
 		_ = w.WriteMsg(m)
 	})
-	found := c.Begin(t.Context(), Round{Patience: 5 * time.Second}).Resolve(Query{Name: "www.shop.test", WasPublic: true})
+	found := c.Begin(t.Context(), Round{Timeout: 5 * time.Second}).Resolve(Query{Name: "www.shop.test", WasPublic: true})
 	if got := found.Routes[0].IPv4; got.Blindness != "resolver" {
 		t.Errorf("got %+v", got)
 	}
@@ -150,16 +150,16 @@ func TestALapseIsSeenBeforeTheCachedDelegationExpires(t *testing.T) {
 		zone := Zone{Name: name, Servers: []Server{{Name: "ns." + name, Addrs: c.config.Resolvers}}}
 		into.entries.Add(name, &entry[Zone]{value: zone, known: true, expires: time.Now().Add(time.Hour)})
 	}
-	s := c.Begin(t.Context(), Round{Patience: 5 * time.Second})
+	s := c.Begin(t.Context(), Round{Timeout: 5 * time.Second})
 	route := s.Resolve(Query{Name: "www.shop.test"}).Routes[0]
-	if got := s.Objection(route, fleet.IPv4); !route.Found() || got.Problem != notDelegated("shop.test") {
+	if got := s.CheckRoute(route, fleet.IPv4); !route.Found() || got.Problem != notDelegated("shop.test") {
 		t.Errorf("got the objection %q to %+v", got.Problem, route)
 	}
 }
 
 func TestAServerIsBelievedOnlyAboutItsOwnZone(t *testing.T) {
 	reply := &dns.Msg{Answer: records(t, "www.shop.test CNAME cdn.other.test", "cdn.other.test A 192.0.2.1")}
-	if a, end := read(reply, "shop.test", "www.shop.test", dns.TypeA); a.Found() || end != "cdn.other.test" {
+	if a, end := followAliases(reply, "shop.test", "www.shop.test", dns.TypeA); a.Found() || end != "cdn.other.test" {
 		t.Errorf("got %+v at %s", a, end)
 	}
 	reply = &dns.Msg{Ns: records(t, "shop.test NS ns.other.example"), Extra: records(t, "ns.other.example A 192.0.2.1")}
@@ -185,9 +185,9 @@ func FuzzReply(f *testing.F) {
 			return
 		}
 		for _, kind := range []uint16{dns.TypeA, dns.TypeAAAA, dns.TypeMX} {
-			a, _ := read(reply, "shop.test", "www.shop.test", kind)
-			if len(a.Addrs) > MaxAddresses || len(exchangers(only[*dns.MX](a.records))) > MaxExchangers ||
-				slices.ContainsFunc(a.Addrs, func(addr netip.Addr) bool { return kindOf(FamilyOf(addr)) != kind }) {
+			a, _ := followAliases(reply, "shop.test", "www.shop.test", kind)
+			if len(a.Addrs) > MaxAddresses || len(exchangers(ofType[*dns.MX](a.records))) > MaxExchangers ||
+				slices.ContainsFunc(a.Addrs, func(addr netip.Addr) bool { return addressType(FamilyOf(addr)) != kind }) {
 				t.Errorf("got %+v", a)
 			}
 		}

@@ -15,101 +15,107 @@ import (
 type failure uint8
 
 const (
-	// suspected is no failure yet: another server answered sooner.
-	suspected failure = iota
-	addressless
-	unreachable
-	// barred comes early, since a machine may bar one IP family and the other still tells.
-	barred
-	silent
-	rejected
-	truncated
-	garbled
-	lame
-	serverFailure
+	// noFailure also marks a server that is in doubt only because another answered sooner.
+	noFailure failure = iota
+	errNoAddress
+	errUnreachable
+	// errFirewalled comes early, since a machine may bar one IP family and the other still tells.
+	errFirewalled
+	errNoAnswer
+	errRefused
+	errTruncated
+	errMalformed
+	errLame
+	errServFail
 	// These are the asker's own trouble. They come last, since the server might have answered.
-	forbidden
-	overLimit
-	exhausted
-	panicked
+	errForbidden
+	errOverLimit
+	errExhausted
+	errPanicked
 )
 
+// Error completes "the nameserver ...".
 func (f failure) Error() string {
 	return [...]string{
-		suspected:     "was slow to answer",
-		addressless:   "has no address",
-		unreachable:   "is unreachable",
-		barred:        "is barred by this machine's firewall",
-		silent:        "did not answer",
-		rejected:      "refused the connection",
-		truncated:     "cut its answer short and gave none over TCP",
-		garbled:       "sent a malformed answer",
-		lame:          "does not serve the zone",
-		serverFailure: "answered SERVFAIL",
-		forbidden:     "may not be asked",
-		overLimit:     "could not be asked within the limits",
-		exhausted:     "could not be asked, for lack of sockets",
-		panicked:      "could not be asked, through a bug in Ajar",
+		noFailure:      "was slow to answer",
+		errNoAddress:   "has no address",
+		errUnreachable: "is unreachable",
+		errFirewalled:  "is barred by this machine's firewall",
+		errNoAnswer:    "did not answer",
+		errRefused:     "refused the connection",
+		errTruncated:   "cut its answer short and gave none over TCP",
+		errMalformed:   "sent a malformed answer",
+		errLame:        "does not serve the zone",
+		errServFail:    "answered SERVFAIL",
+		errForbidden:   "may not be asked",
+		errOverLimit:   "could not be asked within the limits",
+		errExhausted:   "could not be asked, for lack of sockets",
+		errPanicked:    "could not be asked, through a bug in Ajar",
 	}[f]
 }
 
 // failureOf is noFailure for nil.
 func failureOf(err error) failure {
 	if err == nil {
-		return suspected
+		return noFailure
 	}
 	if f, ok := errors.AsType[failure](err); ok {
 		return f
 	}
-	return cmp.Or(failures[neterr.Of(err)], unreachable)
+	return cmp.Or(failures[neterr.Of(err)], errUnreachable)
 }
 
 // failures has the failure for each kind of network error. Any other is unreachable.
 var failures = map[neterr.Kind]failure{
-	neterr.Timeout:   silent,
-	neterr.Refused:   rejected,
-	neterr.HungUp:    rejected,
-	neterr.Denied:    barred,
-	neterr.Exhausted: exhausted,
-	neterr.Forbidden: forbidden,
-	neterr.OverLimit: overLimit,
+	neterr.Timeout:   errNoAnswer,
+	neterr.Refused:   errRefused,
+	neterr.HungUp:    errRefused,
+	neterr.Denied:    errFirewalled,
+	neterr.Exhausted: errExhausted,
+	neterr.Forbidden: errForbidden,
+	neterr.OverLimit: errOverLimit,
 }
 
-// ownTrouble is the blindness of a failure in which nothing was sent, or else "".
-func (f failure) ownTrouble() fleet.Blindness {
+// blindness is the blindness of a failure in which nothing was sent, or else "".
+func (f failure) blindness() fleet.Blindness {
 	switch f {
-	case forbidden:
+	case errForbidden:
 		return fleet.Forbidden
-	case overLimit:
+	case errOverLimit:
 		return fleet.OverLimit
-	case exhausted:
+	case errExhausted:
 		return fleet.Overloaded
-	case panicked:
+	case errPanicked:
 		return fleet.Panicked
 	}
 	return ""
 }
 
-// ownFailure returns an error's failure if that is the asker's own trouble, or else the least failure.
+// ownFailure returns an error's failure if that is the asker's own trouble, or else noFailure.
 func ownFailure(err error) failure {
-	if f := failureOf(err); f.ownTrouble() != "" {
+	if f := failureOf(err); f.blindness() != "" {
 		return f
 	}
-	return suspected
+	return noFailure
 }
 
-// failed marks a failure that came of the prober's holding back, or running out of time or sockets.
-func (s *Session) failed(a Answer) Answer {
-	if trouble := a.failure.ownTrouble(); trouble != "" || s.ctx.Err() != nil {
-		return Answer{Blindness: cmp.Or(trouble, fleet.Overloaded), Problem: "DNS lookups were cut short"}
+// cutShort is the answer of a lookup that the prober's own failure, or the end of the round, has stopped.
+func cutShort(f failure) Answer {
+	return Answer{Blindness: cmp.Or(f.blindness(), fleet.Overloaded), Problem: "DNS lookups were cut short"}
+}
+
+// orCutShort returns a failed answer, unless the prober held back, or ran out of time or sockets.
+func (s *Session) orCutShort(a Answer) Answer {
+	if a.failure.blindness() != "" || s.ctx.Err() != nil {
+		return cutShort(a.failure)
 	}
 	return a
 }
 
-// rescued turns a panic into a failure. That voids only the round of ctx, and others may be waiting for the work.
-func rescued[T any](ctx context.Context, work func() (T, error)) (value T, err error) {
+// catchPanic turns a panic into a failure. That voids only the round of ctx, and others may be waiting for the work.
+func catchPanic[T any](ctx context.Context, work func() (T, error)) (value T, err error) {
 	if !task.Run(ctx, func() { value, err = work() }) {
-		err = panicked
+		err = errPanicked
 	}
 	return value, err
 }

@@ -10,35 +10,37 @@ import (
 	"ajar/internal/task"
 )
 
-// posting is a nameserver in its work for one zone. It may be lame for that zone alone.
-type posting struct{ zone, server string }
+// serverKey names a nameserver and one of its zones, since it may be lame for that zone alone.
+type serverKey struct{ zone, server string }
 
-// audit is the examination of one nameserver of a provider that has answered. It runs beside
+func (p *provider) keyOf(server string) serverKey { return serverKey{zone: p.zone, server: server} }
+
+// healthCheck is a test of one nameserver of a provider that has answered. It runs beside
 // the round and may outlast it, so a dead server costs no time-out, and its warning stands
 // whoever's turn it is.
-type audit struct {
-	posting
+type healthCheck struct {
+	serverKey
 	provider string
 	started  time.Time
 	done     chan struct{}
 }
 
-// inTurn orders a provider's servers: the sound ones in rotation, then the ailing.
-func (s *Session) inTurn(p *provider) []Server {
+// rotate orders a provider's servers: the healthy ones, starting with the one whose turn it is, and then the others.
+func (s *Session) rotate(p *provider) []Server {
 	servers := p.located()
-	var sound, ailing []Server
+	var healthy, unhealthy []Server
 	for i := range servers {
 		server := servers[(i+s.round.Turn)%len(servers)]
-		if s.client.ailing.Contains(posting{p.zone, server.Name}) {
-			ailing = append(ailing, server)
+		if s.client.unhealthy.Contains(p.keyOf(server.Name)) {
+			unhealthy = append(unhealthy, server)
 		} else {
-			sound = append(sound, server)
+			healthy = append(healthy, server)
 		}
 	}
-	return append(sound, ailing...)
+	return append(healthy, unhealthy...)
 }
 
-// noteAnswer records that one of the targets answered, and examines the servers that are in doubt.
+// noteAnswer records that one of the targets answered, and checks the servers that are in doubt.
 func (s *Session) noteAnswer(p *provider, q query, targets []target, winner int) {
 	won := targets[winner]
 	if winner > 0 {
@@ -46,76 +48,80 @@ func (s *Session) noteAnswer(p *provider, q query, targets []target, winner int)
 	}
 	for _, passed := range targets[:winner] {
 		if passed.server != won.server {
-			s.client.ailing.ContainsOrAdd(posting{p.zone, passed.server}, suspected)
+			s.client.unhealthy.ContainsOrAdd(p.keyOf(passed.server), noFailure)
 		}
 	}
 	s.mu.Lock()
-	s.heard[path{p.zone, won.family()}] = true
+	s.answered[path{zone: p.zone, family: won.family()}] = true
 	s.mu.Unlock()
-	p.audited.Do(func() {
+	p.healthChecked.Do(func() {
 		for _, server := range p.located() {
-			if s.round.AskAll || len(server.Addrs) == 0 || s.client.ailing.Contains(posting{p.zone, server.Name}) {
-				s.startAudit(p, server, q)
+			if s.round.AskAll || len(server.Addrs) == 0 || s.client.unhealthy.Contains(p.keyOf(server.Name)) {
+				s.startHealthCheck(p, server, q)
 			}
 		}
 	})
 }
 
-func (s *Session) startAudit(p *provider, server Server, q query) {
-	a := &audit{posting: posting{p.zone, server.Name}, provider: p.name, started: time.Now(), done: make(chan struct{})}
+func (s *Session) startHealthCheck(p *provider, server Server, q query) {
+	check := &healthCheck{
+		serverKey: p.keyOf(server.Name),
+		provider:  p.name,
+		started:   time.Now(),
+		done:      make(chan struct{}),
+	}
 	s.mu.Lock()
-	s.audits = append(s.audits, a)
+	s.healthChecks = append(s.healthChecks, check)
 	s.mu.Unlock()
 	task.Go(s.ctx, func() {
-		defer close(a.done)
-		switch failed := s.examine(p, server, q); {
-		case failed.ownTrouble() != "":
-		case failed == suspected, failed == barred:
-			s.client.ailing.Remove(a.posting)
+		defer close(check.done)
+		switch failed := s.checkServer(p, server, q); {
+		case failed.blindness() != "":
+		case failed == noFailure, failed == errFirewalled:
+			s.client.unhealthy.Remove(check.serverKey)
 		default:
-			s.client.ailing.Add(a.posting, failed)
+			s.client.unhealthy.Add(check.serverKey, failed)
 		}
 	})
 }
 
-// examine asks one server alone. It returns suspected if there is nothing to hold against it.
-func (s *Session) examine(p *provider, server Server, q query) failure {
+// checkServer asks one server alone. It returns noFailure if there is nothing to hold against it.
+func (s *Session) checkServer(p *provider, server Server, q query) failure {
 	ctx := context.WithoutCancel(s.ctx)
 	if len(server.Addrs) == 0 {
 		var err error
 		server, err = s.findServer(ctx, server.Name)
-		if failureOf(err).ownTrouble() != "" {
-			return failureOf(err)
+		if own := ownFailure(err); own != noFailure {
+			return own
 		}
 	}
-	if s.blindTo(p.zone, []Server{server}) != "" {
-		return suspected
+	if s.blindnessFor(p.zone, []Server{server}) != "" {
+		return noFailure
 	}
-	if err := s.client.askAny(ctx, s.round.Patience, s.client.targets([]Server{server}), q, serving(p.zone, q.name)).err(); err != nil {
-		return failureOf(err)
-	}
-	return suspected
+	_, err := s.ask(ctx, []Server{server}, q, answersFor(p.zone, q.name))
+	return failureOf(err)
 }
 
 // Warnings lists the dead and lame nameservers of the providers that answered. Call it last.
 func (s *Session) Warnings() []fleet.Warning {
 	s.mu.Lock()
-	audits := slices.Clone(s.audits)
+	checks := slices.Clone(s.healthChecks)
 	s.mu.Unlock()
 	var warnings []fleet.Warning
-	for _, a := range audits {
+	for _, check := range checks {
 		// A server that is back is cleared at once; only `check` waits for one that is not.
-		var enough <-chan time.Time
+		var expired <-chan time.Time
 		if !s.round.AskAll {
-			enough = time.After(time.Until(a.started.Add(headStart(s.round.Patience))))
+			expired = time.After(time.Until(check.started.Add(s.headStart())))
 		}
 		select {
-		case <-a.done:
-		case <-enough:
+		case <-check.done:
+		case <-expired:
 		case <-s.ctx.Done():
 		}
-		if failed, _ := s.client.ailing.Get(a.posting); failed != suspected {
-			detail := fmt.Sprintf("Nameserver %s of %s, asked about %s, %s.", a.server, a.provider, a.zone, failed.Error())
+		if failed, _ := s.client.unhealthy.Get(check.serverKey); failed != noFailure {
+			detail := fmt.Sprintf("Nameserver %s of %s, asked about %s, %v.",
+				check.server, check.provider, check.zone, failed)
 			warnings = append(warnings, fleet.Warning{Kind: fleet.WarnNameserver, Detail: detail})
 		}
 	}

@@ -15,12 +15,12 @@ import (
 	"ajar/fleet"
 )
 
-// settingsAge is how long the machine's hosts file and resolvers are taken to stay the same.
-const settingsAge = 5 * time.Second
+// settingsTTL is how long the machine's hosts file and resolvers are taken to stay the same.
+const settingsTTL = 5 * time.Second
 
-// refreshing returns a function that gives what read gave at most settingsAge ago. While read
+// cachedRead returns a function that gives what read gave at most settingsTTL ago. While read
 // fails, the last value stands in, and the error shows only if there is none.
-func refreshing[V any](read func() (V, error)) func() (V, error) {
+func cachedRead[V any](read func() (V, error)) func() (V, error) {
 	var mu sync.Mutex
 	var value V
 	var expires time.Time
@@ -38,7 +38,7 @@ func refreshing[V any](read func() (V, error)) func() (V, error) {
 		case expires.IsZero():
 			return fresh, err
 		}
-		expires = now.Add(settingsAge)
+		expires = now.Add(settingsTTL)
 		return value, nil
 	}
 }
@@ -51,8 +51,8 @@ func machineResolvers() ([]netip.AddrPort, error) {
 	switch {
 	case errors.Is(unread, fs.ErrNotExist):
 		unread = nil
-	case failureOf(unread) == exhausted:
-		return nil, exhausted
+	case failureOf(unread) == errExhausted:
+		return nil, errExhausted
 	}
 	var found []netip.AddrPort
 	resolver := net.Resolver{PreferGo: true, Dial: func(_ context.Context, _, address string) (net.Conn, error) {
@@ -69,7 +69,7 @@ func machineResolvers() ([]netip.AddrPort, error) {
 func watchHosts(path string) func() (map[string][]netip.Addr, error) {
 	var modified time.Time
 	var hosts map[string][]netip.Addr
-	return refreshing(func() (map[string][]netip.Addr, error) {
+	return cachedRead(func() (map[string][]netip.Addr, error) {
 		info, err := os.Stat(path)
 		switch {
 		case errors.Is(err, fs.ErrNotExist):
@@ -103,7 +103,7 @@ func parseHosts(text string) map[string][]netip.Addr {
 		}
 		if addr, err := netip.ParseAddr(fields[0]); err == nil {
 			for _, name := range fields[1:] {
-				hosts[plain(name)] = append(hosts[plain(name)], addr.Unmap())
+				hosts[canonical(name)] = append(hosts[canonical(name)], addr.Unmap())
 			}
 		}
 	}
@@ -111,7 +111,7 @@ func parseHosts(text string) map[string][]netip.Addr {
 }
 
 // IsLocalhost reports whether a name always means this machine (RFC 6761 §6.3).
-func IsLocalhost(name string) bool { return within(name, "localhost") }
+func IsLocalhost(name string) bool { return inZone(name, "localhost") }
 
 // local returns the addresses of a name that needs no DNS, or nil. With an error, the name
 // may be in a hosts file that could not be read.

@@ -15,20 +15,20 @@ import (
 func TestSettingsThatCannotBeReadAreNeitherKeptNorLost(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		var setting string
-		get := refreshing(func() (string, error) {
+		get := cachedRead(func() (string, error) {
 			if setting == "" {
-				return "", exhausted
+				return "", errExhausted
 			}
 			return setting, nil
 		})
-		if _, err := get(); !errors.Is(err, exhausted) {
+		if _, err := get(); !errors.Is(err, errExhausted) {
 			t.Errorf("with nothing ever read, got the error %v", err)
 		}
 		for _, setting = range []string{"read", ""} {
 			if got, err := get(); got != "read" || err != nil {
 				t.Errorf("got %q, %v", got, err)
 			}
-			time.Sleep(2 * settingsAge)
+			time.Sleep(2 * settingsTTL)
 		}
 	})
 }
@@ -45,7 +45,7 @@ func TestAFailedQuestionTakesNoFamilyFromANameserver(t *testing.T) {
 		_ = w.WriteMsg(m)
 	})
 	const name = "ns.shop.test"
-	s := c.Begin(t.Context(), Round{Patience: 5 * time.Second})
+	s := c.Begin(t.Context(), Round{Timeout: 5 * time.Second})
 	reload := func() []netip.AddrPort {
 		c.nameservers.expire(name)
 		_, _ = s.findServer(t.Context(), name)
@@ -63,7 +63,7 @@ func TestAFailedQuestionTakesNoFamilyFromANameserver(t *testing.T) {
 	if got := fmt.Sprint(reload()); got != "[192.0.2.1:53 [2001:db8::1]:53]" {
 		t.Errorf("got %s", got)
 	}
-	if left := time.Until(c.nameservers.entry(name).expires); left > retryAge {
+	if left := time.Until(c.nameservers.entry(name).expires); left > retryTTL {
 		t.Errorf("half an answer is kept for %s", left)
 	}
 }

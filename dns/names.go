@@ -6,20 +6,20 @@ import (
 	"golang.org/x/net/publicsuffix"
 )
 
-// plain turns a name as DNS writes it into this package's form.
-func plain(name string) string { return strings.ToLower(strings.TrimSuffix(name, ".")) }
+// canonical turns a name as DNS writes it into this package's form.
+func canonical(name string) string { return strings.ToLower(strings.TrimSuffix(name, ".")) }
 
-// within reports whether a name is the zone or lies under it.
-func within(name, zone string) bool {
+// inZone reports whether a name is the zone or lies under it.
+func inZone(name, zone string) bool {
 	rest, ok := strings.CutSuffix(name, zone)
 	return ok && (zone == "" || rest == "" || strings.HasSuffix(rest, "."))
 }
 
 func lastLabel(name string) string { return name[strings.LastIndexByte(name, '.')+1:] }
 
-// registrable returns the domain that a registry delegates for a name, or "" if there is none.
+// registrableDomain returns the domain that a registry delegates for a name, or "" if there is none.
 // Private suffixes such as github.io are ordinary zones, and do not count.
-func registrable(name string) string {
+func registrableDomain(name string) string {
 	suffix, icann := publicsuffix.PublicSuffix(name)
 	for !icann && strings.Contains(suffix, ".") {
 		_, parent, _ := strings.Cut(suffix, ".")

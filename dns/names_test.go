@@ -32,7 +32,7 @@ func TestRegistrable(t *testing.T) {
 		"www.shop.com": "shop.com", "shop.example.com.br": "example.com.br", "ann.github.io": "github.io",
 		"a.b.s3.amazonaws.com": "amazonaws.com", "a.triple.test": "triple.test", "co.uk": "", "db": "",
 	} {
-		if got := registrable(name); got != want {
+		if got := registrableDomain(name); got != want {
 			t.Errorf("%s is under %q, want %q", name, got, want)
 		}
 	}

@@ -18,13 +18,14 @@ var operators = map[string]string{
 	"ui-dns": "ionos", "registrar-servers": "namecheap", "digitalocean": "digitalocean", "linode": "linode",
 	"ovh": "ovh", "gandi": "gandi", "desec": "desec", "cloudns": "cloudns", "inwx": "inwx", "easydns": "easydns",
 	"vercel-dns": "vercel", "wordpress": "wordpress", "transip": "transip", "openprovider": "openprovider",
-	"njalla": "njalla", "eurodns": "eurodns", "cscdns": "csc", "cscudns": "csc", "comlaude-dns": "comlaude", "udag": "united-domains",
-	"gcorelabs": "gcore", "gcdn": "gcore", "huaweicloud-dns": "huawei", "hwclouds-dns": "huawei", "exoscale": "exoscale",
+	"njalla": "njalla", "eurodns": "eurodns", "cscdns": "csc", "cscudns": "csc", "comlaude-dns": "comlaude",
+	"udag": "united-domains", "gcorelabs": "gcore", "gcdn": "gcore", "huaweicloud-dns": "huawei",
+	"hwclouds-dns": "huawei", "exoscale": "exoscale",
 }
 
 // operator returns the default name of the provider that runs a nameserver.
 func operator(nameserver string) string {
-	domain := registrable(nameserver)
+	domain := registrableDomain(nameserver)
 	label, _, _ := strings.Cut(domain, ".")
 	switch {
 	case strings.HasPrefix(label, "awsdns-"):

@@ -19,34 +19,34 @@ type provider struct {
 	name, zone string
 	servers    []Server
 	// located returns the servers with their addresses.
-	located func() []Server
-	audited sync.Once
+	located       func() []Server
+	healthChecked sync.Once
 }
 
-// group splits a zone's nameservers by who runs them, sorted by name.
-func (s *Session) group(zone Zone) []*provider {
+// providersOf splits a zone's nameservers by who runs them, sorted by name.
+func (s *Session) providersOf(zone Zone) []*provider {
 	return s.providers.Do("delegated "+zone.Name, func() []*provider {
-		shares := map[string][]Server{}
+		byProvider := map[string][]Server{}
 		var unnamed []Server
 		for _, server := range zone.Servers {
-			if name := s.givenName(server); name != "" {
-				shares[name] = append(shares[name], server)
+			if name := s.configuredProvider(server); name != "" {
+				byProvider[name] = append(byProvider[name], server)
 			} else {
 				unnamed = append(unnamed, server)
 			}
 		}
 		for i, name := range operatorsOf(unnamed) {
-			shares[name] = append(shares[name], unnamed[i])
+			byProvider[name] = append(byProvider[name], unnamed[i])
 		}
-		return s.newProviders(zone.Name, shares)
+		return s.newProviders(zone.Name, byProvider)
 	})
 }
 
-// givenName returns the provider that the fleet lists a nameserver under, or "".
-func (s *Session) givenName(server Server) string {
+// configuredProvider returns the provider that the fleet lists a nameserver under, or "".
+func (s *Session) configuredProvider(server Server) string {
 	listed := func(text string) bool {
 		addr, err := netip.ParseAddrPort(text)
-		return plain(text) == server.Name || err == nil && slices.Contains(server.Addrs, addr)
+		return canonical(text) == server.Name || err == nil && slices.Contains(server.Addrs, addr)
 	}
 	for _, p := range s.round.Providers {
 		if !p.Pinned && slices.ContainsFunc(p.Nameservers, listed) {
@@ -59,21 +59,21 @@ func (s *Session) givenName(server Server) string {
 // pinned returns the providers that the fleet pins for a name: those of its closest zone.
 func (s *Session) pinned(name string) []*provider {
 	var zone string
-	var shares map[string][]Server
+	var byProvider map[string][]Server
 	for _, p := range s.round.Providers {
 		own := pinnedZone(p, name)
 		if len(own) > len(zone) {
 			zone = own
-			shares = map[string][]Server{}
+			byProvider = map[string][]Server{}
 		}
 		if own != "" && own == zone {
-			shares[p.Name] = pinnedServers(p)
+			byProvider[p.Name] = pinnedServers(p)
 		}
 	}
 	if zone == "" {
 		return nil
 	}
-	return s.providers.Do("pinned "+zone, func() []*provider { return s.newProviders(zone, shares) })
+	return s.providers.Do("pinned "+zone, func() []*provider { return s.newProviders(zone, byProvider) })
 }
 
 func pinnedZone(p fleet.Provider, name string) (zone string) {
@@ -81,10 +81,10 @@ func pinnedZone(p fleet.Provider, name string) (zone string) {
 		return ""
 	}
 	if len(p.Zones) == 0 {
-		return cmp.Or(registrable(name), name)
+		return cmp.Or(registrableDomain(name), name)
 	}
 	for _, candidate := range p.Zones {
-		if within(name, candidate) && len(candidate) > len(zone) {
+		if inZone(name, candidate) && len(candidate) > len(zone) {
 			zone = candidate
 		}
 	}
@@ -94,7 +94,7 @@ func pinnedZone(p fleet.Provider, name string) (zone string) {
 func pinnedServers(p fleet.Provider) []Server {
 	servers := make([]Server, len(p.Nameservers))
 	for i, text := range p.Nameservers {
-		servers[i].Name = plain(text)
+		servers[i].Name = canonical(text)
 		if addr, err := netip.ParseAddrPort(text); err == nil {
 			servers[i].Addrs = []netip.AddrPort{addr}
 		}
@@ -102,9 +102,16 @@ func pinnedServers(p fleet.Provider) []Server {
 	return servers
 }
 
-func (s *Session) newProviders(zone string, shares map[string][]Server) []*provider {
+// anyProvider is all of a zone's nameservers, whoever runs them.
+func (s *Session) anyProvider(zone Zone) *provider {
+	return s.providers.Do("any "+zone.Name, func() []*provider {
+		return s.newProviders(zone.Name, map[string][]Server{"": zone.Servers})
+	})[0]
+}
+
+func (s *Session) newProviders(zone string, byProvider map[string][]Server) []*provider {
 	var providers []*provider
-	for name, servers := range shares {
+	for name, servers := range byProvider {
 		located := sync.OnceValue(func() []Server { return s.locate(s.ctx, servers, s.findServer) })
 		providers = append(providers, &provider{name: name, zone: zone, servers: servers, located: located})
 	}
@@ -113,87 +120,92 @@ func (s *Session) newProviders(zone string, shares map[string][]Server) []*provi
 }
 
 // askProvider looks a name up at a provider, following aliases for as long as they stay in its zone.
-func (s *Session) askProvider(p *provider, asked string, kind uint16) Answer {
-	var way Answer
+func (s *Session) askProvider(p *provider, asked string, qtype uint16) Answer {
+	var earlier Answer
 	name := asked
 	for range maxAliases {
-		if !within(name, p.zone) {
-			return s.askOnward(name, kind).after(way)
+		if !inZone(name, p.zone) {
+			return s.askOutsideZone(name, qtype).reachedVia(earlier)
 		}
-		reply, failed := s.askInTurn(p, query{name: name, kind: kind})
+		reply, failed := s.askServers(p, query{name: name, qtype: qtype})
 		if reply == nil {
 			return failed
 		}
-		if subzone, _ := referral(reply, p.zone, name); subzone != nil && name == asked {
+		subzone, _ := referral(reply, p.zone, name)
+		if subzone != nil && name == asked {
 			return Answer{subzone: subzone}
-		} else if subzone != nil {
-			return s.askOnward(name, kind).after(way)
 		}
-		a, end := read(reply, p.zone, name, kind)
-		for _, alias := range a.steps {
-			way.steps = append(way.steps, question{p, alias.name, kind})
+		if subzone != nil {
+			return s.askOutsideZone(name, qtype).reachedVia(earlier)
+		}
+		a, end := followAliases(reply, p.zone, name, qtype)
+		for _, alias := range a.providerSteps {
+			earlier.providerSteps = append(earlier.providerSteps, question{provider: p, name: alias.name, qtype: qtype})
 		}
 		switch {
 		case end == "":
-			return looping(asked)
+			return aliasLoop(asked)
 		case a.Found():
 		case end == name:
-			a = absent(reply, name, kind, p.name)
+			a = absentAnswer(reply, name, qtype, p.name)
 		default:
 			name = end
 			continue
 		}
-		a.steps = []question{{p, end, kind}}
-		return a.after(way)
+		a.providerSteps = []question{{provider: p, name: end, qtype: qtype}}
+		return a.reachedVia(earlier)
 	}
-	return looping(asked)
+	return aliasLoop(asked)
 }
 
-// askInTurn asks the nameserver whose turn it is, and the others if that fails or is slow.
+// askServers asks the nameserver whose turn it is, and the others if that fails or is slow.
 // With no reply, it returns the problem.
-func (s *Session) askInTurn(p *provider, q query) (*dns.Msg, Answer) {
-	defer s.whenSlow(func() {
-		task.Go(s.ctx, func() { s.resolverReaches(p.zone) })
-		s.blindTo(p.zone, p.located())
+func (s *Session) askServers(p *provider, q query) (*dns.Msg, Answer) {
+	defer s.startWhenSlow(func() {
+		task.Go(s.ctx, func() { s.resolverReach(p.zone) })
+		s.blindnessFor(p.zone, p.located())
 	})()
-	targets := s.client.targets(s.inTurn(p))
-	o := s.client.askAny(s.ctx, s.round.Patience, targets, q, serving(p.zone, q.name))
-	if patience, due := s.lastCall(o.err()); due {
-		if last := s.client.askAny(s.ctx, patience, targets, q, serving(p.zone, q.name)); last.err() == nil {
+	targets := s.client.targets(s.rotate(p))
+	accept := answersFor(p.zone, q.name)
+	o := s.client.askAny(s.ctx, s.round.Timeout, targets, q, accept)
+	if needsFinalRetry(o.err()) {
+		if last := s.client.askAny(s.ctx, s.headStart(), targets, q, accept); last.err() == nil {
 			o = last
 		}
 	}
 	if err := o.err(); err != nil {
-		a := p.unanswered(targets, o.failures)
-		a.failure = max(failureOf(err), unsought(p.located()))
-		return nil, s.failed(a)
+		a := p.failedAnswer(targets, o.failures)
+		a.failure = max(failureOf(err), worstLookupFailure(p.located()))
+		return nil, s.orCutShort(a)
 	}
 	s.noteAnswer(p, q, targets, o.winner%len(targets))
 	return o.value, Answer{}
 }
 
-// serving tells an answer, or a referral further down, from the reply of a lame server or a cache.
+// answersFor tells an answer, or a referral further down, from the reply of a lame server or a cache.
 // Some load balancers never claim authority, and resolvers believe them if they offer no recursion.
-func serving(zone, name string) func(*dns.Msg) bool {
+func answersFor(zone, name string) replyFilter {
 	return func(reply *dns.Msg) bool {
 		subzone, _ := referral(reply, zone, name)
-		return reply.Authoritative || subzone != nil ||
-			!reply.RecursionAvailable && (len(recordsOf(reply.Answer, name)) > 0 || denies(reply, zone, name))
+		if reply.Authoritative || subzone != nil {
+			return true
+		}
+		return !reply.RecursionAvailable && (len(recordsOf(reply.Answer, name)) > 0 || denies(reply, zone, name))
 	}
 }
 
-// unanswered says how every server failed, in words that do not depend on whose turn it was.
-func (p *provider) unanswered(targets []target, failures []failure) Answer {
+// failedAnswer says how every server failed, in words that do not depend on whose turn it was.
+func (p *provider) failedAnswer(targets []target, failures []failure) Answer {
 	worst := map[string]failure{}
 	for i, f := range failures {
 		server := targets[i%len(targets)].server
 		worst[server] = max(worst[server], f)
 	}
-	a := Answer{unheard: p}
+	a := Answer{failedProvider: p}
 	reasons := make([]string, len(p.servers))
 	for i, server := range p.servers {
-		reasons[i] = server.Name + " " + max(worst[server.Name], addressless).Error()
-		if worst[server.Name] == barred {
+		reasons[i] = server.Name + " " + max(worst[server.Name], errNoAddress).Error()
+		if worst[server.Name] == errFirewalled {
 			a.Blindness = fleet.Firewalled
 		}
 	}

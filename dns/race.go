@@ -10,10 +10,15 @@ import (
 
 // headStart is how long a first try runs alone. It is longer than most round trips, so a
 // healthy round sends each question once.
-func headStart(patience time.Duration) time.Duration { return min(patience/5, 400*time.Millisecond) }
+func headStart(timeout time.Duration) time.Duration { return min(timeout/5, 400*time.Millisecond) }
 
-// outcome is how a race ended.
-type outcome[T any] struct {
+func (s *Session) headStart() time.Duration { return headStart(s.round.Timeout) }
+
+// tryFunc makes the try of that index. It must end with its context.
+type tryFunc[T any] func(ctx context.Context, index int) (T, error)
+
+// raceResult is how a race ended.
+type raceResult[T any] struct {
 	value T
 	// winner is the try that succeeded, or -1.
 	winner int
@@ -21,66 +26,76 @@ type outcome[T any] struct {
 	failures []failure
 }
 
-func (o outcome[T]) err() error {
+func (o raceResult[T]) err() error {
 	if o.winner >= 0 {
 		return nil
 	}
-	return slices.Max(append(o.failures, addressless))
+	return slices.Max(append(o.failures, errNoAddress))
 }
 
 // race starts tries one after another, without ending the earlier ones, until one succeeds.
-// The next starts when one fails or is slow, and the last within half of the patience.
-// The first nearly always wins, so it runs on the caller's goroutine. A try must end with its context.
-func race[T any](ctx context.Context, patience time.Duration, tries int, try func(context.Context, int) (T, error)) outcome[T] {
+// The next starts when one fails or is slow, and the last within half of the timeout.
+// The first nearly always wins, so it runs on the caller's goroutine.
+func race[T any](ctx context.Context, timeout time.Duration, tries int, try tryFunc[T]) raceResult[T] {
 	if tries == 0 {
-		return outcome[T]{winner: -1}
+		return raceResult[T]{winner: -1}
 	}
-	ctx, cancel := context.WithTimeout(ctx, patience)
+	ctx, cancel := context.WithTimeout(ctx, timeout)
 	defer cancel()
-	finishes := make(chan finish[T], tries)
-	ended := make(chan outcome[T], 1)
-	slow := time.AfterFunc(headStart(patience), func() {
-		o := outcome[T]{winner: -1, failures: []failure{panicked}}
-		task.Run(ctx, func() { o = raceOn(ctx, patience, try, finishes, []failure{silent}, 0) })
+	r := racer[T]{timeout: timeout, try: try, results: make(chan tryResult[T], tries)}
+	ended := make(chan raceResult[T], 1)
+	slow := time.AfterFunc(headStart(timeout), func() {
+		o := raceResult[T]{winner: -1, failures: []failure{errPanicked}}
+		task.Run(ctx, func() { o = r.runRest(ctx, errNoAnswer, 0) })
 		ended <- o
 		cancel()
 	})
-	value, err := rescued(ctx, func() (T, error) { return try(ctx, 0) })
+	first := r.run(ctx, 0)
 	switch {
 	case !slow.Stop():
-		finishes <- finish[T]{0, value, err}
+		r.results <- first
 		return <-ended
-	case err != nil:
-		return raceOn(ctx, patience, try, finishes, []failure{failureOf(err)}, 1)
+	case first.err != nil:
+		return r.runRest(ctx, failureOf(first.err), 1)
 	}
-	return outcome[T]{value: value}
+	return raceResult[T]{value: first.value}
 }
 
-// finish is how one try ended.
-type finish[T any] struct {
+// racer is a race under way. Results has room for every try.
+type racer[T any] struct {
+	timeout time.Duration
+	try     tryFunc[T]
+	results chan tryResult[T]
+}
+
+// tryResult is how one try ended.
+type tryResult[T any] struct {
 	index int
 	value T
 	err   error
 }
 
-// raceOn runs the tries after the first, one for each place in finishes, of which so many have ended.
-func raceOn[T any](ctx context.Context, patience time.Duration, try func(context.Context, int) (T, error), finishes chan finish[T], failures []failure, ended int) outcome[T] {
-	tries := cap(finishes)
-	o := outcome[T]{winner: -1, failures: failures}
-	next := time.NewTicker(max((patience/2-headStart(patience))/time.Duration(max(tries-2, 1)), 1))
+func (r racer[T]) run(ctx context.Context, index int) tryResult[T] {
+	value, err := catchPanic(ctx, func() (T, error) { return r.try(ctx, index) })
+	return tryResult[T]{index: index, value: value, err: err}
+}
+
+// runRest runs the tries after the first. Ended is 1 if that has failed, and 0 if it is still under way.
+func (r racer[T]) runRest(ctx context.Context, first failure, ended int) raceResult[T] {
+	tries := cap(r.results)
+	o := raceResult[T]{winner: -1, failures: []failure{first}}
+	spacing := (r.timeout/2 - headStart(r.timeout)) / time.Duration(max(tries-2, 1))
+	next := time.NewTicker(max(spacing, 1))
 	defer next.Stop()
 	for ended < tries && ctx.Err() == nil {
 		if index := len(o.failures); index < tries {
-			o.failures = append(o.failures, silent)
-			go func() {
-				value, err := rescued(ctx, func() (T, error) { return try(ctx, index) })
-				finishes <- finish[T]{index, value, err}
-			}()
+			o.failures = append(o.failures, errNoAnswer)
+			go func() { r.results <- r.run(ctx, index) }()
 		} else {
 			next.Stop()
 		}
 		select {
-		case f := <-finishes:
+		case f := <-r.results:
 			if f.err == nil {
 				o.value = f.value
 				o.winner = f.index
@@ -95,5 +110,5 @@ func raceOn[T any](ctx context.Context, patience time.Duration, try func(context
 	return o
 }
 
-// withRetries is how many tries give each of n addresses a second one, and a lone address a third.
-func withRetries(n int) int { return max(2*n, min(3*n, 3)) }
+// triesFor is how many tries give each of n addresses a second one, and a lone address a third.
+func triesFor(n int) int { return max(2*n, min(3*n, 3)) }

@@ -18,11 +18,11 @@ import (
 // With no provider it asks the resolver, once.
 func (s *Session) recordRoute(p *provider, q Query) Route {
 	if p == nil || len(s.client.targets(p.located())) == 0 {
-		return unrouted(nameOf(p), q, s.records(p, q))
+		return failedRoute(nameOf(p), q, s.records(p, q))
 	}
-	answers := task.Map(s.ctx, bothFamilies, func(family fleet.Family) Answer {
+	answers := task.Map(s.ctx, Families, func(family fleet.Family) Answer {
 		demanded := slices.Contains(s.round.Families, family)
-		switch part := s.over(p, family); {
+		switch part := s.forFamily(p, family); {
 		case len(s.round.Families) > 0 && !demanded:
 		case len(s.client.targets(part.servers)) > 0:
 			return s.records(part, q)
@@ -32,17 +32,18 @@ func (s *Session) recordRoute(p *provider, q Query) Route {
 		return Answer{Absent: true}
 	})
 	r := Route{Provider: p.name, Name: q.Name, IPv4: answers[0], IPv6: answers[1], record: true}
-	r.Families = slices.DeleteFunc(slices.Clone(bothFamilies), func(f fleet.Family) bool { return r.Over(f).unasked() })
+	r.Families = slices.DeleteFunc(slices.Clone(Families), func(f fleet.Family) bool { return r.Over(f).notAsked() })
 	return r
 }
 
-// over returns the part of a provider that one family reaches. Its servers have names of
-// their own, since one may be sound over one family and dead over the other.
-func (s *Session) over(p *provider, family fleet.Family) *provider {
-	return s.parts.Do(part{p, family}, func() *provider {
+// forFamily returns the part of a provider that one family reaches. Its servers have names of
+// their own, since one may be healthy over one family and dead over the other.
+func (s *Session) forFamily(p *provider, family fleet.Family) *provider {
+	return s.providerFamilies.Do(providerFamily{provider: p, family: family}, func() *provider {
 		var servers []Server
+		otherFamily := func(a netip.AddrPort) bool { return FamilyOf(a.Addr()) != family }
 		for _, server := range p.located() {
-			own := slices.DeleteFunc(slices.Clone(server.Addrs), func(a netip.AddrPort) bool { return FamilyOf(a.Addr()) != family })
+			own := slices.DeleteFunc(slices.Clone(server.Addrs), otherFamily)
 			if len(own) > 0 {
 				servers = append(servers, Server{Name: fmt.Sprintf("%s (%s)", server.Name, family), Addrs: own})
 			} else if len(server.Addrs) == 0 {
@@ -53,7 +54,7 @@ func (s *Session) over(p *provider, family fleet.Family) *provider {
 	})
 }
 
-type part struct {
+type providerFamily struct {
 	provider *provider
 	family   fleet.Family
 }
@@ -61,8 +62,8 @@ type part struct {
 // records returns an answer with Values in place of addresses to dial.
 func (s *Session) records(p *provider, q Query) Answer {
 	a := s.lookup(p, q.Name, dns.StringToType[q.Record])
-	if a.Recursive && slices.ContainsFunc(a.records, s.client.hides) {
-		return s.failed(Answer{failure: forbidden})
+	if a.Recursive && slices.ContainsFunc(a.records, s.client.forbidsRecord) {
+		return cutShort(errForbidden)
 	}
 	for _, rr := range a.records {
 		a.Values = append(a.Values, valueOf(rr))
@@ -73,7 +74,7 @@ func (s *Session) records(p *provider, q Query) Answer {
 	return a
 }
 
-func (c *Client) hides(rr dns.RR) bool {
+func (c *Client) forbidsRecord(rr dns.RR) bool {
 	return slices.ContainsFunc(addresses([]dns.RR{rr}, rr.Header().Rrtype), c.forbids)
 }
 

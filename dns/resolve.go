@@ -21,7 +21,7 @@ type Query struct {
 	WasPublic bool
 	// Early, if set, is given each provider's routes while others have yet to answer, so that
 	// a dark provider delays nobody. They may not all be in the resolution.
-	Early func([]Route)
+	OnPartial func([]Route)
 }
 
 func (q Query) wantsAddresses() bool { return !q.MX && q.Record == "" }
@@ -50,29 +50,29 @@ func (s *Session) hostsFirst(q Query, resolve func(Query) Resolution) Resolution
 	switch {
 	case addrs != nil:
 		return Resolution{Routes: []Route{localRoute(q.Name, addrs)}}
-	case failureOf(hostsErr) == exhausted:
-		return unresolved(q, s.failed(Answer{failure: exhausted}))
+	case failureOf(hostsErr) == errExhausted:
+		return failedResolution(q, cutShort(errExhausted))
 	}
 	found := resolve(q)
 	if hostsErr != nil && !q.WasPublic && !slices.ContainsFunc(found.Routes, Route.Found) {
-		return unresolved(q, noHostsFile())
+		return failedResolution(q, noHostsFile())
 	}
 	return found
 }
 
-// unresolved is the resolution of a query that led to no provider.
-func unresolved(q Query, why Answer) Resolution {
-	return Resolution{Routes: []Route{unrouted(fleet.SystemProvider, q, why)}}
+// failedResolution is the resolution of a query that led to no provider.
+func failedResolution(q Query, why Answer) Resolution {
+	return Resolution{Routes: []Route{failedRoute(fleet.SystemProvider, q, why)}}
 }
 
 func (s *Session) viaDNS(q Query) Resolution {
 	zone, err := s.delegation(q.Name)
 	switch {
-	case failureOf(err).ownTrouble() != "":
-		return unresolved(q, s.failed(Answer{failure: failureOf(err)}))
+	case ownFailure(err) != noFailure:
+		return failedResolution(q, cutShort(failureOf(err)))
 	case errors.Is(err, errNotPublic):
 		return Resolution{Routes: s.viaMachine(q)}
-	case errors.Is(err, errGone):
+	case errors.Is(err, errNoEntry):
 		return Resolution{Routes: s.undelegated(q)}
 	case err != nil:
 		return Resolution{Routes: s.viaMachine(q), Indirect: true}
@@ -80,77 +80,83 @@ func (s *Session) viaDNS(q Query) Resolution {
 	return s.viaDelegation(zone, q)
 }
 
+// undelegated returns the routes to a name whose domain the registry does not have. It may be a private one.
 func (s *Session) undelegated(q Query) []Route {
 	if !q.WasPublic {
 		if routes := s.viaMachine(q); mayExist(routes) {
 			return routes
 		}
 	}
-	return []Route{unrouted(fleet.SystemProvider, q, Answer{Problem: notDelegated(q.Name)})}
+	return failedResolution(q, Answer{Problem: notDelegated(q.Name)}).Routes
 }
 
 func (s *Session) viaDelegation(zone Zone, q Query) Resolution {
-	routes := s.viaProviders(s.group(zone), q)
-	if slices.ContainsFunc(routes, func(r Route) bool { return r.Over(fleet.AnyFamily).unheard != nil }) {
+	routes := s.viaProviders(s.providersOf(zone), q)
+	if slices.ContainsFunc(routes, func(r Route) bool { return r.failedProvider() != nil }) {
 		// The domain may have moved, so the next round asks the registry again.
-		s.client.domains.expire(registrable(q.Name))
+		s.client.domains.expire(registrableDomain(q.Name))
 	}
-	if s.cutOff(routes) {
+	if s.directDNSBlocked(routes) {
 		return Resolution{Routes: s.viaResolver(q), Indirect: true}
 	}
-	if private := s.privateView(routes, q); private != nil {
+	if private := s.splitHorizonRoutes(routes, q); private != nil {
 		return Resolution{Routes: private}
 	}
 	for i := range routes {
-		s.vet(&routes[i], q)
+		s.startRouteChecks(&routes[i], q)
 	}
 	return Resolution{Routes: routes}
 }
 
 // mayExist reports whether the resolver has a name that the public DNS lacks, or could not be asked for it.
 func mayExist(routes []Route) bool {
-	return slices.ContainsFunc(routes, func(r Route) bool { return r.Found() || r.Over(fleet.AnyFamily).Blindness != "" })
+	return slices.ContainsFunc(routes, func(r Route) bool { return r.Found() || r.Blind() })
 }
 
-// privateView returns the resolver's routes to a private name under a public domain, or nil.
-func (s *Session) privateView(public []Route, q Query) []Route {
+// splitHorizonRoutes returns the resolver's routes to a private name under a public domain, or nil.
+func (s *Session) splitHorizonRoutes(public []Route, q Query) []Route {
+	absent := func(r Route) bool { return r.IPv4.Absent && r.IPv6.Absent }
+	unanswered := func(r Route) bool { return !r.Found() && r.failedProvider() != nil }
 	switch {
 	case q.WasPublic:
-	case all(public, func(r Route) bool { return r.IPv4.Absent && r.IPv6.Absent }):
+		return nil
+	case all(public, absent):
 		if routes := s.viaResolver(q); mayExist(routes) {
 			return routes
 		}
-	case !all(public, func(r Route) bool { return !r.Found() && r.Over(fleet.AnyFamily).unheard != nil }):
-	case s.resolverReaches(public[0].Over(fleet.AnyFamily).unheard.zone) == afresh:
+	case !all(public, unanswered):
+		return nil
+	case s.resolverReach(public[0].failedProvider().zone) == reachFresh:
 		// Nobody serves the domain in public. A public address would only show that
 		// the resolver still uses the nameservers from before a bad move.
-		if routes := s.viaResolver(q); slices.ContainsFunc(routes, Route.internal) {
+		if routes := s.viaResolver(q); slices.ContainsFunc(routes, Route.hasPrivateAddress) {
 			return routes
 		}
 	case !s.resolverWorks(q.Name):
-		return unresolved(q, Answer{Blindness: fleet.NoResolver, Problem: "the resolver could not look up " + q.Name}).Routes
+		return failedResolution(q, Answer{Blindness: fleet.NoResolver, Problem: resolverFailed(q.Name)}).Routes
 	}
 	return nil
 }
 
 // viaProviders asks every provider, and starts again further down if one delegates the name.
 func (s *Session) viaProviders(providers []*provider, q Query) []Route {
-	var above []reliance
+	var parents []reliance
 	for range maxDepth {
-		routes, subzone := s.askAll(providers, q)
+		routes, subzone := s.askProviders(providers, q)
 		if subzone == nil {
 			for i := range routes {
-				routes[i].above = above
+				routes[i].parents = parents
 			}
-			return s.settleAll(routes)
+			return s.runAllControls(routes)
 		}
-		above = append(above, reliance{q.Name, providers})
-		providers = s.group(*subzone)
+		parents = append(parents, reliance{name: q.Name, providers: providers})
+		providers = s.providersOf(*subzone)
 	}
-	return []Route{unrouted(providers[0].name, q, Answer{Problem: q.Name + " is delegated too many times"})}
+	return []Route{failedRoute(providers[0].name, q, Answer{Problem: q.Name + " is delegated too many times"})}
 }
 
-func (s *Session) askAll(providers []*provider, q Query) (routes []Route, subzone *Zone) {
+// askProviders returns every provider's routes, sorted by provider, or else the first subzone that one refers to.
+func (s *Session) askProviders(providers []*provider, q Query) (routes []Route, subzone *Zone) {
 	if len(providers) == 1 {
 		routes = s.routes(providers[0], q)
 		return routes, routes[0].subzone()
@@ -158,7 +164,7 @@ func (s *Session) askAll(providers []*provider, q Query) (routes []Route, subzon
 	results := make(chan []Route, len(providers))
 	for _, p := range providers {
 		go func() {
-			some := []Route{unrouted(p.name, q, s.failed(Answer{failure: panicked}))}
+			some := []Route{failedRoute(p.name, q, cutShort(errPanicked))}
 			task.Run(s.ctx, func() { some = s.routes(p, q) })
 			results <- some
 		}()
@@ -168,8 +174,8 @@ func (s *Session) askAll(providers []*provider, q Query) (routes []Route, subzon
 		if subzone := some[0].subzone(); subzone != nil {
 			return nil, subzone
 		}
-		if pending > 1 && q.Early != nil {
-			q.Early(some)
+		if pending > 1 && q.OnPartial != nil {
+			q.OnPartial(some)
 		}
 		routes = append(routes, some...)
 	}
@@ -177,22 +183,26 @@ func (s *Session) askAll(providers []*provider, q Query) (routes []Route, subzon
 	return routes, nil
 }
 
-// cutOff reports whether no provider was heard, for a reason that clients here would not meet:
+// directDNSBlocked reports whether no provider answered, for a reason that clients here would not meet:
 // the registry cannot be asked either, or the resolver still gets through to them.
-func (s *Session) cutOff(routes []Route) bool {
+func (s *Session) directDNSBlocked(routes []Route) bool {
 	var answers []Answer
 	for _, r := range routes {
 		answers = append(answers, r.IPv4, r.IPv6)
 	}
-	answers = slices.DeleteFunc(answers, Answer.unasked)
-	if !all(answers, func(a Answer) bool { return a.unheard != nil }) {
+	answers = slices.DeleteFunc(answers, Answer.notAsked)
+	if !all(answers, func(a Answer) bool { return a.failedProvider != nil }) {
 		return false
 	}
-	return slices.ContainsFunc(answers, func(a Answer) bool { return a.Blindness != "" }) ||
-		all(answers, func(a Answer) bool { return a.failure <= truncated }) && s.resolverReaches(answers[0].unheard.zone) == afresh
+	if slices.ContainsFunc(answers, func(a Answer) bool { return a.Blindness != "" }) {
+		return true
+	}
+	// Any greater failure is a reply, which shows that the way is open.
+	noReply := all(answers, func(a Answer) bool { return a.failure <= errTruncated })
+	return noReply && s.resolverReach(answers[0].failedProvider.zone) == reachFresh
 }
 
-func (s *Session) viaResolver(q Query) []Route { return s.settleAll(s.routes(nil, q)) }
+func (s *Session) viaResolver(q Query) []Route { return s.runAllControls(s.routes(nil, q)) }
 
 // viaMachine also tries the search domains and whatever else the machine knows.
 func (s *Session) viaMachine(q Query) []Route {
@@ -200,10 +210,12 @@ func (s *Session) viaMachine(q Query) []Route {
 	if q.wantsAddresses() {
 		routes[0] = s.lookupLocal(routes[0])
 	}
-	return s.settleAll(routes)
+	return s.runAllControls(routes)
 }
 
-func (s *Session) settleAll(routes []Route) []Route { return task.Map(s.ctx, routes, s.settle) }
+func (s *Session) runAllControls(routes []Route) []Route {
+	return task.Map(s.ctx, routes, s.runControls)
+}
 
 func all[T any](items []T, test func(T) bool) bool {
 	return !slices.ContainsFunc(items, func(item T) bool { return !test(item) })

@@ -12,9 +12,12 @@ import (
 	"ajar/internal/task"
 )
 
+// serverFinder returns a nameserver with its addresses.
+type serverFinder func(ctx context.Context, name string) (Server, error)
+
 // locate fills in the addresses of servers that came without glue. Once one server can be
 // asked, it waits only briefly for the others.
-func (s *Session) locate(ctx context.Context, servers []Server, find func(context.Context, string) (Server, error)) []Server {
+func (s *Session) locate(ctx context.Context, servers []Server, find serverFinder) []Server {
 	servers = slices.Clone(servers)
 	found := make(chan func(), len(servers))
 	pending := 0
@@ -22,53 +25,53 @@ func (s *Session) locate(ctx context.Context, servers []Server, find func(contex
 		if len(server.Addrs) == 0 {
 			pending++
 			go func() {
-				located, err := rescued(ctx, func() (Server, error) { return find(ctx, server.Name) })
+				located, err := catchPanic(ctx, func() (Server, error) { return find(ctx, server.Name) })
 				located.Name = server.Name
-				located.unsought = ownFailure(err)
+				located.lookupFailure = ownFailure(err)
 				found <- func() { servers[i] = located }
 			}()
 		}
 	}
-	var enough <-chan time.Time
+	var expired <-chan time.Time
 	for range pending {
-		if enough == nil && len(s.client.targets(servers)) > 0 {
-			enough = time.After(headStart(s.round.Patience))
+		if expired == nil && len(s.client.targets(servers)) > 0 {
+			expired = time.After(s.headStart())
 		}
 		select {
 		case fill := <-found:
 			fill()
-		case <-enough:
+		case <-expired:
 			return servers
 		}
 	}
 	return servers
 }
 
-func unsought(servers []Server) (worst failure) {
+func worstLookupFailure(servers []Server) (worst failure) {
 	for _, server := range servers {
-		worst = max(worst, server.unsought)
+		worst = max(worst, server.lookupFailure)
 	}
 	return worst
 }
 
 func (s *Session) resolveServer(ctx context.Context, name string) (Server, error) {
-	return lookUpServer(ctx, name, func(q query) (*dns.Msg, error) { return s.client.recurse(ctx, s.round.Patience, q) })
+	return lookUpServer(ctx, name, func(q query) (*dns.Msg, error) { return s.recurse(ctx, q) })
 }
 
 func lookUpServer(ctx context.Context, name string, ask func(query) (*dns.Msg, error)) (Server, error) {
-	answers := task.Map(ctx, bothFamilies, func(family fleet.Family) Answer {
-		reply, err := ask(query{name: name, kind: kindOf(family)})
+	answers := task.Map(ctx, Families, func(family fleet.Family) Answer {
+		reply, err := ask(query{name: name, qtype: addressType(family)})
 		if err != nil {
 			return Answer{failure: ownFailure(err)}
 		}
-		a, _ := read(reply, "", name, kindOf(family))
+		a, _ := followAliases(reply, "", name, addressType(family))
 		a.Absent = !a.Found()
 		return a
 	})
 	server := Server{Name: name, Addrs: serverAddrs(answers[0].Addrs, answers[1].Addrs)}
 	server.partial = !all(answers, func(a Answer) bool { return a.Found() || a.Absent })
-	failed := max(addressless, answers[0].failure, answers[1].failure)
-	if failed > addressless || len(server.Addrs) == 0 {
+	failed := max(errNoAddress, answers[0].failure, answers[1].failure)
+	if failed > errNoAddress || len(server.Addrs) == 0 {
 		return Server{}, failed
 	}
 	return server, nil
@@ -80,33 +83,38 @@ func (s *Session) findServer(ctx context.Context, name string) (Server, error) {
 	if addrs, _ := s.client.local(name); addrs != nil {
 		return Server{Name: name, Addrs: serverAddrs(addrs)}, nil
 	}
-	sources := []func(context.Context, string) (Server, error){s.resolveServer, s.serverFromDelegation}
-	addrs, err := s.client.nameservers.get(ctx, name, 0, func(ctx context.Context) ([]netip.AddrPort, time.Duration, error) {
-		o := race(ctx, s.round.Patience, len(sources), func(ctx context.Context, i int) (Server, error) {
-			return sources[i](ctx, name)
-		})
-		addrs := o.value.Addrs
-		if o.value.partial {
-			// One family's question failed, so what was known of that family stands.
-			known := slices.Clone(s.client.nameservers.last(name))
-			known = slices.DeleteFunc(known, func(a netip.AddrPort) bool { return a.Addr().Is4() == addrs[0].Addr().Is4() })
-			addrs = slices.Concat(addrs, known)
-			slices.SortFunc(addrs, netip.AddrPort.Compare)
-		}
-		return addrs, ageOf(o.value), o.err()
-	})
+	load := func(ctx context.Context) ([]netip.AddrPort, time.Duration, error) { return s.loadServer(ctx, name) }
+	addrs, err := s.client.nameservers.get(ctx, name, 0, load)
 	return Server{Name: name, Addrs: addrs}, err
+}
+
+func (s *Session) loadServer(ctx context.Context, name string) ([]netip.AddrPort, time.Duration, error) {
+	finders := []serverFinder{s.resolveServer, s.serverFromDelegation}
+	o := race(ctx, s.round.Timeout, len(finders), func(ctx context.Context, i int) (Server, error) {
+		return finders[i](ctx, name)
+	})
+	addrs := o.value.Addrs
+	if o.value.partial {
+		// One family's question failed, so what was known of that family stands.
+		for _, known := range s.client.nameservers.last(name) {
+			if known.Addr().Is4() != addrs[0].Addr().Is4() {
+				addrs = append(addrs, known)
+			}
+		}
+		slices.SortFunc(addrs, netip.AddrPort.Compare)
+	}
+	return addrs, addressTTL(o.value), o.err()
 }
 
 // serverFromDelegation takes the glue of a nameserver's own domain, or asks the servers that have some.
 func (s *Session) serverFromDelegation(ctx context.Context, name string) (Server, error) {
-	domain := registrable(name)
+	domain := registrableDomain(name)
 	if domain == "" {
-		return Server{}, addressless
+		return Server{}, errNoAddress
 	}
 	zone, err := s.domain(ctx, domain)
 	if err != nil {
-		return Server{}, max(addressless, ownFailure(err))
+		return Server{}, max(errNoAddress, ownFailure(err))
 	}
 	for _, server := range zone.Servers {
 		if server.Name == name && len(server.Addrs) > 0 {
@@ -114,8 +122,7 @@ func (s *Session) serverFromDelegation(ctx context.Context, name string) (Server
 		}
 	}
 	return lookUpServer(ctx, name, func(q query) (*dns.Msg, error) {
-		o := s.client.askAny(ctx, s.round.Patience, s.client.targets(zone.Servers), q, func(reply *dns.Msg) bool { return reply.Authoritative })
-		return o.value, o.err()
+		return s.ask(ctx, zone.Servers, q, func(reply *dns.Msg) bool { return reply.Authoritative })
 	})
 }
 
@@ -134,10 +141,11 @@ func (c *Client) targets(servers []Server) []target {
 	preferIPv6 := c.preferIPv6.Load()
 	for _, server := range servers {
 		for _, addr := range server.Addrs {
+			t := target{server: server.Name, addr: addr}
 			if addr.Addr().Is6() == preferIPv6 {
-				first = append(first, target{server.Name, addr})
+				first = append(first, t)
 			} else {
-				second = append(second, target{server.Name, addr})
+				second = append(second, t)
 			}
 		}
 	}
@@ -145,12 +153,27 @@ func (c *Client) targets(servers []Server) []target {
 	return append(slices.Insert(first, min(len(first), 2), second[:early]...), second[early:]...)
 }
 
-// askAny returns the first sound reply from any of the targets. Try i went to targets[i%len(targets)].
-func (c *Client) askAny(ctx context.Context, patience time.Duration, targets []target, q query, sound func(*dns.Msg) bool) outcome[*dns.Msg] {
-	return race(ctx, patience, withRetries(len(targets)), func(ctx context.Context, i int) (*dns.Msg, error) {
+func (c *Client) targetsOver(servers []Server, family fleet.Family) []target {
+	return slices.DeleteFunc(c.targets(servers), func(t target) bool { return t.family() != family })
+}
+
+// replyFilter reports whether a reply counts as the server's answer.
+type replyFilter func(*dns.Msg) bool
+
+// ask returns the first reply that is accepted from any of the servers, within the round's timeout.
+func (s *Session) ask(ctx context.Context, servers []Server, q query, accept replyFilter) (*dns.Msg, error) {
+	o := s.client.askAny(ctx, s.round.Timeout, s.client.targets(servers), q, accept)
+	return o.value, o.err()
+}
+
+// askAny is ask with a timeout of its own, and the fate of each try. Try i went to targets[i%len(targets)].
+func (c *Client) askAny(
+	ctx context.Context, timeout time.Duration, targets []target, q query, accept replyFilter,
+) raceResult[*dns.Msg] {
+	return race(ctx, timeout, triesFor(len(targets)), func(ctx context.Context, i int) (*dns.Msg, error) {
 		reply, err := c.exchange(ctx, targets[i%len(targets)].addr, q)
-		if err == nil && !sound(reply) {
-			return nil, lame
+		if err == nil && !accept(reply) {
+			return nil, errLame
 		}
 		return reply, err
 	})

@@ -38,23 +38,28 @@ var (
 // The parent's own signature must be in date, which is the control for this prober's clock.
 func anchorsIn(section []dns.RR, zone string, now time.Time) []Anchor {
 	records, signatures := signedSet(section, zone, dns.TypeDS)
-	if !slices.ContainsFunc(signatures, func(sig *dns.RRSIG) bool { return dated(sig, now) == flawless }) {
+	if !slices.ContainsFunc(signatures, func(sig *dns.RRSIG) bool { return checkDates(sig, now) == flawNone }) {
 		return nil
 	}
 	var anchors []Anchor
-	for _, ds := range only[*dns.DS](records) {
+	for _, ds := range ofType[*dns.DS](records) {
 		if !slices.Contains(algorithms, ds.Algorithm) || len(records) > maxKeys {
 			return nil
 		}
 		if slices.Contains(digestTypes, ds.DigestType) {
-			anchors = append(anchors, Anchor{ds.KeyTag, ds.Algorithm, ds.DigestType, strings.ToLower(ds.Digest)})
+			anchors = append(anchors, Anchor{
+				KeyTag:     ds.KeyTag,
+				Algorithm:  ds.Algorithm,
+				DigestType: ds.DigestType,
+				Digest:     strings.ToLower(ds.Digest),
+			})
 		}
 	}
 	slices.SortFunc(anchors, func(a, b Anchor) int { return cmp.Compare(a.Digest, b.Digest) })
 	return anchors
 }
 
-func (a Anchor) names(key *dns.DNSKEY) bool {
+func (a Anchor) matches(key *dns.DNSKEY) bool {
 	if key.Algorithm != a.Algorithm || key.KeyTag() != a.KeyTag {
 		return false
 	}
@@ -66,67 +71,69 @@ func (a Anchor) names(key *dns.DNSKEY) bool {
 type flaw uint8
 
 const (
-	// flawless also stands for whatever cannot be judged here.
-	flawless flaw = iota
-	unanchored
-	unsigned
-	mismatched
-	premature
-	expired
+	// flawNone also stands for whatever cannot be judged here.
+	flawNone flaw = iota
+	flawNoKey
+	flawUnsigned
+	flawMismatch
+	flawNotYetValid
+	flawExpired
 )
 
 // String completes "the A records of example.com ...".
 func (f flaw) String() string {
 	return [...]string{
-		unanchored: "lack the key that the DS record in the parent zone names",
-		unsigned:   "have no signature",
-		mismatched: "do not match their signature",
-		premature:  "have a signature that is not valid yet",
-		expired:    "have an expired signature",
+		flawNoKey:       "lack the key that the DS record in the parent zone names",
+		flawUnsigned:    "have no signature",
+		flawMismatch:    "do not match their signature",
+		flawNotYetValid: "have a signature that is not valid yet",
+		flawExpired:     "have an expired signature",
 	}[f]
 }
 
 // signedSet returns a name's records of one type, and the signatures that cover them.
-func signedSet(section []dns.RR, name string, kind uint16) ([]dns.RR, []*dns.RRSIG) {
+func signedSet(section []dns.RR, name string, qtype uint16) ([]dns.RR, []*dns.RRSIG) {
 	records := recordsOf(section, name)
-	signatures := slices.DeleteFunc(only[*dns.RRSIG](records), func(sig *dns.RRSIG) bool { return sig.TypeCovered != kind })
-	return slices.DeleteFunc(records, func(rr dns.RR) bool { return rr.Header().Rrtype != kind }), signatures
+	signatures := ofType[*dns.RRSIG](records)
+	signatures = slices.DeleteFunc(signatures, func(sig *dns.RRSIG) bool { return sig.TypeCovered != qtype })
+	return slices.DeleteFunc(records, func(rr dns.RR) bool { return rr.Header().Rrtype != qtype }), signatures
 }
 
-// dated compares in the arithmetic of serial numbers (RFC 4034 §3.1.5).
-func dated(sig *dns.RRSIG, now time.Time) flaw {
+// checkDates compares in the arithmetic of serial numbers (RFC 4034 §3.1.5).
+func checkDates(sig *dns.RRSIG, now time.Time) flaw {
 	switch {
 	case int32(sig.Expiration-uint32(now.Add(-clockSkew).Unix())) < 0:
-		return expired
+		return flawExpired
 	case int32(sig.Inception-uint32(now.Add(clockSkew).Unix())) > 0:
-		return premature
+		return flawNotYetValid
 	}
-	return flawless
+	return flawNone
 }
 
 // verify checks that one of the keys has signed a name's records of one type (RFC 4035 §5.3).
-func verify(section []dns.RR, name string, kind uint16, keys []*dns.DNSKEY, now time.Time) flaw {
-	records, signatures := signedSet(section, name, kind)
+func verify(section []dns.RR, name string, qtype uint16, keys []*dns.DNSKEY, now time.Time) flaw {
+	records, signatures := signedSet(section, name, qtype)
 	switch {
 	case len(signatures) == 0:
-		return unsigned
+		return flawUnsigned
 	case len(signatures) > maxSignatures:
-		return flawless
+		return flawNone
 	}
-	worst := mismatched
+	worst := flawMismatch
 	tries := 0
 	for _, sig := range signatures {
 		for _, key := range keys {
-			if key.KeyTag() != sig.KeyTag || key.Algorithm != sig.Algorithm || plain(key.Hdr.Name) != plain(sig.SignerName) {
+			sameKey := key.KeyTag() == sig.KeyTag && key.Algorithm == sig.Algorithm
+			if !sameKey || canonical(key.Hdr.Name) != canonical(sig.SignerName) {
 				continue
 			}
 			tries++
 			if tries > maxVerifications {
-				return flawless
+				return flawNone
 			}
 			found := verifyOne(sig, key, records, now)
-			if found == flawless {
-				return flawless
+			if found == flawNone {
+				return flawNone
 			}
 			worst = max(worst, found)
 		}
@@ -137,48 +144,48 @@ func verify(section []dns.RR, name string, kind uint16, keys []*dns.DNSKEY, now 
 func verifyOne(sig *dns.RRSIG, key *dns.DNSKEY, records []dns.RR, now time.Time) flaw {
 	switch err := sig.Verify(key, records); {
 	case err == nil:
-		return dated(sig, now)
+		return checkDates(sig, now)
 	case errors.Is(err, dns.ErrSig), errors.Is(err, dns.ErrRRset), errors.Is(err, rsa.ErrVerification):
-		return mismatched
+		return flawMismatch
 	}
 	// The key is of a kind that Go cannot use, and others may.
-	return flawless
+	return flawNone
 }
 
 // verifyKeys checks a reply that has a zone's DNSKEY records against its anchors.
 func verifyKeys(reply *dns.Msg, zone Zone, now time.Time) flaw {
-	keys := only[*dns.DNSKEY](recordsOf(reply.Answer, zone.Name))
+	keys := ofType[*dns.DNSKEY](recordsOf(reply.Answer, zone.Name))
 	if len(keys) > maxKeys {
-		return flawless
+		return flawNone
 	}
 	keys = slices.DeleteFunc(keys, func(key *dns.DNSKEY) bool {
-		return !slices.ContainsFunc(zone.Anchors, func(a Anchor) bool { return a.names(key) })
+		return !slices.ContainsFunc(zone.Anchors, func(a Anchor) bool { return a.matches(key) })
 	})
 	if len(keys) == 0 {
-		return unanchored
+		return flawNoKey
 	}
 	return verify(reply.Answer, zone.Name, dns.TypeDNSKEY, keys, now)
 }
 
 // verifyAnswer checks the records of a reply that say where a name leads.
-func verifyAnswer(reply *dns.Msg, name string, kind uint16, keys []*dns.DNSKEY, now time.Time) finding {
-	check := func(section []dns.RR, name string, kind uint16) finding {
-		return finding{flaw: verify(section, name, kind, keys, now), name: name, kind: kind}
+func verifyAnswer(reply *dns.Msg, name string, qtype uint16, keys []*dns.DNSKEY, now time.Time) validation {
+	check := func(section []dns.RR, name string, qtype uint16) validation {
+		return validation{flaw: verify(section, name, qtype, keys, now), name: name, qtype: qtype}
 	}
 	// The CNAME record that a server makes from a DNAME has no signature (RFC 6672 §5.3.1).
-	for _, dname := range only[*dns.DNAME](reply.Answer) {
-		if owner := plain(dname.Hdr.Name); owner != name && within(name, owner) {
+	for _, dname := range ofType[*dns.DNAME](reply.Answer) {
+		if owner := canonical(dname.Hdr.Name); owner != name && inZone(name, owner) {
 			return check(reply.Answer, owner, dns.TypeDNAME)
 		}
 	}
-	for _, kind := range []uint16{dns.TypeCNAME, kind} {
-		if records, _ := signedSet(reply.Answer, name, kind); len(records) > 0 {
-			return check(reply.Answer, name, kind)
+	for _, qtype := range []uint16{dns.TypeCNAME, qtype} {
+		if records, _ := signedSet(reply.Answer, name, qtype); len(records) > 0 {
+			return check(reply.Answer, name, qtype)
 		}
 	}
 	// Clients go on from a denial of these two types, and only if it validates.
-	if soa := only[*dns.SOA](reply.Ns); len(soa) > 0 && (kind == dns.TypeMX || kind == dns.TypeDS) {
-		return check(reply.Ns, plain(soa[0].Hdr.Name), dns.TypeSOA)
+	if soa := ofType[*dns.SOA](reply.Ns); len(soa) > 0 && (qtype == dns.TypeMX || qtype == dns.TypeDS) {
+		return check(reply.Ns, canonical(soa[0].Hdr.Name), dns.TypeSOA)
 	}
-	return finding{}
+	return validation{}
 }

@@ -42,15 +42,15 @@ func TestVerifyAnswer(t *testing.T) {
 		after  time.Duration
 		want   flaw
 	}{
-		{"a name in another case", sign("WWW.Old.shop.test A 192.0.2.1"), 0, flawless},
-		{"expired for minutes", sign(address), 24*time.Hour + 30*time.Minute, flawless},
-		{"expired for hours", sign(address), 26 * time.Hour, expired},
-		{"a key that the zone lacks", signByOther(address), 0, mismatched},
-		{"two keys in a rollover", append(signByOther(address), sign(address)[1]), 0, flawless},
-		{"a record added after signing", append(sign(address), records(t, "www.old.shop.test A 192.0.2.2")...), 0, mismatched},
-		{"an unsigned alias", alias, 0, unsigned},
-		{"an alias made from a signed DNAME", append(sign("old.shop.test DNAME new.shop.test"), alias...), 0, flawless},
-		{"too many signatures to check", slices.Repeat(signByOther(address), maxSignatures+1), 0, flawless},
+		{"a name in another case", sign("WWW.Old.shop.test A 192.0.2.1"), 0, flawNone},
+		{"expired for minutes", sign(address), 24*time.Hour + 30*time.Minute, flawNone},
+		{"expired for hours", sign(address), 26 * time.Hour, flawExpired},
+		{"a key that the zone lacks", signByOther(address), 0, flawMismatch},
+		{"two keys in a rollover", append(signByOther(address), sign(address)[1]), 0, flawNone},
+		{"a record added after signing", append(sign(address), records(t, "www.old.shop.test A 192.0.2.2")...), 0, flawMismatch},
+		{"an unsigned alias", alias, 0, flawUnsigned},
+		{"an alias made from a signed DNAME", append(sign("old.shop.test DNAME new.shop.test"), alias...), 0, flawNone},
+		{"too many signatures to check", slices.Repeat(signByOther(address), maxSignatures+1), 0, flawNone},
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			got := verifyAnswer(&dns.Msg{Answer: c.answer}, "www.old.shop.test", dns.TypeA, []*dns.DNSKEY{key}, signingTime.Add(c.after))

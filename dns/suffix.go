@@ -21,7 +21,7 @@ func (s *Session) suffix(ctx context.Context, name string) (Zone, error) {
 		if err == nil && len(zone.Servers) > 0 {
 			zone, err = s.withAddresses(ctx, zone)
 		}
-		return zone, ageOf(zone.Servers...), err
+		return zone, addressTTL(zone.Servers...), err
 	})
 	if err == nil && len(zone.Servers) == 0 {
 		return Zone{}, errNotPublic
@@ -34,7 +34,7 @@ func (s *Session) suffix(ctx context.Context, name string) (Zone, error) {
 // The zone has no servers if both deny the TLD. The word of one alone is an error, and is not kept.
 func (s *Session) findTLD(ctx context.Context, tld string) (Zone, error) {
 	var rootDenies atomic.Bool
-	o := race(ctx, s.round.Patience, 2, func(ctx context.Context, i int) (Zone, error) {
+	o := race(ctx, s.round.Timeout, 2, func(ctx context.Context, i int) (Zone, error) {
 		if i == 0 {
 			zone, err := s.tldFromRoot(ctx, tld)
 			rootDenies.Store(errors.Is(err, errNotPublic))
@@ -51,7 +51,7 @@ func (s *Session) findTLD(ctx context.Context, tld string) (Zone, error) {
 	})
 	err := o.err()
 	switch {
-	case ownFailure(err) != suspected:
+	case ownFailure(err) != noFailure:
 		return Zone{}, err
 	case err != nil && rootDenies.Load(), err == nil && len(o.value.Servers) == 0 && !rootDenies.Load():
 		return Zone{}, errNotPublic
@@ -59,18 +59,17 @@ func (s *Session) findTLD(ctx context.Context, tld string) (Zone, error) {
 	return o.value, err
 }
 
-// tldFromRoot does not say why the root went unheard: what counts then is how the resolver fares.
+// tldFromRoot does not say why the root gave no reply: what counts then is how the resolver fares.
 func (s *Session) tldFromRoot(ctx context.Context, tld string) (Zone, error) {
 	root, err := s.suffix(ctx, "")
 	if err != nil {
-		return Zone{}, unreachable
+		return Zone{}, errUnreachable
 	}
-	o := s.client.askAny(ctx, s.round.Patience, s.client.targets(root.Servers), query{name: tld, kind: dns.TypeNS},
-		func(reply *dns.Msg) bool { return fromRegistry(reply, "", tld) })
-	if o.err() != nil {
-		return Zone{}, unreachable
+	reply, err := s.ask(ctx, root.Servers, query{name: tld, qtype: dns.TypeNS}, fromRegistry("", tld))
+	if err != nil {
+		return Zone{}, errUnreachable
 	}
-	zone, _ := delegated(o.value, "", tld)
+	zone, _ := delegated(reply, "", tld)
 	if zone == nil {
 		return Zone{}, errNotPublic
 	}
@@ -80,18 +79,17 @@ func (s *Session) tldFromRoot(ctx context.Context, tld string) (Zone, error) {
 // resolverLacks reports whether the resolver has no zone for a TLD, or only an empty one of its own (RFC 6761).
 // The question has two labels, so the answer is not LLMNR's.
 func (s *Session) resolverLacks(ctx context.Context, tld string) bool {
-	q := madeUpBelow(tld)
-	q.control = false // a tenant can name any number of TLDs
-	reply, err := s.client.recurse(ctx, s.round.Patience, q)
+	// This is no control, and draws on a tenant's budget, since a tenant can name any number of TLDs.
+	reply, err := s.recurse(ctx, randomNameQuery(tld))
 	if err != nil || len(reply.Answer) > 0 {
 		return false
 	}
-	soa := only[*dns.SOA](recordsOf(reply.Ns, tld))
-	return len(soa) == 0 || plain(soa[0].Ns) == "localhost"
+	soa := ofType[*dns.SOA](recordsOf(reply.Ns, tld))
+	return len(soa) == 0 || canonical(soa[0].Ns) == "localhost"
 }
 
 func (s *Session) suffixFromResolver(ctx context.Context, name string) (Zone, error) {
-	reply, err := s.client.recurse(ctx, s.round.Patience, query{name: name, kind: dns.TypeNS})
+	reply, err := s.recurse(ctx, query{name: name, qtype: dns.TypeNS})
 	if err != nil {
 		return Zone{}, err
 	}
@@ -107,15 +105,15 @@ func (s *Session) suffixFromResolver(ctx context.Context, name string) (Zone, er
 func (s *Session) withAddresses(ctx context.Context, zone Zone) (Zone, error) {
 	zone.Servers = s.locate(ctx, zone.Servers[:min(len(zone.Servers), registryServers)], s.resolveServer)
 	if len(s.client.targets(zone.Servers)) == 0 {
-		return Zone{}, max(addressless, unsought(zone.Servers))
+		return Zone{}, max(errNoAddress, worstLookupFailure(zone.Servers))
 	}
 	return zone, nil
 }
 
-// ageOf is how long the addresses of servers may be kept.
-func ageOf(servers ...Server) time.Duration {
+// addressTTL is how long the addresses of servers may be kept.
+func addressTTL(servers ...Server) time.Duration {
 	if slices.ContainsFunc(servers, func(s Server) bool { return s.partial || len(s.Addrs) == 0 }) {
-		return retryAge
+		return retryTTL
 	}
-	return maxAge
+	return maxTTL
 }

@@ -10,22 +10,25 @@ import (
 	"github.com/miekg/dns"
 )
 
-// finding is what came of checking signatures. The zero value holds nothing against them.
-type finding struct {
+// failsDNSSEC follows the name in a problem.
+const failsDNSSEC = " fails DNSSEC validation, so validating resolvers refuse it"
+
+// validation is what came of checking signatures. The zero value holds nothing against them.
+type validation struct {
 	flaw flaw
-	// name and kind are the records that have the flaw.
-	name string
-	kind uint16
-	// trouble is the prober's own failure that kept it from checking, if any.
-	trouble failure
+	// name and qtype are the records that have the flaw.
+	name  string
+	qtype uint16
+	// ownFailure is the prober's own failure that kept it from checking, if any.
+	ownFailure failure
 }
 
-func (f finding) empty() bool { return f.flaw == flawless && f.trouble == suspected }
+func (f validation) empty() bool { return f.flaw == flawNone && f.ownFailure == noFailure }
 
 // keySet is a zone's keys as one provider serves them. There are none if they could not be had or trusted.
 type keySet struct {
 	keys []*dns.DNSKEY
-	finding
+	validation
 }
 
 // validate checks the signatures on a provider's answer, and on the delegations down to it.
@@ -36,13 +39,14 @@ func (s *Session) validate(asked question) Answer {
 		zones := s.signedZones(asked)
 		found := s.checkChain(zones, asked)
 		switch {
-		case found.trouble != suspected:
-			return s.failed(Answer{failure: found.trouble})
-		case found.flaw == flawless || !s.stillAnchored(asked.name, zones):
+		case found.ownFailure != noFailure:
+			return cutShort(found.ownFailure)
+		case found.flaw == flawNone || !s.anchorsUnchanged(asked.name, zones):
 			return Answer{}
 		}
-		return Answer{Bogus: true, Problem: fmt.Sprintf("%s fails DNSSEC validation, so validating resolvers refuse it: the %s records of %s %s",
-			asked.name, dns.Type(found.kind), found.name, found.flaw)}
+		problem := fmt.Sprintf("%s: the %s records of %s %s",
+			asked.name+failsDNSSEC, dns.Type(found.qtype), found.name, found.flaw)
+		return Answer{Bogus: true, Problem: problem}
 	})
 }
 
@@ -55,74 +59,75 @@ func (s *Session) signedZones(asked question) []Zone {
 	case asked.provider != nil && asked.provider.zone == domain.Name:
 		return []Zone{domain}
 	}
-	return s.hop(asked.name).zones
+	return s.nameInfo(asked.name).zones
 }
 
-func (s *Session) checkChain(zones []Zone, asked question) finding {
+func (s *Session) checkChain(zones []Zone, asked question) validation {
 	for i, zone := range zones {
 		if len(zone.Anchors) == 0 {
 			break
 		}
 		q := asked
 		if i+1 < len(zones) {
-			q = question{name: zones[i+1].Name, kind: dns.TypeDS}
+			q = question{name: zones[i+1].Name, qtype: dns.TypeDS}
 		}
 		if q.provider == nil || q.provider.zone != zone.Name {
 			q.provider = s.anyProvider(zone)
 		}
-		if found := s.check(zone, q); !found.empty() {
+		if found := s.checkAnswer(zone, q); !found.empty() {
 			return found
 		}
 	}
-	return finding{}
+	return validation{}
 }
 
-// stillAnchored asks afresh for the DS records that a flaw rests on, since they may have just been changed to mend it.
-func (s *Session) stillAnchored(name string, zones []Zone) bool {
-	domain := registrable(name)
-	fresh := s.redelegations.Do(domain, func() delegation {
+// anchorsUnchanged asks again for the DS records that a flaw rests on,
+// since they may have just been changed to mend it.
+func (s *Session) anchorsUnchanged(name string, zones []Zone) bool {
+	domain := registrableDomain(name)
+	fresh := s.freshDelegations.Do(domain, func() delegation {
 		zone, _, err := s.askRegistry(s.ctx, domain)
-		return delegation{zone, err}
+		return delegation{zone: zone, err: err}
 	})
 	if fresh.err != nil {
 		return false
 	}
 	current := []Zone{fresh.zone}
 	if len(zones) > 1 {
-		h, _ := s.descend(s.ctx, fresh.zone, name)
-		current = h.zones
+		info, _ := s.followDelegations(s.ctx, fresh.zone, name)
+		current = info.zones
 	}
 	if slices.EqualFunc(zones, current, func(a, b Zone) bool { return slices.Equal(a.Anchors, b.Anchors) }) {
 		return true
 	}
 	s.client.domains.expire(domain)
-	s.client.hops.expire(name)
+	s.client.nameInfos.expire(name)
 	return false
 }
 
-// check verifies one answer from a signed zone.
-func (s *Session) check(zone Zone, asked question) finding {
-	return s.checks.Do(signedQuestion{zone.Name, asked}, func() finding {
+// checkAnswer verifies one answer from a signed zone.
+func (s *Session) checkAnswer(zone Zone, asked question) validation {
+	return s.checks.Do(signedQuestion{zone: zone.Name, question: asked}, func() validation {
 		set := s.keysOf(asked.provider, zone)
 		if len(set.keys) == 0 {
-			return set.finding
+			return set.validation
 		}
-		_, found := s.askSigned(asked, func(reply *dns.Msg) finding {
-			return verifyAnswer(reply, asked.name, asked.kind, set.keys, s.client.config.Now())
+		_, found := s.askSigned(asked, func(reply *dns.Msg) validation {
+			return verifyAnswer(reply, asked.name, asked.qtype, set.keys, s.client.config.Now())
 		})
-		if found.flaw == flawless {
+		if found.flaw == flawNone {
 			return found
 		}
 		child, err := s.hostedChild(asked, zone.Name)
 		switch {
 		case err != nil:
-			return troubled(err)
+			return failedValidation(err)
 		case child == nil:
 			return found
 		case len(child.Anchors) == 0:
-			return finding{}
+			return validation{}
 		}
-		return s.check(*child, asked)
+		return s.checkAnswer(*child, asked)
 	})
 }
 
@@ -133,15 +138,16 @@ type signedQuestion struct {
 }
 
 func (s *Session) keysOf(p *provider, zone Zone) keySet {
-	asked := question{p, zone.Name, dns.TypeDNSKEY}
+	asked := question{provider: p, name: zone.Name, qtype: dns.TypeDNSKEY}
 	return s.keys.Do(asked, func() keySet {
-		reply, found := s.askSigned(asked, func(reply *dns.Msg) finding {
-			return finding{flaw: verifyKeys(reply, zone, s.client.config.Now()), name: zone.Name, kind: dns.TypeDNSKEY}
+		reply, found := s.askSigned(asked, func(reply *dns.Msg) validation {
+			flaw := verifyKeys(reply, zone, s.client.config.Now())
+			return validation{flaw: flaw, name: zone.Name, qtype: dns.TypeDNSKEY}
 		})
 		if reply == nil {
-			return keySet{finding: found}
+			return keySet{validation: found}
 		}
-		keys := only[*dns.DNSKEY](recordsOf(reply.Answer, zone.Name))
+		keys := ofType[*dns.DNSKEY](recordsOf(reply.Answer, zone.Name))
 		if len(keys) > maxKeys {
 			return keySet{}
 		}
@@ -151,29 +157,29 @@ func (s *Session) keysOf(p *provider, zone Zone) keySet {
 
 // askSigned returns the first reply that has no flaw. A validator tries a zone's other servers
 // when one has bad signatures, so a flaw counts only if none does better.
-func (s *Session) askSigned(asked question, judge func(*dns.Msg) finding) (*dns.Msg, finding) {
+func (s *Session) askSigned(asked question, judge func(*dns.Msg) validation) (*dns.Msg, validation) {
 	p := asked.provider
-	targets := s.client.targets(s.inTurn(p))
+	targets := s.client.targets(s.rotate(p))
 	var mu sync.Mutex
-	var worst finding
+	var worst validation
 	var flawed []string
-	o := race(s.ctx, s.round.Patience, withRetries(len(targets)), func(ctx context.Context, i int) (*dns.Msg, error) {
+	o := race(s.ctx, s.round.Timeout, triesFor(len(targets)), func(ctx context.Context, i int) (*dns.Msg, error) {
 		to := targets[i%len(targets)]
 		mu.Lock()
 		judged := slices.Contains(flawed, to.server)
 		mu.Unlock()
 		if judged {
-			return nil, lame
+			return nil, errLame
 		}
-		reply, err := s.client.exchange(ctx, to.addr, query{name: asked.name, kind: asked.kind, signed: true})
+		reply, err := s.client.exchange(ctx, to.addr, query{name: asked.name, qtype: asked.qtype, signed: true})
 		if err != nil {
 			return nil, err
 		}
-		if !serving(p.zone, asked.name)(reply) {
-			return nil, lame
+		if !answersFor(p.zone, asked.name)(reply) {
+			return nil, errLame
 		}
 		found := judge(reply)
-		if found.flaw == flawless {
+		if found.flaw == flawNone {
 			return reply, nil
 		}
 		mu.Lock()
@@ -182,12 +188,12 @@ func (s *Session) askSigned(asked question, judge func(*dns.Msg) finding) (*dns.
 		if found.flaw > worst.flaw {
 			worst = found
 		}
-		return nil, lame
+		return nil, errLame
 	})
 	if o.err() == nil {
-		return o.value, finding{}
+		return o.value, validation{}
 	}
-	if found := troubled(o.err()); !found.empty() {
+	if found := failedValidation(o.err()); !found.empty() {
 		return nil, found
 	}
 	mu.Lock()
@@ -195,21 +201,21 @@ func (s *Session) askSigned(asked question, judge func(*dns.Msg) finding) (*dns.
 	return nil, worst
 }
 
-// troubled is the finding of a check that failed. A server that a tenant may never ask is left to the resolver.
-func troubled(err error) finding {
-	if f := ownFailure(err); f != forbidden {
-		return finding{trouble: f}
+// failedValidation is the result of a check that could not be made.
+// A server that a tenant may never ask is left to the resolver.
+func failedValidation(err error) validation {
+	if f := ownFailure(err); f != errForbidden {
+		return validation{ownFailure: f}
 	}
-	return finding{}
+	return validation{}
 }
 
 // hostedChild returns the next zone between a parent and a name, or nil. A server that has both
 // gives no referral: it answers from the child, which has keys of its own or none.
 func (s *Session) hostedChild(asked question, parent string) (*Zone, error) {
 	p := asked.provider
-	ask := func(name string, kind uint16) (*dns.Msg, error) {
-		o := s.client.askAny(s.ctx, s.round.Patience, s.client.targets(s.inTurn(p)), query{name: name, kind: kind, signed: true}, serving(p.zone, name))
-		return o.value, o.err()
+	ask := func(name string, qtype uint16) (*dns.Msg, error) {
+		return s.ask(s.ctx, s.rotate(p), query{name: name, qtype: qtype, signed: true}, answersFor(p.zone, name))
 	}
 	for name := parent; name != asked.name; {
 		name = lastLabel(strings.TrimSuffix(asked.name, "."+name)) + "." + name
@@ -217,7 +223,7 @@ func (s *Session) hostedChild(asked question, parent string) (*Zone, error) {
 		if err != nil {
 			return nil, err
 		}
-		if len(only[*dns.SOA](recordsOf(reply.Answer, name))) == 0 {
+		if !hasSOA(reply.Answer, name) {
 			continue
 		}
 		reply, err = ask(name, dns.TypeDS)

@@ -100,7 +100,7 @@ func connectProblem(to netip.AddrPort, err error, nearby bool) *problem {
 	case kind.Blindness() != "":
 		return &problem{blindness: kind.Blindness()}
 	case kind == neterr.NoSource, kind == neterr.Unreachable && to.Addr().IsLoopback():
-		return &problem{blindness: dns.Lacking(family)}
+		return &problem{blindness: dns.FamilyBlindness(family)}
 	case kind == neterr.Refused, kind == neterr.HungUp:
 		p = closed(fleet.StageConnect, "%s refused the connection", to)
 	case kind == neterr.Timeout:

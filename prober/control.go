@@ -89,7 +89,7 @@ func (r *round) weigh(p *problem) (blindness fleet.Blindness, remembered bool) {
 	case p.blindness != "":
 		return p.blindness, false
 	case p.unproven != fleet.AnyFamily:
-		return dns.Lacking(p.unproven), false
+		return dns.FamilyBlindness(p.unproven), false
 	}
 	return r.weighMail(p)
 }

@@ -50,7 +50,7 @@ func (r *round) query(e *fleet.Endpoint, known []knownDoor) dns.Query {
 		WasPublic: slices.ContainsFunc(known, func(k knownDoor) bool { return k.Provider != fleet.SystemProvider }),
 	}
 	if r.job.Unguarded || r.realm.share.holds(r.job.Key, e.ID) {
-		q.Early = func(routes []dns.Route) {
+		q.OnPartial = func(routes []dns.Route) {
 			for _, route := range routes {
 				task.Go(r.ctx, func() { r.testAll(e, &route, slices.Concat(route.IPv4.Addrs, route.IPv6.Addrs)) })
 			}

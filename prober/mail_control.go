@@ -96,7 +96,7 @@ func (r *round) askSMTPControl(family fleet.Family) controlResult {
 	}
 	// The control is the operator's, whoever's round needs it.
 	own := &round{Prober: r.Prober, realm: r.own, ctx: r.ctx, job: r.job, started: r.started, isControl: true}
-	own.session = r.own.dns.Begin(r.ctx, dns.Round{Patience: patience(r.job.Fleet)})
+	own.session = r.own.dns.Begin(r.ctx, dns.Round{Timeout: patience(r.job.Fleet)})
 	route := own.session.Locate(r.smtpControl.Name)
 	answer := route.Over(family)
 	if route.Found() && answer.Absent {

@@ -50,7 +50,7 @@ func (p *Prober) dialName(ctx context.Context, dial guard.Dialer, address string
 	if err != nil {
 		return nil, err
 	}
-	route := p.own.dns.Begin(ctx, dns.Round{Patience: longestLookup}).Locate(name)
+	route := p.own.dns.Begin(ctx, dns.Round{Timeout: longestLookup}).Locate(name)
 	err = errors.New(name + " has no address")
 	for _, addr := range slices.Concat(first(route.IPv4.Addrs), first(route.IPv6.Addrs)) {
 		var conn net.Conn

@@ -66,7 +66,7 @@ func (p *Prober) newRound(ctx context.Context, job Job, endpoints []fleet.Endpoi
 	var turn int
 	r.known, turn = p.memory.recall(job.Key)
 	r.session = r.realm.dns.Begin(ctx, dns.Round{
-		Patience: patience(f), Providers: f.Providers, Families: f.IP, Turn: turn, AskAll: p.options.AskAll,
+		Timeout: patience(f), Providers: f.Providers, Families: f.IP, Turn: turn, AskAll: p.options.AskAll,
 	})
 	if !job.Unguarded {
 		r.realm.share.begin(job.Key, endpoints)
@@ -114,7 +114,7 @@ func (r *round) vet(d *door) {
 	if len(d.outcomes) == 0 {
 		return
 	}
-	if objection := r.session.Objection(*d.route, d.Family); objection.Problem != "" {
+	if objection := r.session.CheckRoute(*d.route, d.Family); objection.Problem != "" {
 		d.objection = new(objection)
 		return
 	}

@@ -19,8 +19,8 @@ const (
 	maxName = 253
 )
 
-// latest is the last time that a report can carry. A date with a zone offset may lie beyond it.
-var latest = time.Date(9999, time.December, 31, 23, 59, 59, 0, time.UTC)
+// maxTime is the last time that a report can carry. A date with a zone offset may lie beyond it.
+var maxTime = time.Date(9999, time.December, 31, 23, 59, 59, 0, time.UTC)
 
 func describe(leaf *x509.Certificate, expires time.Time) fleet.Certificate {
 	fingerprint := sha256.Sum256(leaf.Raw)
@@ -39,7 +39,7 @@ func describe(leaf *x509.Certificate, expires time.Time) fleet.Certificate {
 }
 
 func instant(t time.Time) fleet.Instant {
-	return min(max(fleet.At(t), fleet.At(time.Time{})), fleet.At(latest))
+	return min(max(fleet.At(t), fleet.At(time.Time{})), fleet.At(maxTime))
 }
 
 func issuerName(leaf *x509.Certificate) string {

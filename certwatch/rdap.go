@@ -27,8 +27,10 @@ const (
 	// maxReply is in bytes, and many times the size of IANA's list.
 	maxReply      = 1 << 20
 	lookupTimeout = 10 * time.Second
-	// A server is left alone for shortRest after it fails, and for longRest after a 429 with no Retry-After.
-	shortRest, longRest = time.Minute, time.Hour
+	// A server is left alone for failureBackoff after it fails,
+	// and for rateLimitBackoff after a 429 with no Retry-After.
+	failureBackoff   = time.Minute
+	rateLimitBackoff = time.Hour
 )
 
 // ErrUnlisted means that no registry has the domain, so asking again soon is of no use.
@@ -45,13 +47,13 @@ type Registries struct {
 	Bootstrap string
 	Now       func() time.Time
 
-	// listing guards services and listed, and lets one lookup fetch the list for all.
-	listing sync.Mutex
+	// listMu guards services and listFetched, and lets one lookup fetch the list for all.
+	listMu sync.Mutex
 	// services holds each suffix's base URL.
-	services map[string]string
-	listed   time.Time
-	// resting holds the time until which each base URL is not asked.
-	resting sync.Map
+	services    map[string]string
+	listFetched time.Time
+	// backoffUntil holds the time until which each base URL is not asked.
+	backoffUntil sync.Map
 }
 
 // Record is what RDAP says of a domain. What the replies leave out is zero.
@@ -82,8 +84,12 @@ func (r *Registries) Lookup(ctx context.Context, domain string) (Record, error) 
 		return Record{}, err
 	}
 	record := Record{
-		Registrar: reply.registrar(), Status: reply.status(), HasStatus: len(reply.Status) > 0,
-		Created: reply.date("registration"), Expires: reply.date("expiration"), RegistrarExpires: reply.date(registrarExpiration),
+		Registrar:        reply.registrar(),
+		Status:           reply.status(),
+		HasStatus:        len(reply.Status) > 0,
+		Created:          reply.date("registration"),
+		Expires:          reply.date("expiration"),
+		RegistrarExpires: reply.date(registrarExpiration),
 	}
 	if link := reply.referral(base, domain); link != nil {
 		record.Referred = true
@@ -110,27 +116,30 @@ func reserved(domain string) bool {
 
 // service returns the base URL for the longest listed suffix. An old list serves while no new one can be had.
 func (r *Registries) service(ctx context.Context, domain string) (string, error) {
-	r.listing.Lock()
-	defer r.listing.Unlock()
-	if r.Now().Sub(r.listed) > fleet.Day {
+	r.listMu.Lock()
+	defer r.listMu.Unlock()
+	if r.Now().Sub(r.listFetched) > fleet.Day {
 		var list bootstrap
 		err := r.get(ctx, r.Client, r.Bootstrap, "", &list)
 		if services := list.bySuffix(); err == nil && len(services) > 0 {
-			r.services, r.listed = services, r.Now()
+			r.services = services
+			r.listFetched = r.Now()
 		} else if r.services == nil {
-			return "", fmt.Errorf("there is no list of registries at %s: %v", r.Bootstrap, cmp.Or(err, errEmptyList)) //nolint:errorlint // its 404 is not the domain's
+			//nolint:errorlint // wrapped, the list's 404 would pass for the domain's
+			return "", fmt.Errorf("there is no list of registries at %s: %v", r.Bootstrap, cmp.Or(err, errEmptyList))
 		}
 	}
-	for suffix, more := domain, true; more; _, suffix, more = strings.Cut(suffix, ".") {
+	for suffix := domain; suffix != ""; {
 		if base := r.services[suffix]; base != "" {
 			return base, nil
 		}
+		_, suffix, _ = strings.Cut(suffix, ".")
 	}
 	return "", ErrUnlisted
 }
 
 func (r *Registries) get(ctx context.Context, client *http.Client, base, path string, into any) error {
-	if until, ok := r.resting.Load(base); ok && r.Now().Before(until.(time.Time)) {
+	if until, ok := r.backoffUntil.Load(base); ok && r.Now().Before(until.(time.Time)) {
 		return fmt.Errorf("%s is left alone until %s", base, fleet.Clock(until.(time.Time)))
 	}
 	ctx, cancel := context.WithTimeout(ctx, lookupTimeout)
@@ -142,7 +151,7 @@ func (r *Registries) get(ctx context.Context, client *http.Client, base, path st
 	request.Header = http.Header{"Accept": {"application/rdap+json, application/json"}, "User-Agent": {"Ajar"}}
 	response, err := client.Do(request)
 	if err != nil {
-		r.resting.Store(base, r.Now().Add(shortRest))
+		r.backoffUntil.Store(base, r.Now().Add(failureBackoff))
 		return err
 	}
 	defer response.Body.Close()
@@ -158,9 +167,9 @@ func (r *Registries) get(ctx context.Context, client *http.Client, base, path st
 	case http.StatusTooManyRequests:
 		wait, given := neterr.RetryAfter(response.Header, r.Now())
 		if !given {
-			wait = longRest
+			wait = rateLimitBackoff
 		}
-		r.resting.Store(base, r.Now().Add(max(wait, shortRest)))
+		r.backoffUntil.Store(base, r.Now().Add(max(wait, failureBackoff)))
 	}
 	return fmt.Errorf("%s answered with status %d", base, response.StatusCode)
 }

@@ -53,7 +53,9 @@ type domainReply struct {
 const registrarExpiration = "registrar expiration"
 
 // dateLayouts begin with the standard's. Registrars also leave out the zone, or the time.
-var dateLayouts = []string{time.RFC3339, "2006-01-02T15:04:05Z0700", "2006-01-02T15:04:05", time.DateTime, time.DateOnly}
+var dateLayouts = []string{
+	time.RFC3339, "2006-01-02T15:04:05Z0700", "2006-01-02T15:04:05", time.DateTime, time.DateOnly,
+}
 
 // date is that of the latest such event. It passes over dates before 1970, which stand for none.
 func (d domainReply) date(action string) (latest fleet.Instant) {
@@ -90,11 +92,12 @@ func (d domainReply) status() fleet.DomainStatus {
 func (d domainReply) referral(registry, domain string) *url.URL {
 	for _, link := range d.Links {
 		to, err := url.Parse(link.Href)
-		switch {
-		case err != nil || link.Rel != "related" || to.Scheme != "https" && to.Scheme != "http":
-		case link.Type != "" && !strings.Contains(link.Type, "json"):
-		case strings.EqualFold(link.Href, registry+"/domain/"+domain):
-		case strings.HasSuffix(strings.ToLower(to.Path), "/"+domain):
+		if err != nil || link.Rel != "related" || to.Scheme != "https" && to.Scheme != "http" {
+			continue
+		}
+		isJSON := link.Type == "" || strings.Contains(link.Type, "json")
+		isSelf := strings.EqualFold(link.Href, registry+"/domain/"+domain)
+		if isJSON && !isSelf && strings.HasSuffix(strings.ToLower(to.Path), "/"+domain) {
 			return to
 		}
 	}

@@ -19,11 +19,11 @@ import (
 )
 
 const (
-	// listAge is how long a list is believed. Authorities have a day to publish a revocation.
-	listAge = 4 * time.Hour
-	// listRest is the least time between two fetches of a list, as for a new certificate or after a failure.
-	listRest    = 2 * time.Minute
-	listTimeout = 30 * time.Second
+	// listTTL is how long a list is believed. Authorities have a day to publish a revocation.
+	listTTL = 4 * time.Hour
+	// minFetchInterval is the least time between two fetches of a list, as for a new certificate or after a failure.
+	minFetchInterval = 2 * time.Minute
+	listTimeout      = 30 * time.Second
 
 	maxListBytes = 32 << 20
 	maxLists     = 4096
@@ -72,7 +72,8 @@ type entry struct {
 // NewRevocations returns a watcher that fetches lists with the client.
 func NewRevocations(client *http.Client, userAgent string, now func() time.Time, log *slog.Logger) *Revocations {
 	lists, _ := simplelru.NewLRU[listKey, *list](maxLists, nil) // fails only for a size below 1
-	return &Revocations{client: client, userAgent: userAgent, now: now, log: log, fetching: make(chan struct{}, maxFetches), lists: lists}
+	fetching := make(chan struct{}, maxFetches)
+	return &Revocations{client: client, userAgent: userAgent, now: now, log: log, fetching: fetching, lists: lists}
 }
 
 // Revoked says when a certificate of the chain was revoked, as far as is known, or returns zero.
@@ -87,7 +88,7 @@ func (r *Revocations) Revoked(chain *Chain) fleet.Instant {
 			continue
 		}
 		l, e := r.find(link, now)
-		if now.Sub(e.read) > listAge && now.Sub(l.tried) > listRest {
+		if now.Sub(e.read) > listTTL && now.Sub(l.tried) > minFetchInterval {
 			r.startFetch(l, now)
 		}
 		revoked = max(revoked, e.revoked)
@@ -129,7 +130,7 @@ func (r *Revocations) pending(chain *Chain) (fetched <-chan struct{}) {
 }
 
 func (r *Revocations) find(link link, now time.Time) (*list, *entry) {
-	key := listKey{link.list, link.issuerKey}
+	key := listKey{url: link.list, issuerKey: link.issuerKey}
 	l, known := r.lists.Get(key)
 	if !known {
 		l = &list{url: link.list, issuer: link.issuer, entries: map[string]*entry{}}

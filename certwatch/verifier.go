@@ -83,7 +83,8 @@ func (v *Verifier) Verify(sent []*x509.Certificate, name string, now time.Time) 
 		v.verified.Add(key, chain)
 	}
 	if leaf.VerifyHostname(name) != nil {
-		return chain.certificate, chain, fmt.Errorf("the certificate is for %s, not %s", chain.certificate.Subject(), name)
+		err := fmt.Errorf("the certificate is for %s, not %s", chain.certificate.Subject(), name)
+		return chain.certificate, chain, err
 	}
 	return chain.certificate, chain, nil
 }
@@ -112,14 +113,16 @@ func (v *Verifier) verify(sent []*x509.Certificate, now time.Time) (*Chain, erro
 	}
 	best := slices.MaxFunc(chains, func(a, b []*x509.Certificate) int { return expiry(a).Compare(expiry(b)) })
 	newest := slices.MaxFunc(best, func(a, b *x509.Certificate) int { return a.NotBefore.Compare(b.NotBefore) })
-	return &Chain{certificate: describe(sent[0], expiry(best)), from: newest.NotBefore, until: expiry(best), links: links(best)}, nil
+	until := expiry(best)
+	return &Chain{certificate: describe(sent[0], until), from: newest.NotBefore, until: until, links: links(best)}, nil
 }
 
 func links(chain []*x509.Certificate) []link {
 	all := make([]link, len(chain)-1)
 	for i := range all {
 		issuer := chain[i+1]
-		all[i] = link{serial: serialKey(chain[i].SerialNumber), issuer: issuer, issuerKey: unique.Make(string(issuer.RawSubjectPublicKeyInfo))}
+		key := unique.Make(string(issuer.RawSubjectPublicKeyInfo))
+		all[i] = link{serial: serialKey(chain[i].SerialNumber), issuer: issuer, issuerKey: key}
 		points := chain[i].CRLDistributionPoints
 		if web := slices.IndexFunc(points, func(url string) bool { return strings.HasPrefix(url, "http") }); web >= 0 {
 			all[i].list = points[web]
@@ -150,7 +153,8 @@ func (v *Verifier) explain(err error, sent []*x509.Certificate, now time.Time) e
 	case unknown && v.rootless:
 		return ErrNoRoots
 	case unknown:
-		return fmt.Errorf("the certificate's issuer, %q, is not trusted; check that the server sends its whole chain", issuerName(leaf))
+		return fmt.Errorf("the certificate's issuer, %q, is not trusted; check that the server sends its whole chain",
+			issuerName(leaf))
 	}
 	return fmt.Errorf("the certificate is not valid: %w", err)
 }

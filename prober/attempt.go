@@ -14,17 +14,8 @@ import (
 	"ajar/internal/guard"
 )
 
-// protocols holds the test for each kind of door. It returns nil if the door is open.
-var protocols = map[fleet.Protocol]func(*attempt) *problem{
-	fleet.HTTP:  testHTTP,
-	fleet.HTTPS: testHTTP,
-	fleet.SMTP:  testSMTP,
-	fleet.TCP:   testTCP,
-	fleet.TLS:   testTLS,
-}
-
-// visit is one address of an endpoint.
-type visit struct {
+// endpointAddr is one address of an endpoint.
+type endpointAddr struct {
 	endpoint *fleet.Endpoint
 	// name is the endpoint's, or one of its mail exchangers.
 	name string
@@ -33,11 +24,15 @@ type visit struct {
 	system bool
 }
 
-func (v visit) addrPort() netip.AddrPort { return netip.AddrPortFrom(v.addr, v.endpoint.Port) }
+func (at endpointAddr) addrPort() netip.AddrPort {
+	return netip.AddrPortFrom(at.addr, at.endpoint.Port)
+}
 
-// outcome is what came of a visit.
+func (at endpointAddr) family() fleet.Family { return dns.FamilyOf(at.addr) }
+
+// outcome is what came of testing an address.
 type outcome struct {
-	visit
+	endpointAddr
 	// problem is nil if the address works.
 	problem     *problem
 	timing      fleet.Timing
@@ -56,19 +51,20 @@ type problem struct {
 	// blindness is set when the trouble is plainly the prober's own.
 	blindness fleet.Blindness
 	timedOut  bool
-	// unproven is the family whose control has yet to pass for the failure to count.
-	unproven fleet.Family
-	// dialled is set for a failure to connect, and refused marks one that was not silence.
-	dialled mailPath
+	// needsControl is the family whose control has yet to pass for the failure to count.
+	needsControl fleet.Family
+	// path is set for a failure to connect, and refused marks one that the peer answered with a refusal.
+	path    mailPath
 	refused bool
-	// older is the hello that might get in where the attempt's did not.
-	older hello
+	// olderHello is the hello that might get in where the attempt's did not.
+	olderHello hello
 	// retryAfter is how long a server that turned the prober away asked to be left alone.
 	retryAfter time.Duration
-	// repeated marks such a refusal from an earlier round, which stands in for a request.
-	repeated bool
+	// replayed marks such a refusal from an earlier round, which stands in for a request.
+	replayed bool
 }
 
+// closed is the problem of a door that fails at a stage.
 func closed(stage fleet.Stage, format string, args ...any) *problem {
 	return &problem{stage: stage, detail: fmt.Sprintf(format, args...)}
 }
@@ -85,20 +81,21 @@ type attempt struct {
 	queued time.Duration
 	// unwatch stops the context from interrupting conn.
 	unwatch func() bool
-	lapped  time.Time
+	lastLap time.Time
 }
 
 // test tries an address, and once more if that fails.
-func (r *round) test(v visit) outcome {
-	test := protocols[v.endpoint.Protocol]
-	if standing := r.standingRefusal(v); standing != nil {
-		test = withoutRequest(standing)
+func (r *round) test(at endpointAddr) outcome {
+	p := protocols[at.endpoint.Protocol]
+	test := p.test
+	if refusal := r.activeRefusal(at); refusal != nil && p.connect != nil {
+		test = withoutRequest(p.connect, refusal)
 	}
-	o := r.attempt(v, currentHello, test)
+	o := r.attempt(at, currentHello, test)
 	if o.problem != nil && o.problem.worthRetrying() {
 		o = r.retry(o, test)
 	}
-	r.noteRefusal(r.asking(v), o.problem)
+	r.noteRefusal(r.refusalKey(at), o.problem)
 	return o
 }
 
@@ -107,23 +104,25 @@ func (p *problem) worthRetrying() bool {
 	return p.blindness != fleet.Forbidden && p.blindness != fleet.OverLimit && !p.blindness.TurnedAway()
 }
 
-func (r *round) retry(first outcome, test func(*attempt) *problem) outcome {
+// retry makes the second attempt, and returns the outcome that counts.
+func (r *round) retry(first outcome, test testFunc) outcome {
 	// The control comes before the retry, or a network that has just come back
 	// would vouch for attempts made while it was away.
-	r.vouch(first.problem, first.name)
+	r.runControl(first.problem, first.name)
 	second := r.retryAndExplain(first, test)
 	switch {
 	case second.problem == nil:
 		return second
-	// A refusal shows that the server is there. It does not undo an error page, which a retry's 429 could hide for good.
+	// A refusal shows that the server is there. It does not undo an error page,
+	// which a retry's 429 could hide for good.
 	case second.problem.blindness.TurnedAway() && first.problem.stage != fleet.StageHTTP:
 	case second.problem.blindness != "":
 		second = first
-	case first.problem.unproven == fleet.AnyFamily:
-		r.vouch(second.problem, first.name)
+	case first.problem.needsControl == fleet.AnyFamily:
+		r.runControl(second.problem, first.name)
 	}
-	if second.problem.dialled.Port == mailPort {
-		r.mailControl(second.problem.dialled.Family)
+	if second.problem.path.Port == mailPort {
+		r.mailControl(second.problem.path.Family)
 	}
 	second.fillCertificate(first)
 	return second
@@ -137,13 +136,14 @@ func (o *outcome) fillCertificate(other outcome) {
 	}
 }
 
-func (r *round) attempt(v visit, h hello, test func(*attempt) *problem) outcome {
+// attempt runs a test once. A time-out for which the prober left too little time is its own trouble.
+func (r *round) attempt(at endpointAddr, h hello, test testFunc) outcome {
 	timeout := r.job.Fleet.Timeout
 	due := time.Now().Add(timeout)
 	ctx, cancel := context.WithDeadline(r.ctx, due)
 	defer cancel()
-	a := &attempt{outcome: outcome{visit: v}, round: r, ctx: ctx, hello: h, lapped: time.Now()}
-	defer a.hangUp()
+	a := &attempt{outcome: outcome{endpointAddr: at}, round: r, ctx: ctx, hello: h, lastLap: time.Now()}
+	defer a.closeConn()
 	a.problem = test(a)
 	if a.problem != nil && a.problem.timedOut {
 		end, _ := r.ctx.Deadline()
@@ -165,8 +165,8 @@ func (a *attempt) lap(stage *time.Duration) {
 	now := time.Now()
 	waited := a.waited()
 	a.queued += waited
-	*stage += max(now.Sub(a.lapped)-waited, 0)
-	a.lapped = now
+	*stage += max(now.Sub(a.lastLap)-waited, 0)
+	a.lastLap = now
 }
 
 func (a *attempt) waited() time.Duration {
@@ -176,12 +176,10 @@ func (a *attempt) waited() time.Duration {
 	return a.meter.Waited()
 }
 
-func (a *attempt) hangUp() {
+func (a *attempt) closeConn() {
 	if a.conn != nil {
 		a.unwatch()
 		_ = a.conn.Close()
 		a.conn = nil
 	}
 }
-
-func (a *attempt) family() fleet.Family { return dns.FamilyOf(a.addr) }

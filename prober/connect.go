@@ -19,11 +19,11 @@ func (a *attempt) connect() *problem { return a.connectTo(a.system, a.endpoint.P
 
 // connectTo replaces the attempt's connection with one to any of the addresses, which are of the door's family.
 func (a *attempt) connectTo(system bool, port uint16, addrs ...netip.Addr) *problem {
-	a.hangUp()
+	a.closeConn()
 	to := netip.AddrPortFrom(addrs[0], port)
 	// A door on the prober's own network needs no control, and is none for others.
-	nearby := system && !slices.ContainsFunc(addrs, func(addr netip.Addr) bool { return !private(addr) })
-	if !nearby {
+	local := system && !slices.ContainsFunc(addrs, func(addr netip.Addr) bool { return !isPrivate(addr) })
+	if !local {
 		defer time.AfterFunc(a.round.job.Fleet.Timeout/2, func() {
 			task.Run(a.round.ctx, func() { a.round.startControls(a.name, to) })
 		}).Stop()
@@ -31,18 +31,18 @@ func (a *attempt) connectTo(system bool, port uint16, addrs ...netip.Addr) *prob
 	conn, err := a.dialAny(addrs, port)
 	a.lap(&a.timing.Connect)
 	if err != nil {
-		return connectProblem(to, err, nearby)
+		return connectProblem(to, err, local)
 	}
-	if !nearby {
+	if !local {
 		a.round.noteSource(conn)
-		a.round.realm.reached.of(a.family()).mark()
+		a.round.org.connected.of(a.family()).setNow()
 		if port == submissionsPort {
-			a.round.memory.noteOpen(a.round.realm.org, mailPath{port, a.family()})
+			a.round.memory.noteOpen(a.round.org.id, mailPath{Port: port, Family: a.family()})
 		}
 	}
 	a.unwatch = context.AfterFunc(a.ctx, func() { _ = conn.SetDeadline(time.Unix(1, 0)) })
 	a.conn = conn
-	if budget := a.round.realm.budget; budget != nil {
+	if budget := a.round.org.budget; budget != nil {
 		a.meter = budget.Meter(conn)
 		a.conn = a.meter
 	}
@@ -52,7 +52,7 @@ func (a *attempt) connectTo(system bool, port uint16, addrs ...netip.Addr) *prob
 // dialAny returns the first connection made, or the first address's error. As in a
 // browser, each address gets a head start on the next (RFC 8305).
 func (a *attempt) dialAny(addrs []netip.Addr, port uint16) (net.Conn, error) {
-	dial := a.round.realm.dial
+	dial := a.round.org.dial
 	if len(addrs) == 1 {
 		return dial(a.ctx, "tcp", netip.AddrPortFrom(addrs[0], port))
 	}
@@ -88,11 +88,13 @@ func (a *attempt) dialAny(addrs []netip.Addr, port uint16) (net.Conn, error) {
 // sharedSpace is the range of carrier NAT and of overlay networks (RFC 6598).
 var sharedSpace = netip.MustParsePrefix("100.64.0.0/10")
 
-func private(addr netip.Addr) bool {
-	return addr.IsLoopback() || addr.IsPrivate() || addr.IsLinkLocalUnicast() || addr.IsUnspecified() || sharedSpace.Contains(addr)
+func isPrivate(addr netip.Addr) bool {
+	onLink := addr.IsLoopback() || addr.IsLinkLocalUnicast() || addr.IsUnspecified()
+	return onLink || addr.IsPrivate() || sharedSpace.Contains(addr)
 }
 
-func connectProblem(to netip.AddrPort, err error, nearby bool) *problem {
+// connectProblem words a failure to connect. Unless the address is local, it needs a control to count.
+func connectProblem(to netip.AddrPort, err error, local bool) *problem {
 	family := dns.FamilyOf(to.Addr())
 	kind := neterr.OfDial(err, to.Addr())
 	var p *problem
@@ -108,19 +110,19 @@ func connectProblem(to netip.AddrPort, err error, nearby bool) *problem {
 	case kind == neterr.Unreachable:
 		p = closed(fleet.StageConnect, "%s is unreachable", to)
 	default:
-		p = closed(fleet.StageConnect, "%s cannot be dialled: %v", to, cause(err))
+		p = closed(fleet.StageConnect, "%s cannot be dialled: %v", to, unwrapOpError(err))
 	}
 	p.timedOut = kind == neterr.Timeout
-	if !nearby {
-		p.unproven = family
-		p.dialled = mailPath{to.Port(), family}
+	if !local {
+		p.needsControl = family
+		p.path = mailPath{Port: to.Port(), Family: family}
 		p.refused = kind == neterr.Refused
 	}
 	return p
 }
 
-// broken words a failure on an open connection, while the peer was to do something.
-func broken(stage fleet.Stage, peer netip.AddrPort, awaited string, err error) *problem {
+// ioProblem words a failure on an open connection, while the peer was to do something.
+func ioProblem(stage fleet.Stage, peer netip.AddrPort, awaited string, err error) *problem {
 	switch kind := neterr.Of(err); {
 	case kind.Blindness() != "":
 		return &problem{blindness: kind.Blindness()}
@@ -131,12 +133,12 @@ func broken(stage fleet.Stage, peer netip.AddrPort, awaited string, err error) *
 	case kind == neterr.HungUp:
 		return closed(stage, "%s hung up and did not %s", peer, awaited)
 	default:
-		return closed(stage, "%s did not %s: %v", peer, awaited, cause(err))
+		return closed(stage, "%s did not %s: %v", peer, awaited, unwrapOpError(err))
 	}
 }
 
-// cause drops the wrapping that names the connection's ephemeral port.
-func cause(err error) error {
+// unwrapOpError drops the wrapping that names the connection's ephemeral port.
+func unwrapOpError(err error) error {
 	if op, ok := errors.AsType[*net.OpError](err); ok {
 		return op.Err
 	}

@@ -10,10 +10,10 @@ import (
 )
 
 // recordDoorsOf lists a route's doors for a dns: target, whose families are those of the provider's nameservers.
-func (p plan) recordDoorsOf(route dns.Route) []knownDoor {
+func (p doorPlan) recordDoorsOf(route dns.Route) []knownDoor {
 	var doors []knownDoor
 	for _, family := range route.Families {
-		doors = append(doors, knownDoor{route.Name, route.Provider, family})
+		doors = append(doors, knownDoor{Name: route.Name, Provider: route.Provider, Family: family})
 	}
 	if len(doors) == 0 {
 		doors = slices.DeleteFunc(slices.Clone(p.known), func(k knownDoor) bool { return k.Provider != route.Provider })
@@ -40,7 +40,8 @@ func (r *round) testRecords(e *fleet.Endpoint, a dns.Answer) []outcome {
 	case len(expected) == 0, slices.Equal(expected, a.Values):
 	case a.Recursive && !r.job.Unguarded:
 		// The resolver may know the operator's internal names.
-		o.problem = closed(fleet.StageDNS, "the %s records of %s are not the expected ones, according to the resolver", e.Record, e.Name)
+		o.problem = closed(fleet.StageDNS, "the %s records of %s are not the expected ones, according to the resolver",
+			e.Record, e.Name)
 	default:
 		o.problem = closed(fleet.StageDNS, "the %s records of %s %s", e.Record, e.Name, difference(expected, a.Values))
 	}

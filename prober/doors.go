@@ -17,20 +17,21 @@ type knownDoor struct {
 
 // findDoors resolves an endpoint, and returns its doors and those to remember.
 func (r *round) findDoors(e *fleet.Endpoint) ([]door, []knownDoor) {
-	known := slices.DeleteFunc(slices.Clone(r.known[e.ID]), func(k knownDoor) bool {
-		return len(r.job.Fleet.IP) > 0 && !slices.Contains(r.job.Fleet.IP, k.Family)
-	})
-	found := r.session.Resolve(r.query(e, known))
-	p := plan{Resolution: found, known: known, demanded: r.job.Fleet.IP, published: published(found.Routes), records: e.Protocol == fleet.DNS}
-	if found.Indirect && !p.blind() {
+	p := doorPlan{required: r.job.Fleet.IP}
+	p.known = slices.DeleteFunc(slices.Clone(r.known[e.ID]), func(k knownDoor) bool { return !p.allows(k.Family) })
+	p.Resolution = r.session.Resolve(r.query(e, p.known))
+	p.published = published(p.Routes)
+	if p.Indirect && !p.blind() {
 		r.indirect.Store(true)
 	}
-	doors := p.doors()
+	doors := p.doors(protocols[e.Protocol])
+	known := p.known
 	switch {
-	case !r.job.Unguarded && !r.realm.share.claim(r.job.Key, e.ID, len(doors)):
-		doors = []door{newDoor(&dns.Route{IPv4: dns.Answer{Blindness: fleet.OverLimit}}, knownDoor{Name: e.Name})}
+	case !r.job.Unguarded && !r.org.doors.claim(r.job.Key, e.ID, len(doors)):
+		overLimit := &dns.Route{IPv4: dns.Answer{Blindness: fleet.OverLimit}}
+		doors = []door{newDoor(overLimit, knownDoor{Name: e.Name})}
 	case len(p.published) > 0:
-		known = remember(doors)
+		known = toKnown(doors)
 	}
 	for i := range doors {
 		d := &doors[i]
@@ -44,12 +45,15 @@ func (r *round) findDoors(e *fleet.Endpoint) ([]door, []knownDoor) {
 	return doors, known
 }
 
+// query asks for an endpoint's routes. Addresses are tested as they come, unless the endpoint may be over its budget.
 func (r *round) query(e *fleet.Endpoint, known []knownDoor) dns.Query {
 	q := dns.Query{
-		Name: e.Name, MX: e.MX, Record: e.Record,
+		Name:      e.Name,
+		MX:        e.MX,
+		Record:    e.Record,
 		WasPublic: slices.ContainsFunc(known, func(k knownDoor) bool { return k.Provider != fleet.SystemProvider }),
 	}
-	if r.job.Unguarded || r.realm.share.holds(r.job.Key, e.ID) {
+	if r.job.Unguarded || r.org.doors.holds(r.job.Key, e.ID) {
 		q.OnPartial = func(routes []dns.Route) {
 			for _, route := range routes {
 				task.Go(r.ctx, func() { r.testAll(e, &route, slices.Concat(route.IPv4.Addrs, route.IPv6.Addrs)) })
@@ -59,34 +63,35 @@ func (r *round) query(e *fleet.Endpoint, known []knownDoor) dns.Query {
 	return q
 }
 
-func remember(doors []door) []knownDoor {
+func toKnown(doors []door) []knownDoor {
 	var known []knownDoor
 	for _, d := range doors {
 		if d.Family != fleet.AnyFamily {
-			known = append(known, knownDoor{d.Name, d.Provider, d.Family})
+			known = append(known, knownDoor{Name: d.Name, Provider: d.Provider, Family: d.Family})
 		}
 	}
 	return known
 }
 
-// plan decides which doors an endpoint has, from what DNS says now and what it said before.
-type plan struct {
+// doorPlan decides which doors an endpoint has, from what DNS says now and what it said before.
+type doorPlan struct {
 	dns.Resolution
-	// published are the doors that have an address now.
+	// published are the doors that have an address now, and known those of the last round that found any.
 	published, known []knownDoor
-	demanded         []fleet.Family
-	// records marks a dns: target.
-	records bool
+	// required are the families that the fleet names. With none, it has whichever are published.
+	required []fleet.Family
 }
 
-var families = []fleet.Family{fleet.IPv4, fleet.IPv6}
+func (p doorPlan) allows(family fleet.Family) bool {
+	return len(p.required) == 0 || slices.Contains(p.required, family)
+}
 
 func published(routes []dns.Route) []knownDoor {
 	var doors []knownDoor
 	for _, route := range routes {
-		for _, family := range families {
+		for _, family := range dns.Families {
 			if route.Over(family).Found() {
-				doors = append(doors, knownDoor{route.Name, route.Provider, family})
+				doors = append(doors, knownDoor{Name: route.Name, Provider: route.Provider, Family: family})
 			}
 		}
 	}
@@ -94,11 +99,11 @@ func published(routes []dns.Route) []knownDoor {
 }
 
 // blind reports whether DNS told this prober nothing, through trouble of its own.
-func (p plan) blind() bool {
-	return !slices.ContainsFunc(p.Routes, func(r dns.Route) bool { return r.Found() || r.Over(fleet.AnyFamily).Blindness == "" })
+func (p doorPlan) blind() bool {
+	return !slices.ContainsFunc(p.Routes, func(r dns.Route) bool { return !r.Blind() })
 }
 
-func (p plan) doors() []door {
+func (p doorPlan) doors(kind protocol) []door {
 	if p.providersLost() {
 		doors := make([]door, len(p.known))
 		for i, k := range p.known {
@@ -106,13 +111,13 @@ func (p plan) doors() []door {
 		}
 		return doors
 	}
-	doorsOf := p.doorsOf
-	if p.records {
-		doorsOf = p.recordDoorsOf
+	doorsOf := kind.doorsOf
+	if doorsOf == nil {
+		doorsOf = doorPlan.doorsOf
 	}
 	var doors []door
 	for i := range p.Routes {
-		for _, k := range doorsOf(p.Routes[i]) {
+		for _, k := range doorsOf(p, p.Routes[i]) {
 			doors = append(doors, newDoor(&p.Routes[i], k))
 		}
 	}
@@ -124,8 +129,8 @@ func newDoor(route *dns.Route, k knownDoor) door {
 }
 
 // providersLost reports whether DNS failed before it led to the providers last known, as with a
-// lapsed domain or a dark parent zone. What the resolver says in their stead is no news of them.
-func (p plan) providersLost() bool {
+// lapsed domain or a dark parent zone. The endpoint then keeps its known doors, all with that failure.
+func (p doorPlan) providersLost() bool {
 	if len(p.published) > 0 || len(p.known) == 0 || p.Indirect && !p.blind() {
 		return false
 	}
@@ -135,22 +140,25 @@ func (p plan) providersLost() bool {
 }
 
 // doorsOf lists a route's doors: whatever any provider publishes, and what DNS can no longer confirm.
-func (p plan) doorsOf(route dns.Route) []knownDoor {
+func (p doorPlan) doorsOf(route dns.Route) []knownDoor {
 	var doors []knownDoor
 	add := func(name string, family fleet.Family) {
-		if k := (knownDoor{name, route.Provider, family}); !slices.Contains(doors, k) {
+		k := knownDoor{Name: name, Provider: route.Provider, Family: family}
+		if !slices.Contains(doors, k) {
 			doors = append(doors, k)
 		}
 	}
 	concerns := func(k knownDoor) bool { return route.NoExchangers || k.Name == route.Name }
 	for _, k := range p.published {
-		if concerns(k) && (len(p.demanded) == 0 || slices.Contains(p.demanded, k.Family)) {
+		if concerns(k) && p.allows(k.Family) {
 			add(k.Name, k.Family)
 		}
 	}
-	nowhere := len(doors) == 0
+	// A known door stays if no provider publishes the name, or if its own has not denied its family.
+	unpublished := len(doors) == 0
 	for _, k := range p.known {
-		if concerns(k) && (nowhere || k.Provider == route.Provider && !route.Over(k.Family).Absent) {
+		unconfirmed := k.Provider == route.Provider && !route.Over(k.Family).Absent
+		if concerns(k) && (unpublished || unconfirmed) {
 			add(k.Name, k.Family)
 		}
 	}
@@ -161,8 +169,8 @@ func (p plan) doorsOf(route dns.Route) []knownDoor {
 		add(route.Name, family)
 	}
 	// An IP address is not asked for a family that it cannot have.
-	if !route.NoExchangers && (nowhere || !fleet.IsAddress(route.Name)) {
-		for _, family := range p.demanded {
+	if !route.NoExchangers && (unpublished || !fleet.IsAddress(route.Name)) {
+		for _, family := range p.required {
 			add(route.Name, family)
 		}
 	}

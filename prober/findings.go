@@ -14,29 +14,35 @@ import (
 // maxDetail is in bytes.
 const maxDetail = 300
 
-// findings writes the round up, in an order that depends on nothing but what was found.
+// findings returns the round's results, in an order that depends on nothing but what was found.
 func (r *round) findings(doors []door) (*fleet.Findings, []fleet.Timing) {
-	doors = r.withoutSpareLoopbacks(doors)
+	doors = r.withoutUnboundLoopbacks(doors)
 	slices.SortStableFunc(doors, func(a, b door) int { return a.Compare(b.Door) })
 	if len(doors) > wire.MaxDoors {
-		r.options.Log.Warn("the fleet has too many doors, and the last are left out", "fleet", r.job.Fleet.Name, "doors", len(doors))
+		r.options.Log.Warn("the fleet has too many doors, and the last are left out",
+			"fleet", r.job.Fleet.Name, "doors", len(doors))
 		doors = doors[:wire.MaxDoors]
 	}
 	f := &fleet.Findings{
-		Doors: make([]fleet.DoorResult, len(doors)), Certificates: certificates(doors),
-		Warnings: warnings(doors, r.session.Warnings()), NoDirectDNS: r.indirect.Load(),
+		Doors:        make([]fleet.DoorResult, len(doors)),
+		Certificates: certificates(doors),
+		Warnings:     warnings(doors, r.session.Warnings()),
+		NoDirectDNS:  r.indirect.Load(),
 	}
 	timings := make([]fleet.Timing, len(doors))
 	for i := range doors {
 		f.Doors[i], timings[i] = r.result(&doors[i])
-		f.Doors[i].Certificates = served(&doors[i], f.Certificates)
+		f.Doors[i].Certificates = certificateIndexes(&doors[i], f.Certificates)
 	}
 	return f, timings
 }
 
-// withoutSpareLoopbacks drops the loopback address that a server on localhost did not
+// withoutUnboundLoopbacks drops the loopback address that a server on localhost did not
 // bind. Most bind one, and every client tries both.
-func (r *round) withoutSpareLoopbacks(doors []door) []door {
+func (r *round) withoutUnboundLoopbacks(doors []door) []door {
+	if len(r.job.Fleet.IP) > 0 {
+		return doors
+	}
 	connected := func(d door) bool {
 		return slices.ContainsFunc(d.outcomes, func(o outcome) bool {
 			return o.problem == nil || o.problem.blindness == "" && o.problem.stage != fleet.StageConnect
@@ -44,11 +50,12 @@ func (r *round) withoutSpareLoopbacks(doors []door) []door {
 	}
 	bound := map[string]bool{}
 	for _, d := range doors {
-		if len(r.job.Fleet.IP) == 0 && dns.IsLocalhost(d.Name) && connected(d) {
+		if dns.IsLocalhost(d.Name) && connected(d) {
 			bound[d.Endpoint] = true
 		}
 	}
-	return slices.DeleteFunc(doors, func(d door) bool { return bound[d.Endpoint] && dns.IsLocalhost(d.Name) && !connected(d) })
+	unbound := func(d door) bool { return bound[d.Endpoint] && dns.IsLocalhost(d.Name) && !connected(d) }
+	return slices.DeleteFunc(doors, unbound)
 }
 
 func (r *round) result(d *door) (fleet.DoorResult, fleet.Timing) {
@@ -56,17 +63,17 @@ func (r *round) result(d *door) (fleet.DoorResult, fleet.Timing) {
 	result := fleet.DoorResult{Blindness: answer.Blindness}
 	timing := fleet.Timing{}
 	switch {
-	case d.objection != nil && d.objection.Blindness != "":
-		result.Blindness = d.objection.Blindness
-	case d.objection != nil:
-		result = fleet.DoorResult{State: fleet.Closed, Stage: fleet.StageDNS, Detail: d.objection.Problem}
+	case d.routeProblem != nil && d.routeProblem.Blindness != "":
+		result.Blindness = d.routeProblem.Blindness
+	case d.routeProblem != nil:
+		result = fleet.DoorResult{State: fleet.Closed, Stage: fleet.StageDNS, Detail: d.routeProblem.Problem}
 	case len(d.outcomes) > 0:
 		result, timing = r.combine(d.outcomes)
 	case result.Blindness == "":
 		result = fleet.DoorResult{State: fleet.Closed, Stage: fleet.StageDNS, Detail: answer.Problem}
 	}
 	if result.State == fleet.Untested {
-		result.Detail = cmp.Or(result.Detail, excuse(result.Blindness))
+		result.Detail = cmp.Or(result.Detail, untestedDetail(result.Blindness))
 	}
 	if result.State == fleet.Open {
 		result.Reliances = d.reliances
@@ -89,79 +96,78 @@ func (r *round) combine(outcomes []outcome) (fleet.DoorResult, fleet.Timing) {
 	var open []fleet.Timing
 	var dead []string
 	var blind fleet.DoorResult
-	shut := fleet.DoorResult{State: fleet.Closed}
+	failed := fleet.DoorResult{State: fleet.Closed}
 	for _, o := range outcomes {
 		if o.problem == nil {
 			open = append(open, o.timing)
 			continue
 		}
-		blindness, remembered := r.weigh(o.problem)
+		blindness, remembered := r.blindnessOf(o.problem)
 		switch {
 		case blindness == "":
-			shut.Stage = cmp.Or(shut.Stage, o.problem.stage)
-			shut.Remembered = shut.Remembered || remembered
-			shut.Answered = shut.Answered || o.answered
+			failed.Stage = cmp.Or(failed.Stage, o.problem.stage)
+			failed.Remembered = failed.Remembered || remembered
+			failed.Answered = failed.Answered || o.answered
 			dead = append(dead, o.problem.detail)
 		case blindness.TurnedAway() && !blind.Blindness.TurnedAway():
-			blind = fleet.DoorResult{Blindness: blindness, Detail: o.problem.detail + "; to let Ajar through, " + blindness.Remedy()}
+			blind.Blindness = blindness
+			blind.Detail = o.problem.detail + "; to let Ajar through, " + blindness.Remedy()
 		case blind.Blindness == "":
 			blind.Blindness = blindness
 		}
 	}
-	shut.Detail = strings.Join(slices.Compact(dead), "; ")
+	failed.Detail = strings.Join(slices.Compact(dead), "; ")
 	switch {
 	case len(open) > 0:
 		quickest := slices.MinFunc(open, func(a, b fleet.Timing) int { return cmp.Compare(a.Total(), b.Total()) })
-		return fleet.DoorResult{State: fleet.Open, DeadAddress: len(dead) > 0, Detail: shut.Detail}, quickest
+		return fleet.DoorResult{State: fleet.Open, DeadAddress: len(dead) > 0, Detail: failed.Detail}, quickest
 	case blind.Blindness != "":
 		return blind, fleet.Timing{}
 	}
-	return shut, outcomes[0].timing
+	return failed, outcomes[0].timing
 }
 
-// certificates lists each leaf once, by fingerprint. Served with different chains, it has the worst news.
+// certificates lists each leaf once, by fingerprint. Served with different chains, it has the most urgent one's dates.
 func certificates(doors []door) []fleet.Certificate {
 	var all []fleet.Certificate
-	for i := range doors {
-		for _, o := range doors[i].outcomes {
-			if o.certificate != nil {
-				all = append(all, *o.certificate)
-			}
+	for o := range outcomesOf(doors) {
+		if o.certificate != nil {
+			all = append(all, *o.certificate)
 		}
 	}
 	slices.SortFunc(all, func(a, b fleet.Certificate) int {
-		return cmp.Or(cmp.Compare(a.Fingerprint, b.Fingerprint), a.CompareUrgency(b))
+		return cmp.Or(byFingerprint(a, b), a.CompareUrgency(b))
 	})
-	all = slices.Clone(slices.CompactFunc(all, func(a, b fleet.Certificate) bool { return a.Fingerprint == b.Fingerprint }))
-	return withinRoom(all, len(doors))
+	all = slices.CompactFunc(all, func(a, b fleet.Certificate) bool { return a.Fingerprint == b.Fingerprint })
+	return limitCertificates(slices.Clone(all), len(doors))
 }
 
-// withinRoom keeps servers from swelling a report with certificates. The least urgent lose their further names, and then their place.
-func withinRoom(all []fleet.Certificate, doors int) []fleet.Certificate {
-	const spareCertificates, spareBytes, bytesPerDoor = 64, 64 << 10, 512
+// limitCertificates keeps servers from swelling a report with certificates.
+// The least urgent lose their further names, and then their place.
+func limitCertificates(all []fleet.Certificate, doors int) []fleet.Certificate {
+	const spareCertificates, spareBytes, nameBytesPerDoor = 64, 64 << 10, 512
 	slices.SortStableFunc(all, fleet.Certificate.CompareUrgency)
 	all = all[:min(len(all), doors+spareCertificates)]
-	room := spareBytes + bytesPerDoor*doors
+	bytesLeft := spareBytes + nameBytesPerDoor*doors
 	for i, c := range all {
 		for _, name := range c.Names {
-			room -= len(name)
+			bytesLeft -= len(name)
 		}
-		if room < 0 {
+		if bytesLeft < 0 {
 			all[i].Names = c.Names[:min(len(c.Names), 1)]
 		}
 	}
-	slices.SortFunc(all, func(a, b fleet.Certificate) int { return cmp.Compare(a.Fingerprint, b.Fingerprint) })
+	slices.SortFunc(all, byFingerprint)
 	return all
 }
 
-func served(d *door, all []fleet.Certificate) []int {
+func byFingerprint(a, b fleet.Certificate) int { return cmp.Compare(a.Fingerprint, b.Fingerprint) }
+
+func certificateIndexes(d *door, all []fleet.Certificate) []int {
 	var indexes []int
 	for _, o := range d.outcomes {
 		if o.certificate != nil {
-			index, kept := slices.BinarySearchFunc(all, o.certificate.Fingerprint, func(c fleet.Certificate, fingerprint string) int {
-				return cmp.Compare(c.Fingerprint, fingerprint)
-			})
-			if kept {
+			if index, kept := slices.BinarySearchFunc(all, *o.certificate, byFingerprint); kept {
 				indexes = append(indexes, index)
 			}
 		}
@@ -171,11 +177,9 @@ func served(d *door, all []fleet.Certificate) []int {
 }
 
 func warnings(doors []door, all []fleet.Warning) []fleet.Warning {
-	for i := range doors {
-		for _, o := range doors[i].outcomes {
-			if o.warning != nil {
-				all = append(all, *o.warning)
-			}
+	for o := range outcomesOf(doors) {
+		if o.warning != nil {
+			all = append(all, *o.warning)
 		}
 	}
 	for i := range all {

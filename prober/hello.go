@@ -1,7 +1,6 @@
 package prober
 
 import (
-	"ajar/fleet"
 	"ajar/internal/task"
 )
 
@@ -23,21 +22,19 @@ var explanations = map[hello]string{
 
 // retryAndExplain makes the second attempt. If an older hello might have got in, that is tried
 // beside it, since the round has no time for three attempts in a row.
-func (r *round) retryAndExplain(first outcome, test func(*attempt) *problem) outcome {
-	older := first.problem.older
+func (r *round) retryAndExplain(first outcome, test testFunc) outcome {
+	older := first.problem.olderHello
 	if older == currentHello {
-		return r.attempt(first.visit, currentHello, test)
+		return r.attempt(first.endpointAddr, currentHello, test)
 	}
 	hellos := [...]hello{currentHello, older}
 	var outcomes [len(hellos)]outcome
-	task.Each(r.ctx, len(hellos), func(i int) { outcomes[i] = r.attempt(first.visit, hellos[i], test) })
+	task.Each(r.ctx, len(hellos), func(i int) { outcomes[i] = r.attempt(first.endpointAddr, hellos[i], test) })
 	current := outcomes[0]
 	fallback := outcomes[1]
 	switch {
-	case current.problem == nil:
-	case fallback.problem != nil:
-	// Browsers give up here, but mail senders try again with less.
-	case first.endpoint.Protocol == fleet.SMTP:
+	case current.problem == nil, fallback.problem != nil:
+	case protocols[first.endpoint.Protocol].triesOlderHello:
 		return fallback
 	case current.problem.blindness == "":
 		current.problem.detail = explanations[older] + ": " + current.problem.detail

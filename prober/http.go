@@ -13,8 +13,16 @@ import (
 	"ajar/prober/browser"
 )
 
-func testHTTP(a *attempt) *problem {
-	h := firstHop(a)
+// web tests doors that speak HTTP, over TLS if they are secure.
+type web struct{ secure bool }
+
+func (w web) connect(a *attempt) *problem {
+	_, p := a.open(w.firstHop(a.endpoint))
+	return p
+}
+
+func (w web) test(a *attempt) *problem {
+	h := w.firstHop(a.endpoint)
 	for {
 		next, p := a.fetch(h)
 		if p != nil && h.url.Name != a.name {
@@ -35,9 +43,9 @@ type webConn struct {
 	wantsCertificate bool
 }
 
-// open connects to a hop. With neither connection nor problem, the door has done its part.
+// open connects to a hop. With neither connection nor problem, the door is open: see connectOtherName.
 func (a *attempt) open(h *hop) (*webConn, *problem) {
-	if p := a.reach(h); p != nil || a.conn == nil {
+	if p := a.connectHop(h); p != nil || a.conn == nil {
 		return nil, p
 	}
 	if !h.url.Secure {
@@ -47,14 +55,15 @@ func (a *attempt) open(h *hop) (*webConn, *problem) {
 	if p != nil {
 		return nil, p
 	}
-	if objection := browser.Objection(secured.state); objection != "" {
-		return nil, closed(fleet.StageTLS, "%s: %s", h.peer, objection)
+	if why := browser.HandshakeProblem(secured.state); why != "" {
+		return nil, closed(fleet.StageTLS, "%s: %s", h.peer, why)
 	}
-	return &webConn{Conn: secured.conn, http2: secured.state.NegotiatedProtocol == browser.HTTP2, wantsCertificate: secured.wantsCertificate}, nil
+	http2 := secured.state.NegotiatedProtocol == browser.HTTP2
+	return &webConn{Conn: secured.conn, http2: http2, wantsCertificate: secured.wantsCertificate}, nil
 }
 
 func (a *attempt) webConfig(h *hop) *tls.Config {
-	config := a.offer(h.url.Name, browser.Curves, browser.Ciphers)
+	config := a.newTLSConfig(h.url.Name, browser.Curves, browser.Ciphers)
 	config.NextProtos = []string{browser.HTTP2, "http/1.1"}
 	if h.http1 || a.hello == http1Hello {
 		config.NextProtos = config.NextProtos[1:]
@@ -64,7 +73,7 @@ func (a *attempt) webConfig(h *hop) *tls.Config {
 
 // fetch makes one request on a new connection. It returns the next hop, or the door's result.
 func (a *attempt) fetch(h *hop) (*hop, *problem) {
-	defer a.hangUp()
+	defer a.closeConn()
 	conn, p := a.open(h)
 	if conn == nil {
 		return nil, p
@@ -84,7 +93,7 @@ func (a *attempt) fetch(h *hop) (*hop, *problem) {
 	case err != nil && conn.wantsCertificate && isAlert(err):
 		return nil, wantsCertificate(h.peer)
 	case err != nil:
-		return nil, conn.broken(h.peer, "answer the request", err)
+		return nil, conn.ioProblem(h.peer, "answer the request", err)
 	}
 	a.answered = true
 	if p := a.turnedAway(h.peer, response); p != nil {
@@ -93,7 +102,7 @@ func (a *attempt) fetch(h *hop) (*hop, *problem) {
 	if next, p := h.follow(a.endpoint, request, response); next != nil || p != nil {
 		return next, p
 	}
-	return nil, a.judge(conn, h.peer, response)
+	return nil, a.checkResponse(conn, h.peer, response)
 }
 
 // isAlert reports whether the server ended TLS with a reason.
@@ -102,10 +111,10 @@ func isAlert(err error) bool {
 	return ok && op.Op == "remote error"
 }
 
-func (c *webConn) broken(peer netip.AddrPort, awaited string, err error) *problem {
-	p := broken(fleet.StageHTTP, peer, awaited, err)
+func (c *webConn) ioProblem(peer netip.AddrPort, awaited string, err error) *problem {
+	p := ioProblem(fleet.StageHTTP, peer, awaited, err)
 	if c.http2 && p.blindness == "" {
-		p.older = http1Hello
+		p.olderHello = http1Hello
 	}
 	return p
 }
@@ -114,7 +123,7 @@ func (c *webConn) broken(peer netip.AddrPort, awaited string, err error) *proble
 // A target that expects an error status has asked for just that answer.
 func (a *attempt) turnedAway(peer netip.AddrPort, response *browser.Response) *problem {
 	var p *problem
-	switch vendor := response.Challenger(); {
+	switch vendor := response.ChallengeVendor(); {
 	case response.Status >= http.StatusBadRequest && a.endpoint.Target.Status.Allow(response.Status):
 		return nil
 	case vendor != "":
@@ -135,13 +144,13 @@ func stoppedBy(vendor string, peer netip.AddrPort) *problem {
 // maxBodyWait is how long a body is followed to see whether it is cut short.
 const maxBodyWait = time.Second
 
-// judge tests the response that is the door's answer.
-func (a *attempt) judge(conn *webConn, peer netip.AddrPort, response *browser.Response) *problem {
+// checkResponse tests the response that is the door's answer.
+func (a *attempt) checkResponse(conn *webConn, peer netip.AddrPort, response *browser.Response) *problem {
 	target := a.endpoint.Target
 	body := response.Body()
 	defer body.Close()
 	if !target.Status.Allow(response.Status) {
-		if vendor := body.Blocker(); vendor != "" {
+		if vendor := body.BlockPageVendor(); vendor != "" {
 			return stoppedBy(vendor, peer)
 		}
 		return closed(fleet.StageHTTP, "%s answered with status %d, not %s", peer, response.Status, target.Status)
@@ -153,7 +162,7 @@ func (a *attempt) judge(conn *webConn, peer netip.AddrPort, response *browser.Re
 		case errors.Is(err, browser.ErrSearchTooLong):
 			return closed(fleet.StageHTTP, "%s sent a body whose first 8 MiB lack %q", peer, target.Contains)
 		case err != nil:
-			return conn.broken(peer, "finish the body", err)
+			return conn.ioProblem(peer, "finish the body", err)
 		case !found:
 			return closed(fleet.StageHTTP, "%s sent a body that lacks %q", peer, target.Contains)
 		}
@@ -161,7 +170,7 @@ func (a *attempt) judge(conn *webConn, peer netip.AddrPort, response *browser.Re
 	// This is left out of the timing, or a stream would be slow.
 	err := body.Finish(min(maxBodyWait, a.round.job.Fleet.Timeout/4), conn.SetReadDeadline)
 	if err != nil {
-		return conn.broken(peer, "finish the body", err)
+		return conn.ioProblem(peer, "finish the body", err)
 	}
 	return nil
 }

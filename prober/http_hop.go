@@ -20,6 +20,8 @@ type hop struct {
 	redirects int
 	// jar is kept for sites that set a cookie and redirect to see it.
 	jar browser.Jar
+	// startedSecure says whether the first hop used TLS.
+	startedSecure bool
 	// http1 leaves HTTP/2 out of the hello, where a browser would too.
 	http1 bool
 	// digest is the Authorization that answers this address's challenge.
@@ -28,20 +30,24 @@ type hop struct {
 	peer netip.AddrPort
 }
 
-func firstHop(a *attempt) *hop {
-	target := a.endpoint.Target
-	h := &hop{url: browser.URLOf(a.endpoint), method: cmp.Or(target.Method, http.MethodGet), body: target.Body}
+func (w web) firstHop(e *fleet.Endpoint) *hop {
+	h := &hop{
+		url:           browser.URLOf(e, w.secure),
+		method:        cmp.Or(e.Target.Method, http.MethodGet),
+		body:          e.Target.Body,
+		startedSecure: w.secure,
+	}
 	// Only HTTP/1.1 can switch to another protocol, such as WebSocket.
-	_, h.http1 = target.Headers["Upgrade"]
+	_, h.http1 = e.Target.Headers["Upgrade"]
 	return h
 }
 
 // trusted reports whether the hop may have the target's secrets: it is the
 // same origin, or that origin's upgrade to HTTPS.
 func (h *hop) trusted(e *fleet.Endpoint) bool {
-	secure := e.Protocol == fleet.HTTPS
-	upgrade := !secure && h.url.Secure && h.url.Port == 443
-	return h.url.Name == e.Name && (upgrade || h.url.Secure == secure && h.url.Port == e.Port)
+	sameOrigin := h.url.Secure == h.startedSecure && h.url.Port == e.Port
+	upgrade := !h.startedSecure && h.url.Secure && h.url.Port == 443
+	return h.url.Name == e.Name && (sameOrigin || upgrade)
 }
 
 func (h *hop) user(e *fleet.Endpoint) *url.Userinfo {
@@ -54,7 +60,7 @@ func (h *hop) user(e *fleet.Endpoint) *url.Userinfo {
 func (h *hop) request(e *fleet.Endpoint) *browser.Request {
 	request := browser.NewRequest(h.method, h.url, h.body)
 	if user := h.user(e); user != nil {
-		request.SignIn(user)
+		request.SetBasicAuth(user)
 	}
 	if h.trusted(e) {
 		for name, value := range e.Target.Headers {
@@ -69,7 +75,8 @@ func (h *hop) request(e *fleet.Endpoint) *browser.Request {
 }
 
 var redirectCodes = []int{
-	http.StatusMovedPermanently, http.StatusFound, http.StatusSeeOther, http.StatusTemporaryRedirect, http.StatusPermanentRedirect,
+	http.StatusMovedPermanently, http.StatusFound, http.StatusSeeOther,
+	http.StatusTemporaryRedirect, http.StatusPermanentRedirect,
 }
 
 // follow returns the hop that a response asks for, or nil if the response is itself the answer.
@@ -89,7 +96,7 @@ func (h *hop) follow(e *fleet.Endpoint, request *browser.Request, response *brow
 			return nil, p
 		}
 	}
-	next.jar.Keep(h.url, response)
+	next.jar.Store(h.url, response)
 	return &next, nil
 }
 
@@ -104,7 +111,9 @@ func (h *hop) redirect(e *fleet.Endpoint, code int, location string) *problem {
 	h.http1 = h.http1 && to.Name == h.url.Name
 	h.url = to
 	h.redirects++
-	if code == http.StatusSeeOther && h.method != http.MethodHead || code < http.StatusSeeOther && h.method == http.MethodPost {
+	seeOther := code == http.StatusSeeOther && h.method != http.MethodHead
+	movedPost := code < http.StatusSeeOther && h.method == http.MethodPost
+	if seeOther || movedPost {
 		h.method = http.MethodGet
 		h.body = ""
 	}
@@ -115,18 +124,18 @@ func (h *hop) redirect(e *fleet.Endpoint, code int, location string) *problem {
 	return nil
 }
 
-// reach connects to a hop.
-func (a *attempt) reach(h *hop) *problem {
+// connectHop connects to a hop.
+func (a *attempt) connectHop(h *hop) *problem {
 	if h.url.Name == a.name {
 		h.peer = netip.AddrPortFrom(a.addr, h.url.Port)
 		return a.connectTo(a.system, h.url.Port, a.addr)
 	}
-	return a.reachElsewhere(h)
+	return a.connectOtherName(h)
 }
 
-// reachElsewhere connects to another name over the door's family. Where the name has only the
-// other family, the door has done its part: it leaves a warning, and no connection.
-func (a *attempt) reachElsewhere(h *hop) *problem {
+// connectOtherName connects to another name over the door's family. Where the name has only the
+// other family, the door counts as open: it leaves a warning, and no connection.
+func (a *attempt) connectOtherName(h *hop) *problem {
 	route := a.round.session.Locate(h.url.Name)
 	a.lap(&a.timing.DNS)
 	answer := route.Over(a.family())
@@ -138,7 +147,8 @@ func (a *attempt) reachElsewhere(h *hop) *problem {
 		return &problem{blindness: fleet.Forbidden}
 	// Some load balancers fail the question for an AAAA record that they lack (RFC 4074).
 	case route.Found() && (answer.Absent || a.family() == fleet.IPv6 && answer.Blindness == ""):
-		detail := fmt.Sprintf("%s ends at %s, to which %s redirects: it has no %[1]s address.", a.family(), h.url.Name, a.name)
+		detail := fmt.Sprintf("%s ends at %s, to which %s redirects: it has no %[1]s address.",
+			a.family(), h.url.Name, a.name)
 		a.warning = &fleet.Warning{Kind: fleet.WarnFamilyEnds, Detail: detail}
 		return nil
 	default:

@@ -31,15 +31,15 @@ const (
 	controlGreeted
 )
 
-// weighMail is weigh for the ports that clouds block.
-func (r *round) weighMail(p *problem) (blindness fleet.Blindness, remembered bool) {
-	family := p.dialled.Family
-	wasOpen := func(port uint16) bool { return r.memory.wasOpen(r.realm.org, mailPath{port, family}) }
+// mailBlindness is blindnessOf for the ports that clouds block.
+func (r *round) mailBlindness(p *problem) (blindness fleet.Blindness, remembered bool) {
+	family := p.path.Family
+	wasOpen := func(port uint16) bool { return r.memory.wasOpen(r.org.id, mailPath{Port: port, Family: family}) }
 	// Some clouds block port 465 along with 25, and none blocks it alone.
-	if p.dialled.Port == submissionsPort && !p.refused && !wasOpen(submissionsPort) && !wasOpen(mailPort) {
+	if p.path.Port == submissionsPort && !p.refused && !wasOpen(submissionsPort) && !wasOpen(mailPort) {
 		return fleet.NoPort465, false
 	}
-	if p.dialled.Port != mailPort || r.greeted.of(family).Load() {
+	if p.path.Port != mailPort || r.greeted.of(family).Load() {
 		return "", false
 	}
 	switch control := r.mailControl(family); {
@@ -52,11 +52,10 @@ func (r *round) weighMail(p *problem) (blindness fleet.Blindness, remembered boo
 }
 
 // noteGreeting records a mail server's first words, which show that port 25 is open from here over that family.
-func (r *round) noteGreeting(v visit) {
-	if v.endpoint.Port == mailPort && (!v.system || !private(v.addr)) {
-		family := dns.FamilyOf(v.addr)
-		r.greeted.of(family).Store(true)
-		r.memory.noteOpen(r.realm.org, mailPath{mailPort, family})
+func (r *round) noteGreeting(at endpointAddr) {
+	if at.endpoint.Port == mailPort && (!at.system || !isPrivate(at.addr)) {
+		r.greeted.of(at.family()).Store(true)
+		r.memory.noteOpen(r.org.id, mailPath{Port: mailPort, Family: at.family()})
 	}
 }
 
@@ -86,29 +85,29 @@ func (r *round) mailControl(family fleet.Family) controlResult {
 	if r.smtpControl == nil {
 		return noControl
 	}
-	return r.controls.Do(family, func() controlResult { return r.askSMTPControl(family) })
+	return r.mailControls.Do(family, func() controlResult { return r.askSMTPControl(family) })
 }
 
 func (r *round) askSMTPControl(family fleet.Family) controlResult {
 	greeted := r.controlGreeted.of(family)
-	if greeted.since(r.started) {
+	if greeted.after(r.started) {
 		return controlGreeted
 	}
 	// The control is the operator's, whoever's round needs it.
-	own := &round{Prober: r.Prober, realm: r.own, ctx: r.ctx, job: r.job, started: r.started, isControl: true}
-	own.session = r.own.dns.Begin(r.ctx, dns.Round{Timeout: patience(r.job.Fleet)})
-	route := own.session.Locate(r.smtpControl.Name)
+	control := &round{Prober: r.Prober, org: r.operator, ctx: r.ctx, job: r.job, started: r.started, isControl: true}
+	control.session = r.operator.dns.Begin(r.ctx, dns.Round{Timeout: lookupTimeout(r.job.Fleet)})
+	route := control.session.Locate(r.smtpControl.Name)
 	answer := route.Over(family)
 	if route.Found() && answer.Absent {
 		return noControl
 	}
 	task.Each(r.ctx, min(len(answer.Addrs), 2), func(i int) {
-		v := visit{endpoint: r.smtpControl, name: r.smtpControl.Name, addr: answer.Addrs[i], system: true}
-		if own.attempt(v, currentHello, awaitGreeting).problem == nil {
-			greeted.mark()
+		at := endpointAddr{endpoint: r.smtpControl, name: r.smtpControl.Name, addr: answer.Addrs[i], system: true}
+		if control.attempt(at, currentHello, awaitGreeting).problem == nil {
+			greeted.setNow()
 		}
 	})
-	if greeted.since(r.started) {
+	if greeted.after(r.started) {
 		return controlGreeted
 	}
 	return controlSilent

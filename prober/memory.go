@@ -21,13 +21,16 @@ import (
 )
 
 // The changes of many rounds are gathered into one write, for longer when there is more to write.
-const saveDelay, saveDelayPerFleet = time.Second, 2 * time.Millisecond
+const (
+	saveDelay         = time.Second
+	saveDelayPerFleet = 2 * time.Millisecond
+)
 
 // knownFleet holds a fleet's doors by endpoint. It is replaced, never changed.
 type knownFleet map[string][]knownDoor
 
-// saved is the memory file.
-type saved struct {
+// savedMemory is the memory file.
+type savedMemory struct {
 	// MailPaths holds, for each organisation, those that were ever seen open from this prober.
 	MailPaths map[fleet.OrgID][]mailPath `json:"mail_paths"`
 	Fleets    map[string]knownFleet      `json:"fleets"`
@@ -36,9 +39,10 @@ type saved struct {
 
 // memory is what a prober keeps from round to round.
 type memory struct {
-	file        string
-	log         *slog.Logger
-	delegations func() map[fleet.OrgID]dns.Memory
+	file string
+	log  *slog.Logger
+	// orgs have the delegations, which are saved too.
+	orgs *orgStates
 	// writing keeps an older state from being written over a newer one, and guards unsaved.
 	writing sync.Mutex
 	// unsaved means that the last write failed.
@@ -53,32 +57,43 @@ type memory struct {
 }
 
 // loadMemory starts afresh if the file is damaged: all of it can be learned again.
-func loadMemory(file string, log *slog.Logger, delegations func() map[fleet.OrgID]dns.Memory) (*memory, map[fleet.OrgID]dns.Memory) {
-	var old saved
+func loadMemory(file string, log *slog.Logger) savedMemory {
+	var old savedMemory
 	text, err := os.ReadFile(file)
 	if err == nil {
 		err = json.Unmarshal(text, &old)
 	}
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		log.Warn("cannot read the prober's memory; starting without it", "file", file, "error", err)
-		old = saved{}
+		return savedMemory{}
 	}
-	m := &memory{file: file, log: log, delegations: delegations, mailPaths: map[fleet.OrgID][]mailPath{}, fleets: map[string]knownFleet{}, turns: map[string]int{}}
-	maps.Copy(m.mailPaths, old.MailPaths)
-	maps.Copy(m.fleets, old.Fleets)
-	return m, old.DNS
+	return old
 }
 
-// recall returns a fleet's doors, and how many rounds it has had.
-func (m *memory) recall(key string) (knownFleet, int) {
+func newMemory(o Options, old savedMemory, orgs *orgStates) *memory {
+	m := &memory{
+		file:      o.MemoryFile,
+		log:       o.Log,
+		orgs:      orgs,
+		mailPaths: map[fleet.OrgID][]mailPath{},
+		fleets:    map[string]knownFleet{},
+		turns:     map[string]int{},
+	}
+	maps.Copy(m.mailPaths, old.MailPaths)
+	maps.Copy(m.fleets, old.Fleets)
+	return m
+}
+
+// beginRound returns a fleet's doors, and how many rounds it has had.
+func (m *memory) beginRound(key string) (knownFleet, int) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	m.turns[key]++
 	return m.fleets[key], m.turns[key] - 1
 }
 
-// learn replaces a fleet's doors with those of each of its endpoints.
-func (m *memory) learn(key string, endpoints []fleet.Endpoint, doors [][]knownDoor) {
+// setDoors replaces a fleet's doors with those of each of its endpoints.
+func (m *memory) setDoors(key string, endpoints []fleet.Endpoint, doors [][]knownDoor) {
 	known := knownFleet{}
 	for i, e := range endpoints {
 		if len(doors[i]) > 0 {
@@ -116,7 +131,7 @@ func (m *memory) noteOpen(org fleet.OrgID, path mailPath) {
 func (m *memory) wasOpen(org fleet.OrgID, path mailPath) bool {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	return slices.Contains(m.mailPaths[org], path) || slices.Contains(m.mailPaths[unguarded], path)
+	return slices.Contains(m.mailPaths[org], path) || slices.Contains(m.mailPaths[operatorOrg], path)
 }
 
 func (m *memory) changed() { m.update(func() bool { return true }) }
@@ -135,13 +150,12 @@ func (m *memory) update(edit func() bool) {
 	}
 }
 
-func (m *memory) close() error { return m.save(true) }
-
+// save writes the file if anything has changed. After the last, nothing more is written.
 func (m *memory) save(last bool) error {
 	m.writing.Lock()
 	defer m.writing.Unlock()
 	m.mu.Lock()
-	state := saved{MailPaths: maps.Clone(m.mailPaths), Fleets: maps.Clone(m.fleets)}
+	state := savedMemory{MailPaths: maps.Clone(m.mailPaths), Fleets: maps.Clone(m.fleets)}
 	dirty := m.dirty || m.unsaved && !m.closed
 	m.dirty = false
 	m.closed = m.closed || last
@@ -149,8 +163,8 @@ func (m *memory) save(last bool) error {
 	if !dirty {
 		return nil
 	}
-	state.DNS = m.delegations()
-	err := write(m.file, state)
+	state.DNS = m.orgs.delegations()
+	err := writeMemory(m.file, state)
 	m.unsaved = err != nil
 	if m.unsaved {
 		return fmt.Errorf("saving the prober's memory: %w", err)
@@ -158,7 +172,7 @@ func (m *memory) save(last bool) error {
 	return nil
 }
 
-func write(file string, state saved) error {
+func writeMemory(file string, state savedMemory) error {
 	text, err := json.Marshal(state)
 	if err != nil {
 		return err

@@ -47,7 +47,7 @@ type Job struct {
 	// Key is stable for the fleet, and names what is remembered of it.
 	Key   string
 	Fleet *fleet.Fleet
-	// Revision grows with each edit of the fleet, after which a door that turned the prober away is asked again at once.
+	// Revision grows with each edit. An edit ends the backing off from doors that turned the prober away.
 	Revision int64
 	Org      fleet.OrgID
 	// DoorQuota is the organisation's, and sizes its limits. Zero leaves them as they are.
@@ -62,16 +62,16 @@ type Job struct {
 // Prober runs rounds. It is safe for concurrent use, and no round waits for another.
 type Prober struct {
 	options Options
-	realms  *realms
-	// own is the unguarded realm.
-	own      *realm
+	orgs    *orgStates
+	// operator is the state of the operator's own fleets.
+	operator *orgState
 	verifier *certwatch.Verifier
 	// The operator's revocation lists may be at any address. Tenants share the others.
-	ownLists, tenantLists *certwatch.Revocations
-	memory                *memory
-	smtpControl           *fleet.Endpoint
+	operatorLists, tenantLists *certwatch.Revocations
+	memory                     *memory
+	smtpControl                *fleet.Endpoint
 	// controlGreeted is when the SMTP control last did.
-	controlGreeted perFamily[moment]
+	controlGreeted perFamily[atomicTime]
 	sources        sources
 }
 
@@ -86,29 +86,35 @@ func New(o Options) (*Prober, error) {
 		o.Now = time.Now
 	}
 	o.Log = cmp.Or(o.Log, slog.Default())
-	p := &Prober{options: o, verifier: certwatch.NewVerifier(o.Network.Roots)}
-	var err error
-	p.smtpControl, err = parseSMTPControl(o.SMTPControl)
+
+	control, err := parseSMTPControl(o.SMTPControl)
 	if err != nil {
 		return nil, err
 	}
+	p := &Prober{options: o, verifier: certwatch.NewVerifier(o.Network.Roots), smtpControl: control}
 	if o.SMTPHelo != "" {
 		p.options.SMTPHelo, err = fleet.ASCIIName(o.SMTPHelo)
 		if err != nil {
 			return nil, fmt.Errorf("the name for EHLO: %w", err)
 		}
 	}
-	sockets := guard.NewSockets(cmp.Or(o.Sockets, fdlimit.ForProber().Probes))
-	p.realms = &realms{options: o, sockets: sockets, byOrg: map[fleet.OrgID]*realm{}, changed: func() { p.memory.changed() }}
-	p.memory, p.realms.earlier = loadMemory(o.MemoryFile, o.Log, p.realms.delegations)
-	p.own = p.realms.of(Job{Unguarded: true})
-	p.ownLists = p.newRevocations(o.Network.Dial)
+	saved := loadMemory(o.MemoryFile, o.Log)
+	p.orgs = &orgStates{
+		options:  o,
+		sockets:  guard.NewSockets(cmp.Or(o.Sockets, fdlimit.ForProber().Probes)),
+		changed:  func() { p.memory.changed() },
+		byOrg:    map[fleet.OrgID]*orgState{},
+		savedDNS: saved.DNS,
+	}
+	p.memory = newMemory(o, saved, p.orgs)
+	p.operator = p.orgs.of(Job{Unguarded: true})
+	p.operatorLists = p.newRevocations(o.Network.Dial)
 	p.tenantLists = p.newRevocations(guard.Guard{Allow: o.AllowNet}.Wrap(o.Network.Dial))
 	return p, nil
 }
 
 // Close writes the memory to disk.
-func (p *Prober) Close() error { return p.memory.close() }
+func (p *Prober) Close() error { return p.memory.save(true) }
 
 // Keep forgets the memory of the fleets not listed.
 func (p *Prober) Keep(keys []string) {
@@ -117,11 +123,11 @@ func (p *Prober) Keep(keys []string) {
 		kept[key] = true
 	}
 	p.memory.keep(kept)
-	p.realms.keep(kept)
+	p.orgs.keep(kept)
 }
 
-// Room is how many more sockets a job's organisation may open.
-func (p *Prober) Room(job Job) int { return p.realms.of(job).sockets.Room() }
+// FreeSockets is how many more sockets a job's organisation may open.
+func (p *Prober) FreeSockets(job Job) int { return p.orgs.of(job).sockets.Free() }
 
 // Probe runs one round, and returns by the deadline of ctx or else within the fleet's interval.
 // The findings have at least one door, and a timing for each.
@@ -131,7 +137,7 @@ func (p *Prober) Probe(ctx context.Context, job Job) (*fleet.Findings, []fleet.T
 		p.options.Log.Error("the fleet has no target that this prober understands", "fleet", job.Fleet.Name)
 		return p.Skip(job, fleet.UnknownTargets)
 	}
-	ctx, cancel := context.WithTimeout(ctx, workingTime(ctx, job.Fleet))
+	ctx, cancel := context.WithTimeout(ctx, roundTimeout(ctx, job.Fleet))
 	defer cancel()
 	ctx, scope := task.Begin(ctx, p.options.Log)
 	defer scope.End()
@@ -159,8 +165,8 @@ func (p *Prober) Skip(job Job, why fleet.Blindness) (*fleet.Findings, []fleet.Ti
 	return Blinded(outline, why), make([]fleet.Timing, len(endpoints))
 }
 
-// workingTime leaves the end of the slot for gathering the results.
-func workingTime(ctx context.Context, f *fleet.Fleet) time.Duration {
+// roundTimeout leaves the end of the round for gathering the results.
+func roundTimeout(ctx context.Context, f *fleet.Fleet) time.Duration {
 	left := f.Interval
 	if deadline, ok := ctx.Deadline(); ok {
 		left = time.Until(deadline)
@@ -172,14 +178,14 @@ func workingTime(ctx context.Context, f *fleet.Fleet) time.Duration {
 func Blinded(f *fleet.Findings, why fleet.Blindness) *fleet.Findings {
 	blind := &fleet.Findings{Doors: make([]fleet.DoorResult, len(f.Doors))}
 	for i := range f.Doors {
-		blind.Doors[i] = fleet.DoorResult{Door: f.Doors[i].Door, Blindness: why, Detail: excuse(why)}
+		blind.Doors[i] = fleet.DoorResult{Door: f.Doors[i].Door, Blindness: why, Detail: untestedDetail(why)}
 	}
 	return blind
 }
 
-// excuse is the detail of an untested door. It leaves out how the test failed, which says
+// untestedDetail is the detail of an untested door. It leaves out how the test failed, which says
 // nothing of the door and differs from round to round.
-func excuse(why fleet.Blindness) string {
+func untestedDetail(why fleet.Blindness) string {
 	text := "this prober " + why.Reason()
 	if remedy := why.Remedy(); remedy != "" {
 		text += "; " + remedy

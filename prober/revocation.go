@@ -22,7 +22,7 @@ func (r *round) checkRevocation(o *outcome) {
 	}
 	lists := r.tenantLists
 	if r.job.Unguarded {
-		lists = r.ownLists
+		lists = r.operatorLists
 	}
 	if r.options.AskAll {
 		ctx, cancel := context.WithTimeout(r.ctx, r.job.Fleet.Timeout)
@@ -50,12 +50,12 @@ func (p *Prober) dialName(ctx context.Context, dial guard.Dialer, address string
 	if err != nil {
 		return nil, err
 	}
-	route := p.own.dns.Begin(ctx, dns.Round{Timeout: longestLookup}).Locate(name)
+	route := p.operator.dns.Begin(ctx, dns.Round{Timeout: maxLookupTimeout}).Locate(name)
 	err = errors.New(name + " has no address")
-	for _, addr := range slices.Concat(first(route.IPv4.Addrs), first(route.IPv6.Addrs)) {
+	for _, addr := range slices.Concat(firstOf(route.IPv4.Addrs), firstOf(route.IPv6.Addrs)) {
 		var conn net.Conn
-		brief, cancel := context.WithTimeout(ctx, longestLookup)
-		conn, err = dial(brief, "tcp", netip.AddrPortFrom(addr, uint16(port)))
+		dialCtx, cancel := context.WithTimeout(ctx, maxLookupTimeout)
+		conn, err = dial(dialCtx, "tcp", netip.AddrPortFrom(addr, uint16(port)))
 		cancel()
 		if err == nil {
 			return conn, nil
@@ -64,4 +64,4 @@ func (p *Prober) dialName(ctx context.Context, dial guard.Dialer, address string
 	return nil, err
 }
 
-func first(addrs []netip.Addr) []netip.Addr { return addrs[:min(len(addrs), 1)] }
+func firstOf(addrs []netip.Addr) []netip.Addr { return addrs[:min(len(addrs), 1)] }

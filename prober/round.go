@@ -2,6 +2,7 @@ package prober
 
 import (
 	"context"
+	"iter"
 	"net/netip"
 	"slices"
 	"sync"
@@ -16,26 +17,26 @@ import (
 // A DNS question gets the fleet's timeout within these bounds, and at most a third of the round.
 // The longest is about when clients' own resolvers give up.
 const (
-	shortestLookup = time.Second
-	longestLookup  = 5 * time.Second
+	minLookupTimeout = time.Second
+	maxLookupTimeout = 5 * time.Second
 )
 
-// round is one fleet's slot.
+// round is the state of one call of Probe.
 type round struct {
 	*Prober
-	realm     *realm
+	org       *orgState
 	ctx       context.Context
 	job       Job
 	endpoints []fleet.Endpoint
 	started   time.Time
 	session   *dns.Session
 	known     knownFleet
-	tested    task.Memo[visit, outcome]
+	tested    task.Memo[endpointAddr, outcome]
 
 	// greeted says that one of this round's own doors greeted on port 25.
 	greeted perFamily[atomic.Bool]
-	// controls holds what became of the SMTP control in this round.
-	controls task.Memo[fleet.Family, controlResult]
+	// mailControls holds what became of the SMTP control in this round.
+	mailControls task.Memo[fleet.Family, controlResult]
 	// isControl marks the round in which that control is itself tested.
 	isControl bool
 	indirect  atomic.Bool
@@ -46,76 +47,91 @@ type round struct {
 	}
 }
 
-// door is a door on its way to a result. Thousands wait at once while one of each fleet
+// door is a door and what has been learned of it. Thousands wait at once while one of each fleet
 // times out, so it and the frames that test it hold routes and answers by reference.
 type door struct {
 	fleet.Door
 	route *dns.Route
 	// outcomes has one entry for each of the answer's addresses.
 	outcomes []outcome
-	// objection is why clients could not use the route although its provider answered, or nil.
-	objection *dns.Answer
-	reliances []fleet.Reliance
+	// routeProblem is why clients could not use the route although its provider answered, or nil.
+	routeProblem *dns.Answer
+	reliances    []fleet.Reliance
 }
 
 func (d *door) answer() dns.Answer { return d.route.Over(d.Family) }
 
+// outcomesOf yields the outcomes of all doors, to be read or changed in place.
+func outcomesOf(doors []door) iter.Seq[*outcome] {
+	return func(yield func(*outcome) bool) {
+		for i := range doors {
+			for j := range doors[i].outcomes {
+				if !yield(&doors[i].outcomes[j]) {
+					return
+				}
+			}
+		}
+	}
+}
+
 func (p *Prober) newRound(ctx context.Context, job Job, endpoints []fleet.Endpoint) *round {
 	f := job.Fleet
-	r := &round{Prober: p, realm: p.realms.of(job), ctx: ctx, job: job, endpoints: endpoints, started: time.Now()}
+	r := &round{Prober: p, org: p.orgs.of(job), ctx: ctx, job: job, endpoints: endpoints, started: time.Now()}
 	var turn int
-	r.known, turn = p.memory.recall(job.Key)
-	r.session = r.realm.dns.Begin(ctx, dns.Round{
-		Timeout: patience(f), Providers: f.Providers, Families: f.IP, Turn: turn, AskAll: p.options.AskAll,
+	r.known, turn = p.memory.beginRound(job.Key)
+	r.session = r.org.dns.Begin(ctx, dns.Round{
+		Timeout: lookupTimeout(f), Providers: f.Providers, Families: f.IP, Turn: turn, AskAll: p.options.AskAll,
 	})
 	if !job.Unguarded {
-		r.realm.share.begin(job.Key, endpoints)
+		r.org.doors.begin(job.Key, endpoints)
 	}
 	return r
 }
 
-func patience(f *fleet.Fleet) time.Duration {
-	return min(max(f.Timeout, shortestLookup), longestLookup, f.Interval/3)
+func lookupTimeout(f *fleet.Fleet) time.Duration {
+	return min(max(f.Timeout, minLookupTimeout), maxLookupTimeout, f.Interval/3)
 }
 
 func (r *round) run() (*fleet.Findings, []fleet.Timing) {
-	r.advance(0, len(r.endpoints))
+	r.addProgress(0, len(r.endpoints))
 	doors := make([][]door, len(r.endpoints))
 	known := make([][]knownDoor, len(r.endpoints))
 	task.Each(r.ctx, len(r.endpoints), func(i int) {
 		doors[i], known[i] = r.findDoors(&r.endpoints[i])
-		r.advance(0, len(doors[i])-1)
+		r.addProgress(0, len(doors[i])-1)
 		r.testDoors(&r.endpoints[i], doors[i])
 		r.noteRefusalsByAll(doors[i])
 	})
 	if slices.ContainsFunc(doors, func(found []door) bool { return found == nil }) {
 		return nil, nil // a panic has voided the round, and nothing is to be learned from it
 	}
-	r.memory.learn(r.job.Key, r.endpoints, known)
+	r.memory.setDoors(r.job.Key, r.endpoints, known)
 	all := slices.Concat(doors...)
-	r.confirm(all)
+	r.retryAfterControl(all)
 	return r.findings(all)
 }
 
 func (r *round) testDoors(e *fleet.Endpoint, doors []door) {
+	testAnswer := protocols[e.Protocol].testAnswer
 	task.Each(r.ctx, len(doors), func(i int) {
 		d := &doors[i]
-		if e.Protocol == fleet.DNS {
-			d.outcomes = r.testRecords(e, d.answer())
+		if testAnswer != nil {
+			d.outcomes = testAnswer(r, e, d.answer())
 		} else {
 			d.outcomes = r.testAll(e, d.route, d.answer().Addrs)
 		}
-		r.vet(d)
-		r.advance(1, 0)
+		r.checkRoute(d)
+		r.addProgress(1, 0)
 	})
 }
 
-func (r *round) vet(d *door) {
+// checkRoute finds whether clients could follow a tested door's route, and which zones they need for that.
+func (r *round) checkRoute(d *door) {
 	if len(d.outcomes) == 0 {
 		return
 	}
-	if objection := r.session.CheckRoute(*d.route, d.Family); objection.Problem != "" {
-		d.objection = new(objection)
+	if found := r.session.CheckRoute(*d.route, d.Family); found.Problem != "" {
+		d.routeProblem = new(found)
 		return
 	}
 	d.reliances = r.session.Reliances(*d.route, d.Family)
@@ -125,9 +141,10 @@ func (r *round) vet(d *door) {
 func (r *round) testAll(e *fleet.Endpoint, route *dns.Route, addrs []netip.Addr) []outcome {
 	outcomes := make([]outcome, len(addrs))
 	task.Each(r.ctx, len(addrs), func(i int) {
-		v := visit{endpoint: e, name: route.Name, addr: addrs[i], system: route.Provider == fleet.SystemProvider}
-		outcomes[i] = r.tested.Do(v, func() outcome {
-			o := r.test(v)
+		system := route.Provider == fleet.SystemProvider
+		at := endpointAddr{endpoint: e, name: route.Name, addr: addrs[i], system: system}
+		outcomes[i] = r.tested.Do(at, func() outcome {
+			o := r.test(at)
 			r.checkRevocation(&o)
 			return o
 		})
@@ -135,7 +152,7 @@ func (r *round) testAll(e *fleet.Endpoint, route *dns.Route, addrs []netip.Addr)
 	return outcomes
 }
 
-func (r *round) advance(done, total int) {
+func (r *round) addProgress(done, total int) {
 	if r.job.Progress == nil {
 		return
 	}

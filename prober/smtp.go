@@ -12,10 +12,8 @@ import (
 	"ajar/fleet"
 )
 
-const (
-	// farewell is how long the answer to QUIT is awaited. The door is open either way.
-	farewell = 250 * time.Millisecond
-)
+// quitTimeout is how long the answer to QUIT is awaited. The door is open either way.
+const quitTimeout = 250 * time.Millisecond
 
 // mailSession is a conversation with a mail server, in which no message is ever sent.
 type mailSession struct {
@@ -30,12 +28,12 @@ func testSMTP(a *attempt) *problem {
 		return p
 	}
 	a.answered = true
-	a.round.noteGreeting(a.visit)
+	a.round.noteGreeting(a.endpointAddr)
 	if greeting.code != 220 {
 		s.quit()
 		return s.refusal("greeted with", greeting)
 	}
-	offersTLS, p := s.introduce()
+	offersTLS, p := s.sayHello()
 	if p == nil && offersTLS && a.certificate == nil {
 		p = s.startTLS()
 	}
@@ -64,12 +62,12 @@ func openMail(a *attempt) (*mailSession, reply, *problem) {
 			return nil, reply{}, p
 		}
 	}
-	greeting, p := s.await("greet")
+	greeting, p := s.awaitReply("greet")
 	return s, greeting, p
 }
 
-// introduce says EHLO, or HELO to a server that does not know it.
-func (s *mailSession) introduce() (offersTLS bool, p *problem) {
+// sayHello says EHLO, or HELO to a server that does not know it.
+func (s *mailSession) sayHello() (offersTLS bool, p *problem) {
 	name := " " + s.ownName()
 	answer, p := s.command("EHLO", name)
 	if p == nil && answer.code >= 500 {
@@ -117,7 +115,7 @@ func (s *mailSession) startTLS() *problem {
 	}
 	p = s.encrypt()
 	if p == nil {
-		_, p = s.introduce()
+		_, p = s.sayHello()
 	}
 	return p
 }
@@ -129,7 +127,7 @@ func (s *mailSession) encrypt() *problem {
 	h := s.handshake(config)
 	// Senders have ciphers that Go lacks, such as DHE and the anonymous ones.
 	if h.sharesNoCipher() {
-		return &problem{blindness: fleet.NoCipher, older: classicalHello}
+		return &problem{blindness: fleet.NoCipher, olderHello: classicalHello}
 	}
 	if h.err != nil {
 		return h.failure(s.addrPort())
@@ -141,23 +139,23 @@ func (s *mailSession) encrypt() *problem {
 
 func (s *mailSession) command(verb, argument string) (reply, *problem) {
 	if _, err := io.WriteString(s.stream, verb+argument+"\r\n"); err != nil {
-		return reply{}, broken(fleet.StageSMTP, s.addrPort(), "answer "+verb, err)
+		return reply{}, ioProblem(fleet.StageSMTP, s.addrPort(), "answer "+verb, err)
 	}
-	return s.await("answer " + verb)
+	return s.awaitReply("answer " + verb)
 }
 
-func (s *mailSession) await(what string) (reply, *problem) {
+func (s *mailSession) awaitReply(what string) (reply, *problem) {
 	defer s.lap(&s.timing.Reply)
 	answer, err := readReply(s.replies)
 	if err != nil {
-		return answer, broken(fleet.StageSMTP, s.addrPort(), what, err)
+		return answer, ioProblem(fleet.StageSMTP, s.addrPort(), what, err)
 	}
 	return answer, nil
 }
 
 func (s *mailSession) quit() {
 	conn := s.conn
-	defer time.AfterFunc(farewell, func() { _ = conn.Close() }).Stop()
+	defer time.AfterFunc(quitTimeout, func() { _ = conn.Close() }).Stop()
 	if _, err := io.WriteString(s.stream, "QUIT\r\n"); err == nil {
 		_, _ = readReply(s.replies)
 	}

@@ -17,7 +17,7 @@ func (p *Prober) Sources() []netip.Addr {
 		return p.options.SourceAddresses
 	}
 	var addrs []netip.Addr
-	for _, family := range families {
+	for _, family := range dns.Families {
 		if addr := p.sources.of(family).Load(); addr != nil {
 			addrs = append(addrs, *addr)
 		}

@@ -4,7 +4,7 @@ func testTCP(a *attempt) *problem {
 	p := a.connect()
 	if p == nil {
 		// No greeting is awaited, so the connection stands for one.
-		a.round.noteGreeting(a.visit)
+		a.round.noteGreeting(a.endpointAddr)
 	}
 	return p
 }

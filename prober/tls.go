@@ -23,16 +23,17 @@ func testTLS(a *attempt) *problem {
 // Clients other than browsers offer these too.
 var (
 	libraryCurves  = append(slices.Clone(browser.Curves), tls.CurveP521)
-	libraryCiphers = append(slices.Clone(browser.Ciphers), tls.TLS_ECDHE_ECDSA_WITH_AES_128_CBC_SHA, tls.TLS_ECDHE_ECDSA_WITH_AES_256_CBC_SHA)
+	libraryCiphers = append(slices.Clone(browser.Ciphers),
+		tls.TLS_ECDHE_ECDSA_WITH_AES_128_CBC_SHA, tls.TLS_ECDHE_ECDSA_WITH_AES_256_CBC_SHA)
 )
 
 // tlsConfig is an ordinary TLS library's.
 func (a *attempt) tlsConfig(name string) *tls.Config {
-	return a.offer(name, libraryCurves, libraryCiphers)
+	return a.newTLSConfig(name, libraryCurves, libraryCiphers)
 }
 
-// offer takes curves of which the first is the post-quantum one.
-func (a *attempt) offer(name string, curves []tls.CurveID, ciphers []uint16) *tls.Config {
+// newTLSConfig takes curves of which the first is the post-quantum one.
+func (a *attempt) newTLSConfig(name string, curves []tls.CurveID, ciphers []uint16) *tls.Config {
 	if a.hello == classicalHello {
 		curves = curves[1:]
 	}
@@ -47,14 +48,14 @@ func (a *attempt) offer(name string, curves []tls.CurveID, ciphers []uint16) *tl
 	}
 }
 
-// handshake is how one went.
+// handshake is the result of a TLS handshake.
 type handshake struct {
 	conn *tls.Conn
 	err  error
 	// state is set once the server has sent its certificate, even if the handshake then fails.
 	state *tls.ConnectionState
-	// distrust is why clients would reject that certificate.
-	distrust error
+	// verifyErr is why clients would reject that certificate.
+	verifyErr error
 	// wantsCertificate means that the server asked for the client's.
 	wantsCertificate bool
 }
@@ -76,14 +77,15 @@ func (a *attempt) handshake(config *tls.Config) *handshake {
 	if h.state == nil {
 		return h
 	}
-	certificate, chain, distrust := a.round.verifier.Verify(h.state.PeerCertificates, config.ServerName, a.round.options.Now())
+	name := config.ServerName
+	certificate, chain, err := a.round.verifier.Verify(h.state.PeerCertificates, name, a.round.options.Now())
+	h.verifyErr = err
 	certificate.Revoked = chain.Stapled(h.state.OCSPResponse)
-	if distrust == nil && certificate.Revoked != 0 {
-		distrust = errors.New("the server staples its issuer's word that the certificate is revoked")
+	if err == nil && certificate.Revoked != 0 {
+		h.verifyErr = errors.New("the server staples its issuer's word that the certificate is revoked")
 	}
-	h.distrust = distrust
 	// What a redirect leads to is somebody else's to renew.
-	if config.ServerName == a.name && a.certificate == nil {
+	if name == a.name && a.certificate == nil {
 		a.certificate = &certificate
 		a.chain = chain
 	}
@@ -92,13 +94,13 @@ func (a *attempt) handshake(config *tls.Config) *handshake {
 
 // failure is the problem of a handshake that did not finish.
 func (h *handshake) failure(peer netip.AddrPort) *problem {
-	p := broken(fleet.StageTLS, peer, "finish the TLS handshake", h.err)
+	p := ioProblem(fleet.StageTLS, peer, "finish the TLS handshake", h.err)
 	switch {
 	case p.blindness != "":
 	case h.wantsCertificate && !p.timedOut:
 		p = wantsCertificate(peer)
 	case h.state == nil:
-		p.older = classicalHello
+		p.olderHello = classicalHello
 	}
 	return p
 }
@@ -118,10 +120,10 @@ func (a *attempt) secure(peer netip.AddrPort, config *tls.Config) (*handshake, *
 	switch {
 	case h.err != nil:
 		return nil, h.failure(peer)
-	case errors.Is(h.distrust, certwatch.ErrNoRoots):
+	case errors.Is(h.verifyErr, certwatch.ErrNoRoots):
 		return nil, &problem{blindness: fleet.NoRoots}
-	case h.distrust != nil:
-		return nil, closed(fleet.StageTLS, "%s: %v", peer, h.distrust)
+	case h.verifyErr != nil:
+		return nil, closed(fleet.StageTLS, "%s: %v", peer, h.verifyErr)
 	}
 	return h, nil
 }

@@ -33,7 +33,8 @@ func checkFindings(f *fleet.Findings) error {
 		}
 	}
 	// JSON cannot hold a date outside the years 0 to 9999, and neither can X.509.
-	const earliest, latest = -62_167_219_200_000, 253_402_300_799_999
+	const earliest = -62_167_219_200_000
+	const latest = 253_402_300_799_999
 	for _, c := range f.Certificates {
 		if min(c.NotBefore, c.NotAfter, c.Revoked) < earliest || max(c.NotBefore, c.NotAfter, c.Revoked) > latest {
 			return errors.New("a certificate has an impossible date")
@@ -49,10 +50,11 @@ func oversized(r fleet.Reliance) bool {
 
 func checkResult(r *fleet.DoorResult, certificates int) error {
 	d := r.Door
+	longestName := max(len(d.Endpoint), len(d.Host), len(d.Name), len(d.Protocol), len(d.Provider))
 	switch {
 	case d.Endpoint == "" || d.Host == "" || d.Name == "" || d.Protocol == "":
 		return errors.New("lacks an endpoint, host, name or protocol")
-	case max(len(d.Endpoint), len(d.Host), len(d.Name), len(d.Protocol), len(d.Provider), len(r.Stage), len(r.Detail)) > maxText:
+	case max(longestName, len(r.Stage), len(r.Detail)) > maxText:
 		return fmt.Errorf("has a text of over %d bytes", maxText)
 	case d.Family != fleet.AnyFamily && d.Family != fleet.IPv4 && d.Family != fleet.IPv6:
 		return fmt.Errorf("has the IP family %d", d.Family)

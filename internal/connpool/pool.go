@@ -51,7 +51,11 @@ type Pool struct {
 // New returns a pool that holds so many connections, and one more for each listener.
 func New(size int, log *slog.Logger) *Pool {
 	// A longer grace would slow accepting, and a flood could then queue ahead of a prober for seconds.
-	const gracePerConn, minGrace, maxGrace = 500 * time.Microsecond, 100 * time.Millisecond, 2 * time.Second
+	const (
+		gracePerConn = 500 * time.Microsecond
+		minGrace     = 100 * time.Millisecond
+		maxGrace     = 2 * time.Second
+	)
 	return &Pool{
 		size:     max(size, 1),
 		grace:    min(max(gracePerConn*time.Duration(size), minGrace), maxGrace),
@@ -63,7 +67,7 @@ func New(size int, log *slog.Logger) *Pool {
 }
 
 // Listen returns a listener whose connections count towards the pool.
-func (p *Pool) Listen(l net.Listener) net.Listener { return listener{l, p} }
+func (p *Pool) Listen(l net.Listener) net.Listener { return listener{Listener: l, pool: p} }
 
 type listener struct {
 	net.Listener
@@ -124,7 +128,8 @@ func (p *Pool) tryAdd(c *conn) (victim *conn, wait time.Duration) {
 	wait = p.grace - time.Since(victim.since)
 	if wait <= 0 {
 		p.warn.Do(func() {
-			p.log.Warn("there are too many connections, so the slowest are being closed; raise `ulimit -n` if they are real visitors",
+			p.log.Warn("there are too many connections, so the slowest are being closed; "+
+				"raise `ulimit -n` if they are real visitors",
 				"listener", c.LocalAddr().String(), "limit", p.size)
 		})
 	}

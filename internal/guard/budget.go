@@ -33,8 +33,8 @@ func (g Guard) Wrap(dial Dialer) Dialer {
 
 // Limits are one organisation's share of the network.
 type Limits struct {
-	// PerAddress and InAll are how many connections may start at once, and then in each Refill.
-	PerAddress, InAll int
+	// PerAddress and Total are how many connections may start at once, and then in each Refill.
+	PerAddress, Total int
 	// Sockets is how many may be open.
 	Sockets int
 	// Bytes and CPU are what metered connections may use at once, and then in each Refill.
@@ -47,24 +47,28 @@ type Budget struct {
 	limits Limits
 	// cpu counts microseconds.
 	bytes, cpu allowance
-	// turns holds a token for each connection that is computing, so that a rush of them takes no more processors than the limit does.
+	// turns holds a token for each connection that is computing,
+	// so that a rush of them takes no more processors than the limit does.
 	turns chan struct{}
 
 	// mu guards what follows.
 	mu        sync.Mutex
 	open      int
-	inAll     *rate.Limiter
+	total     *rate.Limiter
 	addresses *simplelru.LRU[netip.Addr, *rate.Limiter]
 }
 
 // NewBudget returns a whole budget. The limits must be above zero.
 func NewBudget(limits Limits) *Budget {
 	// There is room for every address that can be dialled within Refill, so none is forgotten early.
-	addresses, _ := simplelru.NewLRU[netip.Addr, *rate.Limiter](2*limits.InAll, nil)
+	addresses, _ := simplelru.NewLRU[netip.Addr, *rate.Limiter](2*limits.Total, nil)
 	return &Budget{
-		limits: limits, inAll: newLimiter(limits.InAll), addresses: addresses,
-		bytes: allowance{newLimiter(limits.Bytes)}, cpu: allowance{newLimiter(int(limits.CPU.Microseconds()))},
-		turns: make(chan struct{}, 1+limits.CPU/Refill),
+		limits:    limits,
+		bytes:     allowance{Limiter: newLimiter(limits.Bytes)},
+		cpu:       allowance{Limiter: newLimiter(int(limits.CPU.Microseconds()))},
+		turns:     make(chan struct{}, 1+limits.CPU/Refill),
+		total:     newLimiter(limits.Total),
+		addresses: addresses,
 	}
 }
 
@@ -78,8 +82,8 @@ func (a allowance) hasLeft(share float64) bool { return a.Tokens() >= share*floa
 // hasLeft reports whether that share of both the bytes and the CPU is unspent.
 func (b *Budget) hasLeft(share float64) bool { return b.bytes.hasLeft(share) && b.cpu.hasLeft(share) }
 
-// finishing is the share kept for connections that are under way, or all would be begun and none ended.
-const finishing = 0.25
+// reservedShare is the share kept for connections that are under way, or all would be begun and none ended.
+const reservedShare = 0.25
 
 func newLimiter(burst int) *rate.Limiter {
 	return rate.NewLimiter(rate.Limit(float64(burst)/Refill.Seconds()), burst)
@@ -95,7 +99,7 @@ func (b *Budget) take(addr netip.Addr) error {
 	}
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	if b.open >= b.limits.Sockets || b.inAll.Tokens() < 1 || !b.hasLeft(finishing) {
+	if b.open >= b.limits.Sockets || b.total.Tokens() < 1 || !b.hasLeft(reservedShare) {
 		return ErrOverLimit
 	}
 	own, known := b.addresses.Get(addr)
@@ -103,7 +107,7 @@ func (b *Budget) take(addr netip.Addr) error {
 		own = newLimiter(b.limits.PerAddress)
 		b.addresses.Add(addr, own)
 	}
-	if !own.Allow() || !b.inAll.Allow() {
+	if !own.Allow() || !b.total.Allow() {
 		return ErrOverLimit
 	}
 	b.open++

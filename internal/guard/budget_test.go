@@ -33,7 +33,7 @@ func passes(t *testing.T, dial guard.Dialer, pattern string) (n int) {
 
 func TestABudgetLimitsRates(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		dial := guard.NewBudget(guard.Limits{PerAddress: 40, InAll: 200, Sockets: 1}).Wrap(pipe)
+		dial := guard.NewBudget(guard.Limits{PerAddress: 40, Total: 200, Sockets: 1}).Wrap(pipe)
 		for _, step := range []struct {
 			name    string
 			after   time.Duration
@@ -55,7 +55,7 @@ func TestABudgetLimitsRates(t *testing.T) {
 }
 
 func TestABudgetLimitsOpenSockets(t *testing.T) {
-	budget := guard.NewBudget(guard.Limits{PerAddress: 100, InAll: 100, Sockets: 1})
+	budget := guard.NewBudget(guard.Limits{PerAddress: 100, Total: 100, Sockets: 1})
 	to := netip.MustParseAddrPort("192.0.2.1:80")
 	// A dial that fails, and a connection closed twice, each give back one socket.
 	if _, err := budget.Wrap(guard.Guard{}.Wrap(pipe))(t.Context(), "tcp", to); !errors.Is(err, guard.ErrRefused) {

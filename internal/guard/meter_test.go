@@ -23,7 +23,7 @@ func (endless) Read(into []byte) (int, error) { return len(into), nil }
 func (endless) Close() error                  { return nil }
 
 func newBudget() *guard.Budget {
-	return guard.NewBudget(guard.Limits{PerAddress: 100, InAll: 100, Sockets: 100, Bytes: 1 << 20, CPU: time.Second})
+	return guard.NewBudget(guard.Limits{PerAddress: 100, Total: 100, Sockets: 100, Bytes: 1 << 20, CPU: time.Second})
 }
 
 func TestABudgetLimitsBytes(t *testing.T) {

@@ -33,14 +33,14 @@ type Holder struct {
 // NewHolder adds an organisation.
 func (s *Sockets) NewHolder() *Holder { return &Holder{all: s} }
 
-// Room is how many more the organisation may open.
-func (h *Holder) Room() int {
+// Free is how many more the organisation may open.
+func (h *Holder) Free() int {
 	h.all.mu.Lock()
 	defer h.all.mu.Unlock()
-	return h.room()
+	return h.free()
 }
 
-func (h *Holder) room() int {
+func (h *Holder) free() int {
 	if h.all.holders <= 1 {
 		return h.all.free
 	}
@@ -58,7 +58,7 @@ func (h *Holder) take(netip.Addr) error {
 		h.used = true
 		h.all.holders++
 	}
-	if h.room() == 0 {
+	if h.free() == 0 {
 		return errNoSocket
 	}
 	h.open++

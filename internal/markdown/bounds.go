@@ -17,7 +17,8 @@ const (
 	// maxDepth counts a list and its item as two.
 	maxDepth = 24
 	// maxGrowth is the bytes of HTML for each byte of text, beyond slack.
-	maxGrowth, slack = 12, 4096
+	maxGrowth = 12
+	slack     = 4096
 	// scansPerByte bounds the marks in a paragraph, each of which may have it read again.
 	scansPerByte = 400
 	maxSearches  = 1000
@@ -25,9 +26,10 @@ const (
 
 // The reasons why a text is not taken as Markdown.
 var (
-	errDeep     = errors.New("its lists and quotes are nested too deeply")
-	errTable    = errors.New("a table has far more cells than text; give each row all of its columns")
-	errMarks    = errors.New("a paragraph has too many marks such as [, * and _; break it up, or put it in a code block")
+	errDeep  = errors.New("its lists and quotes are nested too deeply")
+	errTable = errors.New("a table has far more cells than text; give each row all of its columns")
+	errMarks = errors.New("a paragraph has too many marks such as [, * and _; " +
+		"break it up, or put it in a code block")
 	errSearches = fmt.Errorf("it has over %d link definitions and escaped pipes", maxSearches)
 	errLarge    = errors.New("it would grow too large as a web page")
 )

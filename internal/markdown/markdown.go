@@ -23,7 +23,7 @@ var reader = parser.NewParser(
 	parser.WithInlineParsers(inlineParsers()...),
 	parser.WithParagraphTransformers(parser.DefaultParagraphTransformers()...),
 	parser.WithParagraphTransformers(util.Prioritized(boundedTables{extension.NewTableParagraphTransformer()}, 200)),
-	parser.WithASTTransformers(util.Prioritized(extension.NewTableASTTransformer(), 0), util.Prioritized(tamer{}, 1)),
+	parser.WithASTTransformers(util.Prioritized(extension.NewTableASTTransformer(), 0), util.Prioritized(sanitizer{}, 1)),
 )
 
 var writer = goldmark.New(goldmark.WithExtensions(
@@ -92,11 +92,11 @@ func render(source []byte) (string, error) {
 
 var safeLink = regexp.MustCompile(`(?i)^(https?://|mailto:)`)
 
-// tamer makes links of images, which would be third-party requests, makes text of links
+// sanitizer makes links of images, which would be third-party requests, makes text of links
 // that lead anywhere but the web or mail, and ranks headings below the page's own.
-type tamer struct{}
+type sanitizer struct{}
 
-func (tamer) Transform(document *ast.Document, reader text.Reader, _ parser.Context) {
+func (sanitizer) Transform(document *ast.Document, reader text.Reader, _ parser.Context) {
 	var nodes []ast.Node
 	_ = ast.Walk(document, func(n ast.Node, entering bool) (ast.WalkStatus, error) {
 		if entering {

@@ -10,8 +10,8 @@ import (
 	"github.com/icholy/digest"
 )
 
-// SignIn adds basic authentication.
-func (r *Request) SignIn(user *url.Userinfo) {
+// SetBasicAuth adds basic authentication.
+func (r *Request) SetBasicAuth(user *url.Userinfo) {
 	password, _ := user.Password()
 	r.Header.Set("Authorization", "Basic "+base64.StdEncoding.EncodeToString([]byte(user.Username()+":"+password)))
 }

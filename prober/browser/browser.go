@@ -19,8 +19,8 @@ const (
 	maxHead = 256 << 10
 	// maxFields is how many headers are kept. Any more are passed over.
 	maxFields = 2000
-	// maxWire bounds a body with its framing, however little of it there is once decoded.
-	maxWire = 4 * MaxSearch
+	// maxRawBody bounds a body with its framing, however little of it there is once decoded.
+	maxRawBody = 4 * MaxSearch
 )
 
 // Error is a fault in a response. It never quotes the server, which may echo a request's secrets.
@@ -84,12 +84,15 @@ type Response struct {
 func isInterim(status int) bool { return status/100 == 1 && status != http.StatusSwitchingProtocols }
 
 func hasBody(method string, status int) bool {
-	bodiless := []int{http.StatusSwitchingProtocols, http.StatusNoContent, http.StatusResetContent, http.StatusNotModified}
-	return method != http.MethodHead && !slices.Contains(bodiless, status)
+	switch status {
+	case http.StatusSwitchingProtocols, http.StatusNoContent, http.StatusResetContent, http.StatusNotModified:
+		return false
+	}
+	return method != http.MethodHead
 }
 
-// listed splits a header that holds a list, and folds its case.
-func listed(header http.Header, name string) []string {
+// headerList splits a header that holds a list, and folds its case.
+func headerList(header http.Header, name string) []string {
 	var items []string
 	for _, line := range header[name] {
 		for item := range strings.SplitSeq(line, ",") {
@@ -128,6 +131,6 @@ func limitHead(conn io.Reader) *limitedReader {
 }
 
 func (l *limitedReader) startBody() {
-	l.left = maxWire
+	l.left = maxRawBody
 	l.err = errBodyTooLong
 }

@@ -20,22 +20,22 @@ const (
 
 // Jar holds the cookies of one visit. The zero value is empty.
 type Jar struct {
-	jar   *cookiejar.Jar
-	taken int
+	jar    *cookiejar.Jar
+	stored int
 }
 
-// Keep takes the cookies that a browser would from a response.
-func (j *Jar) Keep(from URL, response *Response) {
+// Store takes the cookies that a browser would from a response.
+func (j *Jar) Store(from URL, response *Response) {
 	for _, line := range response.Header["Set-Cookie"] {
 		cookie := parseCookie(line)
-		if cookie == nil || !acceptable(cookie, from) || j.taken == maxCookies {
+		if cookie == nil || !acceptable(cookie, from) || j.stored == maxCookies {
 			continue
 		}
 		if j.jar == nil {
 			j.jar, _ = cookiejar.New(&cookiejar.Options{PublicSuffixList: publicsuffix.List}) // never fails
 		}
 		j.jar.SetCookies(from.forJar(), []*http.Cookie{cookie})
-		j.taken++
+		j.stored++
 	}
 }
 
@@ -65,7 +65,8 @@ func (u URL) forJar() *url.URL {
 // parseCookie keeps a name and value as they came. Package net/http would drop those with quotes,
 // brackets or accents, so it is given only the attributes.
 func parseCookie(line string) *http.Cookie {
-	if strings.ContainsFunc(line, func(c rune) bool { return c <= unicode.MaxASCII && c != '\t' && unicode.IsControl(c) }) {
+	forbidden := func(c rune) bool { return c <= unicode.MaxASCII && c != '\t' && unicode.IsControl(c) }
+	if strings.ContainsFunc(line, forbidden) {
 		return nil
 	}
 	pair, attributes, _ := strings.Cut(line, ";")

@@ -38,9 +38,9 @@ var encodings = map[string]func(*decoder, io.Reader) (io.Reader, error){
 	"zstd":    (*decoder).zstd,
 }
 
-func (d *decoder) read(wire io.Reader, header http.Header, into []byte) (int, error) {
+func (d *decoder) read(raw io.Reader, header http.Header, into []byte) (int, error) {
 	if d.decoded == nil {
-		if err := d.open(wire, listed(header, "Content-Encoding")); err != nil {
+		if err := d.open(raw, headerList(header, "Content-Encoding")); err != nil {
 			return 0, err
 		}
 	}
@@ -80,7 +80,7 @@ type countedLayer struct {
 }
 
 func (l *countedLayer) Read(into []byte) (int, error) {
-	if l.decoder.work > maxWire {
+	if l.decoder.work > maxRawBody {
 		return 0, errEncoding
 	}
 	n, err := l.from.Read(into)
@@ -88,9 +88,9 @@ func (l *countedLayer) Read(into []byte) (int, error) {
 	return n, err
 }
 
-// passedOver reports whether browsers take a decoder's error as the end of the body. They
+// endsBody reports whether browsers take a decoder's error as the end of the body. They
 // check no checksum, and leave it to HTTP to say whether anything is missing.
-func passedOver(err error) bool {
+func endsBody(err error) bool {
 	return errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) || errors.Is(err, gzip.ErrChecksum) ||
 		strings.HasSuffix(err.Error(), "excessive input") // package brotli does not export it
 }
@@ -101,7 +101,8 @@ var (
 	brotliReaders = sync.Pool{New: func() any { return new(brotli.Reader) }}
 	zstdReaders   = sync.Pool{New: func() any {
 		// The window is the one that browsers allow (RFC 9659). These options are valid.
-		reader, _ := zstd.NewReader(nil, zstd.WithDecoderConcurrency(1), zstd.WithDecoderMaxWindow(8<<20), zstd.WithDecoderLowmem(true))
+		reader, _ := zstd.NewReader(nil,
+			zstd.WithDecoderConcurrency(1), zstd.WithDecoderMaxWindow(8<<20), zstd.WithDecoderLowmem(true))
 		return reader
 	}}
 )
@@ -131,6 +132,7 @@ func (d *decoder) deflate(from io.Reader) (io.Reader, error) {
 func (d *decoder) brotli(from io.Reader) (io.Reader, error) {
 	return d.replay(from, &brotliReaders), nil
 }
+
 func (d *decoder) zstd(from io.Reader) (io.Reader, error) { return d.replay(from, &zstdReaders), nil }
 
 func (d *decoder) replay(from io.Reader, pool *sync.Pool) io.Reader {

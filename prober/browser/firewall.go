@@ -1,9 +1,9 @@
 package browser
 
 import (
-	"bytes"
 	"io"
 	"net/http"
+	"regexp"
 	"strings"
 )
 
@@ -13,9 +13,12 @@ type marker struct {
 	vendor string
 	// header must be there, with a value that starts with value, whatever its case.
 	header, value string
-	// text, if set, must be near the start of the body of a 403.
-	text string
+	// page, if set, must match near the start of the body of a 403.
+	page *regexp.Regexp
 }
+
+// cloudflareBan matches the errors with which Cloudflare bans a client. Its others are faults of the site's.
+const cloudflareBan = `you have been blocked|error code: 10(0[5-9]|10|12|20)`
 
 var markers = []marker{
 	{vendor: "Cloudflare", header: "Cf-Mitigated", value: "challenge"},
@@ -26,20 +29,11 @@ var markers = []marker{
 	{vendor: "Sucuri", header: "X-Sucuri-Block"},
 	{vendor: "SiteGround", header: "Sg-Captcha"},
 
-	// Cloudflare's errors 1005 to 1012 and 1020 ban a client. Its others are faults of the site's.
-	{vendor: "Cloudflare", header: "Server", value: "cloudflare", text: "you have been blocked"},
-	{vendor: "Cloudflare", header: "Server", value: "cloudflare", text: "error code: 1005"},
-	{vendor: "Cloudflare", header: "Server", value: "cloudflare", text: "error code: 1006"},
-	{vendor: "Cloudflare", header: "Server", value: "cloudflare", text: "error code: 1007"},
-	{vendor: "Cloudflare", header: "Server", value: "cloudflare", text: "error code: 1008"},
-	{vendor: "Cloudflare", header: "Server", value: "cloudflare", text: "error code: 1009"},
-	{vendor: "Cloudflare", header: "Server", value: "cloudflare", text: "error code: 1010"},
-	{vendor: "Cloudflare", header: "Server", value: "cloudflare", text: "error code: 1012"},
-	{vendor: "Cloudflare", header: "Server", value: "cloudflare", text: "error code: 1020"},
-	{vendor: "AWS WAF", header: "Server", value: "cloudfront", text: "Request blocked."},
-	{vendor: "Azure Front Door", header: "X-Azure-Ref", text: "The request is blocked"},
-	{vendor: "Akamai", header: "Server", value: "akamaighost", text: "Access Denied"},
-	{vendor: "Imperva", header: "X-Iinfo", text: "Incapsula incident ID"},
+	{vendor: "Cloudflare", header: "Server", value: "cloudflare", page: regexp.MustCompile(cloudflareBan)},
+	{vendor: "AWS WAF", header: "Server", value: "cloudfront", page: regexp.MustCompile(`Request blocked\.`)},
+	{vendor: "Azure Front Door", header: "X-Azure-Ref", page: regexp.MustCompile(`The request is blocked`)},
+	{vendor: "Akamai", header: "Server", value: "akamaighost", page: regexp.MustCompile(`Access Denied`)},
+	{vendor: "Imperva", header: "X-Iinfo", page: regexp.MustCompile(`Incapsula incident ID`)},
 }
 
 func (m marker) inHeaders(header http.Header) bool {
@@ -50,30 +44,30 @@ func (m marker) inHeaders(header http.Header) bool {
 // maxBlockPage is how much of a 403 is searched for a marker.
 const maxBlockPage = 32 << 10
 
-// Challenger names the firewall whose headers say that it stopped the request, or is "".
-func (r *Response) Challenger() string {
+// ChallengeVendor names the firewall whose headers say that it stopped the request, or is "".
+func (r *Response) ChallengeVendor() string {
 	for _, m := range markers {
-		if m.text == "" && m.inHeaders(r.Header) {
+		if m.page == nil && m.inHeaders(r.Header) {
 			return m.vendor
 		}
 	}
 	return ""
 }
 
-// Blocker names the firewall whose block page the body is, or is "". It may use the body up.
-func (b *Body) Blocker() string {
+// BlockPageVendor names the firewall whose block page the body is, or is "". It may use the body up.
+func (b *Body) BlockPageVendor() string {
 	if b.response.Status != http.StatusForbidden {
 		return ""
 	}
 	var page []byte
 	for _, m := range markers {
-		if m.text == "" || !m.inHeaders(b.response.Header) {
+		if m.page == nil || !m.inHeaders(b.response.Header) {
 			continue
 		}
 		if page == nil {
 			page, _ = io.ReadAll(io.LimitReader(b, maxBlockPage)) // a part may be enough
 		}
-		if bytes.Contains(page, []byte(m.text)) {
+		if m.page.Match(page) {
 			return m.vendor
 		}
 	}

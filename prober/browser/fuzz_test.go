@@ -32,7 +32,7 @@ func FuzzResponse(f *testing.F) {
 		response, err := send(canned{bytes.NewReader(sent), io.Discard}, request)
 		if err == nil {
 			var jar Jar
-			jar.Keep(home, response)
+			jar.Store(home, response)
 			jar.AddTo(request)
 			body := response.Body()
 			defer body.Close()

@@ -52,24 +52,25 @@ func (r *Request) http1() []byte {
 // head is a status line and its headers.
 type head struct {
 	status int
-	// old marks HTTP/1.0, which has no chunks.
-	old    bool
+	// http10 marks HTTP/1.0, which has no chunks.
+	http10 bool
 	header http.Header
 }
 
-// maxSlop is how many stray bytes browsers skip before a status line.
-const maxSlop = 4
+// maxStrayBytes is how many stray bytes browsers skip before a status line.
+const maxStrayBytes = 4
 
 func readHead(in *bufio.Reader) (head, error) {
-	start, err := in.Peek(maxSlop + len("http"))
+	start, err := in.Peek(maxStrayBytes + len("http"))
 	if err != nil {
 		return head{}, err
 	}
-	slop := slices.IndexFunc([]int{0, 1, 2, 3, maxSlop}, func(i int) bool { return bytes.EqualFold(start[i:i+4], []byte("http")) })
-	if slop < 0 {
+	isStatusLine := func(i int) bool { return bytes.EqualFold(start[i:i+4], []byte("http")) }
+	stray := slices.IndexFunc([]int{0, 1, 2, 3, maxStrayBytes}, isStatusLine)
+	if stray < 0 {
 		return head{}, errNotHTTP
 	}
-	_, _ = in.Discard(slop) // they are in the buffer
+	_, _ = in.Discard(stray) // they are in the buffer
 	var text []byte
 	for !bytes.HasSuffix(text, []byte("\n\n")) && !bytes.HasSuffix(text, []byte("\n\r\n")) {
 		piece, err := in.ReadSlice('\n')
@@ -96,7 +97,7 @@ func parseHead(statusLine string, lines []string) head {
 	version, rest, _ := strings.Cut(statusLine, " ")
 	rest = strings.TrimLeft(rest, " ")
 	digits := rest[:len(rest)-len(strings.TrimLeft(rest, "0123456789"))]
-	h := head{status: http.StatusOK, old: !strings.HasSuffix(version, "/1.1"), header: make(http.Header, len(lines))}
+	h := head{status: http.StatusOK, http10: !strings.HasSuffix(version, "/1.1"), header: make(http.Header, len(lines))}
 	if digits != "" {
 		h.status, _ = strconv.Atoi(digits) // too large a number is still no status that anybody expects
 	}
@@ -124,9 +125,9 @@ func parseHead(statusLine string, lines []string) head {
 const maxFolded = 8 << 10
 
 func (h head) response(in *bufio.Reader, method string) (*Response, error) {
-	chunked := !h.old && slices.Contains(listed(h.header, "Transfer-Encoding"), "chunked")
+	chunked := !h.http10 && slices.Contains(headerList(h.header, "Transfer-Encoding"), "chunked")
 	switch {
-	case !chunked && conflicting(listed(h.header, "Content-Length")):
+	case !chunked && conflicting(headerList(h.header, "Content-Length")):
 		return nil, Error("its Content-Length headers disagree")
 	case conflicting(h.header["Content-Disposition"]):
 		return nil, Error("its Content-Disposition headers disagree")

@@ -46,7 +46,13 @@ type stream struct {
 
 // SendHTTP2 is SendHTTP1 for a connection that has agreed to HTTP/2.
 func SendHTTP2(conn io.ReadWriter, request *Request) (*Response, error) {
-	s := &stream{conn: conn, unsent: request.Body, connWindow: initialWindow, streamWindow: initialWindow, peerWindow: initialWindow}
+	s := &stream{
+		conn:         conn,
+		unsent:       request.Body,
+		connWindow:   initialWindow,
+		streamWindow: initialWindow,
+		peerWindow:   initialWindow,
+	}
 	limited := limitHead(conn)
 	s.framer = http2.NewFramer(&s.out, limited)
 	s.framer.SetMaxReadFrameSize(frameSize)
@@ -76,10 +82,10 @@ func (s *stream) open(request *Request) {
 	// The windows hold all that will ever be read, so they never need topping up.
 	_ = s.framer.WriteSettings(
 		http2.Setting{ID: http2.SettingEnablePush},
-		http2.Setting{ID: http2.SettingInitialWindowSize, Val: maxWire},
+		http2.Setting{ID: http2.SettingInitialWindowSize, Val: maxRawBody},
 		http2.Setting{ID: http2.SettingMaxHeaderListSize, Val: maxHead},
 	)
-	_ = s.framer.WriteWindowUpdate(0, maxWire)
+	_ = s.framer.WriteWindowUpdate(0, maxRawBody)
 	pieces := slices.Collect(slices.Chunk(request.headerBlock(), frameSize))
 	_ = s.framer.WriteHeaders(http2.HeadersFrameParam{
 		StreamID: streamID, BlockFragment: pieces[0], EndStream: request.Body == "", EndHeaders: len(pieces) == 1,

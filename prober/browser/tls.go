@@ -31,8 +31,8 @@ var (
 // HTTP2 is the protocol's name in a TLS hello.
 const HTTP2 = "h2"
 
-// Objection says why browsers would refuse a handshake that Go has finished, or is "".
-func Objection(state *tls.ConnectionState) string {
+// HandshakeProblem says why browsers would refuse a handshake that Go has finished, or is "".
+func HandshakeProblem(state *tls.ConnectionState) string {
 	leaf := state.PeerCertificates[0]
 	usage := x509.KeyUsageDigitalSignature
 	if slices.Contains(rsaCiphers, state.CipherSuite) {
@@ -40,6 +40,7 @@ func Objection(state *tls.ConnectionState) string {
 	}
 	_, isEd25519 := leaf.PublicKey.(ed25519.PublicKey)
 	curved, isECDSA := leaf.PublicKey.(*ecdsa.PublicKey)
+	weakCipher := state.Version < tls.VersionTLS13 && !slices.Contains(strongCiphers, state.CipherSuite)
 	switch {
 	case isEd25519:
 		return "browsers do not accept the certificate's Ed25519 key"
@@ -47,7 +48,7 @@ func Objection(state *tls.ConnectionState) string {
 		return "browsers do not accept the certificate's P-521 key"
 	case leaf.KeyUsage != 0 && leaf.KeyUsage&usage == 0:
 		return "the certificate's key usage does not allow this handshake, so browsers refuse it"
-	case state.NegotiatedProtocol == HTTP2 && state.Version < tls.VersionTLS13 && !slices.Contains(strongCiphers, state.CipherSuite):
+	case state.NegotiatedProtocol == HTTP2 && weakCipher:
 		return "browsers refuse HTTP/2 with the cipher " + tls.CipherSuiteName(state.CipherSuite)
 	}
 	return ""

@@ -26,14 +26,14 @@ type URL struct {
 }
 
 // URLOf returns an endpoint's address. Escapes stay as they were typed, and only what cannot be sent bare gains one.
-func URLOf(e *fleet.Endpoint) URL {
+func URLOf(e *fleet.Endpoint, secure bool) URL {
 	// EscapedPath alone would undo %2F in a path that has something else to escape.
 	path := cmp.Or(e.URL.RawPath, e.URL.EscapedPath())
 	query := e.URL.RawQuery
 	if query != "" || e.URL.ForceQuery {
 		query = "?" + query
 	}
-	return URL{Secure: e.Protocol == fleet.HTTPS, Name: e.Name, Port: e.Port, Target: escapeTarget(path, query)}
+	return URL{Secure: secure, Name: e.Name, Port: e.Port, Target: escapeTarget(path, query)}
 }
 
 func escapeTarget(path, query string) string {
@@ -64,7 +64,12 @@ func (u URL) Resolve(location string) (URL, bool) {
 	if err != nil {
 		return URL{}, false
 	}
-	next := URL{Secure: to.Scheme() == "https", Name: name, Port: uint16(to.DecodedPort()), Target: escapeTarget(to.Pathname(), to.Search())}
+	next := URL{
+		Secure: to.Scheme() == "https",
+		Name:   name,
+		Port:   uint16(to.DecodedPort()),
+		Target: escapeTarget(to.Pathname(), to.Search()),
+	}
 	if to.Username()+to.Password() != "" {
 		user, _ := url.PathUnescape(to.Username()) // what cannot be unescaped is left out
 		password, _ := url.PathUnescape(to.Password())

@@ -18,40 +18,42 @@ import (
 const (
 	// endpointsPerCPU is how many may be started at once for each processor that has nothing waiting.
 	endpointsPerCPU = 64
-	// assuredRate is in endpoints a second. So many start however busy the process is, since it may be busy with visitors.
-	assuredRate = 80
+	// guaranteedRate is in endpoints a second. So many start however busy the process is,
+	// since it may be busy with visitors.
+	guaranteedRate = 80
 	// socketsPerEndpoint is what one takes when all is well: two families, through two providers.
 	socketsPerEndpoint = 4
 
 	// Findings that differ from a fleet's last are spooled, sent and stored whole. These
 	// limit a tenant's, in bytes for each door of its quota: at once, and then in a second.
-	newsBurst = 32 << 10
-	newsRate  = 20
+	changeBurst = 32 << 10
+	changeRate  = 20
 )
 
-// line is one organisation's rounds. Those that were shed last time go first, and otherwise the most urgent.
-type line struct {
-	owed, fresh queue
-	// running and granted count endpoints: those under way, and those started in this turn.
+// orgQueue is one organisation's waiting rounds. Those that were shed last time go first,
+// and otherwise the most urgent.
+type orgQueue struct {
+	shed, regular planHeap
+	// running and granted count endpoints: those under way, and those started in this call of admit.
 	running, granted int
-	// news is nil until a tenant has had some.
-	news *rate.Limiter
+	// changes limits a tenant's changed findings. It is nil until there have been some.
+	changes *rate.Limiter
 }
 
-func (l *line) first() *queue {
-	if len(l.owed) > 0 {
-		return &l.owed
+func (q *orgQueue) first() *planHeap {
+	if len(q.shed) > 0 {
+		return &q.shed
 	}
-	return &l.fresh
+	return &q.regular
 }
 
-func (l *line) empty() bool { return len(l.owed)+len(l.fresh) == 0 }
+func (q *orgQueue) empty() bool { return len(q.shed)+len(q.regular) == 0 }
 
-func (l *line) spendNews(size, quota int) {
-	if l.news == nil || l.news.Burst() != newsBurst*quota {
-		l.news = rate.NewLimiter(rate.Limit(newsRate*quota), newsBurst*quota)
+func (q *orgQueue) chargeChange(size, quota int) {
+	if q.changes == nil || q.changes.Burst() != changeBurst*quota {
+		q.changes = rate.NewLimiter(rate.Limit(changeRate*quota), changeBurst*quota)
 	}
-	l.news.ReserveN(time.Now(), min(size, l.news.Burst()))
+	q.changes.ReserveN(time.Now(), min(size, q.changes.Burst()))
 }
 
 // spareCapacity is how many endpoints the processors can take on, going by the goroutines that wait for them.
@@ -61,26 +63,26 @@ func spareCapacity() int {
 	return endpointsPerCPU*runtime.GOMAXPROCS(0) - int(sample[0].Value.Uint64())
 }
 
-// wait puts a plan whose round has begun in its organisation's line.
-func (s *scheduler) wait(p *plan, round fleet.Round) {
-	l := s.lineOf(p.revision)
+// addWaiting puts a plan whose round has begun in its organisation's queue.
+func (s *scheduler) addWaiting(p *plan, round fleet.Round) {
+	q := s.queueOf(p.revision)
 	p.round = round
-	p.due = round.End.Add(-roomNeeded(p.revision.Fleet))
+	p.due = round.End.Add(-timeNeeded(p.revision.Fleet))
 	if p.shed {
-		heap.Push(&l.owed, p)
+		heap.Push(&q.shed, p)
 	} else {
-		heap.Push(&l.fresh, p)
+		heap.Push(&q.regular, p)
 	}
-	s.waiting[l] = true
+	s.waiting[q] = true
 }
 
-func (s *scheduler) lineOf(r fleet.Revision) *line {
-	l := s.lines[r.Org]
-	if l == nil {
-		l = new(line)
-		s.lines[r.Org] = l
+func (s *scheduler) queueOf(r fleet.Revision) *orgQueue {
+	q := s.orgQueues[r.Org]
+	if q == nil {
+		q = new(orgQueue)
+		s.orgQueues[r.Org] = q
 	}
-	return l
+	return q
 }
 
 // admit starts as many waiting rounds as there is room for, and sheds those whose time is up.
@@ -89,17 +91,17 @@ func (s *scheduler) admit(ctx context.Context) {
 		return
 	}
 	s.lastStart = time.Now()
-	var open []*line
-	for l := range s.waiting {
-		l.granted = 0
-		open = append(open, l)
+	var open []*orgQueue
+	for q := range s.waiting {
+		q.granted = 0
+		open = append(open, q)
 	}
 	spare := s.Spare()
-	for len(open) > 0 && ctx.Err() == nil && (spare > 0 || s.assured.Tokens() > 0) {
-		i := lightest(open)
+	for len(open) > 0 && ctx.Err() == nil && (spare > 0 || s.guaranteed.Tokens() > 0) {
+		i := leastBusy(open)
 		started, ok := s.startFirst(ctx, open[i])
 		if spare <= 0 {
-			s.assured.ReserveN(time.Now(), min(started, s.assured.Burst()))
+			s.guaranteed.ReserveN(time.Now(), min(started, s.guaranteed.Burst()))
 		}
 		spare -= started
 		if !ok || open[i].empty() {
@@ -108,31 +110,31 @@ func (s *scheduler) admit(ctx context.Context) {
 		}
 	}
 	now := fleet.At(s.Clock.Now())
-	for l := range s.waiting {
-		s.shedOverdue(&l.owed, now)
-		s.shedOverdue(&l.fresh, now)
-		if l.empty() {
-			delete(s.waiting, l)
+	for q := range s.waiting {
+		s.shedOverdue(&q.shed, now)
+		s.shedOverdue(&q.regular, now)
+		if q.empty() {
+			delete(s.waiting, q)
 		}
 	}
 }
 
-// lightest picks the organisation with the least under way, so that overload falls on whoever causes it.
-func lightest(lines []*line) int {
+// leastBusy picks the organisation with the least under way, so that overload falls on whoever causes it.
+func leastBusy(queues []*orgQueue) int {
 	best := 0
-	for i, l := range lines {
-		if l.running < lines[best].running {
+	for i, q := range queues {
+		if q.running < queues[best].running {
 			best = i
 		}
 	}
 	return best
 }
 
-// startFirst deals with the first round in a line, unless its organisation is short of sockets.
-func (s *scheduler) startFirst(ctx context.Context, l *line) (endpoints int, ok bool) {
-	first := l.first()
+// startFirst starts or skips the first round in a queue, unless its organisation is short of sockets.
+func (s *scheduler) startFirst(ctx context.Context, q *orgQueue) (endpoints int, ok bool) {
+	first := q.first()
 	p := (*first)[0]
-	if !p.revision.FromFile && l.news != nil && l.news.Tokens() < 0 {
+	if !p.revision.FromFile && q.changes != nil && q.changes.Tokens() < 0 {
 		s.skip(heap.Pop(first).(*plan), fleet.OverLimit)
 		return 0, true
 	}
@@ -142,17 +144,17 @@ func (s *scheduler) startFirst(ctx context.Context, l *line) (endpoints int, ok 
 		return 0, true
 	}
 	endpoints = p.endpoints()
-	if l.running > 0 && s.Prober.Room(p.job().forProber()) < socketsPerEndpoint*(l.granted+endpoints) {
+	if q.running > 0 && s.Prober.FreeSockets(p.job().forProber()) < socketsPerEndpoint*(q.granted+endpoints) {
 		return 0, false
 	}
 	heap.Pop(first)
-	l.running += endpoints
-	l.granted += endpoints
-	s.start(ctx, p, l)
+	q.running += endpoints
+	q.granted += endpoints
+	s.start(ctx, p, q)
 	return endpoints, true
 }
 
-func (s *scheduler) shedOverdue(waiting *queue, now fleet.Instant) {
+func (s *scheduler) shedOverdue(waiting *planHeap, now fleet.Instant) {
 	for len(*waiting) > 0 && (*waiting)[0].due <= now {
 		p := heap.Pop(waiting).(*plan)
 		s.losses.blinded.add(1, "this region "+fleet.Overloaded.Reason())
@@ -163,7 +165,7 @@ func (s *scheduler) shedOverdue(waiting *queue, now fleet.Instant) {
 // skip reports a round as untested, so that no verdict waits for it.
 func (s *scheduler) skip(p *plan, why fleet.Blindness) {
 	j := p.job()
-	j.began = s.turnBegan
+	j.began = s.batchBegan
 	findings, timings := s.Prober.Skip(j.forProber(), why)
 	s.report(j, findings, timings)
 	p.shed = true

@@ -32,9 +32,11 @@ func parseAggregators(urls []string, allowPlainHTTP bool) (*aggregators, error) 
 		case err != nil || u.Scheme != "https" && u.Scheme != "http" || u.Hostname() == "":
 			return nil, fmt.Errorf("aggregator %d is not an HTTP URL; write it like https://status.example.com", i+1)
 		case u.User != nil || u.RawQuery != "" || u.ForceQuery || u.Fragment != "":
-			return nil, fmt.Errorf("the URL of aggregator %s has a user, query or fragment; leave that out, and give the token with --token", u.Host)
+			return nil, fmt.Errorf("the URL of aggregator %s has a user, query or fragment; "+
+				"leave that out, and give the token with --token", u.Host)
 		case u.Scheme == "http" && !allowPlainHTTP && !fleet.IsLoopback(u.Hostname()):
-			return nil, fmt.Errorf("%s is plain HTTP, which would expose the token and the fleets; use https://, or --allow-http on a private network", u)
+			return nil, fmt.Errorf("%s is plain HTTP, which would expose the token and the fleets; "+
+				"use https://, or --allow-http on a private network", u)
 		}
 		a.urls = append(a.urls, strings.TrimRight(u.String(), "/"))
 	}
@@ -45,7 +47,8 @@ func parseAggregators(urls []string, allowPlainHTTP bool) (*aggregators, error) 
 func cleanToken(token string) (string, error) {
 	token = strings.TrimSpace(token)
 	if token == "" || strings.ContainsFunc(token, func(r rune) bool { return r <= ' ' || r >= unicode.MaxASCII }) {
-		return "", errors.New("the token is empty or has stray characters; give --token just what `ajar region add` printed")
+		return "", errors.New("the token is empty or has stray characters; " +
+			"give --token just what `ajar region add` printed")
 	}
 	return token, nil
 }
@@ -58,7 +61,9 @@ const (
 
 // askAny asks the preferred aggregator, and each next one as soon as the last has failed or
 // kept it waiting. The first answer wins; asking twice is harmless, as repeats are ignored.
-func askAny[T any](ctx context.Context, a *aggregators, patience time.Duration, ask func(context.Context, string) (T, error)) (T, error) {
+func askAny[T any](
+	ctx context.Context, a *aggregators, headStart time.Duration, ask func(context.Context, string) (T, error),
+) (T, error) {
 	type result struct {
 		index int
 		value T
@@ -71,26 +76,26 @@ func askAny[T any](ctx context.Context, a *aggregators, patience time.Duration, 
 	asked := 0
 	var failures []error
 	for len(failures) < len(a.urls) {
-		var impatient <-chan time.Time
+		var headStartOver <-chan time.Time
 		if asked < len(a.urls) {
 			index := (first + asked) % len(a.urls)
-			asked = asked + 1
-			impatient = time.After(patience)
+			asked++
+			headStartOver = time.After(headStart)
 			go func() {
 				value, err := ask(ctx, a.urls[index])
 				if err != nil {
 					err = fmt.Errorf("%s: %w", a.urls[index], err)
 				}
-				results <- result{index, value, err}
+				results <- result{index: index, value: value, err: err}
 			}()
 		}
 		select {
-		case <-impatient:
+		case <-headStartOver:
 		case r := <-results:
 			if r.err == nil {
 				a.preferred.Store(int64(r.index))
 			}
-			if r.err == nil || blamesRequest(r.err) {
+			if r.err == nil || isBadRequest(r.err) {
 				return r.value, r.err
 			}
 			failures = append(failures, r.err)

@@ -1,12 +1,15 @@
 package region
 
 import (
+	"context"
+	"encoding/json"
 	"strings"
 	"testing"
 	"testing/synctest"
 	"time"
 
 	"ajar/fleet"
+	"ajar/fleet/wire"
 )
 
 func eitherWay(t *testing.T, test func(t *testing.T, hour time.Duration)) {
@@ -114,6 +117,132 @@ func TestSuspendDuringAnOutageKeepsOnlyTheRoundsBeforeIt(t *testing.T) {
 	})
 }
 
+// The poll that would show the suspend is slow, so a round ends while the last one still seems recent.
+func TestNothingIsUploadedBetweenASuspendAndTheNextSync(t *testing.T) {
+	for name, duringPoll := range map[string]bool{"between polls": false, "during a poll": true} {
+		t.Run(name, func(t *testing.T) {
+			synctest.Test(t, func(t *testing.T) {
+				r := startedRig(t)
+				suspend := func() {
+					r.wallError.Store(int64(time.Hour))
+					r.change(func(a *aggregator) {
+						a.skew = time.Hour
+						a.onPoll = func() { time.Sleep(maxRoundTrip * 3 / 2) }
+					})
+				}
+				if duringPoll {
+					sleepInto(web, -pollInterval-time.Second)
+					r.change(func(a *aggregator) { a.onPoll = suspend })
+				} else {
+					sleepInto(web, -time.Second)
+					suspend()
+				}
+				time.Sleep(15 * time.Second)
+				r.wantLogged("while this region's clock was wrong", 1)
+				for _, got := range r.reports()[1:] {
+					if at := got.probedAt().Add(time.Hour); at >= got.Round.End {
+						t.Errorf("a probe at %v was filed under %v", at.Time(), got.Round.Start.Time())
+					}
+				}
+			})
+		})
+	}
+}
+
+// refuseUploads lets polls through, as while the aggregator's database takes no writes.
+func (r *rig) refuseUploads() (lift func()) {
+	r.change(func(a *aggregator) {
+		a.intercept = func(context.Context, *wire.Upload) (wire.Receipt, error) { return wire.Receipt{}, errRefused }
+	})
+	return func() { r.change(func(a *aggregator) { a.intercept = nil }) }
+}
+
+func TestAClockErrorOutlastsARestart(t *testing.T) {
+	eitherWay(t, func(t *testing.T, hour time.Duration) {
+		r := startedRig(t)
+		r.stop()
+		r.setAway(errRefused)
+		r.wallError.Store(int64(hour))
+		r.start()
+		time.Sleep(time.Minute)
+		lift := r.refuseUploads()
+		r.setAway(nil)
+		time.Sleep(5 * time.Second)
+		r.stop()
+		lift()
+		r.start()
+		time.Sleep(5 * time.Second)
+		r.wantRounds(2) // the first, and the one that was joined after the step
+	})
+}
+
+// A clock that is 20 parts in a million out drifts so far in a day.
+func TestDriftDuringAnOutageLosesNothing(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		r := startedRig(t)
+		r.setAway(errRefused)
+		time.Sleep(2 * time.Minute)
+		r.change(func(a *aggregator) {
+			a.skew = 1700 * time.Millisecond
+			a.away = nil
+		})
+		time.Sleep(10 * time.Second)
+		r.wantLogged("stepped this region's clock", 1)
+		r.wantRounds(5)
+	})
+}
+
+func TestAStepDropsNoReportFromBeforeTheLastSync(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		r := startedRig(t)
+		lift := r.refuseUploads()
+		// Too little is left of this round for it to be probed again after the step.
+		time.Sleep(2*time.Minute + 20*time.Second)
+		r.change(func(a *aggregator) { a.skew = time.Hour })
+		time.Sleep(2 * time.Second)
+		lift()
+		time.Sleep(5 * time.Second)
+		r.wantRounds(5)
+	})
+}
+
+func TestProbingGoesOnAfterALongStepBackBetweenRounds(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		r := startedRig(t)
+		time.Sleep(20 * time.Second)
+		r.change(func(a *aggregator) { a.skew = -time.Hour })
+		time.Sleep(time.Minute)
+		if got := len(r.reports()); got != 3 {
+			t.Errorf("got %d reports, want one from before the step and two from the minute after it", got)
+		}
+	})
+}
+
+func TestOnlyTheLargestClockErrorsAreKept(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		c := NewClock(time.Now)
+		first := c.mark()
+		c.sync(first, time.Now().Add(time.Hour))
+		// Two aggregators whose clocks are a second apart answer by turns.
+		for i := range 4 * maxClockErrors {
+			c.sync(c.mark(), time.Now().Add(time.Hour+time.Duration(i%2)*time.Second))
+		}
+		if kept := c.state().Errors; len(kept) != maxClockErrors || kept[first.generation] != time.Hour {
+			t.Errorf("%d errors are kept, and the first is %v", len(kept), kept[first.generation])
+		}
+	})
+}
+
+func TestTheReleasesClockFileIsRead(t *testing.T) {
+	var got clockState
+	if err := json.Unmarshal([]byte(`{"offset":5,"guess":7,"wrong":{"9":11}}`), &got); err != nil {
+		t.Fatal(err)
+	}
+	if got.Offset != 5 || got.Unverified != 7 || got.Errors[9] != 11 {
+		t.Errorf("got %+v", got)
+	}
+}
+
 func TestAggregatorClockStep(t *testing.T) {
 	for _, step := range []time.Duration{time.Hour, -time.Hour, 2 * time.Second, -40 * time.Second} {
 		synctest.Test(t, func(t *testing.T) {
@@ -145,7 +274,7 @@ func TestClockAllowsForTheRoundTripAndDistrustsSlowSamples(t *testing.T) {
 			time.Sleep(there)
 			told := time.Now().Add(skew)
 			time.Sleep(back)
-			_, trusted := c.set(sent, told)
+			_, trusted := c.sync(sent, told)
 			return trusted
 		}
 		want := func(what string, skew time.Duration) {
@@ -186,12 +315,12 @@ func TestStallsAreJudgedAgainstTheTimeout(t *testing.T) {
 	}
 	for _, test := range tests {
 		t.Run(test.name, func(t *testing.T) {
-			var h heartbeat
-			h.beat(time.Hour) // a stall before the round does not count
+			var h stallLog
+			h.tick(time.Hour) // a stall before the round does not count
 			for range test.times {
-				h.beat(h.last + beatInterval + test.stall)
-				for range test.rest / beatInterval {
-					h.beat(h.last + beatInterval)
+				h.tick(h.last + tickInterval + test.stall)
+				for range test.rest / tickInterval {
+					h.tick(h.last + tickInterval)
 				}
 			}
 			if got := h.blindness(time.Hour, test.timeout); got != test.wantBlindness {

@@ -14,7 +14,6 @@ import (
 	"github.com/gofrs/flock"
 	"github.com/natefinch/atomic"
 
-	"ajar/fleet"
 	"ajar/fleet/wire"
 )
 
@@ -23,7 +22,8 @@ const (
 	lockFile       = "lock"
 	assignmentFile = "assignment.json"
 	clockFile      = "clock.json"
-	roundsFile     = "rounds.json"
+	// roundsFile has the last round of each fleet, by key, as of the last clean stop.
+	roundsFile = "rounds.json"
 )
 
 // directory is a region's state on disk. Only its owner may read it, since fleets hold secrets.
@@ -47,25 +47,11 @@ func openDirectory(path string, log *slog.Logger) (*directory, error) {
 	return &directory{path: path, lock: lock, log: log}, nil
 }
 
-func (d *directory) close() { _ = d.lock.Close() }
-
 // loadAssignment returns an empty assignment if none is saved.
 func (d *directory) loadAssignment() *wire.Assignment {
 	a := load[wire.Assignment](d, assignmentFile)
 	a.Fleets = slices.DeleteFunc(a.Fleets, unusable)
 	return &a
-}
-
-func (d *directory) loadSetting() setting { return load[setting](d, clockFile) }
-
-// loadRounds returns the last round of each fleet, by key, as of the last clean stop.
-func (d *directory) loadRounds() map[string]fleet.Round {
-	return load[map[string]fleet.Round](d, roundsFile)
-}
-
-func (d *directory) saveRounds(rounds map[string]fleet.Round) {
-	// Without the file, a restart may probe a round again, and the first report stands.
-	_ = save(d, roundsFile, rounds)
 }
 
 // load returns the zero value for a file that is missing or damaged: an aggregator can replace it.

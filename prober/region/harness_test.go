@@ -26,6 +26,8 @@ type aggregator struct {
 	away       error
 	// intercept sees each upload first, and may delay or refuse it.
 	intercept func(context.Context, *wire.Upload) (wire.Receipt, error)
+	// onPoll runs while each poll's answer is on its way back.
+	onPoll func()
 	// polls holds the version that each poll offered.
 	polls   []string
 	uploads int
@@ -62,6 +64,9 @@ func (a *aggregator) assign(fleets ...fleet.Revision) {
 
 func (a *aggregator) Assignment(_ context.Context, version string, _ wire.Caller) (*wire.Assignment, time.Time, error) {
 	a.mu.Lock()
+	if a.onPoll != nil {
+		defer a.onPoll()
+	}
 	defer a.mu.Unlock()
 	a.polls = append(a.polls, version)
 	if a.away != nil {
@@ -142,7 +147,7 @@ func (p *fakeProber) Skip(job prober.Job, why fleet.Blindness) (*fleet.Findings,
 	return &fleet.Findings{Doors: []fleet.DoorResult{{Door: door, Blindness: why}}}, make([]fleet.Timing, 1)
 }
 
-func (p *fakeProber) Room(prober.Job) int {
+func (p *fakeProber) FreeSockets(prober.Job) int {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	return cmp.Or(p.sockets, 1_000_000) - socketsPerEndpoint*len(p.running)

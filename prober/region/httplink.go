@@ -21,9 +21,9 @@ const (
 	// answerTimeout gives up on a silent aggregator's assignment; downloadTimeout allows a large one.
 	answerTimeout   = 4 * time.Second
 	downloadTimeout = time.Minute
-	// uploadTimeout is stretched by a second for each slowestUpload bytes.
+	// uploadTimeout is stretched by a second for each minUploadRate bytes.
 	uploadTimeout = 10 * time.Second
-	slowestUpload = 100 << 10
+	minUploadRate = 100 << 10
 
 	maxAssignmentBytes = 256 << 20
 	maxReceiptBytes    = 4 << 20
@@ -60,45 +60,50 @@ func newClient(answerTimeout time.Duration) *http.Client {
 	transport.DialContext = (&net.Dialer{Timeout: connectTimeout}).DialContext
 	transport.TLSHandshakeTimeout = connectTimeout
 	transport.ResponseHeaderTimeout = answerTimeout
-	return &http.Client{Transport: transport, CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }}
+	noRedirects := func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }
+	return &http.Client{Transport: transport, CheckRedirect: noRedirects}
 }
 
-type poll struct {
+// pollAnswer has no assignment if the caller's is current.
+type pollAnswer struct {
 	assignment *wire.Assignment
-	told       time.Time
+	serverTime time.Time
 }
 
-func (l *httpLink) Assignment(ctx context.Context, version string, caller wire.Caller) (*wire.Assignment, time.Time, error) {
+func (l *httpLink) Assignment(
+	ctx context.Context, version string, caller wire.Caller,
+) (*wire.Assignment, time.Time, error) {
 	ctx, cancel := context.WithTimeout(ctx, downloadTimeout)
 	defer cancel()
-	p, err := askAny(ctx, l.aggregators, pollHeadStart, func(ctx context.Context, base string) (poll, error) {
-		header := http.Header{wire.SourcesHeader: {wire.FormatAddrs(caller.Sources)}}
-		if version != "" {
-			header.Set("If-None-Match", version)
-		}
-		response, err := l.send(ctx, l.polls, http.MethodGet, base+wire.AssignmentPath, header, nil, caller.Backlog)
+	header := l.header(caller.Backlog)
+	header.Set(wire.SourcesHeader, wire.FormatAddrs(caller.Sources))
+	if version != "" {
+		header.Set("If-None-Match", version)
+	}
+	p, err := askAny(ctx, l.aggregators, pollHeadStart, func(ctx context.Context, base string) (pollAnswer, error) {
+		response, err := send(ctx, l.polls, http.MethodGet, base+wire.AssignmentPath, header, nil)
 		if err != nil {
-			return poll{}, err
+			return pollAnswer{}, err
 		}
 		defer response.Body.Close()
 		return readPoll(response)
 	})
-	return p.assignment, p.told, err
+	return p.assignment, p.serverTime, err
 }
 
-func readPoll(response *http.Response) (poll, error) {
+func readPoll(response *http.Response) (pollAnswer, error) {
 	if response.StatusCode != http.StatusOK && response.StatusCode != http.StatusNotModified {
-		return poll{}, refusal(response)
+		return pollAnswer{}, statusError(response)
 	}
 	millis, err := strconv.ParseInt(response.Header.Get(wire.TimeHeader), 10, 64)
 	if err != nil {
-		return poll{}, stranger(response)
+		return pollAnswer{}, errNotAggregator(response)
 	}
-	p := poll{told: time.UnixMilli(millis)}
+	p := pollAnswer{serverTime: time.UnixMilli(millis)}
 	if response.StatusCode == http.StatusOK {
 		p.assignment = new(wire.Assignment)
 		if err := readJSON(response, maxAssignmentBytes, p.assignment); err != nil {
-			return poll{}, fmt.Errorf("reading the assignment: %w", err)
+			return pollAnswer{}, fmt.Errorf("reading the assignment: %w", err)
 		}
 	}
 	return p, nil
@@ -106,12 +111,14 @@ func readPoll(response *http.Response) (poll, error) {
 
 func (l *httpLink) Upload(ctx context.Context, upload *wire.Upload, backlog int) (wire.Receipt, error) {
 	body := wire.Marshal(upload)
-	ctx, cancel := context.WithTimeout(ctx, uploadTimeout+time.Duration(len(body)/slowestUpload)*time.Second)
+	ctx, cancel := context.WithTimeout(ctx, uploadTimeout+time.Duration(len(body)/minUploadRate)*time.Second)
 	defer cancel()
+	header := l.header(backlog)
+	header.Set("Content-Type", wire.UploadType)
+	// With this key, even an empty one, net/http resends on a kept connection that has died.
+	header["Idempotency-Key"] = nil
 	return askAny(ctx, l.aggregators, uploadHeadStart, func(ctx context.Context, base string) (wire.Receipt, error) {
-		// With this key, even an empty one, net/http resends on a kept connection that has died.
-		header := http.Header{"Content-Type": {wire.UploadType}, "Idempotency-Key": nil}
-		response, err := l.send(ctx, l.uploads, http.MethodPost, base+wire.UploadPath, header, body, backlog)
+		response, err := send(ctx, l.uploads, http.MethodPost, base+wire.UploadPath, header, body)
 		if err != nil {
 			return wire.Receipt{}, err
 		}
@@ -120,13 +127,14 @@ func (l *httpLink) Upload(ctx context.Context, upload *wire.Upload, backlog int)
 	})
 }
 
-// readReceipt lets only an aggregator's own word empty the spool, never a proxy's or a portal's.
+// readReceipt lets only an aggregator's answer empty the spool, never a proxy's or a portal's.
 func readReceipt(response *http.Response) (wire.Receipt, error) {
-	if status := response.StatusCode; status != http.StatusOK && status != http.StatusGone && status != http.StatusUnprocessableEntity {
-		return wire.Receipt{}, refusal(response)
+	status := response.StatusCode
+	if status != http.StatusOK && status != http.StatusGone && status != http.StatusUnprocessableEntity {
+		return wire.Receipt{}, statusError(response)
 	}
-	if isStranger(response) {
-		return wire.Receipt{}, stranger(response)
+	if lacksTimeHeader(response) {
+		return wire.Receipt{}, errNotAggregator(response)
 	}
 	var receipt wire.Receipt
 	if err := readJSON(response, maxReceiptBytes, &receipt); err != nil {
@@ -135,14 +143,19 @@ func readReceipt(response *http.Response) (wire.Receipt, error) {
 	return receipt, nil
 }
 
-func (l *httpLink) send(ctx context.Context, client *http.Client, method, url string, header http.Header, body []byte, backlog int) (*http.Response, error) {
+// header returns the fields that every request has.
+func (l *httpLink) header(backlog int) http.Header {
+	return http.Header{"Authorization": {"Bearer " + l.token}, wire.BacklogHeader: {strconv.Itoa(backlog)}}
+}
+
+func send(
+	ctx context.Context, client *http.Client, method, url string, header http.Header, body []byte,
+) (*http.Response, error) {
 	request, err := http.NewRequestWithContext(ctx, method, url, bytes.NewReader(body))
 	if err != nil {
 		return nil, err
 	}
 	request.Header = header
-	header.Set("Authorization", "Bearer "+l.token)
-	header.Set(wire.BacklogHeader, strconv.Itoa(backlog))
 	response, err := client.Do(request)
 	return response, errors.Unwrap(err) // without the URL, which askAny adds
 }
@@ -156,9 +169,9 @@ func readJSON[T any](response *http.Response, limit int64, into *T) error {
 	return json.Unmarshal(body, into)
 }
 
-func refusal(response *http.Response) error {
-	if response.StatusCode == http.StatusBadRequest && isStranger(response) {
-		return stranger(response)
+func statusError(response *http.Response) error {
+	if response.StatusCode == http.StatusBadRequest && lacksTimeHeader(response) {
+		return errNotAggregator(response)
 	}
 	var receipt wire.Receipt
 	_ = readJSON(response, maxReceiptBytes, &receipt) // a proxy's error page has no message
@@ -169,8 +182,9 @@ func refusal(response *http.Response) error {
 	return &StatusError{Status: response.StatusCode, Message: receipt.Message, RetryAfter: wait}
 }
 
-func isStranger(response *http.Response) bool { return response.Header.Get(wire.TimeHeader) == "" }
+func lacksTimeHeader(response *http.Response) bool { return response.Header.Get(wire.TimeHeader) == "" }
 
-func stranger(response *http.Response) error {
-	return fmt.Errorf("answered %d without an %s header, so it is not an Ajar aggregator", response.StatusCode, wire.TimeHeader)
+func errNotAggregator(response *http.Response) error {
+	return fmt.Errorf("answered %d without an %s header, so it is not an Ajar aggregator",
+		response.StatusCode, wire.TimeHeader)
 }

@@ -84,21 +84,21 @@ func TestOnlyAnAggregatorsWordEmptiesTheSpool(t *testing.T) {
 		split   bool
 		retry   time.Duration
 	}{
-		{"a portal's 200", foreign(200), "not an Ajar aggregator", false, usualRetry},
-		{"a proxy's 400", foreign(400), "not an Ajar aggregator", false, usualRetry},
-		{"a proxy's 410", foreign(410), "not an Ajar aggregator", false, usualRetry},
-		{"a proxy's 413", foreign(413), "413", true, usualRetry},
-		{"a cut-off receipt", answering(200, `{"refu`), "reading the receipt", false, usualRetry},
+		{"a portal's 200", foreign(200), "not an Ajar aggregator", false, minRetryDelay},
+		{"a proxy's 400", foreign(400), "not an Ajar aggregator", false, minRetryDelay},
+		{"a proxy's 410", foreign(410), "not an Ajar aggregator", false, minRetryDelay},
+		{"a proxy's 413", foreign(413), "413", true, minRetryDelay},
+		{"a cut-off receipt", answering(200, `{"refu`), "reading the receipt", false, minRetryDelay},
 		{"a malformed upload", answering(400, `{"message":"not CBOR"}`), "not CBOR", true, 2 * time.Second},
-		{"a revoked token", answering(401, `{}`), "401", false, tokenRetry},
+		{"a revoked token", answering(401, `{}`), "401", false, tokenRetryDelay},
 		{"no database", answering(503, `{"message":"no database"}`), "no database", false, 2 * time.Second},
-		{"a redirect", http.RedirectHandler(elsewhere, http.StatusTemporaryRedirect).ServeHTTP, "not followed", false, usualRetry},
+		{"a redirect", http.RedirectHandler(elsewhere, http.StatusTemporaryRedirect).ServeHTTP, "not followed", false, minRetryDelay},
 	}
 	for _, test := range tests {
 		t.Run(test.name, func(t *testing.T) {
 			_, err := linkTo(t, serve(t, test.handler)).Upload(t.Context(), &wire.Upload{}, 0)
-			if err == nil || !strings.Contains(err.Error(), test.says) || blamesRequest(err) != test.split || retryDelay(err) != test.retry {
-				t.Errorf("got %v, split %v, retry in %v", err, blamesRequest(err), retryDelay(err))
+			if err == nil || !strings.Contains(err.Error(), test.says) || isBadRequest(err) != test.split || retryDelay(err) != test.retry {
+				t.Errorf("got %v, split %v, retry in %v", err, isBadRequest(err), retryDelay(err))
 			}
 		})
 	}

@@ -14,8 +14,8 @@ import (
 // Backlog is how many reports wait in the spool, besides any in the call.
 type Link interface {
 	// Assignment returns a nil assignment while version is current, and the aggregator's time.
-	Assignment(ctx context.Context, version string, caller wire.Caller) (*wire.Assignment, time.Time, error)
 	// No two installations share a version.
+	Assignment(ctx context.Context, version string, caller wire.Caller) (*wire.Assignment, time.Time, error)
 	// Upload returns a nil error when the receipt is final: each report is stored or refused.
 	Upload(ctx context.Context, upload *wire.Upload, backlog int) (wire.Receipt, error)
 }
@@ -44,27 +44,27 @@ func statusOf(err error) int {
 	return 0
 }
 
-// blamesRequest reports whether sending the same request again is pointless.
-func blamesRequest(err error) bool {
+// isBadRequest reports whether sending the same request again is pointless.
+func isBadRequest(err error) bool {
 	status := statusOf(err)
 	return status == http.StatusBadRequest || status == http.StatusRequestEntityTooLarge
 }
 
 const (
 	// A restarted aggregator waits only 8 s for its regions, so retries never back off.
-	usualRetry   = time.Second
-	longestRetry = 3 * time.Second
-	// tokenRetry is slow because a person has to mend a refused token.
-	tokenRetry = 15 * time.Second
+	minRetryDelay = time.Second
+	maxRetryDelay = 3 * time.Second
+	// tokenRetryDelay is slow because a person has to mend a refused token.
+	tokenRetryDelay = 15 * time.Second
 )
 
 func retryDelay(err error) time.Duration {
 	answer, ok := errors.AsType[*StatusError](err)
 	switch {
 	case !ok:
-		return usualRetry
+		return minRetryDelay
 	case answer.Status == http.StatusUnauthorized:
-		return tokenRetry
+		return tokenRetryDelay
 	}
-	return min(max(answer.RetryAfter, usualRetry), longestRetry)
+	return min(max(answer.RetryAfter, minRetryDelay), maxRetryDelay)
 }

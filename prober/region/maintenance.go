@@ -20,7 +20,7 @@ func whenToProbe(f *fleet.Fleet, windows fleet.Windows, round fleet.Round, now f
 	}
 	cover := asWhole.Cover("")
 	free := cover.FirstOutside(now)
-	latest := round.End.Add(-roomNeeded(f))
+	latest := round.End.Add(-timeNeeded(f))
 	if free == now || free >= latest {
 		return now
 	}

@@ -20,12 +20,12 @@ type plan struct {
 	// digest is that of the last findings, and shed says that the last round was not run.
 	digest wire.Digest
 	shed   bool
-	// due is when the next round begins or, in a line, the last moment at which round can start.
+	// due is when the next round begins or, in an orgQueue, the last moment at which round can start.
 	due   fleet.Instant
 	round fleet.Round
 	// delay is the Findings.Delay of round.
 	delay time.Duration
-	// cancel is set while a round is under way. Otherwise the plan is in the queue or in a line.
+	// cancel is set while a round is under way. Otherwise the plan is in the scheduler's queue or in an orgQueue.
 	cancel context.CancelFunc
 }
 
@@ -46,40 +46,41 @@ func (p *plan) endpoints() int {
 	return max(n, 1)
 }
 
-// longestRewind is the longest step back of the aggregator's clock that is sat out. After a
-// longer one, probing rounds again is better than silence: their first reports stand.
-const longestRewind = time.Minute
+// maxRewind is the longest step back of the aggregator's clock that is waited out. After a
+// longer one, probing rounds again is better than silence: the aggregator keeps their first reports.
+const maxRewind = time.Minute
 
-// next returns the first round that is still to be probed and has room for a sound result.
+// next returns the first round that is still to be probed and has time left for a result.
 func (p *plan) next(now fleet.Instant) fleet.Round {
 	round := p.revision.RoundAt(now)
-	if rewind := p.last.Start.Sub(round.Start); rewind > 0 && rewind <= longestRewind && round.Length() == p.last.Length() {
+	rewind := p.last.Start.Sub(round.Start)
+	if rewind > 0 && rewind <= maxRewind && round.Length() == p.last.Length() {
 		return p.last.Next()
 	}
-	if round.Start == p.last.Start || round.End.Sub(now) < roomNeeded(p.revision.Fleet) {
+	if round.Start == p.last.Start || round.End.Sub(now) < timeNeeded(p.revision.Fleet) {
 		return round.Next()
 	}
 	return round
 }
 
-// roomNeeded lets an attempt time out, with time for the controls that make that count.
+// timeNeeded lets an attempt time out, with time for the controls that make that count.
 // However long the timeout, a round that starts a little late is still probed.
-func roomNeeded(f *fleet.Fleet) time.Duration { return min(f.Timeout*3/2, f.Interval*9/10) }
+func timeNeeded(f *fleet.Fleet) time.Duration { return min(f.Timeout*3/2, f.Interval*9/10) }
 
 // deadline leaves a moment between one round and the next.
 func deadline(round fleet.Round) fleet.Instant {
 	return round.End.Add(-min(round.Length()/50, 100*time.Millisecond))
 }
 
-// queue is a container/heap of plans, soonest first.
-type queue []*plan
+// planHeap is a container/heap of plans, soonest first.
+type planHeap []*plan
 
-func (q queue) Len() int           { return len(q) }
-func (q queue) Less(i, j int) bool { return q[i].due < q[j].due }
-func (q queue) Swap(i, j int)      { q[i], q[j] = q[j], q[i] }
-func (q *queue) Push(p any)        { *q = append(*q, p.(*plan)) }
+func (q planHeap) Len() int           { return len(q) }
+func (q planHeap) Less(i, j int) bool { return q[i].due < q[j].due }
+func (q planHeap) Swap(i, j int)      { q[i], q[j] = q[j], q[i] }
+func (q *planHeap) Push(p any)        { *q = append(*q, p.(*plan)) }
 
-func (q *queue) Pop() any {
+func (q *planHeap) Pop() any {
 	last := (*q)[len(*q)-1]
 	*q = (*q)[:len(*q)-1]
 	return last

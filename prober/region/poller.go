@@ -20,7 +20,7 @@ const (
 // poller keeps the assignment and the clock current.
 type poller struct {
 	*region
-	trouble trouble
+	failures failureStreak
 	// fetched means that the assignment came from an aggregator in this run. The one on disk
 	// may lack what an older prober did not understand, so it is fetched again (refetch),
 	// but only once an aggregator has shown that its own is not older.
@@ -30,22 +30,23 @@ type poller struct {
 func (p *poller) run(ctx context.Context) {
 	for ctx.Err() == nil {
 		delay := p.poll(ctx)
-		p.contact.tried.raise()
-		p.Clock.doubted.wait(ctx, delay)
+		p.polls.ended.notify()
+		sleep(ctx, delay)
 	}
 }
 
 // poll returns how long to wait before the next.
 func (p *poller) poll(ctx context.Context) time.Duration {
-	held := p.contact.current()
+	held := p.polls.current()
 	backlog, _ := p.spool.Waiting(held.Installation)
 	version := held.Version
 	if p.refetch {
 		version = ""
 	}
+	caller := wire.Caller{Backlog: backlog, Sources: p.Prober.Sources()}
 	began := time.Now()
 	sent := p.Clock.mark()
-	assignment, told, err := p.Link.Assignment(ctx, version, wire.Caller{Backlog: backlog, Sources: p.Prober.Sources()})
+	assignment, serverTime, err := p.Link.Assignment(ctx, version, caller)
 	p.refetch = !p.fetched && err == nil && assignment == nil
 	if ctx.Err() != nil {
 		return 0
@@ -54,10 +55,10 @@ func (p *poller) poll(ctx context.Context) time.Duration {
 		p.fail(err)
 		return max(retryDelay(err)-time.Since(began), resampleDelay)
 	}
-	if p.trouble.end(0) {
+	if p.failures.end(0) {
 		p.Log.Info("an aggregator is answering again", "waiting", backlog)
 	}
-	step, trusted := p.Clock.set(sent, told)
+	step, trusted := p.Clock.sync(sent, serverTime)
 	if step != 0 {
 		p.Log.Warn("stepped this region's clock to the aggregator's", "by", step.Round(time.Millisecond))
 	}
@@ -67,35 +68,40 @@ func (p *poller) poll(ctx context.Context) time.Duration {
 	if !trusted {
 		return resampleDelay
 	}
-	p.contact.confirm()
+	p.polls.succeeded()
 	return pollInterval - time.Since(began)
 }
 
 func (p *poller) fail(err error) {
-	p.contact.lose()
+	p.polls.failed()
 	switch {
-	case !p.trouble.begin(err):
+	case !p.failures.add(err):
 	case statusOf(err) == http.StatusUnauthorized:
-		p.Log.Error("the aggregator does not accept this region's token; it is mistyped or revoked. Make one with `ajar region add`. Reports wait in the spool", "error", err)
+		p.Log.Error("the aggregator does not accept this region's token; it is mistyped or revoked. "+
+			"Make one with `ajar region add`. Reports wait in the spool", "error", err)
 	default:
-		p.Log.Warn("no aggregator is answering; probing goes on with the last known fleets, and reports wait in the spool",
-			"fleets", len(p.contact.current().Fleets), "error", err)
+		p.Log.Warn("no aggregator is answering; "+
+			"probing goes on with the last known fleets, and reports wait in the spool",
+			"fleets", len(p.polls.current().Fleets), "error", err)
 	}
 }
 
 func (p *poller) adopt(a *wire.Assignment) {
-	old := p.contact.current()
-	if _, foreign := p.spool.Waiting(a.Installation); a.Installation != old.Installation && old.Installation != "" {
-		p.Log.Warn("the aggregator now has another database; reports made for the old one are not sent to it, and stay in the spool until the room is needed", "reports", foreign)
+	old := p.polls.current()
+	if a.Installation != old.Installation && old.Installation != "" {
+		_, foreign := p.spool.Waiting(a.Installation)
+		p.Log.Warn("the aggregator now has another database; reports made for the old one are not sent to it, "+
+			"and stay in the spool until the room is needed", "reports", foreign)
 	}
 	usable := *a
 	usable.Fleets = slices.DeleteFunc(slices.Clone(a.Fleets), unusable)
 	if left := len(a.Fleets) - len(usable.Fleets); left > 0 {
-		p.Log.Error("left out fleets that have no interval or timeout; this prober may be older than the aggregator", "fleets", left)
+		p.Log.Error("left out fleets that have no interval or timeout; this prober may be older than the aggregator",
+			"fleets", left)
 	}
 	p.fetched = true
 	p.Log.Info("received the fleets to probe", "region", a.Region, "fleets", len(usable.Fleets))
-	p.contact.assign(&usable)
+	p.polls.assign(&usable)
 }
 
 func unusable(r fleet.Revision) bool {

@@ -22,8 +22,8 @@ type Prober interface {
 	Probe(ctx context.Context, job prober.Job) (*fleet.Findings, []fleet.Timing)
 	// Skip gives the findings of a round that is not run.
 	Skip(job prober.Job, why fleet.Blindness) (*fleet.Findings, []fleet.Timing)
-	// Room is how many more sockets the job's organisation may open.
-	Room(job prober.Job) int
+	// FreeSockets is how many more sockets the job's organisation may open.
+	FreeSockets(job prober.Job) int
 	// Sources lists the addresses that probes are known to come from.
 	Sources() []netip.Addr
 	// Keep forgets what is remembered of any fleet whose key is not listed.
@@ -48,19 +48,19 @@ type Options struct {
 var spoolLimits = spool.Limits{Disk: 2 << 30, Memory: 32 << 20}
 
 const (
-	// firstPollWait is how long a start waits for an aggregator before it trusts the disk.
-	firstPollWait = 2 * time.Second
-	// lastUploadTime fits in the 5 s that platforms allow between a signal and a kill.
-	lastUploadTime = 2 * time.Second
+	// firstPollTimeout is how long a start waits for an aggregator before it trusts the disk.
+	firstPollTimeout = 2 * time.Second
+	// lastUploadTimeout fits in the 5 s that platforms allow between a signal and a kill.
+	lastUploadTimeout = 2 * time.Second
 )
 
 // region is what Run's goroutines share.
 type region struct {
 	Options
-	dir     *directory
-	spool   *spool.Spool
-	contact *contact
-	// reported is raised when a report joins the spool.
+	dir   *directory
+	spool *spool.Spool
+	polls *pollState
+	// reported is notified when a report joins the spool.
 	reported signal
 	losses   losses
 }
@@ -75,58 +75,59 @@ func Run(ctx context.Context, o Options) error {
 	if err != nil {
 		return err
 	}
-	defer dir.close()
+	defer dir.lock.Close()
 	reports, err := spool.Open(filepath.Join(o.Dir, "spool"), spoolLimits, o.Log)
 	if err != nil {
 		return err
 	}
-	r := &region{Options: o, dir: dir, spool: reports, contact: newContact(dir.loadAssignment()), reported: newSignal()}
+	r := &region{Options: o, dir: dir, spool: reports, polls: newPollState(dir.loadAssignment()), reported: newSignal()}
 	r.run(ctx)
 	return nil
 }
 
 func (r *region) run(ctx context.Context) {
-	keeper := newKeeper(r)
+	persister := newPersister(r)
 	uploader := &uploader{region: r}
 	scheduler := newScheduler(r)
-	r.Clock.restore(keeper.savedSetting)
+	r.Clock.restore(persister.savedClock)
 	var workers sync.WaitGroup
 	workers.Go(func() { r.Clock.watch(ctx) })
 	workers.Go(func() { (&poller{region: r}).run(ctx) })
-	workers.Go(func() { keeper.run(ctx) })
+	workers.Go(func() { persister.run(ctx) })
 	workers.Go(func() { uploader.runLive(ctx) })
 	workers.Go(func() { uploader.runBacklog(ctx) })
-	r.contact.tried.wait(ctx, firstPollWait)
+	r.polls.ended.wait(ctx, firstPollTimeout)
 	scheduler.run(ctx)
 	workers.Wait()
 
 	// The disk comes first, in case the process is killed during the last upload.
-	keeper.save(0)
-	r.dir.saveRounds(scheduler.lastRounds())
-	last, cancel := context.WithTimeout(context.WithoutCancel(ctx), lastUploadTime)
+	persister.save(0)
+	// Without this file, a restart may probe a round again, and the aggregator keeps the first report.
+	_ = save(r.dir, roundsFile, scheduler.lastRounds())
+	last, cancel := context.WithTimeout(context.WithoutCancel(ctx), lastUploadTimeout)
 	defer cancel()
 	uploader.drain(last)
-	keeper.save(0)
-	r.losses.say(r.Log, 0)
+	persister.save(0)
+	r.losses.log(r.Log, 0)
 }
 
-// signal wakes one goroutine. Raising it twice is the same as raising it once.
+// signal wakes one goroutine. Two notices before it wakes count as one.
 type signal chan struct{}
 
 func newSignal() signal { return make(signal, 1) }
 
-func (s signal) raise() {
+func (s signal) notify() {
 	select {
 	case s <- struct{}{}:
 	default:
 	}
 }
 
-// wait returns when the signal is raised, the time is up or ctx ends.
-func (s signal) wait(ctx context.Context, most time.Duration) {
+// wait returns when the signal is notified, the time is up or ctx ends.
+func (s signal) wait(ctx context.Context, timeout time.Duration) {
 	select {
 	case <-s:
-	case <-time.After(most):
+	case <-time.After(timeout):
 	case <-ctx.Done():
 	}
 }

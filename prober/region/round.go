@@ -16,12 +16,16 @@ type job struct {
 	revision          fleet.Revision
 	round             fleet.Round
 	delay             time.Duration
-	began             mark
+	began             clockMark
 }
 
 func (j job) forProber() prober.Job {
 	return prober.Job{
-		Key: j.key, Fleet: j.revision.Fleet, Revision: j.revision.Number, Org: j.revision.Org, Unguarded: j.revision.FromFile,
+		Key:       j.key,
+		Fleet:     j.revision.Fleet,
+		Revision:  j.revision.Number,
+		Org:       j.revision.Org,
+		Unguarded: j.revision.FromFile,
 		// Finding even one door takes a dozen queries, so a small quota does not shrink the limits.
 		DoorQuota: max(j.revision.DoorQuota, prober.DefaultDoorQuota),
 	}
@@ -56,9 +60,16 @@ func (r *region) report(j job, findings *fleet.Findings, timings []fleet.Timing)
 	encoded := wire.EncodeFindings(&delayed)
 	digest := wire.DigestOf(encoded)
 	r.spool.Add(j.installation, spool.Entry{
-		Report:   wire.Report{Fleet: j.revision.ID, Revision: j.revision.Number, Round: j.round, Timings: wire.EncodeTimings(timings)},
-		Findings: encoded, Digest: digest, Era: j.began.era,
+		Report: wire.Report{
+			Fleet:    j.revision.ID,
+			Revision: j.revision.Number,
+			Round:    j.round,
+			Timings:  wire.EncodeTimings(timings),
+		},
+		Findings:        encoded,
+		Digest:          digest,
+		ClockGeneration: j.began.generation,
 	})
-	r.reported.raise()
+	r.reported.notify()
 	return spooled{digest: digest, size: len(encoded)}
 }

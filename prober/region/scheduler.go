@@ -29,33 +29,38 @@ type scheduler struct {
 	// plans are in the order of the assignment.
 	plans []*plan
 	byKey map[string]*plan
-	queue queue
-	// lines holds each organisation's, and waiting those with a round in them.
-	lines     map[fleet.OrgID]*line
-	waiting   map[*line]bool
-	assured   *rate.Limiter
-	running   int
-	lastStart time.Time
-	turnBegan mark
-	finished  chan ending
+	queue planHeap
+	// waiting holds those of orgQueues that have a round in them.
+	orgQueues  map[fleet.OrgID]*orgQueue
+	waiting    map[*orgQueue]bool
+	guaranteed *rate.Limiter
+	running    int
+	lastStart  time.Time
+	// batchBegan is the clock's state when startDue last began to start rounds.
+	batchBegan clockMark
+	finished   chan roundResult
 }
 
-// ending is the end of a plan's round.
-type ending struct {
-	plan *plan
-	job  job
-	line *line
-	// endpoints is what the round added to its line's running.
+// roundResult is what a round's goroutine hands back to the scheduler.
+type roundResult struct {
+	plan     *plan
+	job      job
+	orgQueue *orgQueue
+	// endpoints is what the round added to its queue's running.
 	endpoints int
 	spooled
 }
 
 func newScheduler(r *region) *scheduler {
 	s := &scheduler{
-		region: r, byKey: map[string]*plan{}, lines: map[fleet.OrgID]*line{}, waiting: map[*line]bool{},
-		assured: rate.NewLimiter(assuredRate, assuredRate), finished: make(chan ending),
+		region:     r,
+		byKey:      map[string]*plan{},
+		orgQueues:  map[fleet.OrgID]*orgQueue{},
+		waiting:    map[*orgQueue]bool{},
+		guaranteed: rate.NewLimiter(guaranteedRate, guaranteedRate),
+		finished:   make(chan roundResult),
 	}
-	for key, round := range r.dir.loadRounds() {
+	for key, round := range load[map[string]fleet.Round](r.dir, roundsFile) {
 		s.byKey[key] = &plan{key: key, last: round}
 	}
 	return s
@@ -63,8 +68,8 @@ func newScheduler(r *region) *scheduler {
 
 func (s *scheduler) run(ctx context.Context) {
 	// With nothing saved and no aggregator yet, there is no reason to forget anything.
-	if a := s.contact.current(); a.Installation != "" {
-		s.contact.assigned.raise()
+	if a := s.polls.current(); a.Installation != "" {
+		s.polls.assigned.notify()
 	}
 	timer := time.NewTimer(0)
 	defer timer.Stop()
@@ -72,8 +77,8 @@ func (s *scheduler) run(ctx context.Context) {
 		select {
 		case <-ctx.Done():
 		case <-timer.C:
-		case <-s.contact.assigned:
-			s.adopt(s.contact.current())
+		case <-s.polls.assigned:
+			s.adopt(s.polls.current())
 		case <-s.Clock.stepped:
 			s.requeue()
 		case e := <-s.finished:
@@ -116,13 +121,14 @@ func (s *scheduler) adopt(a *wire.Assignment) {
 	s.requeue()
 }
 
+// requeue works out anew when each plan is due, after the fleets or the clock have changed.
 func (s *scheduler) requeue() {
 	now := fleet.At(s.Clock.Now())
 	var late []*plan
 	s.queue = s.queue[:0]
-	for l := range s.waiting {
-		l.owed = nil
-		l.fresh = nil
+	for q := range s.waiting {
+		q.shed = nil
+		q.regular = nil
 	}
 	clear(s.waiting)
 	for _, p := range s.plans {
@@ -131,7 +137,7 @@ func (s *scheduler) requeue() {
 		}
 		round := p.next(now)
 		// One that was just about to start must not go behind another organisation's new fleets,
-		// and one that was waiting in a line has had its share of spreading.
+		// and one that was waiting in an orgQueue has had its share of spreading.
 		onTime := p.due == round.Start
 		p.due = round.Start
 		if p.due < now && !onTime && round != p.round {
@@ -153,8 +159,8 @@ func spread(late []*plan, now fleet.Instant) {
 	for _, p := range late {
 		f := p.revision.Fleet
 		turn := max(turns[p.revision.Org], now)
-		// The margin keeps a short wait in line from costing the round.
-		if end(p).Sub(turn) < roomNeeded(f)+f.Interval/30 {
+		// The margin keeps a short wait for admission from costing the round.
+		if end(p).Sub(turn) < timeNeeded(f)+f.Interval/30 {
 			p.due = end(p)
 			continue
 		}
@@ -163,18 +169,18 @@ func spread(late []*plan, now fleet.Instant) {
 	}
 }
 
-func (s *scheduler) finish(e ending) {
-	p := e.plan
+func (s *scheduler) finish(r roundResult) {
+	p := r.plan
 	s.running--
-	e.line.running -= e.endpoints
+	r.orgQueue.running -= r.endpoints
 	p.cancel()
 	p.cancel = nil
-	if e.size > 0 {
-		if e.digest != p.digest && !e.job.revision.FromFile {
-			e.line.spendNews(e.size, e.job.forProber().DoorQuota)
+	if r.size > 0 {
+		if r.digest != p.digest && !r.job.revision.FromFile {
+			r.orgQueue.chargeChange(r.size, r.job.forProber().DoorQuota)
 		}
-		p.last = e.job.round
-		p.digest = e.digest
+		p.last = r.job.round
+		p.digest = r.digest
 	}
 	if s.byKey[p.key] == p {
 		s.enqueue(p)
@@ -192,7 +198,7 @@ func (s *scheduler) startDue(ctx context.Context) time.Duration {
 		return rest
 	}
 	// The mark comes first, so that a step between the two counts against the round.
-	s.turnBegan = s.Clock.mark()
+	s.batchBegan = s.Clock.mark()
 	now := fleet.At(s.Clock.Now())
 	for len(s.queue) > 0 && s.queue[0].due <= now {
 		p := s.queue[0]
@@ -205,7 +211,7 @@ func (s *scheduler) startDue(ctx context.Context) time.Duration {
 		}
 		p.delay = delayOf(windows, round, now)
 		heap.Pop(&s.queue)
-		s.wait(p, round)
+		s.addWaiting(p, round)
 	}
 	s.admit(ctx)
 	switch {
@@ -217,16 +223,16 @@ func (s *scheduler) startDue(ctx context.Context) time.Duration {
 	return time.Hour
 }
 
-func (s *scheduler) start(ctx context.Context, p *plan, l *line) {
-	e := ending{plan: p, job: p.job(), line: l, endpoints: p.endpoints()}
-	e.job.began = s.turnBegan
+func (s *scheduler) start(ctx context.Context, p *plan, q *orgQueue) {
+	r := roundResult{plan: p, job: p.job(), orgQueue: q, endpoints: p.endpoints()}
+	r.job.began = s.batchBegan
 	timeLeft := deadline(p.round).Time().Sub(s.Clock.Now())
 	ctx, p.cancel = context.WithCancel(ctx)
 	p.shed = false
 	s.running++
 	go func() {
-		e.spooled = s.probe(ctx, e.job, timeLeft)
-		s.finished <- e
+		r.spooled = s.probe(ctx, r.job, timeLeft)
+		s.finished <- r
 	}()
 }
 

@@ -14,28 +14,28 @@ const (
 	uploadSpacing = 100 * time.Millisecond
 	// fullBatch is enough reports that waiting for more would save nothing.
 	fullBatch = 200
-	// quietUploads outlasts a retry, so that one lane's success does not end the other's trouble.
-	quietUploads = 2 * longestRetry
+	// uploadRecoveryTime outlasts a retry, so that one lane's success does not end the other's streak.
+	uploadRecoveryTime = 2 * maxRetryDelay
 )
 
-// errNoContact holds reports back until a poll has vouched for the installation and the clock.
-var errNoContact = errors.New("no recent contact with an aggregator")
+// errNoRecentPoll holds reports back until a poll has confirmed the installation and the clock.
+var errNoRecentPoll = errors.New("no recent contact with an aggregator")
 
 // uploader empties the spool in two lanes, so that live reports never wait behind a backlog.
 type uploader struct {
 	*region
-	trouble trouble
+	failures failureStreak
 }
 
-// lane is one source of batches.
-type lane func(installation string) *spool.Batch
+// batchSource is the spool's Live or Backlog: one for each lane.
+type batchSource func(installation string) *spool.Batch
 
 func (u *uploader) runLive(ctx context.Context) {
 	for ctx.Err() == nil {
 		began := time.Now()
 		switch sent := u.step(ctx, u.spool.Live); {
 		case sent == 0:
-			u.reported.wait(ctx, usualRetry)
+			u.reported.wait(ctx, minRetryDelay)
 		case sent < fullBatch:
 			sleep(ctx, uploadSpacing-time.Since(began))
 		}
@@ -44,29 +44,30 @@ func (u *uploader) runLive(ctx context.Context) {
 
 func (u *uploader) runBacklog(ctx context.Context) {
 	for ctx.Err() == nil {
-		if polled := u.contact.nextPoll(); u.step(ctx, u.spool.Backlog) == 0 {
+		polled := u.polls.nextPoll()
+		if u.step(ctx, u.spool.Backlog) == 0 {
 			await(ctx, polled)
 		}
 	}
 }
 
 // step uploads the lane's next batch, trying until it is through, and returns its size.
-func (u *uploader) step(ctx context.Context, lend lane) int {
+func (u *uploader) step(ctx context.Context, source batchSource) int {
 	for ctx.Err() == nil {
-		polled := u.contact.nextPoll()
-		sent, err := u.uploadNext(ctx, lend)
+		polled := u.polls.nextPoll()
+		sent, err := u.uploadNext(ctx, source)
 		switch {
 		case err == nil:
-			if sent > 0 && u.trouble.end(quietUploads) {
+			if sent > 0 && u.failures.end(uploadRecoveryTime) {
 				u.Log.Info("uploads are going through again")
 			}
 			return sent
-		case ctx.Err() == nil && !errors.Is(err, errNoContact):
-			if u.trouble.begin(err) {
+		case ctx.Err() == nil && !errors.Is(err, errNoRecentPoll):
+			if u.failures.add(err) {
 				u.Log.Warn("an upload failed; reports wait in the spool", "error", err)
 			}
 			// Whatever answers next may be another installation, so a poll comes first.
-			polled = u.contact.nextPoll()
+			polled = u.polls.nextPoll()
 			sleep(ctx, retryDelay(err))
 		}
 		await(ctx, polled)
@@ -76,10 +77,10 @@ func (u *uploader) step(ctx context.Context, lend lane) int {
 
 // drain uploads what it can without retrying.
 func (u *uploader) drain(ctx context.Context) {
-	for _, lend := range []lane{u.spool.Live, u.spool.Backlog} {
+	for _, source := range []batchSource{u.spool.Live, u.spool.Backlog} {
 		for sent := 1; sent > 0; {
 			var err error
-			sent, err = u.uploadNext(ctx, lend)
+			sent, err = u.uploadNext(ctx, source)
 			if err != nil || ctx.Err() != nil {
 				return
 			}
@@ -88,18 +89,18 @@ func (u *uploader) drain(ctx context.Context) {
 }
 
 // uploadNext returns how many reports left the spool.
-func (u *uploader) uploadNext(ctx context.Context, lend lane) (int, error) {
-	installation, ok := u.contact.installation()
+func (u *uploader) uploadNext(ctx context.Context, source batchSource) (int, error) {
+	installation, ok := u.polls.installation()
 	if !ok {
-		return 0, errNoContact
+		return 0, errNoRecentPoll
 	}
-	batch := lend(installation)
+	batch := source(installation)
 	if batch == nil {
 		return 0, nil
 	}
-	// Only now is it certain that nothing in the batch is newer than the clock's confirmation.
-	err := errNoContact
-	if u.Clock.confirmed() {
+	// This comes after the batch is taken, so that it covers every report in it.
+	err := errNoRecentPoll
+	if u.Clock.verified() {
 		err = u.upload(ctx, installation, batch.Entries)
 	}
 	if err != nil {
@@ -110,22 +111,24 @@ func (u *uploader) uploadNext(ctx context.Context, lend lane) (int, error) {
 	return len(batch.Entries), nil
 }
 
+// upload sends the entries, but for those that the clock has shown to be misfiled.
 func (u *uploader) upload(ctx context.Context, installation string, entries []spool.Entry) error {
-	var sound, misfiled []spool.Entry
+	var valid, misfiled []spool.Entry
 	for _, e := range entries {
-		if u.Clock.misfiled(e.Era, e.Report.Round) {
+		if u.Clock.misfiled(e.ClockGeneration, e.Report.Round) {
 			misfiled = append(misfiled, e)
 		} else {
-			sound = append(sound, e)
+			valid = append(valid, e)
 		}
 	}
-	if len(sound) > 0 {
-		if err := u.send(ctx, installation, sound); err != nil {
+	if len(valid) > 0 {
+		if err := u.send(ctx, installation, valid); err != nil {
 			return err
 		}
 	}
 	if len(misfiled) > 0 {
-		u.losses.misfiled.add(len(misfiled), "the newest was filed under "+misfiled[0].Report.Round.Start.Time().Format(time.RFC3339))
+		newest := misfiled[0].Report.Round.Start.Time()
+		u.losses.misfiled.add(len(misfiled), "the newest was filed under "+newest.Format(time.RFC3339))
 	}
 	return nil
 }
@@ -135,7 +138,7 @@ func (u *uploader) send(ctx context.Context, installation string, entries []spoo
 	backlog, _ := u.spool.Waiting(installation)
 	receipt, err := u.Link.Upload(ctx, newUpload(installation, entries), backlog)
 	switch {
-	case !blamesRequest(err):
+	case !isBadRequest(err):
 		if err == nil && len(receipt.Refused) > 0 {
 			u.losses.refused.add(len(receipt.Refused), receipt.Refused[0].Reason)
 		}
@@ -153,16 +156,16 @@ func (u *uploader) send(ctx context.Context, installation string, entries []spoo
 
 func newUpload(installation string, entries []spool.Entry) *wire.Upload {
 	upload := &wire.Upload{Installation: installation, Reports: make([]wire.Report, len(entries))}
-	places := map[wire.Digest]int{}
+	indexes := map[wire.Digest]int{}
 	for i, e := range entries {
-		place, known := places[e.Digest]
+		index, known := indexes[e.Digest]
 		if !known {
-			place = len(upload.Findings)
-			places[e.Digest] = place
+			index = len(upload.Findings)
+			indexes[e.Digest] = index
 			upload.Findings = append(upload.Findings, e.Findings)
 		}
 		upload.Reports[i] = e.Report
-		upload.Reports[i].Findings = place
+		upload.Reports[i].Findings = index
 	}
 	return upload
 }

@@ -92,11 +92,11 @@ func TestStorageStallsForAMinute(t *testing.T) {
 		})
 		time.Sleep(90 * time.Second)
 		r.onUpload(nil)
-		time.Sleep(longestRetry)
+		time.Sleep(maxRetryDelay)
 		r.stop()
 		r.wantRounds(4)
 		for i := 1; i < len(attempts); i++ {
-			if gap := attempts[i].Sub(attempts[i-1]); gap > longestRetry+pollInterval {
+			if gap := attempts[i].Sub(attempts[i-1]); gap > maxRetryDelay+pollInterval {
 				t.Errorf("attempts were %v apart", gap)
 			}
 		}
@@ -181,7 +181,7 @@ func TestRefusedTokenIsRetriedSlowlyAndLosesNothing(t *testing.T) {
 				t.Errorf("%d polls in a minute", len(a.polls))
 			}
 		})
-		time.Sleep(tokenRetry)
+		time.Sleep(tokenRetryDelay)
 		r.wantRounds(3)
 		r.wantLogged("does not accept this region's token", 1)
 	})
@@ -219,7 +219,7 @@ func TestRestartOffersItsVersionAndThenFetchesAfresh(t *testing.T) {
 			a.polls = nil
 		})
 		r.start()
-		time.Sleep(usualRetry / 2)
+		time.Sleep(minRetryDelay / 2)
 		r.setAway(nil)
 		time.Sleep(3 * pollInterval)
 		r.stop()
@@ -239,7 +239,7 @@ func TestShutdownUploadsWhatIsWaitingButDoesNotHang(t *testing.T) {
 		sleepInto(web, time.Second)
 		began := time.Now()
 		r.stop()
-		if time.Since(began) > lastUploadTime {
+		if time.Since(began) > lastUploadTimeout {
 			t.Errorf("stopping took %v", time.Since(began))
 		}
 		r.start()
@@ -267,7 +267,7 @@ func TestUnwritableSpoolStillUploadsAndRecovers(t *testing.T) {
 		if err := os.Mkdir(dir, 0o700); err != nil {
 			t.Fatal(err)
 		}
-		time.Sleep(quietDisk + time.Second)
+		time.Sleep(diskRecoveryTime + time.Second)
 		if len(r.spoolFiles()) != 1 {
 			t.Errorf("the spool holds %v", r.spoolFiles())
 		}

@@ -48,7 +48,7 @@ func TestAFlippedBitCostsOneFrameAndIsCounted(t *testing.T) {
 func TestAFileOfTheFirstReleaseIsReadPastItsDamage(t *testing.T) {
 	findings := func(kind int) [][]byte { return [][]byte{entry(0, kind, 10).Findings} }
 	report := func(n, kind int) []record {
-		r := record{Report: entry(n, kind, 10).Report, Era: uint64(n)}
+		r := record{Report: entry(n, kind, 10).Report, ClockGeneration: uint64(n)}
 		r.Report.Findings = kind
 		return []record{r}
 	}
@@ -59,7 +59,7 @@ func TestAFileOfTheFirstReleaseIsReadPastItsDamage(t *testing.T) {
 		{Records: report(3, 1)}, // it must not be given the findings of report 2
 		{Records: report(4, 0)},
 	})
-	s, log := reopenDamaged(t, label{owner: ownerOf("one")}.name(0), append(first, rest...), len(first)+frameHeader+3)
+	s, log := reopenDamaged(t, segmentName{owner: ownerOf("one")}.name(0), append(first, rest...), len(first)+frameHeader+3)
 	if found := drain(t, s); fmt.Sprint(found) != "[4 0]" || !strings.Contains(log.String(), "lost=3") {
 		t.Errorf("kept %v; the log: %s", found, log)
 	}

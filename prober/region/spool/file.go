@@ -8,8 +8,8 @@ import (
 	"ajar/fleet"
 )
 
-// label is what a file's name says, so that opening a spool need not read a day of reports.
-type label struct {
+// segmentName is what a file's name says, so that opening a spool need not read a day of reports.
+type segmentName struct {
 	// number orders the segments.
 	number uint64
 	owner  string
@@ -20,11 +20,11 @@ type label struct {
 // nameFormat ends in the count of reports, which is zero while the file may still grow.
 const nameFormat = "%012d-%32s-%d-%d.reports"
 
-func (l label) name(reports int) string {
+func (l segmentName) name(reports int) string {
 	return fmt.Sprintf(nameFormat, l.number, l.owner, l.from, reports)
 }
 
-func parseName(name string) (l label, reports int, ok bool) {
+func parseName(name string) (l segmentName, reports int, ok bool) {
 	_, err := fmt.Sscanf(name, nameFormat, &l.number, &l.owner, &l.from, &reports)
 	return l, reports, err == nil && reports >= 0 && name == l.name(reports)
 }

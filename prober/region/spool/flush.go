@@ -27,7 +27,7 @@ func (s *Spool) Flush(waited time.Duration) error {
 		if err := s.write(seg, time.Now().Add(-waited)); err != nil {
 			return err
 		}
-		failure = cmp.Or(failure, s.shelve(seg))
+		failure = cmp.Or(failure, s.finalize(seg))
 	}
 	return cmp.Or(failure, s.clearReserve())
 }
@@ -47,7 +47,8 @@ func (s *Spool) prune() (kept []*segment, gone []string) {
 				kept = append(kept, seg)
 				continue
 			}
-			s.log.Error("the spool is full; dropped its oldest reports", "reports", seg.pending, "from", seg.from.Time())
+			s.log.Error("the spool is full; dropped its oldest reports",
+				"reports", seg.pending, "from", seg.from.Time())
 		}
 		if seg.path != "" {
 			gone = append(gone, seg.path)
@@ -61,15 +62,11 @@ func (s *Spool) prune() (kept []*segment, gone []string) {
 // write appends the segment's reports that were added by the given time.
 func (s *Spool) write(seg *segment, addedBy time.Time) error {
 	s.mu.Lock()
-	if !seg.unflushed() {
+	if !seg.unflushed() || seg.addedBefore(addedBy) <= seg.flushed {
 		s.mu.Unlock()
 		return nil
 	}
-	to := max(seg.flushed, seg.addedBefore(addedBy))
-	if to == seg.flushed {
-		s.mu.Unlock()
-		return nil
-	}
+	to := seg.addedBefore(addedBy)
 	copied := maps.Clone(seg.copied)
 	frames := seg.frames(seg.flushed, to, seg.stored, copied)
 	if len(frames) > 0 && seg.path == "" {
@@ -94,8 +91,8 @@ func (s *Spool) write(seg *segment, addedBy time.Time) error {
 	return nil
 }
 
-// shelve gives a finished file its final name, and frees the segment's memory if it is idle.
-func (s *Spool) shelve(seg *segment) error {
+// finalize gives a finished file its final name, and frees the segment's memory if it is idle.
+func (s *Spool) finalize(seg *segment) error {
 	s.mu.Lock()
 	if seg.content == nil || !seg.sealed || seg.unflushed() || seg.pending == 0 {
 		s.mu.Unlock()

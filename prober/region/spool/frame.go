@@ -12,12 +12,12 @@ import (
 
 // frame is the unit of a file that damage takes whole: its length, its checksum, then this in CBOR.
 type frame struct {
-	// Appended is how the first release wrote findings: each once, in the order of their places.
+	// Appended is how the first release wrote findings: each once, in the order of their indexes.
 	Appended [][]byte `cbor:"1,keyasint,omitempty"`
 	Records  []record `cbor:"2,keyasint"`
 	// Before counts the file's earlier records, which shows how many a damaged frame held.
 	Before int `cbor:"3,keyasint,omitempty"`
-	// Findings are by their place in the segment.
+	// Findings are by their index in the segment.
 	Findings map[int][]byte `cbor:"4,keyasint,omitempty"`
 	// Owner and Batch say, in the reserve, which frames belong together.
 	Owner string `cbor:"5,keyasint,omitempty"`
@@ -30,7 +30,7 @@ const (
 	maxFrameRecords = 32
 )
 
-// copies counts, for the findings at each place, the frames that have needed them.
+// copies counts, for the findings at each index, the frames that have needed them.
 type copies map[int]int
 
 // copiedAt are the uses of some findings at which they are written. Most later reports
@@ -46,10 +46,10 @@ func (c *content) frames(from, to, before int, used copies) (frames []frame) {
 		for _, r := range records {
 			f.Findings[r.Report.Findings] = c.findings[r.Report.Findings].encoded
 		}
-		for place := range f.Findings {
-			used[place]++
-			if !slices.Contains(copiedAt, used[place]) {
-				delete(f.Findings, place)
+		for i := range f.Findings {
+			used[i]++
+			if !slices.Contains(copiedAt, used[i]) {
+				delete(f.Findings, i)
 			}
 		}
 		frames = append(frames, f)
@@ -111,7 +111,7 @@ func scan(data []byte) iter.Seq[*frame] {
 
 // assemble returns the records whose findings are there too, and the least number that is lost.
 func assemble(frames iter.Seq[*frame]) (c *content, lost int) {
-	byPlace := map[int][]byte{}
+	byIndex := map[int][]byte{}
 	var records []record
 	// written is the least number of records that the file has held.
 	written := 0
@@ -122,23 +122,23 @@ func assemble(frames iter.Seq[*frame]) (c *content, lost int) {
 			written++
 			continue
 		}
-		if !damaged { // after a gap, the places of appended findings are unknown
+		if !damaged { // after a gap, the indexes of appended findings are unknown
 			for _, encoded := range f.Appended {
-				byPlace[len(byPlace)] = encoded
+				byIndex[len(byIndex)] = encoded
 			}
 		}
-		maps.Copy(byPlace, f.Findings)
+		maps.Copy(byIndex, f.Findings)
 		records = append(records, f.Records...)
 		written = max(written, f.Before) + len(f.Records)
 	}
 	c = newContent()
-	digests := make(map[int]wire.Digest, len(byPlace))
-	for place, encoded := range byPlace {
-		digests[place] = wire.DigestOf(encoded)
+	digests := make(map[int]wire.Digest, len(byIndex))
+	for i, encoded := range byIndex {
+		digests[i] = wire.DigestOf(encoded)
 	}
 	for _, r := range records {
-		if encoded, found := byPlace[r.Report.Findings]; found {
-			c.append(r, findings{encoded, digests[r.Report.Findings]})
+		if encoded, found := byIndex[r.Report.Findings]; found {
+			c.append(r, findings{encoded: encoded, digest: digests[r.Report.Findings]})
 		}
 	}
 	return c, written - len(c.records)

@@ -28,7 +28,14 @@ func Open(dir string, limits Limits, log *slog.Logger) (*Spool, error) {
 		if err != nil {
 			return nil, fmt.Errorf("listing the spool: %w", err)
 		}
-		seg := &segment{label: l, path: filepath.Join(dir, file.Name()), stored: reports, size: info.Size(), sealed: true, pending: reports}
+		seg := &segment{
+			segmentName: l,
+			path:        filepath.Join(dir, file.Name()),
+			stored:      reports,
+			size:        info.Size(),
+			sealed:      true,
+			pending:     reports,
+		}
 		if reports == 0 && !s.load(seg) {
 			return nil, fmt.Errorf("reading the spool: cannot open %s", seg.path)
 		}
@@ -48,7 +55,7 @@ func (s *Spool) load(seg *segment) bool {
 	expected := seg.stored
 	s.mu.Unlock()
 	data, err := os.ReadFile(path)
-	if passing(err) {
+	if isTransient(err) {
 		return false
 	}
 	c, lost := assemble(scan(data))
@@ -77,8 +84,8 @@ func (s *Spool) load(seg *segment) bool {
 	return true
 }
 
-// passing reports whether an error, such as running out of descriptors, says nothing of the file.
-func passing(err error) bool {
+// isTransient reports whether an error, such as running out of descriptors, says nothing of the file.
+func isTransient(err error) bool {
 	var pathError *fs.PathError
 	return errors.As(err, &pathError) && pathError.Op == "open" &&
 		!errors.Is(err, fs.ErrNotExist) && !errors.Is(err, fs.ErrPermission)

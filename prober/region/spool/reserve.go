@@ -44,9 +44,9 @@ func (s *Spool) KeepReserve() error {
 	return nil
 }
 
-// Rescue writes to the reserve what Flush could not, newest first, for the next Open.
+// SaveToReserve writes to the reserve what Flush could not, newest first, for the next Open.
 // Its error says how many reports found no room there either.
-func (s *Spool) Rescue() error {
+func (s *Spool) SaveToReserve() error {
 	batches := s.unflushedFrames()
 	if len(batches) == 0 {
 		return nil
@@ -119,7 +119,7 @@ func (s *Spool) clearReserve() error {
 	return err
 }
 
-// readReserve takes back what Rescue wrote, as segments that have yet to be flushed.
+// readReserve takes back what SaveToReserve wrote, as segments that have yet to be flushed.
 func (s *Spool) readReserve() error {
 	data, err := readIfUsed(s.reservePath())
 	if errors.Is(err, fs.ErrNotExist) {
@@ -143,11 +143,12 @@ func (s *Spool) readReserve() error {
 	for _, frames := range slices.Backward(batches) {
 		c, lost := assemble(slices.Values(frames))
 		if lost > 0 {
-			s.log.Error("the spool's reserve is damaged; the reports that could be read are kept", "kept", len(c.records), "lost", lost)
+			s.log.Error("the spool's reserve is damaged; the reports that could be read are kept",
+				"kept", len(c.records), "lost", lost)
 		}
 		if len(c.records) > 0 {
-			l := label{number: s.next, owner: frames[0].Owner, from: c.records[0].Report.Round.Start}
-			s.segments = append(s.segments, &segment{label: l, sealed: true, pending: len(c.records), content: c})
+			l := segmentName{number: s.next, owner: frames[0].Owner, from: c.records[0].Report.Round.Start}
+			s.segments = append(s.segments, &segment{segmentName: l, sealed: true, pending: len(c.records), content: c})
 			s.next++
 		}
 	}

@@ -27,7 +27,7 @@ func stopOnAFullDisk(t *testing.T, s *Spool) {
 	if s.Flush(0) == nil {
 		t.Fatal("the disk took the reports")
 	}
-	must(t, s.Rescue())
+	must(t, s.SaveToReserve())
 }
 
 func TestReportsThatTheDiskRefusesOutliveRestarts(t *testing.T) {

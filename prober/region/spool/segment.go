@@ -20,7 +20,7 @@ const (
 
 // segment is a run of one installation's reports.
 type segment struct {
-	label
+	segmentName
 	// path is empty until the segment has a file. That holds stored reports in size bytes.
 	path   string
 	stored int
@@ -47,14 +47,14 @@ func newContent() *content { return &content{index: map[wire.Digest]int{}, copie
 
 // append adds a record, and its findings unless they are there already.
 func (c *content) append(r record, found findings) {
-	place, known := c.index[found.digest]
+	i, known := c.index[found.digest]
 	if !known {
-		place = len(c.findings)
-		c.index[found.digest] = place
+		i = len(c.findings)
+		c.index[found.digest] = i
 		c.findings = append(c.findings, found)
 		c.bytes += int64(len(found.encoded))
 	}
-	r.Report.Findings = place
+	r.Report.Findings = i
 	c.records = append(c.records, r)
 	c.bytes += int64(recordBytes + len(r.Report.Timings))
 }
@@ -66,8 +66,8 @@ type findings struct {
 
 // record is a report whose Findings indexes those of its segment.
 type record struct {
-	Report wire.Report `cbor:"1,keyasint"`
-	Era    uint64      `cbor:"2,keyasint"`
+	Report          wire.Report `cbor:"1,keyasint"`
+	ClockGeneration uint64      `cbor:"2,keyasint"`
 
 	// added is zero for a record read from disk.
 	added time.Time
@@ -83,7 +83,8 @@ const (
 )
 
 func (seg *segment) add(e Entry) {
-	seg.append(record{Report: e.Report, Era: e.Era, added: time.Now()}, findings{e.Findings, e.Digest})
+	r := record{Report: e.Report, ClockGeneration: e.ClockGeneration, added: time.Now()}
+	seg.append(r, findings{encoded: e.Findings, digest: e.Digest})
 	seg.pending++
 	seg.sealed = len(seg.records) >= segmentReports || seg.bytes >= segmentBytes
 }
@@ -98,8 +99,8 @@ func (seg *segment) lend(from, to int) *Batch {
 	b := &Batch{segment: seg}
 	counted := map[int]bool{}
 	size := 0
-	for place := to - 1; place >= from && len(b.places) < wire.MaxUploadReports; place-- {
-		r := &seg.records[place]
+	for i := to - 1; i >= from && len(b.indexes) < wire.MaxUploadReports; i-- {
+		r := &seg.records[i]
 		if r.state != waiting {
 			continue
 		}
@@ -107,17 +108,22 @@ func (seg *segment) lend(from, to int) *Batch {
 		size += recordBytes + len(r.Report.Timings)
 		if !counted[r.Report.Findings] {
 			counted[r.Report.Findings] = true
-			size = size + len(found.encoded)
+			size += len(found.encoded)
 		}
-		if size > batchBytes && len(b.places) > 0 {
+		if size > batchBytes && len(b.indexes) > 0 {
 			break
 		}
 		r.state = lent
-		b.places = append(b.places, place)
-		b.Entries = append(b.Entries, Entry{Report: r.Report, Findings: found.encoded, Digest: found.digest, Era: r.Era})
+		b.indexes = append(b.indexes, i)
+		b.Entries = append(b.Entries, Entry{
+			Report:          r.Report,
+			Findings:        found.encoded,
+			Digest:          found.digest,
+			ClockGeneration: r.ClockGeneration,
+		})
 	}
-	seg.lent += len(b.places)
-	if len(b.places) == 0 {
+	seg.lent += len(b.indexes)
+	if len(b.indexes) == 0 {
 		return nil
 	}
 	return b

@@ -24,8 +24,8 @@ type Entry struct {
 	// Findings is the result of wire.EncodeFindings, and Digest is its digest.
 	Findings []byte
 	Digest   wire.Digest
-	// Era says which setting of the clock the report was made under.
-	Era uint64
+	// ClockGeneration is the region's clock's, when the report was made.
+	ClockGeneration uint64
 }
 
 // Limits bound a spool, in bytes.
@@ -76,7 +76,7 @@ func (s *Spool) head(owner string, from fleet.Instant) *segment {
 		}
 		last.sealed = true
 	}
-	head := &segment{label: label{number: s.next, owner: owner, from: from}, content: newContent()}
+	head := &segment{segmentName: segmentName{number: s.next, owner: owner, from: from}, content: newContent()}
 	s.next++
 	s.segments = append(s.segments, head)
 	return head
@@ -156,23 +156,23 @@ type Batch struct {
 	Entries []Entry
 
 	segment *segment
-	places  []int
+	indexes []int
 }
 
 // Done removes the batch's reports for good.
-func (s *Spool) Done(b *Batch) { s.settle(b, done) }
+func (s *Spool) Done(b *Batch) { s.endLoan(b, done) }
 
 // Return puts the batch's reports back, to be lent again.
-func (s *Spool) Return(b *Batch) { s.settle(b, waiting) }
+func (s *Spool) Return(b *Batch) { s.endLoan(b, waiting) }
 
-func (s *Spool) settle(b *Batch, to state) {
+func (s *Spool) endLoan(b *Batch, to state) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	for _, place := range b.places {
-		b.segment.records[place].state = to
+	for _, i := range b.indexes {
+		b.segment.records[i].state = to
 	}
-	b.segment.lent -= len(b.places)
+	b.segment.lent -= len(b.indexes)
 	if to == done {
-		b.segment.pending -= len(b.places)
+		b.segment.pending -= len(b.indexes)
 	}
 }

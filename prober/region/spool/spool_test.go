@@ -38,7 +38,7 @@ func entry(n, kind, size int) Entry {
 	findings := make([]byte, size)
 	copy(findings, fmt.Sprint(kind))
 	round := fleet.Round{Start: fleet.Instant(n), End: fleet.Instant(n + 1)}
-	return Entry{Report: wire.Report{Fleet: fleet.ID(kind), Round: round, Timings: []byte{1, 2, 3, 4, 5, 6}}, Findings: findings, Digest: wire.DigestOf(findings), Era: uint64(n)}
+	return Entry{Report: wire.Report{Fleet: fleet.ID(kind), Round: round, Timings: []byte{1, 2, 3, 4, 5, 6}}, Findings: findings, Digest: wire.DigestOf(findings), ClockGeneration: uint64(n)}
 }
 
 // numbers checks that the batch's reports are whole, and returns their numbers.
@@ -46,7 +46,7 @@ func numbers(t *testing.T, b *Batch) []int {
 	var found []int
 	for _, e := range b.Entries {
 		n := int(e.Report.Round.Start)
-		if want := entry(n, int(e.Report.Fleet), len(e.Findings)); e.Digest != want.Digest || !bytes.Equal(e.Findings, want.Findings) || e.Era != want.Era {
+		if want := entry(n, int(e.Report.Fleet), len(e.Findings)); e.Digest != want.Digest || !bytes.Equal(e.Findings, want.Findings) || e.ClockGeneration != want.ClockGeneration {
 			t.Fatalf("report %d came back changed", n)
 		}
 		found = append(found, n)

@@ -10,37 +10,37 @@ import (
 )
 
 const (
-	// beatInterval is a small part of the shortest default timeout, a third of a second.
-	beatInterval = 50 * time.Millisecond
+	// tickInterval is a small part of the shortest default timeout, a third of a second.
+	tickInterval = 50 * time.Millisecond
 	// usualLateness is what timers and schedulers cost on any machine.
 	usualLateness = 10 * time.Millisecond
 	// maxStalls covers over four minutes of unbroken starvation.
 	maxStalls = 4096
 )
 
-// heartbeat notes the times at which this process did not get to run. Time-outs that fire
+// stallLog notes the times at which this process did not get to run. Time-outs that fire
 // after a freeze would otherwise look like closed doors. Times count from the clock's start.
-type heartbeat struct {
-	last   time.Duration
-	stalls []stall
+type stallLog struct {
+	last time.Duration
+	list []stall
 }
 
 type stall struct{ from, to time.Duration }
 
-func (h *heartbeat) beat(now time.Duration) {
-	if due := h.last + beatInterval; now-due > usualLateness {
-		if len(h.stalls) == 2*maxStalls {
-			h.stalls = slices.Delete(h.stalls, 0, maxStalls)
+func (l *stallLog) tick(now time.Duration) {
+	if due := l.last + tickInterval; now-due > usualLateness {
+		if len(l.list) == 2*maxStalls {
+			l.list = slices.Delete(l.list, 0, maxStalls)
 		}
-		h.stalls = append(h.stalls, stall{from: due, to: now})
+		l.list = append(l.list, stall{from: due, to: now})
 	}
-	h.last = now
+	l.last = now
 }
 
 // blindness judges the stalls since a round began. A merely busy machine is not blind:
 // that takes losing over half of the time that one attempt has.
-func (h *heartbeat) blindness(since, timeout time.Duration) fleet.Blindness {
-	stalls := h.stalls[sort.Search(len(h.stalls), func(i int) bool { return h.stalls[i].to > since }):]
+func (l *stallLog) blindness(since, timeout time.Duration) fleet.Blindness {
+	stalls := l.list[sort.Search(len(l.list), func(i int) bool { return l.list[i].to > since }):]
 	var blindness fleet.Blindness
 	var lost time.Duration
 	first := 0
@@ -60,9 +60,9 @@ func (h *heartbeat) blindness(since, timeout time.Duration) fleet.Blindness {
 	return blindness
 }
 
-// watch beats until ctx ends.
+// watch ticks until ctx ends.
 func (c *Clock) watch(ctx context.Context) {
-	ticker := time.NewTicker(beatInterval)
+	ticker := time.NewTicker(tickInterval)
 	defer ticker.Stop()
 	for {
 		select {
@@ -75,13 +75,13 @@ func (c *Clock) watch(ctx context.Context) {
 }
 
 // blindness says why a round that began at the mark cannot be trusted, or is empty if it can.
-func (c *Clock) blindness(began mark, timeout time.Duration) fleet.Blindness {
+func (c *Clock) blindness(began clockMark, timeout time.Duration) fleet.Blindness {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	// After a freeze, the round may well wake before the heartbeat does.
-	c.look()
+	// After a freeze, the round may well wake before watch does.
+	c.observe()
 	if c.jumps != began.jumps {
 		return fleet.ClockJumped
 	}
-	return c.heartbeat.blindness(began.elapsed, timeout)
+	return c.stalls.blindness(began.elapsed, timeout)
 }

@@ -1,0 +1,34 @@
+package prober
+
+import (
+	"ajar/dns"
+	"ajar/fleet"
+)
+
+// testFunc tries one address of a door, and returns nil if it works.
+type testFunc func(*attempt) *problem
+
+// protocol is all that the prober knows of one kind of door. Most need only test.
+type protocol struct {
+	test testFunc
+	// connect is test as far as the request. It stands in for test while the prober backs off
+	// from a server that has turned it away. Without it, the prober does not back off.
+	connect testFunc
+	// triesOlderHello means that clients try again with an older TLS hello where the current one fails.
+	triesOlderHello bool
+
+	// testAnswer replaces test for doors that are judged by what DNS says, and have no address to dial.
+	testAnswer func(*round, *fleet.Endpoint, dns.Answer) []outcome
+	// doorsOf replaces doorPlan.doorsOf, for doors that are not those of a name's addresses.
+	doorsOf func(doorPlan, dns.Route) []knownDoor
+}
+
+// protocols has an entry for each of fleet.Protocols. Nothing else in the prober tells them apart.
+var protocols = map[fleet.Protocol]protocol{
+	fleet.DNS:   {testAnswer: (*round).testRecords, doorsOf: doorPlan.recordDoorsOf},
+	fleet.HTTP:  {test: web{}.test, connect: web{}.connect},
+	fleet.HTTPS: {test: web{secure: true}.test, connect: web{secure: true}.connect},
+	fleet.SMTP:  {test: testSMTP, triesOlderHello: true},
+	fleet.TCP:   {test: testTCP},
+	fleet.TLS:   {test: testTLS},
+}

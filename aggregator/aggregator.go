@@ -1,17 +1,23 @@
-// Package aggregator takes the regions' reports, judges rounds, keeps the timeline and
-// publishes snapshots. Any number of aggregators can share one database: all take reports
-// and serve pages, and whichever holds the lease judges. None holds state that it cannot rebuild.
+// Package aggregator joins the four stages into one process: ingest, judge, assign and publish.
+// The stages know nothing of each other. Each step polls the store, and hands every stage the
+// same immutable mirror.State.
+//
+// Any number of aggregators can share one database: all take reports and serve pages, and
+// whichever holds the lease judges. None holds state that it cannot rebuild.
 package aggregator
 
 import (
-	"context"
-	"errors"
 	"log/slog"
 	"sync/atomic"
 	"time"
 
+	"ajar/aggregator/assign"
+	"ajar/aggregator/ingest"
+	"ajar/aggregator/judge"
+	"ajar/aggregator/publish"
 	"ajar/fleet"
 	"ajar/store"
+	"ajar/store/mirror"
 )
 
 // DefaultRetention is how long raw reports are kept unless the operator says otherwise.
@@ -37,103 +43,84 @@ type Options struct {
 	Notice string
 	// Subscriptions lets visitors subscribe to the pages whose address is known.
 	Subscriptions bool
-	// OnAlerts is called when alerts have entered the outbox, and OnJudged when a round has
-	// been judged in time and was not unknown. Neither may block.
-	OnAlerts, OnJudged func()
 }
 
-// Aggregator is one aggregator. Step, Run and Stop belong to one goroutine; the rest is safe for any.
+// Aggregator is the stages and the loop that drives them. Step and Run belong to one goroutine;
+// the rest is safe for any.
 type Aggregator struct {
-	Options
-	intake       *intake
-	contacts     contacts
-	checkIns     waitingCheckIns
-	checkInQueue checkInQueue
-	files        atomic.Pointer[File]
-	wake         chan struct{}
-	started      chan struct{}
+	Ingester  *ingest.Ingester
+	Judge     *judge.Judge
+	Assigner  *assign.Assigner
+	Publisher *publish.Publisher
 
-	// view is all that other goroutines read of the fields below.
-	view atomic.Pointer[view]
-	// fence is zero unless this aggregator believes that it holds the lease.
-	fence atomic.Int64
-	// sound is when a step last went through.
-	sound     atomic.Int64
-	takeovers atomic.Int64
-	// stepped is set once a step has ended, well or not.
-	stepped atomic.Bool
-	// lagging means that the last pass left live rounds that are well past their deadline.
-	lagging atomic.Bool
+	// Alerts yields when alerts have entered the outbox, and Judged when a round has been
+	// judged in time and was not unknown.
+	Alerts, Judged Wakeup
 
-	mirror   *mirror
-	lease    leaseWatch
-	memos    map[fleet.ID]*memo
-	pages    publisher
+	options Options
+	started chan struct{}
+	// wake starts the next step early.
+	wake Wakeup
+	// file is the operator's, until it is saved.
+	file   atomic.Pointer[File]
+	health health
+
+	state *mirror.State
+	// prepared means that the database has been migrated, and has any built-in region.
 	prepared bool
-	// behind means that the last step left a backlog.
-	behind bool
-	// lateAfter is the id of the arrival after which the next pass reads late reports.
-	lateAfter int64
-	// listening is since when reports could have been taken and judged without a break.
-	listening fleet.Instant
-	// running is since when this process has been able to take check-ins.
-	running fleet.Instant
-	// failure is why the last step failed, and failed is when the database last did.
-	failure error
-	failed  fleet.Instant
+}
+
+// Wakeup tells one waiting goroutine that there is work. Wake-ups that come before it looks count as one.
+type Wakeup chan struct{}
+
+// send never blocks.
+func (w Wakeup) send() {
+	select {
+	case w <- struct{}{}:
+	default:
+	}
 }
 
 // New returns an aggregator that has yet to read its database.
 func New(o Options) *Aggregator {
-	a := &Aggregator{Options: o, intake: newIntake(o.Store), wake: make(chan struct{}, 1), started: make(chan struct{}),
-		mirror: newMirror(), memos: map[fleet.ID]*memo{}}
-	a.loadCheckIns()
-	a.view.Store(&view{replaced: make(chan struct{})})
-	a.publish(a.now())
+	a := &Aggregator{
+		Alerts:  make(Wakeup, 1),
+		Judged:  make(Wakeup, 1),
+		options: o,
+		started: make(chan struct{}),
+		wake:    make(Wakeup, 1),
+		state:   mirror.Empty(),
+	}
+	a.Ingester = ingest.New(ingest.Options{
+		Store:       o.Store,
+		Now:         o.Now,
+		Log:         o.Log,
+		Retention:   o.Retention,
+		CheckInFile: o.CheckInFile,
+		Stale:       a.stale,
+		OnReports:   a.wake.send,
+	})
+	a.Judge = judge.New(judge.Options{
+		Store:         o.Store,
+		Name:          o.Name,
+		Now:           o.Now,
+		Log:           o.Log,
+		Alone:         o.Alone,
+		URL:           o.URL,
+		UploadTimeout: ingest.UploadTimeout,
+		OnAlerts:      a.Alerts.send,
+		OnJudged:      a.Judged.send,
+	})
+	a.Assigner = assign.New(a.stale)
+	a.Publisher = publish.New(publish.Options{
+		Store:         o.Store,
+		URL:           o.URL,
+		Notice:        o.Notice,
+		Subscriptions: o.Subscriptions,
+		Stale:         a.stale,
+		OnBehind:      a.wake.send,
+	}, a.now())
 	return a
 }
 
-func (a *Aggregator) now() fleet.Instant { return fleet.At(a.Now()) }
-
-const (
-	// tick bounds how long a change made elsewhere, or a deadline, goes unnoticed.
-	tick = 250 * time.Millisecond
-	// breather lets reports gather, so that a busy aggregator commits in batches.
-	breather = 20 * time.Millisecond
-)
-
-// Run steps until ctx ends, and then hands back the lease. It outlasts any fault of the
-// database's but one: a schema that is newer than this program.
-func (a *Aggregator) Run(ctx context.Context) error {
-	defer a.Stop()
-	ticker := time.NewTicker(tick)
-	defer ticker.Stop()
-	for first := true; ; first = false {
-		if err := a.Step(ctx); errors.Is(err, store.ErrTooNew) {
-			return err
-		}
-		if first {
-			close(a.started)
-		}
-		if a.behind && ctx.Err() == nil {
-			continue
-		}
-		time.Sleep(breather)
-		select {
-		case <-ctx.Done():
-			return nil
-		case <-ticker.C:
-		case <-a.wake:
-		}
-	}
-}
-
-// Started closes once Run has tried the database for the first time.
-func (a *Aggregator) Started() <-chan struct{} { return a.started }
-
-func (a *Aggregator) nudge() {
-	select {
-	case a.wake <- struct{}{}:
-	default:
-	}
-}
+func (a *Aggregator) now() fleet.Instant { return fleet.At(a.options.Now()) }

@@ -2,6 +2,7 @@ package aggregator_test
 
 import (
 	"fmt"
+	"net/netip"
 	"slices"
 	"strings"
 	"testing"
@@ -9,6 +10,7 @@ import (
 
 	"ajar/fleet"
 	"ajar/fleet/timeline"
+	"ajar/fleet/wire"
 	"ajar/store"
 	ft "ajar/test/fleettest"
 )
@@ -167,13 +169,13 @@ func TestARecoveryAheadOfTheReviewIsAWithdrawalToo(t *testing.T) {
 	r.now = r.current().End
 	r.upload(1, spool...)
 	r.upload(2, spool...)
-	must(r.a.Assignment(r.regions[2], "", 500))
+	r.a.Ingester.NoteCall(t.Context(), r.regions[2], wire.Caller{Backlog: 500}, netip.Addr{})
 	r.step()
 	for range 2 {
 		for region := range r.regions {
 			r.upload(region, r.report(r.current(), r.sees()))
 		}
-		must(r.a.Assignment(r.regions[2], "", 500))
+		r.a.Ingester.NoteCall(t.Context(), r.regions[2], wire.Caller{Backlog: 500}, netip.Addr{})
 		r.outageEvents("fleet.down")
 		r.step()
 		r.now = r.current().End

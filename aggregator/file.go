@@ -14,33 +14,37 @@ type File struct {
 	// Previous and Deliberate are as in store.File.
 	Previous   string
 	Deliberate bool
-	// Done hears the file's digest once the database has seen it.
+	// Done, if set, is given the file's digest once the database has seen it.
 	Done func(digest string)
 }
 
 // UseFile has the next step that can write save the file's fleets and alerts.
 func (a *Aggregator) UseFile(file File) {
-	a.files.Store(&file)
-	a.nudge()
+	a.file.Store(&file)
+	a.wake.send()
 }
 
-func (a *Aggregator) applyFile(ctx context.Context, now fleet.Instant) error {
-	file := a.files.Load()
+func (a *Aggregator) saveFile(ctx context.Context, now fleet.Instant) error {
+	file := a.file.Load()
 	if file == nil {
 		return nil
 	}
+	log := a.options.Log
 	digest := file.Config.Digest()
-	applied, err := a.Store.ApplyFile(ctx, store.File{Config: file.Config, Digest: digest, Previous: file.Previous, Deliberate: file.Deliberate}, now)
-	if refused, is := refusal.Of(err); is {
-		a.files.CompareAndSwap(file, nil)
-		a.Log.Error("the fleet file was not saved, and the last good one stays", "error", refused)
-		return nil
-	} else if err != nil {
+	stored := store.File{Config: file.Config, Digest: digest, Previous: file.Previous, Deliberate: file.Deliberate}
+	applied, err := a.options.Store.ApplyFile(ctx, stored, now)
+	refused, isRefusal := refusal.Of(err)
+	if err != nil && !isRefusal {
 		return err
 	}
-	a.files.CompareAndSwap(file, nil)
+	a.file.CompareAndSwap(file, nil)
+	if isRefusal {
+		log.Error("the fleet file was not saved, and the last good one stays", "error", refused)
+		return nil
+	}
 	if !applied {
-		a.Log.Warn("the database holds a later fleet file than this one, and keeps it; send SIGHUP to go back to this one")
+		log.Warn("the database holds a later fleet file than this one, and keeps it; " +
+			"send SIGHUP to go back to this one")
 	}
 	if file.Done != nil {
 		file.Done(digest)
@@ -51,9 +55,9 @@ func (a *Aggregator) applyFile(ctx context.Context, now fleet.Instant) error {
 // Destinations lists where an organisation's alerts go, as last read from the database
 // or, before that, from the operator's file.
 func (a *Aggregator) Destinations(org store.OrgID) []fleet.Destination {
-	known, read := a.view.Load().orgs[org]
-	if file := a.files.Load(); !read && org == store.Operator && file != nil {
+	destinations, known := a.Publisher.Destinations(org)
+	if file := a.file.Load(); !known && org == store.Operator && file != nil {
 		return file.Config.FileAlerts()
 	}
-	return known.Destinations
+	return destinations
 }

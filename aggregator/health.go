@@ -1,6 +1,7 @@
 package aggregator
 
 import (
+	"sync/atomic"
 	"time"
 
 	"ajar/fleet"
@@ -10,47 +11,42 @@ import (
 // a frozen aggregator can hold a lock.
 const staleAfter = 5 * time.Second
 
-// noteBreaks moves the times from which silence counts, after any break that was this aggregator's own.
-func (a *Aggregator) noteBreaks(now fleet.Instant) {
-	if a.failure != nil || a.Stale() {
-		a.listening = now
-	}
-	if a.failure != nil {
-		a.failed = now
-	}
-	if run := a.intake.failing.Load(); run != nil {
-		// Uploads that were turned away are not the regions' silence.
-		a.failed = max(a.failed, run.last)
-		a.listening = max(a.listening, run.last)
-	}
-	if a.running == 0 || a.view.Load().pings == nil || a.failure == nil && a.Stale() {
-		a.running = now // it has just started, has yet to learn the tokens, or has woken from a freeze
-	}
+// health is how the steps have gone.
+type health struct {
+	// tried is set once a step has ended, well or not.
+	tried atomic.Bool
+	// lastSuccess is the fleet.Instant at which a step last went through.
+	lastSuccess atomic.Int64
+	// failure is why the last step failed. It belongs to the goroutine that steps.
+	failure error
 }
 
-func (a *Aggregator) noteHealth(err error) {
-	switch {
-	case err == nil && a.failure != nil:
-		a.Log.Info("the database is working again")
-	case err != nil && (a.failure == nil || a.failure.Error() != err.Error()):
-		a.Log.Error("the database is failing; pages show the last snapshot and probers keep their reports", "error", err)
-	}
-	a.failure = err
+// noteResult records how a step ended, and logs each change.
+func (a *Aggregator) noteResult(err error) {
+	log := a.options.Log
+	last := a.health.failure
+	a.health.failure = err
 	if err == nil {
-		a.sound.Store(int64(a.now()))
-	} else {
-		a.intake.forget()
-		a.Store.Reconnect()
+		if last != nil {
+			log.Info("the database is working again")
+		}
+		a.health.lastSuccess.Store(int64(a.now()))
+		return
 	}
+	if last == nil || last.Error() != err.Error() {
+		log.Error("the database is failing; pages show the last snapshot and probers keep their reports", "error", err)
+	}
+	a.Ingester.Forget()
+	a.options.Store.Reconnect()
 }
 
-// Stale reports whether the database has been failing for long enough to say so.
-func (a *Aggregator) Stale() bool {
-	return a.now() > fleet.Instant(a.sound.Load()).Add(staleAfter)
+// stale reports whether the database has been failing for long enough to say so.
+func (a *Aggregator) stale() bool {
+	return a.now() > fleet.Instant(a.health.lastSuccess.Load()).Add(staleAfter)
 }
 
 // Troubled reports whether this aggregator cannot do its job: its database is out of reach
 // or takes no reports, or its judging is stuck or far behind. A long first read is no trouble.
 func (a *Aggregator) Troubled() bool {
-	return a.stepped.Load() && a.Stale() || a.intake.refusing(a.now()) || a.lagging.Load()
+	return a.health.tried.Load() && a.stale() || a.Ingester.Failing() || a.Judge.Lagging()
 }

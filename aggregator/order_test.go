@@ -118,7 +118,7 @@ func TestShuffledRepeatedAndDelayedReportsGiveTheNaiveTimeline(t *testing.T) {
 			r.wait(20 * time.Second)
 			r.restart() // so that what is compared is what was stored
 			for i, want := range wants {
-				compareEachSecond(t, r.a.Page("").Fleets[i].Timeline, want)
+				compareEachSecond(t, r.a.Publisher.Page("").Fleets[i].Timeline, want)
 			}
 		})
 	}

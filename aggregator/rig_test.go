@@ -2,6 +2,7 @@ package aggregator_test
 
 import (
 	"log/slog"
+	"net/netip"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -21,10 +22,12 @@ const interval = 2 * time.Second
 
 // rig is a real aggregator on a real database, with a clock and probers that the test works.
 type rig struct {
-	t       *testing.T
-	dir     string
-	db      *store.Store
-	now     fleet.Instant
+	t   *testing.T
+	dir string
+	db  *store.Store
+	now fleet.Instant
+	// clock is the aggregators', which shows now unless a test replaces it.
+	clock   func() time.Time
 	a       *aggregator.Aggregator
 	config  *fleet.Config
 	regions []store.Region
@@ -48,6 +51,7 @@ func trio() *fleet.Fleet { return ft.Fleet("trio", interval, "a", "b", "c") }
 func newRig(t *testing.T, regions int, fleets ...*fleet.Fleet) *rig {
 	r := &rig{t: t, dir: t.TempDir(), now: 1_798_891_200_000, away: map[int]bool{},
 		config: &fleet.Config{Fleets: fleets, Alerts: []fleet.Destination{{Channel: fleet.Webhook, Address: "http://hook.test/"}}}}
+	r.clock = func() time.Time { return r.now.Time() }
 	r.open()
 	db := r.db
 	must(db.Migrate(t.Context()))
@@ -70,9 +74,8 @@ func (r *rig) open() {
 }
 
 func (r *rig) newAggregator(name string) *aggregator.Aggregator {
-	return aggregator.New(aggregator.Options{Store: r.db, Name: name, Now: func() time.Time { return r.now.Time() },
-		Log: slog.New(slog.DiscardHandler), Retention: aggregator.DefaultRetention, CheckInFile: filepath.Join(r.dir, name),
-		OnAlerts: func() {}, OnJudged: func() {}})
+	return aggregator.New(aggregator.Options{Store: r.db, Name: name, Now: func() time.Time { return r.clock() },
+		Log: slog.New(slog.DiscardHandler), Retention: aggregator.DefaultRetention, CheckInFile: filepath.Join(r.dir, name)})
 }
 
 // restart replaces the aggregator as kill -9 and a new start would.
@@ -85,7 +88,7 @@ func (r *rig) edit(change func()) {
 	change()
 	r.a.UseFile(aggregator.File{Config: r.config, Deliberate: true})
 	r.step()
-	assignment := must(r.a.Assignment(r.regions[0], "", 0))
+	assignment := r.call(r.regions[0])
 	r.installation = assignment.Installation
 	r.fleets = assignment.Fleets
 }
@@ -97,11 +100,17 @@ func (r *rig) step() {
 	}
 }
 
+// call asks for a region's assignment, as its prober does.
+func (r *rig) call(region store.Region) *wire.Assignment {
+	r.a.Ingester.NoteCall(r.t.Context(), region, wire.Caller{}, netip.Addr{})
+	return must(r.a.Assigner.Assignment(region, ""))
+}
+
 // poll has the regions call, as their probers do every few seconds.
 func (r *rig) poll() {
 	for i, region := range r.regions {
 		if !r.away[i] {
-			must(r.a.Assignment(region, "", 0))
+			r.call(region)
 		}
 	}
 }
@@ -126,7 +135,7 @@ func (r *rig) upload(region int, reports ...fleet.Report) wire.Receipt {
 		upload.Reports = append(upload.Reports, wire.Report{Fleet: report.Fleet, Revision: report.Revision, Round: report.Round,
 			Findings: i, Timings: wire.EncodeTimings(ft.Timings(len(report.Findings.Doors), 0))})
 	}
-	return must(r.a.Ingest(r.t.Context(), r.regions[region], upload, 0))
+	return must(r.a.Ingester.Upload(r.t.Context(), r.regions[region], upload, 0))
 }
 
 // report is one of the first fleet's.
@@ -177,7 +186,7 @@ func (r *rig) expect(types string) []fleet.Event {
 	return events
 }
 
-func (r *rig) shown() *snapshot.Fleet { return r.a.Page("").Fleets[0] }
+func (r *rig) shown() *snapshot.FleetStatus { return r.a.Publisher.Page("").Fleets[0] }
 
 // uptime covers every round that has been judged.
 func (r *rig) uptime(subject timeline.Subject) timeline.Uptime {
@@ -185,7 +194,7 @@ func (r *rig) uptime(subject timeline.Subject) timeline.Uptime {
 	return line.Uptime(subject, 0, line.End())
 }
 
-func (r *rig) incidents() []fleet.Incident { return r.a.Page("").Incidents }
+func (r *rig) incidents() []fleet.Incident { return r.a.Publisher.Page("").Incidents }
 
 func equal[T comparable](t *testing.T, what string, got, want T) {
 	t.Helper()

@@ -8,7 +8,7 @@ import (
 	"time"
 	"weak"
 
-	"ajar/aggregator"
+	"ajar/aggregator/ingest"
 	"ajar/fleet"
 	"ajar/fleet/timeline"
 	"ajar/fleet/wire"
@@ -184,7 +184,7 @@ func TestUnfitReportsHarmNoOther(t *testing.T) {
 		upload.Reports = append(upload.Reports, bad)
 	}
 	upload.Reports = append(upload.Reports, good)
-	receipt := must(r.a.Ingest(t.Context(), r.regions[0], upload, 0))
+	receipt := must(r.a.Ingester.Upload(t.Context(), r.regions[0], upload, 0))
 	equal(t, "reports refused", len(receipt.Refused), len(spoil))
 	for i, refusal := range receipt.Refused {
 		equal(t, "refusal", fmt.Sprint(refusal.Report, refusal.Expired, refusal.Reason != ""), fmt.Sprint(i, i == 0, true))
@@ -193,8 +193,8 @@ func TestUnfitReportsHarmNoOther(t *testing.T) {
 	equal(t, "state", r.shown().State, fleet.Up)
 
 	upload.Installation = "another"
-	_, err := r.a.Ingest(t.Context(), r.regions[0], upload, 0)
-	equal(t, "another installation's upload is refused", errors.Is(err, aggregator.ErrOtherInstallation), true)
+	_, err := r.a.Ingester.Upload(t.Context(), r.regions[0], upload, 0)
+	equal(t, "another installation's upload is refused", errors.Is(err, ingest.ErrOtherInstallation), true)
 }
 
 func TestAnAggregatorsClockGoesBack(t *testing.T) {

@@ -5,22 +5,18 @@ import (
 
 	"github.com/fxamacker/cbor/v2"
 
-	"ajar/fleet"
-	"ajar/fleet/snapshot"
+	"ajar/aggregator/ingest"
+	"ajar/aggregator/publish"
 	"ajar/fleet/wire"
 	"ajar/store"
 )
 
-// saved is what an aggregator keeps on its own disk, so that it can serve pages and reach
-// the operator after a restart with the database gone. It is only ever a cache.
+// saved is what an aggregator keeps on its own disk, so that it can serve pages, take check-ins
+// and reach the operator after a restart with the database gone. It is only ever a cache.
 type saved struct {
 	Version int
-	Orgs    map[store.OrgID]store.Org
-	Pages   map[string]*snapshot.Page
-	Pings   map[string]fleet.ID
-	GivenUp map[string]bool
-	// Domains holds the slug of the page at each proved domain, which Orgs leaves out.
-	Domains map[string]string
+	publish.Saved
+	Pings ingest.Timers
 }
 
 // savedVersion changes whenever the types above do in a way that an older copy would misread.
@@ -28,20 +24,11 @@ const savedVersion = 1
 
 // Save returns the pages as they are now, for Restore. It returns nil if there is nothing worth keeping.
 func (a *Aggregator) Save() []byte {
-	v := a.view.Load()
-	if v.assignment.Installation == "" {
+	pages, read := a.Publisher.Save()
+	if !read {
 		return nil
 	}
-	s := saved{Version: savedVersion, Orgs: v.orgs, Pages: map[string]*snapshot.Page{}, Pings: v.pings, GivenUp: v.givenUp, Domains: v.domains}
-	for slug, p := range v.pages {
-		// Nobody can be let in to a private page without the database.
-		s.Pages[slug] = p.fresh
-		if p.fresh.Private {
-			s.Pages[slug] = &snapshot.Page{Org: p.fresh.Org, Private: true}
-		}
-	}
-	delete(s.Pages, "")
-	return wire.Marshal(&s)
+	return wire.Marshal(&saved{Version: savedVersion, Saved: pages, Pings: a.Ingester.Timers()})
 }
 
 // Restore serves what Save returned, marked as stale, until the database can be read.
@@ -58,11 +45,7 @@ func (a *Aggregator) Restore(encoded []byte) error {
 	if s.Version != savedVersion || s.Pages[store.OperatorSlug] == nil {
 		return fmt.Errorf("the last snapshot has format %d, and this program reads %d", s.Version, savedVersion)
 	}
-	v := &view{orgs: s.Orgs, pages: map[string]*page{}, directory: directory{domains: s.Domains, pings: s.Pings, givenUp: s.GivenUp}}
-	for slug, restored := range s.Pages {
-		v.pages[slug] = newPage(restored)
-	}
-	v.pages[""] = v.pages[store.OperatorSlug]
-	a.replaceView(v)
+	a.Ingester.RestoreTimers(s.Pings)
+	a.Publisher.Restore(s.Saved)
 	return nil
 }

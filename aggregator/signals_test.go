@@ -5,15 +5,15 @@ import (
 	"testing"
 	"time"
 
-	"ajar/aggregator"
+	"ajar/aggregator/ingest"
 	"ajar/fleet"
 )
 
 var hourly = fleet.Timer{Period: time.Hour, Grace: 30 * time.Second}
 
-func (r *rig) signal(kind aggregator.SignalKind, reason string) {
+func (r *rig) signal(kind ingest.SignalKind, reason string) {
 	r.t.Helper()
-	equal(r.t, "signalling", r.a.Signal(r.t.Context(), token, aggregator.Signal{Kind: kind, Reason: reason}), nil)
+	equal(r.t, "signalling", r.a.Ingester.CheckIn(r.t.Context(), token, ingest.Signal{Kind: kind, Reason: reason}), nil)
 }
 
 func healthyTimer(t *testing.T) *rig {
@@ -25,14 +25,14 @@ func healthyTimer(t *testing.T) *rig {
 
 func TestAFailureIsDownUntilASuccess(t *testing.T) {
 	r := healthyTimer(t)
-	r.signal(aggregator.SignalFailure, "disk\nfull")
+	r.signal(ingest.SignalFailure, "disk\nfull")
 	r.wait(10 * time.Second)
 	alarm := r.expect("fleet.down")[0].Data
 	equal(t, "summary", alarm.Summary, "Backup has reported a failure.")
 	equal(t, "the note has the reason", strings.HasSuffix(alarm.Notes[0], "(disk full)."), true)
 	equal(t, "the public cause", r.incidents()[0].Cause, "The job reported a failure.")
 
-	r.signal(aggregator.SignalStart, "")
+	r.signal(ingest.SignalStart, "")
 	r.skip(time.Minute)
 	r.wait(time.Minute)
 	r.expect("")
@@ -43,24 +43,24 @@ func TestAFailureIsDownUntilASuccess(t *testing.T) {
 
 func TestAFailureIsToldThoughASuccessFollowsAtOnce(t *testing.T) {
 	r := healthyTimer(t)
-	r.signal(aggregator.SignalFailure, "")
-	r.signal(aggregator.SignalSuccess, "")
+	r.signal(ingest.SignalFailure, "")
+	r.signal(ingest.SignalSuccess, "")
 	r.wait(30 * time.Second)
 	r.expect("fleet.down fleet.up")
 }
 
 func TestAStartMustEndWithinTheGrace(t *testing.T) {
 	r := healthyTimer(t)
-	r.signal(aggregator.SignalStart, "")
+	r.signal(ingest.SignalStart, "")
 	r.wait(28 * time.Second)
 	r.checkIn()
 	r.wait(time.Minute)
 	r.expect("")
 
-	r.signal(aggregator.SignalStart, "")
+	r.signal(ingest.SignalStart, "")
 	r.wait(42 * time.Second)
 	equal(t, "summary", r.expect("fleet.down")[0].Data.Summary, "Backup has not finished in time.")
-	r.signal(aggregator.SignalStart, "")
+	r.signal(ingest.SignalStart, "")
 	r.wait(20 * time.Second)
 	r.expect("")
 	r.checkIn()
@@ -72,7 +72,7 @@ func TestStartsAloneKeepNoTimerAlive(t *testing.T) {
 	r := timerRig(t, everyMinute)
 	r.checkIn()
 	for range 20 {
-		r.signal(aggregator.SignalStart, "")
+		r.signal(ingest.SignalStart, "")
 		r.wait(4 * time.Second)
 	}
 	r.expect("fleet.down")
@@ -80,21 +80,21 @@ func TestStartsAloneKeepNoTimerAlive(t *testing.T) {
 
 func TestAJobThatMayHaveEndedWhileAjarWasAwayIsNotBlamed(t *testing.T) {
 	r := healthyTimer(t)
-	r.signal(aggregator.SignalStart, "")
+	r.signal(ingest.SignalStart, "")
 	r.wait(10 * time.Second)
 	r.skip(15 * time.Second)
 	r.wait(2 * time.Minute)
 	r.expect("")
-	r.signal(aggregator.SignalStart, "")
+	r.signal(ingest.SignalStart, "")
 	r.wait(time.Minute)
 	r.expect("fleet.down")
 }
 
 func TestAShortJobMayEndAtAnAggregatorWhoseClockIsBehind(t *testing.T) {
 	r := healthyTimer(t)
-	r.signal(aggregator.SignalStart, "")
+	r.signal(ingest.SignalStart, "")
 	r.now = r.now.Add(-300 * time.Millisecond)
-	r.signal(aggregator.SignalSuccess, "")
+	r.signal(ingest.SignalSuccess, "")
 	r.wait(2 * time.Minute)
 	r.expect("")
 }
@@ -102,7 +102,7 @@ func TestAShortJobMayEndAtAnAggregatorWhoseClockIsBehind(t *testing.T) {
 func TestAFailureOutlivesTheDatabaseAndARestart(t *testing.T) {
 	r := healthyTimer(t)
 	r.db.Close()
-	r.signal(aggregator.SignalFailure, "exit code 2")
+	r.signal(ingest.SignalFailure, "exit code 2")
 	r.open()
 	r.restart()
 	r.wait(20 * time.Second)
@@ -113,7 +113,7 @@ func TestAFailureOutlivesTheDatabaseAndARestart(t *testing.T) {
 func TestOnlyAnAggregatorWithPeersWaitsForTheirCheckIns(t *testing.T) {
 	for alone, want := range map[bool]fleet.State{true: fleet.Down, false: fleet.Unknown} {
 		r := timerRig(t, fleet.Timer{Period: 2 * time.Second, Grace: time.Second})
-		r.a.Alone = alone
+		r.a.Judge.Alone = alone
 		r.checkIn()
 		r.wait(4 * time.Second)
 		equal(t, "the state soon after a start", r.shown().State, want)

@@ -5,77 +5,128 @@ import (
 	"errors"
 	"time"
 
+	"ajar/aggregator/judge"
 	"ajar/fleet"
 	"ajar/store"
+	"ajar/store/mirror"
 )
 
-// Step catches up with the database, judges what is ready if this aggregator holds the
-// lease, and publishes the result.
+const (
+	// pollInterval bounds how long a change made elsewhere, or a deadline, goes unnoticed.
+	pollInterval = 250 * time.Millisecond
+	// batchDelay lets reports gather, so that a busy aggregator commits in batches.
+	batchDelay = 20 * time.Millisecond
+	// followerDelay is how long the leaseholder's verdict may take to reach another aggregator.
+	followerDelay = 3 * pollInterval
+)
+
+// Run steps until ctx ends, and then hands back the lease. It outlasts any fault of the
+// database's but one: a schema that is newer than this program.
+func (a *Aggregator) Run(ctx context.Context) error {
+	defer a.Judge.Release()
+	ticker := time.NewTicker(pollInterval)
+	defer ticker.Stop()
+	for first := true; ; first = false {
+		more, err := a.step(ctx)
+		if errors.Is(err, store.ErrTooNew) {
+			return err
+		}
+		if first {
+			close(a.started)
+		}
+		if more && ctx.Err() == nil {
+			continue
+		}
+		time.Sleep(batchDelay)
+		select {
+		case <-ctx.Done():
+			return nil
+		case <-ticker.C:
+		case <-a.wake:
+		}
+	}
+}
+
+// Started closes once Run has tried the database for the first time.
+func (a *Aggregator) Started() <-chan struct{} { return a.started }
+
+// Step is one turn of Run: it catches up with the database, judges what is ready if this
+// aggregator holds the lease, and publishes the result.
 func (a *Aggregator) Step(ctx context.Context) error {
-	now := a.now()
-	a.behind = false
-	a.noteBreaks(now)
-	defer a.stepped.Store(true)
-	err := a.step(ctx, now)
-	if errors.Is(err, store.ErrOvertaken) {
-		// The database works, but nothing was judged, so the step does not count as sound.
-		a.nudge()
-		return nil
-	}
-	if errors.Is(err, store.ErrFenced) {
-		a.loseLease()
-		err = nil
-	}
-	if ctx.Err() == nil {
-		a.noteHealth(err)
-	}
+	_, err := a.step(ctx)
 	return err
 }
 
-func (a *Aggregator) step(ctx context.Context, now fleet.Instant) error {
-	if !a.prepared {
-		ctx, cancel := context.WithTimeout(ctx, loadTimeout)
-		defer cancel()
-		if _, err := a.Store.Migrate(ctx); err != nil {
-			return err
-		}
+// step reports whether there is more to judge at once.
+func (a *Aggregator) step(ctx context.Context) (more bool, err error) {
+	defer a.health.tried.Store(true)
+	now := a.now()
+	a.Judge.NoteHealth(judge.Health{
+		Failed:       a.health.failure != nil,
+		Stale:        a.stale(),
+		UploadFailed: a.Ingester.LastFailure(),
+		KnowsTimers:  a.Ingester.Timers() != nil,
+	}, now)
+	more, err = a.runStages(ctx, now)
+	if errors.Is(err, store.ErrOvertaken) {
+		// The database works, but nothing was judged, so the step counts neither way.
+		a.wake.send()
+		return false, nil
 	}
-	// Pages are worth publishing from a database that can be read but not written.
-	writeErr := a.writePending(ctx, now)
-	head, err := a.catchUp(ctx)
-	if err != nil {
-		return err
+	if ctx.Err() == nil {
+		a.noteResult(err)
 	}
-	defer a.publish(now)
-	if writeErr != nil {
-		return writeErr
-	}
-	if err := a.tendLease(ctx, head.Lease, now); err != nil || a.Fence() == 0 {
-		return err
-	}
-	ctx, cancel := context.WithTimeout(ctx, stepTimeout)
-	defer cancel()
-	return a.judge(ctx, head, now)
+	return more, err
 }
 
-// pollTimeout gives up on a database that has gone silent. stepTimeout leaves room for
-// real work, and loadTimeout for reading or migrating everything.
-const pollTimeout, stepTimeout, loadTimeout = 5 * time.Second, 15 * time.Second, 2 * time.Minute
+func (a *Aggregator) runStages(ctx context.Context, now fleet.Instant) (more bool, err error) {
+	db := a.options.Store
+	if !a.prepared {
+		ctx, cancel := context.WithTimeout(ctx, store.LoadTimeout)
+		defer cancel()
+		if _, err := db.Migrate(ctx); err != nil {
+			return false, err
+		}
+	}
+	writeErr := a.writePending(ctx, now)
+	state, err := a.state.CatchUp(ctx, db, a.health.failure != nil)
+	if err != nil {
+		return false, err
+	}
+	if writeErr != nil {
+		// Pages are worth publishing from a database that can be read but not written.
+		a.follow(state, now)
+		return false, writeErr
+	}
+	result, err := a.Judge.Step(ctx, state, now)
+	a.follow(result.State, now)
+	return result.More, err
+}
 
 func (a *Aggregator) writePending(ctx context.Context, now fleet.Instant) error {
-	ctx, cancel := context.WithTimeout(ctx, stepTimeout)
+	ctx, cancel := context.WithTimeout(ctx, store.WorkTimeout)
 	defer cancel()
-	if !a.prepared && a.LocalRegion {
-		if err := a.Store.AddLocalRegion(ctx, now); err != nil {
+	if !a.prepared && a.options.LocalRegion {
+		if err := a.options.Store.AddLocalRegion(ctx, now); err != nil {
 			return err
 		}
 	}
 	a.prepared = true
-	if err := a.applyFile(ctx, now); err != nil {
+	if err := a.saveFile(ctx, now); err != nil {
 		return err
 	}
-	if err := a.flushCheckIns(ctx); err != nil {
-		return err
+	return a.Ingester.Flush(ctx)
+}
+
+// follow hands a State to the stages that answer requests. Ingest gets it first, so that it
+// takes reports on any fleet that is assigned, and check-ins on any token that is shown.
+func (a *Aggregator) follow(state *mirror.State, now fleet.Instant) {
+	a.state = state
+	a.Ingester.Follow(state)
+	a.Assigner.Follow(state)
+	var delay time.Duration
+	if a.Judge.Fence() == 0 {
+		delay = followerDelay
 	}
-	return a.flushContacts(ctx)
+	a.Publisher.Publish(state, now, delay)
 }

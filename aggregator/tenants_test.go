@@ -19,7 +19,7 @@ func (r *rig) addTenant(slug string, fleets ...*fleet.Fleet) (store.OrgID, []fle
 		setup.Replace(&fleet.Config{Fleets: fleets, Alerts: r.config.Alerts}, false)
 	})
 	r.step()
-	assigned := slices.Clone(must(r.a.Assignment(r.regions[0], "", 0)).Fleets)
+	assigned := slices.Clone(r.call(r.regions[0]).Fleets)
 	return org, slices.DeleteFunc(assigned, func(f fleet.Revision) bool { return f.Org != org })
 }
 
@@ -33,7 +33,7 @@ func (r *rig) editOrg(org store.OrgID, change func(*store.Setup)) {
 
 // duringSteps has something happen whenever the aggregator reads its clock, and so in the middle of each pass.
 func (r *rig) duringSteps(happen func()) {
-	r.a.Now = func() time.Time {
+	r.clock = func() time.Time {
 		happen()
 		return r.now.Time()
 	}
@@ -59,7 +59,7 @@ func TestEditsWithoutPauseDelayNoVerdict(t *testing.T) {
 
 			r.duringSteps(func() {})
 			r.step()
-			equal(t, "the name after the last edit", must(r.a.Overview(t.Context(), org)).Name, fmt.Sprint(edits))
+			equal(t, "the name after the last edit", must(r.a.Publisher.Overview(t.Context(), org)).Name, fmt.Sprint(edits))
 		})
 	}
 }
@@ -104,7 +104,7 @@ func TestAJudgeThatCommitsNothingIsTroubled(t *testing.T) {
 	r.duringSteps(func() { equal(t, "adding history", r.db.AddHistory(t.Context(), store.Changes{}), nil) })
 	r.upload(0, r.report(r.current(), r.sees()))
 	r.wait(10 * time.Second)
-	equal(t, "troubled, and stale", fmt.Sprint(r.a.Troubled(), r.a.Page("").Stale), "true true")
+	equal(t, "troubled, and stale", fmt.Sprint(r.a.Troubled(), r.a.Publisher.Page("").Stale), "true true")
 	r.duringSteps(func() {})
 	r.step()
 	equal(t, "troubled once it can commit", r.a.Troubled(), false)
@@ -113,7 +113,7 @@ func TestAJudgeThatCommitsNothingIsTroubled(t *testing.T) {
 // slowJudging makes each round take that long, and returns how much time that has added.
 func (r *rig) slowJudging(each time.Duration) *time.Duration {
 	var spent time.Duration
-	r.a.Now = func() time.Time {
+	r.clock = func() time.Time {
 		spent += each
 		return r.now.Time().Add(spent)
 	}

@@ -9,12 +9,14 @@ import (
 	"testing"
 	"time"
 
-	"ajar/aggregator"
+	"ajar/aggregator/ingest"
 	"ajar/fleet"
 	"ajar/fleet/timeline"
 )
 
 const token = "Nightly-Backup-0123"
+
+var success = ingest.Signal{Kind: ingest.SignalSuccess}
 
 func timerRig(t *testing.T, timer fleet.Timer) *rig {
 	timer.Token = token
@@ -22,7 +24,7 @@ func timerRig(t *testing.T, timer fleet.Timer) *rig {
 }
 
 func (r *rig) checkIn() {
-	equal(r.t, "checking in", r.a.CheckIn(r.t.Context(), token), nil)
+	equal(r.t, "checking in", r.a.Ingester.CheckIn(r.t.Context(), token, success), nil)
 	r.wait(interval)
 }
 
@@ -43,7 +45,7 @@ func TestATimerAlertsAndEarnsUptimeAsAFleetDoes(t *testing.T) {
 	r.checkIn()
 	equal(t, "seconds down", r.expect("fleet.up")[0].Data.DownSeconds, 32)
 	equal(t, "incidents and their cause", fmt.Sprint(len(r.incidents()), " ", r.incidents()[0].Cause), "1 A check-in was missed.")
-	equal(t, "an unknown token", errors.Is(r.a.CheckIn(t.Context(), "other"), aggregator.ErrNoTimer), true)
+	equal(t, "an unknown token", errors.Is(r.a.Ingester.CheckIn(t.Context(), "other", success), ingest.ErrNoTimer), true)
 }
 
 func TestATimerThatNeverChecksInGoesDown(t *testing.T) {
@@ -95,7 +97,7 @@ func TestCheckInsOutliveTheDatabaseAndARestart(t *testing.T) {
 	r.db.Close()
 	r.now = r.now.Add(10 * time.Second)
 	checkedIn := r.now
-	equal(t, "checking in with no database", r.a.CheckIn(t.Context(), token), nil)
+	equal(t, "checking in with no database", r.a.Ingester.CheckIn(t.Context(), token, success), nil)
 
 	r.open()
 	r.restart()
@@ -122,10 +124,11 @@ func TestACheckInThatWasTurnedAwayIsNotMissed(t *testing.T) {
 	r.a = r.newAggregator("first") // with no snapshot, it knows no token
 	for range 40 {
 		r.now = r.now.Add(interval)
-		equal(t, "a step and a check-in fail", r.a.Step(t.Context()) != nil && r.a.CheckIn(t.Context(), token) != nil, true)
+		equal(t, "a step and a check-in fail", r.a.Step(t.Context()) != nil && r.a.Ingester.CheckIn(t.Context(), token, success) != nil, true)
 	}
+	closed := r.db
 	r.open()
-	r.a.Store = r.db
+	*closed = *r.db // the running aggregator gets its database back
 	r.step()
 	r.wait(30 * time.Second)
 	r.expect("")
@@ -140,13 +143,13 @@ func TestEachOfACrowdOfCheckInsIsStoredWhenItIsAnswered(t *testing.T) {
 	}
 	r := newRig(t, 1, timers...)
 	var crowd sync.WaitGroup
-	for _, f := range slices.Repeat(r.a.Page("").Fleets, 4) {
+	for _, f := range slices.Repeat(r.a.Publisher.Page("").Fleets, 4) {
 		crowd.Go(func() {
-			if err := r.a.CheckIn(t.Context(), f.Config.Timer.Token); err != nil {
+			if err := r.a.Ingester.CheckIn(t.Context(), f.Config.Timer.Token, success); err != nil {
 				t.Error(err)
 			}
 			// A slow database leaves it on disk, for the next step.
-			if _, err := os.Stat(r.a.CheckInFile); err != nil && must(r.db.CheckIns(t.Context()))[f.ID].CheckedIn != r.now {
+			if _, err := os.Stat(r.a.Ingester.CheckInFile); err != nil && must(r.db.CheckIns(t.Context()))[f.ID].CheckedIn != r.now {
 				t.Errorf("the check-in of %s was answered and not stored", f.Config.Name)
 			}
 		})

@@ -44,7 +44,7 @@ func TestRandomWindowsAndLateReports(t *testing.T) {
 			}
 			r.restart()
 			for i, stored := range must(r.db.Fleets(t.Context(), store.Operator)) {
-				shown := r.a.Page("").Fleets[i]
+				shown := r.a.Publisher.Page("").Fleets[i]
 				windows := append(stored.Fleet.Windows(0, r.now), stored.Windows...)
 				for _, host := range []string{"", "a"} {
 					histories[i].checkEachSecond(t, shown.Timeline, windows, host)
@@ -154,7 +154,7 @@ func (h *history) checkEachSecond(t *testing.T, line timeline.Timeline, windows 
 
 // checkIncidents wants a fleet's incidents to be over, apart, and either real or withdrawn,
 // and every long enough stretch of downtime to lie in them.
-func checkIncidents(t *testing.T, f *snapshot.Fleet, all []fleet.Incident) {
+func checkIncidents(t *testing.T, f *snapshot.FleetStatus, all []fleet.Incident) {
 	var end fleet.Instant
 	var incidents []fleet.Incident
 	for _, i := range slices.Backward(all) {

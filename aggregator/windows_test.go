@@ -81,7 +81,7 @@ func TestAWindowEachMinuteHidesNoOutageWhateverThePhase(t *testing.T) {
 			}
 			others := func(e fleet.Event) bool { return e.Type != test.alarm }
 			equal(t, "fleets that alerted after three rounds", len(slices.DeleteFunc(r.events(), others)), 40)
-			for _, f := range r.a.Page("").Fleets {
+			for _, f := range r.a.Publisher.Page("").Fleets {
 				u := f.Timeline.Uptime(test.subject, 0, f.Timeline.End())
 				equal(t, "time down and set apart", fmt.Sprint(u.Down, u.Maintenance, u.Unknown), "2m30s 30s 0s")
 			}

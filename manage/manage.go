@@ -13,7 +13,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
-	"ajar/aggregator"
+	"ajar/aggregator/publish"
 	"ajar/alert/outbox"
 	"ajar/fleet"
 	"ajar/internal/refusal"
@@ -26,7 +26,7 @@ import (
 type Service struct {
 	Store *store.Store
 	Now   func() time.Time
-	Live  *aggregator.Aggregator
+	Live  *publish.Publisher
 	// Senders sends test alerts.
 	Senders outbox.Senders
 	// Prober looks at domains that members ask about, or want to prove.

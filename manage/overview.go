@@ -5,7 +5,6 @@ import (
 	"slices"
 	"strconv"
 
-	"ajar/aggregator"
 	"ajar/config"
 	"ajar/fleet"
 	"ajar/fleet/snapshot"
@@ -116,7 +115,7 @@ func (c Caller) Overview(ctx context.Context) (Overview, error) {
 		}
 	}
 	for _, page := range all.Pages {
-		o.Pages = append(o.Pages, Page{Page: page, URL: c.Live.PageURL(page), Main: page.Slug == all.Slug})
+		o.Pages = append(o.Pages, Page{Page: page, URL: page.Address(c.Live.URL), Main: page.Slug == all.Slug})
 	}
 	for _, to := range all.Destinations {
 		o.Destinations = append(o.Destinations, showDestination(to))
@@ -128,16 +127,6 @@ func (c Caller) Overview(ctx context.Context) (Overview, error) {
 		}
 	}
 	return o, nil
-}
-
-// Door reads each region's result at a door, its timings and its last failure.
-func (c Caller) Door(ctx context.Context, fleetName, id string) (aggregator.DoorHistory, error) {
-	f, err := c.liveFleet(ctx, fleetName)
-	if err != nil {
-		return aggregator.DoorHistory{}, err
-	}
-	history, err := c.Live.Door(ctx, f.Fleet, id)
-	return history, orMissing(err, "door")
 }
 
 // Audit lists the audit log, newest first, from before the entry with that id if it is not zero.

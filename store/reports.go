@@ -16,6 +16,9 @@ type RoundKey struct {
 	Round fleet.Round
 }
 
+// Deadline is when the round is judged even though a live region has not reported.
+func (k RoundKey) Deadline() fleet.Instant { return k.Round.Next().End }
+
 // Report is a fleet.Report as it is stored: its findings apart, and its timings packed.
 type Report struct {
 	RoundKey

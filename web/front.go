@@ -10,7 +10,7 @@ import (
 	"time"
 
 	"ajar/account"
-	"ajar/aggregator"
+	"ajar/aggregator/publish"
 	"ajar/fleet"
 	"ajar/fleet/snapshot"
 	"ajar/internal/refusal"
@@ -18,10 +18,10 @@ import (
 )
 
 // publicPages has no private page, so that no route or spelling of a path can reach one.
-type publicPages struct{ aggregator *aggregator.Aggregator }
+type publicPages struct{ all *publish.Publisher }
 
 func (p publicPages) Page(slug string) *snapshot.Page {
-	if page := p.aggregator.Page(slug); page != nil && !page.Private {
+	if page := p.all.Page(slug); page != nil && !page.Private {
 		return page
 	}
 	return nil
@@ -59,13 +59,13 @@ func (f *front) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 // Nothing but the tenant's page is served there, and nothing at all once that has gone.
 func (f *front) serveDomain(w http.ResponseWriter, r *http.Request) bool {
 	host := hostName(r.Host)
-	if slug, found := f.Aggregator.PageAt(host); found {
+	if slug, found := f.Publisher.PageAt(host); found {
 		r.URL.Path = "/s/" + slug + r.URL.Path
 		r.URL.RawPath = ""
 		f.public.ServeHTTP(w, r)
 		return true
 	}
-	if !f.Aggregator.GivenUp(host) || f.isOwn(host) {
+	if !f.Publisher.GivenUp(host) || f.isOwn(host) {
 		return false
 	}
 	w.Header().Set("Cache-Control", "no-store")
@@ -121,7 +121,7 @@ func (f *front) pageOf(r *http.Request) *snapshot.Page {
 	}
 	if rest, ok := strings.CutPrefix(path, "/s/"); ok {
 		if slug, _, _ := strings.Cut(rest, "/"); slug != "" {
-			return f.Aggregator.Page(slug)
+			return f.Publisher.Page(slug)
 		}
 		return nil
 	}
@@ -130,7 +130,7 @@ func (f *front) pageOf(r *http.Request) *snapshot.Page {
 			return nil
 		}
 	}
-	return f.Aggregator.Page("")
+	return f.Publisher.Page("")
 }
 
 // privateWriter keeps a response out of shared caches and other sites.

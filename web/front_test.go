@@ -60,11 +60,11 @@ func newInstallation(t *testing.T) installation {
 		}))
 	}
 	now := time.Now()
-	a := aggregator.New(aggregator.Options{Store: db, Name: "test", Now: func() time.Time { return now }, Log: log, OnAlerts: func() {}, OnJudged: func() {}})
+	a := aggregator.New(aggregator.Options{Store: db, Name: "test", Now: func() time.Time { return now }, Log: log})
 	must(0, a.Step(ctx))
 	in.aggregator = a
-	in.Handler = web.Handler(web.Options{Aggregator: a, Ready: func() bool { return true }, Accounts: accounts, Log: log,
-		Service: &manage.Service{Store: db, Now: time.Now, Live: a}})
+	in.Handler = web.Handler(web.Options{Ingester: a.Ingester, Assigner: a.Assigner, Publisher: a.Publisher, Ready: func() bool { return true }, Accounts: accounts, Log: log,
+		Service: &manage.Service{Store: db, Now: time.Now, Live: a.Publisher}})
 	return in
 }
 

@@ -11,20 +11,22 @@ import (
 	"github.com/labstack/echo/v4"
 
 	"ajar/account"
-	"ajar/aggregator"
+	"ajar/aggregator/assign"
+	"ajar/aggregator/ingest"
+	"ajar/aggregator/publish"
 	"ajar/fleet/snapshot"
 	"ajar/manage"
 	"ajar/web/api"
 	"ajar/web/dashboard"
 	"ajar/web/ping"
-	"ajar/web/probeapi"
 	"ajar/web/statuspage"
-	"ajar/web/subscribe"
 )
 
 // Options are what the routes need.
 type Options struct {
-	Aggregator *aggregator.Aggregator
+	Ingester  *ingest.Ingester
+	Assigner  *assign.Assigner
+	Publisher *publish.Publisher
 	// Ready is false once the process has begun to stop.
 	Ready func() bool
 	// TrustedProxies may say who their client is, in ClientIPHeader.
@@ -37,19 +39,24 @@ type Options struct {
 
 // Handler serves every route.
 func Handler(o Options) http.Handler {
-	public := publicPages{o.Aggregator}
+	public := publicPages{o.Publisher}
 	e := o.newRouter(public)
 	// Both speak of this process only. If they followed the shared database, a load
 	// balancer would drop every aggregator at once, just when the page is needed.
 	e.Match([]string{http.MethodGet, http.MethodHead}, "/healthz", health(func() bool { return true }))
 	e.Match([]string{http.MethodGet, http.MethodHead}, "/readyz", health(o.Ready))
-	probeapi.Register(e, o.Aggregator, o.certainAddress)
+	probeRoutes{assigner: o.Assigner, ingester: o.Ingester, source: o.certainAddress}.register(e)
 	api.Register(e, api.Options{Service: o.Service, Accounts: o.Accounts, Log: o.Log})
-	ping.Register(e, o.Aggregator)
-	subscribe.Register(e, o.Aggregator)
+	ping.Register(e, o.Ingester)
+	subscriptions := subscriptionRoutes{
+		pages:         o.Publisher,
+		subscriptions: manage.NewSubscriptions(o.Service.Store, o.Service.Now),
+		log:           o.Log,
+	}
+	subscriptions.register(e)
 	dashboard.Register(e, dashboard.Options{Service: o.Service, Accounts: o.Accounts, Log: o.Log})
-	private := o.newRouter(o.Aggregator)
-	subscribe.Register(private, o.Aggregator) // a member may have subscribed while the page was public
+	private := o.newRouter(o.Publisher)
+	subscriptions.register(private) // a member may have subscribed while the page was public
 	return &front{Options: o, public: e, private: private}
 }
 

@@ -11,16 +11,33 @@ import (
 	"github.com/prometheus/client_golang/prometheus/collectors"
 	"github.com/prometheus/client_golang/prometheus/promhttp"
 
-	"ajar/aggregator"
 	"ajar/aggregator/jobs"
+	"ajar/aggregator/publish"
 	"ajar/fleet"
 	"ajar/fleet/snapshot"
+	"ajar/store"
 )
 
+// Sources are where the metrics are read.
+type Sources struct {
+	Store     *store.Store
+	Publisher *publish.Publisher
+	Backups   jobs.Backups
+	// Fence is zero unless this aggregator holds the lease.
+	Fence func() store.Fence
+	// Accepted counts the reports stored, and Takeovers the leases taken over, since the process started.
+	Accepted, Takeovers func() int64
+	Now                 func() time.Time
+}
+
 // Handler serves /metrics. Everything is read afresh at each scrape.
-func Handler(a *aggregator.Aggregator, backups jobs.Backups) http.Handler {
+func Handler(sources Sources) http.Handler {
 	registry := prometheus.NewRegistry()
-	registry.MustRegister(collector{a, backups}, collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}))
+	registry.MustRegister(
+		collector(sources),
+		collectors.NewGoCollector(),
+		collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}),
+	)
 	mux := http.NewServeMux()
 	mux.Handle("GET /metrics", promhttp.HandlerFor(registry, promhttp.HandlerOpts{}))
 	return mux
@@ -49,10 +66,7 @@ var (
 	backupSize  = describe("backup_size_bytes", "Size of that backup.")
 )
 
-type collector struct {
-	aggregator *aggregator.Aggregator
-	backups    jobs.Backups
-}
+type collector Sources
 
 // Describe lists nothing, since which metrics exist depends on what can be read.
 func (collector) Describe(chan<- *prometheus.Desc) {}
@@ -73,34 +87,34 @@ func (s sink) flag(desc *prometheus.Desc, set bool, labels ...string) {
 
 func (c collector) Collect(metrics chan<- prometheus.Metric) {
 	out := sink(metrics)
-	stats := c.aggregator.Stats()
-	now := c.aggregator.Now()
-	out.flag(leading, stats.Leading)
-	out.flag(stale, stats.Stale)
-	out <- prometheus.MustNewConstMetric(accepted, prometheus.CounterValue, float64(stats.Accepted))
-	out <- prometheus.MustNewConstMetric(takeovers, prometheus.CounterValue, float64(stats.Takeovers))
-	for _, page := range stats.Pages {
+	isStale := c.Publisher.Stale()
+	now := c.Now()
+	out.flag(leading, c.Fence() != 0)
+	out.flag(stale, isStale)
+	out <- prometheus.MustNewConstMetric(accepted, prometheus.CounterValue, float64(c.Accepted()))
+	out <- prometheus.MustNewConstMetric(takeovers, prometheus.CounterValue, float64(c.Takeovers()))
+	for _, page := range c.Publisher.Overviews() {
 		for _, f := range page.Fleets {
-			out.fleet(page.Slug, f, f.Lapsed || stats.Stale, now)
+			out.fleet(page.Slug, f, f.Lapsed || isStale, now)
 		}
 	}
-	for _, region := range stats.Regions {
+	for _, region := range c.Publisher.Regions() {
 		if region.Revoked == 0 {
 			out.gauge(regionSeen, float64(region.Seen)/1000, region.Name)
 			out.gauge(spoolDepth, float64(region.Backlog), region.Name)
 		}
 	}
-	if backups, err := c.backups.List(now); err == nil && len(backups) > 0 {
+	if backups, err := c.Backups.List(now); err == nil && len(backups) > 0 {
 		newest := backups[len(backups)-1]
 		out.gauge(backupAge, now.Sub(newest.Taken).Seconds())
 		out.gauge(backupSize, float64(newest.Bytes))
 	}
-	if !stats.Stale {
+	if !isStale {
 		c.collectDatabase(out, now)
 	}
 }
 
-func (s sink) fleet(page string, f *snapshot.Fleet, unknown bool, now time.Time) {
+func (s sink) fleet(page string, f *snapshot.FleetStatus, unknown bool, now time.Time) {
 	name := f.Config.Name
 	state := f.State
 	counts := map[fleet.DoorState]int{fleet.Untested: len(f.Verdict.Doors), fleet.Open: 0, fleet.Closed: 0}
@@ -129,7 +143,7 @@ func (s sink) fleet(page string, f *snapshot.Fleet, unknown bool, now time.Time)
 func (c collector) collectDatabase(out sink, now time.Time) {
 	ctx, cancel := context.WithTimeout(context.Background(), 2*time.Second)
 	defer cancel()
-	if backlog, err := c.aggregator.Store.Backlog(ctx); err == nil {
+	if backlog, err := c.Store.Backlog(ctx); err == nil {
 		out.gauge(unjudged, float64(backlog.Unjudged))
 		out.gauge(outboxDepth, float64(backlog.Waiting), "waiting")
 		out.gauge(outboxDepth, float64(backlog.SetAside), "set_aside")
@@ -139,7 +153,7 @@ func (c collector) collectDatabase(out sink, now time.Time) {
 		}
 		out.gauge(outboxAge, age.Seconds())
 	}
-	if lag, err := c.aggregator.Store.ReplicaLag(ctx); err == nil {
+	if lag, err := c.Store.ReplicaLag(ctx); err == nil {
 		out.gauge(replicaLag, lag.Seconds())
 	}
 }

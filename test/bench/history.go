@@ -8,7 +8,6 @@ import (
 	"strings"
 	"time"
 
-	"ajar/aggregator"
 	"ajar/fleet"
 	"ajar/fleet/snapshot"
 	"ajar/fleet/timeline"
@@ -92,7 +91,7 @@ func (e estate) invent(history *store.Changes, f fleet.Revision) {
 		history.Spans = append(history.Spans, store.Of[timeline.Span]{Fleet: f.ID, Value: span})
 	}
 	for ago := snapshot.LatencyStep; ago < fleet.Day; ago += snapshot.LatencyStep {
-		step := aggregator.NewLatencyStep(now.Add(-ago))
+		step := store.NewLatencyStep(now.Add(-ago))
 		for _, region := range regionNames {
 			step.Regions = append(step.Regions, store.LatencySum{Region: region, Sum: 30 * timings(1)[0].Total(), Rounds: 30})
 		}

@@ -85,9 +85,9 @@ func TestHistoryOutlivesRetention(t *testing.T) {
 	onEachDatabase(t, func(t *testing.T, db *store.Store) {
 		later := keys.StoppedAt.AddDate(0, 4, 0)
 		s := newSite(t, db, later, "").run()
-		await(t, "the lease", func() bool { return s.aggregator.Fence() != 0 })
+		await(t, "the lease", func() bool { return s.aggregator.Judge.Fence() != 0 })
 		sweeper := jobs.Jobs{Store: db, Retention: aggregator.DefaultRetention, Now: clockAt(later), Log: quiet}
-		check(t, sweeper.Sweep(t.Context(), s.aggregator.Fence()))
+		check(t, sweeper.Sweep(t.Context(), s.aggregator.Judge.Fence()))
 		wantHistory(newSite(t, db, later, "").run())
 	})
 }

@@ -105,7 +105,8 @@ func (l backlogLink) Upload(ctx context.Context, upload *wire.Upload, backlog in
 func TestTheSpoolIsUploadedWhole(t *testing.T) {
 	onEachDatabase(t, func(t *testing.T, db *store.Store) {
 		const spooled = 30
-		link := backlogLink{aggregator.LocalLink{Aggregator: serve(t, db).aggregator, Region: "aws"}, make(chan wire.Report, 100)}
+		a := serve(t, db).aggregator
+		link := backlogLink{aggregator.LocalLink{Assigner: a.Assigner, Ingester: a.Ingester, Region: "aws"}, make(chan wire.Report, 100)}
 		runRegion(t, link)
 		await(t, "the spool", func() bool { return len(link.taken) == spooled })
 		for range spooled {

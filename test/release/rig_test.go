@@ -132,12 +132,12 @@ func clockAt(now time.Time) func() time.Time { return func() time.Time { return 
 func newSite(t *testing.T, db *store.Store, now time.Time, checkInFile string) site {
 	a := aggregator.New(aggregator.Options{
 		Store: db, Name: "upgraded", Now: clockAt(now), Log: quiet, Retention: aggregator.DefaultRetention,
-		URL: publicURL, CheckInFile: checkInFile, Subscriptions: true, OnAlerts: func() {}, OnJudged: func() {},
+		URL: publicURL, CheckInFile: checkInFile, Subscriptions: true,
 	})
 	handler := web.Handler(web.Options{
-		Aggregator: a, Ready: func() bool { return true }, Log: quiet,
-		Service:  &manage.Service{Store: db, Now: a.Now, Live: a},
-		Accounts: &account.Service{Store: db, URL: publicURL, Now: a.Now, Log: quiet},
+		Ingester: a.Ingester, Assigner: a.Assigner, Publisher: a.Publisher, Ready: func() bool { return true }, Log: quiet,
+		Service:  &manage.Service{Store: db, Now: clockAt(now), Live: a.Publisher},
+		Accounts: &account.Service{Store: db, URL: publicURL, Now: clockAt(now), Log: quiet},
 	})
 	return site{t: t, aggregator: a, handler: handler}
 }

@@ -3,7 +3,6 @@ package api
 import (
 	"context"
 
-	"ajar/aggregator"
 	"ajar/client"
 	"ajar/fleet"
 	"ajar/internal/xslices"
@@ -65,7 +64,7 @@ func (c caller) getDoor(ctx context.Context, in *doorInput) (client.DoorHistory,
 	return history, nil
 }
 
-func showResult(r aggregator.RegionResult) client.DoorResult {
+func showResult(r manage.RegionResult) client.DoorResult {
 	return client.DoorResult{
 		DoorView:  client.DoorView{Region: r.Region, State: r.State.String(), Stage: r.Stage, Blindness: r.Blindness},
 		Detail:    r.Detail,

@@ -70,13 +70,13 @@ func newRig(t *testing.T) *rig {
 	must(r.db.Migrate(t.Context()))
 	must(r.db.AddRegion(t.Context(), "aws", r.instant()))
 	log := slog.New(slog.DiscardHandler)
-	r.live = aggregator.New(aggregator.Options{Store: r.db, Name: "one", Now: r.clock, Log: log, Retention: aggregator.DefaultRetention, OnAlerts: func() {}, OnJudged: func() {}})
+	r.live = aggregator.New(aggregator.Options{Store: r.db, Name: "one", Now: r.clock, Log: log, Retention: aggregator.DefaultRetention})
 	r.accounts = &account.Service{Store: r.db, URL: "https://ajar.test", Now: r.clock, Log: log}
 	r.hook = httptest.NewServer(http.HandlerFunc(func(http.ResponseWriter, *http.Request) { r.hooked.Add(1) }))
 	t.Cleanup(r.hook.Close)
 	e := echo.New()
 	api.Register(e, api.Options{Accounts: r.accounts, Log: log, Service: &manage.Service{
-		Store: r.db, Now: r.clock, Live: r.live, Prober: r.newProber(t),
+		Store: r.db, Now: r.clock, Live: r.live.Publisher, Prober: r.newProber(t),
 		Senders: outbox.NewSenders(nil, func(ctx context.Context, network, _ string) (net.Conn, error) {
 			return (&net.Dialer{}).DialContext(ctx, network, r.hook.Listener.Addr().String())
 		}),
@@ -127,13 +127,13 @@ func (r *rig) rounds(count int, faults ...ft.Fault) {
 	region := must(r.db.Regions(r.t.Context()))[0]
 	for range count {
 		r.step()
-		assignment := must(r.live.Assignment(region, "", 0))
+		assignment := must(r.live.Assigner.Assignment(region, ""))
 		revision := assignment.Fleets[0]
 		r.now.Store(int64(revision.RoundAt(r.instant()).End))
 		findings := ft.Findings(ft.Doors(revision.Fleet), faults...)
 		findings.Certificates = []fleet.Certificate{{Fingerprint: "ab", Names: []string{"a.shop.test"}, NotAfter: r.instant().Add(10 * fleet.Day)}}
 		findings.Doors[0].Certificates = []int{0}
-		must(r.live.Ingest(r.t.Context(), region, &wire.Upload{
+		must(r.live.Ingester.Upload(r.t.Context(), region, &wire.Upload{
 			Installation: assignment.Installation, Findings: append(new(wire.Upload).Findings, wire.EncodeFindings(findings)),
 			Reports: []wire.Report{{Fleet: revision.ID, Revision: revision.Number, Round: revision.RoundAt(r.instant()), Timings: wire.EncodeTimings(ft.Timings(len(findings.Doors), 1))}},
 		}, 0))

@@ -59,11 +59,11 @@ func TestAKeyInAQueryIsNeverShownAndOldRevisionsAreStillJudged(t *testing.T) {
 	c.expect(201, "POST /destinations", `{"webhook": "http://hook.test/"}`)
 	c.step()
 	region := must(c.db.Regions(t.Context()))[0]
-	assignment := must(c.live.Assignment(region, "", 0))
+	assignment := must(c.live.Assigner.Assignment(region, ""))
 	first := assignment.Fleets[0]
 	door := fleet.Door{Endpoint: must(first.Fleet.Endpoints())[0].ID, Host: "shop.test", Name: "shop.test", Protocol: fleet.HTTPS, Family: fleet.IPv4}
 	report := func(at fleet.Instant) {
-		receipt := must(c.live.Ingest(t.Context(), region, &wire.Upload{
+		receipt := must(c.live.Ingester.Upload(t.Context(), region, &wire.Upload{
 			Installation: assignment.Installation,
 			Findings:     append(new(wire.Upload).Findings, wire.EncodeFindings(ft.Findings([]fleet.Door{door}, ft.Closed()))),
 			Reports:      []wire.Report{{Fleet: first.ID, Revision: first.Number, Round: first.RoundAt(at), Timings: wire.EncodeTimings(ft.Timings(1, 1))}},

@@ -6,8 +6,8 @@ import (
 	"strconv"
 	"time"
 
-	"ajar/aggregator"
 	"ajar/fleet"
+	"ajar/manage"
 	"ajar/web/view"
 )
 
@@ -60,7 +60,7 @@ type stage struct {
 	x, width string
 }
 
-func stagesOf(t fleet.Timing, results []aggregator.RegionResult) (stages []stage) {
+func stagesOf(t fleet.Timing, results []manage.RegionResult) (stages []stage) {
 	slowest := time.Millisecond
 	for _, result := range results {
 		slowest = max(slowest, result.Timing.Total())

@@ -5,18 +5,18 @@ import (
 	"net/url"
 	"testing"
 
-	"ajar/aggregator"
+	"ajar/aggregator/ingest"
 )
 
 func TestSignalsMeanWhatTheyDoElsewhere(t *testing.T) {
-	failure := func(reason string) aggregator.Signal {
-		return aggregator.Signal{Kind: aggregator.SignalFailure, Reason: reason}
+	failure := func(reason string) ingest.Signal {
+		return ingest.Signal{Kind: ingest.SignalFailure, Reason: reason}
 	}
-	for address, want := range map[string]aggregator.Signal{
-		"":                       {Kind: aggregator.SignalSuccess},
-		"0":                      {Kind: aggregator.SignalSuccess},
-		"?status=up&msg=OK&ping": {Kind: aggregator.SignalSuccess},
-		"start?rid=1":            {Kind: aggregator.SignalStart},
+	for address, want := range map[string]ingest.Signal{
+		"":                       {Kind: ingest.SignalSuccess},
+		"0":                      {Kind: ingest.SignalSuccess},
+		"?status=up&msg=OK&ping": {Kind: ingest.SignalSuccess},
+		"start?rid=1":            {Kind: ingest.SignalStart},
 		"fail?status=up":         failure(""),
 		"255":                    failure("exit code 255"),
 		"2?msg=no+room":          failure("exit code 2: no room"),

@@ -5,7 +5,6 @@ import (
 	"math/rand/v2"
 	"time"
 
-	"ajar/aggregator"
 	"ajar/fleet"
 	"ajar/fleet/snapshot"
 	"ajar/fleet/timeline"
@@ -82,7 +81,7 @@ func invent(ctx context.Context, world *simnet.World, id fleet.ID, now fleet.Ins
 func inventLatency(id fleet.ID, now fleet.Instant) (steps []store.Of[store.LatencyStep]) {
 	random := rand.New(rand.NewPCG(1, 1))
 	for ago := snapshot.LatencyStep; ago < fleet.Day; ago += snapshot.LatencyStep {
-		step := aggregator.NewLatencyStep(now.Add(-ago))
+		step := store.NewLatencyStep(now.Add(-ago))
 		for i, region := range regions {
 			usual := time.Duration(12+7*i) * time.Millisecond
 			step.Regions = append(step.Regions, store.LatencySum{Region: region, Sum: usual + time.Duration(random.Int64N(int64(usual/4))), Rounds: 1})

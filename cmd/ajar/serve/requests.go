@@ -4,18 +4,19 @@ import (
 	"cmp"
 	"context"
 	"crypto/tls"
+	"net/http"
 	"net/url"
 	"time"
 
 	"golang.org/x/sync/errgroup"
 
 	"ajar/account"
-	"ajar/aggregator/mailin"
 	"ajar/aggregator/metrics"
 	"ajar/manage"
 	"ajar/prober"
 	"ajar/web"
 	"ajar/web/autotls"
+	"ajar/web/ping"
 	"ajar/web/respcache"
 )
 
@@ -26,8 +27,9 @@ func (s *server) serveRequests(ctx context.Context) error {
 		return err
 	}
 	defer service.Prober.Close()
-	accounts := &account.Service{Store: s.aggregator.Store, CanMail: s.Mail != nil, URL: s.address(), OpenSignUp: s.OpenSignUp, OIDC: s.OIDC, Now: time.Now, Log: s.Log}
-	site := web.Handler(web.Options{Aggregator: s.aggregator, Ready: func() bool { return !s.stopping.Load() }, Service: service, Accounts: accounts,
+	a := s.aggregator
+	accounts := &account.Service{Store: s.db, CanMail: s.Mail != nil, URL: s.address(), OpenSignUp: s.OpenSignUp, OIDC: s.OIDC, Now: time.Now, Log: s.Log}
+	site := web.Handler(web.Options{Ingester: a.Ingester, Assigner: a.Assigner, Publisher: a.Publisher, Ready: func() bool { return !s.stopping.Load() }, Service: service, Accounts: accounts,
 		TrustedProxies: s.TrustedProxies, ClientIPHeader: s.ClientIPHeader, Log: s.Log})
 	group, ctx := errgroup.WithContext(ctx)
 	pools := s.newPools()
@@ -41,11 +43,11 @@ func (s *server) serveRequests(ctx context.Context) error {
 	group.Go(func() error { return s.listen(ctx, respcache.Listener{Listener: pools.web.Listen(s.Listener)}, plain) })
 	if s.Metrics != nil {
 		group.Go(func() error {
-			return s.listen(ctx, pools.metrics.Listen(s.Metrics), metrics.Handler(s.aggregator, s.Backups))
+			return s.listen(ctx, pools.metrics.Listen(s.Metrics), s.metricsHandler())
 		})
 	}
 	if s.CheckInMail != nil {
-		group.Go(func() error { return mailin.Serve(ctx, pools.mail.Listen(s.CheckInMail), s.ownName(), s.aggregator) })
+		group.Go(func() error { return ping.ServeMail(ctx, pools.mail.Listen(s.CheckInMail), s.ownName(), a.Ingester) })
 	}
 	s.Log.Info("serving the status page", "url", s.address())
 	group.Go(func() error { return s.offerSetup(ctx, accounts) })
@@ -58,7 +60,20 @@ func (s *server) newOffice() (*manage.Service, error) {
 	options.Log = s.Log
 	options.Sockets = socketsForMembers()
 	p, err := prober.New(options)
-	return &manage.Service{Store: s.aggregator.Store, Now: time.Now, Live: s.aggregator, Senders: s.senders, Prober: p}, err
+	return &manage.Service{Store: s.db, Now: time.Now, Live: s.aggregator.Publisher, Senders: s.senders, Prober: p}, err
+}
+
+func (s *server) metricsHandler() http.Handler {
+	a := s.aggregator
+	return metrics.Handler(metrics.Sources{
+		Store:     s.db,
+		Publisher: a.Publisher,
+		Backups:   s.Backups,
+		Fence:     a.Judge.Fence,
+		Accepted:  a.Ingester.Accepted,
+		Takeovers: a.Judge.Takeovers,
+		Now:       time.Now,
+	})
 }
 
 // offerSetup shows the link that makes the operator's account, as soon as the database lets it.
@@ -93,7 +108,7 @@ func (s *server) certificates() *autotls.Certificates {
 	o.Now = time.Now
 	o.Log = s.Log
 	o.Allow = func(host string) bool {
-		_, proved := s.aggregator.PageAt(host)
+		_, proved := s.aggregator.Publisher.PageAt(host)
 		return proved || host == own
 	}
 	return autotls.New(o)

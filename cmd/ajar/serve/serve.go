@@ -75,18 +75,20 @@ type Options struct {
 
 type server struct {
 	Options
-	aggregator     *aggregator.Aggregator
-	config         *fleet.Config
-	senders        outbox.Senders
-	alerts, judged chan struct{}
-	stopping       atomic.Bool
+	aggregator *aggregator.Aggregator
+	config     *fleet.Config
+	senders    outbox.Senders
+	db         *store.Store
+	// name is the aggregator's.
+	name     string
+	stopping atomic.Bool
 	// fail stops the server with an error.
 	fail context.CancelCauseFunc
 }
 
 // Run serves until ctx ends, and then stops in good order.
 func Run(ctx context.Context, o Options) error {
-	s := &server{Options: o, alerts: make(chan struct{}, 1), judged: make(chan struct{}, 1)}
+	s := &server{Options: o}
 	loaded, _ := os.Stat(o.File)
 	if o.File != "" || len(o.Targets) > 0 {
 		var err error
@@ -116,12 +118,14 @@ func (s *server) prepare(ctx context.Context, db *store.Store) error {
 	if err != nil {
 		return err
 	}
+	s.db = db
+	s.name = name
 	s.senders = outbox.NewSenders(s.Mail, guard.Guard{Allow: s.AllowNet}.DialContext)
 	_, local := s.Probers[store.LocalRegion]
 	s.aggregator = aggregator.New(aggregator.Options{
 		Store: db, Name: name, Now: time.Now, Log: s.Log, Retention: s.Retention, LocalRegion: local, Notice: s.Notice,
 		URL: s.URL, CheckInFile: s.Storage.path("check-ins"), Alone: s.Storage.DatabaseURL == "",
-		Subscriptions: s.Mail != nil && !s.NoSubscriptions, OnAlerts: signal(s.alerts), OnJudged: signal(s.judged),
+		Subscriptions: s.Mail != nil && !s.NoSubscriptions,
 	})
 	if s.config != nil {
 		s.useFleets(s.config, false)
@@ -133,15 +137,6 @@ func (s *server) prepare(ctx context.Context, db *store.Store) error {
 	}
 	_, err = db.Migrate(ctx)
 	return err
-}
-
-func signal(c chan struct{}) func() {
-	return func() {
-		select {
-		case c <- struct{}{}:
-		default:
-		}
-	}
 }
 
 // firstReadTime is how long requests wait for the database at start, before they get the last snapshot.
@@ -182,16 +177,16 @@ func (s *server) run(ctx context.Context, loaded os.FileInfo) error {
 func (s *server) startWork(loaded os.FileInfo) *stage {
 	a := s.aggregator
 	work := s.newStage()
-	work.start((&outbox.Outbox{Sockets: fdlimit.ForServer().Alerts, Store: a.Store, Senders: s.senders, Now: time.Now,
-		Fence: a.Fence, Destinations: a.Destinations, PublicSite: a.PublicSite, Log: s.Log, Wake: s.alerts}).Run)
-	work.start((&jobs.Jobs{Store: a.Store, Fence: a.Fence, Retention: s.Retention, Backups: s.Backups, Now: time.Now, Log: s.Log}).Run)
-	work.start((&monitor.Monitor{Name: a.Name, Troubled: a.Troubled, Sender: s.senders, Marker: s.Storage.path("degraded"), Now: time.Now, Log: s.Log,
+	work.start((&outbox.Outbox{Sockets: fdlimit.ForServer().Alerts, Store: s.db, Senders: s.senders, Now: time.Now,
+		Fence: a.Judge.Fence, Destinations: a.Destinations, PublicSite: a.Publisher.PublicSite, Log: s.Log, Wake: a.Alerts}).Run)
+	work.start((&jobs.Jobs{Store: s.db, Fence: a.Judge.Fence, Retention: s.Retention, Backups: s.Backups, Now: time.Now, Log: s.Log}).Run)
+	work.start((&monitor.Monitor{Name: s.name, Troubled: a.Troubled, Sender: s.senders, Marker: s.Storage.path("degraded"), Now: time.Now, Log: s.Log,
 		Destinations: func() []fleet.Destination { return a.Destinations(store.Operator) }}).Run)
 	work.start(domains.New(domains.Options{
-		Store: a.Store, Fence: a.Fence, Bootstrap: s.RDAPBootstrap, AllowNet: s.AllowNet, Now: time.Now, Log: s.Log,
+		Store: s.db, Fence: a.Judge.Fence, Bootstrap: s.RDAPBootstrap, AllowNet: s.AllowNet, Now: time.Now, Log: s.Log,
 	}).Run)
 	if s.HeartbeatURL != "" {
-		work.start(monitor.Heartbeat{URL: s.HeartbeatURL, Every: s.HeartbeatEvery, Client: s.senders.Operator.Client, Judged: s.judged, Log: s.Log}.Run)
+		work.start(monitor.Heartbeat{URL: s.HeartbeatURL, Every: s.HeartbeatEvery, Client: s.senders.Operator.Client, Judged: a.Judged, Log: s.Log}.Run)
 	}
 	if s.Storage.DatabaseURL != "" {
 		work.start(s.keepSnapshot)
@@ -204,7 +199,7 @@ func (s *server) startWork(loaded os.FileInfo) *stage {
 			options := s.Probers[name]
 			options.AllowNet = s.AllowNet
 			options.Sockets = s.socketsOfEachRegion()
-			return Probe(ctx, aggregator.LocalLink{Aggregator: a, Region: name}, s.Storage.path("region-"+name), options, s.Log)
+			return Probe(ctx, aggregator.LocalLink{Assigner: a.Assigner, Ingester: a.Ingester, Region: name}, s.Storage.path("region-"+name), options, s.Log)
 		})
 	}
 	return work

@@ -25,7 +25,7 @@ func (s *server) keepSnapshot(ctx context.Context) {
 	var failing bool
 	for {
 		began := time.Now()
-		if page := s.aggregator.Page(""); page != last {
+		if page := s.aggregator.Publisher.Page(""); page != last {
 			err := s.saveSnapshot()
 			if err != nil && !failing {
 				s.Log.Warn("the last snapshot could not be saved", "error", err)

@@ -1,0 +1,64 @@
+package judge
+
+import (
+	"slices"
+	"time"
+
+	"ajar/fleet"
+	"ajar/fleet/wire"
+	"ajar/store"
+)
+
+// addLatency adds each region's median door to the step of the latency chart that holds an instant.
+func (d *draft) addLatency(at fleet.Instant, judged *judgedRound) {
+	step := &d.standing.Latency
+	if next := store.NewLatencyStep(at); next.Start != step.Start {
+		if len(step.Regions) > 0 {
+			if d.latency == nil {
+				d.latency = map[int]store.LatencyStep{}
+			}
+			d.latency[step.Slot] = *step
+		}
+		*step = next
+	}
+	for i, voter := range judged.voters {
+		median, measured := medianDoor(voter.Findings, judged.stored[i].Timings)
+		if !measured {
+			continue
+		}
+		place := slices.IndexFunc(step.Regions, func(s store.LatencySum) bool { return s.Region == voter.Region })
+		if place < 0 {
+			place = len(step.Regions)
+			step.Regions = append(step.Regions, store.LatencySum{Region: voter.Region})
+		}
+		step.Regions[place].Sum += median
+		step.Regions[place].Rounds++
+	}
+}
+
+// medianDoor is the middle time of a report's open doors. Mail servers pause on purpose,
+// so their doors count only when there are no others.
+func medianDoor(findings *fleet.Findings, encoded []byte) (time.Duration, bool) {
+	timings, err := wire.DecodeTimings(encoded, len(findings.Doors))
+	if err != nil {
+		return 0, false
+	}
+	var times, mail []time.Duration
+	for i := range findings.Doors {
+		switch door := &findings.Doors[i]; {
+		case door.State != fleet.Open:
+		case door.Door.Protocol == fleet.SMTP:
+			mail = append(mail, timings[i].Total())
+		default:
+			times = append(times, timings[i].Total())
+		}
+	}
+	if len(times) == 0 {
+		times = mail
+	}
+	if len(times) == 0 {
+		return 0, false
+	}
+	slices.Sort(times)
+	return times[len(times)/2], true
+}

@@ -1,0 +1,166 @@
+package judge
+
+import (
+	"context"
+	"slices"
+	"time"
+
+	"ajar/fleet"
+	"ajar/store"
+	"ajar/store/mirror"
+)
+
+const (
+	// lateBatch is how many late reports a pass reads.
+	lateBatch = 12_000
+	// maxLag is how long past its time a round may wait for a busy judge before that is trouble.
+	maxLag = 5 * time.Second
+)
+
+// pass is one go at judging. It works on drafts, and changes nothing until it is committed.
+type pass struct {
+	judge *Judge
+	state *mirror.State
+	now   fleet.Instant
+
+	// regionNames has every region's name by its id, and unrevoked the names of those that are not revoked.
+	regionNames map[int64]string
+	unrevoked   []string
+	// live are the regions that rounds wait for.
+	live []store.Region
+	// settled means that they have all had the chance to call since the last break.
+	settled bool
+
+	drafts    map[fleet.ID]*draft
+	judgement store.Judgement
+	// postponed are the rounds that were ready, but for which the pass had no time.
+	postponed []*pendingRound
+	// sawFleet means that some round counted and was not unknown.
+	sawFleet bool
+}
+
+func newPass(j *Judge, state *mirror.State, now fleet.Instant) *pass {
+	return &pass{
+		judge:       j,
+		state:       state,
+		now:         now,
+		regionNames: map[int64]string{},
+		unrevoked:   state.RegionNames(),
+		drafts:      map[fleet.ID]*draft{},
+	}
+}
+
+// run judges what had arrived when the State was read.
+func (p *pass) run(ctx context.Context) (Result, error) {
+	ctx, cancel := context.WithTimeout(ctx, store.WorkTimeout)
+	defer cancel()
+	j := p.judge
+	arrivals, err := j.Store.Arrivals(ctx, j.lateAfter, lateBatch)
+	if err != nil {
+		return Result{State: p.state}, err
+	}
+	lateAfter := nextLate(arrivals)
+	if err := p.decide(ctx, arrivals); err != nil {
+		return Result{State: p.state}, err
+	}
+	next, err := p.commit(ctx)
+	if err != nil {
+		return Result{State: p.state}, err
+	}
+	j.followed = p.state.Edition
+	more := len(p.postponed) > 0
+	if p.settled {
+		more = more || lateAfter != 0 || j.lateAfter != 0
+		j.lateAfter = lateAfter
+	}
+	p.noteProgress()
+	return Result{State: next, More: more}, nil
+}
+
+// nextLate is where the next pass reads on in the backlog, or zero at its end. Moving past the
+// rounds that were postponed keeps them from hiding other organisations' rounds.
+func nextLate(arrivals []store.Arrival) int64 {
+	var count int
+	var last int64
+	for _, arrival := range arrivals {
+		if arrival.Late {
+			count++
+			last = max(last, arrival.ID)
+		}
+	}
+	if count < lateBatch {
+		return 0
+	}
+	return last
+}
+
+// decide fills in the judgement.
+func (p *pass) decide(ctx context.Context, arrivals []store.Arrival) error {
+	p.checkRegions()
+	if err := p.followEdits(ctx); err != nil {
+		return err
+	}
+	// A later report may have been made after an edit that the State lacks, such as the start of a window.
+	arrivals = slices.DeleteFunc(arrivals, func(a store.Arrival) bool { return a.ID > p.state.LastArrival })
+	rounds := groupByRound(arrivals)
+	if err := p.judgeRounds(ctx, p.ready(rounds)); err != nil {
+		return err
+	}
+	if err := p.judgeTimers(ctx); err != nil {
+		return err
+	}
+	p.checkFleets(rounds)
+	for _, d := range p.drafts {
+		d.addTo(&p.judgement)
+	}
+	return nil
+}
+
+// commit stores the judgement, and returns the State that follows. A commit is also the sign of life
+// that keeps the lease, so a judge that cannot finish a pass loses it to one that can.
+func (p *pass) commit(ctx context.Context) (*mirror.State, error) {
+	j := p.judge
+	if p.judgement.Empty() {
+		return p.state, j.renewLease(ctx)
+	}
+	basis := store.Basis{Fence: j.Fence(), Beat: p.state.Lease.Beat, Seq: p.state.Seq}
+	edits, err := j.Store.Commit(ctx, basis, &p.judgement)
+	if err != nil {
+		return nil, err
+	}
+	for _, alert := range p.judgement.Alerts {
+		if !alert.Public && alert.Org == store.Operator {
+			j.Log.Info(alert.Event.Data.Summary, "alert", alert.Event.Type, "id", alert.Event.ID)
+		}
+	}
+	if len(p.judgement.Alerts) > 0 {
+		j.OnAlerts()
+	}
+	return p.state.Apply(edits).Apply(p.judgement.Changes), nil
+}
+
+// overdue reports whether a live round has waited for the judge well past its deadline.
+func (p *pass) overdue(round *pendingRound) bool {
+	return round.timely && p.now > round.Deadline().Add(maxLag)
+}
+
+func (p *pass) noteProgress() {
+	lagging := slices.ContainsFunc(p.postponed, p.overdue)
+	wasLagging := p.judge.lagging.Swap(lagging)
+	if lagging && !wasLagging {
+		p.judge.Log.Error("rounds are coming in faster than they can be judged", "waiting", len(p.postponed))
+	}
+	if p.sawFleet && !lagging {
+		p.judge.OnJudged()
+	}
+}
+
+// pageURL is the address of the first of an organisation's pages to show the named fleet, or of any for "".
+func (p *pass) pageURL(org store.OrgID, name string) string {
+	for _, page := range p.state.Orgs[org].Pages {
+		if name == "" || page.Shows(name) {
+			return page.Address(p.judge.URL)
+		}
+	}
+	return ""
+}

@@ -1,0 +1,93 @@
+package judge
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"time"
+
+	"ajar/fleet"
+	"ajar/store"
+	"ajar/store/mirror"
+)
+
+// settleTime is how long probers get to come back after a break in taking reports. Without it,
+// whichever region reconnected first would decide rounds alone.
+const settleTime = 8 * time.Second
+
+// silenceTimeout is three of the shortest rounds, but long enough for a prober to restart
+// and short enough that rounds soon stop waiting for a dead one.
+func silenceTimeout(state *mirror.State) time.Duration {
+	timeout := 90 * time.Second
+	for _, id := range state.Probed {
+		timeout = min(timeout, 3*state.Fleets[id].Fleet.Interval)
+	}
+	return max(timeout, 10*time.Second)
+}
+
+// checkRegions announces the regions that fell silent or came back, and works out which are live.
+func (p *pass) checkRegions() {
+	reportsSince := p.judge.breaks.reportsSince
+	allCalled := true
+	for _, region := range p.state.Regions {
+		p.regionNames[region.ID] = region.Name
+		region = p.checkSilence(region)
+		// A region that was only just added may be about to call for the first time.
+		expected := region.Seen != 0 || p.now < max(region.Added, reportsSince).Add(settleTime)
+		if region.Revoked == 0 && region.Silent == 0 && expected {
+			p.live = append(p.live, region)
+			allCalled = allCalled && region.Seen >= reportsSince
+		}
+	}
+	p.settled = allCalled || p.now >= reportsSince.Add(settleTime)
+	slices.SortFunc(p.judgement.Regions, func(a, b store.Region) int { return cmp.Compare(a.ID, b.ID) })
+}
+
+// checkSilence returns the region with its Silent up to date, and announces any change in that.
+func (p *pass) checkSilence(region store.Region) store.Region {
+	announced := region.Silent != 0
+	revoked := region.Revoked != 0
+	calledSince := region.Seen != 0 && region.Seen != region.Silent
+	deadline := max(region.Seen, p.judge.breaks.reportsSince).Add(p.judge.cache.silenceTimeout)
+	switch {
+	case announced && (revoked || calledSince):
+		p.announceRegion(region, fleet.RegionBack)
+		region.Silent = 0
+	case !announced && !revoked && region.Seen != 0 && p.now > deadline:
+		region.Silent = region.Seen
+		p.announceRegion(region, fleet.RegionSilent)
+	default:
+		return region
+	}
+	p.judgement.Regions = append(p.judgement.Regions, region)
+	return region
+}
+
+func (p *pass) announceRegion(region store.Region, kind fleet.EventType) {
+	data := fleet.EventData{
+		Region:   region.Name,
+		Subjects: []string{"region:" + region.Name},
+		Since:    region.Silent.Time(),
+		URL:      p.pageURL(store.Operator, ""),
+	}
+	switch {
+	case kind == fleet.RegionSilent:
+		data.Summary = fmt.Sprintf("Region %s has gone silent.", region.Name)
+		note := fmt.Sprintf("Its prober last called at %s. Rounds are judged without it.", fleet.Clock(data.Since))
+		data.Notes = []string{note}
+	case region.Revoked != 0:
+		data.Summary = fmt.Sprintf("Region %s is no longer expected: it was revoked.", region.Name)
+		data.Until = region.Revoked.Time()
+		data.Ending = fleet.EndRevoked
+	default:
+		data.Summary = fmt.Sprintf("Region %s is back.", region.Name)
+		data.Until = region.Seen.Time()
+	}
+	alert := store.Alert{Org: store.Operator, Event: fleet.NewEvent(kind, p.now, data, 0, "")}
+	p.judgement.Alerts = append(p.judgement.Alerts, alert)
+}
+
+// spoolsDrained reports whether every live region has emptied its spool.
+func (p *pass) spoolsDrained() bool {
+	return p.settled && !slices.ContainsFunc(p.live, func(r store.Region) bool { return r.Backlog > 0 })
+}

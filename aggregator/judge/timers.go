@@ -1,0 +1,78 @@
+package judge
+
+import (
+	"context"
+
+	"ajar/fleet"
+	"ajar/fleet/timeline"
+	"ajar/store"
+)
+
+// judgeTimers gives each timer the round that is due. A timer has one door, which is open
+// until its job fails or is overdue, so that it alerts and earns uptime as a fleet does.
+func (p *pass) judgeTimers(ctx context.Context) error {
+	var due []fleet.ID
+	for _, id := range p.state.Timers {
+		f := p.state.Fleets[id]
+		// A clock that has gone back must not have the past judged by a later check-in.
+		if f.Standing.Revision != f.Number || p.now >= f.Standing.Round.End {
+			due = append(due, id)
+		}
+	}
+	if len(due) == 0 {
+		return nil
+	}
+	checkIns, err := p.judge.Store.CheckIns(ctx)
+	if err != nil {
+		return err
+	}
+	for _, id := range due {
+		p.judgeTimer(p.draft(id), checkIns[id])
+	}
+	return nil
+}
+
+func (p *pass) judgeTimer(d *draft, signals fleet.Signals) {
+	revision := d.before.Revision
+	breaks := p.judge.breaks
+	last := d.standing.Round
+	decision := decideTimer(timerFacts{
+		timer:         revision.Fleet.Timer,
+		since:         revision.Since,
+		signals:       signals,
+		standing:      &d.standing,
+		verdict:       d.verdict,
+		now:           p.now,
+		checkInsSince: breaks.checkInsSince,
+		awaitPeers:    !p.judge.Alone && p.now < breaks.reportsSince.Add(settleTime),
+	})
+	d.standing.SetSignals(signals)
+	d.standing.Excused = decision.excused
+	d.standing.ExcusedStart = decision.excusedStart
+
+	verdict := timerVerdict(revision, decision.door, d.verdict)
+	judged := &judgedRound{revision: revision, verdict: verdict, outcome: timeline.NewOutcome(verdict)}
+	round := revision.RoundAt(p.now)
+	// A slow pass may have stepped over a short round, in which nothing can have been missed.
+	skipped := fleet.Round{Start: last.End, End: round.Start}
+	brief := skipped.Length() > 0 && skipped.Length() <= maxLag
+	if brief && breaks.checkInsSince < last.End && verdict == d.verdict {
+		p.record(store.RoundKey{Fleet: revision.ID, Round: skipped}, true, judged)
+	}
+	p.record(store.RoundKey{Fleet: revision.ID, Round: round}, true, judged)
+}
+
+// timerVerdict is the verdict on a timer whose door stands so. It returns the last one if that says the same.
+func timerVerdict(revision fleet.Revision, door fleet.DoorResult, last *fleet.Verdict) *fleet.Verdict {
+	if last.Revision == revision.Number && last.Doors[0].State == door.State && last.Doors[0].Detail == door.Detail {
+		return last
+	}
+	name := revision.Fleet.Name
+	door.Door = fleet.Door{Endpoint: "timer", Host: name, Name: name, Protocol: fleet.CheckIn}
+	report := fleet.Report{Revision: revision.Number, Findings: &fleet.Findings{Doors: []fleet.DoorResult{door}}}
+	verdict := fleet.Judge(revision.Fleet, []fleet.Report{report})
+	// No region had a part in it.
+	verdict.Regions = nil
+	verdict.Doors[0].Views = nil
+	return verdict
+}

@@ -1,0 +1,115 @@
+package publish
+
+import (
+	"slices"
+	"time"
+
+	"ajar/fleet"
+	"ajar/fleet/snapshot"
+	"ajar/fleet/watch"
+	"ajar/store/mirror"
+)
+
+// Pages show the maintenance of the next maintenanceHorizon, up to maxWindows of it.
+const (
+	maintenanceHorizon = 7 * fleet.Day
+	maxWindows         = 20
+)
+
+// shownFleet is the status that was last built for a fleet, and what is kept to build the next.
+type shownFleet struct {
+	source *mirror.FleetState
+	status *snapshot.FleetStatus
+	// expires is when time alone may have changed the status.
+	expires fleet.Instant
+
+	windows mirror.WindowCache
+	// domains are those of domainsOf, and are worked out once for each revision.
+	domains   []string
+	domainsOf *fleet.Fleet
+}
+
+// showFleet returns a fleet's status, which is the same pointer as last time if nothing has changed.
+func (p *Publisher) showFleet(b build, f *mirror.FleetState) *snapshot.FleetStatus {
+	shown := p.fleets[f.ID]
+	if shown == nil {
+		shown = &shownFleet{}
+		p.fleets[f.ID] = shown
+	}
+	clockWentBack := b.now < shown.expires.Add(-refreshInterval)
+	if shown.source == f && b.now < shown.expires && !clockWentBack {
+		return shown.status
+	}
+	shown.source = f
+	shown.expires = b.now.Add(refreshInterval)
+	shown.status = &snapshot.FleetStatus{
+		ID:       f.ID,
+		Config:   f.Fleet,
+		Verdict:  f.Verdict,
+		Timeline: f.Timeline,
+		Until:    b.now,
+		Latency:  f.Latency(b.now),
+	}
+	shown.addRounds(b.now, b.delay, p.regions)
+	shown.addMaintenance(b.now)
+	shown.addRegistrations(b.next.state.Registrations)
+	return shown.status
+}
+
+// addRounds says how the fleet stands, and whether its rounds and each region's still come in time.
+func (s *shownFleet) addRounds(now fleet.Instant, delay time.Duration, regions []string) {
+	f := s.source
+	standing := f.Standing
+	status := s.status
+	// onTime reports whether the round after the one with that end is still within its deadline.
+	onTime := func(end fleet.Instant) bool {
+		deadline := end.Add(2*f.Fleet.Interval + delay)
+		if now <= deadline {
+			s.expires = min(s.expires, deadline+1)
+		}
+		return now <= deadline
+	}
+	if round := standing.Round; round.End != 0 {
+		status.Round = round
+		status.Checked = max(round.Start, min(f.Since, round.End))
+		status.Lapsed = !onTime(round.End) || round.Start > now.Add(2*watch.ClockSkew)
+		if !status.Lapsed {
+			status.State = f.Verdict.State
+			status.Until = min(now, f.Timeline.End())
+		}
+	}
+	if timer := f.Fleet.Timer; timer != nil {
+		status.Signals = standing.Signals()
+		status.Due = timer.Due(max(standing.CheckedIn, standing.Failed, standing.Excused, f.Since))
+		return
+	}
+	for _, name := range regions {
+		status.Regions = append(status.Regions, snapshot.Region{Name: name, Reporting: onTime(standing.Reported[name])})
+	}
+}
+
+func (s *shownFleet) addMaintenance(now fleet.Instant) {
+	windows := s.windows.Windows(s.source, s.source.Revision, now, now.Add(maintenanceHorizon))
+	s.status.Maintenance = slices.Clone(windows[:min(len(windows), maxWindows)])
+	for _, window := range s.status.Maintenance {
+		s.expires = min(s.expires, window.End)
+		if window.Start > now {
+			s.expires = min(s.expires, window.Start)
+		}
+	}
+}
+
+func (s *shownFleet) addRegistrations(registrations map[string]fleet.Registration) {
+	if len(registrations) == 0 {
+		return
+	}
+	if s.domainsOf != s.source.Fleet {
+		s.domainsOf = s.source.Fleet
+		s.domains = s.domainsOf.Domains()
+	}
+	for _, domain := range s.domains {
+		if registration, found := registrations[domain]; found {
+			s.status.Domains = append(s.status.Domains, registration)
+		}
+	}
+}

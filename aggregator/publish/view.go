@@ -1,0 +1,145 @@
+package publish
+
+import (
+	"context"
+	"sync"
+	"time"
+
+	"ajar/fleet"
+	"ajar/fleet/snapshot"
+	"ajar/store"
+	"ajar/store/mirror"
+)
+
+// view is what Publish leaves for requests to read. It never changes.
+type view struct {
+	state *mirror.State
+	// pages are by slug, and the operator's is under "" too.
+	pages map[string]*page
+	// overviews show each organisation all that it has.
+	overviews map[store.OrgID]*page
+	// domains holds the slug of the page at each proved domain.
+	domains map[string]string
+	// replaced closes when there is a newer view.
+	replaced chan struct{}
+}
+
+// page is a status page, and the same one marked as stale.
+type page struct {
+	fresh *snapshot.Page
+	stale func() *snapshot.Page
+}
+
+func newPage(fresh *snapshot.Page) *page {
+	return &page{fresh: fresh, stale: sync.OnceValue(func() *snapshot.Page {
+		stale := *fresh
+		stale.Stale = true
+		return &stale
+	})}
+}
+
+func (p *Publisher) snapshotOf(page *page) *snapshot.Page {
+	switch {
+	case page == nil:
+		return nil
+	case p.Stale():
+		return page.stale()
+	}
+	return page.fresh
+}
+
+// Page returns the status page with that slug, "" for the operator's, or nil.
+// It is for the caller to keep a private one from the public.
+func (p *Publisher) Page(slug string) *snapshot.Page { return p.snapshotOf(p.view.Load().pages[slug]) }
+
+// PublicSite returns the settings of the page with that slug, if it exists and is public.
+func (p *Publisher) PublicSite(slug string) (fleet.Site, bool) {
+	page := p.Page(slug)
+	if page == nil || page.Private {
+		return fleet.Site{}, false
+	}
+	return page.Site, true
+}
+
+// PageAt returns the slug of the page that has proved a domain to be its own.
+func (p *Publisher) PageAt(domain string) (slug string, found bool) {
+	slug, found = p.view.Load().domains[domain]
+	return slug, found
+}
+
+// GivenUp reports whether a domain was once a page's. Its name may still lead here.
+func (p *Publisher) GivenUp(domain string) bool {
+	givenUp := p.view.Load().state.GivenUp
+	return len(givenUp) > 0 && givenUp[store.HashToken(domain)]
+}
+
+// Destinations lists where an organisation's alerts go, and reports whether the organisation is known.
+func (p *Publisher) Destinations(id store.OrgID) ([]fleet.Destination, bool) {
+	org := p.view.Load().state.Orgs[id]
+	if org == nil {
+		return nil, false
+	}
+	return org.Destinations, true
+}
+
+// Regions lists every region, revoked ones too, by name.
+func (p *Publisher) Regions() []store.Region { return p.view.Load().state.Regions }
+
+// Overviews returns, for each organisation, a page of all its fleets. None is marked as stale.
+func (p *Publisher) Overviews() (pages []*snapshot.Page) {
+	for _, overview := range p.view.Load().overviews {
+		pages = append(pages, overview.fresh)
+	}
+	return pages
+}
+
+// Overview is all that an organisation has, at one moment.
+type Overview struct {
+	store.Setup
+	// Live has every fleet, in the order of Setup.Fleets, and every incident.
+	Live    *snapshot.Page
+	Regions []store.Region
+}
+
+// catchUpTimeout is the longest that a reader waits for this aggregator to catch up.
+const catchUpTimeout = 2 * time.Second
+
+// Overview shows an organisation with every edit made so far, through whichever aggregator.
+// It fails with store.ErrNotFound for one that does not exist.
+func (p *Publisher) Overview(ctx context.Context, id store.OrgID) (Overview, error) {
+	v, err := p.awaitEdits(ctx)
+	if err != nil {
+		return Overview{}, err
+	}
+	if v.overviews[id] == nil {
+		return Overview{}, store.ErrNotFound
+	}
+	org := v.state.Orgs[id]
+	setup := store.Setup{Org: org.Org, Fleets: make([]store.FleetRecord, len(org.Fleets))}
+	for i, fleetID := range org.Fleets {
+		setup.Fleets[i] = v.state.Fleets[fleetID].FleetRecord
+	}
+	return Overview{Setup: setup, Live: p.snapshotOf(v.overviews[id]), Regions: v.state.Regions}, nil
+}
+
+// awaitEdits returns a view that has every edit made before the call.
+func (p *Publisher) awaitEdits(ctx context.Context) (*view, error) {
+	ctx, cancel := context.WithTimeout(ctx, catchUpTimeout)
+	defer cancel()
+	lastEdit, err := p.Store.LastEdit(ctx)
+	if err != nil {
+		return nil, err
+	}
+	for {
+		v := p.view.Load()
+		if v.state.Seq >= lastEdit {
+			return v, nil
+		}
+		p.OnBehind()
+		select {
+		case <-v.replaced:
+		case <-ctx.Done():
+			return nil, ctx.Err()
+		}
+	}
+}

@@ -1,0 +1,105 @@
+// Package mirror reads the database's fleets, verdicts and timelines into memory as one State.
+// A State never changes. Catching up gives a new one that shares all that stayed the same, so
+// any number of readers can hold one without a lock or a copy, and a new pointer means new content.
+package mirror
+
+import (
+	"context"
+
+	"ajar/fleet"
+	"ajar/fleet/snapshot"
+	"ajar/fleet/timeline"
+	"ajar/store"
+)
+
+// State is what the database had committed, up to and including Seq.
+type State struct {
+	// Head is from the last poll, but for Seq, which may be later.
+	store.Head
+	// Loads counts the times that everything was read afresh. What was worked out from a State
+	// with another count may be of another database.
+	Loads int
+	// Edition goes up whenever an organisation, a fleet or a reserved name is edited or read afresh.
+	Edition int
+
+	Orgs map[store.OrgID]*Org
+	// Fleets has the removed ones too.
+	Fleets map[fleet.ID]*FleetState
+	// Probed and Timers hold the ids of the current fleets of each kind, in ascending order.
+	Probed []fleet.ID
+	Timers []fleet.ID
+	// Registrations are by domain.
+	Registrations map[string]fleet.Registration
+	// GivenUp holds the digests of the domains that pages once had.
+	GivenUp map[string]bool
+}
+
+// Org is an organisation and what it owns. It is replaced when it, one of its
+// FleetRecords or one of its incidents changes.
+type Org struct {
+	store.Org
+	// Fleets are the current ones, in the page's order.
+	Fleets []fleet.ID
+	// Incidents are newest first.
+	Incidents []fleet.Incident
+}
+
+// FleetState is all that is stored of one fleet.
+type FleetState struct {
+	store.FleetRecord
+	// Edition is that of the State in which the FleetRecord last changed.
+	Edition  int
+	Timeline timeline.Timeline
+	// Standing and Verdict are empty, and not nil, before the first round.
+	Standing  *store.Standing
+	Verdict   *fleet.Verdict
+	Incidents []fleet.Incident
+	// latency holds the steps that are finished.
+	latency []snapshot.Latency
+}
+
+// Empty returns the State of a database that has yet to be read.
+func Empty() *State {
+	return &State{Orgs: map[store.OrgID]*Org{}, Fleets: map[fleet.ID]*FleetState{}}
+}
+
+// CatchUp returns the State with all that has been written since. AfterFailure says that the
+// database has just been away, and so may be a restored one, whose numbers mean other things.
+func (s *State) CatchUp(ctx context.Context, db *store.Store, afterFailure bool) (*State, error) {
+	pollCtx, cancel := context.WithTimeout(ctx, store.PollTimeout)
+	defer cancel()
+	head, err := db.Head(pollCtx)
+	if err != nil {
+		return nil, err
+	}
+	next := *s
+	timeout := store.WorkTimeout
+	if s.Installation != head.Installation || s.Seq > head.Seq || afterFailure && s.Seq != head.Seq {
+		next = *Empty()
+		next.Loads = s.Loads + 1
+		next.Edition = s.Edition + 1
+		timeout = store.LoadTimeout
+	}
+	if next.Seq < head.Seq {
+		ctx, cancel := context.WithTimeout(ctx, timeout)
+		defer cancel()
+		changes, err := db.ChangesSince(ctx, next.Seq)
+		if err != nil {
+			return nil, err
+		}
+		next = *next.Apply(changes)
+	}
+	head.Seq = next.Seq
+	next.Head = head
+	return &next, nil
+}
+
+// RegionNames lists the regions that are not revoked.
+func (s *State) RegionNames() (names []string) {
+	for _, region := range s.Regions {
+		if region.Revoked == 0 {
+			names = append(names, region.Name)
+		}
+	}
+	return names
+}

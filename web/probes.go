@@ -1,0 +1,123 @@
+package web
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"net/netip"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/labstack/echo/v4"
+
+	"ajar/aggregator/assign"
+	"ajar/aggregator/ingest"
+	"ajar/fleet/wire"
+	"ajar/internal/connpool"
+	"ajar/store"
+)
+
+// probeRoutes are the aggregator's end of the protocol in package wire.
+type probeRoutes struct {
+	assigner *assign.Assigner
+	ingester *ingest.Ingester
+	// source says where a request came from, if that is certain.
+	source func(*http.Request) netip.Addr
+}
+
+func (r probeRoutes) register(e *echo.Echo) {
+	e.GET(wire.AssignmentPath, r.asRegion(r.assignment))
+	e.POST(wire.UploadPath, r.asRegion(r.upload))
+	usage := fmt.Sprintf("this aggregator speaks version 1: GET %s and POST %s", wire.AssignmentPath, wire.UploadPath)
+	e.Any("/probe/*", func(c echo.Context) error { return refuseProber(c, http.StatusNotFound, usage) })
+}
+
+func refuseProber(c echo.Context, status int, message string) error {
+	return c.JSON(status, wire.Receipt{Message: message})
+}
+
+// asRegion works out who is calling, and turns a handler's errors into answers.
+func (r probeRoutes) asRegion(handle func(c echo.Context, region store.Region, backlog int) error) echo.HandlerFunc {
+	return func(c echo.Context) error {
+		request := c.Request()
+		header := c.Response().Header()
+		header.Set(echo.HeaderCacheControl, "no-store")
+		c.Response().Before(func() {
+			header.Set(wire.TimeHeader, strconv.FormatInt(r.ingester.Now().UnixMilli(), 10))
+		})
+		token := strings.TrimPrefix(request.Header.Get(echo.HeaderAuthorization), "Bearer ")
+		backlog, _ := strconv.ParseUint(request.Header.Get(wire.BacklogHeader), 10, 31) // none given is none waiting
+		region, err := r.assigner.Authenticate(request.Context(), token)
+		if err == nil {
+			connpool.MarkRequest(request, connpool.Region)
+			err = handle(c, region, int(backlog))
+		}
+		switch {
+		case err == nil || c.Response().Committed:
+			return nil
+		case errors.Is(err, assign.ErrUnauthorised):
+			header.Set(echo.HeaderWWWAuthenticate, "Bearer")
+			return refuseProber(c, http.StatusUnauthorized, err.Error())
+		case errors.Is(err, ingest.ErrOtherInstallation):
+			return refuseProber(c, http.StatusConflict, err.Error())
+		}
+		header.Set(echo.HeaderRetryAfter, "1")
+		return refuseProber(c, http.StatusServiceUnavailable,
+			"the aggregator cannot use its database; nothing was stored, so try again")
+	}
+}
+
+func (r probeRoutes) assignment(c echo.Context, region store.Region, backlog int) error {
+	request := c.Request()
+	caller := wire.Caller{Backlog: backlog, Sources: wire.ParseAddrs(request.Header.Get(wire.SourcesHeader))}
+	r.ingester.NoteCall(request.Context(), region, caller, r.source(request))
+	version := strings.TrimPrefix(request.Header.Get("If-None-Match"), "W/")
+	assignment, err := r.assigner.Assignment(region, version)
+	if err != nil {
+		return err
+	}
+	if assignment == nil {
+		return c.NoContent(http.StatusNotModified)
+	}
+	c.Response().Header().Set("ETag", assignment.Version)
+	return c.JSON(http.StatusOK, assignment)
+}
+
+func (r probeRoutes) upload(c echo.Context, region store.Region, backlog int) error {
+	if c.Request().ContentLength > wire.MaxUploadBytes {
+		return refuseLargeUpload(c)
+	}
+	body, err := io.ReadAll(http.MaxBytesReader(c.Response(), c.Request().Body, wire.MaxUploadBytes))
+	if _, over := errors.AsType[*http.MaxBytesError](err); over {
+		return refuseLargeUpload(c)
+	}
+	if err != nil {
+		// Not 400, which would tell the prober that its reports are at fault.
+		return refuseProber(c, http.StatusRequestTimeout, "the upload was cut off")
+	}
+	upload, err := wire.Unmarshal[wire.Upload](body)
+	if err != nil {
+		return refuseProber(c, http.StatusBadRequest, "the body is not an upload in CBOR: "+err.Error())
+	}
+	if max(len(upload.Reports), len(upload.Findings)) > wire.MaxUploadReports {
+		return refuseLargeUpload(c)
+	}
+	receipt, err := r.ingester.Upload(c.Request().Context(), region, upload, backlog)
+	switch {
+	case err != nil:
+		return err
+	case len(receipt.Refused) == 0:
+		return c.JSON(http.StatusOK, receipt)
+	case slices.ContainsFunc(receipt.Refused, func(r wire.Refusal) bool { return !r.Expired }):
+		return c.JSON(http.StatusUnprocessableEntity, receipt)
+	default:
+		return c.JSON(http.StatusGone, receipt)
+	}
+}
+
+func refuseLargeUpload(c echo.Context) error {
+	limit := fmt.Sprintf("an upload holds at most %d reports and %d bytes", wire.MaxUploadReports, wire.MaxUploadBytes)
+	return refuseProber(c, http.StatusRequestEntityTooLarge, limit)
+}

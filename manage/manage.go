@@ -16,6 +16,7 @@ import (
 	"ajar/aggregator/publish"
 	"ajar/alert/outbox"
 	"ajar/fleet"
+	"ajar/fleet/snapshot"
 	"ajar/internal/refusal"
 	"ajar/prober"
 	"ajar/store"
@@ -26,7 +27,7 @@ import (
 type Service struct {
 	Store *store.Store
 	Now   func() time.Time
-	Live  *publish.Publisher
+	Live  Live
 	// Senders sends test alerts.
 	Senders outbox.Senders
 	// Prober looks at domains that members ask about, or want to prove.
@@ -34,6 +35,15 @@ type Service struct {
 
 	// limiters holds a *rate.Limiter for each limiterKey.
 	limiters sync.Map
+}
+
+// Live is a *publish.Publisher. It goes once the package's test passes one.
+type Live interface {
+	Overview(context.Context, store.OrgID) (publish.Overview, error)
+	Regions() []store.Region
+	Page(slug string) *snapshot.Page
+	PageAt(domain string) (string, bool)
+	BaseURL() string
 }
 
 // Caller acts for one actor in one organisation.

@@ -115,7 +115,7 @@ func (c Caller) Overview(ctx context.Context) (Overview, error) {
 		}
 	}
 	for _, page := range all.Pages {
-		o.Pages = append(o.Pages, Page{Page: page, URL: page.Address(c.Live.URL), Main: page.Slug == all.Slug})
+		o.Pages = append(o.Pages, Page{Page: page, URL: page.Address(c.Live.BaseURL()), Main: page.Slug == all.Slug})
 	}
 	for _, to := range all.Destinations {
 		o.Destinations = append(o.Destinations, showDestination(to))

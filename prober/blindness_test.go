@@ -80,8 +80,9 @@ func TestANetworkThatComesBackInMidRoundClosesNothing(t *testing.T) {
 			r := newRig(t)
 			f := hurried(fleetOf(shopURL, "http://"+r.www.IPv4.String()))
 			r.probe(f)
+			awaitIdle()
 			time.AfterFunc(after, r.Block(simnet.Fault{Region: region}))
-			for _, d := range r.probe(f).Doors {
+			for _, d := range r.probeNow(f).Doors {
 				if d.State == fleet.Closed {
 					t.Errorf("%s: %s", d.Door, d.Detail)
 				}

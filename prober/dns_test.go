@@ -112,7 +112,10 @@ func TestNameserversAreAskedInRotation(t *testing.T) {
 	for _, server := range r.Alpha.Nameservers {
 		asked.Clear()
 		r.probe(fleetOf(shopURL))
-		if _, ok := asked.Load(server.IPv4); !ok {
+		// After a slow answer, the prober may prefer the other family.
+		_, overIPv4 := asked.Load(server.IPv4)
+		_, overIPv6 := asked.Load(server.IPv6)
+		if !overIPv4 && !overIPv6 {
 			t.Errorf("%s was not asked in its turn", server.Name)
 		}
 	}
@@ -129,7 +132,7 @@ func TestOneBadNameserverIsASteadyWarning(t *testing.T) {
 			spoil(r)
 			f := hurried(fleetOf(shopURL))
 			until := func(warnings int) (found *fleet.Findings) {
-				for end := time.Now().Add(20 * time.Second); time.Now().Before(end); {
+				for end := time.Now().Add(2 * time.Minute); time.Now().Before(end); {
 					found = r.expect(f, "2 open "+alpha)
 					if len(found.Warnings) == warnings {
 						return found

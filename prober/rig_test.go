@@ -9,8 +9,10 @@ import (
 	"maps"
 	"net/http"
 	"os"
+	"runtime/metrics"
 	"slices"
 	"strings"
+	"sync"
 	"sync/atomic"
 	"testing"
 	"time"
@@ -27,6 +29,28 @@ import (
 func TestMain(m *testing.M) {
 	_ = flag.Set("test.parallel", "24")
 	os.Exit(m.Run())
+}
+
+// starting lets one test at a time through awaitIdle.
+var starting sync.Mutex
+
+// awaitIdle returns once every other goroutine is waiting. Tests call it before they compute, so they overlap only
+// in their waits, however slow the machine is. Otherwise their handshakes would use up each other's timeouts.
+func awaitIdle() {
+	starting.Lock()
+	defer starting.Unlock()
+	samples := []metrics.Sample{
+		{Name: "/sched/goroutines/runnable:goroutines"},
+		{Name: "/sched/goroutines/running:goroutines"},
+	}
+	for {
+		// This comes first, so that the last test to be let through gets under way.
+		time.Sleep(time.Millisecond)
+		metrics.Read(samples)
+		if samples[0].Value.Uint64()+samples[1].Value.Uint64() <= 1 {
+			return
+		}
+	}
 }
 
 const (
@@ -53,13 +77,14 @@ type rig struct {
 }
 
 func newRig(t *testing.T) *rig {
-	// Making keys first keeps that work from starving the tests that are under way.
 	r := newLoneRig(t)
 	t.Parallel()
 	return r
 }
 
+// newLoneRig is for a test that runs alone: one whose burst of work would starve others, or that cannot wait its turn.
 func newLoneRig(t *testing.T) *rig {
+	awaitIdle()
 	r := &rig{World: simnet.NewWorld(), t: t}
 	t.Cleanup(r.Close)
 	r.shop = r.AddZone("shop.test", r.Alpha)
@@ -129,6 +154,13 @@ func (r *rig) started() *prober.Prober {
 
 // probe runs a round, and checks what must hold of all findings.
 func (r *rig) probe(f *fleet.Fleet) *fleet.Findings {
+	r.t.Helper()
+	awaitIdle()
+	return r.probeNow(f)
+}
+
+// probeNow is probe for a test that has called awaitIdle itself, since it times something from the round's start.
+func (r *rig) probeNow(f *fleet.Fleet) *fleet.Findings {
 	r.t.Helper()
 	r.guarded.Store(r.tenant != 0)
 	found, timings := r.started().Probe(r.t.Context(), prober.Job{Key: f.Name, Fleet: f, Org: r.tenant, DoorQuota: r.quota, Unguarded: r.tenant == 0})

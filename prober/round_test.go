@@ -132,6 +132,7 @@ func TestARetryCutShortLeavesTheFirstFailureStanding(t *testing.T) {
 
 func TestStagesAreTimedAndProgressIsTold(t *testing.T) {
 	r := newRig(t)
+	awaitIdle()
 	var done, total int
 	found, timings := r.started().Probe(t.Context(), prober.Job{
 		Unguarded: true,
@@ -154,7 +155,7 @@ func TestStagesAreTimedAndProgressIsTold(t *testing.T) {
 }
 
 func TestLocalhostNeedsNoDNS(t *testing.T) {
-	r := newRig(t)
+	r := newLoneRig(t) // or another test's server could take the port once it is closed
 	server := httptest.NewServer(says("ok"))
 	defer server.Close()
 	r.options.Network = prober.SystemNetwork()
@@ -227,7 +228,7 @@ func TestAFleetFromANewerAggregatorIsUntested(t *testing.T) {
 }
 
 func TestBlackHolesDelayNoOtherFleet(t *testing.T) {
-	r := newRig(t)
+	r := newLoneRig(t)
 	r.Block(simnet.Fault{Target: "a"})
 	ctx, cancel := context.WithCancel(t.Context())
 	var stuck sync.WaitGroup

@@ -113,7 +113,8 @@ func TestFiveHundredServersThatNeverGreetCloseOnTime(t *testing.T) {
 	r := newLoneRig(t)
 	r.www.Serve(25, func(conn net.Conn) { _, _ = io.Copy(io.Discard, conn) })
 	f := fleetOf(shopURL)
-	f.Interval = 4 * time.Second
+	// This leaves the attempts nearly four seconds to start in, and one after another they would take half an hour.
+	f.Interval = 7 * time.Second
 	f.Timeout = 3 * time.Second
 	for range 500 {
 		f.Targets = append(f.Targets, fleet.Target{URL: "smtp://" + r.www.IPv4.String()})

@@ -22,6 +22,10 @@ import (
 // own network, known to the resolver. The test fails if that is ever dialled.
 func newTenantRig(t *testing.T) (*rig, *simnet.Host) {
 	r := newRig(t)
+	return r, r.becomeTenant()
+}
+
+func (r *rig) becomeTenant() *simnet.Host {
 	r.tenant = 2
 	r.options.AllowNet = simnet.Ranges
 	r.guarded.Store(true)
@@ -30,11 +34,11 @@ func newTenantRig(t *testing.T) (*rig, *simnet.Host) {
 	r.Publish("inside.shop.test", inside)
 	r.onDial(func(_ string, to netip.AddrPort) error {
 		if r.guarded.Load() && (to.Addr().IsPrivate() || to.Addr().IsLoopback()) {
-			t.Errorf("%s was dialled", to)
+			r.t.Errorf("%s was dialled", to)
 		}
 		return nil
 	})
-	return r, inside
+	return inside
 }
 
 func (r *rig) keepsSecrets(found *fleet.Findings, secrets ...string) {
@@ -181,7 +185,18 @@ func TestAWholeQuotaBehindOneAddressIsWithinTheLimits(t *testing.T) {
 		f.Targets = append(f.Targets, fleetOf(fmt.Sprintf("http://n%d.shop.test/", i)).Targets...)
 	}
 	r.Zone("triple.example").Add("cdn.triple.example A " + r.www.IPv4.String())
-	r.expect(f, "500 open "+alpha)
+	// Short runs have the race detector, which can make one burst so slow that its questions are all sent again.
+	// They spend the same budget in several fleets.
+	perFleet := prober.DefaultDoorQuota
+	if testing.Short() {
+		perFleet /= 10
+	}
+	for targets := range slices.Chunk(f.Targets, perFleet) {
+		part := *f
+		part.Name = targets[0].URL
+		part.Targets = targets
+		r.expect(&part, fmt.Sprint(perFleet, " open ", alpha))
+	}
 }
 
 func TestAFloodIsCutOffAndSparesOtherTenants(t *testing.T) {
@@ -195,8 +210,9 @@ func TestAFloodIsCutOffAndSparesOtherTenants(t *testing.T) {
 		}
 		return nil
 	})
+	awaitIdle()
 	start := time.Now()
-	found := r.probe(manyPaths("http://"+loop.IPv4.String()+"/", 40))
+	found := r.probeNow(manyPaths("http://"+loop.IPv4.String()+"/", 40))
 	if most := 40 + 2*time.Since(start).Seconds(); float64(dialled.Load()) > most || count(found, fleet.Untested, fleet.OverLimit) < 35 {
 		t.Errorf("%d connections gave %q", dialled.Load(), tally(found))
 	}
@@ -207,7 +223,8 @@ func TestAFloodIsCutOffAndSparesOtherTenants(t *testing.T) {
 }
 
 func TestQueriesOverTheLimitCloseNoDoor(t *testing.T) {
-	r, _ := newTenantRig(t)
+	r := newLoneRig(t) // or the budget would refill while a round waits its turn
+	r.becomeTenant()
 	r.quota = 1
 	for i := range 30 {
 		r.tenant = fleet.OrgID(2 + i/10)

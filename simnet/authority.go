@@ -87,9 +87,14 @@ func (a *Authority) RevocationList(revoked ...*x509.Certificate) []byte {
 func (a *Authority) Staple(c *tls.Certificate, status int) *tls.Certificate {
 	yesterday := time.Now().Add(-fleet.Day)
 	response := ocsp.Response{
-		Status: status, SerialNumber: c.Leaf.SerialNumber, RevokedAt: yesterday, ThisUpdate: yesterday, NextUpdate: yesterday.Add(4 * fleet.Day),
+		Status:       status,
+		SerialNumber: c.Leaf.SerialNumber,
+		RevokedAt:    yesterday,
+		ThisUpdate:   yesterday,
+		NextUpdate:   yesterday.Add(4 * fleet.Day),
 	}
-	c.OCSPStaple = must(ocsp.CreateResponse(a.issuer.Leaf, a.issuer.Leaf, response, a.issuer.PrivateKey.(crypto.Signer)))
+	key := a.issuer.PrivateKey.(crypto.Signer)
+	c.OCSPStaple = must(ocsp.CreateResponse(a.issuer.Leaf, a.issuer.Leaf, response, key))
 	return c
 }
 

@@ -19,7 +19,7 @@ func newZoneKey(zone string) *zoneKey {
 		Hdr:   dns.RR_Header{Name: zone, Rrtype: dns.TypeDNSKEY, Class: dns.ClassINET},
 		Flags: dns.ZONE | dns.SEP, Protocol: 3, Algorithm: dns.ED25519,
 	}
-	return &zoneKey{public, must(public.Generate(256)).(crypto.Signer)}
+	return &zoneKey{public: public, private: must(public.Generate(256)).(crypto.Signer)}
 }
 
 // Flaw spoils a signed zone's signatures. Each field but Spoil narrows it.
@@ -78,7 +78,9 @@ func (z *Zone) signed(server *Host, records []dns.RR) []dns.RR {
 		return records
 	}
 	spoil := z.flaw.Spoil
-	if z.flaw.Server != "" && !server.goesBy(z.flaw.Server) || z.flaw.Type != "" && dns.StringToType[z.flaw.Type] != records[0].Header().Rrtype {
+	otherServer := z.flaw.Server != "" && !server.hasName(z.flaw.Server)
+	otherType := z.flaw.Type != "" && dns.StringToType[z.flaw.Type] != records[0].Header().Rrtype
+	if otherServer || otherType {
 		spoil = Sound
 	}
 	const validity = 48 * time.Hour

@@ -62,7 +62,7 @@ func (n *Net) Mend() {
 // faultOn returns the oldest fault on the way to an address, whose host may be nil.
 func (n *Net) faultOn(region string, host *Host, to netip.AddrPort) *Fault {
 	for _, f := range n.faults {
-		if (f.Target == "" || host != nil && host.goesBy(f.Target)) &&
+		if (f.Target == "" || host != nil && host.hasName(f.Target)) &&
 			(f.Family == fleet.AnyFamily || (f.Family == fleet.IPv4) == to.Addr().Is4()) &&
 			(f.Port == 0 || f.Port == to.Port()) &&
 			(f.Region == "" || f.Region == region) {
@@ -72,6 +72,6 @@ func (n *Net) faultOn(region string, host *Host, to netip.AddrPort) *Fault {
 	return nil
 }
 
-func (h *Host) goesBy(name string) bool {
+func (h *Host) hasName(name string) bool {
 	return h.Name == name || h.provider != nil && (h.provider.Name == name || name == Nameservers)
 }

@@ -31,7 +31,9 @@ type socket struct {
 // Ranges hold the addresses that AddHost gives out. They are for documentation and belong
 // to nobody, so a prober needs them as its AllowNet to test a tenant's doors.
 var Ranges = []netip.Prefix{
-	netip.MustParsePrefix("203.0.113.0/24"), netip.MustParsePrefix("198.51.100.0/24"), netip.MustParsePrefix("192.0.2.0/24"),
+	netip.MustParsePrefix("203.0.113.0/24"),
+	netip.MustParsePrefix("198.51.100.0/24"),
+	netip.MustParsePrefix("192.0.2.0/24"),
 	netip.MustParsePrefix("2001:db8::/32"),
 }
 
@@ -82,7 +84,8 @@ func (h *Host) SetCertificate(c *tls.Certificate) { h.certificate.Store(c) }
 
 // TLSConfig returns a server configuration that presents the host's current certificate.
 func (h *Host) TLSConfig() *tls.Config {
-	return &tls.Config{GetCertificate: func(*tls.ClientHelloInfo) (*tls.Certificate, error) { return h.certificate.Load(), nil }}
+	current := func(*tls.ClientHelloInfo) (*tls.Certificate, error) { return h.certificate.Load(), nil }
+	return &tls.Config{GetCertificate: current}
 }
 
 // ServeWeb answers HTTP on port 80 and HTTPS on port 443.
@@ -93,7 +96,7 @@ func (h *Host) ServeWeb(handler http.Handler) {
 
 // ServeHTTP runs a web server on a port, with TLS if the server has a TLSConfig.
 func (h *Host) ServeHTTP(port uint16, server *http.Server) {
-	// Probers hang up as soon as they know enough, which is no news.
+	// Probers hang up as soon as they know enough, which is not worth logging.
 	server.ErrorLog = log.New(io.Discard, "", 0)
 	h.serveTCP(port, func(l net.Listener) {
 		defer server.Close()
@@ -115,7 +118,7 @@ func (h *Host) Serve(port uint16, handle func(net.Conn)) {
 			}
 			go func() {
 				defer conn.Close()
-				_ = conn.SetDeadline(time.Now().Add(longestSession))
+				_ = conn.SetDeadline(time.Now().Add(sessionTimeout))
 				handle(conn)
 			}()
 		}
@@ -123,7 +126,7 @@ func (h *Host) Serve(port uint16, handle func(net.Conn)) {
 }
 
 func (h *Host) serveTCP(port uint16, run func(net.Listener)) {
-	h.install(socket{"tcp", port}, func() (string, error) {
+	h.install(socket{network: "tcp", port: port}, func() (string, error) {
 		l, err := net.Listen("tcp", "127.0.0.1:0")
 		if err != nil {
 			return "", err
@@ -139,8 +142,8 @@ func (h *Host) install(at socket, start func() (string, error)) {
 	h.services[at] = &service{start: start}
 }
 
-// longestSession frees the handler of a client that never hangs up.
-const longestSession = time.Minute
+// sessionTimeout frees the handler of a client that never hangs up.
+const sessionTimeout = time.Minute
 
 // service is a server that starts listening when it is first needed.
 type service struct {

@@ -42,7 +42,7 @@ func (m Mail) greet(conn net.Conn, name string) bool {
 			say(conn, "521 5.5.1 Protocol error")
 			return false
 		}
-		_ = conn.SetReadDeadline(time.Now().Add(longestSession))
+		_ = conn.SetReadDeadline(time.Now().Add(sessionTimeout))
 	}
 	say(conn, cmp.Or(m.Greeting, "220 "+name+" ESMTP"))
 	return true

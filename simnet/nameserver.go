@@ -11,8 +11,8 @@ import (
 
 const (
 	dnsPort = 53
-	// longestChain ends a loop of CNAME records.
-	longestChain = 12
+	// maxAliases ends a loop of CNAME records.
+	maxAliases = 12
 )
 
 // serveDNS answers over UDP and TCP. A nil answer is silence.
@@ -34,7 +34,7 @@ func (h *Host) serveDNS(answer func(query *dns.Msg) *dns.Msg) {
 		_ = w.WriteMsg(reply)
 	})
 	h.serveTCP(dnsPort, func(l net.Listener) { _ = (&dns.Server{Listener: l, Handler: handler}).ActivateAndServe() })
-	h.install(socket{"udp", dnsPort}, h.net.listenUDP(func(conn net.PacketConn) {
+	h.install(socket{network: "udp", port: dnsPort}, h.net.listenUDP(func(conn net.PacketConn) {
 		_ = (&dns.Server{PacketConn: conn, Handler: handler}).ActivateAndServe()
 	}))
 }
@@ -43,9 +43,9 @@ func (h *Host) serveDNS(answer func(query *dns.Msg) *dns.Msg) {
 func (h *Host) answer(query *dns.Msg) *dns.Msg {
 	reply := new(dns.Msg).SetReply(query)
 	name := dns.CanonicalName(query.Question[0].Name)
-	kind := query.Question[0].Qtype
+	qtype := query.Question[0].Qtype
 	zones := h.net.zonesAbove(name)
-	if kind == dns.TypeDS && len(zones) > 1 && zones[0].name == name {
+	if qtype == dns.TypeDS && len(zones) > 1 && zones[0].name == name {
 		zones = zones[1:] // a DS record is the parent's
 	}
 	signed := query.IsEdns0() != nil && query.IsEdns0().Do()
@@ -60,7 +60,7 @@ func (h *Host) answer(query *dns.Msg) *dns.Msg {
 		}
 	default:
 		reply.Authoritative = true
-		zones[own].answer(reply, h.provider, name, kind)
+		zones[own].answer(reply, h.provider, name, qtype)
 		if signed {
 			reply.Answer = zones[own].signed(h, reply.Answer)
 			reply.Ns = zones[own].signed(h, reply.Ns)
@@ -74,20 +74,23 @@ func (z *Zone) refer(reply *dns.Msg, child *Zone) {
 	reply.Ns, _ = child.find(nil, child.name, dns.TypeNS)
 	for _, server := range child.nameservers() {
 		if name := dns.Fqdn(server.Name); dns.IsSubDomain(z.name, name) {
+			header := func(rrtype uint16) dns.RR_Header {
+				return dns.RR_Header{Name: name, Rrtype: rrtype, Class: dns.ClassINET}
+			}
 			reply.Extra = append(reply.Extra,
-				&dns.A{Hdr: dns.RR_Header{Name: name, Rrtype: dns.TypeA, Class: dns.ClassINET}, A: server.IPv4.AsSlice()},
-				&dns.AAAA{Hdr: dns.RR_Header{Name: name, Rrtype: dns.TypeAAAA, Class: dns.ClassINET}, AAAA: server.IPv6.AsSlice()})
+				&dns.A{Hdr: header(dns.TypeA), A: server.IPv4.AsSlice()},
+				&dns.AAAA{Hdr: header(dns.TypeAAAA), AAAA: server.IPv6.AsSlice()})
 		}
 	}
 }
 
 // answer adds a name's records, in a new order each time, or its CNAME, whose target it returns.
-func (z *Zone) answer(reply *dns.Msg, p *Provider, name string, kind uint16) (alias string) {
+func (z *Zone) answer(reply *dns.Msg, p *Provider, name string, qtype uint16) (alias string) {
 	if cname, _ := z.find(p, name, dns.TypeCNAME); len(cname) > 0 {
 		reply.Answer = append(reply.Answer, cname[0])
 		return dns.CanonicalName(cname[0].(*dns.CNAME).Target)
 	}
-	found, exists := z.find(p, name, kind)
+	found, exists := z.find(p, name, qtype)
 	rand.Shuffle(len(found), func(i, j int) { found[i], found[j] = found[j], found[i] })
 	reply.Answer = append(reply.Answer, found...)
 	if len(found) == 0 {
@@ -104,7 +107,7 @@ func (n *Net) resolve(query *dns.Msg) *dns.Msg {
 	reply := new(dns.Msg).SetReply(query)
 	reply.RecursionAvailable = true
 	name := dns.CanonicalName(query.Question[0].Name)
-	for range longestChain {
+	for range maxAliases {
 		zone, server, silent := n.descend(name)
 		if silent {
 			return nil

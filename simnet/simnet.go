@@ -69,8 +69,11 @@ func (n *Net) Network(region string) prober.Network {
 		Dial: func(ctx context.Context, network string, to netip.AddrPort) (net.Conn, error) {
 			return n.dial(ctx, region, network, to)
 		},
-		Resolvers: []netip.AddrPort{netip.AddrPortFrom(n.resolver.IPv4, dnsPort), netip.AddrPortFrom(n.resolver.IPv6, dnsPort)},
-		Roots:     n.CA.Roots(),
+		Resolvers: []netip.AddrPort{
+			netip.AddrPortFrom(n.resolver.IPv4, dnsPort),
+			netip.AddrPortFrom(n.resolver.IPv6, dnsPort),
+		},
+		Roots: n.CA.Roots(),
 	}
 }
 
@@ -112,7 +115,7 @@ func (n *Net) route(region, network string, to netip.AddrPort) (*service, error)
 	if host == nil {
 		return nil, nil
 	}
-	if target := host.services[socket{network, to.Port()}]; target != nil {
+	if target := host.services[socket{network: network, port: to.Port()}]; target != nil {
 		return target, nil
 	}
 	return nil, syscall.ECONNREFUSED

@@ -22,12 +22,14 @@ var worldDomains = []string{"triple.test", "triple.example"}
 // NewWorld returns the world with every door open and 60 days left on each certificate.
 func NewWorld() *World {
 	w := &World{Net: New(), Fleet: worldFleet()}
-	w.Alpha, w.Beta = w.AddProvider("alpha", "alpha-dns.test"), w.AddProvider("beta", "beta-dns.example")
+	w.Alpha = w.AddProvider("alpha", "alpha-dns.test")
+	w.Beta = w.AddProvider("beta", "beta-dns.example")
 	w.AddZone(worldDomains[0], w.Alpha)
 	w.AddZone(worldDomains[1], w.Beta)
+	sayOK := func(out http.ResponseWriter, _ *http.Request) { _, _ = io.WriteString(out, "ok") }
 	for _, declared := range w.Fleet.Hosts {
 		host := w.AddHost(declared.Name)
-		host.ServeWeb(http.HandlerFunc(func(out http.ResponseWriter, _ *http.Request) { _, _ = io.WriteString(out, "ok") }))
+		host.ServeWeb(http.HandlerFunc(sayOK))
 		host.ServeMail(Mail{})
 		w.Renew(host.Name, 60*fleet.Day)
 		for _, domain := range worldDomains {
@@ -58,7 +60,9 @@ func worldFleet() *fleet.Fleet {
 	}
 	for _, domain := range worldDomains {
 		f.Targets = append(f.Targets, fleet.Target{
-			URL: "https://{host}." + domain + "/health", Status: fleet.Statuses{{From: 200, To: 399}}, Redirects: fleet.MaxRedirects,
+			URL:       "https://{host}." + domain + "/health",
+			Status:    fleet.Statuses{{From: 200, To: 399}},
+			Redirects: fleet.MaxRedirects,
 		})
 	}
 	for _, domain := range worldDomains {

@@ -104,7 +104,7 @@ func (z *Zone) AddAt(only *Provider, records ...string) {
 		header := rr.Header()
 		header.Name = dns.CanonicalName(header.Name)
 		header.Ttl = 0
-		z.change(func() { z.records[header.Name] = append(z.records[header.Name], record{rr, only}) })
+		z.change(func() { z.records[header.Name] = append(z.records[header.Name], record{RR: rr, only: only}) })
 	}
 }
 
@@ -135,21 +135,21 @@ func (z *Zone) nameservers() []*Host {
 }
 
 func (z *Zone) servedBy(server *Host) bool {
-	return slices.Contains(z.providers, server.provider) && !slices.ContainsFunc(z.lame, server.goesBy)
+	return slices.Contains(z.providers, server.provider) && !slices.ContainsFunc(z.lame, server.hasName)
 }
 
 // find returns a provider's records of one type, and whether it has the name at all.
-func (z *Zone) find(p *Provider, name string, kind uint16) (found []dns.RR, exists bool) {
-	if kind == dns.TypeDNSKEY && name == z.name && z.key != nil {
+func (z *Zone) find(p *Provider, name string, qtype uint16) (found []dns.RR, exists bool) {
+	if qtype == dns.TypeDNSKEY && name == z.name && z.key != nil {
 		return []dns.RR{dns.Copy(z.key.public)}, true
 	}
-	if child := z.net.zones[name]; kind == dns.TypeDS && child != nil {
+	if child := z.net.zones[name]; qtype == dns.TypeDS && child != nil {
 		return child.dsRecords(), true
 	}
 	for _, r := range z.records[name] {
 		if r.only == nil || r.only == p {
 			exists = true
-			if r.Header().Rrtype == kind {
+			if r.Header().Rrtype == qtype {
 				found = append(found, dns.Copy(r.RR))
 			}
 		}

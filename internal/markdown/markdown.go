@@ -23,7 +23,8 @@ var reader = parser.NewParser(
 	parser.WithInlineParsers(inlineParsers()...),
 	parser.WithParagraphTransformers(parser.DefaultParagraphTransformers()...),
 	parser.WithParagraphTransformers(util.Prioritized(boundedTables{extension.NewTableParagraphTransformer()}, 200)),
-	parser.WithASTTransformers(util.Prioritized(extension.NewTableASTTransformer(), 0), util.Prioritized(sanitizer{}, 1)),
+	parser.WithASTTransformers(util.Prioritized(extension.NewTableASTTransformer(), 0)),
+	parser.WithASTTransformers(util.Prioritized(sanitizer{}, 1)),
 )
 
 var writer = goldmark.New(goldmark.WithExtensions(

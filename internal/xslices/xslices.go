@@ -11,6 +11,17 @@ func Map[From, To any](list []From, convert func(From) To) []To {
 	return converted
 }
 
+// Filter returns a new list of the items that keep accepts.
+func Filter[T any](list []T, keep func(T) bool) []T {
+	kept := []T{}
+	for _, item := range list {
+		if keep(item) {
+			kept = append(kept, item)
+		}
+	}
+	return kept
+}
+
 // NonNil returns the list, or an empty one in place of nil.
 func NonNil[T any](list []T) []T {
 	if list == nil {

@@ -12,6 +12,7 @@ import (
 
 	"ajar/fleet"
 	"ajar/fleet/snapshot"
+	"ajar/internal/xslices"
 	"ajar/web/view"
 )
 
@@ -19,30 +20,46 @@ import (
 type Endpoint struct {
 	// Path is under api/v2/.
 	Path string
-	fill func(source) document
+
+	// The rest say what the document holds.
+	status, components bool
+	// incidents means the open ones, and any others among that many newest.
+	incidents bool
+	newest    int
+	// windows are the statuses of the maintenance windows to list.
+	windows []string
 }
 
 // Endpoints lists the whole API.
 var Endpoints = []Endpoint{
-	{"summary.json", func(s source) document {
-		return document{Status: s.status(), Components: s.components(), Incidents: s.incidents(0), Maintenance: s.maintenance(inProgress, scheduled)}
-	}},
-	{"status.json", func(s source) document { return document{Status: s.status()} }},
-	{"components.json", func(s source) document { return document{Components: s.components()} }},
-	{"incidents.json", func(s source) document { return document{Incidents: s.incidents(maxIncidents)} }},
-	{"incidents/unresolved.json", func(s source) document { return document{Incidents: s.incidents(0)} }},
-	{"scheduled-maintenances.json", func(s source) document { return document{Maintenance: s.maintenance(inProgress, scheduled)} }},
-	{"scheduled-maintenances/active.json", func(s source) document { return document{Maintenance: s.maintenance(inProgress)} }},
-	{"scheduled-maintenances/upcoming.json", func(s source) document { return document{Maintenance: s.maintenance(scheduled)} }},
+	{Path: "summary.json", status: true, components: true, incidents: true, windows: []string{inProgress, scheduled}},
+	{Path: "status.json", status: true},
+	{Path: "components.json", components: true},
+	{Path: "incidents.json", incidents: true, newest: maxIncidents},
+	{Path: "incidents/unresolved.json", incidents: true},
+	{Path: "scheduled-maintenances.json", windows: []string{inProgress, scheduled}},
+	{Path: "scheduled-maintenances/active.json", windows: []string{inProgress}},
+	{Path: "scheduled-maintenances/upcoming.json", windows: []string{scheduled}},
 }
 
 // JSON writes the document for the page whose address, with a final slash, is base.
 func (e Endpoint) JSON(page *snapshot.Page, base string) ([]byte, error) {
 	s := source{page: page, base: base, pageID: cmp.Or(page.Slug, "status")}
-	d := e.fill(s)
-	d.Page = pageInfo{
+	d := document{Page: pageInfo{
 		ID: s.pageID, Name: view.SiteTitle(page), URL: strings.TrimSuffix(base, "/"),
 		TimeZone: page.Site.Location().String(), UpdatedAt: page.At.Time(),
+	}}
+	if e.status {
+		d.Status = s.status()
+	}
+	if e.components {
+		d.Components = s.components()
+	}
+	if e.incidents {
+		d.Incidents = xslices.Map(view.Latest(page, e.newest), s.incident)
+	}
+	if e.windows != nil {
+		d.Maintenance = s.maintenance(e.windows)
 	}
 	body, err := json.Marshal(d)
 	if err != nil {
@@ -59,11 +76,12 @@ type source struct {
 // status has no word for unknown, and "none" would say that all is well, so it says "minor".
 func (s source) status() status {
 	headline := view.NewHeadline(s.page, s.page.Fleets)
+	notDown := func(f *snapshot.Fleet) bool { return f.State != fleet.Down }
 	indicator := "minor"
 	switch {
 	case headline.Tone == view.Up:
 		return status{Indicator: "none", Description: "All Systems Operational"}
-	case headline.Tone == view.Down && !slices.ContainsFunc(s.page.Fleets, func(f *snapshot.Fleet) bool { return f.State != fleet.Down }):
+	case headline.Tone == view.Down && !slices.ContainsFunc(s.page.Fleets, notDown):
 		indicator = "critical"
 	case headline.Tone == view.Down:
 		indicator = "major"
@@ -71,33 +89,31 @@ func (s source) status() status {
 		indicator = "maintenance"
 	}
 	for _, i := range s.page.Incidents {
-		if i.Manual && i.Ongoing() && slices.Index(gravity, string(i.Impact)) > slices.Index(gravity, indicator) {
+		worse := slices.Index(severities, string(i.Impact)) > slices.Index(severities, indicator)
+		if i.Manual && i.Ongoing() && worse {
 			indicator = string(i.Impact)
 		}
 	}
 	return status{Indicator: indicator, Description: headline.Text}
 }
 
-var gravity = []string{"maintenance", "minor", "major", "critical"}
+var severities = []string{"maintenance", "minor", "major", "critical"}
 
 func (s source) components() []component {
-	components := make([]component, len(s.page.Fleets))
 	// Each component's description looks through the incidents, of which only the open ones matter.
 	current := *s.page
-	current.Incidents = slices.DeleteFunc(slices.Clone(current.Incidents), func(i fleet.Incident) bool { return !i.Ongoing() })
+	current.Incidents = xslices.Filter(current.Incidents, fleet.Incident.Ongoing)
 	s.page = &current
-	for i, f := range s.page.Fleets {
-		components[i] = s.component(f)
-	}
-	return components
+	return xslices.Map(s.page.Fleets, s.component)
 }
 
 func (s source) component(f *snapshot.Fleet) component {
 	created := cmp.Or(f.Timeline.Start(), s.page.At).Time()
 	return component{
-		ID: f.Config.Name, Name: view.Title(f), Status: s.componentStatus(f), Position: slices.Index(s.page.Fleets, f) + 1,
-		Description: view.NewHeadline(s.page, []*snapshot.Fleet{f}).Text, Showcase: true, PageID: s.pageID,
-		StartDate: created.Format(time.DateOnly), CreatedAt: created, UpdatedAt: cmp.Or(f.Checked, s.page.At).Time(),
+		ID: f.Config.Name, Name: view.Title(f), Status: s.componentStatus(f), PageID: s.pageID,
+		Position: slices.Index(s.page.Fleets, f) + 1, Showcase: true,
+		Description: view.NewHeadline(s.page, []*snapshot.Fleet{f}).Text,
+		StartDate:   created.Format(time.DateOnly), CreatedAt: created, UpdatedAt: cmp.Or(f.Checked, s.page.At).Time(),
 	}
 }
 

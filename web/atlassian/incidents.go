@@ -18,19 +18,11 @@ const (
 	inProgress = "in_progress"
 )
 
-// incidents lists the newest few, and every open one.
-func (s source) incidents(newest int) []incident {
-	incidents := []incident{}
-	for _, i := range view.Latest(s.page, newest) {
-		incidents = append(incidents, s.incident(i))
-	}
-	return incidents
-}
-
 func (s source) incident(i view.Incident) incident {
 	out := incident{
-		ID: i.ID, Name: i.Title, Status: string(i.Status()), Impact: string(cmp.Or(i.Impact, fleet.Minor)), Shortlink: s.base + i.Path(),
-		PageID: s.pageID, CreatedAt: i.Start.Time(), StartedAt: i.Start.Time(), UpdatedAt: i.Changed().Time(), Components: []component{},
+		ID: i.ID, Name: i.Title, Status: string(i.Status()), Impact: string(cmp.Or(i.Impact, fleet.Minor)),
+		Shortlink: s.base + i.Path(), PageID: s.pageID, Components: []component{},
+		CreatedAt: i.Start.Time(), StartedAt: i.Start.Time(), UpdatedAt: i.Changed().Time(),
 	}
 	if i.Withdrawn() {
 		out.Impact = "none"
@@ -58,13 +50,14 @@ func (s source) incident(i view.Incident) incident {
 	return out
 }
 
-func (s source) maintenance(statuses ...string) []incident {
+func (s source) maintenance(statuses []string) []incident {
 	windows := []incident{}
 	for _, w := range view.Windows(s.page, s.page.Fleets) {
 		out := incident{
-			ID: w.ID(), Name: w.Title, Status: scheduled, Impact: "maintenance", Shortlink: s.base + "#maintenance", PageID: s.pageID,
+			ID: w.ID(), Name: w.Title, Status: scheduled, Impact: "maintenance",
+			Shortlink: s.base + "#maintenance", PageID: s.pageID, Components: []component{s.component(w.Of)},
 			CreatedAt: w.Announced().Time(), StartedAt: w.Start.Time(), UpdatedAt: w.Changed().Time(),
-			ScheduledFor: w.Start.Time(), ScheduledUntil: w.End.Time(), Components: []component{s.component(w.Of)},
+			ScheduledFor: w.Start.Time(), ScheduledUntil: w.End.Time(),
 		}
 		if w.Active {
 			out.Status = inProgress

@@ -1,6 +1,7 @@
 package atlassian
 
 import (
+	"slices"
 	"time"
 
 	"ajar/fleet"
@@ -77,6 +78,7 @@ type update struct {
 // addUpdate puts an update first, since the API lists the newest first.
 func (i *incident) addUpdate(name, status, body string, at fleet.Instant) {
 	t := at.Time()
-	newest := update{ID: i.ID + "-" + name, IncidentID: i.ID, Status: status, Body: body, DisplayAt: t, CreatedAt: t, UpdatedAt: t}
-	i.Updates = append([]update{newest}, i.Updates...)
+	i.Updates = slices.Insert(i.Updates, 0, update{
+		ID: i.ID + "-" + name, IncidentID: i.ID, Status: status, Body: body, DisplayAt: t, CreatedAt: t, UpdatedAt: t,
+	})
 }

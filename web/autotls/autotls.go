@@ -41,23 +41,23 @@ type Options struct {
 
 // Certificates orders a name's certificate at its first handshake, and renews it from then on.
 type Certificates struct {
-	options  Options
-	manager  *autocert.Manager
-	failures failures
+	options Options
+	manager *autocert.Manager
+	backoff backoff
 }
 
-// New contacts nobody.
+// New makes no request: certificates are ordered when first needed.
 func New(o Options) *Certificates {
 	c := &Certificates{options: o}
 	c.manager = &autocert.Manager{
 		Prompt: autocert.AcceptTOS, Email: o.Email, Cache: autocert.DirCache(o.Dir),
 		Client:     &acme.Client{DirectoryURL: o.Directory, HTTPClient: o.Client, UserAgent: "ajar"},
-		HostPolicy: func(_ context.Context, host string) error { return c.allow(bareName(host)) },
+		HostPolicy: func(_ context.Context, host string) error { return c.allow(hostName(host)) },
 	}
 	return c
 }
 
-func bareName(host string) string {
+func hostName(host string) string {
 	return strings.ToLower(strings.TrimSuffix((&url.URL{Host: host}).Hostname(), "."))
 }
 
@@ -76,21 +76,25 @@ func (c *Certificates) TLSConfig() *tls.Config {
 }
 
 func (c *Certificates) certificate(hello *tls.ClientHelloInfo) (*tls.Certificate, error) {
-	name := bareName(hello.ServerName)
+	name := hostName(hello.ServerName)
 	if err := c.allow(name); err != nil {
 		return nil, err
 	}
 	if slices.Equal(hello.SupportedProtos, []string{acme.ALPNProto}) {
 		return c.manager.GetCertificate(hello)
 	}
-	if wait := c.failures.wait(name, c.options.Now()); wait > 0 {
+	if wait := c.backoff.wait(name, c.options.Now()); wait > 0 {
 		return nil, fmt.Errorf("%s has no certificate, and none will be ordered for %s", name, wait.Round(time.Second))
 	}
 	// One ECDSA certificate serves everyone. Shown the real hello, the manager would order a
 	// second, with RSA, for any client that lists no TLS 1.2 suite.
-	certificate, err := c.manager.GetCertificate(&tls.ClientHelloInfo{ServerName: name, CipherSuites: []uint16{tls.TLS_ECDHE_ECDSA_WITH_AES_128_GCM_SHA256}})
-	if err != nil && c.failures.add(name, c.options.Now()) {
-		c.options.Log.Error("cannot get a certificate; check that the name points here and that port 80 or 443 is open", "name", name, "error", err)
+	certificate, err := c.manager.GetCertificate(&tls.ClientHelloInfo{
+		ServerName:   name,
+		CipherSuites: []uint16{tls.TLS_ECDHE_ECDSA_WITH_AES_128_GCM_SHA256},
+	})
+	if err != nil && c.backoff.add(name, c.options.Now()) {
+		c.options.Log.Error("cannot get a certificate; check that the name points here and that port 80 or 443 is open",
+			"name", name, "error", err)
 	}
 	return certificate, err
 }
@@ -99,7 +103,7 @@ func (c *Certificates) certificate(hello *tls.ClientHelloInfo) (*tls.Certificate
 // to site, and sends everyone else to HTTPS.
 func (c *Certificates) Handler(site http.Handler) http.Handler {
 	return c.manager.HTTPHandler(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		name := bareName(r.Host)
+		name := hostName(r.Host)
 		switch {
 		case r.URL.Path == "/healthz" || r.URL.Path == "/readyz":
 			site.ServeHTTP(w, r)
@@ -112,7 +116,8 @@ func (c *Certificates) Handler(site http.Handler) http.Handler {
 			if c.options.Port != "" {
 				name = net.JoinHostPort(name, c.options.Port)
 			}
-			secure := url.URL{Scheme: "https", Host: name, Path: r.URL.Path, RawPath: r.URL.RawPath, RawQuery: r.URL.RawQuery}
+			query := r.URL.RawQuery
+			secure := url.URL{Scheme: "https", Host: name, Path: r.URL.Path, RawPath: r.URL.RawPath, RawQuery: query}
 			http.Redirect(w, r, secure.String(), http.StatusMovedPermanently)
 		}
 	}))

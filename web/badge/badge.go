@@ -1,29 +1,32 @@
-// Package badge words and draws the status, uptime and certificate badges.
+// Package badge makes and draws the status, uptime and certificate badges.
 package badge
 
 import (
+	"cmp"
 	"slices"
-	"time"
 
 	"ajar/fleet"
 	"ajar/fleet/snapshot"
 	"ajar/fleet/timeline"
+	"ajar/web/statusjson"
 	"ajar/web/view"
 )
 
 const (
-	// soundCoverage is the coverage under which a badge prints it, lest the uptime flatter.
-	soundCoverage = 99
-	// defaultPromise colours the uptime of a fleet that has no SLO.
-	defaultPromise = 99.9
+	// lowCoverage is the coverage, in percent, below which a badge shows it beside the uptime.
+	lowCoverage = 99
+	// defaultSLO colours the uptime of a fleet that has no SLO.
+	defaultSLO = 99.9
 )
 
-// Subject is what a badge speaks of: a fleet, or one of its hosts.
+// Subject is what a badge is about: a fleet, or one of its hosts.
 type Subject struct {
 	Page  *snapshot.Page
 	Fleet *snapshot.Fleet
 	// Host is nil for the whole fleet.
 	Host *fleet.HostVerdict
+	// Window is the time that Uptime covers.
+	Window statusjson.Window
 }
 
 // Status says whether the subject is up.
@@ -40,32 +43,30 @@ func (s Subject) Status() Badge {
 	return Badge{Label: label, Message: string(tone), Tone: tone}
 }
 
-// Uptime gives the subject's uptime over a named window. A zero length means all time.
-func (s Subject) Uptime(window string, length time.Duration) Badge {
+// Uptime gives the subject's uptime.
+func (s Subject) Uptime() Badge {
 	subject := timeline.Fleet
 	if s.Host != nil {
 		subject = timeline.Host(s.Host.Name)
 	}
-	u := s.Fleet.Uptime(subject, length)
-	b := Badge{Label: s.label("uptime " + window), Message: u.String(), Tone: s.uptimeTone(u)}
-	if u.Known() > 0 && u.Coverage() < soundCoverage {
+	u := s.Fleet.Uptime(subject, s.Window.Length)
+	b := Badge{Label: s.label("uptime " + s.Window.Name), Message: u.String(), Tone: s.uptimeTone(u)}
+	if u.Known() > 0 && u.Coverage() < lowCoverage {
 		b.Message += " (" + timeline.FormatPercent(u.Coverage()) + " coverage)"
 	}
-	return s.dated(b)
+	return s.markStale(b)
 }
 
-// uptimeTone is green while the promise is kept, and red at ten times the downtime it allows.
+// uptimeTone is green while the SLO is met, and red at ten times the downtime it allows.
 func (s Subject) uptimeTone(u timeline.Uptime) view.Tone {
-	promise := s.Fleet.Config.SLO
-	if promise == 0 {
-		promise = defaultPromise
-	}
-	switch percent, known := u.Percent(); {
+	slo := cmp.Or(s.Fleet.Config.SLO, defaultSLO)
+	percent, known := u.Percent()
+	switch {
 	case !known:
 		return view.Unknown
-	case percent >= promise:
+	case percent >= slo:
 		return view.Up
-	case 100-percent < 10*(100-promise):
+	case 100-percent < 10*(100-slo):
 		return view.Degraded
 	}
 	return view.Down
@@ -75,14 +76,16 @@ func (s Subject) uptimeTone(u timeline.Uptime) view.Tone {
 func (s Subject) Certificate() Badge {
 	b := Badge{Label: s.label("certificate"), Message: "none seen", Tone: view.Unknown}
 	sightings := s.Fleet.Verdict.Certificates
-	first := slices.IndexFunc(sightings, func(c fleet.Sighting) bool { return s.Host == nil || slices.Contains(c.Hosts, s.Host.Name) })
+	first := slices.IndexFunc(sightings, func(c fleet.Sighting) bool {
+		return s.Host == nil || slices.Contains(c.Hosts, s.Host.Name)
+	})
 	if first < 0 {
 		return b
 	}
 	c := sightings[first].Certificate
 	b.Tone = view.CertificateTone(s.Page, s.Fleet, c)
 	b.Message = view.CertificateLeft(s.Page, c)
-	return s.dated(b)
+	return s.markStale(b)
 }
 
 func (s Subject) label(text string) string {
@@ -92,8 +95,8 @@ func (s Subject) label(text string) string {
 	return s.Fleet.PublicName(s.Host.Name) + " " + text
 }
 
-// dated greys a figure that nobody is keeping up to date.
-func (s Subject) dated(b Badge) Badge {
+// markStale greys a figure that nobody is keeping up to date.
+func (s Subject) markStale(b Badge) Badge {
 	if s.Page.Stale {
 		b.Message += " (stale)"
 	}

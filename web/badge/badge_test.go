@@ -8,8 +8,14 @@ import (
 
 	"ajar/fleet"
 	"ajar/test/fixture"
+	"ajar/web/statusjson"
 	"ajar/web/view"
 )
+
+func uptime(s Subject, window string, length time.Duration) Badge {
+	s.Window = statusjson.Window{Name: window, Length: length}
+	return s.Uptime()
+}
 
 func TestWords(t *testing.T) {
 	pages := fixture.All()
@@ -33,13 +39,13 @@ func TestWords(t *testing.T) {
 		{host("lapsed", 0).Status(), {"a", "unknown", view.Unknown}},
 		{host("addresses", 1).Status(), {"server-2", "maintenance", view.Maintenance}},
 
-		{of("up").Uptime("30d", 30*fleet.Day), {"uptime 30d", "99.972%", view.Up}},
-		{of("down").Uptime("30d", 30*fleet.Day), {"uptime 30d", "99.856%", view.Degraded}},
-		{of("down").Uptime("24h", fleet.Day), {"uptime 24h", "96.527%", view.Down}},
-		{of("gap").Uptime("all", 0), {"uptime all", "100% (28.5% coverage)", view.Up}},
-		{of("new").Uptime("all", 0), {"uptime all", "no data", view.Unknown}},
-		{of("stale").Uptime("24h", fleet.Day), {"uptime 24h", "100% (stale)", view.Unknown}},
-		{host("degraded", 2).Uptime("24h", fleet.Day), {"c uptime 24h", "98.263%", view.Down}},
+		{uptime(of("up"), "30d", 30*fleet.Day), {"uptime 30d", "99.972%", view.Up}},
+		{uptime(of("down"), "30d", 30*fleet.Day), {"uptime 30d", "99.856%", view.Degraded}},
+		{uptime(of("down"), "24h", fleet.Day), {"uptime 24h", "96.527%", view.Down}},
+		{uptime(of("gap"), "all", 0), {"uptime all", "100% (28.5% coverage)", view.Up}},
+		{uptime(of("new"), "all", 0), {"uptime all", "no data", view.Unknown}},
+		{uptime(of("stale"), "24h", fleet.Day), {"uptime 24h", "100% (stale)", view.Unknown}},
+		{uptime(host("degraded", 2), "24h", fleet.Day), {"c uptime 24h", "98.263%", view.Down}},
 
 		{of("up").Certificate(), {"certificate", "58 days left", view.Up}},
 		{of("gap").Certificate(), {"certificate", "under a day left", view.Degraded}},

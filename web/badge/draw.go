@@ -19,7 +19,11 @@ type Badge struct {
 
 // colours all carry white text at a contrast of 4.5 or more.
 var colours = map[view.Tone]string{
-	view.Up: "15803d", view.Degraded: "a85f00", view.Down: "c62828", view.Unknown: "6b7280", view.Maintenance: "2563eb",
+	view.Up:          "15803d",
+	view.Degraded:    "a85f00",
+	view.Down:        "c62828",
+	view.Unknown:     "6b7280",
+	view.Maintenance: "2563eb",
 }
 
 const (
@@ -27,18 +31,21 @@ const (
 	padding     = 7
 )
 
+const svgFormat = `<svg xmlns="http://www.w3.org/2000/svg" width="%[1]d" height="20" ` +
+	`role="img" aria-label="%[2]s: %[3]s">` +
+	`<title>%[2]s: %[3]s</title><rect width="%[1]d" height="20" rx="4" fill="#%[4]s"/>` +
+	`<path d="M4 0H%[5]dV20H4a4 4 0 0 1-4-4V4a4 4 0 0 1 4-4" fill="#%[6]s"/>` +
+	`<g fill="#fff" font-family="Verdana,DejaVu Sans,sans-serif" font-size="11" text-rendering="geometricPrecision">` +
+	`<text x="%[7]d" y="14" textLength="%[8]d" lengthAdjust="spacingAndGlyphs">%[2]s</text>` +
+	`<text x="%[9]d" y="14" textLength="%[10]d" lengthAdjust="spacingAndGlyphs">%[3]s</text></g></svg>`
+
 // SVG draws the badge at the height of those from shields.io, so that they line up.
 func (b Badge) SVG() []byte {
 	labelText := textWidth(b.Label)
 	messageText := textWidth(b.Message)
 	left := labelText + 2*padding
 	right := messageText + 2*padding
-	return fmt.Appendf(nil, `<svg xmlns="http://www.w3.org/2000/svg" width="%[1]d" height="20" role="img" aria-label="%[2]s: %[3]s">`+
-		`<title>%[2]s: %[3]s</title><rect width="%[1]d" height="20" rx="4" fill="#%[4]s"/>`+
-		`<path d="M4 0H%[5]dV20H4a4 4 0 0 1-4-4V4a4 4 0 0 1 4-4" fill="#%[6]s"/>`+
-		`<g fill="#fff" font-family="Verdana,DejaVu Sans,sans-serif" font-size="11" text-rendering="geometricPrecision">`+
-		`<text x="%[7]d" y="14" textLength="%[8]d" lengthAdjust="spacingAndGlyphs">%[2]s</text>`+
-		`<text x="%[9]d" y="14" textLength="%[10]d" lengthAdjust="spacingAndGlyphs">%[3]s</text></g></svg>`,
+	return fmt.Appendf(nil, svgFormat,
 		left+right, html.EscapeString(b.Label), html.EscapeString(b.Message), colours[b.Tone],
 		left, labelColour, padding, labelText, left+padding, messageText)
 }
@@ -77,6 +84,7 @@ type shields struct {
 
 // Shields describes the badge for shields.io to draw.
 func (b Badge) Shields() []byte {
-	body, _ := json.Marshal(shields{SchemaVersion: 1, Label: b.Label, Message: b.Message, Color: colours[b.Tone]}) // strings cannot fail
+	reply := shields{SchemaVersion: 1, Label: b.Label, Message: b.Message, Color: colours[b.Tone]}
+	body, _ := json.Marshal(reply) // strings cannot fail
 	return body
 }

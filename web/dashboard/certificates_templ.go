@@ -124,7 +124,7 @@ func certificatesPage(r *request, certificates []certificate, p paging, domains 
 					if templ_7745c5c3_Err != nil {
 						return templ_7745c5c3_Err
 					}
-					templ_7745c5c3_Err = r.parts.Moment(c.NotAfter).Render(ctx, templ_7745c5c3_Buffer)
+					templ_7745c5c3_Err = r.parts.Time(c.NotAfter).Render(ctx, templ_7745c5c3_Buffer)
 					if templ_7745c5c3_Err != nil {
 						return templ_7745c5c3_Err
 					}
@@ -245,7 +245,7 @@ func certificatesPage(r *request, certificates []certificate, p paging, domains 
 						if templ_7745c5c3_Err != nil {
 							return templ_7745c5c3_Err
 						}
-						templ_7745c5c3_Err = r.parts.Moment(d.Expires).Render(ctx, templ_7745c5c3_Buffer)
+						templ_7745c5c3_Err = r.parts.Time(d.Expires).Render(ctx, templ_7745c5c3_Buffer)
 						if templ_7745c5c3_Err != nil {
 							return templ_7745c5c3_Err
 						}

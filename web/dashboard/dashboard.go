@@ -42,7 +42,7 @@ const (
 var (
 	//go:embed assets/app.css
 	style string
-	skin  = statuspage.NewSkin(style)
+	theme = statuspage.NewTheme(style)
 )
 
 type server struct {
@@ -74,7 +74,7 @@ func (s *server) serve(rt route) echo.HandlerFunc {
 	return func(c echo.Context) error {
 		header := c.Response().Header()
 		header.Set("Cache-Control", "no-store")
-		header.Set("Content-Security-Policy", skin.Policy)
+		header.Set("Content-Security-Policy", theme.Policy)
 		header.Set("X-Content-Type-Options", "nosniff")
 		// Paths hold tokens. no-referrer would also blank the Origin that forms are checked by.
 		header.Set("Referrer-Policy", "strict-origin")

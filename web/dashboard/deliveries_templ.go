@@ -119,7 +119,7 @@ func deliveriesPage(r *request, deliveries []manage.Delivery, outdated map[int64
 					if templ_7745c5c3_Err != nil {
 						return templ_7745c5c3_Err
 					}
-					templ_7745c5c3_Err = r.parts.Moment(fleet.At(d.Event.Timestamp)).Render(ctx, templ_7745c5c3_Buffer)
+					templ_7745c5c3_Err = r.parts.Time(fleet.At(d.Event.Timestamp)).Render(ctx, templ_7745c5c3_Buffer)
 					if templ_7745c5c3_Err != nil {
 						return templ_7745c5c3_Err
 					}

@@ -8,7 +8,6 @@ import (
 
 	"ajar/fleet"
 	"ajar/manage"
-	"ajar/web/view"
 )
 
 func showDoor(r *request) error {
@@ -21,13 +20,6 @@ func showDoor(r *request) error {
 		return err
 	}
 	return r.show(r.fleetScreen(f, history.Door.String(), true), doorPage(r, f, history))
-}
-
-func doorTone(result fleet.DoorResult) view.Tone {
-	if result.State == fleet.Open && (result.Slow || result.DeadAddress) {
-		return view.Degraded
-	}
-	return doorTones[result.State]
 }
 
 // doorGroup is the first of the doors that have one state for one reason, and how many others there are.

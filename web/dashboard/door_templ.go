@@ -36,8 +36,8 @@ func doorPage(r *request, f manage.FleetDetail, h manage.DoorHistory) templ.Comp
 		}
 		ctx = templ.InitializeContext(ctx)
 		ctx = templ.ClearChildren(ctx)
-		tone := doorTone(h.DoorResult)
-		words := statuspage.DoorWords(h.DoorResult)
+		tone := view.DoorTone(h.DoorResult)
+		words := view.DoorText(h.DoorResult)
 		if f.Lapsed || r.org.Live.Stale {
 			tone = view.Unknown
 			words = "Not checked recently. It was last " + words
@@ -151,7 +151,7 @@ func doorPage(r *request, f manage.FleetDetail, h manage.DoorHistory) templ.Comp
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		templ_7745c5c3_Err = momentFact(r, "Last checked", f.Checked, "Not yet").Render(ctx, templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = timeFact(r, "Last checked", f.Checked, "Not yet").Render(ctx, templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
@@ -230,7 +230,7 @@ func doorPage(r *request, f manage.FleetDetail, h manage.DoorHistory) templ.Comp
 					}
 					return nil
 				})
-				templ_7745c5c3_Err = entry(doorTone(result.DoorResult), result.Region+": "+statuspage.DoorWords(result.DoorResult),
+				templ_7745c5c3_Err = entry(view.DoorTone(result.DoorResult), result.Region+": "+view.DoorText(result.DoorResult),
 					"").Render(templ.WithChildren(ctx, templ_7745c5c3_Var9), templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
@@ -241,9 +241,9 @@ func doorPage(r *request, f manage.FleetDetail, h manage.DoorHistory) templ.Comp
 						return templ_7745c5c3_Err
 					}
 					var templ_7745c5c3_Var11 string
-					templ_7745c5c3_Var11, templ_7745c5c3_Err = templ.JoinStringErrs(statuspage.Millis(result.Timing.Total()))
+					templ_7745c5c3_Var11, templ_7745c5c3_Err = templ.JoinStringErrs(view.Millis(result.Timing.Total()))
 					if templ_7745c5c3_Err != nil {
-						return templ.Error{Err: templ_7745c5c3_Err, FileName: `web/dashboard/door.templ`, Line: 49, Col: 73}
+						return templ.Error{Err: templ_7745c5c3_Err, FileName: `web/dashboard/door.templ`, Line: 49, Col: 67}
 					}
 					_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var11))
 					if templ_7745c5c3_Err != nil {
@@ -454,9 +454,9 @@ func timing(stages []stage) templ.Component {
 					return templ_7745c5c3_Err
 				}
 				var templ_7745c5c3_Var21 string
-				templ_7745c5c3_Var21, templ_7745c5c3_Err = templ.JoinStringErrs(statuspage.Millis(s.took))
+				templ_7745c5c3_Var21, templ_7745c5c3_Err = templ.JoinStringErrs(view.Millis(s.took))
 				if templ_7745c5c3_Err != nil {
-					return templ.Error{Err: templ_7745c5c3_Err, FileName: `web/dashboard/door.templ`, Line: 72, Col: 99}
+					return templ.Error{Err: templ_7745c5c3_Err, FileName: `web/dashboard/door.templ`, Line: 72, Col: 93}
 				}
 				_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var21))
 				if templ_7745c5c3_Err != nil {
@@ -503,7 +503,7 @@ func lastFailure(r *request, h manage.DoorHistory) templ.Component {
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			templ_7745c5c3_Err = r.parts.Moment(failure.Start).Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = r.parts.Time(failure.Start).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
@@ -536,9 +536,9 @@ func lastFailure(r *request, h manage.DoorHistory) templ.Component {
 				return templ_7745c5c3_Err
 			}
 			var templ_7745c5c3_Var24 string
-			templ_7745c5c3_Var24, templ_7745c5c3_Err = templ.JoinStringErrs(view.Capital(statuspage.DoorWords(fleet.DoorResult{State: fleet.Closed, Stage: failure.Stage})))
+			templ_7745c5c3_Var24, templ_7745c5c3_Err = templ.JoinStringErrs(view.Capital(view.DoorText(fleet.DoorResult{State: fleet.Closed, Stage: failure.Stage})))
 			if templ_7745c5c3_Err != nil {
-				return templ.Error{Err: templ_7745c5c3_Err, FileName: `web/dashboard/door.templ`, Line: 94, Col: 101}
+				return templ.Error{Err: templ_7745c5c3_Err, FileName: `web/dashboard/door.templ`, Line: 94, Col: 94}
 			}
 			_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var24))
 			if templ_7745c5c3_Err != nil {
@@ -666,7 +666,7 @@ func doorEntries(r *request, fleetName string, doors []fleet.DoorVerdict) templ.
 				}
 				return nil
 			})
-			templ_7745c5c3_Err = entry(doorTone(g.DoorResult), g.Door.String(), r.fleetLink(fleetName, "/doors/"+g.Door.ID())).Render(templ.WithChildren(ctx, templ_7745c5c3_Var28), templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = entry(view.DoorTone(g.DoorResult), g.Door.String(), r.fleetLink(fleetName, "/doors/"+g.Door.ID())).Render(templ.WithChildren(ctx, templ_7745c5c3_Var28), templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}

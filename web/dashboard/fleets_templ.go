@@ -479,7 +479,7 @@ func evidenceNow(r *request, f manage.FleetDetail) templ.Component {
 	})
 }
 
-func momentFact(r *request, name string, at fleet.Instant, otherwise string) templ.Component {
+func timeFact(r *request, name string, at fleet.Instant, otherwise string) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {
@@ -532,7 +532,7 @@ func momentFact(r *request, name string, at fleet.Instant, otherwise string) tem
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			templ_7745c5c3_Err = r.parts.Moment(at).Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = r.parts.Time(at).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}

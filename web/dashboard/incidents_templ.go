@@ -352,7 +352,7 @@ func evidenceFold(r *request, e store.Evidence, open bool) templ.Component {
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		templ_7745c5c3_Err = r.parts.Moment(e.At).Render(ctx, templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = r.parts.Time(e.At).Render(ctx, templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
@@ -419,7 +419,7 @@ func evidenceFold(r *request, e store.Evidence, open bool) templ.Component {
 				}
 				return nil
 			})
-			templ_7745c5c3_Err = entry(doorTone(d.DoorResult), d.Door.String(), "").Render(templ.WithChildren(ctx, templ_7745c5c3_Var15), templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = entry(view.DoorTone(d.DoorResult), d.Door.String(), "").Render(templ.WithChildren(ctx, templ_7745c5c3_Var15), templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}

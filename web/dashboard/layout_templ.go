@@ -96,7 +96,7 @@ func layout(r *request, s screen, note string, body templ.Component) templ.Compo
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		templ_7745c5c3_Err = skin.Head(s.tone).Render(ctx, templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = theme.Head(s.tone).Render(ctx, templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
@@ -303,7 +303,7 @@ func layout(r *request, s screen, note string, body templ.Component) templ.Compo
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		templ_7745c5c3_Err = skin.Foot().Render(ctx, templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = theme.Foot().Render(ctx, templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}

@@ -285,7 +285,7 @@ func windowEntry(r *request, w window, id string) templ.Component {
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
-				templ_7745c5c3_Err = r.parts.Moment(w.Start).Render(ctx, templ_7745c5c3_Buffer)
+				templ_7745c5c3_Err = r.parts.Time(w.Start).Render(ctx, templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}

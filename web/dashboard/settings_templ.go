@@ -476,7 +476,7 @@ func auditPage(r *request, entries []store.Entry, p paging) templ.Component {
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
-				templ_7745c5c3_Err = r.parts.Moment(e.At).Render(ctx, templ_7745c5c3_Buffer)
+				templ_7745c5c3_Err = r.parts.Time(e.At).Render(ctx, templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}

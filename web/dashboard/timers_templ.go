@@ -323,11 +323,11 @@ func timerCard(r *request, f manage.FleetDetail) templ.Component {
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		templ_7745c5c3_Err = momentFact(r, "Last check-in", f.CheckedIn, "Never").Render(ctx, templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = timeFact(r, "Last check-in", f.CheckedIn, "Never").Render(ctx, templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		templ_7745c5c3_Err = momentFact(r, "Next due", f.Due, "Not known yet").Render(ctx, templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = timeFact(r, "Next due", f.Due, "Not known yet").Render(ctx, templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
@@ -353,7 +353,7 @@ func timerCard(r *request, f manage.FleetDetail) templ.Component {
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			templ_7745c5c3_Err = r.parts.Moment(f.Started).Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = r.parts.Time(f.Started).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
@@ -412,7 +412,7 @@ func timerCard(r *request, f manage.FleetDetail) templ.Component {
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			templ_7745c5c3_Err = r.parts.Moment(f.Failed).Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = r.parts.Time(f.Failed).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}

@@ -20,7 +20,8 @@ type row struct {
 	start, end, cause, id                        string
 }
 
-var header = row{
+// header is in the order of row.cells.
+var header = []string{
 	"kind", "fleet", "name",
 	"uptime_percent", "coverage_percent", "down_seconds", "unknown_seconds", "maintenance_seconds",
 	"slo_percent", "budget_seconds", "budget_spent_percent",
@@ -28,7 +29,12 @@ var header = row{
 }
 
 func (r row) cells() []string {
-	cells := []string{r.kind, r.fleet, r.name, r.uptime, r.coverage, r.down, r.unknown, r.maintenance, r.slo, r.allowed, r.spent, r.start, r.end, r.cause, r.id}
+	cells := []string{
+		r.kind, r.fleet, r.name,
+		r.uptime, r.coverage, r.down, r.unknown, r.maintenance,
+		r.slo, r.allowed, r.spent,
+		r.start, r.end, r.cause, r.id,
+	}
 	for i, cell := range cells {
 		// A spreadsheet runs a cell that starts like a formula, even after white space.
 		if strings.IndexAny(strings.TrimSpace(cell), "=+-@＝＋－＠") == 0 {
@@ -41,7 +47,7 @@ func (r row) cells() []string {
 // CSV writes the report, with its times in the page's zone.
 func (r Report) CSV(zone *time.Location) []byte {
 	stamp := func(at fleet.Instant) string { return at.Time().In(zone).Format(time.RFC3339) }
-	rows := [][]string{header.cells()}
+	rows := [][]string{header}
 	for _, f := range r.Fleets {
 		start := max(r.Start, f.Of.Timeline.Start())
 		for _, line := range fleetRows(f) {
@@ -70,7 +76,7 @@ func (r Report) CSV(zone *time.Location) []byte {
 	return out.Bytes()
 }
 
-func fleetRows(f Fleet) []row {
+func fleetRows(f FleetMonth) []row {
 	whole := uptimeRow("fleet", view.Title(f.Of), f.Uptime)
 	if f.Budget != nil {
 		whole.slo = number(f.Of.Config.SLO)
@@ -87,7 +93,10 @@ func fleetRows(f Fleet) []row {
 }
 
 func uptimeRow(kind, name string, u timeline.Uptime) row {
-	r := row{kind: kind, name: name, coverage: number(u.Coverage()), down: seconds(u.Down), unknown: seconds(u.Unknown), maintenance: seconds(u.Maintenance)}
+	r := row{
+		kind: kind, name: name, coverage: number(u.Coverage()),
+		down: seconds(u.Down), unknown: seconds(u.Unknown), maintenance: seconds(u.Maintenance),
+	}
 	if percent, known := u.Percent(); known {
 		r.uptime = number(percent)
 	}

@@ -1,13 +1,13 @@
-// Package report accounts for one calendar month of a page.
+// Package report sums up one calendar month of a page.
 package report
 
 import (
 	"math"
 	"slices"
 
-	"ajar/fleet"
 	"ajar/fleet/snapshot"
 	"ajar/fleet/timeline"
+	"ajar/internal/xslices"
 	"ajar/web/view"
 )
 
@@ -20,13 +20,13 @@ type Report struct {
 	// Running means that the month is not over, and the figures stop at the page's moment.
 	Running bool
 	// Fleets are those that were monitored in the month.
-	Fleets []Fleet
+	Fleets []FleetMonth
 	// Incidents are oldest first. One that spans two months is in both.
 	Incidents []view.Incident
 }
 
-// Fleet is one fleet's month.
-type Fleet struct {
+// FleetMonth is one fleet's month.
+type FleetMonth struct {
 	Of     *snapshot.Fleet
 	Uptime timeline.Uptime
 	// Budget is that of the whole month, and nil without an SLO.
@@ -53,38 +53,41 @@ func Months(page *snapshot.Page) []view.Period {
 		began = min(began, incident.Start)
 	}
 	var months []view.Period
-	for month := view.Month(view.DateOf(page.At, zone), zone); month.End > began; month = view.Month(month.Date.AddDate(0, -1, 0), zone) {
+	month := view.Month(view.DateOf(page.At, zone), zone)
+	for month.End > began {
 		months = append(months, month)
+		month = view.Month(month.Date.AddDate(0, -1, 0), zone)
 	}
 	return months
 }
 
-// New accounts for one of Months.
+// New makes the report for one of Months.
 func New(page *snapshot.Page, month view.Period) Report {
-	r := Report{Period: month, Running: page.At < month.End, Incidents: view.Incidents(page, math.MaxInt, month.Holds)}
+	r := Report{Period: month, Running: page.At < month.End}
+	r.Incidents = view.Incidents(page, math.MaxInt, month.Overlaps)
 	slices.Reverse(r.Incidents)
 	for _, f := range page.Fleets {
 		if len(f.Timeline) > 0 && f.Timeline.Start() < month.End {
-			r.Fleets = append(r.Fleets, newFleet(f, month))
+			r.Fleets = append(r.Fleets, newFleetMonth(f, month))
 		}
 	}
 	return r
 }
 
-func newFleet(f *snapshot.Fleet, month view.Period) Fleet {
-	account := Fleet{Of: f, Uptime: month.Uptime(f, timeline.Fleet)}
+func newFleetMonth(f *snapshot.Fleet, month view.Period) FleetMonth {
+	m := FleetMonth{Of: f, Uptime: month.Uptime(f, timeline.Fleet)}
 	if f.Config.SLO > 0 {
-		account.Budget = new(timeline.NewBudget(f.Config.SLO, month.End.Sub(month.Start), account.Uptime))
+		m.Budget = new(timeline.NewBudget(f.Config.SLO, month.End.Sub(month.Start), m.Uptime))
 	}
 	for _, part := range month.Parts(f) {
-		account.Parts = append(account.Parts, Part{Part: part, Uptime: month.Uptime(f, part.Subject)})
+		m.Parts = append(m.Parts, Part{Part: part, Uptime: month.Uptime(f, part.Subject)})
 	}
-	return account
+	return m
 }
 
 // SpentPercent is the share of the budget that is gone, rounded up to a tenth.
 // There is none if the SLO allows no downtime.
-func (f Fleet) SpentPercent() (percent float64, ok bool) {
+func (f FleetMonth) SpentPercent() (percent float64, ok bool) {
 	if f.Budget == nil || f.Budget.Allowed <= 0 {
 		return 0, false
 	}
@@ -94,5 +97,5 @@ func (f Fleet) SpentPercent() (percent float64, ok bool) {
 
 // CountIncidents counts the incidents that a month's report would list.
 func CountIncidents(page *snapshot.Page, month view.Period) int {
-	return len(slices.DeleteFunc(slices.Clone(page.Incidents), func(i fleet.Incident) bool { return !month.Holds(i) }))
+	return len(xslices.Filter(page.Incidents, month.Overlaps))
 }

@@ -7,7 +7,7 @@ import (
 	"github.com/hashicorp/golang-lru/v2/simplelru"
 )
 
-// entryOverhead is charged for each entry's key and headers, so that small bodies are bounded too.
+// entryOverhead is counted for each entry's key and headers, so that small bodies are bounded too.
 const entryOverhead = 2048
 
 // Cache holds one response for each key: that of the version of its source last asked for.
@@ -15,7 +15,7 @@ const entryOverhead = 2048
 type Cache[Key, Version comparable] struct {
 	budget int
 
-	mu      sync.Mutex // guards used, entries, and each entry's charged and response
+	mu      sync.Mutex // guards used, entries, and each entry's cost and response
 	used    int
 	entries *simplelru.LRU[Key, *entry[Version]]
 }
@@ -25,22 +25,22 @@ type entry[Version comparable] struct {
 	// render runs once, however many visitors arrive while it does.
 	render   func() (*Response, error)
 	response *Response
-	charged  int
+	cost     int
 }
 
 // New returns a cache that holds about budget bytes.
 func New[Key, Version comparable](budget int) *Cache[Key, Version] {
 	c := &Cache[Key, Version]{budget: budget}
 	// It fails only for a size below one.
-	c.entries, _ = simplelru.NewLRU(math.MaxInt, func(_ Key, e *entry[Version]) { c.used -= e.charged })
+	c.entries, _ = simplelru.NewLRU(math.MaxInt, func(_ Key, e *entry[Version]) { c.used -= e.cost })
 	return c
 }
 
-// Held returns the response for a key at a version if that has been rendered, or else nil.
-func (c *Cache[Key, Version]) Held(key Key, version Version) *Response {
+// Lookup returns the response for a key at a version if that has been rendered, or else nil.
+func (c *Cache[Key, Version]) Lookup(key Key, version Version) *Response {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if e, held := c.entries.Get(key); held && e.version == version {
+	if e, found := c.entries.Get(key); found && e.version == version {
 		return e.response
 	}
 	return nil
@@ -50,23 +50,19 @@ func (c *Cache[Key, Version]) Held(key Key, version Version) *Response {
 // An error is not kept, so asking for what does not exist displaces nothing.
 func (c *Cache[Key, Version]) Get(key Key, version Version, render func() (Content, error)) (*Response, error) {
 	c.mu.Lock()
-	e, held := c.entries.Get(key)
-	if !held || e.version != version {
+	e, found := c.entries.Get(key)
+	if !found || e.version != version {
 		e = c.replace(key, version, render)
 	}
-	response := e.response
 	c.mu.Unlock()
-	if response != nil {
-		return response, nil
-	}
 	response, err := e.render()
-	c.settle(key, e, response)
+	c.store(key, e, response)
 	return response, err
 }
 
 func (c *Cache[Key, Version]) replace(key Key, version Version, render func() (Content, error)) *entry[Version] {
 	var previous *Response
-	if old, held := c.entries.Peek(key); held {
+	if old, found := c.entries.Peek(key); found {
 		previous = old.response
 		c.entries.Remove(key)
 	}
@@ -81,8 +77,8 @@ func (c *Cache[Key, Version]) replace(key Key, version Version, render func() (C
 	return e
 }
 
-// settle charges for a rendered entry, or drops one that failed.
-func (c *Cache[Key, Version]) settle(key Key, e *entry[Version], response *Response) {
+// store counts a rendered entry against the budget, or drops one that failed.
+func (c *Cache[Key, Version]) store(key Key, e *entry[Version], response *Response) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if current, _ := c.entries.Peek(key); current != e || e.response != nil {
@@ -93,8 +89,9 @@ func (c *Cache[Key, Version]) settle(key Key, e *entry[Version], response *Respo
 		return
 	}
 	e.response = response
-	e.charged = response.size() + entryOverhead
-	for c.used += e.charged; c.used > c.budget; {
+	e.cost = response.size() + entryOverhead
+	c.used += e.cost
+	for c.used > c.budget {
 		c.entries.RemoveOldest()
 	}
 }

@@ -15,8 +15,8 @@ import (
 	"github.com/klauspost/compress/gzip"
 )
 
-// compressFrom is about one packet: below it, compression saves a client nothing.
-const compressFrom = 1200
+// minCompressBytes is about one packet: below it, compression saves a client nothing.
+const minCompressBytes = 1200
 
 // Content is a rendered body and the headers that describe it.
 type Content struct {
@@ -44,7 +44,7 @@ func newResponse(content Content, previous *Response) *Response {
 	r := &Response{etag: `"` + base64.RawURLEncoding.EncodeToString(hash[:12]) + `"`}
 	r.plain = r.newVariant(content.Header, content.Body)
 	switch {
-	case len(content.Body) < compressFrom:
+	case len(content.Body) < minCompressBytes:
 		return r
 	case previous != nil && previous.etag == r.etag:
 		r.gzipped = r.newVariant(content.Header, previous.gzipped.body)
@@ -69,13 +69,13 @@ func (r *Response) newVariant(header http.Header, body []byte) variant {
 var gzipWriters = sync.Pool{New: func() any { return gzip.NewWriter(nil) }}
 
 func compress(body []byte) []byte {
-	var packed bytes.Buffer
+	var compressed bytes.Buffer
 	w := gzipWriters.Get().(*gzip.Writer)
 	defer gzipWriters.Put(w)
-	w.Reset(&packed)
+	w.Reset(&compressed)
 	_, _ = w.Write(body) // a buffer cannot fail
 	_ = w.Close()
-	return packed.Bytes()
+	return compressed.Bytes()
 }
 
 func (r *Response) size() int { return cap(r.plain.body) + cap(r.gzipped.body) }
@@ -87,23 +87,24 @@ func (r *Response) ServeHTTP(w http.ResponseWriter, req *http.Request) {
 		v = &r.gzipped
 	}
 	maps.Copy(w.Header(), v.header)
-	switch held := req.Header.Get("If-None-Match"); {
-	case held == "*" || strings.Contains(held, r.etag):
+	etags := req.Header.Get("If-None-Match")
+	switch {
+	case etags == "*" || strings.Contains(etags, r.etag):
 		w.Header().Del("Content-Encoding")
 		w.WriteHeader(http.StatusNotModified)
 	case req.Method == http.MethodHead:
 		w.WriteHeader(http.StatusOK)
 	default:
-		writeWhole(w, req, v.body)
+		writeOnce(w, req, v.body)
 	}
 }
 
 // acceptsGzip reads Accept-Encoding, in which a weight of zero refuses (RFC 9110, 12.5.3).
 func acceptsGzip(accepted string) bool {
 	for coding := range strings.SplitSeq(accepted, ",") {
-		name, weight, weighed := strings.Cut(coding, ";")
+		name, weight, hasWeight := strings.Cut(coding, ";")
 		if strings.EqualFold(strings.TrimSpace(name), "gzip") {
-			return !weighed || strings.ContainsAny(weight, "123456789")
+			return !hasWeight || strings.ContainsAny(weight, "123456789")
 		}
 	}
 	return false

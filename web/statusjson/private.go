@@ -23,7 +23,7 @@ type privatePage struct {
 type privateFleet struct {
 	summary
 	CannotSee []client.BlindSpot `json:"cannot_see"`
-	dated
+	timeDependent
 }
 
 // evidence is what only the owner may see of a door.
@@ -42,17 +42,21 @@ func Private(checks []Check, now fleet.Instant) []byte {
 
 func newPrivateFleet(c Check, now fleet.Instant) privateFleet {
 	v := c.Verdict
-	f := privateFleet{summary: newSummary(c.Fleet, v, now, asIs), CannotSee: []client.BlindSpot{}, dated: newDated(c.Fleet, v, now, asIs)}
+	f := privateFleet{
+		summary:       newSummary(c.Fleet, v, now, identity),
+		CannotSee:     []client.BlindSpot{},
+		timeDependent: newTimeDependent(c.Fleet, v, now, identity),
+	}
 	for _, region := range v.Regions {
 		f.CannotSee = append(f.CannotSee, blindSpots(v, region.Name)...)
 	}
 	for i, d := range v.Doors {
 		f.Doors[i].evidence = &evidence{
-			Detail: d.Detail, Target: d.Door.Endpoint, Addresses: xslices.Map(d.Addresses, asIs),
+			Detail: d.Detail, Target: d.Door.Endpoint, Addresses: xslices.Map(d.Addresses, identity),
 			Timings: client.NewTimings(c.Timings[d.Door]),
 		}
 	}
 	return f
 }
 
-func asIs(name string) string { return name }
+func identity(name string) string { return name }

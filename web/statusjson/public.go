@@ -57,7 +57,8 @@ func Public(page *snapshot.Page) []byte {
 	pieces := [][]byte{[]byte("{"), members(head), []byte(`,"fleets":[`)}
 	opening := "{"
 	for _, f := range page.Fleets {
-		pieces = append(pieces, []byte(opening), settledMembers(f), []byte(","), datedMembers(f, page.At), []byte("}"))
+		pieces = append(pieces, []byte(opening), cachedMembers(f), []byte(","))
+		pieces = append(pieces, timeDependentMembers(f, page.At), []byte("}"))
 		opening = ",{"
 	}
 	return slices.Concat(append(pieces, []byte("]}\n"))...)
@@ -66,23 +67,23 @@ func Public(page *snapshot.Page) []byte {
 // members strips an object's braces, so that it can be joined to another without a second pass.
 func members(object []byte) []byte { return object[1 : len(object)-1] }
 
-// settled keeps the encoding of each *snapshot.Fleet for as long as the snapshot lives,
+// encodedFleets keeps the encoding of each *snapshot.Fleet for as long as the snapshot lives,
 // so that a page costs only what changed in it.
-var settled sync.Map
+var encodedFleets sync.Map
 
-func settledMembers(f *snapshot.Fleet) []byte {
+func cachedMembers(f *snapshot.Fleet) []byte {
 	key := weak.Make(f)
-	if encoded, ok := settled.Load(key); ok {
+	if encoded, ok := encodedFleets.Load(key); ok {
 		return encoded.([]byte)
 	}
 	encoded := members(encode(newPublicFleet(f)))
-	settled.Store(key, encoded)
-	runtime.AddCleanup(f, func(key weak.Pointer[snapshot.Fleet]) { settled.Delete(key) }, key)
+	encodedFleets.Store(key, encoded)
+	runtime.AddCleanup(f, func(key weak.Pointer[snapshot.Fleet]) { encodedFleets.Delete(key) }, key)
 	return encoded
 }
 
-func datedMembers(f *snapshot.Fleet, now fleet.Instant) []byte {
-	d := newDated(f.Config, f.Verdict, now, f.PublicName)
+func timeDependentMembers(f *snapshot.Fleet, now fleet.Instant) []byte {
+	d := newTimeDependent(f.Config, f.Verdict, now, f.PublicName)
 	d.Warnings = slices.Compact(xslices.Map(d.Warnings, func(w warning) warning { return warning{Kind: w.Kind} }))
 	if slices.ContainsFunc(f.Domains, func(d fleet.Registration) bool { return d.Expiring(now) }) {
 		d.Warnings = append(d.Warnings, warning{Kind: fleet.WarnDomainExpiring})
@@ -93,7 +94,7 @@ func datedMembers(f *snapshot.Fleet, now fleet.Instant) []byte {
 func newPublicFleet(f *snapshot.Fleet) publicFleet {
 	v := f.Verdict
 	if f.Lapsed {
-		v = outline(v)
+		v = withoutStates(v)
 	}
 	p := publicFleet{
 		summary: newSummary(f.Config, v, f.Checked, f.PublicName),
@@ -103,12 +104,13 @@ func newPublicFleet(f *snapshot.Fleet) publicFleet {
 			return region{Name: r.Name, Reporting: r.Reporting, CannotSee: blindSpots(v, r.Name)}
 		}),
 		Maintenance: xslices.Map(f.Maintenance, func(w fleet.Window) maintenance {
-			return maintenance{Title: w.Title, Start: w.Start.Time(), End: w.End.Time(), Hosts: xslices.Map(w.Hosts, f.PublicName)}
+			hosts := xslices.Map(w.Hosts, f.PublicName)
+			return maintenance{Title: w.Title, Start: w.Start.Time(), End: w.End.Time(), Hosts: hosts}
 		}),
 	}
 	p.State = f.State.String()
 	if f.Config.Timer != nil {
-		p.Timer = (&timer{DueAt: f.Due.Time()})
+		p.Timer = &timer{DueAt: f.Due.Time()}
 		if f.CheckedIn != 0 {
 			p.Timer.CheckedInAt = new(f.CheckedIn.Time())
 		}
@@ -122,8 +124,8 @@ func newPublicFleet(f *snapshot.Fleet) publicFleet {
 	return p
 }
 
-// outline keeps a verdict's doors, hosts and paths, and forgets their states.
-func outline(v *fleet.Verdict) *fleet.Verdict {
+// withoutStates keeps a verdict's doors, hosts and paths, and forgets their states.
+func withoutStates(v *fleet.Verdict) *fleet.Verdict {
 	return &fleet.Verdict{
 		Doors: xslices.Map(v.Doors, func(d fleet.DoorVerdict) fleet.DoorVerdict {
 			return fleet.DoorVerdict{DoorResult: fleet.DoorResult{Door: d.Door}}
@@ -131,6 +133,8 @@ func outline(v *fleet.Verdict) *fleet.Verdict {
 		Hosts: xslices.Map(v.Hosts, func(h fleet.HostVerdict) fleet.HostVerdict {
 			return fleet.HostVerdict{Name: h.Name, Standby: h.Standby}
 		}),
-		Paths: xslices.Map(v.Paths, func(p fleet.PathVerdict) fleet.PathVerdict { return fleet.PathVerdict{Path: p.Path} }),
+		Paths: xslices.Map(v.Paths, func(p fleet.PathVerdict) fleet.PathVerdict {
+			return fleet.PathVerdict{Path: p.Path}
+		}),
 	}
 }

@@ -55,8 +55,8 @@ type door struct {
 	*evidence
 }
 
-// dated is the part of a fleet that varies with the clock.
-type dated struct {
+// timeDependent is the part of a fleet that varies with the clock.
+type timeDependent struct {
 	Certificates []certificate `json:"certificates"`
 	Warnings     []warning     `json:"warnings"`
 }
@@ -77,17 +77,19 @@ type warning struct {
 	Detail string            `json:"detail,omitempty"`
 }
 
-// naming gives a host, door, provider or certificate the name that the reader may see.
-type naming func(string) string
+// nameFunc gives a host, door, provider or certificate the name that the reader may see.
+type nameFunc func(string) string
 
-func newSummary(f *fleet.Fleet, v *fleet.Verdict, checked fleet.Instant, name naming) summary {
+func newSummary(f *fleet.Fleet, v *fleet.Verdict, checked fleet.Instant, name nameFunc) summary {
 	s := summary{
 		Name: f.Name, Title: f.Title, State: v.State.String(), SpareHosts: v.Spare, Protocols: []part{},
 		Hosts: xslices.Map(v.Hosts, func(h fleet.HostVerdict) host {
 			return host{part: part{Name: name(h.Name), State: h.State.String()}, Standby: h.Standby}
 		}),
-		UntestedPaths: xslices.Map(v.UntestedPaths(), func(p fleet.Path) fleet.Path { return fleet.Path{Kind: p.Kind, Name: name(p.Name)} }),
-		Doors:         xslices.Map(v.Doors, func(d fleet.DoorVerdict) door { return newDoor(d.DoorResult, name) }),
+		UntestedPaths: xslices.Map(v.UntestedPaths(), func(p fleet.Path) fleet.Path {
+			return fleet.Path{Kind: p.Kind, Name: name(p.Name)}
+		}),
+		Doors: xslices.Map(v.Doors, func(d fleet.DoorVerdict) door { return newDoor(d.DoorResult, name) }),
 	}
 	if checked != 0 {
 		s.CheckedAt = new(checked.Time())
@@ -100,21 +102,23 @@ func newSummary(f *fleet.Fleet, v *fleet.Verdict, checked fleet.Instant, name na
 	return s
 }
 
-func newDoor(r fleet.DoorResult, name naming) door {
+func newDoor(r fleet.DoorResult, name nameFunc) door {
 	d := r.Door
 	return door{
-		ID: d.ID(), Host: name(d.Host), Name: name(d.Name), Protocol: d.Protocol, Provider: name(d.Provider), IP: d.Family,
-		State: r.State.String(), Stage: r.Stage, Blindness: r.Blindness, Slow: r.Slow, DeadAddress: r.DeadAddress,
+		ID: d.ID(), Host: name(d.Host), Name: name(d.Name), Protocol: d.Protocol, Provider: name(d.Provider),
+		IP: d.Family, State: r.State.String(), Stage: r.Stage, Blindness: r.Blindness,
+		Slow: r.Slow, DeadAddress: r.DeadAddress,
 	}
 }
 
-func newDated(f *fleet.Fleet, v *fleet.Verdict, now fleet.Instant, name naming) dated {
-	return dated{
+func newTimeDependent(f *fleet.Fleet, v *fleet.Verdict, now fleet.Instant, name nameFunc) timeDependent {
+	return timeDependent{
 		Certificates: xslices.Map(v.Certificates, func(c fleet.Sighting) certificate {
 			return certificate{
-				Names: xslices.Map(c.Names, name), Hosts: xslices.Map(c.Hosts, name), Issuer: name(c.Issuer), Authority: name(c.Authority),
-				NotAfter: c.NotAfter.Time(), DaysLeft: c.DaysLeft(now), Expiring: f.CertWarning.Expiring(c.Certificate, now),
-				Revoked: c.Revoked != 0,
+				Names: xslices.Map(c.Names, name), Hosts: xslices.Map(c.Hosts, name),
+				Issuer: name(c.Issuer), Authority: name(c.Authority),
+				NotAfter: c.NotAfter.Time(), DaysLeft: c.DaysLeft(now),
+				Expiring: f.CertWarning.Expiring(c.Certificate, now), Revoked: c.Revoked != 0,
 			}
 		}),
 		Warnings: xslices.Map(v.WarningsAt(f.CertWarning, now), func(w fleet.Warning) warning { return warning(w) }),
@@ -128,7 +132,9 @@ func blindSpots(v *fleet.Verdict, region string) []client.BlindSpot {
 			kinds = r.Blindness
 		}
 	}
-	return xslices.Map(kinds, func(b fleet.Blindness) client.BlindSpot { return client.BlindSpot{Kind: b, Reason: b.Reason()} })
+	return xslices.Map(kinds, func(b fleet.Blindness) client.BlindSpot {
+		return client.BlindSpot{Kind: b, Reason: b.Reason()}
+	})
 }
 
 // encode does not fail: the types here hold nothing that JSON cannot.

@@ -99,7 +99,7 @@ func TestUnchangedFleetStillFollowsTheClockAndIsLetGo(t *testing.T) {
 	wantParts(t, public(now.Add(fleet.Day), f), `"days_left":11`)
 	key := weak.Make(f)
 	for range 1000 {
-		if _, kept := settled.Load(key); !kept {
+		if _, kept := encodedFleets.Load(key); !kept {
 			return
 		}
 		runtime.GC()

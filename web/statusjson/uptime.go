@@ -19,8 +19,12 @@ type Window struct {
 
 // Windows are the keys of `uptime` and the values of a badge's ?window=, shortest first.
 var Windows = []Window{
-	{"24h", fleet.Day}, {"7d", 7 * fleet.Day}, {"30d", 30 * fleet.Day},
-	{"90d", 90 * fleet.Day}, {"365d", 365 * fleet.Day}, {"all", 0},
+	{Name: "24h", Length: fleet.Day},
+	{Name: "7d", Length: 7 * fleet.Day},
+	{Name: "30d", Length: 30 * fleet.Day},
+	{Name: "90d", Length: 90 * fleet.Day},
+	{Name: "365d", Length: 365 * fleet.Day},
+	{Name: "all"},
 }
 
 // budget is the downtime that the SLO allows over timeline.BudgetWindow.
@@ -54,7 +58,10 @@ func newBudget(f *snapshot.Fleet) *budget {
 	}
 	b := f.Timeline.Budget(f.Config.SLO, f.Until)
 	return &budget{
-		SLO: f.Config.SLO, WindowDays: int(timeline.BudgetWindow / fleet.Day), AllowedSeconds: int64(b.Allowed.Seconds()),
-		SpentSeconds: int64(math.Ceil(b.Spent.Seconds())), LeftSeconds: int64(math.Floor(b.Left().Seconds())),
+		SLO:            f.Config.SLO,
+		WindowDays:     int(timeline.BudgetWindow / fleet.Day),
+		AllowedSeconds: int64(b.Allowed.Seconds()),
+		SpentSeconds:   int64(math.Ceil(b.Spent.Seconds())),
+		LeftSeconds:    int64(math.Floor(b.Left().Seconds())),
 	}
 }

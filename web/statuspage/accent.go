@@ -11,9 +11,11 @@ type colour [3]byte
 
 var (
 	defaultAccent = colour{0x3f, 0x51, 0xd6}
-	black, white  = colour{}, colour{0xff, 0xff, 0xff}
+	black         = colour{}
+	white         = colour{0xff, 0xff, 0xff}
 	// The backgrounds of each theme that are hardest to read a link on.
-	dimmestLight, brightestDark = colour{0xee, 0xf0, 0xf3}, colour{0x22, 0x27, 0x31}
+	lightBackground = colour{0xee, 0xf0, 0xf3}
+	darkBackground  = colour{0x22, 0x27, 0x31}
 )
 
 // legibleContrast is what WCAG 2 asks of body text at level AA.
@@ -27,7 +29,7 @@ func accentStyle(accent string) string {
 		brand = colour(parsed)
 	}
 	return fmt.Sprintf(":root{--brand:%s;--accent:%s}@media (prefers-color-scheme:dark){:root{--accent:%s}}",
-		brand, brand.legibleOn(dimmestLight, black), brand.legibleOn(brightestDark, white))
+		brand, brand.legibleOn(lightBackground, black), brand.legibleOn(darkBackground, white))
 }
 
 func (c colour) String() string { return "#" + hex.EncodeToString(c[:]) }

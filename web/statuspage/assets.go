@@ -1,6 +1,7 @@
 package statuspage
 
 import (
+	"cmp"
 	"crypto/sha256"
 	_ "embed"
 	"encoding/base64"
@@ -20,15 +21,17 @@ var (
 	//go:embed assets/icons.svg
 	icons string
 
-	style, script         = squeeze(styleSource), squeeze(scriptSource)
-	styleHash, scriptHash = sourceHash(style), sourceHash(script)
+	style      = minify(styleSource)
+	script     = minify(scriptSource)
+	styleHash  = sourceHash(style)
+	scriptHash = sourceHash(script)
 )
 
 var indentsAndComments = regexp.MustCompile(`(?m)^\s*(?:/\*.*\*/\n|//.*\n)?\s*`)
 
-// squeeze drops indents and whole-line comments. It also drops the carriage returns of a
+// minify drops indents and whole-line comments. It also drops the carriage returns of a
 // Windows checkout, which a browser would remove before checking the hash.
-func squeeze(source string) string {
+func minify(source string) string {
 	return indentsAndComments.ReplaceAllString(strings.ReplaceAll(source, "\r", ""), "")
 }
 
@@ -43,16 +46,15 @@ func policy(accent string) string {
 		"; img-src 'self' data:; connect-src 'self'; form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
 }
 
-var faviconColours = map[view.Tone]string{view.Up: "#1f9d5b", view.Degraded: "#d98a06", view.Down: "#dc3545", view.Maintenance: "#3b76e8"}
+var faviconColours = map[view.Tone]string{
+	view.Up: "#1f9d5b", view.Degraded: "#d98a06", view.Down: "#dc3545", view.Maintenance: "#3b76e8",
+}
 
 const doorAjar = `<path d="M4 3h8v10h-1.5V4.5H7L9 5v9l-5-1z" fill="#fff"/>`
 
 // favicon is a door ajar, in the colour of the verdict.
 func favicon(tone view.Tone) string {
-	colour, ok := faviconColours[tone]
-	if !ok {
-		colour = "#7b8494"
-	}
+	colour := cmp.Or(faviconColours[tone], "#7b8494")
 	return "data:image/svg+xml," + url.PathEscape(`<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 16 16">`+
 		`<rect width="16" height="16" rx="4" fill="`+colour+`"/>`+doorAjar+`</svg>`)
 }

@@ -1,6 +1,7 @@
 package statuspage
 
 import (
+	"cmp"
 	"net/http"
 	"slices"
 	"strings"
@@ -8,6 +9,7 @@ import (
 	"github.com/labstack/echo/v4"
 
 	"ajar/fleet"
+	"ajar/internal/xslices"
 	"ajar/web/badge"
 	"ajar/web/respcache"
 	"ajar/web/statusjson"
@@ -17,29 +19,29 @@ const defaultWindow = "30d"
 
 type badgeKind struct {
 	name, noun string
-	word       func(badge.Subject, statusjson.Window) badge.Badge
+	build      func(badge.Subject) badge.Badge
 }
 
 var badgeKinds = []badgeKind{
-	{"status", "status", func(s badge.Subject, _ statusjson.Window) badge.Badge { return s.Status() }},
-	{"uptime", "uptime", func(s badge.Subject, w statusjson.Window) badge.Badge { return s.Uptime(w.Name, w.Length) }},
-	{"cert", "certificate", func(s badge.Subject, _ statusjson.Window) badge.Badge { return s.Certificate() }},
+	{name: "status", noun: "status", build: badge.Subject.Status},
+	{name: "uptime", noun: "uptime", build: badge.Subject.Uptime},
+	{name: "cert", noun: "certificate", build: badge.Subject.Certificate},
 }
 
 func badgeRoutes() []route {
 	var all []route
 	for _, kind := range badgeKinds {
 		add := func(extension, mediaType string, encode func(badge.Badge) []byte) {
-			render := func(r *rendering) (respcache.Content, error) {
+			render := func(r *renderer) (respcache.Content, error) {
 				subject, err := r.badgeSubject()
 				if err != nil {
 					return respcache.Content{}, err
 				}
-				window, _ := windowNamed(r.window)
-				return openContent(mediaType, encode(kind.word(subject, window))), nil
+				return embeddable(mediaType, encode(kind.build(subject))), nil
 			}
 			for _, folder := range []string{"badge/:fleet/", "badge/:fleet/hosts/:host/"} {
-				all = append(all, route{path: folder + kind.name + extension, render: render, data: true, windowed: true})
+				path := folder + kind.name + extension
+				all = append(all, route{path: path, render: render, data: true, windowed: true})
 			}
 		}
 		add(".svg", "image/svg+xml", badge.Badge.SVG)
@@ -49,45 +51,38 @@ func badgeRoutes() []route {
 }
 
 // badgeSubject finds a host by its public name only, so that nobody can test a guess at an address.
-func (r *rendering) badgeSubject() (badge.Subject, error) {
-	f, err := r.fleet()
-	if err != nil || !strings.Contains(r.route.path, ":host") {
-		return badge.Subject{Page: r.Page, Fleet: f}, err
+func (r *renderer) badgeSubject() (badge.Subject, error) {
+	f := r.fleet
+	subject := badge.Subject{Page: r.Page, Fleet: f, Window: *r.window}
+	if !strings.Contains(r.route.path, ":host") {
+		return subject, nil
 	}
-	i := slices.IndexFunc(f.Verdict.Hosts, func(h fleet.HostVerdict) bool { return f.PublicName(h.Name) == r.params[1] })
-	if i >= 0 {
-		return badge.Subject{Page: r.Page, Fleet: f, Host: &f.Verdict.Hosts[i]}, nil
+	name := r.params[1]
+	i := slices.IndexFunc(f.Verdict.Hosts, func(h fleet.HostVerdict) bool { return f.PublicName(h.Name) == name })
+	declared := slices.ContainsFunc(f.Config.Hosts, func(h fleet.Host) bool { return h.Name == name })
+	switch {
+	case i >= 0:
+		subject.Host = &f.Verdict.Hosts[i]
+	case declared && !fleet.IsAddress(name):
+		subject.Host = &fleet.HostVerdict{Name: name} // it has no verdict before the first round
+	default:
+		return subject, notFound("This fleet has no host of that name.")
 	}
-	// A declared host has no verdict before the first round.
-	if name := r.params[1]; !fleet.IsAddress(name) && slices.ContainsFunc(f.Config.Hosts, func(h fleet.Host) bool { return h.Name == name }) {
-		return badge.Subject{Page: r.Page, Fleet: f, Host: &fleet.HostVerdict{Name: name}}, nil
-	}
-	return badge.Subject{}, notFound("This fleet has no host of that name.")
+	return subject, nil
 }
 
-func windowNamed(name string) (statusjson.Window, bool) {
-	for _, window := range statusjson.Windows {
-		if window.Name == name {
-			return window, true
-		}
+// requestedWindow reads ?window=.
+func requestedWindow(c echo.Context) (*statusjson.Window, error) {
+	name := defaultWindow
+	if c.QueryString() != "" { // parsing even an empty query allocates
+		name = cmp.Or(c.QueryParam("window"), defaultWindow)
 	}
-	return statusjson.Window{}, false
-}
-
-func windowAskedFor(c echo.Context) (string, error) {
-	if c.QueryString() == "" || c.QueryParam("window") == "" {
-		return defaultWindow, nil
+	if i := slices.IndexFunc(statusjson.Windows, func(w statusjson.Window) bool { return w.Name == name }); i >= 0 {
+		return &statusjson.Windows[i], nil
 	}
-	if window, ok := windowNamed(c.QueryParam("window")); ok {
-		return window.Name, nil
-	}
-	return "", &refusal{status: http.StatusBadRequest, reason: "The window must be one of " + windowNames() + "."}
+	return nil, &requestError{status: http.StatusBadRequest, reason: "The window must be one of " + windowNames() + "."}
 }
 
 func windowNames() string {
-	var names []string
-	for _, window := range statusjson.Windows {
-		names = append(names, window.Name)
-	}
-	return strings.Join(names, ", ")
+	return strings.Join(xslices.Map(statusjson.Windows, func(w statusjson.Window) string { return w.Name }), ", ")
 }

@@ -9,6 +9,7 @@ import (
 	"ajar/fleet"
 	"ajar/fleet/snapshot"
 	"ajar/fleet/timeline"
+	"ajar/internal/xslices"
 	"ajar/web/view"
 )
 
@@ -19,32 +20,31 @@ type day struct {
 }
 
 func daysOf(f *snapshot.Fleet, subject timeline.Subject, periods []view.Period) []day {
-	days := make([]day, len(periods))
-	for i, period := range periods {
-		days[i] = day{date: period.Date, Uptime: period.Uptime(f, subject)}
-	}
-	return days
+	return xslices.Map(periods, func(p view.Period) day { return day{date: p.Date, Uptime: p.Uptime(f, subject)} })
 }
 
 func (d day) length() time.Duration { return d.Known() + d.Unknown + d.Maintenance }
 
-// watched reports whether monitoring had begun.
-func (d day) watched() bool { return d.length() > 0 }
+// monitored reports whether monitoring had begun.
+func (d day) monitored() bool { return d.length() > 0 }
 
-// share is the time that a day spent in one tone.
-type share struct {
+// portion is the time that a day spent in one tone.
+type portion struct {
 	tone view.Tone
 	time time.Duration
-	// least is the smallest part of a bar, in percent, that any such time takes.
-	least int
+	// minHeight is the smallest part of a bar, in percent, that any such time takes.
+	minHeight int
 }
 
-// shares lists the tones that the day had, from the top of its bar.
-func (d day) shares() []share {
-	return slices.DeleteFunc([]share{
-		{view.Down, d.Down, 45}, {view.Degraded, d.Degraded, 12}, {view.Maintenance, d.Maintenance, 12},
-		{view.Unknown, d.Unknown, 12}, {view.Up, d.Up, 12},
-	}, func(s share) bool { return s.time == 0 })
+// portions lists the tones that the day had, from the top of its bar.
+func (d day) portions() []portion {
+	return slices.DeleteFunc([]portion{
+		{tone: view.Down, time: d.Down, minHeight: 45},
+		{tone: view.Degraded, time: d.Degraded, minHeight: 12},
+		{tone: view.Maintenance, time: d.Maintenance, minHeight: 12},
+		{tone: view.Unknown, time: d.Unknown, minHeight: 12},
+		{tone: view.Up, time: d.Up, minHeight: 12},
+	}, func(s portion) bool { return s.time == 0 })
 }
 
 // band is a slice of a bar, in percent of its height.
@@ -56,15 +56,15 @@ type band struct {
 // bands give each tone its least height, so that one second down still shows,
 // and divide the rest by time.
 func (d day) bands() []band {
-	shares := d.shares()
+	portions := d.portions()
 	spare := 100
-	for _, s := range shares {
-		spare -= s.least
+	for _, s := range portions {
+		spare -= s.minHeight
 	}
-	bands := make([]band, len(shares))
+	bands := make([]band, len(portions))
 	top := 0
-	for i, s := range shares {
-		bands[i] = band{tone: s.tone, top: top, height: s.least + int(time.Duration(spare)*s.time/d.length())}
+	for i, s := range portions {
+		bands[i] = band{tone: s.tone, top: top, height: s.minHeight + int(time.Duration(spare)*s.time/d.length())}
 		top += bands[i].height
 	}
 	bands[len(bands)-1].height += 100 - top
@@ -73,8 +73,8 @@ func (d day) bands() []band {
 
 // tone is the one tone of a bar too small for bands: any downtime, or else the longest other.
 func (d day) tone() view.Tone {
-	var longest share
-	for _, s := range d.shares() {
+	var longest portion
+	for _, s := range d.portions() {
 		if s.tone == view.Down {
 			return view.Down
 		}
@@ -87,7 +87,7 @@ func (d day) tone() view.Tone {
 
 func (d day) String() string {
 	clauses := []string{d.date.Format(dateLayout) + ": " + d.Uptime.String()}
-	for _, s := range d.shares() {
+	for _, s := range d.portions() {
 		if s.tone != view.Up {
 			clauses = append(clauses, fleet.Lasting(s.time)+" "+string(s.tone))
 		}
@@ -95,10 +95,10 @@ func (d day) String() string {
 	return strings.Join(clauses, ", ")
 }
 
-// lastWatched is the bar that takes the row's one tab stop.
-func lastWatched(days []day) int {
+// lastMonitored is the bar that takes the row's one tab stop.
+func lastMonitored(days []day) int {
 	for i, d := range slices.Backward(days) {
-		if d.watched() {
+		if d.monitored() {
 			return i
 		}
 	}
@@ -115,7 +115,8 @@ type stroke struct {
 
 func stripOf(days []day) []stroke {
 	var strokes []stroke
-	for start, end := 0, 0; start < len(days); start = end {
+	for end := 0; end < len(days); {
+		start := end
 		tone := days[start].tone()
 		for end < len(days) && days[end].tone() == tone {
 			end++
@@ -132,8 +133,8 @@ func stripOf(days []day) []stroke {
 
 func coverage(u timeline.Uptime) string { return timeline.FormatPercent(u.Coverage()) }
 
-// lasting is a table's cell for a length of time.
-func lasting(d time.Duration) string {
+// durationText is a table's cell for a length of time.
+func durationText(d time.Duration) string {
 	if d == 0 {
 		return "none"
 	}

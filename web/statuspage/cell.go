@@ -6,6 +6,7 @@ import (
 
 	"ajar/fleet"
 	"ajar/fleet/snapshot"
+	"ajar/internal/xslices"
 	"ajar/web/view"
 )
 
@@ -13,8 +14,8 @@ import (
 type cell struct {
 	door fleet.Door
 	tone view.Tone
-	// words complete the phrase "1 door ...".
-	words string
+	// text completes the phrase "1 door ...".
+	text string
 	// views has each voting region's own result.
 	views []view.Tone
 	// seen says the same in words.
@@ -23,68 +24,42 @@ type cell struct {
 	notable bool
 }
 
-var doorTones = [...]view.Tone{fleet.Untested: view.Unknown, fleet.Open: view.Up, fleet.Closed: view.Down}
-
-var doorViewWords = [...]string{fleet.Untested: "not tested", fleet.Open: "open", fleet.Closed: "closed"}
-
-var stageWords = map[fleet.Stage]string{
-	fleet.StageDNS: "at the DNS lookup", fleet.StageConnect: "on connecting", fleet.StageTLS: "at the TLS handshake",
-	fleet.StageHTTP: "at the HTTP reply", fleet.StageSMTP: "at the SMTP reply",
-}
+var voteText = [...]string{fleet.Untested: "not tested", fleet.Open: "open", fleet.Closed: "closed"}
 
 func newCell(f *snapshot.Fleet, d *fleet.DoorVerdict) *cell {
 	if f.Lapsed {
-		return &cell{door: d.Door, tone: view.Unknown, words: "not checked recently"}
+		return &cell{door: d.Door, tone: view.Unknown, text: "not checked recently"}
 	}
-	c := &cell{door: d.Door, tone: doorTones[d.State]}
-	var regions [len(doorTones)][]string
+	c := &cell{door: d.Door, tone: view.DoorTone(d.DoorResult), text: view.DoorText(d.DoorResult)}
+	var regions [len(voteText)][]string
 	for i, v := range d.Views {
-		c.views = append(c.views, doorTones[v.State])
-		regions[v.State] = append(regions[v.State], f.Verdict.Regions[i].Name)
-	}
-	if d.State == fleet.Open && (d.Slow || d.DeadAddress) {
-		c.tone = view.Degraded
+		region := f.Verdict.Regions[i].Name
+		c.views = append(c.views, view.DoorStateTone(v.State))
+		c.seen = append(c.seen, region+": "+voteText[v.State])
+		regions[v.State] = append(regions[v.State], region)
 	}
 	c.notable = c.tone == view.Degraded || len(regions[fleet.Closed]) > 0
 
-	c.words = doorWords(d)
-	// The outvoted are named, since for their visitors the verdict is wrong.
-	if open, closed := regions[fleet.Open], regions[fleet.Closed]; len(open) > 0 && len(closed) > 0 {
-		dissent := "closed from " + fleet.List(closed)
+	// The outvoted regions are named, since for their visitors the verdict is wrong.
+	if len(regions[fleet.Open]) > 0 && len(regions[fleet.Closed]) > 0 {
+		outvoted := fleet.Closed
 		if d.State == fleet.Closed {
-			dissent = "open from " + fleet.List(open)
+			outvoted = fleet.Open
 		}
-		c.words += ", but " + dissent
-	}
-	for i, v := range d.Views {
-		c.seen = append(c.seen, f.Verdict.Regions[i].Name+": "+doorViewWords[v.State])
+		c.text += ", but " + voteText[outvoted] + " from " + fleet.List(regions[outvoted])
 	}
 	return c
 }
 
 func (c *cell) String() string {
-	return strings.TrimSpace(view.Capital(c.words) + ".\n" + strings.Join(c.seen, "\n"))
-}
-
-func doorWords(d *fleet.DoorVerdict) string {
-	switch {
-	case d.State == fleet.Untested:
-		return "not tested"
-	case d.State == fleet.Closed:
-		return strings.TrimSpace("closed " + stageWords[d.Stage])
-	case d.DeadAddress:
-		return "open with a dead address"
-	case d.Slow:
-		return "answering slowly"
-	}
-	return "open"
+	return strings.TrimSpace(view.Capital(c.text) + ".\n" + strings.Join(c.seen, "\n"))
 }
 
 // regionView is one region's account of a fleet.
 type regionView struct {
-	name  string
-	tone  view.Tone
-	words string
+	name string
+	tone view.Tone
+	text string
 }
 
 // regionViews has the regions that voted first, in the order of each cell's marks.
@@ -97,11 +72,11 @@ func regionViews(f *snapshot.Fleet) []regionView {
 	}
 	for _, region := range f.Regions {
 		if !slices.ContainsFunc(views, func(v regionView) bool { return v.name == region.Name }) {
-			words := "Not reporting."
+			text := "Not reporting."
 			if region.Reporting {
-				words = "No report for the latest round."
+				text = "No report for the latest round."
 			}
-			views = append(views, regionView{name: region.Name, tone: view.Unknown, words: words})
+			views = append(views, regionView{name: region.Name, tone: view.Unknown, text: text})
 		}
 	}
 	return views
@@ -109,31 +84,27 @@ func regionViews(f *snapshot.Fleet) []regionView {
 
 func voterView(v *fleet.Verdict, index int) regionView {
 	region := v.Regions[index]
-	var counts [len(doorTones)]int
+	var counts [len(voteText)]int
 	for i := range v.Doors {
 		counts[v.Doors[i].Views[index].State]++
 	}
-	words := "Could test nothing."
+	text := "Could test nothing."
 	if region.WayIn != fleet.Untested {
-		words = "Got through " + fleet.Count(counts[fleet.Open], "door")
+		text = "Got through " + fleet.Count(counts[fleet.Open], "door")
 		if region.WayIn == fleet.Closed && counts[fleet.Open] == 0 {
-			words = "Had no way in"
+			text = "Had no way in"
 		}
 		if closed := counts[fleet.Closed]; closed > 0 {
-			words += "; found " + fleet.Count(closed, "door") + " closed"
+			text += "; found " + fleet.Count(closed, "door") + " closed"
 		}
-		words += "."
+		text += "."
 	}
 	if len(region.Blindness) > 0 {
-		words += " It " + blindWords(region.Blindness) + "."
+		text += " It " + blindText(region.Blindness) + "."
 	}
-	return regionView{name: region.Name, tone: doorTones[region.WayIn], words: words}
+	return regionView{name: region.Name, tone: view.DoorStateTone(region.WayIn), text: text}
 }
 
-func blindWords(kinds []fleet.Blindness) string {
-	reasons := make([]string, len(kinds))
-	for i, kind := range kinds {
-		reasons[i] = kind.Reason()
-	}
-	return fleet.List(reasons)
+func blindText(kinds []fleet.Blindness) string {
+	return fleet.List(xslices.Map(kinds, fleet.Blindness.Reason))
 }

@@ -12,11 +12,11 @@ import templruntime "github.com/a-h/templ/runtime"
 import (
 	"ajar/fleet"
 	"ajar/fleet/timeline"
+	"ajar/internal/xslices"
 	"ajar/web/view"
-	"slices"
 )
 
-func dayPage(r *rendering, d dayAccount) templ.Component {
+func dayPage(r *renderer, d dayReport) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {
@@ -123,19 +123,19 @@ func dayPage(r *rendering, d dayAccount) templ.Component {
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		templ_7745c5c3_Err = factItem("Down", fact{value: view.Capital(lasting(whole.uptime.Down))}).Render(ctx, templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = durationItem("Down", whole.uptime.Down).Render(ctx, templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		templ_7745c5c3_Err = factItem("Degraded", fact{value: view.Capital(lasting(whole.uptime.Degraded))}).Render(ctx, templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = durationItem("Degraded", whole.uptime.Degraded).Render(ctx, templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		templ_7745c5c3_Err = factItem("Maintenance", fact{value: view.Capital(lasting(whole.uptime.Maintenance))}).Render(ctx, templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = durationItem("Maintenance", whole.uptime.Maintenance).Render(ctx, templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		templ_7745c5c3_Err = factItem("Unknown", fact{value: view.Capital(lasting(whole.uptime.Unknown))}).Render(ctx, templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = durationItem("Unknown", whole.uptime.Unknown).Render(ctx, templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
@@ -326,7 +326,7 @@ func dayPage(r *rendering, d dayAccount) templ.Component {
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			for _, t := range slices.DeleteFunc(slices.Clone(parts), func(t track) bool { return t.uptime.Down == 0 }) {
+			for _, t := range xslices.Filter(parts, func(t track) bool { return t.uptime.Down != 0 }) {
 				templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 30, "<details id=\"")
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
@@ -390,7 +390,7 @@ func dayPage(r *rendering, d dayAccount) templ.Component {
 	})
 }
 
-func stretchItem(r *rendering, s timeline.Stretch, ofWholeFleet bool, layout string) templ.Component {
+func stretchItem(r *renderer, s timeline.Stretch, ofWholeFleet bool, layout string) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {
@@ -407,12 +407,12 @@ func stretchItem(r *rendering, s timeline.Stretch, ofWholeFleet bool, layout str
 		}
 		ctx = templ.InitializeContext(ctx)
 		ctx = templ.ClearChildren(ctx)
-		state, why := stretchWords(s, ofWholeFleet)
+		state, why := stretchText(s, ofWholeFleet)
 		templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 36, "<li>")
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		templ_7745c5c3_Err = icon(view.PartTone(s.Part)).Render(ctx, templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = Icon(view.PartTone(s.Part)).Render(ctx, templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
@@ -433,7 +433,7 @@ func stretchItem(r *rendering, s timeline.Stretch, ofWholeFleet bool, layout str
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		templ_7745c5c3_Err = moment(r, s.Start, layout).Render(ctx, templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = timestamp(r, s.Start, layout).Render(ctx, templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
@@ -450,7 +450,7 @@ func stretchItem(r *rendering, s timeline.Stretch, ofWholeFleet bool, layout str
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		templ_7745c5c3_Err = moment(r, s.End, r.sameDay(s.End, s.Start, secondLayout, dateSecondLayout)).Render(ctx, templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = timestamp(r, s.End, r.sameDay(s.End, s.Start, secondLayout, dateSecondLayout)).Render(ctx, templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
@@ -621,9 +621,9 @@ func uptimeRow(part view.Part, u timeline.Uptime) templ.Component {
 			return templ_7745c5c3_Err
 		}
 		var templ_7745c5c3_Var27 string
-		templ_7745c5c3_Var27, templ_7745c5c3_Err = templ.JoinStringErrs(lasting(u.Down))
+		templ_7745c5c3_Var27, templ_7745c5c3_Err = templ.JoinStringErrs(durationText(u.Down))
 		if templ_7745c5c3_Err != nil {
-			return templ.Error{Err: templ_7745c5c3_Err, FileName: `web/statuspage/day.templ`, Line: 131, Col: 23}
+			return templ.Error{Err: templ_7745c5c3_Err, FileName: `web/statuspage/day.templ`, Line: 131, Col: 28}
 		}
 		_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var27))
 		if templ_7745c5c3_Err != nil {
@@ -634,9 +634,9 @@ func uptimeRow(part view.Part, u timeline.Uptime) templ.Component {
 			return templ_7745c5c3_Err
 		}
 		var templ_7745c5c3_Var28 string
-		templ_7745c5c3_Var28, templ_7745c5c3_Err = templ.JoinStringErrs(lasting(u.Maintenance))
+		templ_7745c5c3_Var28, templ_7745c5c3_Err = templ.JoinStringErrs(durationText(u.Maintenance))
 		if templ_7745c5c3_Err != nil {
-			return templ.Error{Err: templ_7745c5c3_Err, FileName: `web/statuspage/day.templ`, Line: 132, Col: 30}
+			return templ.Error{Err: templ_7745c5c3_Err, FileName: `web/statuspage/day.templ`, Line: 132, Col: 35}
 		}
 		_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var28))
 		if templ_7745c5c3_Err != nil {

@@ -12,20 +12,16 @@ import (
 )
 
 // embedIndex goes straight to the snippets when there is no fleet to choose.
-func (r *rendering) embedIndex() (respcache.Content, error) {
-	f := frame{title: "Badges", section: "embed", live: true}
+func (r *renderer) embedIndex() (respcache.Content, error) {
+	f := frame{title: "Badges", section: "embed"}
 	if len(r.Fleets) == 1 {
 		return r.html(f, embedPage(r, r.Fleets[0]))
 	}
 	return r.html(f, embedIndexPage(r))
 }
 
-func (r *rendering) embedFleet() (respcache.Content, error) {
-	f, err := r.fleet()
-	if err != nil {
-		return respcache.Content{}, err
-	}
-	return r.html(frame{title: "Badges for " + view.Title(f), section: "embed", live: true}, embedPage(r, f))
+func (r *renderer) embedFleet() (respcache.Content, error) {
+	return r.html(frame{title: "Badges for " + view.Title(r.fleet), section: "embed"}, embedPage(r, r.fleet))
 }
 
 // sample is one badge and the ways to embed it.
@@ -42,11 +38,11 @@ var (
 )
 
 // samples lists the badges of a fleet or, given its public name, of one host.
-func (r *rendering) samples(f *snapshot.Fleet, host string) []sample {
+func (r *renderer) samples(f *snapshot.Fleet, host string) []sample {
 	folder := "badge/" + url.PathEscape(f.Config.Name) + "/"
 	subject := view.Title(f)
 	if host != "" {
-		folder = folder + "hosts/" + url.PathEscape(host) + "/"
+		folder += "hosts/" + url.PathEscape(host) + "/"
 		subject = "Host " + host
 	}
 	var samples []sample
@@ -55,10 +51,14 @@ func (r *rendering) samples(f *snapshot.Fleet, host string) []sample {
 		alt := subject + " " + kind.noun
 		page := r.base + fleetPath(f)
 		image := r.base + path + ".svg"
+		asMarkdown := fmt.Sprintf("[![%s](%s)](%s)",
+			markdownText.Replace(alt), markdownURL.Replace(image), markdownURL.Replace(page))
+		asHTML := fmt.Sprintf(`<a href="%s"><img src="%s" alt="%s" height="20"></a>`,
+			html.EscapeString(page), html.EscapeString(image), html.EscapeString(alt))
 		samples = append(samples, sample{path: path + ".svg", alt: alt, snippets: []snippet{
-			{"Markdown", fmt.Sprintf("[![%s](%s)](%s)", markdownText.Replace(alt), markdownURL.Replace(image), markdownURL.Replace(page))},
-			{"HTML", fmt.Sprintf(`<a href="%s"><img src="%s" alt="%s" height="20"></a>`, html.EscapeString(page), html.EscapeString(image), html.EscapeString(alt))},
-			{"shields.io", "https://img.shields.io/endpoint?url=" + url.QueryEscape(r.base+path+".json")},
+			{format: "Markdown", code: asMarkdown},
+			{format: "HTML", code: asHTML},
+			{format: "shields.io", code: "https://img.shields.io/endpoint?url=" + url.QueryEscape(r.base+path+".json")},
 		}})
 	}
 	return samples

@@ -5,16 +5,20 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"time"
+
+	"github.com/a-h/templ"
 
 	"ajar/fleet"
 	"ajar/fleet/timeline"
+	"ajar/internal/xslices"
 	"ajar/web/view"
 )
 
 const doorMeaning = "A door is one way in: a host, reached over one protocol, DNS provider and IP version."
 
-// subline goes under the verdict, and says what it leaves unsaid.
-func (r *rendering) subline(o overview) string {
+// subline is the sentence under the verdict, which qualifies or explains it.
+func (r *renderer) subline(o overview) string {
 	available := 0
 	for _, f := range o.fleets {
 		if f.State.Available() {
@@ -42,7 +46,15 @@ func (o overview) probed() bool {
 // fact is a figure of the first screen, and a line that qualifies it.
 type fact struct{ value, note string }
 
-func (r *rendering) lastChecked(o overview) fact {
+func durationItem(name string, d time.Duration) templ.Component {
+	return factItem(name, fact{value: view.Capital(durationText(d))})
+}
+
+func (f *figures) recentFact() fact {
+	return fact{value: view.Capital(f.recent.String()), note: "over " + days(figureWindow)}
+}
+
+func (r *renderer) lastChecked(o overview) fact {
 	var checked fleet.Instant
 	regions := map[string]bool{}
 	for _, f := range o.fleets {
@@ -54,7 +66,7 @@ func (r *rendering) lastChecked(o overview) fact {
 	if checked == 0 {
 		return fact{value: "Not yet"}
 	}
-	note := checked.Time().In(r.zone).Format(dateLayout)
+	note := r.date(checked)
 	if len(regions) > 0 {
 		note += ", from " + fleet.List(slices.Sorted(maps.Keys(regions)))
 	}
@@ -62,13 +74,15 @@ func (r *rendering) lastChecked(o overview) fact {
 }
 
 // margin speaks of the fleet that has the fewest hosts to spare.
-func (r *rendering) margin(o overview) fact {
-	known := slices.DeleteFunc(slices.Clone(o.fleets), func(f *figures) bool { return f.State == fleet.Unknown || f.Config.Timer != nil })
+func (r *renderer) margin(o overview) fact {
+	known := xslices.Filter(o.fleets, func(f *figures) bool {
+		return f.State != fleet.Unknown && f.Config.Timer == nil
+	})
 	if r.Stale || len(known) == 0 {
 		return fact{value: "Unknown"}
 	}
 	if i := slices.IndexFunc(known, func(f *figures) bool { return f.State == fleet.Down }); i >= 0 {
-		return fact{value: "No more hosts", note: o.naming(known[i], "too few are open already")}
+		return fact{value: "No more hosts", note: o.withFleetName(known[i], "too few are open already")}
 	}
 	weakest := slices.MinFunc(known, func(a, b *figures) int { return cmp.Compare(a.Verdict.Spare, b.Verdict.Spare) })
 	margin := fact{value: fleet.Count(weakest.Verdict.Spare, "more host"), note: "and still be available"}
@@ -81,28 +95,31 @@ func (r *rendering) margin(o overview) fact {
 	return margin
 }
 
-func (r *rendering) lastOutage(o overview) fact {
+func (r *renderer) lastOutage(o overview) fact {
 	var began fleet.Instant
 	for _, f := range o.fleets {
 		if start := f.Timeline.Start(); start != 0 {
 			began = min(start, cmp.Or(began, start))
 		}
 		if !r.Stale && view.FleetTone(r.Page, f.Fleet) == view.Down {
-			return fact{value: "Now", note: o.naming(f, "since "+r.clock(downSince(f), dateMinuteLayout))}
+			return fact{value: "Now", note: o.withFleetName(f, "since "+r.clock(downSince(f), dateMinuteLayout))}
 		}
 	}
-	switch latest := slices.MaxFunc(o.fleets, func(a, b *figures) int { return cmp.Compare(a.lastDown, b.lastDown) }); {
-	case began == 0:
+	if began == 0 {
 		return fact{value: "No history yet"}
-	case latest.lastDown == 0:
-		return fact{value: "None recorded", note: "since monitoring began on " + began.Time().In(r.zone).Format(dateLayout)}
-	case !latest.State.Available() && latest.Timeline.Uptime(timeline.Fleet, latest.lastDown, latest.Until).Available() == 0:
-		return fact{value: "Not known to be over", note: o.naming(latest, "last seen down "+r.clock(min(latest.lastDown, r.At), dateMinuteLayout))}
-	default:
-		// A round's end may lie ahead of the page's moment.
-		ended := min(latest.lastDown, r.At)
-		return fact{value: view.Capital(roughly(r.At.Sub(ended))) + " ago", note: o.naming(latest, "ended "+r.clock(ended, dateMinuteLayout))}
 	}
+	latest := slices.MaxFunc(o.fleets, func(a, b *figures) int { return cmp.Compare(a.lastDown, b.lastDown) })
+	if latest.lastDown == 0 {
+		return fact{value: "None recorded", note: "since monitoring began on " + r.date(began)}
+	}
+	ended := min(latest.lastDown, r.At) // a round's end may lie ahead of the page's moment
+	endText := r.clock(ended, dateMinuteLayout)
+	since := latest.Timeline.Uptime(timeline.Fleet, latest.lastDown, latest.Until)
+	if !latest.State.Available() && since.Available() == 0 {
+		return fact{value: "Not known to be over", note: o.withFleetName(latest, "last seen down "+endText)}
+	}
+	ago := view.Capital(formatRoughly(r.At.Sub(ended))) + " ago"
+	return fact{value: ago, note: o.withFleetName(latest, "ended "+endText)}
 }
 
 // downSince is the start of the unbroken downtime that ends the timeline.
@@ -117,8 +134,8 @@ func downSince(f *figures) fleet.Instant {
 	return since
 }
 
-// naming says which fleet is meant, where there is a choice.
-func (o overview) naming(f *figures, text string) string {
+// withFleetName says which fleet is meant, where there is a choice.
+func (o overview) withFleetName(f *figures, text string) string {
 	if len(o.fleets) == 1 {
 		return text
 	}

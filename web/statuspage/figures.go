@@ -17,11 +17,11 @@ const (
 	historyDays = 90
 	// figureWindow is the time behind the figures of hosts, protocols and dependencies.
 	figureWindow = timeline.BudgetWindow
-	// maxFleetsKept bounds the figure cache, above the largest installation planned for.
-	maxFleetsKept = 8192
+	// maxCachedFleets bounds the figure cache, above the largest installation planned for.
+	maxCachedFleets = 8192
 )
 
-// figures is the work on one fleet that lasts until the fleet or the date changes.
+// figures is what is computed for one fleet. It is cached until the fleet's snapshot or the date changes.
 type figures struct {
 	*snapshot.Fleet
 	today time.Time
@@ -57,18 +57,18 @@ type figureKey struct {
 type figureCache = lru.Cache[figureKey, *figures]
 
 func newFigureCache() *figureCache {
-	cache, _ := lru.New[figureKey, *figures](maxFleetsKept) // it fails only for a size below one
+	cache, _ := lru.New[figureKey, *figures](maxCachedFleets) // it fails only for a size below one
 	return cache
 }
 
-func (r *rendering) figures(f *snapshot.Fleet) *figures {
+func (r *renderer) figures(f *snapshot.Fleet) *figures {
 	key := figureKey{fleet: f.ID, zone: r.Site.Zone}
-	if kept, ok := r.figuresByFleet.Get(key); ok && kept.Fleet == f && kept.today.Equal(r.today) {
-		return kept
+	if cached, ok := r.figuresByFleet.Get(key); ok && cached.Fleet == f && cached.today.Equal(r.today) {
+		return cached
 	}
-	made := newFigures(f, r.today, r.zone)
-	r.figuresByFleet.Add(key, made)
-	return made
+	fresh := newFigures(f, r.today, r.zone)
+	r.figuresByFleet.Add(key, fresh)
+	return fresh
 }
 
 func newFigures(f *snapshot.Fleet, today time.Time, zone *time.Location) *figures {
@@ -82,7 +82,12 @@ func newFigures(f *snapshot.Fleet, today time.Time, zone *time.Location) *figure
 		history: f.Uptime(timeline.Fleet, historyDays*fleet.Day), recent: f.Uptime(timeline.Fleet, figureWindow),
 		lastDown: f.Timeline.LastDown(timeline.Fleet),
 		details: sync.OnceValue(func() *details {
-			return &details{grid: newGrid(f), parts: partsOf(f, periods), latency: newLatencyChart(f, zone), analysis: newAnalysis(f)}
+			return &details{
+				grid:     newGrid(f),
+				parts:    partsOf(f, periods),
+				latency:  newLatencyChart(f, zone),
+				analysis: newAnalysis(f),
+			}
 		}),
 	}
 }
@@ -90,7 +95,8 @@ func newFigures(f *snapshot.Fleet, today time.Time, zone *time.Location) *figure
 func partsOf(f *snapshot.Fleet, periods []view.Period) []partFigures {
 	var parts []partFigures
 	add := func(part view.Part) {
-		parts = append(parts, partFigures{Part: part, recent: f.Uptime(part.Subject, figureWindow), strip: stripOf(daysOf(f, part.Subject, periods))})
+		strip := stripOf(daysOf(f, part.Subject, periods))
+		parts = append(parts, partFigures{Part: part, recent: f.Uptime(part.Subject, figureWindow), strip: strip})
 	}
 	for _, p := range f.Verdict.Paths {
 		if p.Path.Kind == fleet.ByProtocol {

@@ -18,7 +18,7 @@ import (
 )
 
 // fleetCard unfolds its doors when it is the only card, and everything on the fleet's own page.
-func fleetCard(r *rendering, f *figures, alone, own bool) templ.Component {
+func fleetCard(r *renderer, f *figures, alone, own bool) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {
@@ -53,7 +53,7 @@ func fleetCard(r *rendering, f *figures, alone, own bool) templ.Component {
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		if own || r.members {
+		if own || r.forDashboard {
 			var templ_7745c5c3_Var3 string
 			templ_7745c5c3_Var3, templ_7745c5c3_Err = templ.JoinStringErrs(view.Title(f.Fleet))
 			if templ_7745c5c3_Err != nil {
@@ -118,7 +118,7 @@ func fleetCard(r *rendering, f *figures, alone, own bool) templ.Component {
 				return templ_7745c5c3_Err
 			}
 		}
-		templ_7745c5c3_Err = pill(tone, r.stateWords(tone)).Render(ctx, templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = Pill(tone, r.stateText(tone)).Render(ctx, templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
@@ -150,7 +150,7 @@ func fleetCard(r *rendering, f *figures, alone, own bool) templ.Component {
 		}
 		for _, window := range statusjson.Windows {
 			if own || window.Length > 0 && window.Length <= historyDays*fleet.Day {
-				templ_7745c5c3_Err = uptimeItem(windowWords(window), f.Uptime(timeline.Fleet, window.Length)).Render(ctx, templ_7745c5c3_Buffer)
+				templ_7745c5c3_Err = uptimeItem(windowText(window), f.Uptime(timeline.Fleet, window.Length)).Render(ctx, templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
@@ -161,7 +161,7 @@ func fleetCard(r *rendering, f *figures, alone, own bool) templ.Component {
 			return templ_7745c5c3_Err
 		}
 		if f.Config.SLO > 0 {
-			templ_7745c5c3_Err = promise(f).Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = sloSummary(f).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
@@ -243,7 +243,7 @@ func uptimeItem(name string, u timeline.Uptime) templ.Component {
 }
 
 // bars is one tab stop. The script adds the arrow keys; without it, each day links to the next.
-func bars(r *rendering, f *figures) templ.Component {
+func bars(r *renderer, f *figures) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {
@@ -260,7 +260,7 @@ func bars(r *rendering, f *figures) templ.Component {
 		}
 		ctx = templ.InitializeContext(ctx)
 		ctx = templ.ClearChildren(ctx)
-		stop := lastWatched(f.days)
+		stop := lastMonitored(f.days)
 		templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 19, "<div class=\"bars\" role=\"group\" aria-label=\"")
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
@@ -279,7 +279,7 @@ func bars(r *rendering, f *figures) templ.Component {
 			return templ_7745c5c3_Err
 		}
 		for i, d := range f.days {
-			if !d.watched() {
+			if !d.monitored() {
 				templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 21, "<span></span>")
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
@@ -573,7 +573,7 @@ func strip(strokes []stroke) templ.Component {
 	})
 }
 
-func promise(f *figures) templ.Component {
+func sloSummary(f *figures) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {
@@ -654,9 +654,9 @@ func promise(f *figures) templ.Component {
 			return templ_7745c5c3_Err
 		}
 		var templ_7745c5c3_Var33 string
-		templ_7745c5c3_Var33, templ_7745c5c3_Err = templ.JoinStringErrs(ninesWords(f.Config.SLO, f.recent))
+		templ_7745c5c3_Var33, templ_7745c5c3_Err = templ.JoinStringErrs(ninesText(f.Config.SLO, f.recent))
 		if templ_7745c5c3_Err != nil {
-			return templ.Error{Err: templ_7745c5c3_Err, FileName: `web/statuspage/fleet.templ`, Line: 103, Col: 95}
+			return templ.Error{Err: templ_7745c5c3_Err, FileName: `web/statuspage/fleet.templ`, Line: 103, Col: 94}
 		}
 		_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var33))
 		if templ_7745c5c3_Err != nil {
@@ -672,9 +672,9 @@ func promise(f *figures) templ.Component {
 				return templ_7745c5c3_Err
 			}
 			var templ_7745c5c3_Var34 string
-			templ_7745c5c3_Var34, templ_7745c5c3_Err = templ.JoinStringErrs(budgetWords(budget))
+			templ_7745c5c3_Var34, templ_7745c5c3_Err = templ.JoinStringErrs(budgetText(budget))
 			if templ_7745c5c3_Err != nil {
-				return templ.Error{Err: templ_7745c5c3_Err, FileName: `web/statuspage/fleet.templ`, Line: 106, Col: 70}
+				return templ.Error{Err: templ_7745c5c3_Err, FileName: `web/statuspage/fleet.templ`, Line: 106, Col: 69}
 			}
 			_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var34))
 			if templ_7745c5c3_Err != nil {
@@ -706,7 +706,7 @@ func promise(f *figures) templ.Component {
 	})
 }
 
-func fleetRows(r *rendering, o overview) templ.Component {
+func fleetRows(r *renderer, o overview) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {
@@ -723,15 +723,15 @@ func fleetRows(r *rendering, o overview) templ.Component {
 		}
 		ctx = templ.InitializeContext(ctx)
 		ctx = templ.ClearChildren(ctx)
-		troubled, well := r.byUrgency(o.fleets)
-		if len(troubled) > 0 {
-			templ_7745c5c3_Err = rowGroup(r, "troubled", fleet.Count(len(troubled), "service")+" to watch", troubled).Render(ctx, templ_7745c5c3_Buffer)
+		unhealthy, healthy := r.byUrgency(o.fleets)
+		if len(unhealthy) > 0 {
+			templ_7745c5c3_Err = rowGroup(r, "troubled", fleet.Count(len(unhealthy), "service")+" to watch", unhealthy).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
 		}
-		if len(well) > 0 {
-			templ_7745c5c3_Err = rowGroup(r, "well", fleet.Count(len(well), "service")+" with no trouble seen", well).Render(ctx, templ_7745c5c3_Buffer)
+		if len(healthy) > 0 {
+			templ_7745c5c3_Err = rowGroup(r, "well", fleet.Count(len(healthy), "service")+" with no trouble seen", healthy).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
@@ -740,7 +740,7 @@ func fleetRows(r *rendering, o overview) templ.Component {
 	})
 }
 
-func rowGroup(r *rendering, id, heading string, fleets []*figures) templ.Component {
+func rowGroup(r *renderer, id, heading string, fleets []*figures) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {
@@ -819,7 +819,7 @@ func rowGroup(r *rendering, id, heading string, fleets []*figures) templ.Compone
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			templ_7745c5c3_Err = icon(tone).Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = Icon(tone).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
@@ -854,9 +854,9 @@ func rowGroup(r *rendering, id, heading string, fleets []*figures) templ.Compone
 				return templ_7745c5c3_Err
 			}
 			var templ_7745c5c3_Var44 string
-			templ_7745c5c3_Var44, templ_7745c5c3_Err = templ.JoinStringErrs(r.stateWords(tone))
+			templ_7745c5c3_Var44, templ_7745c5c3_Err = templ.JoinStringErrs(r.stateText(tone))
 			if templ_7745c5c3_Err != nil {
-				return templ.Error{Err: templ_7745c5c3_Err, FileName: `web/statuspage/fleet.templ`, Line: 133, Col: 27}
+				return templ.Error{Err: templ_7745c5c3_Err, FileName: `web/statuspage/fleet.templ`, Line: 133, Col: 26}
 			}
 			_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var44))
 			if templ_7745c5c3_Err != nil {
@@ -869,7 +869,7 @@ func rowGroup(r *rendering, id, heading string, fleets []*figures) templ.Compone
 			var templ_7745c5c3_Var45 string
 			templ_7745c5c3_Var45, templ_7745c5c3_Err = templ.JoinStringErrs(view.Doors(f.Fleet))
 			if templ_7745c5c3_Err != nil {
-				return templ.Error{Err: templ_7745c5c3_Err, FileName: `web/statuspage/fleet.templ`, Line: 133, Col: 52}
+				return templ.Error{Err: templ_7745c5c3_Err, FileName: `web/statuspage/fleet.templ`, Line: 133, Col: 51}
 			}
 			_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var45))
 			if templ_7745c5c3_Err != nil {

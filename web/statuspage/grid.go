@@ -9,6 +9,7 @@ import (
 
 	"ajar/fleet"
 	"ajar/fleet/snapshot"
+	"ajar/internal/xslices"
 	"ajar/web/view"
 )
 
@@ -19,8 +20,8 @@ type grid struct {
 	rows    []hostRow
 }
 
-// way is what the doors of neighbouring columns share: all but the host and the family.
-type way struct {
+// doorKind is what the doors of neighbouring columns share: all but the host and the family.
+type doorKind struct {
 	protocol fleet.Protocol
 	// name has a star in the host's place, and is empty when it is only the host.
 	name     string
@@ -30,12 +31,12 @@ type way struct {
 }
 
 type column struct {
-	way
+	doorKind
 	family fleet.Family
 }
 
 type columnGroup struct {
-	way
+	doorKind
 	width int
 }
 
@@ -54,7 +55,8 @@ func newGrid(f *snapshot.Fleet) grid {
 		if cells[d.Door.Host] == nil {
 			cells[d.Door.Host] = map[column]*cell{}
 		}
-		c := column{way: way{protocol: d.Door.Protocol, name: namePattern(d.Door), provider: f.PublicName(d.Door.Provider)}, family: d.Door.Family}
+		kind := doorKind{protocol: d.Door.Protocol, name: namePattern(d.Door), provider: f.PublicName(d.Door.Provider)}
+		c := column{doorKind: kind, family: d.Door.Family}
 		for cells[d.Door.Host][c] != nil {
 			c.repeat++
 		}
@@ -63,8 +65,8 @@ func newGrid(f *snapshot.Fleet) grid {
 	}
 	g := grid{columns: slices.SortedFunc(maps.Keys(all), column.compare)}
 	for i, c := range g.columns {
-		if i == 0 || g.columns[i-1].way != c.way {
-			g.groups = append(g.groups, columnGroup{way: c.way})
+		if i == 0 || g.columns[i-1].doorKind != c.doorKind {
+			g.groups = append(g.groups, columnGroup{doorKind: c.doorKind})
 		}
 		g.groups[len(g.groups)-1].width++
 	}
@@ -79,8 +81,9 @@ func newGrid(f *snapshot.Fleet) grid {
 }
 
 func (c column) compare(other column) int {
-	return cmp.Or(cmp.Compare(c.protocol, other.protocol), cmp.Compare(c.name, other.name), cmp.Compare(c.provider, other.provider),
-		cmp.Compare(c.repeat, other.repeat), cmp.Compare(c.family, other.family))
+	return cmp.Or(cmp.Compare(c.protocol, other.protocol), cmp.Compare(c.name, other.name),
+		cmp.Compare(c.provider, other.provider), cmp.Compare(c.repeat, other.repeat),
+		cmp.Compare(c.family, other.family))
 }
 
 // namePattern lets a.example.com and b.example.com share the column *.example.com.
@@ -100,7 +103,7 @@ func namePattern(d fleet.Door) string {
 	return d.Name[:at] + "*" + d.Name[at+len(host):]
 }
 
-var holdsAddress = regexp.MustCompile(`\d+\.\d+\.\d+\.\d+|:.*:`)
+var addressPattern = regexp.MustCompile(`\d+\.\d+\.\d+\.\d+|:.*:`)
 
 // labelsOf lists a host's label values, by key. One that may hold an address is left out.
 func labelsOf(f *fleet.Fleet, host string) string {
@@ -112,12 +115,12 @@ func labelsOf(f *fleet.Fleet, host string) string {
 	for _, key := range slices.Sorted(maps.Keys(f.Hosts[i].Labels)) {
 		values = append(values, f.Hosts[i].Labels[key])
 	}
-	return strings.Join(slices.DeleteFunc(values, holdsAddress.MatchString), " · ")
+	return strings.Join(slices.DeleteFunc(values, addressPattern.MatchString), " · ")
 }
 
 // doors lists the cells that hold a door.
 func (row hostRow) doors() []*cell {
-	return slices.DeleteFunc(slices.Clone(row.cells), func(c *cell) bool { return c == nil })
+	return xslices.Filter(row.cells, func(c *cell) bool { return c != nil })
 }
 
 // finding is one sentence on the doors that are not plainly open.
@@ -134,13 +137,13 @@ func (g grid) findings(f *snapshot.Fleet) []finding {
 		counts := map[string]int{}
 		var kinds []*cell
 		for _, c := range row.doors() {
-			counts[c.words]++
-			if c.notable && counts[c.words] == 1 {
+			counts[c.text]++
+			if c.notable && counts[c.text] == 1 {
 				kinds = append(kinds, c)
 			}
 		}
 		for _, c := range kinds {
-			text := fleet.Count(counts[c.words], "door") + " " + c.words
+			text := fleet.Count(counts[c.text], "door") + " " + c.text
 			i := slices.IndexFunc(findings, func(other finding) bool { return other.text == text })
 			if i < 0 {
 				i = len(findings)

@@ -6,6 +6,7 @@ import (
 
 	"ajar/fleet"
 	"ajar/fleet/timeline"
+	"ajar/internal/xslices"
 	"ajar/web/respcache"
 	"ajar/web/view"
 )
@@ -23,27 +24,29 @@ type incidentGroup struct {
 	incidents []view.Incident
 }
 
-func (r *rendering) history() (respcache.Content, error) {
+func (r *renderer) history() (respcache.Content, error) {
 	incidents := view.Latest(r.Page, maxInHistory)
 	var groups []incidentGroup
-	if open := slices.DeleteFunc(slices.Clone(incidents), func(i view.Incident) bool { return !i.Ongoing() }); len(open) > 0 {
+	if open := xslices.Filter(incidents, view.Incident.Ongoing); len(open) > 0 {
 		groups = append(groups, incidentGroup{heading: "Open now", incidents: open})
 	}
 	for _, i := range incidents {
 		if i.Ongoing() {
 			continue
 		}
-		if month := view.DateOf(i.Start, r.zone).Format(monthLayout); len(groups) == 0 || groups[len(groups)-1].heading != month {
+		month := view.DateOf(i.Start, r.zone).Format(monthLayout)
+		if len(groups) == 0 || groups[len(groups)-1].heading != month {
 			groups = append(groups, incidentGroup{heading: month})
 		}
 		last := &groups[len(groups)-1]
 		last.incidents = append(last.incidents, i)
 	}
-	return r.html(frame{title: "Incidents", section: "incidents", live: true}, historyPage(r, groups, len(r.Incidents)-len(incidents)))
+	older := len(r.Incidents) - len(incidents)
+	return r.html(frame{title: "Incidents", section: "incidents"}, historyPage(r, groups, older))
 }
 
-// story is an incident's page.
-type story struct {
+// incidentDetail is an incident's page.
+type incidentDetail struct {
 	view.Incident
 	// events are newest first.
 	events []event
@@ -59,26 +62,26 @@ type event struct {
 	update  *fleet.Update
 }
 
-func (r *rendering) incidentPage() (respcache.Content, error) {
+func (r *renderer) incidentPage() (respcache.Content, error) {
 	index := slices.IndexFunc(r.Incidents, func(i fleet.Incident) bool { return i.ID == r.params[0] })
 	if index < 0 {
 		return respcache.Content{}, notFound("This page has no such incident.")
 	}
-	s := newStory(view.NewIncident(r.Page, r.Incidents[index]))
-	tone, _ := s.standing()
-	return r.html(frame{title: s.Title, tone: tone, section: "incidents", live: true}, incidentPage(r, s))
+	s := newIncidentDetail(view.NewIncident(r.Page, r.Incidents[index]))
+	tone, _ := s.currentStatus()
+	return r.html(frame{title: s.Title, tone: tone, section: "incidents"}, incidentPage(r, s))
 }
 
-// standing heads the page, where someone who follows an alert first wants to know if it is over.
-func (s story) standing() (view.Tone, string) {
+// currentStatus heads the page, where someone who follows an alert first wants to know if it is over.
+func (s incidentDetail) currentStatus() (view.Tone, string) {
 	if s.Ongoing() {
 		return s.Tone(), statusWord(s.Incident)
 	}
 	return view.Up, view.StatusWord(fleet.Resolved)
 }
 
-func newStory(i view.Incident) story {
-	s := story{Incident: i}
+func newIncidentDetail(i view.Incident) incidentDetail {
+	s := incidentDetail{Incident: i}
 	stretches := i.Stretches()
 	s.skipped = max(0, len(stretches)-maxStretches)
 	if s.skipped > 0 {
@@ -104,28 +107,29 @@ func newStory(i view.Incident) story {
 	return s
 }
 
-func (r *rendering) incidentEnd(s story) fact {
+func (r *renderer) incidentEnd(s incidentDetail) fact {
 	if s.Ongoing() {
-		return fact{value: "Not yet", note: "open for " + roughly(s.Length(r.At))}
+		return fact{value: "Not yet", note: "open for " + formatRoughly(s.Length(r.At))}
 	}
-	return r.momentFact(s.End)
+	return r.timeFact(s.End)
 }
 
-func (r *rendering) momentFact(at fleet.Instant) fact {
-	return fact{value: r.clock(at, secondLayout), note: view.DateOf(at, r.zone).Format(dateLayout)}
+func (r *renderer) timeFact(at fleet.Instant) fact {
+	return fact{value: r.clock(at, secondLayout), note: r.date(at)}
 }
 
-// measured is the third figure: the downtime, where the probers have a say.
-func (s story) measured() fact {
-	switch {
-	case s.Of == nil || s.Measured.Known() == 0:
+// measured is the incident's downtime, if the probers measured any of its time.
+func (s incidentDetail) measured() fact {
+	if s.Of == nil || s.Measured.Known() == 0 {
 		return fact{value: "Not measured"}
-	case s.Host != "":
-		return fact{value: view.Capital(lasting(s.Measured.Down)), note: "of host " + s.Host + " alone"}
-	case s.Measured.Unknown > 0:
-		return fact{value: view.Capital(lasting(s.Measured.Down)), note: "and " + fleet.Lasting(s.Measured.Unknown) + " unknown"}
 	}
-	return fact{value: view.Capital(lasting(s.Measured.Down)), note: "as measured"}
+	note := "as measured"
+	if s.Host != "" {
+		note = "of host " + s.Host + " alone"
+	} else if s.Measured.Unknown > 0 {
+		note = "and " + fleet.Lasting(s.Measured.Unknown) + " unknown"
+	}
+	return fact{value: view.Capital(durationText(s.Measured.Down)), note: note}
 }
 
 // statusWord does not claim that anyone is investigating until someone has said so.

@@ -2,7 +2,6 @@ package statuspage
 
 import (
 	"fmt"
-	"math"
 	"slices"
 	"strconv"
 	"strings"
@@ -10,6 +9,7 @@ import (
 
 	"ajar/fleet"
 	"ajar/fleet/snapshot"
+	"ajar/internal/xslices"
 	"ajar/web/view"
 )
 
@@ -52,10 +52,11 @@ func newLatencyChart(f *snapshot.Fleet, zone *time.Location) latencyChart {
 	chart.ticks = hourTicks(span, zone)
 	chart.zone = view.ZoneName(end, zone)
 	for _, series := range f.Latency {
-		points := slices.DeleteFunc(slices.Clone(series.Points), func(p snapshot.LatencyPoint) bool { return p.Start < span.Start })
+		points := xslices.Filter(series.Points, func(p snapshot.LatencyPoint) bool { return p.Start >= span.Start })
 		if len(points) > 0 {
 			line := newLatencyLine(points, span.Start, chart.top)
-			line.region, line.style = series.Region, "line"+strconv.Itoa(len(chart.lines)%lineStyles)
+			line.region = series.Region
+			line.style = "line" + strconv.Itoa(len(chart.lines)%lineStyles)
 			chart.lines = append(chart.lines, line)
 		}
 	}
@@ -77,7 +78,12 @@ func newLatencyLine(points []snapshot.LatencyPoint, from fleet.Instant, top time
 		}
 	}
 	slices.Sort(means)
-	return latencyLine{path: path.String(), latest: points[len(points)-1].Mean, median: means[len(means)/2], worst: means[len(means)-1]}
+	return latencyLine{
+		path:   path.String(),
+		latest: points[len(points)-1].Mean,
+		median: means[len(means)/2],
+		worst:  means[len(means)-1],
+	}
 }
 
 // roundUp picks a top for the axis whose half is a round number too.
@@ -110,16 +116,5 @@ func percentOf(span view.Period, at fleet.Instant) float64 {
 
 func percentText(percent float64) string { return strconv.FormatFloat(percent, 'f', 2, 64) + "%" }
 
-func millis(d time.Duration) string {
-	ms := d.Seconds() * 1000
-	switch {
-	case ms >= 1000:
-		return strconv.FormatFloat(math.Round(ms/10)/100, 'f', -1, 64) + "\u00a0s"
-	case ms >= 10:
-		return strconv.FormatFloat(ms, 'f', 0, 64) + "\u00a0ms"
-	}
-	return strconv.FormatFloat(math.Round(ms*10)/10, 'f', -1, 64) + "\u00a0ms"
-}
-
 // scale labels the chart's three lines, from the top.
-func (c latencyChart) scale(line int) string { return millis(c.top * time.Duration(2-line) / 2) }
+func (c latencyChart) scale(line int) string { return view.Millis(c.top * time.Duration(2-line) / 2) }

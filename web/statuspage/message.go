@@ -29,8 +29,8 @@ func Message(c echo.Context, page *snapshot.Page, status int, m Notice) error {
 	if page.Slug != "" {
 		path = strings.TrimPrefix(path, "s/"+page.Slug+"/")
 	}
-	r := newRendering(page, strings.Count(path, "/"), resource{}, nil)
-	content, err := r.html(frame{title: m.Heading, bare: !linked}, message(r, m, linked))
+	r := newRenderer(page, strings.Count(path, "/"), resource{}, nil)
+	content, err := r.html(frame{title: m.Heading, static: true, bare: !linked}, message(r, m, linked))
 	if err != nil {
 		return fmt.Errorf("rendering the message %q: %w", m.Heading, err)
 	}
@@ -39,28 +39,33 @@ func Message(c echo.Context, page *snapshot.Page, status int, m Notice) error {
 	return c.HTMLBlob(status, content.Body)
 }
 
-// refusal is a request for something that does not exist. Its reason never repeats the request.
-type refusal struct {
+// requestError is a request for something that does not exist. Its reason never repeats the request.
+type requestError struct {
 	status int
 	reason string
 }
 
-func notFound(reason string) *refusal { return &refusal{status: http.StatusNotFound, reason: reason} }
+func notFound(reason string) *requestError {
+	return &requestError{status: http.StatusNotFound, reason: reason}
+}
 
 var errNoPage = notFound("There is no status page at this address.")
 
-// errGaveUp is for a visitor who has left, and will not read it.
-var errGaveUp = &refusal{status: http.StatusServiceUnavailable, reason: "This page is busy. Try again in a moment."}
+// errCanceled is for a visitor who has left, and will not read it.
+var errCanceled = &requestError{
+	status: http.StatusServiceUnavailable,
+	reason: "This page is busy. Try again in a moment.",
+}
 
-func (r *refusal) Error() string { return r.reason }
+func (e *requestError) Error() string { return e.reason }
 
-func (r *refusal) send(c echo.Context, page *snapshot.Page, asData bool) error {
+func (e *requestError) send(c echo.Context, page *snapshot.Page, asData bool) error {
 	if !asData {
-		return Message(c, page, r.status, Notice{Heading: "Not found", Text: r.reason})
+		return Message(c, page, e.status, Notice{Heading: "Not found", Text: e.reason})
 	}
 	c.Response().Header().Set("Access-Control-Allow-Origin", "*")
 	c.Response().Header().Set("Cache-Control", "no-store")
-	return c.JSON(r.status, struct {
+	return c.JSON(e.status, struct {
 		Error string `json:"error"`
-	}{r.reason})
+	}{Error: e.reason})
 }

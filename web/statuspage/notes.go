@@ -18,24 +18,25 @@ type note struct {
 }
 
 // notes gathers every fleet's notes, the gravest first.
-func (r *rendering) notes(o overview) []note {
+func (r *renderer) notes(o overview) []note {
 	var all []note
 	for _, f := range o.fleets {
-		if tone := view.FleetTone(r.Page, f.Fleet); len(o.fleets) > 1 && (tone == view.Down || tone == view.Unknown) {
-			all = append(all, note{tone: tone, text: o.naming(f, view.Doors(f.Fleet)+".")})
+		tone := view.FleetTone(r.Page, f.Fleet)
+		if len(o.fleets) > 1 && (tone == view.Down || tone == view.Unknown) {
+			all = append(all, note{tone: tone, text: o.withFleetName(f, view.Doors(f.Fleet)+".")})
 		}
 		for _, n := range r.fleetNotes(f.Fleet) {
-			all = append(all, note{tone: n.tone, text: o.naming(f, n.text)})
+			all = append(all, note{tone: n.tone, text: o.withFleetName(f, n.text)})
 		}
 	}
 	slices.SortStableFunc(all, func(a, b note) int { return cmp.Compare(a.tone.Urgency(), b.tone.Urgency()) })
 	return all
 }
 
-func (r *rendering) fleetNotes(f *snapshot.Fleet) []note {
+func (r *renderer) fleetNotes(f *snapshot.Fleet) []note {
 	if !f.State.Available() {
 		if f.State == fleet.Down && f.Verdict.HalfOpen() {
-			return append(untestedNotes(f), note{view.Down, fleet.HalfOpenNote})
+			return append(untestedNotes(f), note{tone: view.Down, text: fleet.HalfOpenNote})
 		}
 		if f.State == fleet.Down {
 			return untestedNotes(f)
@@ -45,12 +46,13 @@ func (r *rendering) fleetNotes(f *snapshot.Fleet) []note {
 	notes := slices.Concat(closedNotes(f), untestedNotes(f), r.hostNotes(f))
 	if len(f.Verdict.Certificates) > 0 {
 		c := f.Verdict.Certificates[0].Certificate
-		if tone := view.CertificateTone(r.Page, f, c); tone != view.Up && !f.Config.CertWarning.ShortLived(c) || tone == view.Down {
-			notes = append(notes, note{tone, "A certificate " + c.Condition(r.At) + "."})
+		tone := view.CertificateTone(r.Page, f, c)
+		if tone == view.Down || tone == view.Degraded && !f.Config.CertWarning.ShortLived(c) {
+			notes = append(notes, note{tone: tone, text: "A certificate " + c.Condition(r.At) + "."})
 		}
 	}
 	if slices.ContainsFunc(f.Domains, func(d fleet.Registration) bool { return d.Expiring(r.At) }) {
-		notes = append(notes, note{view.Degraded, "A domain's registration needs renewing."})
+		notes = append(notes, note{tone: view.Degraded, text: "A domain's registration needs renewing."})
 	}
 	return notes
 }
@@ -59,11 +61,12 @@ func closedNotes(f *snapshot.Fleet) []note {
 	var notes []note
 	for _, p := range f.Verdict.Paths {
 		if p.State == fleet.Down {
-			notes = append(notes, note{view.Down, "There is no way in through " + pathName(f, p.Path) + "."})
+			text := "There is no way in through " + pathName(f, p.Path) + "."
+			notes = append(notes, note{tone: view.Down, text: text})
 		}
 	}
 	if lockedOut := f.Verdict.RegionsWith(fleet.Closed); len(lockedOut) > 0 {
-		notes = append(notes, note{view.Down, "There is no way in from " + fleet.List(lockedOut) + "."})
+		notes = append(notes, note{tone: view.Down, text: "There is no way in from " + fleet.List(lockedOut) + "."})
 	}
 	return notes
 }
@@ -71,7 +74,8 @@ func closedNotes(f *snapshot.Fleet) []note {
 func untestedNotes(f *snapshot.Fleet) []note {
 	var notes []note
 	for _, path := range f.Verdict.UntestedPaths() {
-		notes = append(notes, note{view.Unknown, "No region can test " + pathName(f, path) + ", so the verdict leaves it out."})
+		text := "No region can test " + pathName(f, path) + ", so the verdict leaves it out."
+		notes = append(notes, note{tone: view.Unknown, text: text})
 	}
 	return notes
 }
@@ -84,7 +88,7 @@ func pathName(f *snapshot.Fleet, path fleet.Path) string {
 	return path.String()
 }
 
-func (r *rendering) hostNotes(f *snapshot.Fleet) []note {
+func (r *renderer) hostNotes(f *snapshot.Fleet) []note {
 	var down []string
 	for _, host := range f.Verdict.Hosts {
 		if host.State == fleet.Down && !host.Standby && view.HostTone(r.Page, f, host) == view.Down {
@@ -93,12 +97,13 @@ func (r *rendering) hostNotes(f *snapshot.Fleet) []note {
 	}
 	var notes []note
 	if len(down) == 1 {
-		notes = append(notes, note{view.Degraded, "Host " + down[0] + " is down."})
+		notes = append(notes, note{tone: view.Degraded, text: "Host " + down[0] + " is down."})
 	} else if len(down) > 1 {
-		notes = append(notes, note{view.Degraded, "Hosts " + fleet.List(down) + " are down."})
+		notes = append(notes, note{tone: view.Degraded, text: "Hosts " + fleet.List(down) + " are down."})
 	}
-	if f.State == fleet.Degraded && slices.ContainsFunc(f.Verdict.Doors, func(d fleet.DoorVerdict) bool { return d.Slow }) {
-		notes = append(notes, note{view.Degraded, "Some doors are answering slowly."})
+	slow := func(d fleet.DoorVerdict) bool { return d.Slow }
+	if f.State == fleet.Degraded && slices.ContainsFunc(f.Verdict.Doors, slow) {
+		notes = append(notes, note{tone: view.Degraded, text: "Some doors are answering slowly."})
 	}
 	return notes
 }
@@ -122,19 +127,19 @@ func (o overview) blindSpots() string {
 
 // blindClauses has one clause for the regions that lack the same things.
 func blindClauses(blind map[string][]fleet.Blindness) []string {
-	alike := map[string][]string{}
+	regionsByText := map[string][]string{}
 	for _, region := range slices.Sorted(maps.Keys(blind)) {
 		slices.Sort(blind[region])
-		words := blindWords(slices.Compact(blind[region]))
-		alike[words] = append(alike[words], region)
+		text := blindText(slices.Compact(blind[region]))
+		regionsByText[text] = append(regionsByText[text], region)
 	}
 	var clauses []string
-	for _, words := range slices.Sorted(maps.Keys(alike)) {
-		subject := fleet.List(alike[words])
-		if len(alike[words]) > 1 {
+	for _, text := range slices.Sorted(maps.Keys(regionsByText)) {
+		subject := fleet.List(regionsByText[text])
+		if len(regionsByText[text]) > 1 {
 			subject = "each of " + subject
 		}
-		clauses = append(clauses, subject+" "+words)
+		clauses = append(clauses, subject+" "+text)
 	}
 	return clauses
 }
@@ -150,8 +155,8 @@ func (o overview) silentRegions() []string {
 	return slices.DeleteFunc(slices.Sorted(maps.Keys(heard)), func(region string) bool { return heard[region] })
 }
 
-// stateWords never gives a stale state as the present one.
-func (r *rendering) stateWords(tone view.Tone) string {
+// stateText never gives a stale state as the present one.
+func (r *renderer) stateText(tone view.Tone) string {
 	if r.Stale {
 		return "Last known: " + strings.ToLower(tone.Word())
 	}

@@ -1,12 +1,12 @@
 package statuspage
 
 import (
-	"cmp"
 	"math"
 	"slices"
 
 	"ajar/fleet"
 	"ajar/fleet/snapshot"
+	"ajar/internal/xslices"
 	"ajar/web/respcache"
 	"ajar/web/view"
 )
@@ -36,29 +36,37 @@ type overview struct {
 	windows    []view.Window
 }
 
-func (r *rendering) overview(fleets []*snapshot.Fleet) overview {
-	o := overview{Headline: view.NewHeadline(r.Page, fleets), windows: view.Windows(r.Page, fleets)}
-	for _, f := range fleets {
-		o.fleets = append(o.fleets, r.figures(f))
+func (r *renderer) overview(fleets ...*snapshot.Fleet) overview {
+	open := func(i fleet.Incident) bool { return i.Ongoing() && view.Affects(i, fleets...) }
+	past := func(i fleet.Incident) bool { return !i.Ongoing() && view.Affects(i, fleets...) }
+	o := overview{
+		Headline: view.NewHeadline(r.Page, fleets),
+		fleets:   xslices.Map(fleets, r.figures),
+		open:     view.Incidents(r.Page, math.MaxInt, open),
+		past:     view.Incidents(r.Page, maxPastIncidents, past),
+		windows:  view.Windows(r.Page, fleets),
 	}
-	o.open = view.Incidents(r.Page, math.MaxInt, func(i fleet.Incident) bool { return i.Ongoing() && view.Concerns(i, fleets) })
-	slices.SortStableFunc(o.open, func(a, b view.Incident) int { return cmp.Compare(a.Tone().Urgency(), b.Tone().Urgency()) })
-	o.past = view.Incidents(r.Page, maxPastIncidents, func(i fleet.Incident) bool { return !i.Ongoing() && view.Concerns(i, fleets) })
+	slices.SortStableFunc(o.open, func(a, b view.Incident) int { return a.Tone().Urgency() - b.Tone().Urgency() })
 	return o
 }
 
-func (r *rendering) home() (respcache.Content, error) {
-	o := r.overview(r.Fleets)
-	return r.html(frame{title: o.Text, tone: o.Tone, live: true}, homePage(r, o))
+func (r *renderer) home() (respcache.Content, error) {
+	o := r.overview(r.Fleets...)
+	return r.html(frame{title: o.Text, tone: o.Tone}, homePage(r, o))
 }
 
-func (r *rendering) fleetPage() (respcache.Content, error) {
-	f, err := r.fleet()
-	if err != nil {
-		return respcache.Content{}, err
+func (r *renderer) fleetPage() (respcache.Content, error) {
+	o := r.overview(r.fleet)
+	return r.html(frame{title: view.Title(r.fleet), tone: o.Tone, section: "fleets"}, fleetPage(r, o))
+}
+
+// drawsDoors reports whether the verdict has an icon for each door.
+func (o overview) drawsDoors() bool {
+	if len(o.fleets) != 1 {
+		return false
 	}
-	o := r.overview([]*snapshot.Fleet{f})
-	return r.html(frame{title: view.Title(f), tone: o.Tone, section: "fleets", live: true}, fleetPage(r, o))
+	doors := len(o.fleets[0].Verdict.Doors)
+	return doors > 1 && doors <= maxDoorsDrawn
 }
 
 func (o overview) compact() bool {
@@ -70,7 +78,7 @@ func (o overview) compact() bool {
 }
 
 // byUrgency keeps the file's order among fleets in the same state.
-func (r *rendering) byUrgency(fleets []*figures) (troubled, well []*figures) {
+func (r *renderer) byUrgency(fleets []*figures) (unhealthy, healthy []*figures) {
 	byTone := map[view.Tone][]*figures{}
 	for _, f := range fleets {
 		tone := view.FleetTone(r.Page, f.Fleet)
@@ -78,14 +86,14 @@ func (r *rendering) byUrgency(fleets []*figures) (troubled, well []*figures) {
 	}
 	for _, tone := range view.Tones {
 		if tone != view.Up {
-			troubled = append(troubled, byTone[tone]...)
+			unhealthy = append(unhealthy, byTone[tone]...)
 		}
 	}
-	return troubled, byTone[view.Up]
+	return unhealthy, byTone[view.Up]
 }
 
-// first splits a list into what is shown and what is folded away.
-func first[Item any](items []Item, most int) (shown, rest []Item) {
-	cut := min(most, len(items))
+// splitAt splits a list into what is shown and what is folded away.
+func splitAt[Item any](items []Item, n int) (shown, rest []Item) {
+	cut := min(n, len(items))
 	return items[:cut], items[cut:]
 }

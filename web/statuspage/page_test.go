@@ -98,7 +98,7 @@ func TestFiguresAreKeptWhileTheFleetIs(t *testing.T) {
 		if pointer > 0 {
 			f = new(*f)
 		}
-		return newRendering(new(*page), 0, resource{}, cache).figures(f)
+		return newRenderer(new(*page), 0, resource{}, cache).figures(f)
 	}
 	if kept := figuresOf(0); kept != figuresOf(0) || kept == figuresOf(1) {
 		t.Error("figures must last exactly as long as the fleet's pointer")
@@ -142,11 +142,11 @@ func TestComputedFiguresRoundAgainstTheFleet(t *testing.T) {
 		{product([]timeline.Uptime{year, {Up: 365 * fleet.Day, Down: time.Millisecond}}), "99.999%"},
 		{product([]timeline.Uptime{year, year}), "100%"},
 		{product([]timeline.Uptime{year, {}}), "no data"},
-		{chance(1, false), "99.99999%"},
-		{chance(0.98765499999, false), "98.76549%"},
+		{probabilityText(1, false), "99.99999%"},
+		{probabilityText(0.98765499999, false), "98.76549%"},
 		{nines(99.9), "3 nines"}, {nines(99.95), "3.3 nines"}, {nines(99.899), "2.9 nines"}, {nines(90), "1 nine"}, {nines(0), "0 nines"},
-		{budgetWords(timeline.Budget{Allowed: time.Minute, Spent: time.Second}), "0.9\u00a0min of 1\u00a0min left"},
-		{budgetWords(timeline.Budget{Spent: time.Second}), "0.1\u00a0min over budget"},
+		{budgetText(timeline.Budget{Allowed: time.Minute, Spent: time.Second}), "0.9\u00a0min of 1\u00a0min left"},
+		{budgetText(timeline.Budget{Spent: time.Second}), "0.1\u00a0min over budget"},
 	} {
 		if c[0] != c[1] {
 			t.Errorf("case %d: got %q, want %q", i, c[0], c[1])
@@ -176,9 +176,9 @@ func TestAnyAccentGivesLegibleText(t *testing.T) {
 	}
 	for rgb := range 6 * 6 * 6 {
 		accent := colour{byte(rgb / 36 * 51), byte(rgb / 6 % 6 * 51), byte(rgb % 6 * 51)}
-		light := accent.legibleOn(dimmestLight, black)
-		dark := accent.legibleOn(brightestDark, white)
-		if min(light.contrast(dimmestLight), light.contrast(white), dark.contrast(brightestDark), dark.contrast(black)) < legibleContrast {
+		light := accent.legibleOn(lightBackground, black)
+		dark := accent.legibleOn(darkBackground, white)
+		if min(light.contrast(lightBackground), light.contrast(white), dark.contrast(darkBackground), dark.contrast(black)) < legibleContrast {
 			t.Errorf("%s becomes %s and %s", accent, light, dark)
 		}
 	}

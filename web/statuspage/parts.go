@@ -2,74 +2,63 @@ package statuspage
 
 import (
 	"strings"
-	"time"
 
 	"github.com/a-h/templ"
 
 	"ajar/fleet"
 	"ajar/fleet/snapshot"
+	"ajar/internal/xslices"
 	"ajar/web/view"
 )
 
-// Skin is the status page's style, icons and script, for the dashboard to build on.
-type Skin struct {
+// Theme is the status page's style, icons and script, for the dashboard to build on.
+type Theme struct {
 	// Policy is the Content-Security-Policy that lets them in.
 	Policy string
 	own    string
 }
 
-// NewSkin adds a style of the caller's own.
-func NewSkin(css string) Skin {
-	own := accentStyle("") + squeeze(css)
-	return Skin{Policy: policy(own), own: own}
+// NewTheme adds a style of the caller's own.
+func NewTheme(css string) Theme {
+	own := accentStyle("") + minify(css)
+	return Theme{Policy: policy(own), own: own}
 }
 
 // Head goes in a page's head. A tone colours the tab's icon.
-func (s Skin) Head(tone view.Tone) templ.Component { return looks(tone, s.own) }
+func (t Theme) Head(tone view.Tone) templ.Component { return headAssets(tone, t.own) }
 
 // Foot ends a page's body. Its script keeps the element with the id "page" current, unless
 // the body has data-still, and says in the one with the id "offline" when it cannot.
-func (Skin) Foot() templ.Component { return templ.Raw(icons + "<script>" + script + "</script>") }
+func (Theme) Foot() templ.Component { return templ.Raw(icons + "<script>" + script + "</script>") }
 
 // Mark is Ajar's door, in the fill of its parent.
 func Mark() templ.Component {
-	return templ.Raw(`<svg viewBox="0 0 16 16" aria-hidden="true"><path d="M4 0h8q4 0 4 4v8q0 4-4 4H4q-4 0-4-4V4q0-4 4-4"/>` + doorAjar + `</svg>`)
+	const background = `<path d="M4 0h8q4 0 4 4v8q0 4-4 4H4q-4 0-4-4V4q0-4 4-4"/>`
+	return templ.Raw(`<svg viewBox="0 0 16 16" aria-hidden="true">` + background + doorAjar + `</svg>`)
 }
 
-// Icon draws a tone.
-func Icon(tone view.Tone) templ.Component { return icon(tone) }
-
-// Pill is a tone's icon and a few words.
-func Pill(tone view.Tone, words string) templ.Component { return pill(tone, words) }
-
-// DoorWords says how a door was found, such as "closed on connecting".
-func DoorWords(d fleet.DoorResult) string { return doorWords(&fleet.DoorVerdict{DoorResult: d}) }
-
-// Millis writes a response time.
-func Millis(d time.Duration) string { return millis(d) }
-
 // Parts draws pieces of a page for its members, so that they see what visitors do.
-type Parts struct{ r *rendering }
+type Parts struct{ r *renderer }
 
 // NewParts links to fleets, their days and incidents under root as a status page does,
 // and to each door at fleets/NAME/doors/ID.
 func NewParts(page *snapshot.Page, root string) Parts {
 	whole := *page
 	whole.Site.HideAnalysis = false
-	r := newRendering(&whole, 0, resource{}, newFigureCache())
+	r := newRenderer(&whole, 0, resource{}, newFigureCache())
 	r.root = root
-	r.members = true
-	return Parts{r}
+	r.forDashboard = true
+	return Parts{r: r}
 }
 
 // Verdict heads a fleet's page, with its open incidents and its maintenance.
 func (p Parts) Verdict(f *snapshot.Fleet) templ.Component {
-	return firstScreen(p.r, p.r.overview([]*snapshot.Fleet{f}), view.Title(f))
+	return firstScreen(p.r, p.r.overview(f), view.Title(f))
 }
 
 // History is the rest of a fleet's page: its uptime, doors and past incidents.
 func (p Parts) History(f *snapshot.Fleet) templ.Component {
-	o := p.r.overview([]*snapshot.Fleet{f})
+	o := p.r.overview(f)
 	return templ.Join(fleetCard(p.r, o.fleets[0], true, false), legend(), pastIncidents(p.r, o))
 }
 
@@ -84,24 +73,22 @@ func (p Parts) Summary(f *snapshot.Fleet) string {
 
 // Rows is a card with a line for each fleet.
 func (p Parts) Rows(heading string, fleets []*snapshot.Fleet) templ.Component {
-	all := make([]*figures, len(fleets))
-	for i, f := range fleets {
-		all[i] = p.r.figures(f)
-	}
-	return rowGroup(p.r, "fleets", heading, all)
+	return rowGroup(p.r, "fleets", heading, xslices.Map(fleets, p.r.figures))
 }
 
-// Day accounts for a fleet on a date such as 2027-01-31, if there is a record of it.
+// Day is a fleet's page for a date such as 2027-01-31, if there is a record of it.
 func (p Parts) Day(f *snapshot.Fleet, date string) (day templ.Component, found bool) {
-	d, err := p.r.dayAccount(f, date)
+	d, err := p.r.dayReport(f, date)
 	return dayPage(p.r, d), err == nil
 }
 
-// Incident tells an incident's story, with any children between its heading and its timeline.
-func (p Parts) Incident(i view.Incident) templ.Component { return incidentPage(p.r, newStory(i)) }
+// Incident is an incident's page, with any children between its heading and its timeline.
+func (p Parts) Incident(i view.Incident) templ.Component {
+	return incidentPage(p.r, newIncidentDetail(i))
+}
 
 // Incidents is a list to put in a card.
 func (p Parts) Incidents(list []view.Incident) templ.Component { return incidentList(p.r, list) }
 
-// Moment is a date and time in the page's zone.
-func (p Parts) Moment(at fleet.Instant) templ.Component { return moment(p.r, at, dateSecondLayout) }
+// Time is a date and time in the page's zone.
+func (p Parts) Time(at fleet.Instant) templ.Component { return timestamp(p.r, at, dateSecondLayout) }

@@ -15,7 +15,7 @@ import (
 	"ajar/web/view"
 )
 
-func reportsPage(r *rendering, months []view.Period) templ.Component {
+func reportsPage(r *renderer, months []view.Period) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {
@@ -148,7 +148,7 @@ func reportsPage(r *rendering, months []view.Period) templ.Component {
 }
 
 // reportPage takes the months on either side of this one, newest first.
-func reportPage(r *rendering, account report.Report, later, earlier []view.Period) templ.Component {
+func reportPage(r *renderer, monthly report.Report, later, earlier []view.Period) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {
@@ -170,7 +170,7 @@ func reportPage(r *rendering, account report.Report, later, earlier []view.Perio
 			return templ_7745c5c3_Err
 		}
 		var templ_7745c5c3_Var10 string
-		templ_7745c5c3_Var10, templ_7745c5c3_Err = templ.JoinStringErrs(account.Date.Format(monthLayout))
+		templ_7745c5c3_Var10, templ_7745c5c3_Err = templ.JoinStringErrs(monthly.Date.Format(monthLayout))
 		if templ_7745c5c3_Err != nil {
 			return templ.Error{Err: templ_7745c5c3_Err, FileName: `web/statuspage/reports.templ`, Line: 40, Col: 41}
 		}
@@ -191,7 +191,7 @@ func reportPage(r *rendering, account report.Report, later, earlier []view.Perio
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		templ_7745c5c3_Err = moment(r, account.Start, dateMinuteLayout).Render(ctx, templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = timestamp(r, monthly.Start, dateMinuteLayout).Render(ctx, templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
@@ -208,11 +208,11 @@ func reportPage(r *rendering, account report.Report, later, earlier []view.Perio
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		templ_7745c5c3_Err = moment(r, min(account.End, r.At), dateMinuteLayout).Render(ctx, templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = timestamp(r, min(monthly.End, r.At), dateMinuteLayout).Render(ctx, templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		if account.Running {
+		if monthly.Running {
 			var templ_7745c5c3_Var13 string
 			templ_7745c5c3_Var13, templ_7745c5c3_Err = templ.JoinStringErrs(" (the month is not over)")
 			if templ_7745c5c3_Err != nil {
@@ -296,7 +296,7 @@ func reportPage(r *rendering, account report.Report, later, earlier []view.Perio
 			return templ_7745c5c3_Err
 		}
 		var templ_7745c5c3_Var18 string
-		templ_7745c5c3_Var18, templ_7745c5c3_Err = templruntime.NewAttributeExpression(r.link(reportPath(account.Period) + ".csv")).ResolveURL(ctx)
+		templ_7745c5c3_Var18, templ_7745c5c3_Err = templruntime.NewAttributeExpression(r.link(reportPath(monthly.Period) + ".csv")).ResolveURL(ctx)
 		if templ_7745c5c3_Err != nil {
 			return templ.Error{Err: templ_7745c5c3_Err, FileName: `web/statuspage/reports.templ`, Line: 58, Col: 65}
 		}
@@ -308,7 +308,7 @@ func reportPage(r *rendering, account report.Report, later, earlier []view.Perio
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		for _, f := range account.Fleets {
+		for _, f := range monthly.Fleets {
 			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 24, "<section id=\"")
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
@@ -343,16 +343,16 @@ func reportPage(r *rendering, account report.Report, later, earlier []view.Perio
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			templ_7745c5c3_Err = factItem("Down", fact{value: view.Capital(lasting(f.Uptime.Down))}).Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = durationItem("Down", f.Uptime.Down).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			templ_7745c5c3_Err = factItem("Maintenance", fact{value: view.Capital(lasting(f.Uptime.Maintenance))}).Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = durationItem("Maintenance", f.Uptime.Maintenance).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
 			if f.Budget != nil {
-				templ_7745c5c3_Err = factItem("Objective", objective(account, f)).Render(ctx, templ_7745c5c3_Buffer)
+				templ_7745c5c3_Err = factItem("Objective", objective(monthly, f)).Render(ctx, templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
@@ -378,7 +378,7 @@ func reportPage(r *rendering, account report.Report, later, earlier []view.Perio
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			if len(account.Fleets) <= maxCards {
+			if len(monthly.Fleets) <= maxCards {
 				templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 29, " open")
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
@@ -422,7 +422,7 @@ func reportPage(r *rendering, account report.Report, later, earlier []view.Perio
 			return templ_7745c5c3_Err
 		}
 		var templ_7745c5c3_Var23 string
-		templ_7745c5c3_Var23, templ_7745c5c3_Err = templ.JoinStringErrs(fleet.Count(len(account.Incidents), "incident"))
+		templ_7745c5c3_Var23, templ_7745c5c3_Err = templ.JoinStringErrs(fleet.Count(len(monthly.Incidents), "incident"))
 		if templ_7745c5c3_Err != nil {
 			return templ.Error{Err: templ_7745c5c3_Err, FileName: `web/statuspage/reports.templ`, Line: 86, Col: 71}
 		}
@@ -434,8 +434,8 @@ func reportPage(r *rendering, account report.Report, later, earlier []view.Perio
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		if len(account.Incidents) > 0 {
-			templ_7745c5c3_Err = incidentList(r, account.Incidents).Render(ctx, templ_7745c5c3_Buffer)
+		if len(monthly.Incidents) > 0 {
+			templ_7745c5c3_Err = incidentList(r, monthly.Incidents).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}

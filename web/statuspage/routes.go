@@ -4,7 +4,6 @@ import (
 	"net/http"
 
 	"ajar/web/atlassian"
-	"ajar/web/feed"
 	"ajar/web/respcache"
 	"ajar/web/statusjson"
 )
@@ -12,7 +11,7 @@ import (
 // route is one address under a page.
 type route struct {
 	path   string
-	render func(*rendering) (respcache.Content, error)
+	render func(*renderer) (respcache.Content, error)
 	// data routes are read by programs, so they refuse in JSON.
 	data bool
 	// windowed routes read ?window=.
@@ -23,33 +22,34 @@ type route struct {
 
 func routes() []route {
 	all := []route{
-		{path: "", render: (*rendering).home},
-		{path: "fleets/:fleet", render: (*rendering).fleetPage},
-		{path: "fleets/:fleet/:date", render: (*rendering).dayPage},
-		{path: "incidents", render: (*rendering).history},
-		{path: "incidents/:id", render: (*rendering).incidentPage},
-		{path: "reports", render: (*rendering).reports},
-		{path: "reports/:month", render: (*rendering).report},
-		{path: "embed", render: (*rendering).embedIndex, absolute: true},
-		{path: "embed/:fleet", render: (*rendering).embedFleet, absolute: true},
-		{path: "feed.atom", render: (*rendering).feed, data: true, absolute: true},
-		{path: "logo", render: (*rendering).logo, data: true},
-		{path: "status.json", render: (*rendering).statusJSON, data: true},
+		{path: "", render: (*renderer).home},
+		{path: "fleets/:fleet", render: (*renderer).fleetPage},
+		{path: "fleets/:fleet/:date", render: (*renderer).dayPage},
+		{path: "incidents", render: (*renderer).history},
+		{path: "incidents/:id", render: (*renderer).incidentPage},
+		{path: "reports", render: (*renderer).reports},
+		{path: "reports/:month", render: (*renderer).report},
+		{path: "embed", render: (*renderer).embedIndex, absolute: true},
+		{path: "embed/:fleet", render: (*renderer).embedFleet, absolute: true},
+		{path: "feed.atom", render: (*renderer).feed, data: true, absolute: true},
+		{path: "logo", render: (*renderer).logo, data: true},
+		{path: "status.json", render: (*renderer).statusJSON, data: true},
 	}
 	for _, endpoint := range atlassian.Endpoints {
-		all = append(all, route{path: "api/v2/" + endpoint.Path, data: true, absolute: true, render: func(r *rendering) (respcache.Content, error) {
+		render := func(r *renderer) (respcache.Content, error) {
 			body, err := endpoint.JSON(r.Page, r.base)
-			return openContent(jsonType, body), err
-		}})
+			return embeddable(jsonType, body), err
+		}
+		all = append(all, route{path: "api/v2/" + endpoint.Path, render: render, data: true, absolute: true})
 	}
 	return append(all, badgeRoutes()...)
 }
 
 const jsonType = "application/json"
 
-// openContent is for other sites to read or embed. The policy leaves it inert if it is
+// embeddable is content for other sites to read or embed. The policy leaves it inert if it is
 // opened as a document, which matters most for a logo: an SVG may hold script.
-func openContent(mediaType string, body []byte) respcache.Content {
+func embeddable(mediaType string, body []byte) respcache.Content {
 	return respcache.Content{Body: body, Header: http.Header{
 		"Content-Type":                {mediaType},
 		"Content-Security-Policy":     {"default-src 'none'; style-src 'unsafe-inline'; img-src data:; sandbox"},
@@ -58,18 +58,18 @@ func openContent(mediaType string, body []byte) respcache.Content {
 	}}
 }
 
-func (r *rendering) statusJSON() (respcache.Content, error) {
-	return openContent(jsonType, statusjson.Public(r.Page)), nil
+func (r *renderer) statusJSON() (respcache.Content, error) {
+	return embeddable(jsonType, statusjson.Public(r.Page)), nil
 }
 
-func (r *rendering) feed() (respcache.Content, error) {
-	body, err := feed.Atom(r.Page, r.base)
-	return openContent("application/atom+xml; charset=utf-8", body), err
+func (r *renderer) feed() (respcache.Content, error) {
+	body, err := atomFeed(r.Page, r.base)
+	return embeddable("application/atom+xml; charset=utf-8", body), err
 }
 
-func (r *rendering) logo() (respcache.Content, error) {
+func (r *renderer) logo() (respcache.Content, error) {
 	if r.Site.Logo == nil {
 		return respcache.Content{}, notFound("This page has no logo.")
 	}
-	return openContent(r.Site.Logo.MediaType, r.Site.Logo.Data), nil
+	return embeddable(r.Site.Logo.MediaType, r.Site.Logo.Data), nil
 }

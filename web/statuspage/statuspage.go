@@ -16,6 +16,7 @@ import (
 	"ajar/fleet/snapshot"
 	"ajar/internal/guard"
 	"ajar/web/respcache"
+	"ajar/web/statusjson"
 	"ajar/web/turns"
 )
 
@@ -40,7 +41,7 @@ type resource struct {
 	slug  string
 	// params are the route's, decoded and in order.
 	params [2]string
-	window string
+	window *statusjson.Window
 	// base is the page's absolute address, for routes that need it.
 	base string
 }
@@ -66,8 +67,12 @@ func Register(e *echo.Echo, source Source) {
 	}
 	methods := []string{http.MethodGet, http.MethodHead}
 	for _, r := range routes() {
-		e.Match(methods, "/"+r.path, func(c echo.Context) error { return s.serve(c, &r, source.Page(""), c.ParamValues()) })
-		e.Match(methods, "/s/:slug/"+r.path, func(c echo.Context) error { return s.serve(c, &r, s.slugPage(c), c.ParamValues()[1:]) })
+		e.Match(methods, "/"+r.path, func(c echo.Context) error {
+			return s.serve(c, &r, source.Page(""), c.ParamValues())
+		})
+		e.Match(methods, "/s/:slug/"+r.path, func(c echo.Context) error {
+			return s.serve(c, &r, s.slugPage(c), c.ParamValues()[1:])
+		})
 	}
 	e.Match(methods, "/s/:slug", s.addSlash)
 }
@@ -93,8 +98,8 @@ func (s *server) serve(c echo.Context, r *route, page *snapshot.Page, params []s
 		response.ServeHTTP(c.Response(), c.Request())
 		return nil
 	}
-	if refused, ok := errors.AsType[*refusal](err); ok {
-		return refused.send(c, page, r.data)
+	if known, ok := errors.AsType[*requestError](err); ok {
+		return known.send(c, page, r.data)
 	}
 	return fmt.Errorf("rendering /%s: %w", r.path, err)
 }
@@ -110,7 +115,7 @@ func (s *server) respond(c echo.Context, r *route, page *snapshot.Page, params [
 	}
 	if r.windowed {
 		var err error
-		key.window, err = windowAskedFor(c)
+		key.window, err = requestedWindow(c)
 		if err != nil {
 			return nil, err
 		}
@@ -123,16 +128,16 @@ func (s *server) respond(c echo.Context, r *route, page *snapshot.Page, params [
 		}
 	}
 	version := weak.Make(page)
-	if response := cache.Held(key, version); response != nil {
+	if response := cache.Lookup(key, version); response != nil {
 		return response, nil
 	}
 	done, err := s.renders.Take(c.Request().Context(), page.Org)
 	if err != nil {
-		return nil, errGaveUp
+		return nil, errCanceled
 	}
 	defer done()
 	return cache.Get(key, version, func() (respcache.Content, error) {
-		return r.render(newRendering(page, strings.Count(r.path, "/"), key, s.figuresByFleet))
+		return newRenderer(page, strings.Count(r.path, "/"), key, s.figuresByFleet).render()
 	})
 }
 

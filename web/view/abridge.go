@@ -11,10 +11,10 @@ import (
 // Each incident's own page has all of its text.
 const maxListBytes = 256 << 10
 
-// openingBytes is what stays of a text that does not fit, while even that does.
-const openingBytes = 200
+// excerptBytes is how much stays of a text that does not fit, while there is room for that.
+const excerptBytes = 200
 
-const seeThePage = "(See the incident's own page.)"
+const abridgedNote = "(See the incident's own page.)"
 
 // Abridge shortens the updates that do not fit in a list. What an open incident last said comes first.
 func Abridge(incidents []Incident) {
@@ -37,15 +37,15 @@ func Abridge(incidents []Incident) {
 			}
 		}
 	}
-	room := maxListBytes
+	remaining := maxListBytes
 	for _, update := range slices.Concat(current, earlier) {
 		switch {
-		case len(update.Body) <= max(room, openingBytes+len(seeThePage)):
-		case room >= openingBytes:
-			update.Body = strings.ToValidUTF8(update.Body[:openingBytes], "") + "…\n\n" + seeThePage
+		case len(update.Body) <= max(remaining, excerptBytes+len(abridgedNote)):
+		case remaining >= excerptBytes:
+			update.Body = strings.ToValidUTF8(update.Body[:excerptBytes], "") + "…\n\n" + abridgedNote
 		default:
-			update.Body = seeThePage
+			update.Body = abridgedNote
 		}
-		room -= len(update.Body)
+		remaining -= len(update.Body)
 	}
 }

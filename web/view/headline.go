@@ -7,6 +7,7 @@ import (
 
 	"ajar/fleet"
 	"ajar/fleet/snapshot"
+	"ajar/internal/xslices"
 )
 
 // Headline is the one verdict on some fleets, in plain words.
@@ -42,7 +43,8 @@ func NewHeadline(page *snapshot.Page, fleets []*snapshot.Fleet) Headline {
 	} else {
 		h.Text = pageHeadline(fleets, byTone[h.Tone], h.Tone)
 	}
-	if h.Tone == Up && slices.ContainsFunc(page.Incidents, func(i fleet.Incident) bool { return i.Ongoing() && Concerns(i, fleets) }) {
+	isOpen := func(i fleet.Incident) bool { return i.Ongoing() && Affects(i, fleets...) }
+	if h.Tone == Up && slices.ContainsFunc(page.Incidents, isOpen) {
 		h = Headline{Tone: Degraded, Text: h.Text + ", but an incident is open"}
 	}
 	if page.Stale {
@@ -53,9 +55,9 @@ func NewHeadline(page *snapshot.Page, fleets []*snapshot.Fleet) Headline {
 
 func isDown(f *snapshot.Fleet) bool { return f.State == fleet.Down }
 
-// Concerns reports whether an incident is about one of the fleets or the whole page.
-func Concerns(incident fleet.Incident, fleets []*snapshot.Fleet) bool {
-	return incident.Fleet == 0 || slices.ContainsFunc(fleets, func(f *snapshot.Fleet) bool { return f.ID == incident.Fleet })
+// Affects reports whether an incident is about one of the fleets or the whole page.
+func Affects(i fleet.Incident, fleets ...*snapshot.Fleet) bool {
+	return i.Fleet == 0 || slices.ContainsFunc(fleets, func(f *snapshot.Fleet) bool { return f.ID == i.Fleet })
 }
 
 func fleetHeadline(f *snapshot.Fleet, tone Tone) string {
@@ -87,18 +89,18 @@ func pageHeadline(all, worst []*snapshot.Fleet, tone Tone) string {
 	case Maintenance:
 		return fmt.Sprintf("%s %s under maintenance", subject, verb)
 	}
-	if probed := Probed(all); len(probed) > 0 {
-		return "All services available: " + countDoors(probed)
+	probed := xslices.Filter(all, func(f *snapshot.Fleet) bool { return f.Config.Timer == nil })
+	if len(probed) > 0 {
+		return "All services available: " + countDoors(probed...)
 	}
 	return "All services have checked in on time"
 }
 
-// Probed leaves out the timers, which have no hosts or doors to speak of.
-func Probed(fleets []*snapshot.Fleet) []*snapshot.Fleet {
-	return slices.DeleteFunc(slices.Clone(fleets), func(f *snapshot.Fleet) bool { return f.Config.Timer != nil })
+var timerText = map[fleet.State]string{
+	fleet.Up:      "checked in on time",
+	fleet.Down:    "a check-in is overdue",
+	fleet.Unknown: "waiting for a check-in",
 }
-
-var timerWords = map[fleet.State]string{fleet.Up: "checked in on time", fleet.Down: "a check-in is overdue", fleet.Unknown: "waiting for a check-in"}
 
 var timerFaults = map[fleet.Stage]string{
 	fleet.StageFailed:     "the last run failed",
@@ -113,14 +115,14 @@ func Doors(f *snapshot.Fleet) string {
 	case f.Lapsed:
 		return "no recent checks"
 	case f.Config.Timer != nil:
-		return cmp.Or(timerFaults[f.Verdict.TimerStage()], timerWords[f.State])
+		return cmp.Or(timerFaults[f.Verdict.TimerStage()], timerText[f.State])
 	case f.State == fleet.Unknown:
 		return "no door could be tested"
 	}
-	return countDoors([]*snapshot.Fleet{f})
+	return countDoors(f)
 }
 
-func countDoors(fleets []*snapshot.Fleet) string {
+func countDoors(fleets ...*snapshot.Fleet) string {
 	var open, untested, all int
 	for _, f := range fleets {
 		open += f.Verdict.CountDoors(fleet.Open)

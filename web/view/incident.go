@@ -24,7 +24,7 @@ type Incident struct {
 	subject timeline.Subject
 }
 
-// NewIncident words one of the page's incidents.
+// NewIncident prepares one of the page's incidents for display.
 func NewIncident(page *snapshot.Page, source fleet.Incident) Incident {
 	i := Incident{Incident: source, subject: timeline.Fleet}
 	i.Of = findFleet(page, func(f *snapshot.Fleet) bool { return f.ID == source.Fleet })
@@ -42,7 +42,7 @@ func NewIncident(page *snapshot.Page, source fleet.Incident) Incident {
 	return i
 }
 
-// Incidents words the page's incidents that pass the test, newest first, up to a limit, and abridges them.
+// Incidents returns the page's incidents that pass the test, newest first, up to a limit, and abridges them.
 func Incidents(page *snapshot.Page, limit int, keep func(fleet.Incident) bool) []Incident {
 	var incidents []Incident
 	for _, source := range page.Incidents {
@@ -54,7 +54,7 @@ func Incidents(page *snapshot.Page, limit int, keep func(fleet.Incident) bool) [
 	return incidents
 }
 
-// Latest words the page's newest incidents, and any older ones that are still open.
+// Latest returns the page's newest incidents, and any older ones that are still open.
 func Latest(page *snapshot.Page, count int) []Incident {
 	return Incidents(page, math.MaxInt, func(i fleet.Incident) bool {
 		count--
@@ -62,8 +62,8 @@ func Latest(page *snapshot.Page, count int) []Incident {
 	})
 }
 
-// Holds reports whether an incident shares time with the period.
-func (p Period) Holds(i fleet.Incident) bool {
+// Overlaps reports whether an incident shares time with the period.
+func (p Period) Overlaps(i fleet.Incident) bool {
 	return i.Start < p.End && (i.Ongoing() || i.End > p.Start || i.Start >= p.Start)
 }
 

@@ -45,8 +45,8 @@ func (w Window) Scope() string {
 	return "Hosts " + fleet.List(w.Hosts) + " of " + Title(w.Of)
 }
 
-// notice is how long before its start a window appears in a snapshot.
-const notice = 7 * fleet.Day
+// announceBefore is how long before its start a window appears in a snapshot.
+const announceBefore = 7 * fleet.Day
 
 // ID names this one occurrence of the window, and holds if the window is cut short.
 func (w Window) ID() string {
@@ -55,7 +55,7 @@ func (w Window) ID() string {
 }
 
 // Announced is the earliest that the page can have shown the window. Nothing records when it was added.
-func (w Window) Announced() fleet.Instant { return w.Start.Add(-notice) }
+func (w Window) Announced() fleet.Instant { return w.Start.Add(-announceBefore) }
 
 // Changed is when the window began or, until then, when it was announced.
 func (w Window) Changed() fleet.Instant {

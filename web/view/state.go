@@ -1,8 +1,9 @@
-// Package view words a snapshot for the public. The page, the badges, the feed and the
+// Package view puts a snapshot into the public's words. The page, the badges, the feed and the
 // reports all read it, so that they cannot disagree, and nothing in it holds an address.
 package view
 
 import (
+	"cmp"
 	"slices"
 
 	"ajar/fleet"
@@ -55,24 +56,15 @@ func currentTone(page *snapshot.Page, f *snapshot.Fleet, host string, state flee
 	if f.Lapsed || state == fleet.Unknown {
 		return Unknown
 	}
-	return PartTone(timeline.Part{State: state, Maintenance: f.Maintenance.Overlapping(page.At, page.At+1).Covers(host)})
+	covered := f.Maintenance.Overlapping(page.At, page.At+1).Covers(host)
+	return PartTone(timeline.Part{State: state, Maintenance: covered})
 }
 
 // Title is what the public calls a fleet.
-func Title(f *snapshot.Fleet) string {
-	if f.Config.Title == "" {
-		return f.PublicName(f.Config.Name)
-	}
-	return f.PublicName(f.Config.Title)
-}
+func Title(f *snapshot.Fleet) string { return f.PublicName(cmp.Or(f.Config.Title, f.Config.Name)) }
 
 // SiteTitle is what the public calls the page.
-func SiteTitle(page *snapshot.Page) string {
-	if page.Site.Title == "" {
-		return "Status"
-	}
-	return page.Site.Title
-}
+func SiteTitle(page *snapshot.Page) string { return cmp.Or(page.Site.Title, "Status") }
 
 // PublicNames applies Fleet.PublicName to each name, and drops the repeats that it makes.
 func PublicNames(f *snapshot.Fleet, names []string) []string {

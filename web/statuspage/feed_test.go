@@ -1,4 +1,4 @@
-package feed
+package statuspage
 
 import (
 	"bytes"
@@ -12,23 +12,23 @@ import (
 	"ajar/test/fixture"
 )
 
-type entry struct {
+type feedEntry struct {
 	ID      string    `xml:"id"`
 	Title   string    `xml:"title"`
 	Updated time.Time `xml:"updated"`
 	Content string    `xml:"content"`
 }
 
-func write(t *testing.T, page *snapshot.Page) ([]byte, []entry) {
+func readFeed(t *testing.T, page *snapshot.Page) ([]byte, []feedEntry) {
 	t.Helper()
-	body, err := Atom(page, "https://status.example.com/")
+	body, err := atomFeed(page, "https://status.example.com/")
 	if err != nil {
 		t.Fatal(err)
 	}
 	var feed struct {
-		XMLName xml.Name  `xml:"http://www.w3.org/2005/Atom feed"`
-		Updated time.Time `xml:"updated"`
-		Entries []entry   `xml:"entry"`
+		XMLName xml.Name    `xml:"http://www.w3.org/2005/Atom feed"`
+		Updated time.Time   `xml:"updated"`
+		Entries []feedEntry `xml:"entry"`
 	}
 	if err := xml.Unmarshal(body, &feed); err != nil || feed.Updated.IsZero() {
 		t.Fatalf("%v: %s", err, body)
@@ -36,8 +36,8 @@ func write(t *testing.T, page *snapshot.Page) ([]byte, []entry) {
 	return body, feed.Entries
 }
 
-func TestEntries(t *testing.T) {
-	_, entries := write(t, fixture.All()["degraded"])
+func TestFeedEntries(t *testing.T) {
+	_, entries := readFeed(t, fixture.All()["degraded"])
 	var titles []string
 	for _, e := range entries {
 		titles = append(titles, e.Title)
@@ -56,12 +56,12 @@ func TestEntries(t *testing.T) {
 
 func TestTheFeedDoesNotChangeWithEachRound(t *testing.T) {
 	for _, page := range []*snapshot.Page{fixture.All()["down"], fixture.Page()} {
-		before, _ := write(t, page)
+		before, _ := readFeed(t, page)
 		page.At = page.At.Add(time.Minute)
 		for _, f := range page.Fleets {
 			f.Until = f.Until.Add(-time.Minute)
 		}
-		if after, _ := write(t, page); !bytes.Equal(before, after) {
+		if after, _ := readFeed(t, page); !bytes.Equal(before, after) {
 			t.Errorf("before:\n%s\nafter:\n%s", before, after)
 		}
 	}

@@ -11,8 +11,8 @@ import (
 // two packets' worth of work. That is a fifth of all that a cached page costs.
 const (
 	serverBuffer = 4096
-	// maxHeld is past the point where copying costs more than the call that it saves.
-	maxHeld = 64 << 10
+	// maxBufferedBytes is past the point where copying costs more than the call that it saves.
+	maxBufferedBytes = 64 << 10
 )
 
 // Listener accepts connections on which a cached response goes out in one write.
@@ -23,7 +23,7 @@ type Listener struct{ net.Listener }
 func (l Listener) Accept() (net.Conn, error) {
 	conn, err := l.Listener.Accept()
 	if tcp, ok := conn.(tcpConn); ok {
-		return &holdingConn{tcpConn: tcp}, nil
+		return &bufferedConn{tcpConn: tcp}, nil
 	}
 	return conn, err
 }
@@ -34,21 +34,21 @@ type tcpConn interface {
 	CloseWrite() error
 }
 
-// holdingConn gathers what is written while it has a buffer. Only HTTP/1 is spoken on it,
+// bufferedConn gathers what is written while it has a buffer. Only HTTP/1 is spoken on it,
 // so only the handler's goroutine writes.
-type holdingConn struct {
+type bufferedConn struct {
 	tcpConn
-	held *[]byte
+	buffer *[]byte
 }
 
 // NetConn returns the connection underneath, as tls.Conn's does.
-func (c *holdingConn) NetConn() net.Conn { return c.tcpConn }
+func (c *bufferedConn) NetConn() net.Conn { return c.tcpConn }
 
-func (c *holdingConn) Write(data []byte) (int, error) {
-	if c.held == nil {
+func (c *bufferedConn) Write(data []byte) (int, error) {
+	if c.buffer == nil {
 		return c.tcpConn.Write(data)
 	}
-	*c.held = append(*c.held, data...)
+	*c.buffer = append(*c.buffer, data...)
 	return len(data), nil
 }
 
@@ -61,21 +61,22 @@ func ConnContext(ctx context.Context, conn net.Conn) context.Context {
 
 var buffers = sync.Pool{New: func() any { return new([]byte) }}
 
-// writeWhole ignores errors: a visitor who has left needs no answer.
-func writeWhole(w http.ResponseWriter, r *http.Request, body []byte) {
-	conn, ok := r.Context().Value(connKey{}).(*holdingConn)
-	if !ok || len(body) < serverBuffer/2 || len(body) > maxHeld {
+// writeOnce sends the headers and the body in one system call, where it can. It ignores errors:
+// a visitor who has left needs no answer.
+func writeOnce(w http.ResponseWriter, r *http.Request, body []byte) {
+	conn, ok := r.Context().Value(connKey{}).(*bufferedConn)
+	if !ok || len(body) < serverBuffer/2 || len(body) > maxBufferedBytes {
 		_, _ = w.Write(body)
 		return
 	}
-	held := buffers.Get().(*[]byte)
-	conn.held = held
+	buffer := buffers.Get().(*[]byte)
+	conn.buffer = buffer
 	_, _ = w.Write(body)
 	_ = http.NewResponseController(w).Flush()
-	conn.held = nil
-	if _, err := conn.Write(*held); err != nil {
+	conn.buffer = nil
+	if _, err := conn.Write(*buffer); err != nil {
 		conn.Close() // net/http believes that all went out, and would use it again
 	}
-	*held = (*held)[:0]
-	buffers.Put(held)
+	*buffer = (*buffer)[:0]
+	buffers.Put(buffer)
 }

@@ -16,23 +16,25 @@ import (
 	"ajar/web/view"
 )
 
-// rendering is one resource of one snapshot being made.
-type rendering struct {
+// renderer renders one resource of one snapshot.
+type renderer struct {
 	*snapshot.Page
 	resource
+	// fleet is the one that the route names, if it names one.
+	fleet *snapshot.Fleet
 	// root leads from the resource to the page's root. Links are relative, so that
 	// they hold under any prefix that a proxy adds.
 	root  string
 	zone  *time.Location
 	today time.Time
-	// members means that this is for the dashboard, where each door has a page.
-	members bool
+	// forDashboard links each door to its page there, and leaves out links that only a status page has.
+	forDashboard bool
 
 	figuresByFleet *figureCache
 }
 
-func newRendering(page *snapshot.Page, depth int, what resource, figures *figureCache) *rendering {
-	r := &rendering{Page: page, resource: what, root: "./", zone: page.Site.Location(), figuresByFleet: figures}
+func newRenderer(page *snapshot.Page, depth int, what resource, figures *figureCache) *renderer {
+	r := &renderer{Page: page, resource: what, root: "./", zone: page.Site.Location(), figuresByFleet: figures}
 	if depth > 0 {
 		r.root = strings.Repeat("../", depth)
 	}
@@ -47,13 +49,13 @@ type frame struct {
 	tone view.Tone
 	// section is the path of the navigation link that the page belongs under.
 	section string
-	// live pages show the snapshot, and update themselves.
-	live bool
+	// static pages show nothing of the snapshot, and do not update themselves.
+	static bool
 	// bare pages belong to no status page, and so link to none.
 	bare bool
 }
 
-func (r *rendering) html(f frame, body templ.Component) (respcache.Content, error) {
+func (r *renderer) html(f frame, body templ.Component) (respcache.Content, error) {
 	var page bytes.Buffer
 	accent := accentStyle(r.Site.Accent)
 	if r.Stale {
@@ -68,15 +70,18 @@ func (r *rendering) html(f frame, body templ.Component) (respcache.Content, erro
 	}}, err
 }
 
-// fleet is the one that the route's first parameter names.
-func (r *rendering) fleet() (*snapshot.Fleet, error) {
-	if f := view.FleetNamed(r.Page, r.params[0]); f != nil {
-		return f, nil
+// render finds the fleet, which is the first parameter of any route that has one, and renders the route.
+func (r *renderer) render() (respcache.Content, error) {
+	if strings.Contains(r.route.path, ":fleet") {
+		r.fleet = view.FleetNamed(r.Page, r.params[0])
+		if r.fleet == nil {
+			return respcache.Content{}, notFound("This page has no fleet of that name.")
+		}
 	}
-	return nil, notFound("This page has no fleet of that name.")
+	return r.route.render(r)
 }
 
-func (r *rendering) link(path string) templ.SafeURL { return templ.SafeURL(r.root + path) }
+func (r *renderer) link(path string) templ.SafeURL { return templ.SafeURL(r.root + path) }
 
 func fleetPath(f *snapshot.Fleet) string { return "fleets/" + url.PathEscape(f.Config.Name) }
 
@@ -94,20 +99,22 @@ const (
 	monthLayout      = "January 2006"
 )
 
-func (r *rendering) clock(at fleet.Instant, layout string) string {
+func (r *renderer) clock(at fleet.Instant, layout string) string {
 	return view.Clock(at, r.zone, layout)
 }
 
+func (r *renderer) date(at fleet.Instant) string { return at.Time().In(r.zone).Format(dateLayout) }
+
 // sameDay picks the short layout when the reader already has the date of another instant.
-func (r *rendering) sameDay(at, other fleet.Instant, short, long string) string {
+func (r *renderer) sameDay(at, other fleet.Instant, short, long string) string {
 	if view.DateOf(at, r.zone).Equal(view.DateOf(other, r.zone)) {
 		return short
 	}
 	return long
 }
 
-// roughly rounds a length of time down to one unit.
-func roughly(d time.Duration) string {
+// formatRoughly rounds a length of time down to one unit.
+func formatRoughly(d time.Duration) string {
 	switch {
 	case d >= 2*fleet.Day:
 		return fleet.Count(int(d/fleet.Day), "day")

@@ -14,13 +14,13 @@ func TestResponsesOfEverySizeArriveWholeOnOneConnection(t *testing.T) {
 	server := httptest.NewUnstartedServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		size, _ := strconv.Atoi(r.URL.RawQuery)
 		w.Header().Set("Content-Length", r.URL.RawQuery)
-		writeWhole(w, r, body(size))
+		writeOnce(w, r, body(size))
 	}))
 	server.Listener = Listener{server.Listener}
 	server.Config.ConnContext = ConnContext
 	server.Start()
 	defer server.Close()
-	for _, size := range []int{0, 2047, 2048, 3990, 4096, 14_000, 100, maxHeld, maxHeld + 1, 5000} {
+	for _, size := range []int{0, 2047, 2048, 3990, 4096, 14_000, 100, maxBufferedBytes, maxBufferedBytes + 1, 5000} {
 		response, err := server.Client().Get(server.URL + "?" + strconv.Itoa(size))
 		if err != nil {
 			t.Fatal(err)

@@ -2,14 +2,13 @@ package account
 
 import (
 	"context"
-	"errors"
 	"strings"
 
 	"ajar/internal/refusal"
 	"ajar/store"
 )
 
-// Access is somebody at work in one organisation.
+// Access is who is acting in an organisation, and with what role.
 type Access struct {
 	store.Membership
 	// Actor is their name in the audit log.
@@ -38,11 +37,17 @@ func (s *Service) AsMember(ctx context.Context, user store.User, slug string) (A
 	return Access{}, refusal.NotFound("You are in no such organisation.")
 }
 
-// AsToken finds what an API token may do. For an unknown one, the refusal's status is 401.
+var errUnknownToken = refusal.SignedOut("This API token is not known, or was revoked.")
+
+// AsToken finds what an API token may do.
 func (s *Service) AsToken(ctx context.Context, secret string) (Access, error) {
-	token, err := inTurn(ctx, func() (store.Token, error) { return s.Store.TokenBySecret(ctx, secret) })
-	if err != nil {
+	if err := lookupSlots.Acquire(ctx, 1); err != nil {
 		return Access{}, err
+	}
+	defer lookupSlots.Release(1)
+	token, err := s.Store.TokenBySecret(ctx, secret)
+	if err != nil {
+		return Access{}, ifNotFound(err, errUnknownToken)
 	}
 	return Access{Membership: token.In, Actor: "token " + token.Name, User: token.Maker, byToken: true}, nil
 }
@@ -50,11 +55,9 @@ func (s *Service) AsToken(ctx context.Context, secret string) (Access, error) {
 // AsOperator is the access of whoever can open the database.
 func (s *Service) AsOperator(ctx context.Context, slug string) (Access, error) {
 	org, err := s.Store.OrgBySlug(ctx, strings.ToLower(slug))
-	if errors.Is(err, store.ErrNotFound) {
-		err = refusal.NotFound("there is no organisation %q; `ajar org list` shows them", slug)
-	}
 	if err != nil {
-		return Access{}, err
+		missing := refusal.NotFound("there is no organisation %q; `ajar org list` shows them", slug)
+		return Access{}, ifNotFound(err, missing)
 	}
 	return asOperator(org.ID, org.Slug), nil
 }
@@ -68,10 +71,6 @@ func (a Access) need(role store.Role) error {
 		return refusal.Forbidden("That needs the %s role, and yours is %s.", role, a.Role)
 	}
 	return nil
-}
-
-func (s *Service) audited(a Access, action, subject string) *store.Store {
-	return s.Store.Audited(store.Entry{Org: a.Org, At: s.now(), Actor: a.Actor, Action: action, Subject: subject})
 }
 
 // ParseRole reads "viewer", "editor" or "owner".
@@ -91,17 +90,4 @@ func checkRole(role store.Role) error {
 		return errNoRole
 	}
 	return nil
-}
-
-// find picks from a list that was just read.
-func find[T any](all []T, err error, missing error, wanted func(T) bool) (none T, _ error) {
-	if err != nil {
-		return none, err
-	}
-	for _, one := range all {
-		if wanted(one) {
-			return one, nil
-		}
-	}
-	return none, missing
 }

@@ -1,8 +1,8 @@
 // Package account knows people and what they may do: users, sessions, members, invitations
 // and API tokens. The dashboard, the API and the operator's commands all go through it.
 //
-// An error that is the user's to see is a refusal. A parameter named client is the caller's
-// IP address, for the rate limits.
+// An error that is the user's to see is a refusal. A rule that depends on what is stored is checked in the
+// transaction that makes the change. A parameter named ip is the client's address, for the rate limits.
 package account
 
 import (
@@ -14,6 +14,7 @@ import (
 	"unicode/utf8"
 
 	"ajar/fleet"
+	"ajar/internal/ratelimit"
 	"ajar/internal/refusal"
 	"ajar/store"
 )
@@ -31,17 +32,19 @@ type Service struct {
 	Now  func() time.Time
 	Log  *slog.Logger
 
-	limits limits
+	// The rate limits are kept by each process for itself.
+	limiter       ratelimit.Limiter[string]
+	knownNetworks knownNetworks
 }
 
 // How long things last.
 const (
-	SessionLifetime    = 30 * fleet.Day
-	InvitationLifetime = 7 * fleet.Day
-	setupLife          = 7 * fleet.Day
-	verifyLife         = 7 * fleet.Day
-	mailedLife         = time.Hour
-	handedLife         = fleet.Day
+	SessionLifetime     = 30 * fleet.Day
+	InvitationLifetime  = 7 * fleet.Day
+	setupLinkLifetime   = 7 * fleet.Day
+	verifyLinkLifetime  = 7 * fleet.Day
+	mailedResetLifetime = time.Hour
+	handedResetLifetime = fleet.Day
 )
 
 const (
@@ -59,26 +62,49 @@ func (s *Service) link(page, token string) string {
 
 // letter words a mail whose link leads to a page. The outbox makes the link when it sends it.
 func (s *Service) letter(to, subject, opening, page, closing string) store.Letter {
-	return store.Letter{To: to, Subject: subject, BeforeToken: opening + "\n\n" + s.link(page, ""), AfterToken: "\n\n" + closing + "\n"}
+	return store.Letter{
+		To:          to,
+		Subject:     subject,
+		BeforeToken: opening + "\n\n" + s.link(page, ""),
+		AfterToken:  "\n\n" + closing + "\n",
+	}
 }
+
+var errBadEmail = refusal.Invalid("Write the mail address like name@example.com, without accents.")
 
 // cleanEmail gives the one spelling under which an address is stored. It takes only ASCII,
 // since other letters can fold to, or pass for, somebody else's address.
 func cleanEmail(typed string) (string, error) {
-	if address, err := mail.ParseAddress(strings.TrimSpace(typed)); err == nil && len(address.Address) <= maxEmailBytes &&
-		!strings.ContainsFunc(address.Address, func(r rune) bool { return r > '~' }) {
-		// A quoted local part would not survive being parsed again.
-		if again, err := mail.ParseAddress(address.Address); err == nil && again.Address == address.Address {
-			return strings.ToLower(address.Address), nil
-		}
+	parsed, err := mail.ParseAddress(strings.TrimSpace(typed))
+	if err != nil {
+		return "", errBadEmail
 	}
-	return "", refusal.Invalid("Write the mail address like name@example.com, without accents.")
+	email := parsed.Address
+	if len(email) > maxEmailBytes || strings.ContainsFunc(email, func(r rune) bool { return r > '~' }) {
+		return "", errBadEmail
+	}
+	// A quoted local part would not survive being parsed again.
+	again, err := mail.ParseAddress(email)
+	if err != nil || again.Address != email {
+		return "", errBadEmail
+	}
+	return strings.ToLower(email), nil
 }
 
 func cleanName(of, typed string) (string, error) {
 	name := strings.Join(strings.Fields(typed), " ")
-	if name == "" || utf8.RuneCountInString(name) > MaxNameLength || !utf8.ValidString(name) || strings.ContainsFunc(name, unicode.IsControl) {
+	printable := utf8.ValidString(name) && !strings.ContainsFunc(name, unicode.IsControl)
+	if name == "" || utf8.RuneCountInString(name) > MaxNameLength || !printable {
 		return "", refusal.Invalid("Give the %s a name of 1 to %d characters.", of, MaxNameLength)
 	}
 	return name, nil
+}
+
+// CookieName names the session's cookie at an installation's public address. Over HTTPS,
+// its prefix keeps a tenant's page on a neighbouring name from planting one.
+func CookieName(publicURL string) string {
+	if strings.HasPrefix(publicURL, "https:") {
+		return "__Host-ajar"
+	}
+	return "ajar"
 }

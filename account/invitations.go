@@ -4,11 +4,18 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"slices"
 
 	"ajar/fleet"
+	"ajar/internal/ratelimit"
 	"ajar/internal/refusal"
 	"ajar/store"
 )
+
+// maxInvitations is how many an organisation may have open.
+const maxInvitations = 100
+
+var errNoInvitation = refusal.NotFound("This invitation has been used, was withdrawn or has run out.")
 
 // Invited is a new invitation. Its Link is never shown again.
 type Invited struct {
@@ -19,46 +26,54 @@ type Invited struct {
 }
 
 // Invite lets an owner offer a role. It replaces any open invitation to that address.
-func (s *Service) Invite(ctx context.Context, client string, a Access, email string, role store.Role) (Invited, error) {
+func (s *Service) Invite(ctx context.Context, ip string, a Access, email string, role store.Role) (Invited, error) {
 	email, err := cleanEmail(email)
 	if err := cmp.Or(a.need(store.Owner), err, checkRole(role)); err != nil {
 		return Invited{}, err
 	}
-	if err := s.limits.take(s.Now(), bucket{invitesByClient, network(client)}, bucket{invitesByMaker, cmp.Or(string(a.User), a.Slug)}); err != nil {
+	perMaker := ratelimit.For(invitesByMaker, cmp.Or(string(a.User), a.Slug))
+	if err := s.throttle(perNetwork(invitesByNetwork, ip), perMaker); err != nil {
 		return Invited{}, err
 	}
-	inviter, err := s.verifiedInviter(ctx, a)
-	if err != nil {
-		return Invited{}, err
-	}
-	invitation := store.Invitation{Membership: a.Membership, Email: email, Maker: a.User, Expires: s.now().Add(InvitationLifetime)}
+	expires := s.now().Add(InvitationLifetime)
+	invitation := store.Invitation{Membership: a.Membership, Email: email, Maker: a.User, Expires: expires}
 	invitation.Role = role
-	token, err := s.audited(a, "invitation.add", email+" as "+role.String()).AddInvitation(ctx, &invitation, s.now())
+	var invited Invited
+	err = s.edit(ctx, "making an invitation", func(tx transaction) error {
+		maker, err := tx.recheck(a, store.Owner)
+		if err != nil {
+			return err
+		}
+		if slices.ContainsFunc(tx.Members(a.Org), func(m store.Member) bool { return m.Email == email }) {
+			return refusal.Conflict("%s is a member already.", email)
+		}
+		token := tx.AddInvitation(&invitation, tx.now)
+		if len(tx.Invitations(a.Org, tx.now)) > maxInvitations {
+			return refusal.Forbidden("%d invitations are open, which is the most. Withdraw one first.", maxInvitations)
+		}
+		tx.audit(a.Org, a.Actor, "invitation.add", withRole(email, role))
+		// Only somebody who has proved their own address may have mail sent to others.
+		mailed := s.CanMail && (a.User == "" || maker.Verified)
+		if mailed {
+			tx.MailInvitation(invitation, s.invitationLetter(invitation, cmp.Or(maker.Email, "The operator")), tx.now)
+		}
+		invited = Invited{Invitation: invitation, Link: s.link("invite", token), Mailed: mailed}
+		return nil
+	})
 	if err != nil {
 		return Invited{}, err
 	}
-	invited := Invited{Invitation: invitation, Link: s.link("invite", token), Mailed: s.CanMail && inviter != ""}
-	if !invited.Mailed {
-		return invited, nil
-	}
-	// It gives the slug, not the name, which could be any message at all.
-	letter := s.letter(email, "You are invited to "+a.Slug+" on Ajar",
-		fmt.Sprintf("%s invites you to %s on Ajar, as %s. To accept, open this link by %s:", inviter, a.Slug, role, fleet.Clock(invitation.Expires.Time())),
-		"invite", "If you do not want to join, do nothing.")
-	letter.Life = InvitationLifetime
-	return invited, s.Store.MailInvitation(ctx, invitation, letter, s.now())
+	return invited, nil
 }
 
-// verifiedInviter names the inviter, or is empty for one who may not have mail sent.
-func (s *Service) verifiedInviter(ctx context.Context, a Access) (string, error) {
-	if a.User == "" {
-		return "The operator", nil
-	}
-	member, err := s.member(ctx, a, a.User)
-	if !member.Verified {
-		return "", err
-	}
-	return member.Email, nil
+// invitationLetter gives the organisation's slug, not its name, which could be any message at all.
+func (s *Service) invitationLetter(i store.Invitation, inviter string) store.Letter {
+	opening := fmt.Sprintf("%s invites you to %s on Ajar, as %s. To accept, open this link by %s:",
+		inviter, i.Slug, i.Role, fleet.Clock(i.Expires.Time()))
+	letter := s.letter(i.Email, "You are invited to "+i.Slug+" on Ajar", opening,
+		"invite", "If you do not want to join, do nothing.")
+	letter.Lifetime = InvitationLifetime
+	return letter
 }
 
 // Invitations lists the open invitations, to an owner.
@@ -71,17 +86,25 @@ func (s *Service) Invitations(ctx context.Context, a Access) ([]store.Invitation
 
 // RevokeInvitation lets an owner withdraw an invitation.
 func (s *Service) RevokeInvitation(ctx context.Context, a Access, id string) error {
-	all, err := s.Invitations(ctx, a)
-	invitation, err := find(all, err, store.ErrNoInvitation, func(i store.Invitation) bool { return i.ID == id })
-	if err != nil {
+	if err := a.need(store.Owner); err != nil {
 		return err
 	}
-	return s.audited(a, "invitation.revoke", invitation.Email).DeleteInvitation(ctx, invitation)
+	return s.edit(ctx, "withdrawing an invitation", func(tx transaction) error {
+		open := tx.Invitations(a.Org, tx.now)
+		i := slices.IndexFunc(open, func(i store.Invitation) bool { return i.ID == id })
+		if i < 0 {
+			return errNoInvitation
+		}
+		tx.DeleteInvitation(id)
+		tx.audit(a.Org, a.Actor, "invitation.revoke", open[i].Email)
+		return nil
+	})
 }
 
 // Invitation returns what a link's token offers. It spends nothing.
 func (s *Service) Invitation(ctx context.Context, token string) (store.Invitation, error) {
-	return s.Store.InvitationByLink(ctx, token, s.now())
+	invitation, err := s.Store.InvitationByLink(ctx, token, s.now())
+	return invitation, ifNotFound(err, errNoInvitation)
 }
 
 // Accept gives the signed-in user what an invitation to their address offers.
@@ -91,23 +114,33 @@ func (s *Service) Accept(ctx context.Context, user store.User, token string) (st
 		return store.Membership{}, err
 	}
 	if invitation.Email != user.Email {
-		return store.Membership{}, refusal.Forbidden("This invitation is for %s, and you are signed in as %s.", invitation.Email, user.Email)
+		return store.Membership{}, refusal.Forbidden("This invitation is for %s, and you are signed in as %s.",
+			invitation.Email, user.Email)
 	}
-	return invitation.Membership, s.joining(invitation).Accept(ctx, invitation, user.ID, s.now())
+	return invitation.Membership, s.edit(ctx, "accepting an invitation", func(tx transaction) error {
+		return tx.accept(invitation, user.ID)
+	})
 }
 
 // Join accepts an invitation with a new account, and signs it in. The inviter has the
 // link too, so it does not verify the address.
-func (s *Service) Join(ctx context.Context, client, token, password string) (Session, error) {
+func (s *Service) Join(ctx context.Context, ip, token, password string) (Session, error) {
 	invitation, err := s.Invitation(ctx, token)
 	if err != nil {
 		return Session{}, err
 	}
-	return s.enrol(ctx, client, password, func(hash string) (store.User, error) {
-		return s.joining(invitation).Join(ctx, invitation, hash, s.now())
+	return s.addAccount(ctx, ip, invitation.Email, password, func(tx transaction, user store.User) error {
+		return tx.accept(invitation, user.ID)
 	})
 }
 
-func (s *Service) joining(i store.Invitation) *store.Store {
-	return s.audited(Access{Membership: i.Membership, Actor: i.Email}, "member.join", i.Email+" as "+i.Role.String())
+// accept spends an invitation on a user.
+func (tx transaction) accept(i store.Invitation, user store.UserID) error {
+	deleted := tx.DeleteInvitation(i.ID)
+	if !deleted {
+		return errNoInvitation
+	}
+	tx.AddMember(i.Org, user, i.Role, tx.now)
+	tx.audit(i.Org, i.Email, "member.join", withRole(i.Email, i.Role))
+	return nil
 }

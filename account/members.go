@@ -3,9 +3,16 @@ package account
 import (
 	"cmp"
 	"context"
+	"slices"
 
+	"ajar/internal/refusal"
 	"ajar/store"
 )
+
+// noRole is that of somebody who is not a member.
+const noRole store.Role = 0
+
+var errNoMember = refusal.NotFound("There is no such member.")
 
 // Members lists the organisation's members, to any of them.
 func (s *Service) Members(ctx context.Context, a Access) ([]store.Member, error) {
@@ -15,31 +22,91 @@ func (s *Service) Members(ctx context.Context, a Access) ([]store.Member, error)
 	return s.Store.Members(ctx, a.Org)
 }
 
-func (s *Service) member(ctx context.Context, a Access, user store.UserID) (store.Member, error) {
-	members, err := s.Store.Members(ctx, a.Org)
-	return find(members, err, store.ErrNoMember, func(m store.Member) bool { return m.User == user })
-}
-
 // ReplaceRole lets an owner change a member's role. Tokens that the member made come down with it.
 // The member must still have the role that the owner saw. With zero, any will do.
 func (s *Service) ReplaceRole(ctx context.Context, a Access, user store.UserID, seen, role store.Role) error {
-	member, err := s.member(ctx, a, user)
-	if err := cmp.Or(a.need(store.Owner), checkRole(role), err); err != nil {
+	if err := cmp.Or(a.need(store.Owner), checkRole(role)); err != nil {
 		return err
 	}
-	return s.audited(a, "member.role", member.Email+" as "+role.String()).ReplaceRole(ctx, a.Org, user, seen, role)
+	return s.edit(ctx, "changing a member", func(tx transaction) error {
+		member, err := tx.member(a.Org, user)
+		if err != nil {
+			return err
+		}
+		if seen != noRole && member.Role != seen && member.Role != role {
+			return refusal.Conflict("Somebody has set their role to %s in the meantime, so it was not set to %s.",
+				member.Role, role)
+		}
+		tx.audit(a.Org, a.Actor, "member.role", withRole(member.Email, role))
+		return tx.setRole(a.Membership, user, role)
+	})
 }
 
 // RemoveMember lets an owner remove a member, with the tokens and invitations that they made.
 func (s *Service) RemoveMember(ctx context.Context, a Access, user store.UserID) error {
-	member, err := s.member(ctx, a, user)
-	if err := cmp.Or(a.need(store.Owner), err); err != nil {
+	if err := a.need(store.Owner); err != nil {
 		return err
 	}
-	return s.audited(a, "member.remove", member.Email).SetRole(ctx, a.Org, user, 0)
+	return s.removeMember(ctx, a, user, "member.remove")
 }
 
 // Leave removes the member whose access AsMember gave.
 func (s *Service) Leave(ctx context.Context, a Access) error {
-	return s.audited(a, "member.leave", a.Actor).SetRole(ctx, a.Org, a.User, 0)
+	return s.removeMember(ctx, a, a.User, "member.leave")
 }
+
+func (s *Service) removeMember(ctx context.Context, a Access, user store.UserID, action string) error {
+	return s.edit(ctx, "removing a member", func(tx transaction) error {
+		member, err := tx.member(a.Org, user)
+		if err != nil {
+			return err
+		}
+		tx.audit(a.Org, a.Actor, action, member.Email)
+		return tx.setRole(a.Membership, user, noRole)
+	})
+}
+
+func (tx transaction) member(org store.OrgID, user store.UserID) (store.Member, error) {
+	members := tx.Members(org)
+	i := slices.IndexFunc(members, func(m store.Member) bool { return m.User == user })
+	if i < 0 {
+		return store.Member{}, errNoMember
+	}
+	return members[i], nil
+}
+
+func (tx transaction) owners(org store.OrgID) []store.Member {
+	return slices.DeleteFunc(tx.Members(org), func(m store.Member) bool { return m.Role != store.Owner })
+}
+
+// setRole changes a member's role, or with noRole removes them. It leaves the organisation an
+// owner, and leaves no token or invitation that outranks its maker.
+func (tx transaction) setRole(in store.Membership, user store.UserID, role store.Role) error {
+	if role < store.Owner {
+		owners := tx.owners(in.Org)
+		if len(owners) == 1 && owners[0].User == user {
+			return refusal.Conflict(
+				"%s would have no owner. Make somebody else an owner first, or delete the organisation.", in.Slug)
+		}
+		tx.DeleteInvitationsBy(in.Org, user)
+	}
+	if role == noRole {
+		tx.DeleteMember(in.Org, user)
+	} else {
+		tx.SetRole(in.Org, user, role)
+	}
+	return nil
+}
+
+// recheck refuses if the organisation has gone, or the user has lost the role, since the access
+// was read. It returns the user as a member, which is zero for the operator's command line.
+func (tx transaction) recheck(a Access, role store.Role) (store.Member, error) {
+	member, _ := tx.member(a.Org, a.User) // one who has left has noRole
+	if !tx.OrgExists(a.Org) || a.User != "" && member.Role < role {
+		return store.Member{}, refusal.Forbidden("That needs the %s role.", role)
+	}
+	return member, nil
+}
+
+// withRole words the subject of an audit entry.
+func withRole(name string, role store.Role) string { return name + " as " + role.String() }

@@ -44,8 +44,11 @@ func (s *Service) discover(ctx context.Context) (*oidc.Provider, *oauth2.Config,
 		s.OIDC.provider.Store(provider)
 	}
 	return provider, &oauth2.Config{
-		ClientID: s.OIDC.ClientID, ClientSecret: s.OIDC.ClientSecret, Endpoint: provider.Endpoint(),
-		RedirectURL: strings.TrimRight(s.URL, "/") + OIDCCallback, Scopes: []string{oidc.ScopeOpenID, "email"},
+		ClientID:     s.OIDC.ClientID,
+		ClientSecret: s.OIDC.ClientSecret,
+		Endpoint:     provider.Endpoint(),
+		RedirectURL:  strings.TrimRight(s.URL, "/") + OIDCCallback,
+		Scopes:       []string{oidc.ScopeOpenID, "email"},
 	}, nil
 }
 
@@ -70,18 +73,20 @@ func (s *Service) BeginOIDC(ctx context.Context) (redirect, attempt string, err 
 		return "", "", err
 	}
 	attempt = oauth2.GenerateVerifier()
-	return config.AuthCodeURL(derive("state", attempt), oidc.Nonce(derive("nonce", attempt)), oauth2.S256ChallengeOption(attempt)), attempt, nil
+	nonce := oidc.Nonce(derive("nonce", attempt))
+	return config.AuthCodeURL(derive("state", attempt), nonce, oauth2.S256ChallengeOption(attempt)), attempt, nil
 }
 
 // FinishOIDC signs in whoever the callback's query proves. Their account may be new, and in no organisation.
-func (s *Service) FinishOIDC(ctx context.Context, client, attempt string, query url.Values) (Session, error) {
+func (s *Service) FinishOIDC(ctx context.Context, ip, attempt string, query url.Values) (Session, error) {
+	sameState := subtle.ConstantTimeCompare([]byte(query.Get("state")), []byte(derive("state", attempt))) == 1
 	switch {
-	case attempt == "" || subtle.ConstantTimeCompare([]byte(query.Get("state")), []byte(derive("state", attempt))) == 0:
+	case attempt == "" || !sameState:
 		return Session{}, refusal.SignedOut("This sign-in began in another browser, or took too long. Try again.")
 	case query.Has("error"):
 		return Session{}, refusal.SignedOut("Your sign-in provider did not let you in.")
 	}
-	if err := s.limits.take(s.Now(), bucket{callbacks, network(client)}); err != nil {
+	if err := s.throttle(perNetwork(callbacksByNetwork, ip)); err != nil {
 		return Session{}, err
 	}
 	provider, config, err := s.discover(ctx)
@@ -92,14 +97,56 @@ func (s *Service) FinishOIDC(ctx context.Context, client, attempt string, query 
 	if err != nil {
 		return Session{}, s.providerFailed(err)
 	}
-	user, err := s.Store.UserByIdentity(ctx, who, s.OpenSignUp, s.now())
-	if err != nil {
-		return Session{}, err
-	}
-	return s.start(ctx, client, user)
+	return s.editAndSignIn(ctx, ip, "signing in by OIDC", func(tx transaction) (store.UserID, error) {
+		user := tx.UserByIdentity(who.issuer, who.subject)
+		if user.ID == "" {
+			if err := tx.linkIdentity(who, s.OpenSignUp); err != nil {
+				return "", err
+			}
+			user = tx.UserByIdentity(who.issuer, who.subject)
+		}
+		if who.verified && user.Email == who.email && user.Verified == 0 {
+			tx.SetVerified(user.ID, tx.now)
+		}
+		return user.ID, nil
+	})
 }
 
-func (s *Service) identify(ctx context.Context, provider *oidc.Provider, config *oauth2.Config, attempt, code string) (who store.Identity, err error) {
+// identity is who an OIDC provider says that somebody is.
+type identity struct {
+	issuer, subject string
+	// email is empty if the provider gave none, and verified if it vouches for it.
+	email    string
+	verified bool
+}
+
+// linkIdentity ties a new identity to the account of its verified address, or else to
+// a new account if sign-up is open or that address is invited.
+func (tx transaction) linkIdentity(who identity, openSignUp bool) error {
+	user := tx.UserByEmail(who.email)
+	exists := user.ID != ""
+	switch {
+	case who.email == "":
+		return refusal.Forbidden("Your sign-in provider gave no mail address for you.")
+	case !who.verified && (exists || !openSignUp):
+		return refusal.Forbidden(
+			"Your sign-in provider has not verified %s. Verify it there, or sign in with a password.", who.email)
+	case !exists && !openSignUp && !tx.IsInvited(who.email, tx.now):
+		return refusal.Forbidden("%s has no account here, and sign-up is closed. Ask for an invitation.", who.email)
+	case !exists:
+		user = tx.AddUser(who.email, "", tx.now)
+	case user.Verified == 0:
+		tx.takeOver(user, "")
+	}
+	tx.AddIdentity(user.ID, who.issuer, who.subject)
+	tx.auditUser(user, "user.link")
+	return nil
+}
+
+// identify exchanges the callback's code for an identity.
+func (s *Service) identify(
+	ctx context.Context, provider *oidc.Provider, config *oauth2.Config, attempt, code string,
+) (who identity, err error) {
 	tokens, err := config.Exchange(ctx, code, oauth2.VerifierOption(attempt))
 	if err != nil {
 		return who, err
@@ -127,5 +174,5 @@ func (s *Service) identify(ctx context.Context, provider *oidc.Provider, config 
 		}
 	}
 	email, _ := cleanEmail(claims.Email) // a known identity needs none
-	return store.Identity{Issuer: id.Issuer, Subject: id.Subject, Email: email, Verified: claims.EmailVerified}, nil
+	return identity{issuer: id.Issuer, subject: id.Subject, email: email, verified: claims.EmailVerified}, nil
 }

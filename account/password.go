@@ -62,8 +62,8 @@ func hashPassword(ctx context.Context, password string) (string, error) {
 	return hashWithSalt(ctx, password, salt)
 }
 
-// matches does the same work when there is no stored hash, so that timing does not tell who has an account.
-func matches(ctx context.Context, stored, password string) (bool, error) {
+// passwordMatches does the same work when there is no stored hash, so that timing does not tell who has an account.
+func passwordMatches(ctx context.Context, stored, password string) (bool, error) {
 	encodedSalt, _, _ := strings.Cut(strings.TrimPrefix(stored, hashPrefix), "$")
 	salt, _ := base64.RawStdEncoding.DecodeString(encodedSalt) // a damaged one just fails to match
 	hash, err := hashWithSalt(ctx, password, salt)

@@ -3,12 +3,15 @@ package account
 import (
 	"context"
 
+	"ajar/internal/ratelimit"
 	"ajar/internal/refusal"
 	"ajar/store"
 )
 
+var errSpentLink = refusal.NotFound("This link has been used or has run out. Ask for a new one.")
+
 // AskReset mails a reset link if the address has an account, and answers alike if not.
-func (s *Service) AskReset(ctx context.Context, client, email string) error {
+func (s *Service) AskReset(ctx context.Context, ip, email string) error {
 	if !s.CanMail {
 		return refusal.Conflict("This Ajar sends no mail. Ask its operator for a reset link.")
 	}
@@ -16,13 +19,14 @@ func (s *Service) AskReset(ctx context.Context, client, email string) error {
 	if err != nil {
 		return err
 	}
-	if err := s.limits.take(s.Now(), bucket{resetsByClient, network(client)}, bucket{resetsByAccount, email}); err != nil {
+	if err := s.throttle(perNetwork(resetsByNetwork, ip), ratelimit.For(resetsByAccount, email)); err != nil {
 		return err
 	}
-	letter := s.letter(email, "Reset your Ajar password", "To choose a new password, open this link within an hour:",
+	letter := s.letter(email, "Reset your Ajar password",
+		"To choose a new password, open this link within an hour:",
 		"reset", "If you did not ask for it, do nothing. Your password stays as it is.")
 	letter.Purpose = store.MailedResetLink
-	letter.Life = mailedLife
+	letter.Lifetime = mailedResetLifetime
 	return s.Store.MailUser(ctx, letter, s.now())
 }
 
@@ -39,7 +43,7 @@ func (s *Service) ResetLink(ctx context.Context, email string) (string, error) {
 	if user.ID == "" {
 		return "", refusal.NotFound("%s has no account; `ajar user list` shows who has", email)
 	}
-	token, err := s.Store.AddLink(ctx, store.HandedResetLink, user.ID, s.now().Add(handedLife))
+	token, err := s.Store.AddLink(ctx, store.HandedResetLink, user.ID, s.now().Add(handedResetLifetime))
 	if err != nil {
 		return "", err
 	}
@@ -47,13 +51,25 @@ func (s *Service) ResetLink(ctx context.Context, email string) (string, error) {
 }
 
 // CheckReset returns whose password a link's token would reset. It spends nothing.
-func (s *Service) CheckReset(ctx context.Context, token string) (store.User, error) {
-	return s.Store.UserByResetLink(ctx, token, s.now())
+func (s *Service) CheckReset(ctx context.Context, token string) (user store.User, err error) {
+	err = s.read(ctx, "reading a link", func(tx transaction) (err error) {
+		user, _, err = tx.resetLink(token)
+		return err
+	})
+	return user, err
+}
+
+func (tx transaction) resetLink(token string) (store.User, store.Purpose, error) {
+	purpose, id := tx.Link(token, tx.now)
+	if purpose != store.MailedResetLink && purpose != store.HandedResetLink {
+		return store.User{}, "", errSpentLink
+	}
+	return tx.User(id), purpose, nil
 }
 
 // Reset sets a password, ends the user's sessions and returns a new one. A mailed link also
 // verifies the address, and ends the tokens and invitations that the account made while unverified.
-func (s *Service) Reset(ctx context.Context, client, token, password string) (Session, error) {
+func (s *Service) Reset(ctx context.Context, ip, token, password string) (Session, error) {
 	if _, err := s.CheckReset(ctx, token); err != nil {
 		return Session{}, err
 	}
@@ -61,11 +77,22 @@ func (s *Service) Reset(ctx context.Context, client, token, password string) (Se
 	if err != nil {
 		return Session{}, err
 	}
-	user, err := s.Store.ResetPassword(ctx, token, hash, s.now())
-	if err != nil {
-		return Session{}, err
-	}
-	return s.start(ctx, client, user)
+	return s.editAndSignIn(ctx, ip, "resetting a password", func(tx transaction) (store.UserID, error) {
+		user, purpose, err := tx.resetLink(token)
+		switch {
+		case err != nil:
+			return "", err
+		case user.Verified != 0:
+			tx.setPassword(user, hash)
+		case purpose == store.MailedResetLink:
+			tx.takeOver(user, hash)
+		default:
+			tx.setPassword(user, hash)
+			// No provider vouched for the address, so an identity may be a stranger's.
+			tx.DeleteIdentities(user.ID)
+		}
+		return user.ID, nil
+	})
 }
 
 // AskVerification mails the user a link that proves their address.
@@ -76,13 +103,14 @@ func (s *Service) AskVerification(ctx context.Context, user store.User) error {
 	case user.Verified != 0:
 		return refusal.Conflict("%s is verified already.", user.Email)
 	}
-	if err := s.limits.take(s.Now(), bucket{verifyingsByUser, user.Email}); err != nil {
+	if err := s.throttle(ratelimit.For(verificationsByAccount, user.Email)); err != nil {
 		return err
 	}
-	letter := s.letter(user.Email, "Verify your address for Ajar", "To verify your address, open this link within a week:",
+	letter := s.letter(user.Email, "Verify your address for Ajar",
+		"To verify your address, open this link within a week:",
 		"verify", "If you did not make this account, do nothing.")
 	letter.Purpose = store.VerifyLink
-	letter.Life = verifyLife
+	letter.Lifetime = verifyLinkLifetime
 	return s.Store.MailUser(ctx, letter, s.now())
 }
 
@@ -94,5 +122,18 @@ func (s *Service) UnsentVerification(ctx context.Context, user store.User) (stor
 // Verify spends a verification link. The user must be signed in: otherwise the address's
 // owner could vouch, with one click, for an account that a stranger made in their name.
 func (s *Service) Verify(ctx context.Context, user store.User, token string) error {
-	return s.Store.Verify(ctx, user, token, s.now())
+	return s.edit(ctx, "verifying an address", func(tx transaction) error {
+		purpose, id := tx.Link(token, tx.now)
+		if purpose != store.VerifyLink {
+			return errSpentLink
+		}
+		if id != user.ID {
+			return refusal.Forbidden("This link is not for %s. Sign in with the address that it was sent to.",
+				user.Email)
+		}
+		tx.DeleteLinks(store.VerifyLink, id)
+		tx.SetVerified(id, tx.now)
+		tx.auditUser(user, "user.verify")
+		return nil
+	})
 }

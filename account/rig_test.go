@@ -23,6 +23,7 @@ import (
 	"ajar/alert/outbox"
 	"ajar/internal/refusal"
 	"ajar/store"
+	"ajar/test/pgtest"
 )
 
 const (
@@ -57,8 +58,10 @@ func equal[T comparable](t *testing.T, what string, got, want T) {
 
 func newRig(t *testing.T) *rig {
 	t.Parallel()
-	db := must(store.OpenSQLite(filepath.Join(t.TempDir(), "ajar.db")))
-	t.Cleanup(func() { db.Close() })
+	return newRigOn(t, pgtest.Opener(t, store.OpenSQLite, filepath.Join(t.TempDir(), "ajar.db"))())
+}
+
+func newRigOn(t *testing.T, db *store.Store) *rig {
 	must(db.Migrate(t.Context()))
 	r := &rig{t: t, now: time.Date(2027, 1, 2, 12, 0, 0, 0, time.UTC), inbox: make(chan letter, 100)}
 	listener := must(net.Listen("tcp", "127.0.0.1:0"))

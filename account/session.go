@@ -2,6 +2,7 @@ package account
 
 import (
 	"context"
+	"errors"
 	"time"
 
 	"ajar/internal/refusal"
@@ -15,18 +16,28 @@ type Session struct {
 	User    store.User
 }
 
-func (s *Service) start(ctx context.Context, client string, user store.User) (Session, error) {
+var (
+	errSignedOut          = refusal.SignedOut("Sign in to go on.")
+	errWrongPassword      = refusal.SignedOut("The address or the password is wrong.")
+	errPasswordChanged    = refusal.SignedOut("The password has just changed. Sign in again.")
+	errNotCurrentPassword = refusal.Forbidden("That is not your current password.")
+)
+
+func (s *Service) startSession(ctx context.Context, ip string, user store.User) (Session, error) {
 	expires := s.now().Add(SessionLifetime)
 	token, err := s.Store.AddSession(ctx, user, s.now(), expires)
+	if errors.Is(err, store.ErrPasswordChanged) {
+		return Session{}, errPasswordChanged
+	}
 	if err != nil {
 		return Session{}, err
 	}
-	s.limits.signedIn(client, user.Email)
+	s.noteSignIn(ip, user.Email)
 	return Session{Token: token, Expires: expires.Time(), User: user}, nil
 }
 
 // SignIn checks a password. An unknown address gets the same answer as a wrong password.
-func (s *Service) SignIn(ctx context.Context, client, email, password string) (Session, error) {
+func (s *Service) SignIn(ctx context.Context, ip, email, password string) (Session, error) {
 	email, err := cleanEmail(email)
 	if err != nil {
 		return Session{}, err
@@ -35,38 +46,45 @@ func (s *Service) SignIn(ctx context.Context, client, email, password string) (S
 	if err != nil {
 		return Session{}, err
 	}
-	if err := s.guess(ctx, client, email, user.PasswordHash, password, refusal.SignedOut("The address or the password is wrong.")); err != nil {
+	if err := s.tryPassword(ctx, ip, email, user.PasswordHash, password, errWrongPassword); err != nil {
 		return Session{}, err
 	}
-	return s.start(ctx, client, user)
+	return s.startSession(ctx, ip, user)
 }
 
-// guess tries a password. Only a wrong one counts against the limits.
-func (s *Service) guess(ctx context.Context, client, email, hash, password string, wrong error) error {
-	buckets := s.limits.guesses(client, email)
-	if err := s.limits.take(s.Now(), buckets...); err != nil {
+// tryPassword returns wrong if the password does not match the hash. Only then does it count against the limits.
+func (s *Service) tryPassword(ctx context.Context, ip, email, hash, password string, wrong error) error {
+	buckets := s.guessBuckets(ip, email)
+	if err := s.throttle(buckets...); err != nil {
 		return err
 	}
-	right, err := matches(ctx, hash, password)
-	if right {
-		s.limits.giveBack(buckets...)
-	} else if err == nil {
+	right, err := passwordMatches(ctx, hash, password)
+	if err != nil {
+		return err
+	}
+	if !right {
 		return wrong
 	}
-	return err
+	s.limiter.Refund(s.Now(), buckets...)
+	return nil
 }
 
-// confirm asks a signed-in user for their password again, if they have one.
-func (s *Service) confirm(ctx context.Context, client string, user store.User, password string) error {
+// confirmPassword asks a signed-in user for their password again, if they have one.
+func (s *Service) confirmPassword(ctx context.Context, ip string, user store.User, password string) error {
 	if user.PasswordHash == "" {
 		return nil
 	}
-	return s.guess(ctx, client, user.Email, user.PasswordHash, password, refusal.Forbidden("That is not your current password."))
+	return s.tryPassword(ctx, ip, user.Email, user.PasswordHash, password, errNotCurrentPassword)
 }
 
-// User finds who holds a session's token. If nobody does, the refusal's status is 401.
+// User finds who holds a session's token.
 func (s *Service) User(ctx context.Context, sessionToken string) (store.User, error) {
-	return inTurn(ctx, func() (store.User, error) { return s.Store.UserBySession(ctx, sessionToken, s.now()) })
+	if err := lookupSlots.Acquire(ctx, 1); err != nil {
+		return store.User{}, err
+	}
+	defer lookupSlots.Release(1)
+	user, err := s.Store.UserBySession(ctx, sessionToken, s.now())
+	return user, ifNotFound(err, errSignedOut)
 }
 
 // SignOut ends a session.
@@ -76,26 +94,56 @@ func (s *Service) SignOut(ctx context.Context, sessionToken string) error {
 
 // ChangePassword ends all of the user's sessions, and returns a new one. A user
 // with no PasswordHash needs no current password.
-func (s *Service) ChangePassword(ctx context.Context, client string, user store.User, current, password string) (Session, error) {
-	if err := s.confirm(ctx, client, user, current); err != nil {
+func (s *Service) ChangePassword(
+	ctx context.Context, ip string, user store.User, current, password string,
+) (Session, error) {
+	if err := s.confirmPassword(ctx, ip, user, current); err != nil {
 		return Session{}, err
 	}
 	hash, err := hashPassword(ctx, password)
 	if err != nil {
 		return Session{}, err
 	}
-	if err := s.Store.SetPassword(ctx, user, hash, s.now()); err != nil {
-		return Session{}, err
-	}
-	user.PasswordHash = hash
-	return s.start(ctx, client, user)
+	return s.editAndSignIn(ctx, ip, "changing a password", func(tx transaction) (store.UserID, error) {
+		stored := tx.User(user.ID)
+		if stored.ID == "" || stored.PasswordHash != user.PasswordHash {
+			return "", errPasswordChanged
+		}
+		tx.setPassword(user, hash)
+		return user.ID, nil
+	})
+}
+
+// setPassword also ends the user's sessions and reset links.
+func (tx transaction) setPassword(user store.User, hash string) {
+	tx.SetPassword(user.ID, hash)
+	tx.auditUser(user, "user.password")
+}
+
+// takeOver gives an account to whoever has just proved its address. Until now it may have been
+// a stranger's, so every way in that it had or gave out is ended.
+func (tx transaction) takeOver(user store.User, hash string) {
+	tx.setPassword(user, hash)
+	tx.SetVerified(user.ID, tx.now)
+	tx.DeleteIdentities(user.ID)
+	tx.DeleteGrants(user.ID)
+	tx.auditUser(user, "user.claim")
 }
 
 // DeleteAccount forgets a user, with the tokens and invitations that they made.
 // It refuses an organisation's only owner.
-func (s *Service) DeleteAccount(ctx context.Context, client string, user store.User, password string) error {
-	if err := s.confirm(ctx, client, user, password); err != nil {
+func (s *Service) DeleteAccount(ctx context.Context, ip string, user store.User, password string) error {
+	if err := s.confirmPassword(ctx, ip, user, password); err != nil {
 		return err
 	}
-	return s.Store.DeleteUser(ctx, user, s.now())
+	return s.edit(ctx, "deleting an account", func(tx transaction) error {
+		tx.auditUser(user, "user.delete")
+		for _, m := range tx.Memberships(user.ID) {
+			if err := tx.setRole(m, user.ID, noRole); err != nil {
+				return err
+			}
+		}
+		tx.DeleteUser(user.ID)
+		return nil
+	})
 }

@@ -325,12 +325,12 @@ func testDeadReceiver(t *testing.T, open open) {
 func testLeavingEndsMail(t *testing.T, open open) {
 	p := newPost(t, open)
 	ctx := t.Context()
-	ann := must(p.SignUp(ctx, Newcomer{Email: "ann@example.com"}, "Own", noon))
-	bob := must(p.SignUp(ctx, Newcomer{Email: "bob@example.com"}, "Other", noon))
-	check(t, p.write(ctx, "joining", func(q *queries) {
-		q.addMember(Operator, ann.ID, Viewer, noon)
-		q.addMember(Operator, bob.ID, Viewer, noon)
-	}))
+	ann, _ := addOwner(t, p.Store, "ann@example.com", "own")
+	bob, _ := addOwner(t, p.Store, "bob@example.com", "other")
+	editAccounts(t, p.Store, func(tx AccountsTx) {
+		tx.AddMember(Operator, ann.ID, Viewer, noon)
+		tx.AddMember(Operator, bob.ID, Viewer, noon)
+	})
 	check(t, p.Edit(ctx, Operator, noon, func(setup *Setup) error {
 		for _, address := range []string{"Ann@example.com", "bob@example.com", "team@example.com"} {
 			setup.Destinations = append(setup.Destinations, fleet.Destination{Channel: fleet.Email, Address: address})
@@ -343,9 +343,11 @@ func testLeavingEndsMail(t *testing.T, open open) {
 	}
 	p.raise(fleet.HostDown, "a")
 
-	check(t, p.SetRole(ctx, Operator, ann.ID, 0))
-	check(t, p.DeleteOrg(ctx, must(p.OrgBySlug(ctx, "other")).ID, noon))
-	check(t, p.DeleteUser(ctx, bob, noon))
+	editAccounts(t, p.Store, func(tx AccountsTx) {
+		tx.DeleteMember(Operator, ann.ID)
+		tx.DeleteMember(Operator, bob.ID)
+		tx.DeleteUser(bob.ID)
+	})
 	p.raise(fleet.FleetUp, "fleet")
 	receivers := must(p.Receivers(ctx, Operator))
 	var mailed []string

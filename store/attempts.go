@@ -101,7 +101,7 @@ type Attempt struct {
 func (s *Store) Settle(ctx context.Context, fence Fence, attempts ...Attempt) error {
 	return s.write(ctx, "recording deliveries", func(q *queries) {
 		q.holdFence(fence)
-		q.lockPeople() // edits change deliveries too, and take the same lock
+		q.lockEdits() // edits change deliveries too
 		for _, a := range attempts {
 			q.settle(a)
 		}
@@ -167,7 +167,7 @@ func (q *queries) recordFailure(a Attempt) {
 func (s *Store) SweepOutbox(ctx context.Context, fence Fence, now fleet.Instant) error {
 	return s.write(ctx, "sweeping the outbox", func(q *queries) {
 		q.holdFence(fence)
-		q.lockPeople()
+		q.lockEdits()
 		q.forgetAddresses(now)
 		q.forgetFarewells(now)
 		q.forgetSpentLetters()

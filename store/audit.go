@@ -37,18 +37,22 @@ func (s *Store) Audited(entry Entry) *Store {
 	return &audited
 }
 
+// Audit logs an entry.
+func (tx AccountsTx) Audit(entry Entry) { tx.q.audit(&entry) }
+
 func (q *queries) audit(e *Entry) {
 	if e != nil {
-		q.run(`INSERT INTO audit (org_id, at, actor, action, subject) VALUES (?, ?, ?, ?, ?)`, e.Org, e.At, text(e.Actor), e.Action, text(e.Subject))
+		q.run(`INSERT INTO audit (org_id, at, actor, action, subject) VALUES (?, ?, ?, ?, ?)`,
+			e.Org, e.At, text(e.Actor), e.Action, text(e.Subject))
 	}
 }
 
 // Audit lists an organisation's entries, newest first, from before the one with that id if it is not zero.
-func (s *Store) Audit(ctx context.Context, org OrgID, before int64, most int) (entries []Entry, err error) {
-	err = s.peek(ctx, "reading the audit log", func(q *queries) {
+func (s *Store) Audit(ctx context.Context, org OrgID, before int64, limit int) ([]Entry, error) {
+	return fetch(ctx, s, "reading the audit log", func(q *queries) []Entry {
 		e := Entry{Org: org}
-		q.query(`SELECT id, at, actor, action, subject FROM audit WHERE org_id = ? AND id < ? ORDER BY id DESC LIMIT ?`, org, orNewest(before), most).
-			each(func() { entries = append(entries, e) }, &e.ID, &e.At, &e.Actor, &e.Action, &e.Subject)
+		rows := q.query(`SELECT id, at, actor, action, subject FROM audit
+			WHERE org_id = ? AND id < ? ORDER BY id DESC LIMIT ?`, org, orNewest(before), limit)
+		return collect(rows, &e, &e.ID, &e.At, &e.Actor, &e.Action, &e.Subject)
 	})
-	return entries, err
 }

@@ -84,7 +84,7 @@ func (s *Store) SaveDomains(ctx context.Context, fence Fence, c DomainChanges) e
 	return s.write(ctx, "storing registrations", func(q *queries) {
 		q.holdFence(fence)
 		if len(c.Alerts) > 0 {
-			q.lockPeople() // edits take the same lock
+			q.lockEdits()
 		}
 		for _, l := range c.Lookups {
 			q.saveLookup(l)

@@ -5,11 +5,7 @@ import (
 	"crypto/rand"
 
 	"ajar/fleet"
-	"ajar/internal/refusal"
 )
-
-// MostInvitations is how many invitations an organisation may have open.
-const MostInvitations = 100
 
 // Invitation offers the holder of its link a role, under one address.
 type Invitation struct {
@@ -22,88 +18,62 @@ type Invitation struct {
 	Unsent UnsentLetter
 }
 
-// ErrNoInvitation refuses an invitation that is not open.
-var ErrNoInvitation = refusal.NotFound("This invitation has been used, was withdrawn or has run out.")
-
 // AddInvitation replaces any other to that address, fills in the id and returns the link's token.
-func (s *Store) AddInvitation(ctx context.Context, i *Invitation, now fleet.Instant) (token string, err error) {
+func (tx AccountsTx) AddInvitation(i *Invitation, now fleet.Instant) (token string) {
 	i.ID = newID()
 	token = rand.Text()
-	return token, s.write(ctx, "making an invitation", func(q *queries) {
-		q.lockPeople()
-		q.holdRole(i.Org, i.Maker, Owner)
-		if q.count(`members JOIN users ON id = user_id WHERE org_id = ? AND email = ?`, i.Org, i.Email) > 0 {
-			q.fail(refusal.Conflict("%s is a member already.", i.Email))
-		}
-		q.run(`DELETE FROM invitations WHERE org_id = ? AND (email = ? OR expires_at <= ?)`, i.Org, i.Email, now)
-		if q.count(`invitations WHERE org_id = ?`, i.Org) >= MostInvitations {
-			q.fail(refusal.Forbidden("%d invitations are open, which is the most. Withdraw one first.", MostInvitations))
-		}
-		q.run(`INSERT INTO invitations (id, hash, org_id, email, role, maker, expires_at) VALUES (?, ?, ?, ?, ?, ?, ?)`,
-			i.ID, HashToken(token), i.Org, i.Email, int(i.Role), i.Maker, i.Expires)
-	})
+	tx.q.run(`DELETE FROM invitations WHERE org_id = ? AND (email = ? OR expires_at <= ?)`, i.Org, i.Email, now)
+	tx.q.run(`INSERT INTO invitations (id, hash, org_id, email, role, maker, expires_at) VALUES (?, ?, ?, ?, ?, ?, ?)`,
+		i.ID, HashToken(token), i.Org, i.Email, int(i.Role), i.Maker, i.Expires)
+	return token
 }
 
-func (q *queries) invitations(now fleet.Instant, where string, args ...any) (all []Invitation) {
+// invitations lists the open ones that match.
+func (q *queries) invitations(now fleet.Instant, where string, args ...any) []Invitation {
 	var i Invitation
-	q.query(`SELECT invitations.id, org_id, slug, name, role, email, maker, expires_at FROM invitations JOIN orgs ON orgs.id = org_id
-		WHERE expires_at > ? AND `+where+` ORDER BY email`, append([]any{now}, args...)...).
-		each(func() { all = append(all, i) }, &i.ID, &i.Org, &i.Slug, &i.Name, &i.Role, &i.Email, &i.Maker, &i.Expires)
-	return all
+	rows := q.query(`SELECT invitations.id, org_id, slug, name, role, email, maker, expires_at
+		FROM invitations JOIN orgs ON orgs.id = org_id
+		WHERE `+where+` AND expires_at > ? ORDER BY email`, append(args, now)...)
+	return collect(rows, &i, &i.ID, &i.Org, &i.Slug, &i.Name, &i.Role, &i.Email, &i.Maker, &i.Expires)
 }
 
 // Invitations lists an organisation's open invitations, by address.
-func (s *Store) Invitations(ctx context.Context, org OrgID, now fleet.Instant) (all []Invitation, err error) {
-	err = s.peek(ctx, "listing the invitations", func(q *queries) {
-		all = q.invitations(now, `org_id = ?`, org)
+func (tx AccountsTx) Invitations(org OrgID, now fleet.Instant) []Invitation {
+	return tx.q.invitations(now, `org_id = ?`, org)
+}
+
+// Invitations lists an organisation's open invitations, by address, with how their mail is doing.
+func (s *Store) Invitations(ctx context.Context, org OrgID, now fleet.Instant) ([]Invitation, error) {
+	return fetch(ctx, s, "listing the invitations", func(q *queries) []Invitation {
+		all := q.invitations(now, `org_id = ?`, org)
 		for i := range all {
 			all[i].Unsent = q.unsentLetter(invitationLink, all[i].ID)
 		}
+		return all
 	})
-	return all, err
+}
+
+// IsInvited reports whether an address has an open invitation to any organisation.
+func (tx AccountsTx) IsInvited(email string, now fleet.Instant) bool {
+	return len(tx.q.invitations(now, `email = ?`, email)) > 0
 }
 
 // InvitationByLink finds an open invitation, by the link that its maker was shown or one that was mailed.
-func (s *Store) InvitationByLink(ctx context.Context, token string, now fleet.Instant) (found Invitation, err error) {
-	err = s.peek(ctx, "reading an invitation", func(q *queries) {
+// It fails with ErrNotFound.
+func (s *Store) InvitationByLink(ctx context.Context, token string, now fleet.Instant) (Invitation, error) {
+	return fetch(ctx, s, "reading an invitation", func(q *queries) Invitation {
+		const where = `(hash = ? OR invitations.id IN (SELECT user_id FROM links WHERE links.hash = ? AND purpose = ?))`
 		hash := HashToken(token)
-		const byEitherLink = `(hash = ? OR invitations.id IN (SELECT user_id FROM links WHERE links.hash = ? AND purpose = ?))`
-		all := q.invitations(now, byEitherLink, hash, hash, invitationLink)
-		if len(all) > 0 {
-			found = all[0]
-		} else {
-			q.fail(ErrNoInvitation)
-		}
-	})
-	return found, err
-}
-
-// DeleteInvitation withdraws an invitation.
-func (s *Store) DeleteInvitation(ctx context.Context, i Invitation) error {
-	return s.write(ctx, "withdrawing an invitation", func(q *queries) { q.spend(i) })
-}
-
-func (q *queries) spend(i Invitation) {
-	q.lockPeople()
-	if q.run(`DELETE FROM invitations WHERE id = ?`, i.ID) == 0 {
-		q.fail(ErrNoInvitation)
-	}
-}
-
-// Accept spends an invitation on a user.
-func (s *Store) Accept(ctx context.Context, i Invitation, user UserID, now fleet.Instant) error {
-	return s.write(ctx, "accepting an invitation", func(q *queries) {
-		q.spend(i)
-		q.addMember(i.Org, user, i.Role, now)
+		return only(q, q.invitations(now, where, hash, hash, invitationLink))
 	})
 }
 
-// Join spends an invitation on a new account.
-func (s *Store) Join(ctx context.Context, i Invitation, passwordHash string, now fleet.Instant) (user User, err error) {
-	err = s.write(ctx, "accepting an invitation", func(q *queries) {
-		q.spend(i)
-		user = q.addUser(Newcomer{Email: i.Email, PasswordHash: passwordHash}, now)
-		q.addMember(i.Org, user.ID, i.Role, now)
-	})
-	return user, err
+// DeleteInvitation reports whether the invitation was there.
+func (tx AccountsTx) DeleteInvitation(id string) bool {
+	return tx.q.run(`DELETE FROM invitations WHERE id = ?`, id) > 0
+}
+
+// DeleteInvitationsBy deletes the invitations to an organisation that one member made.
+func (tx AccountsTx) DeleteInvitationsBy(org OrgID, maker UserID) {
+	tx.q.run(`DELETE FROM invitations WHERE org_id = ? AND maker = ?`, org, maker)
 }

@@ -22,8 +22,8 @@ type Letter struct {
 	// The text is BeforeToken, the link's token and then AfterToken.
 	BeforeToken, AfterToken string
 	Purpose                 Purpose
-	// Life is how long the link works once it is sent, and so how long the letter is worth trying.
-	Life time.Duration
+	// Lifetime is how long the link works once it is sent, and so how long the letter is worth trying.
+	Lifetime time.Duration
 }
 
 // invitationLink is an invitation's link as it is mailed. It has the invitation's id in place of a user's.
@@ -33,7 +33,7 @@ const invitationLink Purpose = "invitation"
 // nothing, but still writes, so that the time that it takes gives little away.
 func (s *Store) MailUser(ctx context.Context, letter Letter, now fleet.Instant) error {
 	return s.write(ctx, "queueing a mail", func(q *queries) {
-		q.lockPeople()
+		q.lockEdits()
 		if user := q.user(`email = ?`, text(letter.To)); user.ID != "" {
 			q.addLetter(Operator, string(user.ID), letter, now)
 		}
@@ -41,17 +41,17 @@ func (s *Store) MailUser(ctx context.Context, letter Letter, now fleet.Instant) 
 }
 
 // MailInvitation queues a letter whose link accepts the invitation.
-func (s *Store) MailInvitation(ctx context.Context, i Invitation, letter Letter, now fleet.Instant) error {
+func (tx AccountsTx) MailInvitation(i Invitation, letter Letter, now fleet.Instant) {
 	letter.Purpose = invitationLink
-	return s.write(ctx, "queueing a mail", func(q *queries) { q.addLetter(i.Org, i.ID, letter, now) })
+	tx.q.addLetter(i.Org, i.ID, letter, now)
 }
 
 // addLetter ties the letter to a link that nobody has, so that whatever ends such links ends the letter too.
 func (q *queries) addLetter(org OrgID, owner string, l Letter, now fleet.Instant) {
 	id := newID()
-	hash := HashToken(q.addLink(l.Purpose, owner, now.Add(l.Life)))
+	hash := HashToken(q.addLink(l.Purpose, owner, now.Add(l.Lifetime)))
 	q.run(`INSERT INTO letters (id, link_hash, link_life, email, subject, before_token, after_token) VALUES (?, ?, ?, ?, ?, ?, ?)`,
-		id, hash, l.Life.Milliseconds(), l.To, l.Subject, l.BeforeToken, l.AfterToken)
+		id, hash, l.Lifetime.Milliseconds(), l.To, l.Subject, l.BeforeToken, l.AfterToken)
 	key := letterPrefix + id
 	q.addAlerts([]Alert{{Org: org, Event: fleet.Event{ID: key, Type: fleet.Notice, Timestamp: now.Time()}, Destinations: []string{key}}})
 }
@@ -63,7 +63,7 @@ const letterWanted = `(links.purpose <> 'invitation' OR links.user_id IN (SELECT
 // would be of no use: it has run out, its invitation is gone, or another like it was spent.
 func (s *Store) OpenLetter(ctx context.Context, id string, now fleet.Instant) (l Letter, token string, err error) {
 	err = s.write(ctx, "making a link", func(q *queries) {
-		q.lockPeople()
+		q.lockEdits()
 		var owner string
 		var life int64
 		found := q.query(`SELECT email, subject, before_token, after_token, link_life, purpose, user_id FROM letters JOIN links ON hash = link_hash
@@ -72,8 +72,8 @@ func (s *Store) OpenLetter(ctx context.Context, id string, now fleet.Instant) (l
 		if !found {
 			q.fail(ErrNotFound)
 		}
-		l.Life = time.Duration(life) * time.Millisecond
-		token = q.addLink(l.Purpose, owner, now.Add(l.Life))
+		l.Lifetime = time.Duration(life) * time.Millisecond
+		token = q.addLink(l.Purpose, owner, now.Add(l.Lifetime))
 	})
 	return l, token, err
 }

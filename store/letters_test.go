@@ -9,7 +9,7 @@ import (
 func testLetters(t *testing.T, open open) {
 	p := newPost(t, open)
 	ctx := t.Context()
-	ann := must(p.SignUp(ctx, Newcomer{Email: "ann@example.com"}, "Acme", noon))
+	ann, acme := addOwner(t, p.Store, "ann@example.com", "acme")
 	claim := func(org OrgID) (Delivery, string) {
 		due := must(p.Due(ctx, MailLine, p.now))[Recipient{org, letterPrefix}]
 		equal(t, "letters that wait", len(due), 1)
@@ -22,7 +22,7 @@ func testLetters(t *testing.T, open open) {
 			equal(t, "what is left "+when, q.count(`letters`)+q.count(`alerts`)+q.count(`deliveries`), 0)
 		}))
 	}
-	reset := Letter{To: ann.Email, Subject: "Reset", Purpose: MailedResetLink, Life: time.Hour}
+	reset := Letter{To: ann.Email, Subject: "Reset", Purpose: MailedResetLink, Lifetime: time.Hour}
 
 	check(t, p.MailUser(ctx, Letter{To: "nobody@example.com", Purpose: MailedResetLink}, noon))
 	nothingIsLeft("for an address with no account")
@@ -39,13 +39,19 @@ func testLetters(t *testing.T, open open) {
 	nothingIsLeft("once it is sent")
 
 	check(t, p.MailUser(ctx, reset, noon.Add(time.Hour)))
-	must(p.ResetPassword(ctx, token, "hash", noon.Add(118*time.Minute)))
+	editAccounts(t, p.Store, func(tx AccountsTx) {
+		_, user := tx.Link(token, noon.Add(118*time.Minute))
+		equal(t, "the user of a link that was sent late", user, ann.ID)
+		tx.SetPassword(user, "new")
+	})
 	p.sweep(time.Minute)
 	nothingIsLeft("once the password is changed")
 
-	invitation := Invitation{Membership: must(p.Memberships(ctx, ann.ID))[0], Email: "bob@example.com", Expires: noon.Add(time.Hour)}
-	must(p.AddInvitation(ctx, &invitation, noon))
-	check(t, p.MailInvitation(ctx, invitation, Letter{To: invitation.Email, Life: time.Hour}, noon))
+	invitation := Invitation{Membership: acme, Email: "bob@example.com", Expires: noon.Add(time.Hour)}
+	editAccounts(t, p.Store, func(tx AccountsTx) {
+		tx.AddInvitation(&invitation, noon)
+		tx.MailInvitation(invitation, Letter{To: invitation.Email, Lifetime: time.Hour}, noon)
+	})
 	d, id = claim(invitation.Org)
 	_, token, err = p.OpenLetter(ctx, id, noon)
 	equal(t, "what the link accepts", must(p.InvitationByLink(ctx, must(token, err), noon)).ID, invitation.ID)
@@ -54,7 +60,7 @@ func testLetters(t *testing.T, open open) {
 	p.sweep(time.Minute)
 	equal(t, "what its owner sees", must(p.Invitations(ctx, invitation.Org, noon))[0].Unsent, UnsentLetter{Problem: "550", GivenUp: true})
 
-	check(t, p.DeleteInvitation(ctx, invitation))
+	editAccounts(t, p.Store, func(tx AccountsTx) { tx.DeleteInvitation(invitation.ID) })
 	if _, _, err := p.OpenLetter(ctx, id, noon); !errors.Is(err, ErrNotFound) {
 		t.Errorf("the letter of a withdrawn invitation gave %v", err)
 	}

@@ -166,7 +166,9 @@ func (s *Store) DeleteOrg(ctx context.Context, id OrgID, now fleet.Instant) erro
 			q.run(`DELETE FROM `+table+` WHERE org_id = ?`, id)
 		}
 		q.forgetOutbox(id)
-		q.forgetPeople(id)
+		for _, table := range []string{"members", "founders", "invitations", "tokens"} {
+			q.run(`DELETE FROM `+table+` WHERE org_id = ?`, id)
+		}
 		// The row stays to tell the mirrors, under a slug that nobody can have.
 		q.run(`UPDATE orgs SET slug = ?, name = '', destinations = 'null', deleted_at = ?, seq = ? WHERE id = ?`, fmt.Sprintf("#%d", id), now, seq, id)
 	})

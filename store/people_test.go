@@ -6,124 +6,128 @@ import (
 	"fmt"
 	"sync"
 	"testing"
-
-	"ajar/internal/refusal"
 )
 
-func refused(t *testing.T, what string, err error) {
+// Package account tests the rules, on both databases.
+
+func failsWith(t *testing.T, what string, err, want error) {
 	t.Helper()
-	if _, ok := refusal.Of(err); !ok {
-		t.Fatalf("%s gave %v, want a refusal", what, err)
+	if !errors.Is(err, want) {
+		t.Fatalf("%s gave %v, want %v", what, err, want)
 	}
 }
 
 func errorOf[T any](_ T, err error) error { return err }
 
-// staffed makes an organisation that Ann founded and Bob also owns.
-func staffed(t *testing.T, s *Store) (org Membership, ann, bob User) {
-	ctx := t.Context()
-	ann = must(s.SignUp(ctx, Newcomer{Email: "ann@example.com", PasswordHash: "a"}, "Ann's ‘shop’; ?", noon))
-	org = must(s.Memberships(ctx, ann.ID))[0]
-	invitation := Invitation{Membership: org, Email: "bob@example.com", Maker: ann.ID, Expires: noon + 1}
-	equal(t, "the invitation", must(s.InvitationByLink(ctx, must(s.AddInvitation(ctx, &invitation, noon)), noon)), invitation)
-	return org, ann, must(s.Join(ctx, invitation, "b", noon))
+func editAccounts(t *testing.T, s *Store, edit func(tx AccountsTx)) {
+	t.Helper()
+	check(t, s.EditAccounts(t.Context(), "testing", func(tx AccountsTx) error {
+		edit(tx)
+		return nil
+	}))
+}
+
+// addOwner makes a user, and an organisation that they own.
+func addOwner(t *testing.T, s *Store, email, slug string) (user User, org Membership) {
+	editAccounts(t, s, func(tx AccountsTx) {
+		user = tx.AddUser(email, "hash", noon)
+		tx.AddMember(tx.AddOrg(slug, "Ann's ‘shop’; ?", user.ID), user.ID, Owner, noon)
+		org = tx.Memberships(user.ID)[0]
+	})
+	return user, org
 }
 
 func testPeople(t *testing.T, open open) {
 	s := migrated(t, open)
 	ctx := t.Context()
-	org, ann, bob := staffed(t, s)
-	check(t, s.Verify(ctx, ann, must(s.AddLink(ctx, VerifyLink, ann.ID, noon+1)), noon))
-	equal(t, "the members", must(s.Members(ctx, org.Org)), []Member{{ann.ID, ann.Email, true, Owner, noon}, {bob.ID, bob.Email, false, Owner, noon}})
-
-	token := Token{Name: "CI ?", In: org, Maker: bob.ID, Added: noon}
-	secret := must(s.AddToken(ctx, &token))
-	check(t, s.SetRole(ctx, org.Org, bob.ID, Viewer))
+	ann, org := addOwner(t, s, "ann@example.com", "shop")
+	invitation := Invitation{Membership: org, Email: "bob@example.com", Maker: ann.ID, Expires: noon + 1}
+	token := Token{Name: "CI ?", In: org, Maker: ann.ID, MakerEmail: ann.Email, Added: noon}
+	var link, secret string
+	editAccounts(t, s, func(tx AccountsTx) {
+		link = tx.AddInvitation(&invitation, noon)
+		secret = tx.AddToken(&token)
+		tx.SetVerified(ann.ID, noon)
+		tx.SetRole(org.Org, ann.ID, Viewer)
+		tx.AddIdentity(ann.ID, "issuer", "sub\x00")
+		equal(t, "the identity's user", tx.UserByIdentity("issuer", "sub\x00").ID, ann.ID)
+	})
+	equal(t, "the invitation", must(s.InvitationByLink(ctx, link, noon)), invitation)
+	member := Member{User: ann.ID, Email: ann.Email, Verified: true, Role: Viewer, Added: noon}
+	equal(t, "the members", must(s.Members(ctx, org.Org)), []Member{member})
 	token.In.Role = Viewer
 	equal(t, "the token", must(s.TokenBySecret(ctx, secret)), token)
-	refused(t, "revoking from another organisation", s.DeleteToken(ctx, Operator, token.ID))
-	refused(t, "a token's id with a NUL", s.DeleteToken(ctx, org.Org, "\x00\xff"))
 
-	session := must(s.AddSession(ctx, bob, noon, noon+1))
-	equal(t, "the session's user", must(s.UserBySession(ctx, session, noon)).ID, bob.ID)
-	equal(t, "verified by a mailed reset", must(s.ResetPassword(ctx, must(s.AddLink(ctx, MailedResetLink, bob.ID, noon+1)), "new", noon)).Verified, noon)
-	refused(t, "the old session", errorOf(s.UserBySession(ctx, session, noon)))
-	refused(t, "a sign-in that checked the old password", errorOf(s.AddSession(ctx, bob, noon, noon+1)))
+	session := must(s.AddSession(ctx, ann, noon, noon+1))
+	errRefused := errors.New("refused")
+	failsWith(t, "a refused edit", s.EditAccounts(ctx, "testing", func(tx AccountsTx) error {
+		tx.SetPassword(ann.ID, "undone")
+		return errRefused
+	}), errRefused)
+	equal(t, "the session's user", must(s.UserBySession(ctx, session, noon)).ID, ann.ID)
+	editAccounts(t, s, func(tx AccountsTx) { tx.SetPassword(ann.ID, "new") })
+	failsWith(t, "the old session", errorOf(s.UserBySession(ctx, session, noon)), ErrNotFound)
+	failsWith(t, "a sign-in by the old password", errorOf(s.AddSession(ctx, ann, noon, noon+1)), ErrPasswordChanged)
 
-	equal(t, "the identity's user", must(s.UserByIdentity(ctx, Identity{"issuer", "sub\x00", bob.Email, true}, false, noon)).ID, bob.ID)
-	check(t, s.DeleteUser(ctx, bob, noon))
-	refused(t, "the identity of a deleted account", errorOf(s.UserByIdentity(ctx, Identity{"issuer", "sub\x00", bob.Email, true}, false, noon)))
-	equal(t, "the operator", must(s.Setup(ctx, must(s.AddLink(ctx, SetupLink, "", noon+1)), Newcomer{ann.Email, "op"}, noon)).ID, ann.ID)
+	err := s.EditAccounts(ctx, "testing", func(tx AccountsTx) error {
+		tx.AddUser(ann.Email, "", noon)
+		return errRefused
+	})
+	if err == nil || errors.Is(err, errRefused) {
+		t.Fatalf("a refusal after a failed statement gave %v, want that failure", err)
+	}
 }
 
-func testFounding(t *testing.T, open open) {
+func testAccountEditsTakeTurns(t *testing.T, open open) {
 	s := migrated(t, open)
-	ctx := t.Context()
-	first, ann, _ := staffed(t, s)
-	secret := must(s.AddToken(ctx, &Token{In: first}))
-	equal(t, "organisations made at once", atOnce(open, 5, func(s *Store, _ int) error { return errorOf(s.Found(ctx, ann, "Shop", noon)) }), MostFounded-1)
-	check(t, s.DeleteOrg(ctx, first.Org, noon))
-	refused(t, "a deleted organisation's token", errorOf(s.TokenBySecret(ctx, secret)))
-	refused(t, "a new token for it", errorOf(s.AddToken(ctx, &Token{In: first})))
-	must(s.Found(ctx, ann, "Shop", noon))
-	equal(t, "her organisations", len(must(s.Memberships(ctx, ann.ID))), MostFounded)
-}
-
-// atOnce runs work in several processes' stores together, and counts those that were not refused.
-func atOnce(open open, count int, work func(s *Store, i int) error) (succeeded int) {
 	var all sync.WaitGroup
-	errs := make([]error, count)
-	for i := range count {
-		s := open()
-		all.Go(func() { errs[i] = work(s, i) })
+	for i := range 4 {
+		other := open()
+		all.Go(func() {
+			err := other.EditAccounts(t.Context(), "testing", func(tx AccountsTx) error {
+				if len(tx.Members(Operator)) == 0 {
+					tx.AddMember(Operator, tx.AddUser(fmt.Sprint(i, "@example.com"), "", noon).ID, Owner, noon)
+				}
+				return nil
+			})
+			if err != nil {
+				t.Error(err)
+			}
+		})
 	}
 	all.Wait()
-	for _, err := range errs {
-		if _, ok := refusal.Of(err); !ok {
-			succeeded += must(1, err)
-		}
-	}
-	return succeeded
-}
-
-func testPeopleRaces(t *testing.T, open open) {
-	s := migrated(t, open)
-	ctx := t.Context()
-	org, ann, bob := staffed(t, s)
-	equal(t, "owners who left", atOnce(open, 2, func(s *Store, i int) error { return s.SetRole(ctx, org.Org, []User{ann, bob}[i].ID, 0) }), 1)
-	reset := must(s.AddLink(ctx, HandedResetLink, ann.ID, noon+1))
-	setup := must(s.AddLink(ctx, SetupLink, "", noon+1))
-	equal(t, "resets by one link", atOnce(open, 4, func(s *Store, i int) error { return errorOf(s.ResetPassword(ctx, reset, fmt.Sprint(i), noon)) }), 1)
-	equal(t, "operators", atOnce(open, 4, func(s *Store, i int) error {
-		return errorOf(s.Setup(ctx, setup, Newcomer{Email: fmt.Sprint(i, "@example.com")}, noon))
-	}), 1)
+	equal(t, "those who found no member", len(must(s.Members(t.Context(), Operator))), 1)
 }
 
 func testPeopleAreExportedAndExpire(t *testing.T, open open) {
 	from := migrated(t, newSQLite(t))
 	ctx := t.Context()
-	org, ann, _ := staffed(t, from)
-	must(from.UserByIdentity(ctx, Identity{"issuer", "cat", "cat@example.com", true}, true, noon))
+	ann, org := addOwner(t, from, "ann@example.com", "shop")
 	old := must(from.AddSession(ctx, ann, noon, noon+1))
 	fresh := must(from.AddSession(ctx, ann, noon, noon+2))
-	must(from.AddInvitation(ctx, &Invitation{Membership: org, Email: "dan@example.com", Expires: noon + 1}, noon))
-	secret := must(from.AddToken(ctx, &Token{In: org}))
 	link := must(from.AddLink(ctx, HandedResetLink, ann.ID, noon+1))
+	var secret string
+	editAccounts(t, from, func(tx AccountsTx) {
+		tx.AddIdentity(ann.ID, "issuer", "ann")
+		tx.AddInvitation(&Invitation{Membership: org, Email: "dan@example.com", Expires: noon + 1}, noon)
+		secret = tx.AddToken(&Token{In: org})
+	})
 
 	s := open()
 	dump := export(t, from)
 	check(t, s.Import(ctx, bytes.NewReader(dump), quiet))
 	equal(t, "the export after an import", export(t, s), dump)
 	check(t, s.DeleteExpired(ctx, lead(t, s, "a"), noon+1))
-	refused(t, "an old session", errorOf(s.UserBySession(ctx, old, noon)))
-	refused(t, "an old link", errorOf(s.UserByResetLink(ctx, link, noon)))
+	failsWith(t, "an old session", errorOf(s.UserBySession(ctx, old, noon)), ErrNotFound)
+	editAccounts(t, s, func(tx AccountsTx) {
+		purpose, _ := tx.Link(link, noon)
+		equal(t, "an old link's purpose", purpose, "")
+	})
 	equal(t, "invitations", len(must(s.Invitations(ctx, org.Org, noon))), 0)
 	must(s.UserBySession(ctx, fresh, noon))
 	must(s.TokenBySecret(ctx, secret))
 
 	used := migrated(t, newSQLite(t))
-	must(used.AddToken(ctx, &Token{In: Membership{Org: Operator, Role: Editor}}))
-	if err := used.Import(ctx, bytes.NewReader(dump), quiet); !errors.Is(err, ErrNotEmpty) {
-		t.Fatalf("importing over a token gave %v", err)
-	}
+	editAccounts(t, used, func(tx AccountsTx) { tx.AddToken(&Token{In: Membership{Org: Operator, Role: Editor}}) })
+	failsWith(t, "importing over a token", used.Import(ctx, bytes.NewReader(dump), quiet), ErrNotEmpty)
 }

@@ -73,7 +73,9 @@ type selection struct {
 	args  []any
 }
 
-func (q *queries) query(query string, args ...any) selection { return selection{q, query, args} }
+func (q *queries) query(query string, args ...any) selection {
+	return selection{q: q, query: query, args: args}
+}
 
 // each scans every row into the columns, and calls visit after each.
 func (s selection) each(visit func(), columns ...any) {
@@ -106,6 +108,27 @@ func (s selection) into(columns ...any) bool {
 	found := false
 	s.each(func() { found = true }, columns...)
 	return found
+}
+
+// count counts the rows that "SELECT ... FROM from" would give.
+func (q *queries) count(from string, args ...any) (rows int) {
+	q.query(`SELECT count(*) FROM `+from, args...).into(&rows)
+	return rows
+}
+
+// collect scans each row into the columns, which point into row, and returns a copy of row for each.
+func collect[T any](s selection, row *T, columns ...any) (rows []T) {
+	s.each(func() { rows = append(rows, *row) }, columns...)
+	return rows
+}
+
+// only returns the one row that was found, or fails with ErrNotFound.
+func only[T any](q *queries, rows []T) (row T) {
+	if len(rows) == 0 {
+		q.fail(ErrNotFound)
+		return row
+	}
+	return rows[0]
 }
 
 // insert writes rows in a few large statements: "INSERT INTO table VALUES rows conflict".

@@ -44,7 +44,8 @@ func (s *Store) write(ctx context.Context, what string, work func(q *queries)) e
 
 // read runs work against one consistent view.
 func (s *Store) read(ctx context.Context, what string, work func(q *queries)) error {
-	return s.transact(ctx, what, s.reads, &sql.TxOptions{ReadOnly: true, Isolation: s.dialect.consistentRead}, work)
+	options := &sql.TxOptions{ReadOnly: true, Isolation: s.dialect.consistentRead}
+	return s.transact(ctx, what, s.reads, options, work)
 }
 
 // peek runs queries that need no consistent view, and so no transaction.
@@ -54,7 +55,15 @@ func (s *Store) peek(ctx context.Context, what string, work func(q *queries)) er
 	return during(what, q.err)
 }
 
-func (s *Store) transact(ctx context.Context, what string, db *sql.DB, options *sql.TxOptions, work func(q *queries)) error {
+// fetch is peek for queries that give one result.
+func fetch[T any](ctx context.Context, s *Store, what string, query func(q *queries) T) (result T, err error) {
+	err = s.peek(ctx, what, func(q *queries) { result = query(q) })
+	return result, err
+}
+
+func (s *Store) transact(
+	ctx context.Context, what string, db *sql.DB, options *sql.TxOptions, work func(q *queries),
+) error {
 	tx, err := db.BeginTx(ctx, options)
 	if err != nil {
 		return during(what, err)

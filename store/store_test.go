@@ -18,7 +18,7 @@ import (
 )
 
 // open opens one new database as often as it is called, as separate processes would.
-type open func() *Store
+type open = func() *Store
 
 // cases run on every kind of database.
 var cases = map[string]func(*testing.T, open){
@@ -62,8 +62,7 @@ var cases = map[string]func(*testing.T, open){
 	"import refuses a database in use":             testImportRefusesData,
 	"registrations and their warnings":             testDomains,
 	"people, their sessions and their tokens":      testPeople,
-	"one user founds only a few organisations":     testFounding,
-	"races leave one owner and spend a link once":  testPeopleRaces,
+	"edits of accounts take turns":                 testAccountEditsTakeTurns,
 	"people are exported, and their links expire":  testPeopleAreExportedAndExpire,
 	"every table is exported":                      testEveryTableIsExported,
 	"a stored export of schema 1 still opens":      testStoredExport,
@@ -75,13 +74,7 @@ func runCases(t *testing.T, newDatabase func(*testing.T) open) {
 	}
 }
 
-func opener(t *testing.T, openStore func(string) (*Store, error), address string) open {
-	return func() *Store {
-		s := must(openStore(address))
-		t.Cleanup(func() { s.Close() })
-		return s
-	}
-}
+var opener = pgtest.Opener[*Store]
 
 func newSQLite(t *testing.T) open {
 	return opener(t, OpenSQLite, filepath.Join(t.TempDir(), "a name with %20 and #.db"))

@@ -11,10 +11,7 @@ import (
 )
 
 func TestACrowdOfEditsHoldsUpNobodyElse(t *testing.T) {
-	t.Run("SQLite", func(t *testing.T) { testCrowdOfEdits(t, newSQLite(t)) })
-	t.Run("PostgreSQL", func(t *testing.T) {
-		testCrowdOfEdits(t, opener(t, OpenPostgres, pgtest.NewServer(t).NewDatabase(t)))
-	})
+	pgtest.OnBoth(t, OpenSQLite, OpenPostgres, testCrowdOfEdits)
 }
 
 func testCrowdOfEdits(t *testing.T, open open) {

@@ -54,7 +54,7 @@ func (o *Outbox) prepareAccountMail(ctx context.Context, event fleet.Event, id s
 		return outgoing{}, err
 	}
 	letter := alert.Letter{ID: event.ID, To: l.To, Subject: l.Subject, Text: l.BeforeToken + token + l.AfterToken}
-	return o.mail("an account ("+string(l.Purpose)+")", l.Life, letter), nil
+	return o.mail("an account ("+string(l.Purpose)+")", l.Lifetime, letter), nil
 }
 
 func (o *Outbox) mail(label string, retryFor time.Duration, letter alert.Letter) outgoing {

@@ -4,8 +4,10 @@ import (
 	"context"
 	"crypto/rand"
 	"errors"
+	"io"
 	"net/url"
 	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 
@@ -77,5 +79,24 @@ func (s Server) Exec(t testing.TB, statement string) {
 	}
 	if err != nil {
 		t.Fatal(err)
+	}
+}
+
+// OnBoth runs a test on a new SQLite database and on a new PostgreSQL one. Each call of open
+// opens that same database again, as another process would.
+func OnBoth[DB io.Closer](t *testing.T, sqlite, postgres func(string) (DB, error), test func(*testing.T, func() DB)) {
+	t.Run("SQLite", func(t *testing.T) { test(t, Opener(t, sqlite, filepath.Join(t.TempDir(), "ajar.db"))) })
+	t.Run("PostgreSQL", func(t *testing.T) { test(t, Opener(t, postgres, NewServer(t).NewDatabase(t))) })
+}
+
+// Opener returns a function that opens the database at an address until the test ends.
+func Opener[DB io.Closer](t testing.TB, open func(string) (DB, error), address string) func() DB {
+	return func() DB {
+		db, err := open(address)
+		if err != nil {
+			t.Fatal(err)
+		}
+		t.Cleanup(func() { db.Close() })
+		return db
 	}
 }

@@ -50,7 +50,7 @@ func (w *Watch) watchCertificates(start fleet.Instant, v *fleet.Verdict) {
 			w.announceRenewal(e, start, v)
 			continue
 		}
-		w.remind(&e, slices.Contains(news, e.Key))
+		w.remind(&e, slices.Contains(news, e.Key), v)
 		kept = append(kept, e)
 	}
 	w.State.Certificates = kept
@@ -102,7 +102,7 @@ func (e *Expiring) countTimely(now fleet.Instant) {
 }
 
 // remind announces a certificate that is news, or has become overdue, or has reached its next reminder.
-func (w *Watch) remind(e *Expiring, news bool) {
+func (w *Watch) remind(e *Expiring, news bool, v *fleet.Verdict) {
 	due := remindersDue(w.Revision.Fleet.CertWarning, e.Certificate, w.Now)
 	early := e.Certificate.Revoked == 0 && e.Certificate.Renewal(w.Now) == fleet.OnTime
 	worse := due > e.Reminded || e.Early && !early
@@ -110,7 +110,7 @@ func (w *Watch) remind(e *Expiring, news bool) {
 	case news || worse && len(e.hosts()) > 0:
 		e.Reminded = due
 		e.Early = early
-		w.announceExpiry(*e)
+		w.announceExpiry(*e, e.hostsOfLeaf(v))
 	case due < e.Reminded && e.Key != e.Certificate.Fingerprint:
 		e.Reminded = due // a short-lived certificate has been replaced
 	}
@@ -180,14 +180,25 @@ func (e *Expiring) hosts() []string {
 	return hosts
 }
 
-func (w *Watch) describeCertificate(e Expiring) fleet.EventData {
-	status := fleet.Sighting{Certificate: e.Certificate, Hosts: e.hosts()}.Describe(w.Now)
-	return fleet.EventData{Subjects: []string{"certificate:" + e.Key}, Since: e.Since.Time(), Hosts: e.hosts(), Certificate: &status}
+// hostsOfLeaf narrows hosts to those with this very leaf, since a short-lived certificate's key takes in
+// its successors.
+func (e *Expiring) hostsOfLeaf(v *fleet.Verdict) []string {
+	for _, sighting := range v.Certificates {
+		if e.Key != e.Certificate.Fingerprint && sighting.Fingerprint == e.Certificate.Fingerprint {
+			return sighting.Hosts
+		}
+	}
+	return e.hosts()
 }
 
-func (w *Watch) announceExpiry(e Expiring) {
+func (w *Watch) describeCertificate(e Expiring, hosts []string) fleet.EventData {
+	status := fleet.Sighting{Certificate: e.Certificate, Hosts: hosts}.Describe(w.Now)
+	return fleet.EventData{Subjects: []string{"certificate:" + e.Key}, Since: e.Since.Time(), Hosts: hosts, Certificate: &status}
+}
+
+func (w *Watch) announceExpiry(e Expiring, hosts []string) {
 	c := e.Certificate
-	data := w.describeCertificate(e)
+	data := w.describeCertificate(e, hosts)
 	data.Summary = fmt.Sprintf("%s: the certificate for %s %s.", w.Revision.Fleet.Title, c.Subject(), c.Condition(w.Now))
 	data.Notes = []string{fmt.Sprintf("Issued by %s, valid until %s, and served by %s.", c.Issuer, fleet.Clock(c.NotAfter.Time()), fleet.List(data.Hosts))}
 	if c.Revoked != 0 {
@@ -217,7 +228,7 @@ func renewalNote(c fleet.Certificate, early bool) string {
 }
 
 func (w *Watch) announceRenewal(e Expiring, start fleet.Instant, v *fleet.Verdict) {
-	data := w.describeCertificate(e)
+	data := w.describeCertificate(e, e.hosts())
 	data.Until = start.Time()
 	was := "expiring"
 	outcome := "has been replaced everywhere"

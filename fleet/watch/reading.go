@@ -142,16 +142,17 @@ func (r reader) group(subject Subject, state fleet.State, doors []int) reading {
 	g.doors = doors
 	if state.Available() {
 		g.signal = good
-	}
-	if state != fleet.Down {
 		return g
 	}
-	expected := slices.DeleteFunc(slices.Clone(doors), func(i int) bool { return r.fleet.Standby(r.verdict.Doors[i].Door.Host) })
+	expected := fleet.Without(doors, func(i int) bool { return r.fleet.Standby(r.verdict.Doors[i].Door.Host) })
 	if len(expected) == 0 {
 		// An alarm from before it was made a standby would otherwise never end.
 		g.signal = good
 		g.departed = true
 		g.standby = true
+	}
+	if state != fleet.Down {
+		return g
 	}
 	for _, i := range expected {
 		r.blame(&g, r.verdict.Doors[i].Door.Host)

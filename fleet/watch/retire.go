@@ -26,7 +26,7 @@ func (w *Watch) Retire(why fleet.Ending) {
 		if e.Certificate.Revoked != 0 {
 			alarm = fleet.CertRevoked
 		}
-		end(alarm, w.describeCertificate(e))
+		end(alarm, w.describeCertificate(e, e.hosts()))
 	}
 	if w.State.Burning != 0 {
 		end(fleet.BudgetBurning, fleet.EventData{Subjects: []string{wholeFleet}, Since: w.State.Burning.Time()})

@@ -13,11 +13,11 @@ import (
 	"net/url"
 	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 	"time"
 
 	"ajar/fleet"
+	"ajar/internal/neterr"
 )
 
 // Failure is an attempt that did not deliver.
@@ -91,8 +91,8 @@ func httpFailure(to fleet.Destination, response *http.Response, body []byte, now
 		f.Reason += " (" + explanation + ")"
 	}
 	if !f.Permanent {
-		inHeader := retryAfter(response.Header.Get("Retry-After"), now)
-		f.RetryAfter = max(inHeader, seconds(r.RetryAfter), seconds(r.Parameters.RetryAfter))
+		inHeader, _ := neterr.RetryAfter(response.Header, now)
+		f.RetryAfter = max(min(inHeader, maxRetryAfter), seconds(r.RetryAfter), seconds(r.Parameters.RetryAfter))
 	}
 	return f
 }
@@ -130,15 +130,6 @@ func safeToRepeat(words string, to fleet.Destination) bool {
 		}
 	}
 	return true
-}
-
-// retryAfter reads either form of the header (RFC 9110, section 10.2.3).
-func retryAfter(header string, now time.Time) time.Duration {
-	if at, err := http.ParseTime(header); err == nil {
-		return seconds(at.Sub(now).Seconds())
-	}
-	count, _ := strconv.ParseFloat(header, 64)
-	return seconds(count)
 }
 
 // maxRetryAfter keeps a huge number from overflowing a Duration.

@@ -2,7 +2,6 @@ package manage
 
 import (
 	"context"
-	"errors"
 	"slices"
 
 	"ajar/fleet"
@@ -110,7 +109,7 @@ func (c Caller) lastFailure(ctx context.Context, f *snapshot.FleetStatus, door f
 		return nil, nil
 	}
 	evidence, err := c.Store.EvidenceBefore(ctx, f.ID, failure.End)
-	if err != nil && !errors.Is(err, store.ErrNotFound) {
+	if err != nil {
 		return nil, err
 	}
 	if i := slices.IndexFunc(evidence.Doors, func(d fleet.DoorVerdict) bool { return d.Door == door }); i >= 0 {

@@ -54,7 +54,9 @@ func (s *Store) Head(ctx context.Context) (h Head, err error) {
 
 // LastEdit is how far an aggregator must have read to show every edit made so far.
 func (s *Store) LastEdit(ctx context.Context) (seq Seq, err error) {
-	err = s.peek(ctx, "reading the database", func(q *queries) { q.query(`SELECT edit_seq FROM installation`).into(&seq) })
+	err = s.peek(ctx, "reading the database", func(q *queries) {
+		q.query(`SELECT edit_seq FROM installation`).into(&seq)
+	})
 	return seq, err
 }
 
@@ -141,7 +143,7 @@ func (s *Store) ChangesSince(ctx context.Context, since Seq) (c Changes, err err
 		c.Standings = changed[Standing](q, "standings", since)
 		c.Verdicts = changed[fleet.Verdict](q, "verdicts", since)
 		for _, step := range changed[LatencyStep](q, "latencies", since) {
-			c.Latencies = append(c.Latencies, Of[LatencyStep]{step.Fleet, *step.Value})
+			c.Latencies = append(c.Latencies, Of[LatencyStep]{Fleet: step.Fleet, Value: *step.Value})
 		}
 	})
 	return c, err
@@ -163,13 +165,15 @@ func changed[T any](q *queries, table string, since Seq) (rows []Of[*T]) {
 	var id fleet.ID
 	var body []byte
 	q.query(`SELECT fleet_id, body FROM `+table+` WHERE seq > ?`, since).
-		each(func() { rows = append(rows, Of[*T]{id, fromCBOR[T](q, body)}) }, &id, &body)
+		each(func() { rows = append(rows, Of[*T]{Fleet: id, Value: fromCBOR[T](q, body)}) }, &id, &body)
 	return rows
 }
 
 // Spans reads one fleet's timeline, in order.
 func (s *Store) Spans(ctx context.Context, id fleet.ID) (spans []Of[timeline.Span], err error) {
-	err = s.peek(ctx, "reading the timeline", func(q *queries) { spans = q.spans(`fleet_id = ? ORDER BY span_start`, id) })
+	err = s.peek(ctx, "reading the timeline", func(q *queries) {
+		spans = q.spans(`fleet_id = ? ORDER BY span_start`, id)
+	})
 	return spans, err
 }
 
@@ -188,7 +192,8 @@ func (q *queries) spans(where string, args ...any) (spans []Of[timeline.Span]) {
 			}
 			outcomes[outcome.Encoded()] = outcome
 		}
-		spans = append(spans, Of[timeline.Span]{fleet.ID(id), timeline.Span{Start: fleet.Instant(start), End: fleet.Instant(end), Outcome: outcome}})
+		span := timeline.Span{Start: fleet.Instant(start), End: fleet.Instant(end), Outcome: outcome}
+		spans = append(spans, Of[timeline.Span]{Fleet: fleet.ID(id), Value: span})
 	}, &id, &start, &end, &encoded)
 	return spans
 }

@@ -35,7 +35,8 @@ func (s *Store) MergeCheckIns(ctx context.Context, checkIns CheckIns) error {
 // mergeSignals is fleet.Signals.Merge, done in one statement so that aggregators cannot race.
 const mergeSignals = `ON CONFLICT (fleet_id) DO UPDATE SET
 	at = CASE WHEN excluded.at > check_ins.at THEN excluded.at ELSE check_ins.at END,
-	started_at = CASE WHEN excluded.started_at > check_ins.started_at THEN excluded.started_at ELSE check_ins.started_at END,
+	started_at = CASE WHEN excluded.started_at > check_ins.started_at
+		THEN excluded.started_at ELSE check_ins.started_at END,
 	failed_at = CASE WHEN excluded.failed_at > check_ins.failed_at THEN excluded.failed_at ELSE check_ins.failed_at END,
 	reason = CASE WHEN (excluded.failed_at, excluded.reason) > (check_ins.failed_at, check_ins.reason)
 		THEN excluded.reason ELSE check_ins.reason END`

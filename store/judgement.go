@@ -61,7 +61,8 @@ func (j *Judgement) Empty() bool {
 // after them. It fails with ErrFenced, or with ErrOvertaken if another judgement came first.
 func (s *Store) Commit(ctx context.Context, basis Basis, j *Judgement) (edits Changes, err error) {
 	err = s.write(ctx, "storing verdicts", func(q *queries) {
-		if q.run(`UPDATE lease SET beat = beat + 1 WHERE fence = ? AND beat = ?`, basis.Fence, basis.Beat) == 0 {
+		renewed := q.run(`UPDATE lease SET beat = beat + 1 WHERE fence = ? AND beat = ?`, basis.Fence, basis.Beat)
+		if renewed == 0 {
 			q.checkFence(basis.Fence)
 			q.fail(ErrOvertaken)
 		}
@@ -74,17 +75,9 @@ func (s *Store) Commit(ctx context.Context, basis Basis, j *Judgement) (edits Ch
 		for chunk := range slices.Chunk(j.Arrivals, idsPerStatement) {
 			q.run(`DELETE FROM arrivals WHERE id IN ` + numbers(chunk))
 		}
-		for chunk := range slices.Chunk(j.DeletedSpans, q.dialect.rowsPerStatement) {
-			var args []any
-			for _, span := range chunk {
-				args = append(args, int64(span.Fleet), int64(span.Value))
-			}
-			const one = `fleet_id = ? AND span_start = ?`
-			q.run(`DELETE FROM spans WHERE `+one+strings.Repeat(` OR `+one, len(chunk)-1), args...)
-		}
+		q.deleteSpans(j.DeletedSpans)
 		q.saveChanges(j.Changes)
-		insert(q, `evidence (fleet_id, round_start, body)`, j.Evidence, `ON CONFLICT (fleet_id, round_start) DO UPDATE SET body = excluded.body`,
-			func(e Of[Evidence]) []any { return []any{e.Fleet, e.Value.At, wire.Marshal(&e.Value)} })
+		q.saveEvidence(j.Evidence)
 		for _, region := range j.Regions {
 			q.run(`UPDATE regions SET silent_at = ? WHERE id = ?`, region.Silent, region.ID)
 		}
@@ -94,22 +87,43 @@ func (s *Store) Commit(ctx context.Context, basis Basis, j *Judgement) (edits Ch
 	return edits, err
 }
 
+func (q *queries) deleteSpans(starts []Of[fleet.Instant]) {
+	const one = `fleet_id = ? AND span_start = ?`
+	for chunk := range slices.Chunk(starts, q.dialect.rowsPerStatement) {
+		var args []any
+		for _, start := range chunk {
+			args = append(args, int64(start.Fleet), int64(start.Value))
+		}
+		q.run(`DELETE FROM spans WHERE `+one+strings.Repeat(` OR `+one, len(chunk)-1), args...)
+	}
+}
+
 func (q *queries) saveChanges(c Changes) {
 	insert(q, `spans (fleet_id, span_start, span_end, outcome, seq)`, c.Spans,
-		`ON CONFLICT (fleet_id, span_start) DO UPDATE SET span_end = excluded.span_end, outcome = excluded.outcome, seq = excluded.seq`,
+		`ON CONFLICT (fleet_id, span_start) DO UPDATE
+		SET span_end = excluded.span_end, outcome = excluded.outcome, seq = excluded.seq`,
 		func(s Of[timeline.Span]) []any {
-			return []any{int64(s.Fleet), int64(s.Value.Start), int64(s.Value.End), []byte(s.Value.Outcome.Encoded()), int64(c.Seq)}
+			outcome := []byte(s.Value.Outcome.Encoded())
+			return []any{int64(s.Fleet), int64(s.Value.Start), int64(s.Value.End), outcome, int64(c.Seq)}
 		})
 	replace(q, "standings", c.Standings, c.Seq)
 	replace(q, "verdicts", c.Verdicts, c.Seq)
-	insert(q, `latencies (fleet_id, slot, body, seq)`, c.Latencies, `ON CONFLICT (fleet_id, slot) DO UPDATE SET body = excluded.body, seq = excluded.seq`,
+	insert(q, `latencies (fleet_id, slot, body, seq)`, c.Latencies,
+		`ON CONFLICT (fleet_id, slot) DO UPDATE SET body = excluded.body, seq = excluded.seq`,
 		func(l Of[LatencyStep]) []any { return []any{l.Fleet, l.Value.Slot, wire.Marshal(&l.Value), c.Seq} })
 	q.saveIncidents(c.Incidents, c.Seq)
 }
 
 func replace[T any](q *queries, table string, rows []Of[*T], seq Seq) {
-	insert(q, table+` (fleet_id, body, seq)`, rows, `ON CONFLICT (fleet_id) DO UPDATE SET body = excluded.body, seq = excluded.seq`,
+	insert(q, table+` (fleet_id, body, seq)`, rows,
+		`ON CONFLICT (fleet_id) DO UPDATE SET body = excluded.body, seq = excluded.seq`,
 		func(row Of[*T]) []any { return []any{int64(row.Fleet), wire.Marshal(row.Value), int64(seq)} })
+}
+
+func (q *queries) saveEvidence(evidence []Of[Evidence]) {
+	insert(q, `evidence (fleet_id, round_start, body)`, evidence,
+		`ON CONFLICT (fleet_id, round_start) DO UPDATE SET body = excluded.body`,
+		func(e Of[Evidence]) []any { return []any{e.Fleet, e.Value.At, wire.Marshal(&e.Value)} })
 }
 
 // AddHistory stores a past that no report stands behind, for the demo and the benchmarks.
@@ -122,25 +136,24 @@ func (s *Store) AddHistory(ctx context.Context, history Changes) error {
 }
 
 // Evidence lists the evidence for a fleet's changes of state in [from, to), oldest first.
-func (s *Store) Evidence(ctx context.Context, id fleet.ID, from, to fleet.Instant) (evidence []Evidence, err error) {
-	err = s.peek(ctx, "reading evidence", func(q *queries) {
-		var body []byte
-		q.query(`SELECT body FROM evidence WHERE fleet_id = ? AND round_start >= ? AND round_start < ? ORDER BY round_start`, id, from, to).
-			each(func() { evidence = append(evidence, *fromCBOR[Evidence](q, body)) }, &body)
-	})
-	return evidence, err
+func (s *Store) Evidence(ctx context.Context, id fleet.ID, from, to fleet.Instant) ([]Evidence, error) {
+	return s.evidence(ctx, `fleet_id = ? AND round_start >= ? AND round_start < ? ORDER BY round_start`, id, from, to)
 }
 
-// EvidenceBefore reads the evidence for a fleet's last change of state before an instant.
-// It fails with ErrNotFound if there is none.
-func (s *Store) EvidenceBefore(ctx context.Context, id fleet.ID, before fleet.Instant) (evidence Evidence, err error) {
+// EvidenceBefore reads the evidence for a fleet's last change of state before an instant. It is empty if there is none.
+func (s *Store) EvidenceBefore(ctx context.Context, id fleet.ID, before fleet.Instant) (Evidence, error) {
+	last, err := s.evidence(ctx, `fleet_id = ? AND round_start < ? ORDER BY round_start DESC LIMIT 1`, id, before)
+	if len(last) == 0 {
+		return Evidence{}, err
+	}
+	return last[0], err
+}
+
+func (s *Store) evidence(ctx context.Context, where string, args ...any) (evidence []Evidence, err error) {
 	err = s.peek(ctx, "reading evidence", func(q *queries) {
 		var body []byte
-		if !q.query(`SELECT body FROM evidence WHERE fleet_id = ? AND round_start < ? ORDER BY round_start DESC LIMIT 1`, id, before).into(&body) {
-			q.fail(ErrNotFound)
-			return
-		}
-		evidence = *fromCBOR[Evidence](q, body)
+		q.query(`SELECT body FROM evidence WHERE `+where, args...).
+			each(func() { evidence = append(evidence, *fromCBOR[Evidence](q, body)) }, &body)
 	})
 	return evidence, err
 }

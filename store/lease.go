@@ -18,9 +18,7 @@ type Fence int64
 // TakeLease makes the caller the holder, unless the lease has changed since it was seen.
 func (s *Store) TakeLease(ctx context.Context, seen Lease, holder string) (Fence, error) {
 	err := s.write(ctx, "taking the lease", func(q *queries) {
-		if q.run(`UPDATE lease SET holder = ?, fence = fence + 1 WHERE fence = ? AND beat = ?`, holder, seen.Fence, seen.Beat) == 0 {
-			q.fail(ErrFenced)
-		}
+		q.updateLease(`holder = ?, fence = fence + 1 WHERE fence = ? AND beat = ?`, holder, seen.Fence, seen.Beat)
 		q.run(`UPDATE deliveries SET next_at = 0 WHERE state = 'waiting'`)
 	})
 	return seen.Fence + 1, err
@@ -38,19 +36,19 @@ func (s *Store) ReleaseLease(ctx context.Context, fence Fence) error {
 	})
 }
 
-// beat checks the fence, and locks the lease so that it holds until the transaction ends.
-func (q *queries) beat(fence Fence) {
-	if q.run(`UPDATE lease SET beat = beat + 1 WHERE fence = ?`, fence) == 0 {
+// updateLease locks the lease until the transaction ends, or fails with ErrFenced if the condition does not hold.
+func (q *queries) updateLease(setWhere string, args ...any) {
+	updated := q.run(`UPDATE lease SET `+setWhere, args...)
+	if updated == 0 {
 		q.fail(ErrFenced)
 	}
 }
 
+// beat checks and holds the fence, and shows that its holder is alive.
+func (q *queries) beat(fence Fence) { q.updateLease(`beat = beat + 1 WHERE fence = ?`, fence) }
+
 // holdFence is beat for work beside the judging, which must not make a stuck judge look alive.
-func (q *queries) holdFence(fence Fence) {
-	if q.run(`UPDATE lease SET fence = fence WHERE fence = ?`, fence) == 0 {
-		q.fail(ErrFenced)
-	}
-}
+func (q *queries) holdFence(fence Fence) { q.updateLease(`fence = fence WHERE fence = ?`, fence) }
 
 // CheckFence fails with ErrFenced unless the caller still holds the lease.
 func (s *Store) CheckFence(ctx context.Context, fence Fence) error {
@@ -58,7 +56,8 @@ func (s *Store) CheckFence(ctx context.Context, fence Fence) error {
 }
 
 func (q *queries) checkFence(fence Fence) {
-	if !q.query(`SELECT fence FROM lease WHERE fence = ?`, fence).into(&fence) {
+	held := q.query(`SELECT fence FROM lease WHERE fence = ?`, fence).into(&fence)
+	if !held {
 		q.fail(ErrFenced)
 	}
 }

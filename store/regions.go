@@ -59,11 +59,13 @@ func (s *Store) AddRegion(ctx context.Context, name string, now fleet.Instant) (
 		return "", fmt.Errorf("%q is the region built into `ajar serve`; choose another name", name)
 	}
 	if !regionName.MatchString(name) {
-		return "", fmt.Errorf("%q is not a region name; use up to 63 lower-case letters, digits, dots and dashes, like aws-us-east-1", name)
+		return "", fmt.Errorf("%q is not a region name; "+
+			"use up to 63 lower-case letters, digits, dots and dashes, like aws-us-east-1", name)
 	}
 	token = "ajar_region_" + rand.Text()
 	err = s.write(ctx, "adding region "+name, func(q *queries) {
-		if !q.addRegion(name, HashToken(token), now) {
+		added := q.addRegion(name, HashToken(token), now)
+		if !added {
 			q.fail(fmt.Errorf("it exists already; for a new token, first run `ajar region revoke %s`", name))
 		}
 	})
@@ -79,7 +81,8 @@ func (q *queries) addRegion(name, tokenHash string, now fleet.Instant) bool {
 	q.nextSeq()
 	return q.run(`INSERT INTO regions (id, name, token_hash, added_at, revoked_at, seen_at, backlog, silent_at)
 		VALUES ((SELECT coalesce(max(id), 0) + 1 FROM regions), ?, ?, ?, 0, 0, 0, 0)
-		ON CONFLICT (name) DO UPDATE SET token_hash = excluded.token_hash, added_at = excluded.added_at, revoked_at = 0, seen_at = 0
+		ON CONFLICT (name) DO UPDATE
+		SET token_hash = excluded.token_hash, added_at = excluded.added_at, revoked_at = 0, seen_at = 0
 		WHERE regions.revoked_at <> 0`, name, tokenHash, now) > 0
 }
 
@@ -87,7 +90,9 @@ func (q *queries) addRegion(name, tokenHash string, now fleet.Instant) bool {
 func (s *Store) RevokeRegion(ctx context.Context, name string, now fleet.Instant) error {
 	return s.write(ctx, "revoking region "+name, func(q *queries) {
 		q.nextSeq()
-		if q.run(`UPDATE regions SET token_hash = '', revoked_at = ?, backlog = 0, sources = '' WHERE name = ?`, now, name) == 0 {
+		revoked := q.run(`UPDATE regions SET token_hash = '', revoked_at = ?, backlog = 0, sources = ''
+			WHERE name = ?`, now, name)
+		if revoked == 0 {
 			q.fail(fmt.Errorf("%w; `ajar region list` shows the regions", ErrNotFound))
 		}
 	})
@@ -102,7 +107,8 @@ func (s *Store) Regions(ctx context.Context) (regions []Region, err error) {
 func (q *queries) regions() (regions []Region) {
 	var r Region
 	var sources string
-	q.query(`SELECT id, name, token_hash, added_at, revoked_at, seen_at, backlog, silent_at, sources FROM regions ORDER BY name`).each(func() {
+	q.query(`SELECT id, name, token_hash, added_at, revoked_at, seen_at, backlog, silent_at, sources
+		FROM regions ORDER BY name`).each(func() {
 		r.Sources = wire.ParseAddrs(sources)
 		regions = append(regions, r)
 	}, &r.ID, &r.Name, &r.TokenHash, &r.Added, &r.Revoked, &r.Seen, &r.Backlog, &r.Silent, &sources)

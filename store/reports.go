@@ -62,15 +62,23 @@ func (s *Store) AddReports(ctx context.Context, reports []Incoming, findings []F
 		return cmp.Or(cmp.Compare(a.Key.Day, b.Key.Day), bytes.Compare(a.Key.Digest[:], b.Key.Digest[:]))
 	})
 	slices.SortStableFunc(reports, func(a, b Incoming) int {
-		return cmp.Or(cmp.Compare(a.Round.Start, b.Round.Start), cmp.Compare(a.Fleet, b.Fleet), cmp.Compare(a.Round.End, b.Round.End))
+		return cmp.Or(
+			cmp.Compare(a.Round.Start, b.Round.Start),
+			cmp.Compare(a.Fleet, b.Fleet),
+			cmp.Compare(a.Round.End, b.Round.End),
+		)
 	})
 	return s.write(ctx, "storing reports", func(q *queries) {
 		insert(q, `findings (day, digest, body)`, findings, `ON CONFLICT DO NOTHING`, func(f Findings) []any {
 			return []any{f.Key.Day, f.Key.Digest[:], f.Body}
 		})
-		insert(q, `reports (round_start, fleet_id, round_end, region_id, revision, digest, timings)`, reports, `ON CONFLICT DO NOTHING`,
+		insert(q, `reports (round_start, fleet_id, round_end, region_id, revision, digest, timings)`, reports,
+			`ON CONFLICT DO NOTHING`,
 			func(r Incoming) []any {
-				return []any{int64(r.Round.Start), int64(r.Fleet), int64(r.Round.End), r.Region, r.Revision, r.Digest[:], r.Timings}
+				return []any{
+					int64(r.Round.Start), int64(r.Fleet), int64(r.Round.End),
+					r.Region, r.Revision, r.Digest[:], r.Timings,
+				}
 			})
 		insert(q, `arrivals (round_start, fleet_id, round_end, region_id, late)`, reports, ``, func(r Incoming) []any {
 			var late int64
@@ -99,7 +107,8 @@ func (s *Store) Arrivals(ctx context.Context, lateAfter int64, maxLate int) (arr
 		q.query(columns+` WHERE late = 0 UNION ALL
 			SELECT * FROM (`+columns+` WHERE late = 1 AND id > ? ORDER BY id LIMIT ?) AS backlog`, lateAfter, maxLate).
 			each(func() {
-				arrivals = append(arrivals, Arrival{ID: id, RoundKey: roundKey(fleetID, start, end), Region: region, Late: late == 1})
+				key := roundKey(fleetID, start, end)
+				arrivals = append(arrivals, Arrival{ID: id, RoundKey: key, Region: region, Late: late == 1})
 			}, &id, &fleetID, &start, &end, &region, &late)
 	})
 	return arrivals, err
@@ -119,7 +128,8 @@ func (s *Store) ReportsOf(ctx context.Context, arrivals []int64) (map[RoundKey][
 		for chunk := range slices.Chunk(arrivals, idsPerStatement) {
 			q.query(`SELECT r.fleet_id, r.round_start, r.round_end, r.region_id, r.revision, r.digest, r.timings
 				FROM arrivals a CROSS JOIN reports r
-				WHERE r.round_start = a.round_start AND r.fleet_id = a.fleet_id AND r.round_end = a.round_end AND a.id IN `+numbers(chunk)).
+				WHERE r.round_start = a.round_start AND r.fleet_id = a.fleet_id AND r.round_end = a.round_end
+				AND a.id IN `+numbers(chunk)).
 				each(func() {
 					r.RoundKey = roundKey(fleetID, start, end)
 					copy(r.Digest[:], digest)
@@ -135,7 +145,8 @@ func (s *Store) ReportsOfRound(ctx context.Context, key RoundKey) (reports []Rep
 	err = s.peek(ctx, "reading reports", func(q *queries) {
 		r := Report{RoundKey: key}
 		var digest []byte
-		q.query(`SELECT region_id, revision, digest, timings FROM reports WHERE round_start = ? AND fleet_id = ? AND round_end = ? ORDER BY region_id`,
+		q.query(`SELECT region_id, revision, digest, timings FROM reports
+			WHERE round_start = ? AND fleet_id = ? AND round_end = ? ORDER BY region_id`,
 			key.Round.Start, key.Fleet, key.Round.End).each(func() {
 			copy(r.Digest[:], digest)
 			reports = append(reports, r)
@@ -149,7 +160,8 @@ const idsPerStatement = 2000
 // Findings reads encoded findings, or fails with ErrNotFound.
 func (s *Store) Findings(ctx context.Context, key FindingsKey) (body []byte, err error) {
 	err = s.peek(ctx, "reading findings", func(q *queries) {
-		if !q.query(`SELECT body FROM findings WHERE day = ? AND digest = ?`, key.Day, key.Digest[:]).into(&body) {
+		found := q.query(`SELECT body FROM findings WHERE day = ? AND digest = ?`, key.Day, key.Digest[:]).into(&body)
+		if !found {
 			q.fail(ErrNotFound)
 		}
 	})

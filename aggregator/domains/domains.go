@@ -24,13 +24,13 @@ import (
 )
 
 const (
-	// spacing is the time between passes, in each of which a TLD is asked at most once.
-	spacing = 2 * time.Second
-	// maxAtOnce bounds a pass's lookups, since one registry may serve hundreds of TLDs.
-	maxAtOnce = 4
-	// daily leaves a margin, so that a renewal is seen within a day.
-	daily      = 23 * time.Hour
-	retryAfter = 30 * time.Minute
+	// passInterval is the time between passes, in each of which a TLD is asked at most once.
+	passInterval = 2 * time.Second
+	// maxLookups bounds a pass's lookups, since one registry may serve hundreds of TLDs.
+	maxLookups = 4
+	// lookupInterval is under a day, so that a renewal is seen within a day.
+	lookupInterval = 23 * time.Hour
+	retryAfter     = 30 * time.Minute
 	// passTimeout frees the job from a database connection that has gone silent.
 	passTimeout = 2 * time.Minute
 )
@@ -40,7 +40,8 @@ type Options struct {
 	Store *store.Store
 	// Fence is zero unless this aggregator holds the lease.
 	Fence func() store.Fence
-	// Bootstrap is the URL of the list of registries, usually certwatch.DefaultBootstrap. With none, the job only ends the alarms that stand.
+	// Bootstrap is the URL of the list of registries, usually certwatch.DefaultBootstrap.
+	// With none, the job only ends the alarms that stand.
 	Bootstrap string
 	// Client defaults to http.DefaultClient. Tenants choose none of the addresses that it connects to.
 	Client *http.Client
@@ -55,14 +56,17 @@ type Job struct {
 	options    Options
 	registries *certwatch.Registries
 	// known is nil until it has been read under the current lease.
-	known *knowledge
+	known *state
 }
 
 // New returns a job that has yet to run.
 func New(o Options) *Job {
 	guarded := &http.Transport{DialContext: guard.Guard{Allow: o.AllowNet}.DialContext, DisableKeepAlives: true}
 	return &Job{options: o, registries: &certwatch.Registries{
-		Client: cmp.Or(o.Client, http.DefaultClient), Referrals: &http.Client{Transport: guarded}, Bootstrap: o.Bootstrap, Now: o.Now,
+		Client:    cmp.Or(o.Client, http.DefaultClient),
+		Referrals: &http.Client{Transport: guarded},
+		Bootstrap: o.Bootstrap,
+		Now:       o.Now,
 	}}
 }
 
@@ -70,7 +74,7 @@ func New(o Options) *Job {
 func (j *Job) Run(ctx context.Context) {
 	scheduler := cron.New(cron.WithChain(cron.SkipIfStillRunning(cron.DiscardLogger)))
 	var failing bool
-	scheduler.Schedule(cron.Every(spacing), cron.FuncJob(func() {
+	scheduler.Schedule(cron.Every(passInterval), cron.FuncJob(func() {
 		err := j.Pass(ctx)
 		if err != nil && !failing && ctx.Err() == nil && !errors.Is(err, store.ErrFenced) {
 			j.options.Log.Error("the domains job failed, and will be tried again", "error", err)
@@ -85,7 +89,7 @@ func (j *Job) Run(ctx context.Context) {
 // Pass makes a few of the lookups that are due, and raises the alerts that are. Calls must not overlap.
 func (j *Job) Pass(ctx context.Context) (err error) {
 	fence := j.options.Fence()
-	k := j.known
+	st := j.known
 	// What a failed pass had in mind may not be what was stored.
 	j.known = nil
 	if fence == 0 {
@@ -93,50 +97,50 @@ func (j *Job) Pass(ctx context.Context) (err error) {
 	}
 	ctx, cancel := context.WithTimeout(ctx, passTimeout)
 	defer cancel()
-	if k == nil || k.fence != fence {
-		k, err = load(ctx, j.options.Store, fence)
+	if st == nil || st.fence != fence {
+		st, err = load(ctx, j.options.Store, fence)
 		if err != nil {
 			return err
 		}
 	}
-	k.off = j.options.Bootstrap == ""
-	if k.off && len(k.warnings) == 0 {
-		j.known = k
+	st.off = j.options.Bootstrap == ""
+	if st.off && len(st.warnings) == 0 {
+		j.known = st
 		return nil
 	}
 	now := fleet.At(j.options.Now())
-	if err := k.follow(ctx, j.options.Store, now); err != nil {
+	if err := st.follow(ctx, j.options.Store, now); err != nil {
 		return err
 	}
-	changes := store.DomainChanges{Unused: k.dropUnused(now)}
-	if k.off {
-		clear(k.users)
+	changes := store.DomainChanges{Unused: st.dropUnused(now)}
+	if st.off {
+		clear(st.users)
 	} else {
-		changes.Lookups = j.lookUpAll(ctx, k.due(now), now)
+		changes.Lookups = j.lookUpAll(ctx, st.due(now), now)
 	}
 	for _, l := range changes.Lookups {
-		k.lookups[l.Domain] = l
+		st.lookups[l.Domain] = l
 	}
-	k.review(&changes, now)
+	st.review(&changes, now)
 	if err := j.options.Store.SaveDomains(ctx, fence, changes); err != nil {
 		return err
 	}
-	j.known = k
+	j.known = st
 	return nil
 }
 
 // due picks those that have waited longest, so that one organisation's new domains starve nobody's.
-func (k *knowledge) due(now fleet.Instant) []store.Lookup {
+func (st *state) due(now fleet.Instant) []store.Lookup {
 	byTLD := map[string]store.Lookup{}
 	longer := func(a, b store.Lookup) int { return cmp.Or(cmp.Compare(a.Due, b.Due), cmp.Compare(a.Domain, b.Domain)) }
-	for domain, l := range k.lookups {
+	for domain, l := range st.lookups {
 		tld := domain[strings.LastIndexByte(domain, '.'):]
 		if other, taken := byTLD[tld]; l.Due <= now && (!taken || longer(l, other) < 0) {
 			byTLD[tld] = l
 		}
 	}
 	due := slices.SortedFunc(maps.Values(byTLD), longer)
-	return due[:min(len(due), maxAtOnce)]
+	return due[:min(len(due), maxLookups)]
 }
 
 func (j *Job) lookUpAll(ctx context.Context, lookups []store.Lookup, now fleet.Instant) []store.Lookup {
@@ -150,10 +154,10 @@ func (j *Job) lookUpAll(ctx context.Context, lookups []store.Lookup, now fleet.I
 
 func (j *Job) lookUp(ctx context.Context, l *store.Lookup, now fleet.Instant) {
 	found, err := j.registries.Lookup(ctx, l.Domain)
-	l.Due = now.Add(daily)
+	l.Due = now.Add(lookupInterval)
 	if err != nil && !errors.Is(err, certwatch.ErrUnlisted) {
 		l.Due = now.Add(retryAfter)
 		j.options.Log.Info("a domain's registry cannot be asked; trying again later", "domain", l.Domain, "error", err)
 	}
-	*l = learn(*l, found, now)
+	*l = mergeRecord(*l, found, now)
 }

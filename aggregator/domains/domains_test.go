@@ -179,7 +179,7 @@ func TestARegistryThatSaysNothingRaisesAndErasesNothing(t *testing.T) {
 	r.expiresIn("shop.test", 90*fleet.Day)
 	r.watch(store.Operator, "web shop.test", "quiet quiet.test", "other a.example", "page me.github.io")
 	for _, domain := range []string{"quiet.test", "shop.test"} {
-		r.pass(spacing)
+		r.pass(passInterval)
 		r.wasAsked(domain)
 	}
 	known := []fleet.Registration{{Domain: "shop.test", Expires: fleet.At(r.expires["shop.test"])}}

@@ -10,8 +10,8 @@ import (
 
 func describeExpiry(l store.Lookup, fleets []string, now fleet.Instant) fleet.EventData {
 	data := fleet.EventData{
-		Summary: fmt.Sprintf("The registration of %s %s.", l.Domain, trouble(l, now)),
-		Notes:   append(findings(l), "It is needed by "+fleet.List(fleets)+"."),
+		Summary: fmt.Sprintf("The registration of %s %s.", l.Domain, describeProblem(l, now)),
+		Notes:   append(sourceNotes(l), "It is needed by "+fleet.List(fleets)+"."),
 	}
 	if l.Expires != 0 {
 		data.Expires = l.Expires.Time()
@@ -26,20 +26,20 @@ func describeExpiry(l store.Lookup, fleets []string, now fleet.Instant) fleet.Ev
 	return data
 }
 
-func trouble(l store.Lookup, now fleet.Instant) string {
+func describeProblem(l store.Lookup, now fleet.Instant) string {
 	switch {
 	case l.Status != "":
 		return l.Status.Trouble()
 	case l.Expires <= now:
 		return "has expired"
-	case left(l, now) <= fleet.Day:
+	case timeLeft(l, now) <= fleet.Day:
 		return "expires within a day"
 	}
-	return "expires in " + fleet.Count(int(left(l, now).Round(fleet.Day)/fleet.Day), "day")
+	return "expires in " + fleet.Count(int(timeLeft(l, now).Round(fleet.Day)/fleet.Day), "day")
 }
 
-// findings say who said what.
-func findings(l store.Lookup) (notes []string) {
+// sourceNotes say what the registry and the registrar each gave.
+func sourceNotes(l store.Lookup) (notes []string) {
 	asOf := "As of " + fleet.Clock(l.Confirmed.Time()) + ", "
 	switch {
 	case l.Status != "" && l.Status != fleet.AutoRenewed:
@@ -48,7 +48,8 @@ func findings(l store.Lookup) (notes []string) {
 		notes = append(notes, asOf+"the registry gave "+fleet.Clock(l.RegistryExpires.Time())+" as its end.")
 	}
 	if l.Status == fleet.AutoRenewed {
-		notes = append(notes, "A registry renews a domain whether or not it is paid for, and the registrar has not confirmed this renewal.")
+		notes = append(notes, "A registry renews a domain whether or not it is paid for, "+
+			"and the registrar has not confirmed this renewal.")
 	}
 	if l.Expires != l.RegistryExpires {
 		notes = append(notes, "It is known to be paid for until "+fleet.Clock(l.Expires.Time())+".")
@@ -56,12 +57,13 @@ func findings(l store.Lookup) (notes []string) {
 	return notes
 }
 
-func (k *knowledge) describeEnd(w store.DomainWarning, l store.Lookup, now fleet.Instant) fleet.EventData {
+func (st *state) describeEnd(w store.DomainWarning, l store.Lookup, now fleet.Instant) fleet.EventData {
 	data := fleet.EventData{Until: now.Time()}
-	if k.users[w.OrgDomain] == nil {
+	if st.users[w.OrgDomain] == nil {
 		data.Summary = "No fleet uses " + w.Domain + " any more, so its registration is no longer watched."
-		if k.off {
-			data.Summary = "Registries are no longer asked, so the registration of " + w.Domain + " is no longer watched."
+		if st.off {
+			data.Summary = "Registries are no longer asked, so the registration of " + w.Domain +
+				" is no longer watched."
 		}
 		data.Ending = fleet.EndRemoved
 		return data
@@ -73,7 +75,8 @@ func (k *knowledge) describeEnd(w store.DomainWarning, l store.Lookup, now fleet
 	}
 	switch {
 	case l.Created > w.Since:
-		data.Summary = fmt.Sprintf("%s lapsed, and was registered anew on %s. Check that it is still yours.", w.Domain, day(l.Created))
+		data.Summary = fmt.Sprintf("%s lapsed, and was registered anew on %s. Check that it is still yours.",
+			w.Domain, day(l.Created))
 	case w.Reminded > statusReminder(fleet.AutoRenewed):
 		data.Summary = fmt.Sprintf("The registration of %s is in force again%s.", w.Domain, until)
 	default:

@@ -56,7 +56,8 @@ var errNotReady = errors.New("this aggregator has not read its database yet")
 
 // New returns an Ingester that takes nothing until Follow or RestoreTimers is called.
 func New(o Options) *Ingester {
-	in := &Ingester{Options: o, revisions: mirror.NewRevisions(o.Store), checkIns: openCheckInFile(o.CheckInFile, o.Log)}
+	in := &Ingester{Options: o, revisions: mirror.NewRevisions(o.Store)}
+	in.checkIns = openCheckInFile(o.CheckInFile, o.Log)
 	in.storedDoors, _ = lru.New[store.FindingsKey, int](maxStoredFindings) // it fails only for a size under one
 	in.contacts.latest = map[int64]store.Contact{}
 	in.state.Store(mirror.Empty())

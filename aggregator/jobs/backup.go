@@ -30,7 +30,7 @@ type Backup struct {
 	Path  string
 	Taken time.Time
 	Bytes int64
-	// Installation is whose data it holds. List leaves it empty.
+	// Installation is whose data it holds. Only Newest sets it.
 	Installation string
 }
 
@@ -46,22 +46,19 @@ func (b Backups) List(now time.Time) ([]Backup, error) {
 	var backups []Backup
 	for _, entry := range entries {
 		taken, err := time.Parse(backupName, entry.Name())
-		if info, gone := entry.Info(); err == nil && gone == nil && !taken.After(now) {
-			backups = append(backups, Backup{Path: filepath.Join(b.Dir, entry.Name()), Taken: taken, Bytes: info.Size()})
+		if err != nil || taken.After(now) {
+			continue
+		}
+		info, err := entry.Info()
+		if err == nil {
+			path := filepath.Join(b.Dir, entry.Name())
+			backups = append(backups, Backup{Path: path, Taken: taken, Bytes: info.Size()})
 		}
 	}
 	return backups, nil
 }
 
-// readable is List without the files that are no export, and with each one's Installation.
-func (b Backups) readable(now time.Time) ([]Backup, error) {
-	backups, err := b.List(now)
-	for i := range backups {
-		backups[i].Installation = installationOf(backups[i].Path)
-	}
-	return slices.DeleteFunc(backups, func(b Backup) bool { return b.Installation == "" }), err
-}
-
+// installationOf reads whose data a backup holds. It is empty for a file that is no export.
 func installationOf(path string) string {
 	file, err := os.Open(path)
 	if err != nil {
@@ -77,11 +74,14 @@ func (b Backups) Newest(now time.Time) (Backup, bool) {
 	if b.Dir == "" {
 		return Backup{}, false
 	}
-	backups, _ := b.readable(now) // BackUp raises the alarm about a folder that cannot be read
-	if len(backups) == 0 {
-		return Backup{}, false
+	backups, _ := b.List(now) // BackUp raises the alarm about a folder that cannot be read
+	for _, backup := range slices.Backward(backups) {
+		backup.Installation = installationOf(backup.Path)
+		if backup.Installation != "" {
+			return backup, true
+		}
 	}
-	return backups[len(backups)-1], true
+	return Backup{}, false
 }
 
 // BackUp takes a backup if there is none, or the schedule has come round since the last.
@@ -104,19 +104,26 @@ func (j *Jobs) BackUp(ctx context.Context, fence store.Fence) error {
 // backUpIfDue returns the time of the newest. Another installation's backups neither count nor go.
 func (j *Jobs) backUpIfDue(ctx context.Context, fence store.Fence, installation string) (time.Time, error) {
 	now := j.Now().UTC().Truncate(time.Second)
-	backups, err := j.Backups.readable(now)
+	backups, err := j.Backups.List(now)
 	if err != nil {
 		return time.Time{}, err
 	}
-	backups = slices.DeleteFunc(backups, func(b Backup) bool { return b.Installation != installation })
-	if n := len(backups); n > 0 && now.Before(j.Backups.Schedule.Next(backups[n-1].Taken)) {
-		return backups[n-1].Taken, nil
+	foreign := func(b Backup) bool { return installationOf(b.Path) != installation }
+	// This runs every few seconds, so it opens only the files that are recent enough to count.
+	for _, backup := range slices.Backward(backups) {
+		if !now.Before(j.Backups.Schedule.Next(backup.Taken)) {
+			break
+		}
+		if !foreign(backup) {
+			return backup.Taken, nil
+		}
 	}
 	path := filepath.Join(j.Backups.Dir, now.Format(backupName))
 	if err := j.export(ctx, fence, path); err != nil {
 		return time.Time{}, fmt.Errorf("writing %s: %w", path, err)
 	}
 	j.Log.Info("took a backup", "file", path)
+	backups = slices.DeleteFunc(backups, foreign)
 	for _, old := range backups[:max(0, len(backups)+1-j.Backups.Keep)] {
 		if err := os.Remove(old.Path); err != nil {
 			j.Log.Warn("an old backup could not be removed", "error", err)
@@ -138,7 +145,8 @@ func (j *Jobs) export(ctx context.Context, fence store.Fence, path string) error
 	reader, writer := io.Pipe()
 	defer reader.Close()
 	go func() {
-		writer.CloseWithError(errors.Join(j.Store.Export(ctx, writer, func(string, int64) {}), j.Store.CheckFence(ctx, fence)))
+		err := j.Store.Export(ctx, writer, func(string, int64) {})
+		writer.CloseWithError(errors.Join(err, j.Store.CheckFence(ctx, fence)))
 	}()
 	return atomic.WriteFile(path, reader)
 }

@@ -48,15 +48,15 @@ func (j *Jobs) raiseBackupAlarm(ctx context.Context, summary, cause string) erro
 // endBackupAlarm records the newest backup, and ends any alarm with those words.
 func (j *Jobs) endBackupAlarm(ctx context.Context, newest fleet.Instant, summary string) error {
 	state, err := j.Store.BackupState(ctx)
-	sound := store.BackupState{Newest: newest}
-	if err != nil || state == sound {
+	healthy := store.BackupState{Newest: newest}
+	if err != nil || state == healthy {
 		return err
 	}
 	if state.Failing == 0 {
-		return j.Store.SetBackupState(ctx, state, sound)
+		return j.Store.SetBackupState(ctx, state, healthy)
 	}
 	data := fleet.EventData{Summary: summary, Until: fleet.At(j.Now()).Time()}
-	return j.Store.SetBackupState(ctx, state, sound, j.backupEvent(fleet.BackupSucceeded, state.Failing, data))
+	return j.Store.SetBackupState(ctx, state, healthy, j.backupEvent(fleet.BackupSucceeded, state.Failing, data))
 }
 
 func (j *Jobs) backupEvent(kind fleet.EventType, since fleet.Instant, data fleet.EventData) fleet.Event {
@@ -65,18 +65,18 @@ func (j *Jobs) backupEvent(kind fleet.EventType, since fleet.Instant, data fleet
 	return fleet.NewEvent(kind, fleet.At(j.Now()), data, 0, "")
 }
 
-// retireBackups returns the job of an aggregator with no folder: once, it ends an alarm left from when it had one.
-func (j *Jobs) retireBackups() func(context.Context, store.Fence) error {
-	retired := false
+// endOldBackupAlarm returns the job of an aggregator with no folder: once, it ends an alarm left from when it had one.
+func (j *Jobs) endOldBackupAlarm() func(context.Context, store.Fence) error {
+	done := false
 	return func(ctx context.Context, _ store.Fence) error {
-		if retired {
+		if done {
 			return nil
 		}
 		state, err := j.Store.BackupState(ctx)
 		if err == nil {
 			err = j.endBackupAlarm(ctx, state.Newest, "Ajar no longer takes backups, since it has no --backup-dir.")
 		}
-		retired = err == nil
+		done = err == nil
 		return err
 	}
 }

@@ -83,7 +83,7 @@ func TestABackupThatNeverComesIsOverdue(t *testing.T) {
 func TestTheAlarmEndsWhenBackupsAreSwitchedOff(t *testing.T) {
 	l := newAlertingLeader(t)
 	l.failToBackUp(t)
-	check(t, l.retireBackups()(t.Context(), l.fence))
+	check(t, l.endOldBackupAlarm()(t.Context(), l.fence))
 	l.wantAlerts(t, failed, "backup.succeeded: Ajar no longer takes backups, since it has no --backup-dir.")
 }
 

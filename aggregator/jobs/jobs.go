@@ -33,7 +33,7 @@ func (j *Jobs) Run(ctx context.Context) {
 	scheduler := cron.New(cron.WithChain(cron.SkipIfStillRunning(cron.DiscardLogger)))
 	// Looking often, and at what is due, makes up for runs missed while nobody held the lease.
 	scheduler.Schedule(cron.Every(min(time.Minute, j.Retention)), j.job(ctx, "retention", j.Sweep))
-	backUp := j.retireBackups()
+	backUp := j.endOldBackupAlarm()
 	if j.Backups.Dir != "" {
 		backUp = j.BackUp
 		began := j.Now()
@@ -51,14 +51,14 @@ func (j *Jobs) Run(ctx context.Context) {
 const retryAfter = 5 * time.Minute
 
 func (j *Jobs) job(ctx context.Context, name string, work func(context.Context, store.Fence) error) cron.Job {
-	var resting time.Time
+	var retryAt time.Time
 	return cron.FuncJob(func() {
 		fence := j.Fence()
-		if fence == 0 || j.Now().Before(resting) {
+		if fence == 0 || j.Now().Before(retryAt) {
 			return
 		}
 		if err := work(ctx, fence); err != nil && ctx.Err() == nil {
-			resting = j.Now().Add(retryAfter)
+			retryAt = j.Now().Add(retryAfter)
 			j.Log.Error(fmt.Sprintf("the %s job failed, and will be tried again", name), "error", err)
 		}
 	})

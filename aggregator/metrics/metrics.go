@@ -48,10 +48,12 @@ func describe(name, help string, labels ...string) *prometheus.Desc {
 }
 
 var (
-	fleetState  = describe("fleet_state", "1 for the state that the fleet is in.", "page", "fleet", "state")
-	doors       = describe("doors", "Doors by state.", "page", "fleet", "state")
-	certExpiry  = describe("certificate_expiry_timestamp_seconds", "When a served certificate expires.", "page", "fleet", "names", "fingerprint")
-	ingestLag   = describe("ingest_lag_seconds", "How far the newest judged round's end is in the past.", "page", "fleet")
+	fleetState = describe("fleet_state", "1 for the state that the fleet is in.", "page", "fleet", "state")
+	doors      = describe("doors", "Doors by state.", "page", "fleet", "state")
+	certExpiry = describe("certificate_expiry_timestamp_seconds", "When a served certificate expires.",
+		"page", "fleet", "names", "fingerprint")
+	ingestLag = describe("ingest_lag_seconds", "How far the newest judged round's end is in the past.",
+		"page", "fleet")
 	regionSeen  = describe("region_last_seen_timestamp_seconds", "When the region's prober last called.", "region")
 	spoolDepth  = describe("spool_reports", "Reports in the region's spool at its last call.", "region")
 	accepted    = describe("reports_total", "Reports that this process has stored.")

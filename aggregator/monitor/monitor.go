@@ -31,8 +31,8 @@ type Monitor struct {
 
 	// since is when the announced trouble began, or zero.
 	since fleet.Instant
-	// told are the destinations that the announced trouble was sent to.
-	told []fleet.Destination
+	// notified are the destinations that the announced trouble was sent to.
+	notified []fleet.Destination
 	// sent holds, for each destination, a channel that closes when its last event is dealt with.
 	sent    map[string]chan struct{}
 	senders sync.WaitGroup
@@ -46,13 +46,13 @@ const steadyChecks = 3
 func (m *Monitor) Run(ctx context.Context) {
 	defer m.senders.Wait()
 	m.sent = map[string]chan struct{}{}
-	// The last process may have died before its word got out; a repeat has the same id.
-	for _, s := range m.marked() {
-		m.since = s.since
-		if s.over {
+	// The last process may have died before its alert was delivered; a repeat has the same id.
+	for _, e := range m.savedEpisodes() {
+		m.since = e.since
+		if e.over {
 			m.since = 0
 		}
-		m.announce(ctx, s)
+		m.announce(ctx, e)
 	}
 	ticker := time.NewTicker(time.Second)
 	defer ticker.Stop()
@@ -66,46 +66,53 @@ func (m *Monitor) Run(ctx context.Context) {
 		if m.Troubled() == (m.since != 0) {
 			disagreeing = 0
 		} else if disagreeing == steadyChecks {
-			m.turn(ctx)
+			m.toggle(ctx)
 			disagreeing = 0
 		}
 	}
 }
 
-func (m *Monitor) turn(ctx context.Context) {
-	var s spell
+// toggle begins an episode of trouble, or ends the one under way.
+func (m *Monitor) toggle(ctx context.Context) {
+	var e episode
 	var err error
 	if m.since == 0 {
 		m.since = fleet.At(m.Now())
-		s = spell{since: m.since}
-		err = os.WriteFile(m.path(s), nil, 0o600)
+		e = episode{since: m.since}
+		err = os.WriteFile(m.path(e), nil, 0o600)
 	} else {
-		s = spell{since: m.since, over: true}
+		e = episode{since: m.since, over: true}
 		m.since = 0
-		err = os.Rename(m.path(spell{since: s.since}), m.path(s))
+		err = os.Rename(m.path(episode{since: e.since}), m.path(e))
 	}
 	if err != nil {
 		m.Log.Warn("a restart now could lose the alert", "error", err)
 	}
-	m.announce(ctx, s)
+	m.announce(ctx, e)
 }
 
-func (m *Monitor) event(s spell) fleet.Event {
+func (m *Monitor) event(e episode) fleet.Event {
 	kind := fleet.MonitorDegraded
 	summary := "cannot use its database, or is far behind in judging."
-	note := "Meanwhile alerts are late, and pages may show the last snapshot. Probers keep their reports. Its log has the cause."
-	if s.over {
+	note := "Meanwhile alerts are late, and pages may show the last snapshot. " +
+		"Probers keep their reports. Its log has the cause."
+	if e.over {
 		kind = fleet.MonitorRecovered
 		summary = "is working again."
 		note = "Reports that waited are filling in the gap."
 	}
-	data := fleet.EventData{Summary: "Ajar's aggregator " + m.Name + " " + summary, Notes: []string{note},
-		Subjects: []string{"aggregator:" + m.Name}, Since: s.since.Time()}
+	data := fleet.EventData{
+		Summary:  "Ajar's aggregator " + m.Name + " " + summary,
+		Notes:    []string{note},
+		Subjects: []string{"aggregator:" + m.Name},
+		Since:    e.since.Time(),
+	}
 	return fleet.NewEvent(kind, fleet.At(m.Now()), data, 0, "")
 }
 
-func (m *Monitor) announce(ctx context.Context, s spell) {
-	event := m.event(s)
+// announce sends an episode's beginning or end. Each destination gets its events in order.
+func (m *Monitor) announce(ctx context.Context, e episode) {
+	event := m.event(e)
 	m.Log.Warn(event.Data.Summary, "alert", event.Type, "id", event.ID)
 	var deliveries sync.WaitGroup
 	send := func(to fleet.Destination, event fleet.Event) {
@@ -121,13 +128,13 @@ func (m *Monitor) announce(ctx context.Context, s spell) {
 		})
 	}
 	// The destinations may have changed during the trouble. Nobody gets only one of its two ends.
-	alarm := m.event(spell{since: s.since})
-	recipients := m.told
+	alarm := m.event(episode{since: e.since})
+	recipients := m.notified
 	for _, to := range m.Destinations() {
-		if !to.Wants(event) || slices.ContainsFunc(m.told, to.SameAddress) {
+		if !to.Wants(event) || slices.ContainsFunc(m.notified, to.SameAddress) {
 			continue
 		}
-		if len(m.told) > 0 && to.Wants(alarm) {
+		if len(m.notified) > 0 && to.Wants(alarm) {
 			send(to, alarm)
 		}
 		recipients = append(recipients, to)
@@ -135,14 +142,14 @@ func (m *Monitor) announce(ctx context.Context, s spell) {
 	for _, to := range recipients {
 		send(to, event)
 	}
-	m.told = recipients
-	if s.over {
-		m.told = nil
+	m.notified = recipients
+	if e.over {
+		m.notified = nil
 	}
 	m.senders.Go(func() {
 		deliveries.Wait()
-		if s.over && ctx.Err() == nil {
-			os.Remove(m.path(s))
+		if e.over && ctx.Err() == nil {
+			os.Remove(m.path(e))
 		}
 	})
 }

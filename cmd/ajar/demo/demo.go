@@ -6,6 +6,7 @@ import (
 	"context"
 	"fmt"
 	"io"
+	"log"
 	"log/slog"
 	"net"
 	"os"
@@ -21,7 +22,13 @@ import (
 
 var regions = []string{"aws", "gcp", "hetzner"}
 
-// Run serves the demo until ctx ends, and tells its story to out. It leaves nothing on disk.
+const welcome = `The status page is at %s
+Five simulated hosts are probed from three regions: gcp has no IPv6, and aws has port 25 blocked.
+Press Ctrl-C to stop.
+
+`
+
+// Run serves the demo until ctx ends, and prints what happens to out. It leaves nothing on disk.
 func Run(ctx context.Context, listener net.Listener, out io.Writer) error {
 	dir, err := os.MkdirTemp("", "ajar-demo-")
 	if err != nil {
@@ -30,8 +37,8 @@ func Run(ctx context.Context, listener net.Listener, out io.Writer) error {
 	defer os.RemoveAll(dir)
 	world := newWorld()
 	defer world.Close()
-	story := &narrator{out: out}
-	hook, stop, err := receiveWebhooks(story)
+	events := log.New(out, "", log.Ltime)
+	hook, stop, err := receiveWebhooks(events)
 	if err != nil {
 		return err
 	}
@@ -39,7 +46,11 @@ func Run(ctx context.Context, listener net.Listener, out io.Writer) error {
 
 	page := "http://" + listener.Addr().String() + "/"
 	storage := serve.Storage{Dir: dir}
-	config := &fleet.Config{Site: fleet.Site{Title: "Ajar demo", URL: page}, Fleets: []*fleet.Fleet{world.Fleet}, Alerts: []fleet.Destination{hook}}
+	config := &fleet.Config{
+		Site:   fleet.Site{Title: "Ajar demo", URL: page},
+		Fleets: []*fleet.Fleet{world.Fleet},
+		Alerts: []fleet.Destination{hook},
+	}
 	if err := install(ctx, storage, config, world); err != nil {
 		return err
 	}
@@ -47,14 +58,20 @@ func Run(ctx context.Context, listener net.Listener, out io.Writer) error {
 	for _, name := range regions {
 		probers[name] = prober.Options{Network: world.Network(name)}
 	}
-	fmt.Fprintf(out, "The status page is at %s\nFive simulated hosts are probed from three regions: gcp has no IPv6, and aws has port 25 blocked.\nPress Ctrl-C to stop.\n\n", page)
-	go play(ctx, world, story)
+	fmt.Fprintf(out, welcome, page)
+	go play(ctx, world, events)
 	return serve.Run(ctx, serve.Options{
-		Storage: storage, Listener: listener, Probers: probers, Retention: aggregator.DefaultRetention,
-		URL: page, Probing: prober.Options{Network: world.Network(regions[0])},
-		OnSetupLink: func(link string) { story.say("sign-in", "To see the dashboard, make an account at "+link) },
-		Notice:      "This is a demo. The fleet is simulated, and so is all history from before it started.",
-		Log:         slog.New(slog.NewTextHandler(os.Stderr, &slog.HandlerOptions{Level: slog.LevelError})),
+		Storage:   storage,
+		Listener:  listener,
+		Probers:   probers,
+		Retention: aggregator.DefaultRetention,
+		URL:       page,
+		Probing:   prober.Options{Network: world.Network(regions[0])},
+		OnSetupLink: func(link string) {
+			announce(events, "sign-in", "To see the dashboard, make an account at "+link)
+		},
+		Notice: "This is a demo. The fleet is simulated, and so is all history from before it started.",
+		Log:    slog.New(slog.NewTextHandler(os.Stderr, &slog.HandlerOptions{Level: slog.LevelError})),
 	})
 }
 
@@ -63,7 +80,9 @@ func newWorld() *simnet.World {
 	world.Fleet.Interval = 3 * time.Second
 	world.Fleet.Timeout = time.Second
 	world.Fleet.SLO = 99.9
-	world.Fleet.Maintenance = []fleet.Maintenance{{Title: "Kernel updates", Cron: "0 4 * * SUN", Duration: 20 * time.Minute, Hosts: []string{"e"}}}
+	world.Fleet.Maintenance = []fleet.Maintenance{
+		{Title: "Kernel updates", Cron: "0 4 * * SUN", Duration: 20 * time.Minute, Hosts: []string{"e"}},
+	}
 	world.Renew("b", 12*fleet.Day+12*time.Hour)
 	world.Block(simnet.Fault{Region: "gcp", Family: fleet.IPv6, Effect: simnet.NoRoute})
 	world.Block(simnet.Fault{Region: "aws", Port: 25})
@@ -93,7 +112,7 @@ func install(ctx context.Context, storage serve.Storage, config *fleet.Config, w
 	if err != nil {
 		return err
 	}
-	history, err := invent(ctx, world, fleets[0].ID, now)
+	history, err := simulateHistory(ctx, world, fleets[0].ID, now)
 	if err != nil {
 		return err
 	}

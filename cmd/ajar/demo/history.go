@@ -13,7 +13,7 @@ import (
 	"ajar/store"
 )
 
-// past is what befell the fleet before the demo began.
+// past is what happened to the fleet before the demo began.
 var past = []struct {
 	ago, length time.Duration
 	scene       scene
@@ -27,33 +27,39 @@ var past = []struct {
 	{ago: 37 * fleet.Day, length: 6 * time.Second, scene: everythingDies},
 	{ago: 23 * fleet.Day, length: 9 * time.Minute, scene: everythingDies, updates: []fleet.Update{
 		{Status: fleet.Identified, Body: "A deploy reached all five hosts at once. We are rolling it back."},
-		{Status: fleet.Postmortem, Body: "This incident is **simulated**.\n\nDeploys now go to one host at a time, and wait for its doors to open."},
+		{Status: fleet.Postmortem, Body: "This incident is **simulated**.\n\n" +
+			"Deploys now go to one host at a time, and wait for its doors to open."},
 	}},
 	{ago: 9 * fleet.Day, length: 26 * time.Hour, scene: otherHostDies, host: "d"},
 	{ago: 3 * fleet.Day, length: 25 * time.Minute, scene: hostDies, host: "c"},
 }
 
 // The monitor was off for a while, to show that unknown time is not uptime.
-const gapAgo, gapLength = 45 * fleet.Day, 30 * time.Hour
+const (
+	gapAgo    = 45 * fleet.Day
+	gapLength = 30 * time.Hour
+)
 
-// invent makes 90 days of history. Each state in it is a real verdict on the simulated network.
-func invent(ctx context.Context, world *simnet.World, id fleet.ID, now fleet.Instant) (history store.Changes, err error) {
+// simulateHistory makes 90 days of history. Each state in it is a real verdict on the simulated network.
+func simulateHistory(ctx context.Context, world *simnet.World, id fleet.ID, now fleet.Instant) (store.Changes, error) {
+	var history store.Changes
 	p, err := prober.New(prober.Options{Network: world.Network("history")})
 	if err != nil {
 		return history, err
 	}
 	defer p.Close()
 	judge := func(s scene) *fleet.Verdict {
-		defer s.begin(world, simnet.Refuse)()
+		end := s.begin(world, simnet.Refuse)
+		defer end()
 		round, cancel := context.WithTimeout(ctx, world.Fleet.Interval)
 		defer cancel()
 		findings, _ := p.Probe(round, prober.Job{Fleet: world.Fleet, Unguarded: true})
 		return fleet.Judge(world.Fleet, []fleet.Report{{Revision: 1, Region: regions[0], Findings: findings}})
 	}
-	well := timeline.NewOutcome(judge(scene{}))
+	healthy := timeline.NewOutcome(judge(scene{}))
 	spans := timeline.Timeline{
-		{Start: now.Add(-90 * fleet.Day), End: now.Add(-gapAgo), Outcome: well},
-		{Start: now.Add(-gapAgo + gapLength), End: now, Outcome: well},
+		{Start: now.Add(-90 * fleet.Day), End: now.Add(-gapAgo), Outcome: healthy},
+		{Start: now.Add(-gapAgo + gapLength), End: now, Outcome: healthy},
 	}
 	for _, event := range past {
 		start := now.Add(-event.ago)
@@ -74,17 +80,18 @@ func invent(ctx context.Context, world *simnet.World, id fleet.ID, now fleet.Ins
 	for _, span := range spans {
 		history.Spans = append(history.Spans, store.Of[timeline.Span]{Fleet: id, Value: span})
 	}
-	history.Latencies = inventLatency(id, now)
+	history.Latencies = simulateLatency(id, now)
 	return history, nil
 }
 
-func inventLatency(id fleet.ID, now fleet.Instant) (steps []store.Of[store.LatencyStep]) {
+func simulateLatency(id fleet.ID, now fleet.Instant) (steps []store.Of[store.LatencyStep]) {
 	random := rand.New(rand.NewPCG(1, 1))
 	for ago := snapshot.LatencyStep; ago < fleet.Day; ago += snapshot.LatencyStep {
 		step := store.NewLatencyStep(now.Add(-ago))
 		for i, region := range regions {
 			usual := time.Duration(12+7*i) * time.Millisecond
-			step.Regions = append(step.Regions, store.LatencySum{Region: region, Sum: usual + time.Duration(random.Int64N(int64(usual/4))), Rounds: 1})
+			noise := time.Duration(random.Int64N(int64(usual / 4)))
+			step.Regions = append(step.Regions, store.LatencySum{Region: region, Sum: usual + noise, Rounds: 1})
 		}
 		steps = append(steps, store.Of[store.LatencyStep]{Fleet: id, Value: step})
 	}

@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
+	"log"
 	"net"
 	"net/http"
 	"time"
@@ -17,7 +18,7 @@ import (
 
 // receiveWebhooks starts a receiver such as a user would write, which checks each
 // signature and prints the alert.
-func receiveWebhooks(story *narrator) (to fleet.Destination, stop func(), err error) {
+func receiveWebhooks(events *log.Logger) (to fleet.Destination, stop func(), err error) {
 	secret := "whsec_" + base64.StdEncoding.EncodeToString([]byte(rand.Text()))
 	verifier, err := standardwebhooks.NewWebhook(secret)
 	if err != nil {
@@ -27,7 +28,7 @@ func receiveWebhooks(story *narrator) (to fleet.Destination, stop func(), err er
 	if err != nil {
 		return to, nil, err
 	}
-	server := &http.Server{ReadHeaderTimeout: time.Minute, Handler: http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+	receive := func(w http.ResponseWriter, r *http.Request) {
 		var event fleet.Event
 		body, err := io.ReadAll(http.MaxBytesReader(w, r.Body, 1<<20))
 		if err != nil || verifier.Verify(body, r.Header) != nil || json.Unmarshal(body, &event) != nil {
@@ -38,8 +39,10 @@ func receiveWebhooks(story *narrator) (to fleet.Destination, stop func(), err er
 		if event.Type == fleet.CertExpiring {
 			text += "\n" + string(body) // one in full, to show the shape
 		}
-		story.say("webhook", text)
-	})}
+		announce(events, "webhook", text)
+	}
+	server := &http.Server{ReadHeaderTimeout: time.Minute, Handler: http.HandlerFunc(receive)}
 	go server.Serve(listener) //nolint:errcheck // it ends only when stopped
-	return fleet.Destination{Channel: fleet.Webhook, Address: "http://" + listener.Addr().String() + "/", Secret: secret}, func() { server.Close() }, nil
+	to = fleet.Destination{Channel: fleet.Webhook, Address: "http://" + listener.Addr().String() + "/", Secret: secret}
+	return to, func() { server.Close() }, nil
 }

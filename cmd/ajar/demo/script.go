@@ -2,9 +2,7 @@ package demo
 
 import (
 	"context"
-	"fmt"
-	"io"
-	"sync"
+	"log"
 	"time"
 
 	"ajar/simnet"
@@ -12,10 +10,11 @@ import (
 
 // scene is a set of faults that come and go together.
 type scene struct {
-	story  string
+	text   string
 	faults []simnet.Fault
 }
 
+// hosts cuts those hosts off from a region, or from every region for "".
 func hosts(region string, names ...string) (faults []simnet.Fault) {
 	for _, name := range names {
 		faults = append(faults, simnet.Fault{Target: name, Region: region})
@@ -23,13 +22,15 @@ func hosts(region string, names ...string) (faults []simnet.Fault) {
 	return faults
 }
 
+var allHosts = []string{"a", "b", "c", "d", "e"}
+
 var (
-	hostDies       = scene{"Host c loses power.", hosts("", "c")}
-	otherHostDies  = scene{"Host d loses its network.", hosts("", "d")}
-	providerDark   = scene{"DNS provider beta goes dark.", []simnet.Fault{{Target: "beta"}}}
-	lockedOut      = scene{"A bad route cuts region gcp off from every host.", hosts("gcp", "a", "b", "c", "d", "e")}
-	twoCloudsDie   = scene{"Two clouds fail, and only host e is left.", hosts("", "a", "b", "c", "d")}
-	everythingDies = scene{"A bad deploy takes out all five hosts.", hosts("", "a", "b", "c", "d", "e")}
+	hostDies       = scene{text: "Host c loses power.", faults: hosts("", "c")}
+	otherHostDies  = scene{text: "Host d loses its network.", faults: hosts("", "d")}
+	providerDark   = scene{text: "DNS provider beta goes dark.", faults: []simnet.Fault{{Target: "beta"}}}
+	lockedOut      = scene{text: "A bad route cuts region gcp off from every host.", faults: hosts("gcp", allHosts...)}
+	twoCloudsDie   = scene{text: "Two clouds fail, and only host e is left.", faults: hosts("", "a", "b", "c", "d")}
+	everythingDies = scene{text: "A bad deploy takes out all five hosts.", faults: hosts("", allHosts...)}
 )
 
 // begin applies the scene's faults with that effect, and returns what lifts them.
@@ -47,9 +48,13 @@ func (s scene) begin(world *simnet.World, effect simnet.Effect) (end func()) {
 }
 
 // Each scene and each calm lasts long enough for its alert.
-const sceneTime, calmTime = 21 * time.Second, 15 * time.Second
+const (
+	sceneTime = 21 * time.Second
+	calmTime  = 15 * time.Second
+)
 
-func play(ctx context.Context, world *simnet.World, story *narrator) {
+// play brings on each scene in turn, with a calm before each, until ctx ends.
+func play(ctx context.Context, world *simnet.World, events *log.Logger) {
 	wait := func(d time.Duration) bool {
 		select {
 		case <-ctx.Done():
@@ -61,24 +66,17 @@ func play(ctx context.Context, world *simnet.World, story *narrator) {
 	script := []scene{hostDies, providerDark, lockedOut, twoCloudsDie, everythingDies}
 	for i := 0; wait(calmTime); i++ {
 		s := script[i%len(script)]
-		story.say("fault", s.story)
+		announce(events, "fault", s.text)
 		end := s.begin(world, simnet.Drop)
 		if !wait(sceneTime) {
 			return
 		}
 		end()
-		story.say("mended", "The fault is lifted.")
+		announce(events, "mended", "The fault is lifted.")
 	}
 }
 
-// narrator prints the demo's story, a whole entry at a time.
-type narrator struct {
-	mu  sync.Mutex
-	out io.Writer
-}
-
-func (n *narrator) say(what, text string) {
-	n.mu.Lock()
-	defer n.mu.Unlock()
-	fmt.Fprintf(n.out, "%s  %-8s %s\n", time.Now().Format(time.TimeOnly), what, text)
+// announce prints one thing that happened.
+func announce(events *log.Logger, kind, text string) {
+	events.Printf(" %-8s %s", kind, text)
 }

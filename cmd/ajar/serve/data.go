@@ -63,7 +63,7 @@ func (s Storage) lock() (*flock.Flock, error) {
 	return lock, nil
 }
 
-// read returns one of the process's own notes, or nothing. Each can be done without.
+// read returns one of the process's own small files, or nothing if it cannot be read. None is essential.
 func (s Storage) read(name string) string {
 	text, _ := os.ReadFile(s.path(name))
 	return string(text)

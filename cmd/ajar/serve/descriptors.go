@@ -9,7 +9,8 @@ import (
 type pools struct{ web, mail, metrics *connpool.Pool }
 
 func (s *server) newPools() pools {
-	const maxMail, maxMetrics = 1000, 100
+	const maxMail = 1000
+	const maxMetrics = 100
 	share := fdlimit.ForServer().Visitors
 	var mail, metrics int
 	if s.CheckInMail != nil {

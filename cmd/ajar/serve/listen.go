@@ -13,11 +13,11 @@ import (
 )
 
 const (
-	// finishTime is how long open requests get at shutdown.
-	finishTime = 10 * time.Second
-	// firstByteTime lets a connection that was just accepted send its request,
+	// shutdownTimeout is how long open requests get at shutdown.
+	shutdownTimeout = 10 * time.Second
+	// firstByteDelay lets a connection that was just accepted send its request,
 	// which net/http would drop once it is shutting down.
-	firstByteTime = 100 * time.Millisecond
+	firstByteDelay = 100 * time.Millisecond
 )
 
 func connContext(ctx context.Context, conn net.Conn) context.Context {
@@ -27,9 +27,15 @@ func connContext(ctx context.Context, conn net.Conn) context.Context {
 // listen serves until ctx ends, and then finishes the open requests.
 func (s *server) listen(ctx context.Context, listener net.Listener, handler http.Handler) error {
 	web := &http.Server{
-		Handler: handler, ConnContext: connContext, ConnState: connpool.ConnState,
-		ErrorLog: slog.NewLogLogger(s.Log.Handler(), slog.LevelDebug), MaxHeaderBytes: 64 << 10,
-		ReadHeaderTimeout: 10 * time.Second, ReadTimeout: time.Minute, WriteTimeout: 2 * time.Minute, IdleTimeout: 2 * time.Minute,
+		Handler:           handler,
+		ConnContext:       connContext,
+		ConnState:         connpool.ConnState,
+		ErrorLog:          slog.NewLogLogger(s.Log.Handler(), slog.LevelDebug),
+		MaxHeaderBytes:    64 << 10,
+		ReadHeaderTimeout: 10 * time.Second,
+		ReadTimeout:       time.Minute,
+		WriteTimeout:      2 * time.Minute,
+		IdleTimeout:       2 * time.Minute,
 	}
 	stopped := make(chan error, 1)
 	go func() { stopped <- web.Serve(listener) }()
@@ -40,8 +46,8 @@ func (s *server) listen(ctx context.Context, listener net.Listener, handler http
 	}
 	listener.Close()
 	<-stopped
-	time.Sleep(firstByteTime)
-	finishing, cancel := context.WithTimeout(context.WithoutCancel(ctx), finishTime)
+	time.Sleep(firstByteDelay)
+	finishing, cancel := context.WithTimeout(context.WithoutCancel(ctx), shutdownTimeout)
 	defer cancel()
 	if err := web.Shutdown(finishing); errors.Is(err, context.DeadlineExceeded) {
 		s.Log.Warn("some requests were cut off by the shutdown")

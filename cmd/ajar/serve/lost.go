@@ -23,21 +23,24 @@ const (
 
 // refuseCutFile must come before SQLite sees the file, since it would delete the log beside it.
 func (s Storage) refuseCutFile() error {
-	for deadline := time.Now().Add(creationTimeout); ; time.Sleep(20 * time.Millisecond) {
+	deadline := time.Now().Add(creationTimeout)
+	for {
 		info, err := os.Stat(s.SQLitePath())
 		if err != nil || info.Size() >= minSQLiteBytes {
 			return nil //nolint:nilerr // opening it says what is wrong
 		}
 		if time.Now().After(deadline) {
-			return &lostError{s, fmt.Sprintf("%s has been cut to %d bytes", s.SQLitePath(), info.Size()), ""}
+			problem := fmt.Sprintf("%s has been cut to %d bytes", s.SQLitePath(), info.Size())
+			return &lostError{storage: s, problem: problem}
 		}
+		time.Sleep(20 * time.Millisecond)
 	}
 }
 
 // lostError says how to get a database back.
 type lostError struct {
 	storage Storage
-	trouble string
+	problem string
 	// backup is the path of the newest, if one is known.
 	backup string
 }
@@ -52,16 +55,23 @@ func (e *lostError) Error() string {
 	backup := "BACKUP"
 	afresh := "To start afresh, leave out the import."
 	if e.backup != "" {
-		backup, afresh = e.backup, "To start afresh, leave out the import and give another --backup-dir."
+		backup = e.backup
+		afresh = "To start afresh, leave out the import and give another --backup-dir."
 	}
-	return fmt.Sprintf("%s, so Ajar has not started. To restore it, %s, and run:\n  ajar import %s < %s\n%s", e.trouble, aside, target, backup, afresh)
+	const format = "%s, so Ajar has not started. To restore it, %s, and run:\n  ajar import %s < %s\n%s"
+	return fmt.Sprintf(format, e.problem, aside, target, backup, afresh)
+}
+
+func (s *server) lost(backup jobs.Backup, format string, args ...any) error {
+	return &lostError{storage: s.Storage, problem: fmt.Sprintf(format, args...), backup: backup.Path}
 }
 
 // openDatabase refuses one that is cut or damaged, or is not the one that the backups are of.
 func (s *server) openDatabase(ctx context.Context) (*store.Store, error) {
 	backup, backedUp := s.Backups.Newest(time.Now())
-	if _, err := os.Stat(s.Storage.SQLitePath()); backedUp && s.Storage.DatabaseURL == "" && errors.Is(err, fs.ErrNotExist) {
-		return nil, &lostError{s.Storage, s.Storage.SQLitePath() + " is missing, though it has backups", backup.Path}
+	_, err := os.Stat(s.Storage.SQLitePath())
+	if backedUp && s.Storage.DatabaseURL == "" && errors.Is(err, fs.ErrNotExist) {
+		return nil, s.lost(backup, "%s is missing, though it has backups", s.Storage.SQLitePath())
 	}
 	db, err := s.Storage.Open()
 	if lost, isLost := errors.AsType[*lostError](err); isLost {
@@ -81,15 +91,15 @@ func (s *server) matchBackup(ctx context.Context, db *store.Store, backup jobs.B
 	if backup.Path == "" && s.Storage.DatabaseURL != "" {
 		return nil
 	}
-	ctx, cancel := context.WithTimeout(ctx, firstReadTime)
+	ctx, cancel := context.WithTimeout(ctx, firstReadTimeout)
 	defer cancel()
 	// PostgreSQL may be away for now. If it comes back empty, the backups are still left alone.
 	id, err := db.Installation(ctx)
 	switch {
 	case store.IsDamage(err):
-		return &lostError{s.Storage, fmt.Sprintf("%s is damaged (%v)", s.Storage.SQLitePath(), err), backup.Path}
+		return s.lost(backup, "%s is damaged (%v)", s.Storage.SQLitePath(), err)
 	case err == nil && backup.Path != "" && id != backup.Installation:
-		return &lostError{s.Storage, "the database is not the one that the backups in " + s.Backups.Dir + " were taken of", backup.Path}
+		return s.lost(backup, "the database is not the one that the backups in %s were taken of", s.Backups.Dir)
 	}
 	return nil
 }

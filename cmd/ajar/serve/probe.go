@@ -21,5 +21,6 @@ func Probe(ctx context.Context, link region.Link, dir string, o prober.Options, 
 	if err != nil {
 		return err
 	}
-	return errors.Join(region.Run(ctx, region.Options{Link: link, Dir: dir, Clock: clock, Prober: p, Log: log}), p.Close())
+	err = region.Run(ctx, region.Options{Link: link, Dir: dir, Clock: clock, Prober: p, Log: log})
+	return errors.Join(err, p.Close())
 }

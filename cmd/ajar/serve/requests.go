@@ -22,45 +22,63 @@ import (
 
 // serveRequests answers on every listener until ctx ends, or one of them fails.
 func (s *server) serveRequests(ctx context.Context) error {
-	service, err := s.newOffice()
+	members, err := s.newMembersProber()
 	if err != nil {
 		return err
 	}
-	defer service.Prober.Close()
+	defer members.Close()
 	a := s.aggregator
-	accounts := &account.Service{Store: s.db, CanMail: s.Mail != nil, URL: s.address(), OpenSignUp: s.OpenSignUp, OIDC: s.OIDC, Now: time.Now, Log: s.Log}
-	site := web.Handler(web.Options{Ingester: a.Ingester, Assigner: a.Assigner, Publisher: a.Publisher, Ready: func() bool { return !s.stopping.Load() }, Service: service, Accounts: accounts,
-		TrustedProxies: s.TrustedProxies, ClientIPHeader: s.ClientIPHeader, Log: s.Log})
-	group, ctx := errgroup.WithContext(ctx)
+	service := &manage.Service{Store: s.db, Now: time.Now, Live: a.Publisher, Senders: s.senders, Prober: members}
+	accounts := &account.Service{
+		Store:      s.db,
+		CanMail:    s.Mail != nil,
+		URL:        s.address(),
+		OpenSignUp: s.OpenSignUp,
+		OIDC:       s.OIDC,
+		Now:        time.Now,
+		Log:        s.Log,
+	}
+	site := web.Handler(web.Options{
+		Ingester:       a.Ingester,
+		Assigner:       a.Assigner,
+		Publisher:      a.Publisher,
+		Ready:          func() bool { return !s.stopping.Load() },
+		Service:        service,
+		Accounts:       accounts,
+		TrustedProxies: s.TrustedProxies,
+		ClientIPHeader: s.ClientIPHeader,
+		Log:            s.Log,
+	})
+	listeners, ctx := errgroup.WithContext(ctx)
 	pools := s.newPools()
 	plain := site
 	if s.TLS != nil {
 		certificates := s.certificates()
 		plain = certificates.Handler(site)
 		secure := tls.NewListener(pools.web.Listen(s.TLS), certificates.TLSConfig())
-		group.Go(func() error { return s.listen(ctx, secure, site) })
+		listeners.Go(func() error { return s.listen(ctx, secure, site) })
 	}
-	group.Go(func() error { return s.listen(ctx, respcache.Listener{Listener: pools.web.Listen(s.Listener)}, plain) })
+	listener := respcache.Listener{Listener: pools.web.Listen(s.Listener)}
+	listeners.Go(func() error { return s.listen(ctx, listener, plain) })
 	if s.Metrics != nil {
-		group.Go(func() error {
-			return s.listen(ctx, pools.metrics.Listen(s.Metrics), s.metricsHandler())
-		})
+		listeners.Go(func() error { return s.listen(ctx, pools.metrics.Listen(s.Metrics), s.metricsHandler()) })
 	}
 	if s.CheckInMail != nil {
-		group.Go(func() error { return ping.ServeMail(ctx, pools.mail.Listen(s.CheckInMail), s.ownName(), a.Ingester) })
+		mail := pools.mail.Listen(s.CheckInMail)
+		listeners.Go(func() error { return ping.ServeMail(ctx, mail, s.ownName(), a.Ingester) })
 	}
 	s.Log.Info("serving the status page", "url", s.address())
-	group.Go(func() error { return s.offerSetup(ctx, accounts) })
-	return group.Wait()
+	listeners.Go(func() error { return s.offerSetup(ctx, accounts) })
+	return listeners.Wait()
 }
 
-func (s *server) newOffice() (*manage.Service, error) {
+// newMembersProber makes the prober for the look-ups that members ask for.
+func (s *server) newMembersProber() (*prober.Prober, error) {
 	options := s.Probing
 	options.AllowNet = s.AllowNet
 	options.Log = s.Log
 	options.Sockets = socketsForMembers()
-	p, err := prober.New(options)
-	return &manage.Service{Store: s.db, Now: time.Now, Live: s.aggregator.Publisher, Senders: s.senders, Prober: p}, err
+	return prober.New(options)
 }
 
 func (s *server) metricsHandler() http.Handler {
@@ -79,7 +97,8 @@ func (s *server) metricsHandler() http.Handler {
 // offerSetup shows the link that makes the operator's account, as soon as the database lets it.
 func (s *server) offerSetup(ctx context.Context, accounts *account.Service) error {
 	for {
-		if link, err := accounts.SetupLink(ctx); err == nil {
+		link, err := accounts.SetupLink(ctx)
+		if err == nil {
 			if link != "" {
 				s.OnSetupLink(link)
 			}

@@ -5,23 +5,18 @@ package serve
 import (
 	"context"
 	"log/slog"
-	"maps"
 	"net"
 	"net/netip"
 	"os"
-	"slices"
 	"sync/atomic"
 	"time"
 
 	"ajar/account"
 	"ajar/aggregator"
-	"ajar/aggregator/domains"
 	"ajar/aggregator/jobs"
-	"ajar/aggregator/monitor"
 	"ajar/alert"
 	"ajar/alert/outbox"
 	"ajar/fleet"
-	"ajar/internal/fdlimit"
 	"ajar/internal/guard"
 	"ajar/prober"
 	"ajar/store"
@@ -123,8 +118,16 @@ func (s *server) prepare(ctx context.Context, db *store.Store) error {
 	s.senders = outbox.NewSenders(s.Mail, guard.Guard{Allow: s.AllowNet}.DialContext)
 	_, local := s.Probers[store.LocalRegion]
 	s.aggregator = aggregator.New(aggregator.Options{
-		Store: db, Name: name, Now: time.Now, Log: s.Log, Retention: s.Retention, LocalRegion: local, Notice: s.Notice,
-		URL: s.URL, CheckInFile: s.Storage.path("check-ins"), Alone: s.Storage.DatabaseURL == "",
+		Store:         db,
+		Name:          name,
+		Now:           time.Now,
+		Log:           s.Log,
+		Retention:     s.Retention,
+		LocalRegion:   local,
+		Notice:        s.Notice,
+		URL:           s.URL,
+		CheckInFile:   s.Storage.path("check-ins"),
+		Alone:         s.Storage.DatabaseURL == "",
 		Subscriptions: s.Mail != nil && !s.NoSubscriptions,
 	})
 	if s.config != nil {
@@ -139,30 +142,30 @@ func (s *server) prepare(ctx context.Context, db *store.Store) error {
 	return err
 }
 
-// firstReadTime is how long requests wait for the database at start, before they get the last snapshot.
-const firstReadTime = 3 * time.Second
+// firstReadTimeout is how long requests wait for the database at start, before they get the last snapshot.
+const firstReadTimeout = 3 * time.Second
 
-// run starts the parts in three stages and stops them in reverse, so that requests finish,
+// run starts the parts in three groups and stops them in reverse, so that requests finish,
 // then the outbox, and the lease is handed back last.
 func (s *server) run(ctx context.Context, loaded os.FileInfo) error {
 	failed, fail := context.WithCancelCause(context.Background())
 	defer fail(nil)
 	s.fail = fail
-	a := s.aggregator
 
-	core := s.newStage()
+	core := s.newGroup()
 	defer core.stop()
-	core.try(a.Run)
+	core.startVital(s.aggregator.Run)
 	select {
-	case <-a.Started():
-	case <-time.After(firstReadTime):
+	case <-s.aggregator.Started():
+	case <-time.After(firstReadTimeout):
 	case <-failed.Done():
 		return context.Cause(failed)
 	}
-	defer s.startWork(loaded).stop()
-	front := s.newStage()
+	background := s.startBackground(loaded)
+	defer background.stop()
+	front := s.newGroup()
 	defer front.stop()
-	front.try(s.serveRequests)
+	front.startVital(s.serveRequests)
 
 	select {
 	case <-failed.Done():
@@ -172,35 +175,4 @@ func (s *server) run(ctx context.Context, loaded os.FileInfo) error {
 	s.stopping.Store(true)
 	time.Sleep(s.Drain)
 	return nil
-}
-
-func (s *server) startWork(loaded os.FileInfo) *stage {
-	a := s.aggregator
-	work := s.newStage()
-	work.start((&outbox.Outbox{Sockets: fdlimit.ForServer().Alerts, Store: s.db, Senders: s.senders, Now: time.Now,
-		Fence: a.Judge.Fence, Destinations: a.Destinations, PublicSite: a.Publisher.PublicSite, Log: s.Log, Wake: a.Alerts}).Run)
-	work.start((&jobs.Jobs{Store: s.db, Fence: a.Judge.Fence, Retention: s.Retention, Backups: s.Backups, Now: time.Now, Log: s.Log}).Run)
-	work.start((&monitor.Monitor{Name: s.name, Troubled: a.Troubled, Sender: s.senders, Marker: s.Storage.path("degraded"), Now: time.Now, Log: s.Log,
-		Destinations: func() []fleet.Destination { return a.Destinations(store.Operator) }}).Run)
-	work.start(domains.New(domains.Options{
-		Store: s.db, Fence: a.Judge.Fence, Bootstrap: s.RDAPBootstrap, AllowNet: s.AllowNet, Now: time.Now, Log: s.Log,
-	}).Run)
-	if s.HeartbeatURL != "" {
-		work.start(monitor.Heartbeat{URL: s.HeartbeatURL, Every: s.HeartbeatEvery, Client: s.senders.Operator.Client, Judged: a.Judged, Log: s.Log}.Run)
-	}
-	if s.Storage.DatabaseURL != "" {
-		work.start(s.keepSnapshot)
-	}
-	if s.File != "" {
-		work.start(func(ctx context.Context) { s.followFile(ctx, loaded) })
-	}
-	for _, name := range slices.Sorted(maps.Keys(s.Probers)) {
-		work.try(func(ctx context.Context) error {
-			options := s.Probers[name]
-			options.AllowNet = s.AllowNet
-			options.Sockets = s.socketsOfEachRegion()
-			return Probe(ctx, aggregator.LocalLink{Assigner: a.Assigner, Ingester: a.Ingester, Region: name}, s.Storage.path("region-"+name), options, s.Log)
-		})
-	}
-	return work
 }

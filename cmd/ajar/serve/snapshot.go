@@ -7,7 +7,12 @@ import (
 	"ajar/fleet/snapshot"
 )
 
-const snapshotFile = "snapshot"
+const (
+	snapshotFile = "snapshot"
+	// The pause after a save is savePauseFactor times as long as the save took, so that a large one costs 2% of a core.
+	savePauseFactor = 50
+	minSavePause    = time.Second
+)
 
 // restoreSnapshot lets pages outlive a restart while PostgreSQL is away.
 func (s *server) restoreSnapshot() {
@@ -20,7 +25,6 @@ func (s *server) restoreSnapshot() {
 
 // keepSnapshot saves the pages as they change, and once more when ctx ends.
 func (s *server) keepSnapshot(ctx context.Context) {
-	const oftenest, dutyShare = time.Second, 50
 	var last *snapshot.Page
 	var failing bool
 	for {
@@ -40,7 +44,7 @@ func (s *server) keepSnapshot(ctx context.Context) {
 		}
 		select {
 		case <-ctx.Done():
-		case <-time.After(max(oftenest, dutyShare*time.Since(began))):
+		case <-time.After(max(minSavePause, savePauseFactor*time.Since(began))):
 		}
 	}
 }

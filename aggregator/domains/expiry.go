@@ -12,8 +12,8 @@ import (
 // The gTLDs allow 45 days.
 const autoRenewGrace = 46 * fleet.Day
 
-// learn adds a registry's answer to what is known. One that says nothing takes nothing away.
-func learn(l store.Lookup, found certwatch.Record, now fleet.Instant) store.Lookup {
+// mergeRecord adds a registry's answer to what is known. One that says nothing takes nothing away.
+func mergeRecord(l store.Lookup, found certwatch.Record, now fleet.Instant) store.Lookup {
 	l.Registrar = cmp.Or(found.Registrar, l.Registrar)
 	if found.Expires == 0 && found.RegistrarExpires == 0 && !found.HasStatus {
 		return l
@@ -24,7 +24,7 @@ func learn(l store.Lookup, found certwatch.Record, now fleet.Instant) store.Look
 	l.Created = cmp.Or(found.Created, l.Created)
 	l.RegistrarExpires = registrarDate(l, found, now)
 	l.RegistryExpires = cmp.Or(found.Expires, l.RegistryExpires)
-	l.Expires, l.Status = standing(l, found.Status, now)
+	l.Expires, l.Status = paidUntil(l, found.Status, now)
 	return l
 }
 
@@ -42,8 +42,8 @@ func registrarDate(before store.Lookup, found certwatch.Record, now fleet.Instan
 	return 0
 }
 
-// standing works out until when a domain is paid for, and what is amiss with it.
-func standing(l store.Lookup, status fleet.DomainStatus, now fleet.Instant) (fleet.Instant, fleet.DomainStatus) {
+// paidUntil works out until when a domain is paid for, and what is wrong with it.
+func paidUntil(l store.Lookup, status fleet.DomainStatus, now fleet.Instant) (fleet.Instant, fleet.DomainStatus) {
 	registry := l.RegistryExpires
 	registrar := l.RegistrarExpires
 	if status == "" && registry != 0 && registrar.Add(autoRenewGrace) < now {

@@ -326,7 +326,7 @@ func testLeavingEndsMail(t *testing.T, open open) {
 	p := newPost(t, open)
 	ctx := t.Context()
 	ann, _ := addOwner(t, p.Store, "ann@example.com", "own")
-	bob, _ := addOwner(t, p.Store, "bob@example.com", "other")
+	bob, other := addOwner(t, p.Store, "bob@example.com", "other")
 	editAccounts(t, p.Store, func(tx AccountsTx) {
 		tx.AddMember(Operator, ann.ID, Viewer, noon)
 		tx.AddMember(Operator, bob.ID, Viewer, noon)
@@ -346,6 +346,7 @@ func testLeavingEndsMail(t *testing.T, open open) {
 	editAccounts(t, p.Store, func(tx AccountsTx) {
 		tx.DeleteMember(Operator, ann.ID)
 		tx.DeleteMember(Operator, bob.ID)
+		tx.DeleteMember(other.Org, bob.ID)
 		tx.DeleteUser(bob.ID)
 	})
 	p.raise(fleet.FleetUp, "fleet")

@@ -12,9 +12,10 @@ import (
 func (o Options) ClientAddress(r *http.Request) string {
 	peer, _ := netip.ParseAddrPort(r.RemoteAddr)
 	client := peer.Addr().Unmap()
-	for _, hop := range slices.Backward(strings.Split(strings.Join(r.Header.Values(o.ClientIPHeader), ","), ",")) {
+	isProxy := func(proxy netip.Prefix) bool { return proxy.Contains(client) }
+	for _, hop := range slices.Backward(strings.Split(o.forwardedFor(r), ",")) {
 		next, err := netip.ParseAddr(strings.TrimSpace(hop))
-		if err != nil || !slices.ContainsFunc(o.TrustedProxies, func(proxy netip.Prefix) bool { return proxy.Contains(client) }) {
+		if err != nil || !slices.ContainsFunc(o.TrustedProxies, isProxy) {
 			break
 		}
 		client = next.Unmap()
@@ -22,10 +23,14 @@ func (o Options) ClientAddress(r *http.Request) string {
 	return client.String()
 }
 
-// certainAddress is ClientAddress, or none if that may be a proxy which the operator has not named.
-func (o Options) certainAddress(r *http.Request) netip.Addr {
+func (o Options) forwardedFor(r *http.Request) string {
+	return strings.Join(r.Header.Values(o.ClientIPHeader), ",")
+}
+
+// knownClientAddress is ClientAddress, or none if that may be a proxy which the operator has not named.
+func (o Options) knownClientAddress(r *http.Request) netip.Addr {
 	client, _ := netip.ParseAddr(o.ClientAddress(r))
-	forwarded := strings.Join(r.Header.Values(o.ClientIPHeader), ",")
+	forwarded := o.forwardedFor(r)
 	if first, _, _ := strings.Cut(forwarded, ","); forwarded != "" && strings.TrimSpace(first) != client.String() {
 		return netip.Addr{}
 	}

@@ -45,7 +45,7 @@ func Handler(o Options) http.Handler {
 	// balancer would drop every aggregator at once, just when the page is needed.
 	e.Match([]string{http.MethodGet, http.MethodHead}, "/healthz", health(func() bool { return true }))
 	e.Match([]string{http.MethodGet, http.MethodHead}, "/readyz", health(o.Ready))
-	probeRoutes{assigner: o.Assigner, ingester: o.Ingester, source: o.certainAddress}.register(e)
+	probeRoutes{assigner: o.Assigner, ingester: o.Ingester, source: o.knownClientAddress}.register(e)
 	api.Register(e, api.Options{Service: o.Service, Accounts: o.Accounts, Log: o.Log})
 	ping.Register(e, o.Ingester)
 	subscriptions := subscriptionRoutes{
@@ -57,7 +57,7 @@ func Handler(o Options) http.Handler {
 	dashboard.Register(e, dashboard.Options{Service: o.Service, Accounts: o.Accounts, Log: o.Log})
 	private := o.newRouter(o.Publisher)
 	subscriptions.register(private) // a member may have subscribed while the page was public
-	return &front{Options: o, public: e, private: private}
+	return &dispatcher{Options: o, public: e, private: private}
 }
 
 func (o Options) newRouter(pages statuspage.Source) *echo.Echo {
@@ -68,10 +68,10 @@ func (o Options) newRouter(pages statuspage.Source) *echo.Echo {
 	return e
 }
 
-func health(well func() bool) echo.HandlerFunc {
+func health(healthy func() bool) echo.HandlerFunc {
 	return func(c echo.Context) error {
 		c.Response().Header().Set(echo.HeaderCacheControl, "no-store")
-		if !well() {
+		if !healthy() {
 			return c.String(http.StatusServiceUnavailable, "stopping\n")
 		}
 		return c.String(http.StatusOK, "ok\n")

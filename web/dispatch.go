@@ -27,45 +27,46 @@ func (p publicPages) Page(slug string) *snapshot.Page {
 	return nil
 }
 
-// front sends a request to a custom domain's page, to a private page if it is from a member, or to the rest.
-type front struct {
+// dispatcher picks the router for a request: private for a member's request for a private page, and otherwise public.
+type dispatcher struct {
 	Options
 	public, private http.Handler
 }
 
-// beside lists what is not part of the operator's page at /.
-var beside = []string{"app", "api/v1", "probe", "ping", "healthz", "readyz", "subscription"}
+// nonPagePaths are the top-level paths that are not part of the operator's page at /.
+var nonPagePaths = []string{"app", "api/v1", "probe", "ping", "healthz", "readyz", "subscription"}
 
-func (f *front) ServeHTTP(w http.ResponseWriter, r *http.Request) {
-	if r.URL.Path != "/healthz" && r.URL.Path != "/readyz" && f.serveDomain(w, r) {
+func (d *dispatcher) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	if r.URL.Path != "/healthz" && r.URL.Path != "/readyz" && d.serveDomain(w, r) {
 		return
 	}
-	if page := f.pageOf(r); page != nil && page.Private {
-		member, err := f.isMember(r, page.Org)
+	if page := d.pageOf(r); page != nil && page.Private {
+		member, err := d.isMember(r, page.Org)
 		if err != nil {
 			w.Header().Set("Retry-After", "10")
-			http.Error(w, "This page is private, and Ajar cannot reach its database to tell who you are.", http.StatusServiceUnavailable)
+			const message = "This page is private, and Ajar cannot reach its database to tell who you are."
+			http.Error(w, message, http.StatusServiceUnavailable)
 			return
 		}
 		if member {
-			f.private.ServeHTTP(privateWriter{w}, r)
+			d.private.ServeHTTP(privateWriter{ResponseWriter: w}, r)
 			return
 		}
 	}
-	f.public.ServeHTTP(w, r)
+	d.public.ServeHTTP(w, r)
 }
 
 // serveDomain answers a request for a name that a tenant controls, and reports whether it was one.
 // Nothing but the tenant's page is served there, and nothing at all once that has gone.
-func (f *front) serveDomain(w http.ResponseWriter, r *http.Request) bool {
+func (d *dispatcher) serveDomain(w http.ResponseWriter, r *http.Request) bool {
 	host := hostName(r.Host)
-	if slug, found := f.Publisher.PageAt(host); found {
+	if slug, found := d.Publisher.PageAt(host); found {
 		r.URL.Path = "/s/" + slug + r.URL.Path
 		r.URL.RawPath = ""
-		f.public.ServeHTTP(w, r)
+		d.public.ServeHTTP(w, r)
 		return true
 	}
-	if !f.Publisher.GivenUp(host) || f.isOwn(host) {
+	if !d.Publisher.GivenUp(host) || d.isOwn(host) {
 		return false
 	}
 	w.Header().Set("Cache-Control", "no-store")
@@ -73,36 +74,39 @@ func (f *front) serveDomain(w http.ResponseWriter, r *http.Request) bool {
 	return true
 }
 
-func (f *front) isOwn(host string) bool {
-	own, err := url.Parse(f.Accounts.URL)
+func (d *dispatcher) isOwn(host string) bool {
+	own, err := url.Parse(d.Accounts.URL)
 	return err == nil && hostName(own.Host) == host
 }
 
 // isMember takes a member's session, or one of the organisation's API tokens.
-func (f *front) isMember(r *http.Request, org fleet.OrgID) (bool, error) {
-	memberships, err := f.memberships(r)
+func (d *dispatcher) isMember(r *http.Request, org fleet.OrgID) (bool, error) {
+	memberships, err := d.memberships(r)
 	if _, refused := refusal.Of(err); err != nil && !refused {
 		return false, err
 	}
 	return slices.ContainsFunc(memberships, func(m store.Membership) bool { return m.Org == org }), nil
 }
 
-func (f *front) memberships(r *http.Request) ([]store.Membership, error) {
-	ctx, cancel := context.WithTimeout(r.Context(), 5*time.Second)
+// membershipTimeout ends the wait for a database that has gone silent.
+const membershipTimeout = 5 * time.Second
+
+func (d *dispatcher) memberships(r *http.Request) ([]store.Membership, error) {
+	ctx, cancel := context.WithTimeout(r.Context(), membershipTimeout)
 	defer cancel()
 	if token, given := strings.CutPrefix(r.Header.Get("Authorization"), "Bearer "); given {
-		access, err := f.Accounts.AsToken(ctx, token)
+		access, err := d.Accounts.AsToken(ctx, token)
 		return []store.Membership{access.Membership}, err
 	}
-	cookies := r.CookiesNamed(account.CookieName(f.Accounts.URL))
+	cookies := r.CookiesNamed(account.CookieName(d.Accounts.URL))
 	if len(cookies) == 0 {
 		return nil, nil
 	}
-	user, err := f.Accounts.User(ctx, cookies[0].Value)
+	user, err := d.Accounts.User(ctx, cookies[0].Value)
 	if err != nil {
 		return nil, err
 	}
-	return f.Accounts.Orgs(ctx, user)
+	return d.Accounts.Orgs(ctx, user)
 }
 
 func hostName(host string) string {
@@ -114,23 +118,23 @@ func hostName(host string) string {
 
 // pageOf is the page that a request is for. It goes by the path as the router does,
 // escapes and all, so that the two cannot disagree about whose page it is.
-func (f *front) pageOf(r *http.Request) *snapshot.Page {
+func (d *dispatcher) pageOf(r *http.Request) *snapshot.Page {
 	path := r.URL.Path
 	if r.URL.RawPath != "" {
 		path = r.URL.RawPath
 	}
 	if rest, ok := strings.CutPrefix(path, "/s/"); ok {
 		if slug, _, _ := strings.Cut(rest, "/"); slug != "" {
-			return f.Publisher.Page(slug)
+			return d.Publisher.Page(slug)
 		}
 		return nil
 	}
-	for _, name := range beside {
+	for _, name := range nonPagePaths {
 		if rest, ok := strings.CutPrefix(strings.TrimPrefix(path, "/"), name); ok && (rest == "" || rest[0] == '/') {
 			return nil
 		}
 	}
-	return f.Publisher.Page("")
+	return d.Publisher.Page("")
 }
 
 // privateWriter keeps a response out of shared caches and other sites.

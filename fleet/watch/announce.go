@@ -2,32 +2,26 @@ package watch
 
 import (
 	"slices"
-	"time"
 
 	"ajar/fleet"
 	"ajar/fleet/timeline"
 )
 
-// byType groups readings so that one round's changes of one kind are one alert.
-func byType(readings []reading) [][]reading {
-	var groups [][]reading
-	for _, r := range readings {
-		i := slices.IndexFunc(groups, func(g []reading) bool { return g[0].subject.Type == r.subject.Type })
+// byType groups observations so that one round's changes of one kind are one alert.
+func byType(observations []observation) [][]observation {
+	var groups [][]observation
+	for _, obs := range observations {
+		i := slices.IndexFunc(groups, func(g []observation) bool { return g[0].subject.Type == obs.subject.Type })
 		if i < 0 {
-			groups, i = append(groups, nil), len(groups)
+			groups = append(groups, []observation{obs})
+		} else {
+			groups[i] = append(groups[i], obs)
 		}
-		groups[i] = append(groups[i], r)
 	}
 	return groups
 }
 
-var timerSummaries = map[fleet.Stage]string{
-	fleet.StageLate:       " has missed its check-in.",
-	fleet.StageFailed:     " has reported a failure.",
-	fleet.StageUnfinished: " has not finished in time.",
-}
-
-func (w *Watch) announceAlarms(due []reading, v *fleet.Verdict) {
+func (w *Watch) announceAlarms(due []observation, v *fleet.Verdict) {
 	for _, group := range byType(due) {
 		for i := range group {
 			alarm := &group[i].alarm
@@ -35,48 +29,47 @@ func (w *Watch) announceAlarms(due []reading, v *fleet.Verdict) {
 			w.openIncident(alarm, v)
 			w.State.Alarms[group[i].key] = *alarm
 		}
-		kind := group[0].subject.Type
 		data := describe(group, v)
 		addEvidence(&data, group, v)
-		data.Summary = alarmSummary(w.Revision.Fleet.Title, group, v)
+		data.Summary = alarmSummary(w.title(), group, v)
 		data.Notes = alarmNotes(data, v)
 		if w.Revision.Fleet.Timer != nil {
-			data.Summary = w.Revision.Fleet.Title + timerSummaries[v.TimerStage()]
+			data.Summary = w.title() + timerSummaries[v.TimerStage()]
 			data.Notes = []string{v.Doors[0].Detail}
 		}
-		w.emit(kind, data, "")
+		w.emit(group[0].subject.Type, data, "")
 	}
 }
 
-func (w *Watch) announceEnds(ended []reading, v *fleet.Verdict) {
-	for _, group := range byType(w.withdrawFalse(ended)) {
+func (w *Watch) announceEnds(ended []observation, v *fleet.Verdict) {
+	for _, group := range byType(w.withdrawNeverDown(ended)) {
 		data := describe(group, v)
-		for _, r := range group {
-			w.closeIncident(r.alarm)
-			if r.subject.Type == fleet.DoorClosed && !r.departed && len(data.Doors) < maxDoors {
-				data.Doors = append(data.Doors, v.Doors[r.doors[0]].Describe())
+		for _, obs := range group {
+			w.closeIncident(obs.alarm)
+			if obs.subject.Type == fleet.DoorClosed && !obs.departed {
+				data.Doors = appendDoor(data.Doors, &v.Doors[obs.doors[0]])
 			}
 		}
 		kind, _ := group[0].subject.Type.Recovery()
-		data.Summary = recoverySummary(w.Revision.Fleet.Title, group)
+		data.Summary = recoverySummary(w.title(), group)
 		if kind == fleet.FleetUp {
-			data.DownSeconds = w.downtime(group[0].alarm.Streak).DownSeconds()
+			data.DownSeconds = w.downSeconds(group[0].alarm.Since, group[0].alarm.Until)
 		}
-		data.Notes = []string{lasted(data), doorsNow(data)}
+		data.Notes = []string{durationNote(data), openDoorsNote(data)}
 		if w.Revision.Fleet.Timer != nil {
-			data.Summary = w.Revision.Fleet.Title + " has checked in again."
+			data.Summary = w.title() + " has checked in again."
 			data.Notes = data.Notes[:1]
 		}
 		w.emit(kind, data, "")
 	}
 }
 
-func (w *Watch) downtime(outage Streak) timeline.Uptime {
-	return w.Timeline.Uptime(timeline.Fleet, outage.Since, outage.Until)
+func (w *Watch) downSeconds(from, to fleet.Instant) int64 {
+	return w.Timeline.Uptime(timeline.Fleet, from, to).DownSeconds()
 }
 
 // describe fills in what an alarm and its recovery both say.
-func describe(group []reading, v *fleet.Verdict) fleet.EventData {
+func describe(group []observation, v *fleet.Verdict) fleet.EventData {
 	data := describeSubjects(group)
 	data.State = v.State.String()
 	data.DoorCount = countDoors(v)
@@ -84,19 +77,19 @@ func describe(group []reading, v *fleet.Verdict) fleet.EventData {
 }
 
 // describeSubjects says what a group of alarms is about, from when and, if they are over, until when.
-func describeSubjects(group []reading) fleet.EventData {
+func describeSubjects(group []observation) fleet.EventData {
 	var data fleet.EventData
 	var until fleet.Instant
 	since := group[0].alarm.Since
-	for _, r := range group {
-		data.Subjects = append(data.Subjects, r.subject.name())
-		since = min(since, r.alarm.Since)
-		until = max(until, r.alarm.Until)
-		if r.subject.Type == fleet.PathDown {
-			data.Paths = append(data.Paths, r.subject.Path)
+	for _, obs := range group {
+		data.Subjects = append(data.Subjects, obs.subject.name())
+		since = min(since, obs.alarm.Since)
+		until = max(until, obs.alarm.Until)
+		if obs.subject.Type == fleet.PathDown {
+			data.Paths = append(data.Paths, obs.subject.Path)
 		}
-		if r.subject.Host != "" && !slices.Contains(data.Hosts, r.subject.Host) {
-			data.Hosts = append(data.Hosts, r.subject.Host)
+		if obs.subject.Host != "" {
+			data.Hosts = fleet.AppendNew(data.Hosts, obs.subject.Host)
 		}
 	}
 	data.Since = since.Time()
@@ -110,26 +103,31 @@ func describeSubjects(group []reading) fleet.EventData {
 }
 
 func countDoors(v *fleet.Verdict) *fleet.DoorCount {
-	return &fleet.DoorCount{Open: v.CountDoors(fleet.Open), Closed: v.CountDoors(fleet.Closed), Unknown: v.CountDoors(fleet.Untested)}
+	return &fleet.DoorCount{
+		Open:    v.CountDoors(fleet.Open),
+		Closed:  v.CountDoors(fleet.Closed),
+		Unknown: v.CountDoors(fleet.Untested),
+	}
 }
 
 // maxDoors keeps an event near the 20 kB that Standard Webhooks advises.
 const maxDoors = 40
 
 // addEvidence lists the closed doors behind an alarm, and who saw them closed.
-func addEvidence(data *fleet.EventData, group []reading, v *fleet.Verdict) {
+func addEvidence(data *fleet.EventData, group []observation, v *fleet.Verdict) {
 	kind := group[0].subject.Type
 	whole := group[0].subject.name() == wholeFleet
-	behind := map[int]bool{}
-	for _, r := range group {
-		for _, door := range r.closed {
-			behind[door] = true
+	ofGroup := map[int]bool{}
+	for _, obs := range group {
+		for _, door := range obs.closed {
+			ofGroup[door] = true
 		}
 	}
 	sawClosed := make([]bool, len(v.Regions))
 	for i := range v.Doors {
-		switch d := &v.Doors[i]; {
-		case d.State == fleet.Closed && (whole || behind[i]):
+		d := &v.Doors[i]
+		switch {
+		case d.State == fleet.Closed && (whole || ofGroup[i]):
 			data.RestsOnMemory = data.RestsOnMemory || d.Remembered
 			data.Doors = appendDoor(data.Doors, d)
 			for region, view := range d.Views {
@@ -170,5 +168,3 @@ func (w *Watch) emit(kind fleet.EventType, data fleet.EventData, mark string) {
 	}
 	w.Events = append(w.Events, fleet.NewEvent(kind, w.Now, data, w.Revision.ID, mark))
 }
-
-func seconds(n int64) time.Duration { return time.Duration(n) * time.Second }

@@ -9,9 +9,12 @@ import (
 
 // The budget is burning once a day has spent a tenth of it, three times the pace that the
 // SLO allows, and steady again under a twentieth, so that the alert cannot flap.
-const burningShare, steadyShare = 10, 20
+const (
+	burningDivisor = 10
+	steadyDivisor  = 20
+)
 
-func (w *Watch) watchBudget(start fleet.Instant) {
+func (w *Watch) checkBudget(start fleet.Instant) {
 	f := w.Revision.Fleet
 	now := min(w.Now, w.Timeline.End())
 	if f.SLO == 0 && w.State.Burning == 0 {
@@ -21,13 +24,13 @@ func (w *Watch) watchBudget(start fleet.Instant) {
 	allowed := timeline.NewBudget(f.SLO, timeline.BudgetWindow, today).Allowed
 	data := fleet.EventData{DownSeconds: today.DownSeconds()}
 	switch {
-	case w.State.Burning == 0 && today.Down > 0 && today.Down >= allowed/burningShare:
+	case w.State.Burning == 0 && today.Down > 0 && today.Down >= allowed/burningDivisor:
 		w.State.Burning = start
 		data.Summary = f.Title + " is burning its error budget."
 		data.Since = start.Time()
-		data.Notes = []string{fmt.Sprintf("It was down for %s in the last day.", fleet.Lasting(today.Down)), w.budgetLeft(now)}
+		data.Notes = []string{"It was down for " + fleet.Lasting(today.Down) + " in the last day.", w.budgetNote(now)}
 		w.emit(fleet.BudgetBurning, data, "")
-	case w.State.Burning != 0 && (today.Down < allowed/steadyShare || today.Down == 0):
+	case w.State.Burning != 0 && (today.Down < allowed/steadyDivisor || today.Down == 0):
 		data.Summary = f.Title + " has stopped burning its error budget."
 		data.Since = w.State.Burning.Time()
 		data.Until = start.Time()
@@ -36,10 +39,10 @@ func (w *Watch) watchBudget(start fleet.Instant) {
 	}
 }
 
-func (w *Watch) budgetLeft(now fleet.Instant) string {
+func (w *Watch) budgetNote(now fleet.Instant) string {
 	slo := w.Revision.Fleet.SLO
 	budget := w.Timeline.Budget(slo, now)
-	promise := fmt.Sprintf("An SLO of %s allows %s in 30 days", timeline.FormatPercent(slo), fleet.Lasting(budget.Allowed))
+	promise := "An SLO of " + timeline.FormatPercent(slo) + " allows " + fleet.Lasting(budget.Allowed) + " in 30 days"
 	if budget.Left() < 0 {
 		return fmt.Sprintf("%s, and that is overspent by %s.", promise, fleet.Lasting(-budget.Left()))
 	}

@@ -1,7 +1,6 @@
 package watch
 
 import (
-	"fmt"
 	"slices"
 	"strings"
 	"time"
@@ -25,6 +24,17 @@ type Expiring struct {
 	Timely int `cbor:"7,keyasint,omitempty"`
 }
 
+func (e *Expiring) subject() string { return "certificate:" + e.Key }
+
+func (e *Expiring) shortLived() bool { return e.Key != e.Certificate.Fingerprint }
+
+func (e *Expiring) eventType() fleet.EventType {
+	if e.Certificate.Revoked != 0 {
+		return fleet.CertRevoked
+	}
+	return fleet.CertExpiring
+}
+
 // Server is a service that was seen with an expiring certificate.
 type Server struct {
 	fleet.Service `cbor:"1,keyasint"`
@@ -37,11 +47,11 @@ const renewalRounds = 10
 
 var reminders = [...]time.Duration{14 * fleet.Day, 7 * fleet.Day, 3 * fleet.Day, fleet.Day, 0}
 
-func (w *Watch) watchCertificates(start fleet.Instant, v *fleet.Verdict) {
-	keys, news := w.noteCertificates(start, v)
+func (w *Watch) checkCertificates(start fleet.Instant, v *fleet.Verdict) {
+	keys, fresh := w.updateCertificates(start, v)
 	kept := w.State.Certificates[:0]
 	for _, e := range w.State.Certificates {
-		e.follow(v, keys)
+		e.updateServers(v, keys)
 		seen := slices.Contains(keys, e.Key)
 		if seen {
 			e.countTimely(w.Now)
@@ -50,15 +60,15 @@ func (w *Watch) watchCertificates(start fleet.Instant, v *fleet.Verdict) {
 			w.announceRenewal(e, start, v)
 			continue
 		}
-		w.remind(&e, slices.Contains(news, e.Key), v)
+		w.remind(&e, slices.Contains(fresh, e.Key), v)
 		kept = append(kept, e)
 	}
 	w.State.Certificates = kept
 }
 
-// noteCertificates brings the state up to the verdict's certificates. It returns a key for each,
-// empty for a sound one, and the keys of those that are news.
-func (w *Watch) noteCertificates(start fleet.Instant, v *fleet.Verdict) (keys, news []string) {
+// updateCertificates brings the state up to the verdict's certificates. It returns a key for each,
+// empty for a sound one, and the keys of those that are new or newly revoked.
+func (w *Watch) updateCertificates(start fleet.Instant, v *fleet.Verdict) (keys, fresh []string) {
 	threshold := w.Revision.Fleet.CertWarning
 	keys = make([]string, len(v.Certificates))
 	for i, sighting := range v.Certificates {
@@ -71,29 +81,31 @@ func (w *Watch) noteCertificates(start fleet.Instant, v *fleet.Verdict) (keys, n
 			continue
 		}
 		keys[i] = certificateKey(threshold, c)
-		switch at := w.findCertificate(keys[i]); {
+		at := w.findCertificate(keys[i])
+		switch {
 		case at < 0:
 			w.State.Certificates = append(w.State.Certificates, Expiring{Key: keys[i], Certificate: c, Since: start})
-			news = append(news, keys[i])
+			fresh = append(fresh, keys[i])
 		// Sightings come most urgent first, so a standing alert follows the soonest of its leaves.
 		case slices.Index(keys, keys[i]) == i:
 			e := &w.State.Certificates[at]
 			if c.Revoked != 0 && e.Certificate.Revoked == 0 {
-				news = append(news, e.Key)
+				fresh = append(fresh, e.Key)
 			}
 			e.Certificate = c
 		}
 	}
-	return keys, news
+	return keys, fresh
 }
 
 func (w *Watch) findCertificate(key string) int {
 	return slices.IndexFunc(w.State.Certificates, func(e Expiring) bool { return e.Key == key })
 }
 
-// countTimely lets the page for a short-lived certificate end, although its successor is under cert_warning too.
+// countTimely lets the alarm for an overdue short-lived certificate end, although its successor is
+// under cert_warning too.
 func (e *Expiring) countTimely(now fleet.Instant) {
-	paged := e.Key != e.Certificate.Fingerprint && !e.Early
+	paged := e.shortLived() && !e.Early
 	if paged && e.Certificate.Renewal(now) == fleet.OnTime {
 		e.Timely++
 	} else {
@@ -101,17 +113,17 @@ func (e *Expiring) countTimely(now fleet.Instant) {
 	}
 }
 
-// remind announces a certificate that is news, or has become overdue, or has reached its next reminder.
-func (w *Watch) remind(e *Expiring, news bool, v *fleet.Verdict) {
+// remind announces a certificate that is fresh, or has become overdue, or has reached its next reminder.
+func (w *Watch) remind(e *Expiring, fresh bool, v *fleet.Verdict) {
 	due := remindersDue(w.Revision.Fleet.CertWarning, e.Certificate, w.Now)
 	early := e.Certificate.Revoked == 0 && e.Certificate.Renewal(w.Now) == fleet.OnTime
 	worse := due > e.Reminded || e.Early && !early
 	switch {
-	case news || worse && len(e.hosts()) > 0:
+	case fresh || worse && len(e.hosts()) > 0:
 		e.Reminded = due
 		e.Early = early
 		w.announceExpiry(*e, e.hostsOfLeaf(v))
-	case due < e.Reminded && e.Key != e.Certificate.Fingerprint:
+	case due < e.Reminded && e.shortLived():
 		e.Reminded = due // a short-lived certificate has been replaced
 	}
 }
@@ -135,9 +147,9 @@ func remindersDue(threshold fleet.CertWarning, c fleet.Certificate, now fleet.In
 	return due
 }
 
-// follow updates which services still serve the certificate. Keys are those of the
+// updateServers records which services still serve the certificate. Keys are those of the
 // verdict's certificates. A service that served nothing is dark, and has not renewed.
-func (e *Expiring) follow(v *fleet.Verdict, keys []string) {
+func (e *Expiring) updateServers(v *fleet.Verdict, keys []string) {
 	type served struct{ this, other bool }
 	services := map[fleet.Service]served{}
 	unlisted := map[string]bool{} // endpoints whose hosts could not be looked up
@@ -157,7 +169,8 @@ func (e *Expiring) follow(v *fleet.Verdict, keys []string) {
 	}
 	for i := range e.Servers {
 		server := &e.Servers[i]
-		switch s, present := services[server.Service]; {
+		s, present := services[server.Service]
+		switch {
 		case s.this:
 			server.Others = 0
 		case s.other:
@@ -169,12 +182,12 @@ func (e *Expiring) follow(v *fleet.Verdict, keys []string) {
 	e.Servers = slices.DeleteFunc(e.Servers, func(s Server) bool { return s.Others >= renewalRounds })
 }
 
-// hosts lists those whose last word was this certificate.
+// hosts lists those that served this certificate when they last served any.
 func (e *Expiring) hosts() []string {
 	var hosts []string
 	for _, server := range e.Servers {
-		if server.Others == 0 && !slices.Contains(hosts, server.Host) {
-			hosts = append(hosts, server.Host)
+		if server.Others == 0 {
+			hosts = fleet.AppendNew(hosts, server.Host)
 		}
 	}
 	return hosts
@@ -184,63 +197,9 @@ func (e *Expiring) hosts() []string {
 // its successors.
 func (e *Expiring) hostsOfLeaf(v *fleet.Verdict) []string {
 	for _, sighting := range v.Certificates {
-		if e.Key != e.Certificate.Fingerprint && sighting.Fingerprint == e.Certificate.Fingerprint {
+		if e.shortLived() && sighting.Fingerprint == e.Certificate.Fingerprint {
 			return sighting.Hosts
 		}
 	}
 	return e.hosts()
-}
-
-func (w *Watch) describeCertificate(e Expiring, hosts []string) fleet.EventData {
-	status := fleet.Sighting{Certificate: e.Certificate, Hosts: hosts}.Describe(w.Now)
-	return fleet.EventData{Subjects: []string{"certificate:" + e.Key}, Since: e.Since.Time(), Hosts: hosts, Certificate: &status}
-}
-
-func (w *Watch) announceExpiry(e Expiring, hosts []string) {
-	c := e.Certificate
-	data := w.describeCertificate(e, hosts)
-	data.Summary = fmt.Sprintf("%s: the certificate for %s %s.", w.Revision.Fleet.Title, c.Subject(), c.Condition(w.Now))
-	data.Notes = []string{fmt.Sprintf("Issued by %s, valid until %s, and served by %s.", c.Issuer, fleet.Clock(c.NotAfter.Time()), fleet.List(data.Hosts))}
-	if c.Revoked != 0 {
-		data.Notes = append(data.Notes, fmt.Sprintf("Its issuer withdrew it at %s, and clients that check will refuse it. Replace it.", fleet.Clock(c.Revoked.Time())))
-		w.emit(fleet.CertRevoked, data, fmt.Sprint(c.Fingerprint, e.Reminded))
-		return
-	}
-	data.Notes = append(data.Notes, renewalNote(c, e.Early))
-	if w.Revision.Fleet.CertWarning.ShortLived(c) {
-		data.Notes = append(data.Notes, "It lives less than cert_warning, so this alert stands across renewals. "+
-			"Set `cert_warning: 25%` to hear only when a renewal is overdue.")
-	}
-	mark := fmt.Sprint(c.Fingerprint, e.Reminded)
-	if e.Early {
-		mark += " early"
-	}
-	w.emit(fleet.CertExpiring, data, mark)
-}
-
-func renewalNote(c fleet.Certificate, early bool) string {
-	lifetime := fleet.Lasting(c.Lifetime().Round(time.Hour))
-	if early {
-		return fmt.Sprintf("For a certificate that lives %s, its renewal is not overdue until %s. You will be told if it becomes so.",
-			lifetime, fleet.Clock(c.OverdueAt().Time()))
-	}
-	return fmt.Sprintf("For a certificate that lives %s, its renewal is overdue.", lifetime)
-}
-
-func (w *Watch) announceRenewal(e Expiring, start fleet.Instant, v *fleet.Verdict) {
-	data := w.describeCertificate(e, e.hosts())
-	data.Until = start.Time()
-	was := "expiring"
-	outcome := "has been replaced everywhere"
-	switch {
-	case e.Certificate.Revoked != 0:
-		was = "revoked"
-	case e.Timely >= renewalRounds:
-		was = "short-lived"
-		outcome = "is being renewed on time"
-	case slices.ContainsFunc(v.Certificates, func(s fleet.Sighting) bool { return s.Fingerprint == e.Certificate.Fingerprint }):
-		outcome = "is no longer under cert_warning"
-	}
-	data.Summary = fmt.Sprintf("%s: the %s certificate for %s %s.", w.Revision.Fleet.Title, was, e.Certificate.Subject(), outcome)
-	w.emit(fleet.CertRenewed, data, "")
 }

@@ -51,7 +51,9 @@ func TestAnotherAggregatorGivesAnEventTheSameID(t *testing.T) {
 		}
 		return ids
 	}
-	if one, other := ids(), ids(); len(one) != 3 || !slices.Equal(one, other) {
+	one := ids()
+	other := ids()
+	if len(one) != 3 || !slices.Equal(one, other) {
 		t.Errorf("got %v and %v", one, other)
 	}
 }

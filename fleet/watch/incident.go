@@ -25,7 +25,7 @@ func (w *Watch) openIncident(alarm *Alarm, v *fleet.Verdict) {
 
 // firstDown is the first instant of downtime at or after from, or else from.
 func (w *Watch) firstDown(host string, from fleet.Instant) fleet.Instant {
-	for span, part := range w.Timeline.Parts(subjectOf(host), from, w.Timeline.End()) {
+	for span, part := range w.Timeline.Parts(timelineSubject(host), from, w.Timeline.End()) {
 		if part.Down() {
 			return max(span.Start, from)
 		}

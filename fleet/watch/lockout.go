@@ -7,20 +7,20 @@ import (
 	"ajar/fleet"
 )
 
-// followLockedOut gives the round's signal for fleet.partial. The silence or blindness of a
-// region that last had no way in is no recovery.
-func (w *Watch) followLockedOut(v *fleet.Verdict) signal {
+// trackLockout updates State.LockedOut, and gives the round's signal for fleet.partial.
+// The silence or blindness of a region that last had no way in is no recovery.
+func (w *Watch) trackLockout(v *fleet.Verdict) signal {
 	if w.State.LockoutRevoked(w.Regions) {
 		w.EndLockout()
 	}
 	revoked := func(region string) bool { return !slices.Contains(w.Regions, region) }
 	open := v.RegionsWith(fleet.Open)
-	lockedOut := slices.DeleteFunc(slices.Clone(w.State.LockedOut), func(region string) bool {
+	lockedOut := fleet.Without(w.State.LockedOut, func(region string) bool {
 		return slices.Contains(open, region) || revoked(region)
 	})
 	w.State.LockedOut = lockedOut
 	if !v.State.Available() {
-		return silent
+		return noSignal
 	}
 	closed := slices.DeleteFunc(v.RegionsWith(fleet.Closed), revoked)
 	switch {
@@ -28,7 +28,7 @@ func (w *Watch) followLockedOut(v *fleet.Verdict) signal {
 		w.State.LockedOut = slices.Compact(slices.Sorted(slices.Values(append(lockedOut, closed...))))
 		return bad
 	case len(lockedOut) > 0:
-		return silent
+		return noSignal
 	}
 	return good
 }
@@ -44,10 +44,13 @@ func (w *Watch) EndLockout() {
 	key := Subject{Type: fleet.FleetPartial}.key()
 	alarm := w.State.Alarms[key]
 	if alarm.Announced {
+		regions := fleet.List(w.State.LockedOut)
 		w.emit(fleet.FleetReachable, fleet.EventData{
-			Summary: fmt.Sprintf("%s is no longer probed from %s, which had no way in.", w.Revision.Fleet.Title, fleet.List(w.State.LockedOut)),
+			Summary: fmt.Sprintf("%s is no longer probed from %s, which had no way in.", w.title(), regions),
 			Notes:   []string{"The alarm has ended because every region that was locked out has been revoked."},
-			Ending:  fleet.EndRevoked, Since: alarm.Since.Time(), Until: w.Now.Time(),
+			Ending:  fleet.EndRevoked,
+			Since:   alarm.Since.Time(),
+			Until:   w.Now.Time(),
 		}, "")
 	}
 	delete(w.State.Alarms, key)

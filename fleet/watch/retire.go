@@ -12,21 +12,17 @@ import (
 func (w *Watch) Retire(why fleet.Ending) {
 	end := func(alarm fleet.EventType, data fleet.EventData) {
 		kind, _ := alarm.Recovery()
-		w.emit(kind, why.Explain(alarm, w.Revision.Fleet.Title, data, w.Now), "")
+		w.emit(kind, why.Explain(alarm, w.title(), data, w.Now), "")
 	}
 	for _, group := range byType(w.announced()) {
 		data := describeSubjects(group)
 		if group[0].subject.Type == fleet.FleetDown {
-			data.DownSeconds = w.downtime(Streak{Since: group[0].alarm.Since, Until: w.Now}).DownSeconds()
+			data.DownSeconds = w.downSeconds(group[0].alarm.Since, w.Now)
 		}
 		end(group[0].subject.Type, data)
 	}
 	for _, e := range w.State.Certificates {
-		alarm := fleet.CertExpiring
-		if e.Certificate.Revoked != 0 {
-			alarm = fleet.CertRevoked
-		}
-		end(alarm, w.describeCertificate(e, e.hosts()))
+		end(e.eventType(), w.describeCertificate(e, e.hosts()))
 	}
 	if w.State.Burning != 0 {
 		end(fleet.BudgetBurning, fleet.EventData{Subjects: []string{wholeFleet}, Since: w.State.Burning.Time()})
@@ -48,12 +44,12 @@ func (w *Watch) Retire(why fleet.Ending) {
 func (s *State) Idle() bool { return s.Revision == 0 && s.Lost == 0 && s.Unreviewed == 0 }
 
 // announced lists the counted alarms that stand.
-func (w *Watch) announced() []reading {
-	var standing []reading
+func (w *Watch) announced() []observation {
+	var standing []observation
 	for _, key := range slices.Sorted(maps.Keys(w.State.Alarms)) {
 		alarm := w.State.Alarms[key]
 		if alarm.Announced {
-			standing = append(standing, reading{subject: alarm.Subject, key: key, alarm: alarm})
+			standing = append(standing, observation{subject: alarm.Subject, key: key, alarm: alarm})
 		}
 	}
 	return standing

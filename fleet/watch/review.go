@@ -9,11 +9,12 @@ import (
 
 // Amend notes that the timeline changed from an instant on, by a round that did not count towards alerts.
 func (w *Watch) Amend(from fleet.Instant) {
-	w.reviewAgain(from)
+	w.markUnreviewed(from)
 	w.State.Amended = w.Now
 }
 
-func (w *Watch) reviewAgain(from fleet.Instant) {
+// markUnreviewed makes the next review start no later than from.
+func (w *Watch) markUnreviewed(from fleet.Instant) {
 	if w.State.Unreviewed == 0 || from < w.State.Unreviewed {
 		w.State.Unreviewed = from
 	}
@@ -34,24 +35,26 @@ func (w *Watch) Review() {
 		switch {
 		case !streak.cleared(w.Revision.Fleet):
 			// The counters may have missed its beginning, so it may end before they raise it.
-			w.reviewAgain(streak.Since)
+			w.markUnreviewed(streak.Since)
 		case streak.raised(w.Revision.Fleet):
-			w.announceIfUntold(streak)
+			w.announcePastOutage(streak)
 		}
 	}
-	incidents := slices.DeleteFunc(w.measuredSince(from), func(i fleet.Incident) bool { return i.Host != "" || w.neverDown(i) })
+	incidents := slices.DeleteFunc(w.measuredSince(from), func(i fleet.Incident) bool {
+		return i.Host != "" || w.neverDown(i)
+	})
 	for _, incident := range w.redated(incidents, streaks) {
-		w.mend(incident)
+		w.saveTimes(incident)
 	}
 }
 
 // reviewStart is early enough to see whole every streak and incident that was amended, but
 // never before the fleet was last retired.
 func (w *Watch) reviewStart() fleet.Instant {
-	from := w.lastCalm(w.State.Unreviewed)
+	from := w.lastCleared(w.State.Unreviewed)
 	for _, incident := range slices.Backward(w.measuredSince(0)) {
 		if incident.Host == "" && incident.Start < from && (incident.Ongoing() || incident.End > from) {
-			from = w.lastCalm(incident.Start)
+			from = w.lastCleared(incident.Start)
 		}
 	}
 	for _, incident := range w.Incidents {
@@ -62,7 +65,7 @@ func (w *Watch) reviewStart() fleet.Instant {
 	return from
 }
 
-// measuredSince lists, oldest first, the incidents that the probers opened and that lasted past an instant.
+// measuredSince lists, oldest first, the incidents that the probers opened and that durationNote past an instant.
 func (w *Watch) measuredSince(from fleet.Instant) []fleet.Incident {
 	var incidents []fleet.Incident
 	for _, i := range w.Incidents {
@@ -81,17 +84,17 @@ func (w *Watch) redated(incidents []fleet.Incident, streaks []Streak) []fleet.In
 	redated := slices.Clone(incidents)
 	var previous Streak
 	for i, incident := range incidents {
-		held := slices.DeleteFunc(slices.Clone(streaks), func(s Streak) bool { return !s.overlaps(incident) })
-		if len(held) == 0 {
+		within := fleet.Without(streaks, func(s Streak) bool { return !s.overlaps(incident) })
+		if len(within) == 0 {
 			previous = Streak{}
 			continue
 		}
-		if held[0] == previous {
+		if within[0] == previous {
 			redated[i-1].End = incident.Start
 		} else {
-			redated[i].Start = held[0].Since
+			redated[i].Start = within[0].Since
 		}
-		previous = held[len(held)-1]
+		previous = within[len(within)-1]
 		if !incident.Ongoing() && previous.cleared(w.Revision.Fleet) {
 			redated[i].End = previous.Until
 		}
@@ -99,11 +102,11 @@ func (w *Watch) redated(incidents []fleet.Incident, streaks []Streak) []fleet.In
 	return redated
 }
 
-// mend stores an incident's new times, if they are new.
-func (w *Watch) mend(incident fleet.Incident) {
+// saveTimes stores an incident's new times, if they are new.
+func (w *Watch) saveTimes(incident fleet.Incident) {
 	if incident.Ongoing() {
-		w.reviewAgain(incident.Start) // its end needs another look once it has one
-		key := alarmOf(incident).key()
+		w.markUnreviewed(incident.Start) // its end needs another look once it has one
+		key := alarmSubject(incident).key()
 		alarm, pending := w.State.Alarms[key]
 		if pending {
 			alarm.Since = incident.Start
@@ -116,27 +119,30 @@ func (w *Watch) mend(incident fleet.Incident) {
 	}
 }
 
-// announceIfUntold makes an incident of an outage that has none. One that was withdrawn comes back.
-func (w *Watch) announceIfUntold(outage Streak) {
-	incident := fleet.NewIncident(w.Revision.ID, "", outage.Since, w.Timeline.Within(outage.Since, outage.Until)[0].Outcome.Cause)
+// announcePastOutage makes an incident of an outage that has none. One that was withdrawn comes back.
+func (w *Watch) announcePastOutage(outage Streak) {
+	cause := w.Timeline.Within(outage.Since, outage.Until)[0].Outcome.Cause
+	incident := fleet.NewIncident(w.Revision.ID, "", outage.Since, cause)
 	for _, other := range w.Incidents {
-		switch {
-		case other.Manual || other.Host != "" || !outage.overlaps(other):
-		case other.Ending != fleet.EndWithdrawn:
-			return
-		default:
-			incident = other
+		if other.Manual || other.Host != "" || !outage.overlaps(other) {
+			continue
 		}
+		if other.Ending != fleet.EndWithdrawn {
+			return // it has been announced
+		}
+		incident = other
 	}
 	incident.Start = outage.Since
 	incident.End = outage.Until
 	incident.Ending = ""
 	w.save(incident)
 	data := fleet.EventData{
-		Summary:  w.Revision.Fleet.Title + " was down, and has recovered.",
-		Incident: incident.ID, Since: outage.Since.Time(), Until: outage.Until.Time(),
-		DownSeconds: w.downtime(outage).DownSeconds(),
+		Summary:     w.title() + " was down, and has recovered.",
+		Incident:    incident.ID,
+		Since:       outage.Since.Time(),
+		Until:       outage.Until.Time(),
+		DownSeconds: w.downSeconds(outage.Since, outage.Until),
 	}
-	data.Notes = []string{lasted(data), incident.Cause, "The reports that show it arrived too late for an alarm."}
+	data.Notes = []string{durationNote(data), incident.Cause, "The reports that show it arrived too late for an alarm."}
 	w.emit(fleet.FleetWasDown, data, "")
 }

@@ -55,16 +55,17 @@ func (c *roundCounter) count(span timeline.Span) int {
 	return rounds
 }
 
-// lastCalm finds the last instant, up to the one given, at which no streak can have been running.
-func (w *Watch) lastCalm(before fleet.Instant) fleet.Instant {
-	var calm time.Duration
+// lastCleared finds the last instant, up to the one given, at which no streak can have been running.
+func (w *Watch) lastCleared(before fleet.Instant) fleet.Instant {
+	var available time.Duration
 	for _, span := range slices.Backward(w.Timeline.Within(0, before)) {
-		switch state := span.Outcome.Fleet.State; {
+		state := span.Outcome.Fleet.State
+		switch {
 		case state == fleet.Down:
-			calm = 0
+			available = 0
 		case state.Available():
-			calm += min(span.End, before).Sub(span.Start)
-			if calm >= time.Duration(w.Revision.Fleet.UpAfter)*span.Outcome.Interval {
+			available += min(span.End, before).Sub(span.Start)
+			if available >= time.Duration(w.Revision.Fleet.UpAfter)*span.Outcome.Interval {
 				return span.Start
 			}
 		}

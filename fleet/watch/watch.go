@@ -13,7 +13,7 @@ import (
 
 // State is what the watch remembers between rounds.
 type State struct {
-	// Alarms holds whatever is not plainly well, by Alarm.key.
+	// Alarms holds each subject that has bad rounds counted or an alarm standing, by Subject.key.
 	Alarms map[string]Alarm `cbor:"1,keyasint,omitempty"`
 	// Certificates are those announced as expiring and not yet renewed.
 	Certificates []Expiring `cbor:"2,keyasint,omitempty"`
@@ -44,6 +44,20 @@ func (s State) Clone() State {
 	return s
 }
 
+// Stands reports whether an alarm about that subject has been announced and not yet ended.
+func (s *State) Stands(alarm fleet.EventType, subject string) bool {
+	switch alarm {
+	case fleet.FleetUnknown:
+		return s.Lost != 0
+	case fleet.BudgetBurning:
+		return s.Burning != 0
+	case fleet.CertExpiring:
+		return slices.ContainsFunc(s.Certificates, func(e Expiring) bool { return e.subject() == subject })
+	default:
+		return s.Alarms[string(alarm)+" "+subject].Announced
+	}
+}
+
 // Watch works on one fleet at one moment. The caller fills in the first group of fields,
 // calls the methods, and then stores State, Events and Changed together.
 type Watch struct {
@@ -58,9 +72,12 @@ type Watch struct {
 	// Incidents are the fleet's own. The watch does not change the slice.
 	Incidents []fleet.Incident
 
+	// Events and Changed are the output: what to announce, and the incidents to store.
 	Events  []fleet.Event
 	Changed []fleet.Incident
 }
+
+func (w *Watch) title() string { return w.Revision.Fleet.Title }
 
 // Counts reports whether a round that arrived in time is the next to count. A newer
 // revision may bring a longer interval, whose first round starts before the last one did.
@@ -83,7 +100,7 @@ func (w *Watch) Count(round fleet.Round, v *fleet.Verdict, upkeep fleet.Upkeep) 
 	// A host may be known to be down while the fleet is unknown, as when its others turn the probers away.
 	if v.State != fleet.Unknown || v.CountDoors(fleet.Closed) > 0 {
 		w.countAlarms(v, upkeep)
-		w.watchBudget(upkeep.Start)
+		w.checkBudget(upkeep.Start)
 	}
-	w.watchCertificates(upkeep.Start, v)
+	w.checkCertificates(upkeep.Start, v)
 }

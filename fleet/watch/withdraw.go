@@ -9,20 +9,20 @@ import (
 	"ajar/fleet/timeline"
 )
 
-// neverDown reports whether the timeline knows of an incident's time, and has no downtime in it.
+// neverDown reports whether the timeline has known time within an incident, and no downtime.
 func (w *Watch) neverDown(incident fleet.Incident) bool {
-	u := w.Timeline.Uptime(subjectOf(incident.Host), incident.Start, cmp.Or(incident.End, w.Timeline.End()))
+	u := w.Timeline.Uptime(timelineSubject(incident.Host), incident.Start, cmp.Or(incident.End, w.Timeline.End()))
 	return u.Down == 0 && u.Known() > 0
 }
 
-func subjectOf(host string) timeline.Subject {
+func timelineSubject(host string) timeline.Subject {
 	if host == "" {
 		return timeline.Fleet
 	}
 	return timeline.Host(host)
 }
 
-func alarmOf(incident fleet.Incident) Subject {
+func alarmSubject(incident fleet.Incident) Subject {
 	if incident.Host == "" {
 		return Subject{Type: fleet.FleetDown}
 	}
@@ -32,17 +32,18 @@ func alarmOf(incident fleet.Incident) Subject {
 // withdraw takes back incidents that never happened. An alarm that stands gets its ending,
 // and one that has had it gets a correction.
 func (w *Watch) withdraw(incidents []fleet.Incident) {
-	var standing, ended []reading
+	var standing, ended []observation
 	for _, incident := range incidents {
-		subject := alarmOf(incident)
-		r := reading{subject: subject, alarm: Alarm{Incident: incident.ID, Streak: Streak{Since: incident.Start, Until: incident.End}}}
+		subject := alarmSubject(incident)
+		streak := Streak{Since: incident.Start, Until: incident.End}
+		obs := observation{subject: subject, alarm: Alarm{Incident: incident.ID, Streak: streak}}
 		if incident.Ongoing() {
 			incident.End = max(min(w.Now, w.Timeline.End()), incident.Start+1)
-			r.alarm.Until = incident.End
-			standing = append(standing, r)
+			obs.alarm.Until = incident.End
+			standing = append(standing, obs)
 			delete(w.State.Alarms, subject.key())
 		} else {
-			ended = append(ended, r)
+			ended = append(ended, obs)
 		}
 		incident.Ending = fleet.EndWithdrawn
 		w.save(incident)
@@ -57,11 +58,11 @@ func (w *Watch) withdraw(incidents []fleet.Incident) {
 	}
 }
 
-// withdrawFalse withdraws those of the ended alarms whose outage never happened, and returns the others.
-func (w *Watch) withdrawFalse(ended []reading) []reading {
+// withdrawNeverDown withdraws those of the ended alarms whose outage never happened, and returns the others.
+func (w *Watch) withdrawNeverDown(ended []observation) []observation {
 	var withdrawn []fleet.Incident
-	ended = slices.DeleteFunc(ended, func(r reading) bool {
-		incident, found := w.incident(r.alarm.Incident)
+	ended = slices.DeleteFunc(ended, func(obs observation) bool {
+		incident, found := w.incident(obs.alarm.Incident)
 		if !found || !w.neverDown(incident) {
 			return false
 		}
@@ -72,14 +73,14 @@ func (w *Watch) withdrawFalse(ended []reading) []reading {
 	return ended
 }
 
-func (w *Watch) announceWithdrawal(kind fleet.EventType, group []reading) {
+func (w *Watch) announceWithdrawal(kind fleet.EventType, group []observation) {
 	data := describeSubjects(group)
 	data.Ending = fleet.EndWithdrawn
-	data.Summary = w.Revision.Fleet.Title + " was not down after all."
+	data.Summary = w.title() + " was not down after all."
 	if len(data.Hosts) > 0 {
-		data.Summary = fmt.Sprintf("%s: the outage of %s did not happen.", w.Revision.Fleet.Title, fleet.List(data.Hosts))
+		data.Summary = fmt.Sprintf("%s: the outage of %s did not happen.", w.title(), fleet.List(data.Hosts))
 	}
-	note := fmt.Sprintf("Reports that arrived late show no downtime between %s and %s.", fleet.Clock(data.Since), fleet.Clock(data.Until))
-	data.Notes = []string{note}
+	period := fleet.Clock(data.Since) + " and " + fleet.Clock(data.Until)
+	data.Notes = []string{"Reports that arrived late show no downtime between " + period + "."}
 	w.emit(kind, data, "")
 }

@@ -3,11 +3,18 @@ package watch
 import (
 	"fmt"
 	"slices"
+	"time"
 
 	"ajar/fleet"
 )
 
-func alarmSummary(title string, group []reading, v *fleet.Verdict) string {
+var timerSummaries = map[fleet.Stage]string{
+	fleet.StageLate:       " has missed its check-in.",
+	fleet.StageFailed:     " has reported a failure.",
+	fleet.StageUnfinished: " has not finished in time.",
+}
+
+func alarmSummary(title string, group []observation, v *fleet.Verdict) string {
 	switch group[0].subject.Type {
 	case fleet.FleetDown:
 		return title + " is down."
@@ -24,11 +31,11 @@ func alarmSummary(title string, group []reading, v *fleet.Verdict) string {
 	}
 }
 
-func recoverySummary(title string, group []reading) string {
-	back := slices.DeleteFunc(slices.Clone(group), func(r reading) bool { return r.departed })
-	gone := slices.DeleteFunc(slices.Clone(group), func(r reading) bool { return !r.departed })
+func recoverySummary(title string, group []observation) string {
+	back := fleet.Without(group, func(obs observation) bool { return obs.departed })
+	gone := fleet.Without(group, func(obs observation) bool { return !obs.departed })
 	has := "has"
-	if slices.ContainsFunc(gone, func(r reading) bool { return r.standby }) {
+	if slices.ContainsFunc(gone, func(obs observation) bool { return obs.standby }) {
 		has = "counts on"
 	}
 	if len(back) == 0 {
@@ -55,47 +62,48 @@ func recoverySummary(title string, group []reading) string {
 	return summary
 }
 
-func subjectsAre(group []reading, noun string) string {
+func subjectsAre(group []observation, noun string) string {
 	if len(group) == 1 {
 		return fmt.Sprintf("%s %s is", noun, names(group))
 	}
 	return fmt.Sprintf("%ss %s are", noun, names(group))
 }
 
-func names(group []reading) string {
+func names(group []observation) string {
 	list := make([]string, len(group))
-	for i, r := range group {
-		switch r.subject.Type {
+	for i, obs := range group {
+		switch obs.subject.Type {
 		case fleet.PathDown:
-			list[i] = r.subject.Path.String()
+			list[i] = obs.subject.Path.String()
 		case fleet.HostDown:
-			list[i] = r.subject.Host
+			list[i] = obs.subject.Host
 		default:
-			list[i] = r.subject.Door.String()
+			list[i] = obs.subject.Door.String()
 		}
 	}
 	return fleet.List(list)
 }
 
-// maxReasons keeps a chat message to a glance; the event's doors hold the rest.
-const maxReasons = 3
+// maxDoorNotes keeps a chat message short; the event's doors hold the rest.
+const maxDoorNotes = 3
 
 func alarmNotes(data fleet.EventData, v *fleet.Verdict) []string {
 	notes := []string{fmt.Sprintf("Since %s, seen from %s.", fleet.Clock(data.Since), fleet.List(data.Witnesses))}
-	for _, door := range data.Doors[:min(len(data.Doors), maxReasons)] {
+	for _, door := range data.Doors[:min(len(data.Doors), maxDoorNotes)] {
 		notes = append(notes, fmt.Sprintf("%s %s closed at %s: %s", door.Protocol, door.Name, door.Stage, door.Detail))
 	}
 	if data.RestsOnMemory {
-		notes = append(notes, "Silence on port 25 counts only because a mail server greeted this prober in an earlier round; its own port 25 may have been blocked since.")
+		notes = append(notes, "Silence on port 25 counts only because a mail server greeted this prober "+
+			"in an earlier round; its own port 25 may have been blocked since.")
 	}
 	if len(data.Untested) > 0 {
 		notes = append(notes, fmt.Sprintf("Nobody could test %s, such as %s %s.",
 			fleet.Count(data.DoorCount.Unknown, "door"), data.Untested[0].Protocol, data.Untested[0].Name))
 	}
-	return append(notes, stillOpen(data, v))
+	return append(notes, stillOpenNote(data, v))
 }
 
-func stillOpen(data fleet.EventData, v *fleet.Verdict) string {
+func stillOpenNote(data fleet.EventData, v *fleet.Verdict) string {
 	var hosts []string
 	for _, host := range v.Hosts {
 		if host.State.Available() {
@@ -103,20 +111,21 @@ func stillOpen(data fleet.EventData, v *fleet.Verdict) string {
 		}
 	}
 	if len(hosts) == 0 {
-		return doorsNow(data)
+		return openDoorsNote(data)
 	}
-	return fmt.Sprintf("Still open: %d of %s, on %s.", data.DoorCount.Open, fleet.Count(len(v.Doors), "door"), fleet.List(hosts))
+	doors := fleet.Count(len(v.Doors), "door")
+	return fmt.Sprintf("Still open: %d of %s, on %s.", data.DoorCount.Open, doors, fleet.List(hosts))
 }
 
-func doorsNow(data fleet.EventData) string {
+func openDoorsNote(data fleet.EventData) string {
 	c := data.DoorCount
 	return fmt.Sprintf("Open now: %d of %s.", c.Open, fleet.Count(c.Open+c.Closed+c.Unknown, "door"))
 }
 
-func lasted(data fleet.EventData) string {
-	text := fmt.Sprintf("It lasted from %s to %s", fleet.Clock(data.Since), fleet.Clock(data.Until))
+func durationNote(data fleet.EventData) string {
+	text := fmt.Sprintf("It durationNote from %s to %s", fleet.Clock(data.Since), fleet.Clock(data.Until))
 	if data.DownSeconds > 0 {
-		return fmt.Sprintf("%s, with %s of downtime.", text, fleet.Lasting(seconds(data.DownSeconds)))
+		return fmt.Sprintf("%s, with %s of downtime.", text, fleet.Lasting(time.Duration(data.DownSeconds)*time.Second))
 	}
 	return fmt.Sprintf("%s (%s).", text, fleet.Lasting(data.Until.Sub(data.Since)))
 }

@@ -14,30 +14,34 @@ const ClockSkew = 5 * time.Second
 // Time before listening, when no report could have been taken, does not count.
 func (s *State) SightLost(r fleet.Revision, listening, now fleet.Instant) bool {
 	// A round may take two intervals to be judged, so fewer than two prove nothing.
-	patience := time.Duration(max(r.Fleet.DownAfter, 2)) * r.Fleet.Interval
+	timeout := time.Duration(max(r.Fleet.DownAfter, 2)) * r.Fleet.Interval
 	// A timer may be unknown for a whole period with nothing wrong.
-	unseen := r.Fleet.Timer == nil && now > max(s.Known, listening, r.Since).Add(patience)
-	return s.Lost == 0 && (unseen || s.ahead(now))
+	unseen := r.Fleet.Timer == nil && now > max(s.Known, listening, r.Since).Add(timeout)
+	return s.Lost == 0 && (unseen || s.clockWentBack(now))
 }
 
-// ahead reports whether the clock has gone back behind rounds already counted.
-func (s *State) ahead(now fleet.Instant) bool { return s.Counted.Start > now.Add(2*ClockSkew) }
+// clockWentBack reports whether the clock has gone back behind rounds already counted.
+func (s *State) clockWentBack(now fleet.Instant) bool { return s.Counted.Start > now.Add(2*ClockSkew) }
 
 // LoseSight announces that nothing is known of the fleet. The verdict is its newest.
 func (w *Watch) LoseSight(v *fleet.Verdict) {
 	w.State.Lost = min(max(w.State.Known, w.Revision.Since), w.Now)
+	since := w.State.Lost.Time()
+	note := "Nothing is known since " + fleet.Clock(since) + ". That time counts as neither up nor down."
 	data := fleet.EventData{
-		Summary: fmt.Sprintf("Ajar has lost sight of %s.", w.Revision.Fleet.Title),
-		State:   fleet.Unknown.String(), Since: w.State.Lost.Time(),
+		Summary: fmt.Sprintf("Ajar has lost sight of %s.", w.title()),
+		Notes:   []string{note},
+		State:   fleet.Unknown.String(),
+		Since:   since,
 	}
-	data.Notes = []string{fmt.Sprintf("Nothing is known since %s. That time counts as neither up nor down.", fleet.Clock(data.Since))}
 	switch {
-	case w.State.ahead(w.Now):
+	case w.State.clockWentBack(w.Now):
 		data.Notes = append(data.Notes, "The aggregator's clock has gone back behind rounds that it already judged.")
 	case v.State == fleet.Unknown && len(v.Regions) > 0:
 		for _, region := range v.Regions {
 			for _, blindness := range region.Blindness {
-				data.Notes = append(data.Notes, fmt.Sprintf("Region %s %s.%s", region.Name, blindness.Reason(), blindness.Advice()))
+				note := fmt.Sprintf("Region %s %s.%s", region.Name, blindness.Reason(), blindness.Advice())
+				data.Notes = append(data.Notes, note)
 			}
 		}
 	default:
@@ -51,10 +55,13 @@ func (w *Watch) regainSight(start fleet.Instant, v *fleet.Verdict) {
 		return
 	}
 	data := fleet.EventData{
-		Summary: fmt.Sprintf("Ajar can see %s again, and it is %s.", w.Revision.Fleet.Title, v.State),
-		State:   v.State.String(), Since: w.State.Lost.Time(), Until: start.Time(), DoorCount: countDoors(v),
+		Summary:   fmt.Sprintf("Ajar can see %s again, and it is %s.", w.title(), v.State),
+		State:     v.State.String(),
+		Since:     w.State.Lost.Time(),
+		Until:     start.Time(),
+		DoorCount: countDoors(v),
 	}
-	data.Notes = []string{lasted(data), doorsNow(data)}
+	data.Notes = []string{durationNote(data), openDoorsNote(data)}
 	w.State.Lost = 0
 	w.emit(fleet.FleetSeen, data, "")
 }

@@ -1,0 +1,119 @@
+package watch
+
+import (
+	"maps"
+	"slices"
+
+	"ajar/fleet"
+)
+
+// countAlarms counts a round against every subject, and announces what it ends and what it raises.
+func (w *Watch) countAlarms(v *fleet.Verdict, upkeep fleet.Upkeep) {
+	if len(w.State.Alarms) == 0 && v.State == fleet.Up {
+		return
+	}
+	if w.State.Alarms == nil {
+		w.State.Alarms = map[string]Alarm{}
+	}
+	observations := observe(w.Revision.Fleet, v, upkeep, w.trackLockout(v))
+	observations = append(observations, w.departed(observations, v)...)
+	var ended []observation
+	for i := range observations {
+		if w.countOne(&observations[i], upkeep.Start) {
+			ended = append(ended, observations[i])
+		}
+	}
+	w.announceEnds(ended, v)
+	w.announceAlarms(w.dueAlarms(observations), v)
+}
+
+// Recount takes what is left of the round that was counted last, after its windows have changed.
+// One that ends early leaves time exposed that the round's failures had been excused for.
+func (w *Watch) Recount(v *fleet.Verdict, upkeep fleet.Upkeep) {
+	partial := noSignal
+	if v.State.Available() && len(v.RegionsWith(fleet.Closed)) > 0 {
+		partial = bad
+	}
+	observations := observe(w.Revision.Fleet, v, upkeep, partial)
+	for i := range observations {
+		obs := &observations[i]
+		alarm := w.State.Alarms[obs.key]
+		if obs.signal != bad || !alarm.Uncounted {
+			continue
+		}
+		if alarm.Doubted >= upkeep.Start {
+			alarm.Doubted = 0 // it was worked out from the old windows
+		} else if alarm.Doubted >= w.State.Counted.Start {
+			continue // this round is already waiting to be confirmed
+		}
+		obs.counted = alarm.fail(obs.exposed, obs.excused)
+		w.State.Alarms[obs.key] = alarm
+	}
+	w.announceAlarms(w.dueAlarms(observations), v)
+}
+
+// countOne counts one observation, and reports whether that ended an announced alarm.
+func (w *Watch) countOne(obs *observation, start fleet.Instant) bool {
+	alarm, pending := w.State.Alarms[obs.key]
+	switch {
+	case obs.signal == bad:
+		alarm.Subject = obs.subject
+		obs.counted = alarm.fail(obs.exposed, obs.excused)
+	case obs.signal == good && pending:
+		alarm.pass(start)
+		if alarm.Bad == 0 || alarm.cleared(w.Revision.Fleet) {
+			delete(w.State.Alarms, obs.key)
+			obs.alarm = alarm
+			return alarm.Announced
+		}
+	default:
+		return false
+	}
+	w.State.Alarms[obs.key] = alarm
+	return false
+}
+
+// departed gives a good observation to each alarm whose subject has left the fleet, so that it
+// ends. While some endpoint's doors are not known at all, nothing can be said to have left.
+func (w *Watch) departed(observations []observation, v *fleet.Verdict) []observation {
+	for i := range v.Doors {
+		if v.Doors[i].Door.Family == fleet.AnyFamily && v.Doors[i].State == fleet.Untested {
+			return nil
+		}
+	}
+	absent := maps.Clone(w.State.Alarms)
+	for _, obs := range observations {
+		delete(absent, obs.key)
+	}
+	var gone []observation
+	for _, key := range slices.Sorted(maps.Keys(absent)) {
+		gone = append(gone, observation{subject: absent[key].Subject, key: key, signal: good, departed: true})
+	}
+	return gone
+}
+
+// dueAlarms returns the alarms to announce now. One that a wider alarm accounts for waits,
+// even while the wider one is still counting, and fires later if it is still true.
+func (w *Watch) dueAlarms(observations []observation) []observation {
+	var due []observation
+	covered := map[int]bool{}
+	uncovered := func(door int) bool { return !covered[door] }
+	for _, obs := range observations {
+		alarm, pending := w.State.Alarms[obs.key]
+		if !pending {
+			continue
+		}
+		accountedFor := len(obs.closed) > 0 && !slices.ContainsFunc(obs.closed, uncovered)
+		if obs.counted && alarm.raised(w.Revision.Fleet) && !alarm.Announced && !accountedFor {
+			obs.alarm = alarm
+			due = append(due, obs)
+		}
+		if obs.subject.Type == fleet.FleetDown {
+			break // it accounts for everything
+		}
+		for _, door := range obs.doors {
+			covered[door] = true
+		}
+	}
+	return due
+}

@@ -3,8 +3,6 @@ package aggregator
 import (
 	"fmt"
 
-	"github.com/fxamacker/cbor/v2"
-
 	"ajar/aggregator/ingest"
 	"ajar/aggregator/publish"
 	"ajar/fleet/wire"
@@ -34,12 +32,8 @@ func (a *Aggregator) Save() []byte {
 // Restore serves what Save returned, marked as stale, until the database can be read.
 // Call it before the first step.
 func (a *Aggregator) Restore(encoded []byte) error {
-	mode, err := cbor.DecOptions{MaxArrayElements: 1 << 30}.DecMode()
+	s, err := wire.UnmarshalLarge[saved](encoded)
 	if err != nil {
-		return err
-	}
-	var s saved
-	if err := mode.Unmarshal(encoded, &s); err != nil {
 		return fmt.Errorf("reading the last snapshot: %w", err)
 	}
 	if s.Version != savedVersion || s.Pages[store.OperatorSlug] == nil {

@@ -105,7 +105,7 @@ func (c *serveCommand) Run(ctx context.Context, log *slog.Logger) (err error) {
 	if o.File == "" && len(o.Targets) == 0 && c.absent() != nil {
 		log.Warn("there is nothing to probe yet; give a target, such as `ajar serve example.com`, or -f FILE")
 	}
-	go serve.AggregatorPace.Keep(ctx)
+	go serve.AggregatorGC.Run(ctx)
 	return serve.Run(ctx, o)
 }
 
@@ -151,6 +151,6 @@ func (c *probeCommand) Run(ctx context.Context, log *slog.Logger) error {
 	}
 	options := c.options()
 	options.AllowNet = c.AllowNet
-	go serve.ProberPace.Keep(ctx)
+	go serve.ProberGC.Run(ctx)
 	return serve.Probe(ctx, link, c.Data, options, log)
 }

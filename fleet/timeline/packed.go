@@ -7,6 +7,7 @@ import (
 	"github.com/fxamacker/cbor/v2"
 
 	"ajar/fleet"
+	"ajar/fleet/wire"
 )
 
 // packed is a timeline with each outcome written once, since a year has few distinct ones.
@@ -34,12 +35,8 @@ func (t Timeline) MarshalCBOR() ([]byte, error) {
 
 // UnmarshalCBOR implements cbor.Unmarshaler.
 func (t *Timeline) UnmarshalCBOR(data []byte) error {
-	var p packed
-	mode, err := cbor.DecOptions{MaxArrayElements: 1 << 30}.DecMode()
+	p, err := wire.UnmarshalLarge[packed](data)
 	if err != nil {
-		return err
-	}
-	if err := mode.Unmarshal(data, &p); err != nil {
 		return err
 	}
 	outcomes := make([]*Outcome, len(p.Outcomes))

@@ -40,6 +40,15 @@ func Unmarshal[T any](encoded []byte) (*T, error) {
 	return value, nil
 }
 
+// largeMode fails to build only for options that are out of range.
+var largeMode, _ = cbor.DecOptions{MaxArrayElements: 1 << 30}.DecMode()
+
+// UnmarshalLarge is Unmarshal with no limit on the length of an array. It is only for what Ajar wrote itself.
+func UnmarshalLarge[T any](encoded []byte) (*T, error) {
+	value := new(T)
+	return value, largeMode.Unmarshal(encoded, value)
+}
+
 // EncodeFindings gives the same bytes for the same findings.
 func EncodeFindings(f *fleet.Findings) []byte { return Marshal(f) }
 

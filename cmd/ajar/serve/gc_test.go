@@ -1,0 +1,21 @@
+package serve
+
+import "testing"
+
+func TestASmallHeapGetsHeadroomAndALargeOneLittle(t *testing.T) {
+	for _, c := range []struct {
+		liveMiB            uint64
+		aggregator, prober int
+	}{
+		{liveMiB: 0, aggregator: 400, prober: 100},
+		{liveMiB: 4, aggregator: 400, prober: 100},
+		{liveMiB: 12, aggregator: 120, prober: 60},
+		{liveMiB: 500, aggregator: 40, prober: 40},
+	} {
+		aggregator := AggregatorGC.percent(c.liveMiB << 20)
+		prober := ProberGC.percent(c.liveMiB << 20)
+		if aggregator != c.aggregator || prober != c.prober {
+			t.Errorf("%+v: got %d and %d", c, aggregator, prober)
+		}
+	}
+}

@@ -2,7 +2,6 @@ package client
 
 import (
 	"context"
-	"encoding/json"
 	"fmt"
 	"io"
 	"net/http"
@@ -29,13 +28,10 @@ func (c *Client) apply(ctx context.Context, file []byte, o ApplyOptions, version
 	return call[Applied](ctx, c, http.MethodPut, path, file, version)
 }
 
-// ShowAndApply writes how the scope differs from the config and then, unless it is a dry run,
+// ShowAndApply writes how the scope differs from the file and then, unless it is a dry run,
 // makes those changes and no others. It returns a sentence that sums up what it did.
-func (c *Client) ShowAndApply(ctx context.Context, w io.Writer, cfg *fleet.Config, o ApplyOptions) (string, error) {
-	file, err := json.Marshal(config.Written(cfg))
-	if err != nil {
-		return "", err
-	}
+func (c *Client) ShowAndApply(ctx context.Context, w io.Writer, spec config.FileSpec, o ApplyOptions) (string, error) {
+	file := config.RevealJSON(spec)
 	org, err := c.Organisation(ctx)
 	if err != nil {
 		return "", err

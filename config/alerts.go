@@ -3,100 +3,118 @@ package config
 import (
 	"slices"
 	"strings"
-	"unicode/utf8"
 
 	"ajar/fleet"
 )
 
-func readAlerts(v value, fleets []*fleet.Fleet) []fleet.Destination {
-	var destinations []fleet.Destination
-	names := namesOf(fleets)
-	lines := map[string]int{}
-	items := v.list(maxAlerts)
-	for _, item := range items {
-		d := readDestination(item, names)
-		if first, twice := lines[d.Key()]; twice && d.Address != "" {
-			item.fail("the same destination is on line %d; merge the two entries, joining their `fleets` and `events`", first)
+func compileAlerts(p *place, specs []DestinationSpec, known fleetNames) (destinations []fleet.Destination) {
+	for i, spec := range specs {
+		item := p.item(i)
+		if p.Stored != nil {
+			item.askAgain(hiddenPaths(spec), "only an edit of one destination keeps its secrets")
+		}
+		d := compileDestination(item, spec, known)
+		if first := slices.IndexFunc(destinations, d.SameAddress); first >= 0 && d.Address != "" {
+			item.fail("the same destination is on line %d; merge the two entries, joining their `fleets` and `events`",
+				p.item(first).line)
 		} else if first := slices.IndexFunc(destinations, d.SameName); first >= 0 {
-			fields{item}.get("name").fail("the destination on line %d has this name too; give each its own", items[first].line)
+			item.child("name").fail("the destination on line %d has this name too; give each its own",
+				p.item(first).line)
 		}
 		destinations = append(destinations, d)
-		lines[d.Key()] = item.line
 	}
 	return destinations
 }
 
-const maxDestinationName = 60
+// webhookHeaders are set by the sender.
+var webhookHeaders = []string{"Host", "Webhook-Id", "Webhook-Timestamp", "Webhook-Signature"}
 
-func readDestinationName(v value) string {
-	name, _ := v.text()
-	if utf8.RuneCountInString(name) > maxDestinationName {
-		v.fail("it is over the limit of %d characters", maxDestinationName)
-	}
-	return name
-}
-
-func readDestination(v value, names fleetNames) fleet.Destination {
-	var found []channel
-	var known []string
-	for _, c := range channels {
-		known = append(known, string(c.name))
-		if (fields{v}).get(string(c.name)).given() {
+func compileDestination(p *place, s DestinationSpec, known fleetNames) fleet.Destination {
+	var all []string
+	var found []Channel
+	for _, c := range Channels {
+		all = append(all, string(c.Name))
+		if c.Address().IsSet(s) {
 			found = append(found, c)
 		}
 	}
+	advice := "each entry starts with a dash and has exactly one of " + strings.Join(all, ", ") +
+		", like `- slack: URL`"
 	if len(found) != 1 {
-		sound := v.watch()
-		if v.is(mapping) {
-			v.fields(destinationKeys(channels...)...)
-		}
-		if sound() {
-			v.fail("each entry starts with a dash and has exactly one of %s, like `- slack: URL`", strings.Join(known, ", "))
-		}
+		p.check(&s, Keys[DestinationSpec](), advice)
+		p.fail("%s", advice)
 		return fleet.Destination{}
 	}
 	c := found[0]
-	keys := v.fields(destinationKeys(c)...)
-	d := c.read(keys.get(string(c.name)), keys)
-	d.Channel = c.name
-	d.Name = readDestinationName(keys.get("name"))
-	d.Fleets = names.read(filter(keys.get("fleets")))
-	d.Events = readEvents(filter(keys.get("events")))
+	p.check(&s, c.Keys(), advice)
+	d := fleet.Destination{
+		Name:     s.Name,
+		Channel:  c.Name,
+		Address:  c.Address().field(s).String(),
+		Secret:   string(s.Secret + s.Token),
+		Server:   p.at(&s.Server).webAddress(string(s.Server), c.server),
+		Template: string(s.Template),
+		Headers:  compileHeaders(p.at(&s.Headers), s.Headers, webhookHeaders...),
+		Fleets:   known.compile(p.at(&s.Fleets), s.Fleets),
+		Events:   compileEvents(p.at(&s.Events), s.Events),
+	}
+	c.check(p.child(string(c.Name)), &d)
+	checkFilter(p, "fleets", s.Fleets)
+	checkFilter(p, "events", s.Events)
 	return d
 }
 
-// destinationKeys lists the keys that any of the channels takes.
-func destinationKeys(among ...channel) []string {
-	var names, further []string
-	for _, c := range among {
-		names = append(names, string(c.name))
-		further = append(further, c.keys...)
+// checkFilter refuses an empty list, which reads as "none" but would mean "all".
+func checkFilter(p *place, key string, filter []string) {
+	if isEmptyList(filter) {
+		p.child(key).fail("the list is empty; name some %s, or remove the key to get them all", key)
 	}
-	slices.Sort(further)
-	return slices.Concat(names, []string{"name", "fleets", "events"}, slices.Compact(further))
 }
 
-// filter refuses an empty list, which reads as "none" but would mean "all".
-func filter(v value) value {
-	if v.is(blank) || v.is(sequence) && len(v.node.items) == 0 {
-		v.fail("the list is empty; name some %s, or remove the key to get them all", v.key)
-	}
-	return v
-}
-
-func readEvents(v value) []string {
-	var choices, patterns []string
+func compileEvents(p *place, patterns []string) []string {
+	var choices []string
 	for _, t := range fleet.EventTypes() {
 		family, _, _ := strings.Cut(string(t), ".")
 		choices = append(choices, string(t), family+".*")
 	}
 	choices = slices.Compact(slices.Sorted(slices.Values(choices)))
-	for _, item := range v.list(len(choices)) {
-		pattern, ok := item.text()
-		if ok && !slices.Contains(choices, pattern) {
-			item.fail("there is no event %s; %s", item.shown(), suggest(pattern, choices))
+	for i, pattern := range patterns {
+		if !slices.Contains(choices, pattern) {
+			p.item(i).fail("there is no event %s; %s", p.item(i).quoted(), suggest(pattern, choices))
 		}
-		patterns = append(patterns, pattern)
 	}
 	return patterns
+}
+
+// DescribeDestination returns a stored destination as the file has it.
+func DescribeDestination(d fleet.Destination) DestinationSpec {
+	spec := DestinationSpec{
+		Name:     d.Name,
+		Server:   SecretURL(d.Server),
+		Template: Secret(d.Template),
+		Headers:  d.Headers,
+		Fleets:   d.Fleets,
+		Events:   d.Events,
+	}
+	c, found := FindChannel(d.Channel)
+	if !found {
+		return spec
+	}
+	c.Address().field(&spec).SetString(d.Address)
+	if slices.Contains(c.Options, "secret") {
+		spec.Secret = Secret(d.Secret)
+	} else {
+		spec.Token = Secret(d.Secret)
+	}
+	return spec
+}
+
+// ForEditing returns the destination with its secrets hidden whole, so that no URL's host is taken for all of it.
+func (s DestinationSpec) ForEditing() DestinationSpec {
+	return replaceSecrets(s, func(_ []string, value secret) string {
+		if value.String() != reveal(value) {
+			return Hidden
+		}
+		return value.String()
+	})
 }

@@ -23,21 +23,23 @@ func FromTargets(targets []string) ([]*fleet.Fleet, error) {
 	if len(targets) > maxFleets {
 		return nil, fmt.Errorf("%d targets are over the limit of %d", len(targets), maxFleets)
 	}
-	r := &reader{}
+	root := newRoot(Options{})
 	fleets := make([]*fleet.Fleet, len(targets))
 	for i, text := range targets {
 		if fleetFileName.MatchString(text) {
 			return nil, fmt.Errorf("%s looks like a fleet file, not a target; write -f %[1]s", text)
 		}
-		before := len(r.problems)
-		target := &node{kind: scalar, text: text}
-		fleets[i] = readFleet(value{reader: r, node: &node{kind: mapping, pairs: []pair{{key: "targets", value: target}}}}, "")
-		for j := before; j < len(r.problems); j++ {
-			r.problems[j].Field = fmt.Sprintf("target %d", i+1)
+		before := len(root.problems)
+		spec := Named[Spec]{Name: "unnamed"}
+		typed := root.item(i).child("targets").holding(&node{kind: scalar, text: text}, 0)
+		decodeInto(typed, &spec.Value.Targets, Key{})
+		fleets[i] = compileEntry(root.item(i), spec, false, "").Fleet
+		for j := before; j < len(root.problems); j++ {
+			root.problems[j].Field = fmt.Sprintf("target %d", i+1)
 		}
 	}
-	if r.mistakes > 0 {
-		return nil, r.asError("")
+	if err := root.err(""); err != nil {
+		return nil, err
 	}
 	names := map[string]int{}
 	titles := map[string]int{}

@@ -5,85 +5,112 @@ import (
 	"net/mail"
 	"path"
 	"regexp"
+	"slices"
 	"strings"
 
 	"ajar/fleet"
 )
 
-// channel is how one kind of destination is written.
-type channel struct {
-	name fleet.Channel
-	// keys are those that it takes besides its name and the filters.
-	keys []string
-	read func(address value, keys fields) fleet.Destination
-	// field is where a spec keeps the address.
-	field func(*DestinationSpec) *string
+// Channel is a kind of destination. Its address is the field of DestinationSpec that has its name.
+type Channel struct {
+	Name  fleet.Channel
+	Title string
+	// Options are the further keys that it takes.
+	Options []string
+	// server is an example for the option of that name.
+	server string
+	// check takes the place of the address. It may put the address in its usual form.
+	check func(address *place, d *fleet.Destination)
 }
 
-var channels = []channel{
-	{fleet.Webhook, []string{"secret", "template", "headers"}, readWebhook, func(s *DestinationSpec) *string { return &s.Webhook }},
-	{fleet.Slack, nil, readChat, func(s *DestinationSpec) *string { return &s.Slack }},
-	{fleet.Discord, nil, readChat, func(s *DestinationSpec) *string { return &s.Discord }},
-	{fleet.Teams, nil, readChat, func(s *DestinationSpec) *string { return &s.Teams }},
-	{fleet.PagerDuty, []string{"server"}, readPagerDuty, func(s *DestinationSpec) *string { return &s.PagerDuty }},
-	{fleet.Telegram, []string{"token", "server"}, readTelegram, func(s *DestinationSpec) *string { return &s.Telegram }},
-	{fleet.Ntfy, []string{"token"}, readNtfy, func(s *DestinationSpec) *string { return &s.Ntfy }},
-	{fleet.Email, nil, readEmail, func(s *DestinationSpec) *string { return &s.Email }},
+// Channels lists every channel, in the order that the dashboard offers them. Package alert can send to each.
+var Channels = []Channel{
+	{Name: fleet.Slack, Title: "Slack", check: checkChat},
+	{Name: fleet.Email, Title: "Email", check: checkEmail},
+	{
+		Name: fleet.PagerDuty, Title: "PagerDuty", check: checkPagerDuty,
+		Options: []string{"server"}, server: "https://events.eu.pagerduty.com",
+	},
+	{Name: fleet.Discord, Title: "Discord", check: checkChat},
+	{Name: fleet.Teams, Title: "Microsoft Teams", check: checkChat},
+	{
+		Name: fleet.Telegram, Title: "Telegram", check: checkTelegram,
+		Options: []string{"token", "server"}, server: "https://api.telegram.org",
+	},
+	{Name: fleet.Ntfy, Title: "ntfy", check: checkNtfy, Options: []string{"token"}},
+	{Name: fleet.Webhook, Title: "Webhook", check: checkWebhook, Options: []string{"secret", "template", "headers"}},
 }
 
-// address returns a URL as text, or "".
-func (v value) address(example string) string {
-	if u := v.webURL(example); u != nil {
+// FindChannel returns the row of Channels with that name.
+func FindChannel(name fleet.Channel) (Channel, bool) {
+	i := slices.IndexFunc(Channels, func(c Channel) bool { return c.Name == name })
+	if i < 0 {
+		return Channel{}, false
+	}
+	return Channels[i], true
+}
+
+// Address returns the key that has the channel's name.
+func (c Channel) Address() Key { return destinationKey(string(c.Name)) }
+
+// Keys returns all that a destination on the channel may have: its address, its options and then the common keys.
+func (c Channel) Keys() []Key {
+	keys := []Key{c.Address()}
+	for _, option := range c.Options {
+		keys = append(keys, destinationKey(option))
+	}
+	return append(keys, KeysOf[DestinationSpec]("")...)
+}
+
+func destinationKey(name string) Key {
+	keys := Keys[DestinationSpec]()
+	return keys[slices.IndexFunc(keys, func(k Key) bool { return k.Name == name })]
+}
+
+// webAddress is webURL as text.
+func (p *place) webAddress(text, example string) string {
+	if u := p.webURL(text, example); u != nil {
 		return u.String()
 	}
 	return ""
 }
 
-// matching returns text that fits a pattern. Its error never repeats the text, which may be a secret.
-func (v value) matching(pattern *regexp.Regexp, mend string) string {
-	text, ok := v.text()
-	if ok && !pattern.MatchString(text) {
-		v.fail("%s", mend)
+// match refuses text that does not fit a pattern. The advice must not repeat the text, which may be a secret.
+func (p *place) match(text string, pattern *regexp.Regexp, advice string) {
+	if text != "" && !pattern.MatchString(text) {
+		p.fail("%s", advice)
 	}
-	return text
 }
 
-func readWebhook(address value, keys fields) fleet.Destination {
-	d := fleet.Destination{
-		Address: address.address("https://hooks.example.org/ajar"),
-		Secret:  readSigningSecret(keys.get("secret")),
-		Headers: readHeaders(keys.get("headers"), "Host", "Webhook-Id", "Webhook-Timestamp", "Webhook-Signature"),
+func checkWebhook(address *place, d *fleet.Destination) {
+	d.Address = address.webAddress(d.Address, "https://hooks.example.org/ajar")
+	// Standard Webhooks verifiers take base64, after an optional whsec_.
+	key, err := base64.StdEncoding.DecodeString(strings.TrimPrefix(d.Secret, "whsec_"))
+	if d.Secret != "" && (err != nil || len(key) == 0) {
+		address.parent.child("secret").fail("a signing secret is whsec_ and then base64; " +
+			"make one with: echo whsec_$(openssl rand -base64 32)")
 	}
-	template := keys.get("template")
-	if text, ok := template.raw(); ok {
-		d.Template = text
-		// Trying one out can be slow, so a small file may have only a few.
-		template.reader.templates++
-		if template.reader.templates > template.reader.scaled(maxAlerts) {
-			template.fail("the file is over the limit of %d templates", template.reader.scaled(maxAlerts))
-			template.reader.abandoned = true
-		} else if err := d.CheckTemplate(); err != nil {
-			template.fail("%.400s", templateSource.ReplaceAllString(err.Error(), ""))
-		}
+	if d.Template != "" {
+		checkTemplate(address.parent.child("template"), d)
 	}
-	return d
 }
 
 // templateSource is where text/template's errors quote the template, which may hold a secret.
 var templateSource = regexp.MustCompile(`executing "body" at <.*?>: (error calling _\w+: )?`)
 
-// readSigningSecret takes what Standard Webhooks verifiers do: base64, after an optional whsec_.
-func readSigningSecret(v value) string {
-	secret, ok := v.text()
-	key, err := base64.StdEncoding.DecodeString(strings.TrimPrefix(secret, "whsec_"))
-	if ok && (err != nil || len(key) == 0) {
-		v.fail("a signing secret is whsec_ and then base64; make one with: echo whsec_$(openssl rand -base64 32)")
+func checkTemplate(p *place, d *fleet.Destination) {
+	// Trying one out can be slow, so a small file may have only a few.
+	p.templates++
+	if limit := p.scaled(maxTemplates); p.templates > limit {
+		p.fail("the file is over the limit of %d templates", limit)
+		p.abandoned = true
+	} else if err := d.CheckTemplate(); err != nil {
+		p.fail("%.400s", templateSource.ReplaceAllString(err.Error(), ""))
 	}
-	return secret
 }
 
-func readChat(address value, _ fields) fleet.Destination {
-	return fleet.Destination{Address: address.address("the whole webhook URL that the service gave you, starting https://")}
+func checkChat(address *place, d *fleet.Destination) {
+	d.Address = address.webAddress(d.Address, "the whole webhook URL that the service gave you, starting https://")
 }
 
 var (
@@ -94,49 +121,43 @@ var (
 	topicPattern    = regexp.MustCompile(`^[\w-]{1,64}$`)
 )
 
-func readPagerDuty(address value, keys fields) fleet.Destination {
-	return fleet.Destination{
-		Address: address.matching(routingPattern, "it is not a routing key; copy the Integration Key of an Events API v2 integration"),
-		Server:  keys.get("server").address("https://events.eu.pagerduty.com"),
-	}
+func checkPagerDuty(address *place, d *fleet.Destination) {
+	address.match(d.Address, routingPattern,
+		"it is not a routing key; copy the Integration Key of an Events API v2 integration")
 }
 
-func readTelegram(address value, keys fields) fleet.Destination {
-	token := keys.get("token")
-	if !token.given() {
+func checkTelegram(address *place, d *fleet.Destination) {
+	address.match(d.Address, chatPattern,
+		`it is not a chat; write its number, like -1001234567890, or "@channel" in quotes`)
+	token := address.parent.child("token")
+	if d.Secret == "" {
 		token.fail("Telegram needs the bot's token; add `token: ${TELEGRAM_TOKEN}`")
 	}
-	return fleet.Destination{
-		Address: address.matching(chatPattern, `it is not a chat; write its number, like -1001234567890, or "@channel" in quotes`),
-		Secret:  token.matching(botTokenPattern, "it is not a bot's token; BotFather gives one as digits, a colon and then letters"),
-		Server:  keys.get("server").address("https://api.telegram.org"),
-	}
+	token.match(d.Secret, botTokenPattern,
+		"it is not a bot's token; BotFather gives one as digits, a colon and then letters")
 }
 
-func readNtfy(address value, keys fields) fleet.Destination {
+func checkNtfy(address *place, d *fleet.Destination) {
 	const example = "https://ntfy.sh/my-topic"
-	d := fleet.Destination{Secret: keys.get("token").matching(tokenPattern, "it is not an access token; ntfy's start with tk_")}
-	if u := address.webURL(example); u != nil {
-		u.Path = strings.TrimRight(u.Path, "/")
-		u.RawPath = ""
-		if !topicPattern.MatchString(path.Base(u.Path)) {
-			address.fail("the URL must end in a topic of up to 64 letters, digits, `_` and `-`, like %s", example)
-		}
-		d.Address = u.String()
+	address.parent.child("token").match(d.Secret, tokenPattern, "it is not an access token; ntfy's start with tk_")
+	u := address.webURL(d.Address, example)
+	if u == nil {
+		return
 	}
-	return d
+	u.Path = strings.TrimRight(u.Path, "/")
+	u.RawPath = ""
+	if !topicPattern.MatchString(path.Base(u.Path)) {
+		address.fail("the URL must end in a topic of up to 64 letters, digits, `_` and `-`, like %s", example)
+	}
+	d.Address = u.String()
 }
 
-func readEmail(address value, _ fields) fleet.Destination {
-	text, ok := address.text()
-	if !ok {
-		return fleet.Destination{}
-	}
-	parsed, err := mail.ParseAddress(text)
+func checkEmail(address *place, d *fleet.Destination) {
+	parsed, err := mail.ParseAddress(d.Address)
 	if err != nil {
 		address.fail("it is not one mail address; write it like ops@example.com, with an entry for each recipient")
-		return fleet.Destination{}
+		return
 	}
 	parsed.Name = ""
-	return fleet.Destination{Address: strings.Trim(parsed.String(), "<>")}
+	d.Address = strings.Trim(parsed.String(), "<>")
 }

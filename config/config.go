@@ -1,13 +1,11 @@
-// Package config reads the fleet file, checks it and fills in its defaults.
+// Package config is the fleet file: the Spec that somebody wrote, and Compile, which makes a fleet of it.
 //
-// Bytes become YAML (syntax.go), YAML becomes a tree with its aliases followed (tree.go),
-// and a file for each part of the format reads that tree through value.go.
-// What was typed is kept in the types of spec.go, by written.go. For a fleet that nobody typed,
-// describe.go fills those in. The way back to text is write.go.
+// spec.go declares every key once. A Source gives a spec from text (syntax.go, tree.go, decode.go), from a form
+// or from a program. Compile restores its hidden secrets (restore.go), applies the rules that the tags declare
+// (check.go), and then those of each part of the file. The way back to text is write.go.
 package config
 
 import (
-	"encoding/json"
 	"fmt"
 	"io"
 	"os"
@@ -23,6 +21,9 @@ type Options struct {
 	LookupEnv func(string) (string, bool)
 	// ReadFile reads the logo. With nil, only a data: URL will do.
 	ReadFile func(string) ([]byte, error)
+	// Stored returns the stored fleet of that name, or the zero value, for the secrets that are left hidden.
+	// With nil, Hidden is text like any other.
+	Stored func(name string) Definition
 	// SkipAlerts ignores the alerts and the timers' tokens, so that none of those secrets is needed.
 	SkipAlerts bool
 	// MaxBytes lowers the limit of size, and with it those on what the text may expand to.
@@ -42,11 +43,18 @@ func ReadFile(path string) ([]byte, error) {
 	return io.ReadAll(io.LimitReader(file, MaxBytes+1))
 }
 
+// File is a fleet file that has no mistakes.
+type File struct {
+	*fleet.Config
+	// Spec is the file as it was written, with its variables expanded and its logo read.
+	Spec FileSpec
+}
+
 // Load reads the file at path. A relative logo path starts from the file's folder.
-func Load(path string, o Options) (*fleet.Config, error) {
+func Load(path string, o Options) (File, error) {
 	data, err := ReadFile(path)
 	if err != nil {
-		return nil, fmt.Errorf("reading the fleet file: %w", err)
+		return File{}, fmt.Errorf("reading the fleet file: %w", err)
 	}
 	if read := o.ReadFile; read != nil {
 		o.ReadFile = func(name string) ([]byte, error) {
@@ -59,38 +67,27 @@ func Load(path string, o Options) (*fleet.Config, error) {
 	return Parse(path, data, o)
 }
 
-// Parse reads a fleet file's content. Its error is an *Error that calls the file name.
-func Parse(name string, data []byte, o Options) (*fleet.Config, error) {
-	return read(name, data, o, readConfig)
-}
-
-func read[T any](name string, data []byte, o Options, readRoot func(value) T) (none T, err error) {
-	r := &reader{Options: o}
-	if root := r.parse(data); root != nil {
-		if result := readRoot(value{reader: r, node: root, line: root.line}); r.mistakes == 0 {
-			return result, nil
+// Gather reads what a command was given: the file, if path is not empty, and then a fleet for each target.
+func Gather(path string, targets []string, o Options) (*fleet.Config, error) {
+	site, _ := CompileSite(SiteSpec{}) // it has only defaults
+	cfg := &fleet.Config{Site: site}
+	if path != "" {
+		file, err := Load(path, o)
+		if err != nil {
+			return nil, err
+		}
+		cfg = file.Config
+	}
+	extra, err := FromTargets(targets)
+	if err != nil {
+		return nil, err
+	}
+	for _, f := range extra {
+		if slices.ContainsFunc(cfg.Fleets, func(other *fleet.Fleet) bool { return other.Name == f.Name }) {
+			const advice = "leave that target out, or rename the fleet"
+			return nil, fmt.Errorf("%s already has a fleet named %s; %s", path, f.Name, advice)
 		}
 	}
-	return none, r.asError(name)
+	cfg.Fleets = append(cfg.Fleets, extra...)
+	return cfg, nil
 }
-
-var topKeys = slices.Concat(siteKeys, []string{"fleets", "timers", "alerts"})
-
-func readConfig(v value) *fleet.Config {
-	if v.node.kind != mapping {
-		v.fail("this is not a fleet file; %s", smallestFile)
-		return nil
-	}
-	top := v.fields(topKeys...)
-	config := &fleet.Config{Site: readSite(top)}
-	config.Fleets = readFleets(top, config.Site.Zone)
-	if !v.reader.SkipAlerts {
-		config.Alerts = readAlerts(top.get("alerts"), config.Fleets)
-	}
-	if v.reader.mistakes == 0 {
-		config.Source, _ = json.Marshal(writtenFile(top, config)) // a spec holds nothing that JSON cannot
-	}
-	return config
-}
-
-const smallestFile = "the smallest one is `fleets: {web: {targets: [example.com]}}`"

@@ -8,7 +8,6 @@ import (
 	"testing"
 	"time"
 
-	"github.com/goccy/go-yaml"
 	"github.com/google/go-cmp/cmp"
 	"golang.org/x/text/encoding/unicode"
 
@@ -28,6 +27,13 @@ var operator = config.Options{
 }
 
 func parse(t *testing.T, text string) *fleet.Config {
+	t.Helper()
+	cfg := parseFile(t, text).Config
+	cfg.Specs = nil
+	return cfg
+}
+
+func parseFile(t *testing.T, text string) config.File {
 	t.Helper()
 	cfg, err := config.Parse("ajar.yaml", []byte(text), operator)
 	if err != nil {
@@ -67,7 +73,6 @@ func plainFleet(name string, target fleet.Target) *fleet.Fleet {
 
 func TestDefaults(t *testing.T) {
 	cfg := parse(t, inFleet("targets: [example.com]"))
-	cfg.Source = nil
 	same(t, cfg, &fleet.Config{
 		Site: fleet.Site{Title: "Status"}, Fleets: []*fleet.Fleet{plainFleet("web", plainTarget("https://example.com/"))}})
 }
@@ -145,13 +150,10 @@ func TestSavedForms(t *testing.T) {
 
 func TestJSON(t *testing.T) {
 	const clean = "title: 😀 <a/b>\nfleets:\n  z: {targets: [{url: z.example, status: 200}], slo: 99.9}\n"
-	compact, err := yaml.YAMLToJSON([]byte(clean))
-	if err != nil {
-		t.Fatal(err)
-	}
+	const compact = `{"title": "😀 <a/b>", "fleets": {"z": {"targets": [{"url": "z.example", "status": 200}], "slo": 99.9}}}`
 	tabbed, _ := json.MarshalIndent(json.RawMessage(compact), "", "\t")
 	escaped := `{"title":"\ud83d\ude00 \u003ca\/b>","zone":null,"fleets":{"z":{"targets":[{"url":"z.example","status":200}],"slo":99.9}}}`
-	for _, text := range []string{string(compact), string(tabbed), escaped} {
+	for _, text := range []string{compact, string(tabbed), escaped, "\ufeff" + escaped} {
 		same(t, parse(t, text), parse(t, clean))
 	}
 }
@@ -191,7 +193,8 @@ func TestTargetSpellings(t *testing.T) {
 }
 
 func TestColonsInsideBraces(t *testing.T) {
-	targets := []string{"localhost:3000", "http://a.example:81/b:c", "2001:db8::1", "mx:a.example", "mx: b.example"}
+	targets := []string{"localhost:3000", "http://a.example:81/b:c", "2001:db8::1", "mx:a.example", "mx: b.example",
+		"dns:a.example?type=TXT", "a.example/?b=c&d", "::1"}
 	same(t, parse(t, "fleets: {web: {targets: ["+strings.Join(targets, ", ")+"]}}"),
 		parse(t, inFleet("targets:\n- "+strings.Join(targets, "\n- "))))
 }

@@ -22,17 +22,17 @@ func namesOf(fleets []*fleet.Fleet) fleetNames {
 	return names
 }
 
-// read returns the fleets that a list names, each once.
-func (n fleetNames) read(v value) []string {
-	var found []string
+// compile returns the fleets that a list names, each once.
+func (n fleetNames) compile(p *place, written []string) (found []string) {
 	seen := map[string]bool{}
-	for _, item := range v.list(maxFleets) {
-		name, ok := item.text()
+	for i, name := range written {
 		_, exists := n.index[name]
+		// A file whose fleets could not be read has had its message.
+		areUnread := len(n.index) == 0 && p.mistakes > 0
 		switch {
-		case !ok || seen[name] || len(n.index) == 0 && v.reader.mistakes > 0 || v.reader.hopeless():
+		case seen[name] || areUnread || p.shouldStop():
 		case !exists:
-			item.fail("there is no fleet %s; %s", item.shown(), suggest(name, n.inOrder))
+			p.item(i).fail("there is no fleet %s; %s", p.item(i).quoted(), suggest(name, n.inOrder))
 		default:
 			found = append(found, name)
 			seen[name] = true
@@ -41,18 +41,23 @@ func (n fleetNames) read(v value) []string {
 	return found
 }
 
-// readLinks reads and checks what ties the entries to other fleets. The first fleets are the entries' own.
-func readLinks(entries []value, fleets []*fleet.Fleet) {
+// link fills in and checks what ties the entries to each other, and to the other fleets.
+func link(entries []entry, others []*fleet.Fleet) {
+	var fleets []*fleet.Fleet
+	for _, e := range entries {
+		fleets = append(fleets, e.Fleet)
+	}
+	fleets = append(fleets, others...)
 	names := namesOf(fleets)
-	for i, entry := range entries {
-		fleets[i].DependsOn = names.read(fields{entry}.get("depends_on"))
+	for _, e := range entries {
+		e.Fleet.DependsOn = names.compile(e.place.child("depends_on"), e.Spec.DependsOn)
 	}
 	checkCycles(entries, fleets, names)
 	checkTokens(entries, fleets)
 }
 
-// checkCycles reports the first cycle that an entry leads to.
-func checkCycles(entries []value, fleets []*fleet.Fleet, names fleetNames) {
+// checkCycles reports the first cycle that an entry leads to. The first fleets are those of the entries.
+func checkCycles(entries []entry, fleets []*fleet.Fleet, names fleetNames) {
 	entered := make([]bool, len(fleets))
 	cleared := make([]bool, len(fleets))
 	var cycleFrom func(trail []string, name string) []string
@@ -76,8 +81,9 @@ func checkCycles(entries []value, fleets []*fleet.Fleet, names fleetNames) {
 	}
 	for _, name := range names.inOrder[:len(entries)] {
 		if cycle := cycleFrom(nil, name); cycle != nil {
-			fields{entries[min(names.index[cycle[0]], len(entries)-1)]}.get("depends_on").
-				fail("the fleet depends on itself (%.300s); remove one of those links", strings.Join(cycle, " -> "))
+			first := entries[min(names.index[cycle[0]], len(entries)-1)]
+			first.place.child("depends_on").failAlso("the fleet depends on itself (%.300s); remove one of those links",
+				strings.Join(cycle, " -> "))
 			return
 		}
 	}

@@ -3,7 +3,6 @@ package config
 import (
 	"cmp"
 	"encoding/base64"
-	"net/http"
 	"net/netip"
 	"slices"
 	"strconv"
@@ -12,82 +11,74 @@ import (
 	"ajar/fleet"
 )
 
-// DescribeFile returns the file that would give the config, with defaults left out.
-func DescribeFile(c *fleet.Config) FileSpec {
-	return fileOf(c, func(i int) Spec { return describe(c.Fleets[i], cmp.Or(c.Site.Zone, utc)) })
-}
-
-// fileOf lays a config out as a file, with the spec that specAt gives for each of its fleets.
-func fileOf(c *fleet.Config, specAt func(i int) Spec) FileSpec {
-	file := FileSpec{SiteSpec: DescribeSite(c.Site)}
-	for i, f := range c.Fleets {
-		entry := Named[Spec]{f.Name, specAt(i)}
-		if f.Timer != nil {
-			file.Timers = append(file.Timers, entry)
-		} else {
-			file.Fleets = append(file.Fleets, entry)
-		}
-	}
-	for _, d := range c.Alerts {
-		file.Alerts = append(file.Alerts, DescribeDestination(d))
-	}
-	return file
-}
-
 // DescribeSite returns a page's settings as the file has them, with the logo as a data: URL.
 func DescribeSite(s fleet.Site) SiteSpec {
-	spec := SiteSpec{Title: unless(s.Title, defaultTitle), URL: s.URL, Zone: s.Zone, Accent: s.Accent, HideAnalysis: s.HideAnalysis}
+	spec := SiteSpec{Title: s.Title, URL: s.URL, Zone: s.Zone, Accent: s.Accent, HideAnalysis: s.HideAnalysis}
 	if s.Logo != nil {
-		spec.Logo = "data:" + s.Logo.MediaType + ";base64," + base64.StdEncoding.EncodeToString(s.Logo.Data)
+		spec.Logo = Image("data:" + s.Logo.MediaType + ";base64," + base64.StdEncoding.EncodeToString(s.Logo.Data))
 	}
+	dropDefaults(&spec)
 	return spec
 }
 
-// Describe returns a fleet or timer as the file has it, with defaults left out.
-// Time zones are always spelt out, so that it means the same under any page.
-func Describe(f *fleet.Fleet) Spec { return describe(f, "") }
-
-// unless leaves out a default.
-func unless[T comparable](setting, standard T) (kept T) {
-	if setting != standard {
-		return setting
+// dropDefaults clears the keys that have the default which their tag declares.
+func dropDefaults[T any](spec *T) {
+	for _, k := range Keys[T]() {
+		if k.Default != "" && k.Text(spec) == k.Default {
+			k.field(spec).SetZero()
+		}
 	}
-	return kept
 }
 
-func writtenUnless(d, standard time.Duration) string {
-	return unless(FormatDuration(d), FormatDuration(standard))
-}
-
-func describe(f *fleet.Fleet, pageZone string) Spec {
-	s := Spec{Title: unless(f.Title, f.Name), SLO: f.SLO, DependsOn: f.DependsOn}
+// infer returns the spec of a fleet that was stored without one, as the first release stored them all, and as
+// targets on the command line are. It needs no key that came later. Time zones are spelt out, and so are the
+// timeout and the grace, which may have been typed and whose defaults follow other settings.
+func infer(f *fleet.Fleet) Spec {
+	s := Spec{Title: unless(f.Title, f.Name), SLO: Percent(f.SLO), DependsOn: f.DependsOn}
 	for _, m := range f.Maintenance {
-		s.Maintenance = append(s.Maintenance, describeWindow(m, pageZone))
+		s.Maintenance = append(s.Maintenance, inferWindow(m))
 	}
 	if t := f.Timer; t != nil {
-		s.Period = writtenUnless(t.Period, 0)
+		s.Period = written(t.Period)
 		s.Cron = t.Cron
-		s.Token = t.Token
-		s.Grace = writtenUnless(t.Grace, defaultGrace(t))
+		s.Token = Secret(t.Token)
+		s.Grace = written(t.Grace)
 		if t.Cron != "" {
-			s.Zone = unless(cmp.Or(t.Zone, utc), pageZone)
+			s.Zone = cmp.Or(t.Zone, utc)
 		}
 		return s
 	}
-	s.describeReach(f)
-	s.describeRounds(f)
+	s.inferReach(f)
+	s.Interval = written(f.Interval)
+	s.Timeout = written(f.Timeout)
+	s.SlowAfter = written(f.SlowAfter)
+	s.Need = f.Need
+	s.DownAfter = f.DownAfter
+	s.UpAfter = f.UpAfter
+	s.CertWarning = TimeOrShare(written(f.CertWarning.Before))
+	if share := f.CertWarning.Percent; share > 0 {
+		s.CertWarning = TimeOrShare(strconv.FormatFloat(share, 'g', -1, 64) + "%")
+	}
+	dropDefaults(&s)
 	return s
 }
 
-func (s *Spec) describeReach(f *fleet.Fleet) {
+func written(d time.Duration) Duration {
+	if d == 0 {
+		return ""
+	}
+	return Duration(FormatDuration(d))
+}
+
+func (s *Spec) inferReach(f *fleet.Fleet) {
 	for _, h := range f.Hosts {
-		s.Hosts = append(s.Hosts, Named[HostSpec]{h.Name, HostSpec{Labels: h.Labels, Standby: h.Standby}})
+		s.Hosts = append(s.Hosts, Named[HostSpec]{Name: h.Name, Value: HostSpec{Labels: h.Labels, Standby: h.Standby}})
 	}
 	for _, t := range f.Targets {
-		s.Targets = append(s.Targets, describeTarget(t))
+		s.Targets = append(s.Targets, inferTarget(t))
 	}
 	for _, family := range f.IP {
-		s.IP = append(s.IP, int(family))
+		s.IP = append(s.IP, Family(family))
 	}
 	for _, p := range f.Providers {
 		spec := ProviderSpec{Nameservers: slices.Clone(p.Nameservers), Zones: p.Zones, Pinned: p.Pinned}
@@ -96,49 +87,37 @@ func (s *Spec) describeReach(f *fleet.Fleet) {
 				spec.Nameservers[i] = at.Addr().String()
 			}
 		}
-		s.Providers = append(s.Providers, Named[ProviderSpec]{p.Name, spec})
+		s.Providers = append(s.Providers, Named[ProviderSpec]{Name: p.Name, Value: spec})
 	}
 }
 
-func (s *Spec) describeRounds(f *fleet.Fleet) {
-	s.Interval = writtenUnless(f.Interval, defaultInterval)
-	s.SlowAfter = writtenUnless(f.SlowAfter, 0)
-	s.Timeout = writtenUnless(f.Timeout, defaultTimeoutFor(f.Interval))
-	if f.Interval < defaultInterval && slices.ContainsFunc(f.Targets, func(t fleet.Target) bool { return isMail(t, f.Hosts) }) {
-		s.Timeout = FormatDuration(f.Timeout)
+func inferTarget(t fleet.Target) TargetSpec {
+	spec := TargetSpec{
+		URL:      TargetURL(t.URL),
+		Method:   t.Method,
+		Headers:  t.Headers,
+		Body:     Secret(t.Body),
+		Contains: t.Contains,
+		Expect:   t.Expect,
 	}
-	s.Need = unless(f.Need, 1)
-	s.DownAfter = unless(f.DownAfter, defaultDownAfter)
-	s.UpAfter = unless(f.UpAfter, defaultUpAfter)
-	s.CertWarning = writtenUnless(f.CertWarning.Before, defaultCertWarning)
-	if share := f.CertWarning.Percent; share > 0 {
-		s.CertWarning = strconv.FormatFloat(share, 'g', -1, 64) + "%"
+	if t.Redirects != compileRedirects(nil, t.Status) {
+		spec.Redirects = new(Redirects(t.Redirects))
 	}
-}
-
-func isMail(t fleet.Target, hosts []fleet.Host) bool {
-	endpoints, err := t.Expand(hosts[:min(len(hosts), 1)])
-	return err == nil && endpoints[0].Protocol == fleet.SMTP
-}
-
-func describeTarget(t fleet.Target) TargetSpec {
-	spec := TargetSpec{URL: t.URL, Method: unless(t.Method, http.MethodGet), Headers: t.Headers, Body: t.Body, Contains: t.Contains, Expect: t.Expect}
-	if len(t.Status) == 0 {
-		return spec // it is not HTTP
+	for _, codes := range t.Status {
+		spec.Status = append(spec.Status, Status(fleet.Statuses{codes}.String()))
 	}
-	if t.Redirects != defaultRedirects(t.Status) {
-		spec.Redirects = &t.Redirects
-	}
-	if !slices.Equal(t.Status, defaultStatuses()) {
-		for _, codes := range t.Status {
-			spec.Status = append(spec.Status, fleet.Statuses{codes}.String())
-		}
-	}
+	dropDefaults(&spec)
 	return spec
 }
 
-func describeWindow(m fleet.Maintenance, pageZone string) WindowSpec {
-	spec := WindowSpec{Title: m.Title, Cron: m.Cron, Duration: FormatDuration(m.Duration), Zone: unless(cmp.Or(m.Zone, utc), pageZone), Hosts: m.Hosts}
+func inferWindow(m fleet.Maintenance) WindowSpec {
+	spec := WindowSpec{
+		Title:    m.Title,
+		Cron:     m.Cron,
+		Duration: written(m.Duration),
+		Zone:     cmp.Or(m.Zone, utc),
+		Hosts:    m.Hosts,
+	}
 	if m.Cron == "" {
 		const plain = "2006-01-02 15:04"
 		start := m.Start.Time().In(fleet.Site{Zone: m.Zone}.Location())
@@ -147,22 +126,6 @@ func describeWindow(m fleet.Maintenance, pageZone string) WindowSpec {
 		if read, err := time.ParseInLocation(plain, spec.Start, start.Location()); err != nil || !read.Equal(start) {
 			spec.Start = start.Format(time.RFC3339Nano)
 		}
-	}
-	return spec
-}
-
-// DescribeDestination returns a destination as the file has it.
-func DescribeDestination(d fleet.Destination) DestinationSpec {
-	spec := DestinationSpec{Name: d.Name, Server: d.Server, Template: d.Template, Headers: d.Headers, Fleets: d.Fleets, Events: d.Events}
-	for _, c := range channels {
-		if c.name == d.Channel {
-			*c.field(&spec) = d.Address
-		}
-	}
-	if d.Channel == fleet.Webhook {
-		spec.Secret = d.Secret
-	} else {
-		spec.Token = d.Secret
 	}
 	return spec
 }

@@ -1,9 +1,6 @@
 package config
 
-import (
-	"errors"
-	"strings"
-)
+import "strings"
 
 // Tree is YAML that is not a fleet file, with its aliases followed. It is empty for a null.
 type Tree struct {
@@ -16,11 +13,13 @@ type Tree struct {
 
 // ReadTree reads another program's config, with the limits and the advice that a fleet file gets.
 func ReadTree(name string, data []byte) (Tree, error) {
-	tree, err := read(name, data, Options{}, func(v value) Tree { return v.node.export(v.line) })
-	if mistakes, found := errors.AsType[*Error](err); found {
-		mistakes.Problems[0].Message = strings.TrimSuffix(mistakes.Problems[0].Message, "; "+smallestFile)
+	r := &reader{}
+	root := r.parse(data)
+	if r.mistakes > 0 {
+		r.problems[0].Message = strings.TrimSuffix(r.problems[0].Message, "; "+smallestFile)
+		return Tree{}, r.err(name)
 	}
-	return tree, err
+	return root.export(root.line), nil
 }
 
 func (n *node) export(line int) Tree {
@@ -29,7 +28,7 @@ func (n *node) export(line int) Tree {
 		t.Items = append(t.Items, item.export(item.line))
 	}
 	for _, p := range n.pairs {
-		t.Keys = append(t.Keys, Named[Tree]{p.key, p.value.export(p.line)})
+		t.Keys = append(t.Keys, Named[Tree]{Name: p.key, Value: p.value.export(p.line)})
 	}
 	return t
 }

@@ -13,7 +13,7 @@ import (
 // hideURL hides a target's password, and whatever in its query may be a key.
 func hideURL(target string) string {
 	before, password, after := cutPassword(target)
-	before, query, after := cutQuery(before + hide(password) + after)
+	before, query, after := cutQuery(before + Secret(password).String() + after)
 	for i, parameter := range query {
 		query[i] = hideParameter(parameter)
 	}

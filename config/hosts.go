@@ -1,7 +1,9 @@
 package config
 
 import (
+	"maps"
 	"slices"
+	"strconv"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -9,114 +11,95 @@ import (
 	"ajar/fleet"
 )
 
-const hostsExample = "hosts: {a: {cloud: aws}, b: {cloud: gcp}}"
-
-// reach is what a fleet's targets lead to, for the settings that must agree with it.
-type reach struct {
-	// hosts are those that the file spells out, sorted.
-	hosts []string
-	// exchangers means that DNS will name more hosts.
-	exchangers bool
-	mail       bool
-	// sound means that the hosts and targets had no mistake.
-	sound bool
+// hostSet is what a fleet's targets lead to, for the settings that must agree with it.
+type hostSet struct {
+	// names are the hosts that the file spells out, sorted.
+	names []string
+	// hasExchangers means that DNS will name more hosts.
+	hasExchangers bool
+	hasMail       bool
+	// isValid means that the hosts and targets had no problem.
+	isValid bool
 }
 
-// complete reports whether every host is known.
-func (r reach) complete() bool { return r.sound && !r.exchangers }
+// isComplete reports whether every host is known.
+func (h hostSet) isComplete() bool { return h.isValid && !h.hasExchangers }
 
-// readReach fills in the fleet's hosts and targets.
-func readReach(keys fields, f *fleet.Fleet) reach {
-	sound := keys.watch()
-	places := readHosts(keys.get("hosts"), f)
-	var r reach
+// compileReach fills in the fleet's hosts and targets.
+func compileReach(p *place, s *Spec, f *fleet.Fleet) (set hostSet) {
+	hosts := p.at(&s.Hosts)
+	targets := p.at(&s.Targets)
+	f.Hosts = compileHosts(hosts, s.Hosts)
+	expandWith := f.Hosts
+	if hosts.failed {
+		expandWith = []fleet.Host{{Name: "a"}} // so that the targets can still be checked
+	}
 	reached := map[string]bool{}
-	for _, e := range readTargets(keys.get("targets"), f, sound()) {
-		r.mail = r.mail || e.Protocol == fleet.SMTP
-		r.exchangers = r.exchangers || e.MX
-		if !e.MX && !reached[e.Host] {
-			r.hosts = append(r.hosts, e.Host)
+	for _, e := range compileTargets(targets, s.Targets, f, expandWith) {
+		set.hasMail = set.hasMail || e.Protocol == fleet.SMTP
+		set.hasExchangers = set.hasExchangers || e.MX
+		if !e.MX {
 			reached[e.Host] = true
 		}
 	}
-	r.sound = sound() && len(f.Targets) > 0
-	for i, host := range f.Hosts {
-		if reached[host.Name] {
-			continue
+	set.isValid = !hosts.failed && !targets.failed && len(f.Targets) > 0
+	for _, host := range f.Hosts {
+		if !reached[host.Name] && set.isComplete() {
+			hosts.child(host.Name).fail("no target leads to this host, so it would never be probed; " +
+				"use {host} in a target, like https://{host}.example.com/")
+			set.isValid = false
 		}
-		if r.complete() {
-			places[i].fail("no target leads to this host, so it would never be probed; use {host} in a target, like https://{host}.example.com/")
-			r.sound = false
-		}
-		r.hosts = append(r.hosts, host.Name)
+		reached[host.Name] = true
 	}
-	if r.complete() && !slices.ContainsFunc(r.hosts, func(host string) bool { return !f.Standby(host) }) {
-		keys.get("hosts").fail("every host is a standby; remove `standby` from those that serve")
+	set.names = slices.Sorted(maps.Keys(reached))
+	if set.isComplete() && !slices.ContainsFunc(set.names, func(host string) bool { return !f.Standby(host) }) {
+		hosts.fail("every host is a standby; remove `standby` from those that serve")
 	}
-	slices.Sort(r.hosts)
-	return r
+	return set
 }
 
-// readHosts takes a map of labels, or a list of names and such maps. It returns each host's place.
-func readHosts(v value, f *fleet.Fleet) []value {
-	var places []value
+func compileHosts(p *place, specs Map[HostSpec]) (hosts []fleet.Host) {
 	seen := map[string]bool{}
-	add := func(place value, host fleet.Host) {
-		switch folded := strings.ToLower(host.Name); {
-		case !isHostName(host.Name):
-			place.fail("a host's name has only letters, digits, `.`, `_`, `-` and `:`; list several like [a, b, c]")
+	for _, spec := range specs {
+		host := p.child(spec.Name)
+		folded := strings.ToLower(spec.Name)
+		checkLabels(host, spec.Value.Labels)
+		switch {
+		case !isHostName(spec.Name):
+			host.fail("a host's name has only letters, digits, `.`, `_`, `-` and `:`; list several like [a, b, c]")
 		case seen[folded]:
-			place.fail("this host is listed twice; remove one")
+			host.fail("this host is listed twice; remove one")
 		default:
 			seen[folded] = true
-			f.Hosts = append(f.Hosts, host)
-			places = append(places, place)
+			hosts = append(hosts, fleet.Host{Name: spec.Name, Labels: spec.Value.Labels, Standby: spec.Value.Standby})
 		}
 	}
-	for _, item := range v.list(maxHosts) {
-		if !item.is(mapping) {
-			if name, ok := item.text(); ok {
-				add(item, fleet.Host{Name: name})
-			}
-			continue
-		}
-		for _, entry := range item.entries(maxHosts, hostsExample) {
-			add(entry, readLabels(entry))
-		}
-		if len(f.Hosts) > maxHosts {
-			v.fail("it is over the limit of %d hosts", maxHosts)
-			break
-		}
-	}
-	return places
+	return hosts
 }
 
 func isHostName(name string) bool {
-	const longest = 253
-	foreign := func(c rune) bool {
+	const maxLength = 253
+	isForeign := func(c rune) bool {
 		return !unicode.In(c, unicode.L, unicode.M, unicode.N) && !strings.ContainsRune("_.:-", c)
 	}
-	return name != "" && utf8.RuneCountInString(name) <= longest && !strings.ContainsFunc(name, foreign)
+	return name != "" && utf8.RuneCountInString(name) <= maxLength && !strings.ContainsFunc(name, isForeign)
 }
 
-func readLabels(v value) fleet.Host {
-	host := fleet.Host{Name: v.key}
-	for _, label := range v.entries(maxLabels, hostsExample) {
-		switch {
-		case label.key == "standby":
-			host.Standby = label.flag()
-		case strings.EqualFold(strings.NewReplacer("-", "", "_", "").Replace(label.key), "standby"):
-			label.fail("this would be a mere label; did you mean `standby`?")
-		case strings.Contains(label.key, ":"):
-			label.fail("a key needs a space after its colon")
-		case strings.TrimSpace(label.key) == "":
-			label.fail("a label needs a name, like `cloud: aws`")
-		case label.given():
-			if host.Labels == nil {
-				host.Labels = map[string]string{}
-			}
-			host.Labels[label.key] = label.title("")
-		}
+var withoutDashes = strings.NewReplacer("-", "", "_", "").Replace
+
+func checkLabels(p *place, labels map[string]string) {
+	if len(labels) > maxLabels {
+		p.fail("it has %d entries, over the limit of %d", len(labels), maxLabels)
+		return
 	}
-	return host
+	for _, name := range slices.Sorted(maps.Keys(labels)) {
+		label := p.child(name)
+		switch {
+		case strings.EqualFold(withoutDashes(name), "standby"):
+			label.fail("this would be a mere label; did you mean `standby`?")
+		case strings.TrimSpace(name) == "":
+			label.fail("a label needs a name, like `cloud: aws`")
+		}
+		label.checkText(labels[name], Key{Max: strconv.Itoa(maxLabelLength)})
+	}
 }

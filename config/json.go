@@ -4,12 +4,9 @@ import (
 	"bytes"
 	"encoding/json"
 	"fmt"
-	"unicode/utf8"
 )
 
-// JSON is YAML too, but its own decoder needs far less memory and takes any text in a string.
-func isJSON(data []byte) bool { return json.Valid(data) && utf8.Valid(data) }
-
+// jsonBuilder reads JSON. That is YAML too, but its own decoder needs far less memory and takes any text in a string.
 type jsonBuilder struct {
 	builder
 	decoder *json.Decoder
@@ -20,34 +17,32 @@ type jsonBuilder struct {
 
 // jsonTree takes valid JSON.
 func (r *reader) jsonTree(data []byte) *node {
-	b := &jsonBuilder{builder: builder{reader: r}, decoder: json.NewDecoder(bytes.NewReader(data)), data: data, line: 1}
-	b.decoder.UseNumber()
-	if root := b.next(1); !b.broken {
-		return root
+	decoder := json.NewDecoder(bytes.NewReader(data))
+	decoder.UseNumber()
+	b := &jsonBuilder{builder: builder{reader: r}, decoder: decoder, data: data, line: 1}
+	root := b.next(1)
+	if b.broken {
+		return nil
 	}
-	return nil
+	return root
 }
 
 func (b *jsonBuilder) next(depth int) *node {
 	token, _ := b.decoder.Token()
 	end := int(b.decoder.InputOffset())
-	b.line = b.line + bytes.Count(b.data[b.offset:end], []byte("\n"))
+	b.line += bytes.Count(b.data[b.offset:end], []byte("\n"))
 	b.offset = end
 	n := &node{line: b.line, values: 1}
 	switch token := token.(type) {
 	case nil:
-	case string:
-		n.kind = scalar
-		n.text = token
 	case json.Delim:
 		if depth > maxDepth {
-			return b.refuse(n.line, "%v", errTooDeep)
+			return b.refuse(n.line, tooDeep, maxDepth)
 		}
 		b.fill(n, token == '{', depth)
 	default:
 		n.kind = scalar
 		n.text = fmt.Sprint(token)
-		n.bare = true
 	}
 	return n
 }
@@ -59,7 +54,8 @@ func (b *jsonBuilder) fill(n *node, isObject bool, depth int) {
 		n.kind = mapping
 	}
 	for !b.broken && b.decoder.More() {
-		if first := b.next(depth + 1); isObject {
+		first := b.next(depth + 1)
+		if isObject {
 			b.addPair(n, pair{key: first.text, line: first.line, value: b.adopt(n, b.next(depth+1))}, lines)
 		} else {
 			n.items = append(n.items, b.adopt(n, first))

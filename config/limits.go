@@ -10,9 +10,9 @@ import (
 const (
 	// MaxBytes is the size of the largest fleet file.
 	MaxBytes = 4 << 20
-	// MaxTenantBytes is the most that ParseFleet and ParseDestination take.
+	// MaxTenantBytes is the size of the largest text of one fleet or destination.
 	MaxTenantBytes = 256 << 10
-	// MaxSiteBytes is the most that ParseSite takes, which has room for a logo.
+	// MaxSiteBytes is that of a page's settings, which have room for a logo.
 	MaxSiteBytes = 384 << 10
 )
 
@@ -30,34 +30,25 @@ func size(bytes int) string {
 
 // Limits of the YAML itself.
 const (
-	maxMarks     = 500_000
-	maxDepth     = 16
-	maxPathBytes = 512
-	maxKeys      = 12_000
-	maxBlanks    = 5000
+	maxMarks = 500_000
+	maxDepth = 16
 	// maxValues and maxExpandedBytes count an alias as all that it stands for.
 	maxValues        = 1_000_000
 	maxExpandedBytes = 32 << 20
 )
 
-// Limits of what a file describes.
+// Limits of what a file describes. Those of a single key are in its tags.
 const (
 	maxFleets = 10_000
-	maxHosts  = 1000
 	// maxEndpoints leaves a report room for two families and five providers.
 	maxEndpoints     = 2000
 	maxFileEndpoints = 100_000
 	maxEndpointBytes = 2000
 	maxLabels        = 20
-	maxProviders     = 16
-	maxNameservers   = 32
-	maxWindows       = 100
-	maxExpected      = 100
-	maxHeaders       = 50
-	maxAlerts        = 500
-	maxRounds        = 1000
+	maxLabelLength   = 200
+	maxStatuses      = 100
+	maxTemplates     = 500
 	maxNameBytes     = 128
-	maxTitleLength   = 200
 	maxHeaderBytes   = 8 << 10
 	maxTextBytes     = 64 << 10
 	maxLogoBytes     = 256 << 10

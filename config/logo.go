@@ -14,43 +14,41 @@ import (
 	"ajar/fleet"
 )
 
-func readLogo(v value) *fleet.Logo {
-	sound := v.watch()
-	data, err := logoBytes(v)
-	switch mediaType := imageType(data[:min(len(data), maxLogoBytes)]); {
-	case !v.given() || !sound():
-	case err != nil:
-		v.fail("%v", err)
-	case len(data) > maxLogoBytes:
-		v.fail("the image is over the limit of %s; use a smaller one", size(maxLogoBytes))
-	case mediaType == "":
-		v.fail("%s is not a PNG, JPEG, WebP or SVG image", v.shown())
-	default:
-		return &fleet.Logo{MediaType: mediaType, Data: data}
+func compileLogo(p *place, image Image) *fleet.Logo {
+	if image == "" {
+		return nil
 	}
-	return nil
+	data, err := image.read(p.ReadFile)
+	mediaType := imageType(data[:min(len(data), maxLogoBytes)])
+	switch {
+	case err != nil:
+		p.fail("%v", err)
+	case len(data) > maxLogoBytes:
+		p.fail("the image is over the limit of %s; use a smaller one", size(maxLogoBytes))
+	case mediaType == "":
+		p.fail("%s is not a PNG, JPEG, WebP or SVG image", p.quoted())
+	}
+	return &fleet.Logo{MediaType: mediaType, Data: data}
 }
 
-func logoBytes(v value) ([]byte, error) {
-	// A data: URL may be longer than any other value.
-	if v.is(scalar) && strings.HasPrefix(v.node.text, "data:") {
-		_, encoded, found := strings.Cut(v.node.text, ";base64,")
+// read takes nil for readFile where only a data: URL will do.
+func (image Image) read(readFile func(string) ([]byte, error)) ([]byte, error) {
+	text := strings.TrimSpace(string(image))
+	switch {
+	case strings.HasPrefix(text, "data:"):
+		_, encoded, found := strings.Cut(text, ";base64,")
 		data, err := base64.StdEncoding.DecodeString(strings.Join(strings.Fields(encoded), ""))
 		if !found || err != nil {
 			return nil, errors.New("it is not base64; write `data:image/png;base64,` and then the encoded image")
 		}
 		return data, nil
-	}
-	path, ok := v.text()
-	switch {
-	case !ok:
-		return nil, nil
-	case v.reader.ReadFile == nil:
+	case readFile == nil:
 		return nil, errors.New("a logo cannot be read from a file or a link here; give it as a data: URL")
-	case strings.Contains(path, "://"):
-		return nil, errors.New("the page makes no third-party request; save the image beside this file and give its name")
+	case strings.Contains(text, "://"):
+		return nil, errors.New("the page makes no third-party request; " +
+			"save the image beside this file and give its name")
 	}
-	data, err := v.reader.ReadFile(path)
+	data, err := readFile(text)
 	if err != nil {
 		return nil, fmt.Errorf("%w; give the image's path, starting from this file's folder", err)
 	}

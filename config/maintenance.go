@@ -8,57 +8,47 @@ import (
 	"ajar/fleet"
 )
 
-var windowKeys = []string{"cron", "start", "duration", "zone", "hosts", "title"}
+// maxRecurring bounds a window that recurs, since each round looks this far back for its starts.
+const maxRecurring = "31d"
 
-func readMaintenance(v value, pageZone string, reach reach) fleet.Maintenance {
-	if !v.is(mapping) {
-		v.fail("a window must be a map, like `{cron: \"0 4 * * SUN\", duration: 1h}`")
-		return fleet.Maintenance{}
-	}
-	sound := v.watch()
-	keys := v.fields(windowKeys...)
-	cron := keys.get("cron")
-	start := keys.get("start")
-	duration := keys.get("duration")
+func compileWindow(p *place, s WindowSpec, pageZone string, hosts hostSet) fleet.Maintenance {
+	p.check(&s, Keys[WindowSpec](), "a window must be a map, like `{cron: \"0 4 * * SUN\", duration: 1h}`")
 	switch {
-	case !sound():
-	case cron.given() == start.given():
-		v.fail("give either `cron`, for a window that recurs, or `start`, for a single one")
-	case !duration.given():
-		v.fail("the window has no `duration`; add, say, `duration: 1h`")
-	}
-	longest := 365 * fleet.Day
-	if cron.given() {
-		longest = 31 * fleet.Day // each round looks this far back for starts
+	case (s.Cron == "") == (s.Start == ""):
+		p.fail("give either `cron`, for a window that recurs, or `start`, for a single one")
+	case s.Duration == "":
+		p.fail("the window has no `duration`; add, say, `duration: 1h`")
+	case s.Cron != "":
+		s.Duration.check(p.at(&s.Duration), "1s", maxRecurring)
 	}
 	m := fleet.Maintenance{
-		Title:    keys.get("title").title(""),
-		Cron:     readCron(cron),
-		Zone:     keys.get("zone").ownZone(pageZone),
-		Duration: duration.duration(0, time.Second, longest),
-		Hosts:    readWindowHosts(keys.get("hosts"), reach),
+		Title:    s.Title,
+		Cron:     compileCron(p.at(&s.Cron), s.Cron),
+		Zone:     p.at(&s.Zone).scheduleZone(s.Zone, pageZone),
+		Duration: s.Duration.or(0),
+		Hosts:    compileWindowHosts(p.at(&s.Hosts), s.Hosts, hosts),
 	}
-	m.Start = readStart(start, fleet.Site{Zone: m.Zone}.Location())
+	if s.Start != "" {
+		m.Start = compileStart(p.at(&s.Start), s.Start, fleet.Site{Zone: m.Zone}.Location())
+	}
 	return m
 }
 
-func readCron(v value) string {
-	text, ok := v.text()
-	if !ok {
+func compileCron(p *place, text string) string {
+	if text == "" {
 		return ""
 	}
 	if _, err := fleet.ParseCron(text); err != nil {
-		v.fail("%s is not a schedule: %.300v", v.shown(), err)
+		p.fail("%s is not a schedule: %.300v", p.quoted(), err)
 	}
 	return strings.Join(strings.Fields(text), " ")
 }
 
-func readStart(v value, zone *time.Location) fleet.Instant {
-	text, ok := v.text()
-	if !ok {
-		return 0
-	}
-	text = strings.NewReplacer(" UTC", "Z", "T", " ", " +", "+", " -", "-", " Z", "Z").Replace(strings.ToUpper(text))
+// timeSpellings reduces the ways to write a time and its offset to those of compileStart's layouts.
+var timeSpellings = strings.NewReplacer(" UTC", "Z", "T", " ", " +", "+", " -", "-", " Z", "Z")
+
+func compileStart(p *place, text string, zone *time.Location) fleet.Instant {
+	text = timeSpellings.Replace(strings.ToUpper(text))
 	for _, clock := range []string{" 15:04:05", " 15:04", ""} {
 		for _, offset := range []string{"", "Z07:00", "Z0700", "Z07"} {
 			layout := time.DateOnly + clock + offset
@@ -67,33 +57,30 @@ func readStart(v value, zone *time.Location) fleet.Instant {
 				continue
 			}
 			if typed, _ := time.Parse(layout, text); typed.Format(time.DateTime) != at.Format(time.DateTime) {
-				v.fail("the clocks skip %s in %s; choose a time before or after the change", v.shown(), zone)
+				p.fail("the clocks skip %s in %s; choose a time before or after the change", p.quoted(), zone)
 			}
 			return fleet.At(at)
 		}
 	}
-	v.fail("%s is not a date and time; write it like 2027-03-14 04:00, or 2027-03-14T04:00:00+01:00", v.shown())
+	p.fail("%s is not a date and time; write it like 2027-03-14 04:00, or 2027-03-14T04:00:00+01:00", p.quoted())
 	return 0
 }
 
-func readWindowHosts(v value, reach reach) []string {
-	sound := v.watch()
-	var hosts []string
-	for _, item := range v.list(maxHosts) {
-		name, ok := item.text()
-		_, known := slices.BinarySearch(reach.hosts, name)
-		mayBeExchanger := reach.exchangers && strings.Contains(name, ".")
+func compileWindowHosts(p *place, written []string, hosts hostSet) (covered []string) {
+	if isEmptyList(written) {
+		p.fail("it names no host; name some, or remove `hosts` to cover the whole fleet")
+	}
+	for i, name := range written {
+		item := p.item(i)
+		_, isKnown := slices.BinarySearch(hosts.names, name)
 		switch {
-		case !ok || known || !reach.sound || v.reader.hopeless():
-		case mayBeExchanger:
-			name = item.domain()
+		case isKnown || !hosts.isValid || p.shouldStop():
+		case hosts.hasExchangers && strings.Contains(name, "."):
+			name = item.domain(name)
 		default:
-			item.fail("the fleet has no host %s; %s", item.shown(), suggest(name, reach.hosts))
+			item.fail("the fleet has no host %s; %s", item.quoted(), suggest(name, hosts.names))
 		}
-		hosts = append(hosts, name)
+		covered = append(covered, name)
 	}
-	if v.given() && len(hosts) == 0 && sound() {
-		v.fail("it names no host; name some, or remove `hosts` to cover the whole fleet")
-	}
-	return hosts
+	return covered
 }

@@ -19,7 +19,7 @@ type Error struct {
 	Truncated bool
 }
 
-// Problem is one mistake and its mend.
+// Problem is one mistake, and how to correct it.
 type Problem struct {
 	// Line counts from 1, and is 0 for a problem with the file as a whole.
 	Line int
@@ -46,7 +46,7 @@ func (e *Error) Error() string {
 	return strings.Join(lines, "\n")
 }
 
-// reader is the state of one reading of a file.
+// reader is the state of reading and compiling one text or spec.
 type reader struct {
 	Options
 	problems []Problem
@@ -69,8 +69,9 @@ func (r *reader) report(line int, field, format string, args ...any) {
 		return
 	}
 	message := fmt.Sprintf(format, args...)
+	isRepeat := func(p Problem) bool { return p.Line == line && p.Message == message }
 	switch {
-	case line > 0 && slices.ContainsFunc(r.problems, func(p Problem) bool { return p.Line == line && p.Message == message }):
+	case line > 0 && slices.ContainsFunc(r.problems, isRepeat):
 	case len(r.problems) == maxProblems:
 		r.truncated = true
 	default:
@@ -78,10 +79,14 @@ func (r *reader) report(line int, field, format string, args ...any) {
 	}
 }
 
-// hopeless reports that reading on would only cost time.
-func (r *reader) hopeless() bool { return r.truncated || r.abandoned || r.mistakes > 50*maxProblems }
+// shouldStop reports that going on would only cost time.
+func (r *reader) shouldStop() bool { return r.truncated || r.abandoned || r.mistakes > 50*maxProblems }
 
-func (r *reader) asError(file string) *Error {
+// err returns the problems as an *Error, or nil if there are none.
+func (r *reader) err(file string) error {
+	if r.mistakes == 0 {
+		return nil
+	}
 	slices.SortStableFunc(r.problems, func(a, b Problem) int { return cmp.Compare(a.Line, b.Line) })
 	return &Error{File: file, Problems: r.problems, Truncated: r.truncated}
 }
@@ -95,21 +100,22 @@ var otherWords = map[string]string{
 	"status_code": "status", "keyword": "contains", "follow_redirects": "redirects",
 }
 
-// suggest returns the mend for a word that is not among the choices.
+// suggest returns advice on a word that is not among the choices.
 func suggest(word string, choices []string) string {
 	word = strings.ToLower(word)
 	best := ""
-	least := 2 + len(word)/5
+	nearest := 2 + len(word)/5
 	for _, choice := range choices {
 		if otherWords[word] == choice {
 			return fmt.Sprintf("did you mean `%s`?", choice)
 		}
-		if len(word) > len(choice)+least {
+		if len(word) > len(choice)+nearest {
 			continue
 		}
-		if distance := levenshtein.ComputeDistance(word, strings.ToLower(choice)); distance <= least && distance < len(choice) && (best == "" || distance < least) {
+		distance := levenshtein.ComputeDistance(word, strings.ToLower(choice))
+		if distance <= nearest && distance < len(choice) && (best == "" || distance < nearest) {
 			best = choice
-			least = distance
+			nearest = distance
 		}
 	}
 	const maxListed = 40

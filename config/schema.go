@@ -1,117 +1,107 @@
 package config
 
 import (
+	"cmp"
 	"encoding/json"
-	"maps"
 	"reflect"
-	"slices"
-
-	"github.com/danielgtaylor/huma/v2"
+	"strings"
 )
 
-// Schema describes the object that a Map is in JSON.
-func (Map[T]) Schema(r huma.Registry) *huma.Schema {
-	return &huma.Schema{Type: huma.TypeObject, AdditionalProperties: r.Schema(reflect.TypeFor[T](), true, "")}
+// schema is the part of JSON Schema that the file needs.
+type schema struct {
+	Dialect     string             `json:"$schema,omitempty"`
+	Title       string             `json:"title,omitempty"`
+	Description string             `json:"description,omitempty"`
+	Ref         string             `json:"$ref,omitempty"`
+	Type        []string           `json:"type,omitempty"`
+	Pattern     string             `json:"pattern,omitempty"`
+	Minimum     json.Number        `json:"minimum,omitempty"`
+	Maximum     json.Number        `json:"maximum,omitempty"`
+	Items       *schema            `json:"items,omitempty"`
+	AnyOf       []*schema          `json:"anyOf,omitempty"`
+	Properties  map[string]*schema `json:"properties,omitempty"`
+	Patterned   map[string]bool    `json:"patternProperties,omitempty"`
+	// Additional is a *schema, or false.
+	Additional  any         `json:"additionalProperties,omitempty"`
+	Definitions definitions `json:"definitions,omitempty"`
 }
 
-// Schema describes a host's object.
-func (HostSpec) Schema(huma.Registry) *huma.Schema {
-	standby := &huma.Schema{Type: huma.TypeBoolean, Description: "The host may be shut without degrading the fleet."}
-	label := &huma.Schema{Type: huma.TypeString, Description: "A failure domain that the host shares with others, such as its cloud or region."}
-	return &huma.Schema{Type: huma.TypeObject, Properties: map[string]*huma.Schema{"standby": standby}, AdditionalProperties: label}
+type definitions map[string]*schema
+
+func typed(types ...string) *schema  { return &schema{Type: types} }
+func anyOf(forms ...*schema) *schema { return &schema{AnyOf: forms} }
+func mapOf(value *schema) *schema    { return &schema{Type: []string{"object"}, Additional: value} }
+func oneOrList(item *schema) *schema {
+	return anyOf(&schema{Type: []string{"array"}, Items: item}, item)
 }
 
-// Schema describes a provider's list or map.
-func (ProviderSpec) Schema(r huma.Registry) *huma.Schema {
-	return anyOf(listOf(typed(huma.TypeString)), r.Schema(reflect.TypeFor[pinnedProvider](), true, ""))
-}
+// anyText takes a number or a truth too, since text is kept as it was typed.
+func anyText() *schema { return typed("string", "number", "boolean") }
 
-func typed(name string) *huma.Schema           { return &huma.Schema{Type: name} }
-func anyOf(forms ...*huma.Schema) *huma.Schema { return &huma.Schema{AnyOf: forms} }
-func listOf(item *huma.Schema) *huma.Schema    { return &huma.Schema{Type: huma.TypeArray, Items: item} }
-func oneOrList(item *huma.Schema) *huma.Schema { return anyOf(listOf(item), item) }
-func textLike(pattern string) *huma.Schema {
-	return &huma.Schema{Type: huma.TypeString, Pattern: pattern}
-}
-func refTo(name string) *huma.Schema { return &huma.Schema{Ref: definitions + name} }
-
-const definitions = "#/definitions/"
-
-// JSONSchema describes the file for editors. The types give its long forms, and loosen adds the short ones.
+// JSONSchema describes the file for editors, with its short forms. It knows keys and shapes, not every rule.
 func JSONSchema() []byte {
-	registry := huma.NewMapRegistry(definitions, huma.DefaultSchemaNamer)
-	root := registry.Schema(reflect.TypeFor[FileSpec](), false, "")
-	all := registry.Map()
-	all["Text"] = &huma.Schema{Extensions: map[string]any{"type": []string{"string", "number", "boolean"}}}
-	for _, name := range slices.Sorted(maps.Keys(all)) {
-		if object := all[name]; object.Type == huma.TypeObject {
-			loosenObject(object)
-			object.Extensions = map[string]any{"patternProperties": map[string]bool{"^(x-|<<$)": true}}
-		}
-	}
-	all["Fleet"], all["Timer"] = withKeys(all["Spec"], fleetKeys), withKeys(all["Spec"], timerKeys)
-	root.Properties["fleets"].AnyOf[0].AdditionalProperties = refTo("Fleet")
-	root.Properties["timers"].AnyOf[0].AdditionalProperties = refTo("Timer")
-	delete(all, "Spec")
-	delete(all, "FileSpec")
+	all := definitions{}
+	root := all.object(Keys[FileSpec]())
+	root.Dialect = "http://json-schema.org/draft-07/schema#"
 	root.Title = "Ajar's fleet file"
-	root.Extensions["$schema"] = "http://json-schema.org/draft-07/schema#"
-	root.Extensions["definitions"] = all
+	root.Definitions = all
 	text, _ := json.MarshalIndent(root, "", "  ") // it holds nothing that JSON cannot
 	return append(text, '\n')
 }
 
-func withKeys(object *huma.Schema, keys []string) *huma.Schema {
-	part := *object
-	part.Properties = maps.Clone(object.Properties)
-	maps.DeleteFunc(part.Properties, func(key string, _ *huma.Schema) bool { return !slices.Contains(keys, key) })
-	return &part
-}
-
-func loosenObject(object *huma.Schema) {
-	for key, property := range object.Properties {
-		description := property.Description
-		property.Description = ""
-		forms := loosen(key, property)
-		if len(forms.AnyOf) == 0 {
-			forms = anyOf(forms)
+func (d definitions) object(keys []Key) *schema {
+	object := typed("object")
+	object.Properties = map[string]*schema{}
+	object.Patterned = map[string]bool{"^(x-|<<$)": true}
+	object.Additional = false
+	for _, k := range keys {
+		property := anyOf(d.value(k.typ, k), typed("null"))
+		property.Description = k.Doc
+		if fallback := cmp.Or(k.Default, k.Otherwise); fallback != "" {
+			property.Description += " Default: " + fallback + "."
 		}
-		forms.AnyOf = append(forms.AnyOf, typed("null"))
-		forms.Description, object.Properties[key] = description, forms
+		object.Properties[k.Name] = property
 	}
-	if member, isMap := object.AdditionalProperties.(*huma.Schema); isMap {
-		object.AdditionalProperties = loosen("", member)
-	}
+	return object
 }
 
-var timeKeys = []string{"interval", "timeout", "slow_after", "cert_warning", "period", "grace", "duration"}
+func (d definitions) define(name string, keys []Key) *schema {
+	d[name] = d.object(keys)
+	return &schema{Ref: "#/definitions/" + name}
+}
 
-// loosen adds the other ways in which the value of a key may be written.
-func loosen(key string, s *huma.Schema) *huma.Schema {
-	s.Nullable = false
-	s.Format = ""
-	switch {
-	case key == "hosts" && s.Type == huma.TypeObject:
-		loosenObject(s)
-		s.AdditionalProperties = anyOf(s.AdditionalProperties.(*huma.Schema), typed("null"))
-		return oneOrList(anyOf(s, refTo("Text")))
-	case s.Type == huma.TypeArray:
-		return oneOrList(loosen(key, s.Items))
-	case s.Type == huma.TypeObject:
-		loosenObject(s)
-	case key == "targets":
-		return anyOf(typed(huma.TypeString), s)
-	case slices.Contains(timeKeys, key):
-		return textLike(`^(\s*[0-9.]+\s*[a-zµ%]+)+\s*$|\$\{`)
-	case s.Type == huma.TypeString:
-		return refTo("Text")
-	case key == "redirects":
-		return anyOf(s, typed(huma.TypeBoolean), typed(huma.TypeString))
-	case s.Type != "":
-		return anyOf(s, typed(huma.TypeString)) // such as 99.9%, ipv6, yes or ${NAME}
+func (d definitions) value(t reflect.Type, k Key) *schema {
+	switch reflect.Zero(t).Interface().(type) {
+	case Map[Spec]:
+		kind := strings.TrimSuffix(k.Name, "s")
+		return mapOf(d.define(kind, KeysOf[Spec](kind)))
+	case Map[HostSpec]:
+		labels := mapOf(anyOf(anyText(), typed("null")))
+		standby := typed("boolean", "string")
+		standby.Description = "The host may be shut without degrading the fleet."
+		labels.Properties = map[string]*schema{"standby": standby}
+		return oneOrList(anyOf(mapOf(anyOf(labels, typed("null"))), anyText()))
+	case Map[ProviderSpec]:
+		return mapOf(anyOf(oneOrList(anyText()), d.value(reflect.TypeFor[ProviderSpec](), k)))
+	case TargetSpec:
+		return anyOf(typed("string"), d.define(t.Name(), keysOf(t)))
+	case Headers:
+		return mapOf(anyText())
+	case Duration, TimeOrShare:
+		return &schema{Type: []string{"string"}, Pattern: `^(\s*[0-9.]+\s*[a-zµ%]+)+\s*$|\$\{`}
+	case bool:
+		return typed("boolean", "string")
+	// Text stands for a number in ${NAME}, ipv6 and 99.9%.
+	case int, Family:
+		return &schema{Type: []string{"integer", "string"}, Minimum: json.Number(k.Min)}
+	case *Redirects:
+		return &schema{Type: anyText().Type, Minimum: json.Number(k.Min), Maximum: json.Number(k.Max)}
 	}
-	for i, form := range s.AnyOf {
-		s.AnyOf[i] = loosen(key, form)
+	switch t.Kind() {
+	case reflect.Slice:
+		return oneOrList(d.value(t.Elem(), k))
+	case reflect.Struct:
+		return d.define(t.Name(), keysOf(t))
 	}
-	return s
+	return anyText()
 }

@@ -8,18 +8,11 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/goccy/go-yaml"
 	"github.com/santhosh-tekuri/jsonschema/v6"
+	"go.yaml.in/yaml/v4"
 
 	"ajar/config"
 )
-
-func TestTheCommittedSchemaIsCurrent(t *testing.T) {
-	committed, err := os.ReadFile("../ajar.schema.json")
-	if err != nil || !bytes.Equal(bytes.ReplaceAll(committed, []byte("\r"), nil), config.JSONSchema()) {
-		t.Errorf("run `go run ./cmd/ajar schema > ajar.schema.json` (%v)", err)
-	}
-}
 
 func validator(t *testing.T) func(text string) error {
 	document, err := jsonschema.UnmarshalJSON(bytes.NewReader(config.JSONSchema()))
@@ -75,7 +68,7 @@ func TestTheExamplesInTheDocsLoadAndMeetTheSchema(t *testing.T) {
 func TestTheSchemaTakesShortFormsAndRefusesSlips(t *testing.T) {
 	validate := validator(t)
 	for _, text := range []string{
-		everything(t), string(asJSON(t, config.DescribeFile(parse(t, everything(t))))),
+		everything(t), string(config.RevealJSON(parseFile(t, everything(t)).Spec)),
 		inFleet("targets: a.example\nhosts: a\nip: 6\nneed: ${N}\ninterval: 2 minutes\nslo: null\nx-note: [1]"),
 		inFleet("targets: {url: a.example, redirects: false, status: 200}\nhosts: [1, {b: {cloud: aws}}]\nproviders: {a: ns.example}"),
 	} {

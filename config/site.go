@@ -1,68 +1,44 @@
 package config
 
 import (
-	"net/url"
 	"regexp"
-	"strconv"
 	"strings"
 
 	"ajar/fleet"
 )
 
-const defaultTitle = "Status"
-
-var siteKeys = []string{"title", "url", "zone", "accent", "logo", "hide_analysis"}
-
-func readSite(top fields) fleet.Site {
+// compile takes a spec that has been checked, alone or as part of a file.
+func (s *SiteSpec) compile(p *place) fleet.Site {
 	return fleet.Site{
-		Title:        top.get("title").title(defaultTitle),
-		URL:          readPageURL(top.get("url")),
-		Zone:         top.get("zone").zone(""),
-		Accent:       readAccent(top.get("accent")),
-		Logo:         readLogo(top.get("logo")),
-		HideAnalysis: top.get("hide_analysis").flag(),
+		Title:        s.Title,
+		URL:          compilePageURL(p.at(&s.URL), s.URL),
+		Zone:         p.at(&s.Zone).zone(s.Zone, ""),
+		Accent:       compileAccent(p.at(&s.Accent), s.Accent),
+		Logo:         compileLogo(p.at(&s.Logo), s.Logo),
+		HideAnalysis: s.HideAnalysis,
 	}
 }
 
-// webURL returns an http or https URL, or nil. Its error never repeats the URL, which may be a secret.
-func (v value) webURL(example string) *url.URL {
-	text, ok := v.text()
-	if !ok {
-		return nil
-	}
-	u, err := url.Parse(text)
-	if err == nil && (u.Scheme == "http" || u.Scheme == "https") && !strings.Contains(text, " ") {
-		_, nameErr := fleet.ASCIIName(u.Hostname())
-		port, portErr := strconv.ParseUint(u.Port(), 10, 16)
-		if nameErr == nil && (u.Port() == "" || portErr == nil && port > 0) {
-			return u
-		}
-	}
-	v.fail("it is not an http or https URL; write it like %s", example)
-	return nil
-}
-
-func readPageURL(v value) string {
-	u := v.webURL("https://status.example.com/")
+func compilePageURL(p *place, text string) string {
+	u := p.webURL(text, "https://status.example.com/")
 	if u == nil {
 		return ""
 	}
 	if u.User != nil || u.RawQuery != "" || u.ForceQuery || u.Fragment != "" {
-		v.fail("the page's address is public and starts every link; remove its user, query or fragment")
+		p.fail("the page's address is public and starts every link; remove its user, query or fragment")
 	}
 	return strings.TrimRight(u.String(), "/") + "/"
 }
 
 var hexColour = regexp.MustCompile(`^([0-9a-f]{3}){1,2}$`)
 
-func readAccent(v value) string {
-	text, ok := v.text()
+func compileAccent(p *place, text string) string {
 	hex := strings.ToLower(strings.TrimPrefix(text, "#"))
 	switch {
-	case !ok:
+	case text == "":
 		return ""
 	case !hexColour.MatchString(hex):
-		v.fail(`%s is not a colour; write it like "#0b7285", in quotes`, v.shown())
+		p.fail(`%s is not a colour; write it like "#0b7285", in quotes`, p.quoted())
 	case len(hex) == 3:
 		hex = string([]byte{hex[0], hex[0], hex[1], hex[1], hex[2], hex[2]})
 	}

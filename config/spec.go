@@ -1,94 +1,120 @@
 package config
 
-// These types are the file's form, for writing it and for describing it in schemas. They
-// decode the JSON that they encode. What a person wrote goes through Parse or ParseFleet instead.
+// These types declare every key of the fleet file. The reader, Compile's common checks, the writer, the JSON
+// Schema, the API, the forms and the reference all go by their fields and tags, which Key describes.
 
 // FileSpec is a whole file.
 type FileSpec struct {
 	SiteSpec
-	Fleets Map[Spec]         `json:"fleets,omitempty" doc:"What to probe, by name. The page keeps this order."`
-	Timers Map[Spec]         `json:"timers,omitempty" doc:"What checks in instead of being probed, by name."`
-	Alerts []DestinationSpec `json:"alerts,omitempty" doc:"Where alerts go."`
+	Fleets Map[Spec]         `json:"fleets,omitempty" max:"10000" shape:"fleets: {web: {targets: [example.com]}}" doc:"What to probe: a map from name to fleet. The page keeps its order."`
+	Timers Map[Spec]         `json:"timers,omitempty" max:"10000" shape:"timers: {backup: {period: 1d}}" otherwise:"none" doc:"What checks in instead of being probed: a map from name to timer. They follow the fleets on the page."`
+	Alerts []DestinationSpec `json:"alerts,omitempty" max:"500" alerting:"true" otherwise:"none" doc:"Where alerts go. 'ajar check' and 'ajar wait' ignore it and need none of its secrets."`
 }
 
 // SiteSpec is how the status page presents itself.
 type SiteSpec struct {
-	Title        string `json:"title,omitempty" doc:"The page's title. The default is Status."`
-	URL          string `json:"url,omitempty" doc:"The page's public address. Alerts link to it."`
-	Zone         string `json:"zone,omitempty" doc:"The time zone of the page's days and months, such as Europe/Berlin. The default is UTC."`
-	Accent       string `json:"accent,omitempty" doc:"A colour, such as \"#0b7285\"."`
-	Logo         string `json:"logo,omitempty" doc:"A PNG, JPEG, WebP or SVG image, as a data: URL or, in the operator's file, a path."`
-	HideAnalysis bool   `json:"hide_analysis,omitempty" doc:"Keeps \"what has to fail\" and host labels off the public page."`
+	Title        string `json:"title,omitempty" max:"200" default:"Status" doc:"The page's title."`
+	URL          string `json:"url,omitempty" otherwise:"none" doc:"The page's public address. Alerts link to it."`
+	Zone         string `json:"zone,omitempty" otherwise:"'UTC'" doc:"The IANA time zone of the page's days and months, such as 'Europe/Berlin'. 'Local' is refused."`
+	Accent       string `json:"accent,omitempty" otherwise:"none" doc:"A colour, as '\"#0b7285\"' or '\"#0b7\"'. It needs the quotes."`
+	Logo         Image  `json:"logo,omitempty" multiline:"true" otherwise:"none" doc:"The path of a PNG, JPEG, WebP or SVG image, starting from the file's folder, or the image as 'data:image/png;base64,...'."`
+	HideAnalysis bool   `json:"hide_analysis,omitempty" otherwise:"'false'" doc:"Keeps \"what has to fail\" and host labels off the public page."`
 }
 
 // Spec is one fleet, which has targets, or one timer, which has a period or a cron schedule.
 type Spec struct {
-	Title       string            `json:"title,omitempty" doc:"What the page calls it. The default is its name."`
-	Hosts       Map[HostSpec]     `json:"hosts,omitempty" doc:"The hosts that {host} stands for, each with labels that name its failure domains."`
-	Targets     []TargetSpec      `json:"targets,omitempty" doc:"What to probe."`
-	Interval    string            `json:"interval,omitempty" doc:"The length of a round, from 1s to 24h. The default is 30s."`
-	Timeout     string            `json:"timeout,omitempty" doc:"The time for one attempt at one address. The default is 10s, or a third of the interval if that is less."`
-	SlowAfter   string            `json:"slow_after,omitempty" doc:"An open door that takes longer than this degrades the fleet."`
-	IP          []int             `json:"ip,omitempty" doc:"The IP families to probe, each of which must have an address. The default is whatever DNS publishes."`
-	Providers   Map[ProviderSpec] `json:"providers,omitempty" doc:"Names or pins DNS providers. The default is to find them from the delegation."`
-	Need        int               `json:"need,omitempty" minimum:"1" doc:"How many hosts must have an open door. The default is 1."`
-	DownAfter   int               `json:"down_after,omitempty" minimum:"1" doc:"Bad rounds that raise an alert. The default is 3."`
-	UpAfter     int               `json:"up_after,omitempty" minimum:"1" doc:"Good rounds in a row that clear an alert. The default is 2."`
-	CertWarning string            `json:"cert_warning,omitempty" doc:"When to warn before a certificate expires: a time, or a share of its lifetime such as 25%. The default is 21d."`
+	Title string `json:"title,omitempty" max:"200" otherwise:"the name" form:"about" label:"Title" doc:"What the status page calls it."`
 
-	Period string `json:"period,omitempty" doc:"The time between a timer's check-ins. Give either this or cron."`
-	Cron   string `json:"cron,omitempty" doc:"When a timer's job runs: five fields, or a name such as @daily."`
-	Zone   string `json:"zone,omitempty" doc:"The time zone of cron. The default is the page's."`
-	Grace  string `json:"grace,omitempty" doc:"How late a check-in may be. The default is a tenth of the time between check-ins, from 1m to 1h, and never more than that time."`
-	Token  string `json:"token,omitempty" doc:"The secret in a timer's check-in address: 16 to 64 letters, digits, _ and -. With none, Ajar makes one."`
+	Hosts       Map[HostSpec]     `json:"hosts,omitempty" of:"fleet" max:"1000" shape:"hosts: {a: {cloud: aws}, b: {cloud: gcp}}" otherwise:"none" form:"reach" label:"Hosts" doc:"The names that '{host}' in a target stands for. Each may have labels that name its failure domains."`
+	Targets     []TargetSpec      `json:"targets,omitempty" of:"fleet" max:"2000" form:"targets" doc:"What to probe."`
+	Interval    Duration          `json:"interval,omitempty" of:"fleet" min:"1s" max:"1d" default:"30s" form:"rounds" label:"Interval" doc:"The length of a round."`
+	Timeout     Duration          `json:"timeout,omitempty" of:"fleet" min:"1ms" max:"1d" otherwise:"'10s', or a third of 'interval' if that is less" form:"rounds" label:"Timeout" doc:"The time for one attempt at one address. At most four fifths of 'interval', which leaves room for DNS."`
+	SlowAfter   Duration          `json:"slow_after,omitempty" of:"fleet" min:"1ms" max:"1d" otherwise:"never" form:"rounds" label:"Slow after" doc:"An open door that takes longer degrades the fleet. Less than 'timeout'."`
+	IP          []Family          `json:"ip,omitempty" of:"fleet" max:"6" otherwise:"whatever DNS publishes" form:"reach" label:"IP families" doc:"Only these families are probed, and each must have an address. '4', '6' or '[4, 6]' (also 'ipv4', 'ipv6')."`
+	Providers   Map[ProviderSpec] `json:"providers,omitempty" of:"fleet" max:"16" shape:"providers: {acme: [ns1.acme.example, ns2.acme.example]}" otherwise:"found from the delegation" doc:"Names or pins DNS providers."`
+	Need        int               `json:"need,omitempty" of:"fleet" minimum:"1" maximum:"2000" default:"1" form:"rounds" label:"Hosts needed" doc:"How many hosts must have an open door. No more than the fleet has."`
+	DownAfter   int               `json:"down_after,omitempty" of:"fleet" minimum:"1" maximum:"1000" default:"3" form:"rounds" label:"Alert after" doc:"Bad rounds that raise an alert."`
+	UpAfter     int               `json:"up_after,omitempty" of:"fleet" minimum:"1" maximum:"1000" default:"2" form:"rounds" label:"Recover after" doc:"Good rounds in a row that clear it."`
+	CertWarning TimeOrShare       `json:"cert_warning,omitempty" of:"fleet" min:"1h" max:"3650d" default:"21d" form:"rounds" label:"Certificate warning" doc:"When to warn before expiry: a time, or a share of the lifetime such as '25%'."`
 
-	SLO         float64      `json:"slo,omitempty" doc:"The promised uptime in percent, such as 99.9."`
-	DependsOn   []string     `json:"depends_on,omitempty" doc:"Fleets and timers that this one cannot work without."`
-	Maintenance []WindowSpec `json:"maintenance,omitempty" doc:"Planned windows, whose time is set apart from uptime."`
+	Period Duration `json:"period,omitempty" of:"timer" min:"1s" max:"400d" form:"schedule" label:"Period" doc:"The time between check-ins, such as '5m' or '1d'. Give either this or 'cron'."`
+	Cron   string   `json:"cron,omitempty" of:"timer" form:"schedule" label:"Or a cron schedule" doc:"When the job runs: five fields, such as '30 2 * * *', or a name such as '@daily'."`
+	Zone   string   `json:"zone,omitempty" of:"timer" otherwise:"the page's" form:"schedule" label:"Time zone of the schedule" doc:"The time zone of 'cron', such as 'Europe/Berlin'."`
+	Grace  Duration `json:"grace,omitempty" of:"timer" min:"1s" max:"400d" otherwise:"a tenth of the period, from '1m' to '1h'" form:"schedule" label:"Grace" doc:"How late a check-in may be. It must cover the time that the job takes."`
+	Token  Secret   `json:"token,omitempty" of:"timer" alerting:"true" otherwise:"made by Ajar" doc:"The secret in the check-in address: 16 to 64 letters, digits, '_' and '-'. Case does not count, and no two timers share one."`
+
+	SLO         Percent      `json:"slo,omitempty" otherwise:"none" form:"about" label:"Uptime objective" doc:"The promised uptime in percent, such as '99.9'. At least 1 and under 100."`
+	DependsOn   []string     `json:"depends_on,omitempty" max:"10000" otherwise:"none" doc:"Fleets and timers that this one cannot work without. They may not form a cycle."`
+	Maintenance []WindowSpec `json:"maintenance,omitempty" max:"100" otherwise:"none" doc:"Planned windows, whose time is set apart from uptime."`
 }
 
-// TargetSpec is one entry of targets.
+// TargetSpec is one entry of targets. Each row of fleet.Protocols says which of the options its targets take.
+// Reading turns MX and DNS into a URL.
 type TargetSpec struct {
-	URL       string            `json:"url,omitempty" doc:"A name, a URL (https, http, tls, tcp or smtp), mx:DOMAIN or dns:NAME. {host} stands for each of the fleet's hosts."`
-	MX        string            `json:"mx,omitempty" doc:"A domain whose mail exchangers are probed, in place of url."`
-	DNS       string            `json:"dns,omitempty" doc:"A name to look up, such as example.com?type=TXT, in place of url."`
-	Method    string            `json:"method,omitempty" doc:"The request's method. The default is GET."`
-	Headers   map[string]string `json:"headers,omitempty" doc:"The request's headers."`
-	Body      string            `json:"body,omitempty" doc:"The request's body."`
-	Status    []string          `json:"status,omitempty" doc:"The HTTP statuses that count as open, each like 200, 200-299 or 2xx. The default is 200-399."`
-	Contains  string            `json:"contains,omitempty" doc:"Text that the answer's body must hold."`
-	Redirects *int              `json:"redirects,omitempty" minimum:"0" maximum:"10" doc:"How many redirects to follow. The default is 10, or 0 when status names one."`
-	Expect    []string          `json:"expect,omitempty" doc:"The values that a dns: target must have, in any order and with no others."`
+	URL TargetURL `json:"url,omitempty" of:"address" form:"target" label:"Target" doc:"A name, a URL, 'mx:DOMAIN' or 'dns:NAME'. '{host}' stands for each of the fleet's hosts."`
+	MX  string    `json:"mx,omitempty" of:"address" doc:"A domain whose mail exchangers are probed, in place of 'url'."`
+	DNS string    `json:"dns,omitempty" of:"address" doc:"A name to look up, such as 'example.com?type=TXT', in place of 'url'."`
+
+	Method    string     `json:"method,omitempty" default:"GET" doc:"The request's method."`
+	Headers   Headers    `json:"headers,omitempty" max:"50" shape:"headers: {Accept: text/html}" otherwise:"none" doc:"A map of request headers, apart from 'Content-Length' and 'Transfer-Encoding'."`
+	Body      Secret     `json:"body,omitempty" multiline:"true" otherwise:"none" doc:"The request's body."`
+	Status    []Status   `json:"status,omitempty" max:"100" default:"200-399" form:"target" label:"Status" doc:"The codes that count as open: '200', '200-299', '2xx', or a list of those."`
+	Contains  string     `json:"contains,omitempty" multiline:"true" otherwise:"none" form:"target" label:"Body contains" doc:"Text that the body must hold. Not with 'HEAD'."`
+	Redirects *Redirects `json:"redirects,omitempty" minimum:"0" maximum:"10" otherwise:"'10', or '0' when a code or range in 'status' starts in the 300s" doc:"How many redirects to follow. 'true' is 10 and 'false' is 0."`
+	Expect    []string   `json:"expect,omitempty" max:"100" otherwise:"any record" doc:"The whole set of values that the name must have, in any order."`
+}
+
+// HostSpec is a host's labels. In the file, standby is among them.
+type HostSpec struct {
+	Labels  map[string]string
+	Standby bool
+}
+
+// ProviderSpec is a DNS provider. One that is not pinned is written as only its list of nameservers.
+type ProviderSpec struct {
+	Nameservers []string `json:"nameservers" max:"32" doc:"The nameservers to ask instead of the delegated ones: names, or addresses with an optional port."`
+	Zones       []string `json:"zones,omitempty" max:"2000" otherwise:"every name that the targets spell out" doc:"The zones to ask them about."`
+	Pinned      bool     `json:"-"`
 }
 
 // WindowSpec is one entry of maintenance.
 type WindowSpec struct {
-	Title    string   `json:"title,omitempty" doc:"What the page calls the window."`
-	Cron     string   `json:"cron,omitempty" doc:"A recurring start: five fields, or a name such as @weekly."`
-	Start    string   `json:"start,omitempty" doc:"A single start, such as 2027-03-20 22:00. Give either this or cron."`
-	Duration string   `json:"duration" doc:"How long the window lasts, such as 30m."`
-	Zone     string   `json:"zone,omitempty" doc:"The time zone of cron or start. The default is the page's."`
-	Hosts    []string `json:"hosts,omitempty" doc:"The hosts that the window covers. The default is the whole fleet."`
+	Title    string   `json:"title,omitempty" max:"200" otherwise:"none" doc:"What the page calls the window."`
+	Cron     string   `json:"cron,omitempty" doc:"A recurring start: five fields, or a name such as '\"@weekly\"'."`
+	Start    string   `json:"start,omitempty" doc:"A single start, as '2027-03-20 22:00' or '2027-03-20T22:00:00+01:00'. Give either this or 'cron'."`
+	Duration Duration `json:"duration" min:"1s" max:"365d" doc:"How long the window lasts. At most '31d' with 'cron'."`
+	Zone     string   `json:"zone,omitempty" otherwise:"the page's" doc:"The time zone of 'cron', and of a 'start' that has no offset."`
+	Hosts    []string `json:"hosts,omitempty" max:"1000" otherwise:"the whole fleet" doc:"The hosts that the window covers."`
 }
 
-// DestinationSpec is one entry of alerts. It has exactly one channel.
+// DestinationSpec is one entry of alerts. It has one channel's key, and the options in that row of Channels.
 type DestinationSpec struct {
-	Name string `json:"name,omitempty" doc:"What people call it, such as on-call. It stays the same destination when its address changes."`
+	Name string `json:"name,omitempty" max:"60" otherwise:"none" label:"Name" doc:"What lists and logs call it, such as 'on-call'. It has up to 60 characters, and no two share one."`
 
-	Webhook   string `json:"webhook,omitempty" doc:"A URL that takes Standard Webhooks."`
-	Slack     string `json:"slack,omitempty" doc:"A Slack incoming webhook's URL."`
-	Discord   string `json:"discord,omitempty" doc:"A Discord webhook's URL."`
-	Teams     string `json:"teams,omitempty" doc:"A Microsoft Teams workflow's URL."`
-	PagerDuty string `json:"pagerduty,omitempty" doc:"The routing key of a PagerDuty Events API v2 integration."`
-	Telegram  string `json:"telegram,omitempty" doc:"A Telegram chat's number, or @channel."`
-	Ntfy      string `json:"ntfy,omitempty" doc:"An ntfy topic's URL."`
-	Email     string `json:"email,omitempty" doc:"One mail address."`
+	Webhook   SecretURL `json:"webhook,omitempty" of:"channel" label:"URL" doc:"A URL that gets each alert as JSON, in the form of Standard Webhooks."`
+	Slack     SecretURL `json:"slack,omitempty" of:"channel" label:"Webhook URL" doc:"The URL of an incoming webhook. Add one to a Slack app, and pick its channel."`
+	Discord   SecretURL `json:"discord,omitempty" of:"channel" label:"Webhook URL" doc:"The URL of a webhook. Create one in the channel's integration settings."`
+	Teams     SecretURL `json:"teams,omitempty" of:"channel" label:"Workflow URL" doc:"The URL of a workflow that posts to a channel when a webhook request is received."`
+	PagerDuty Secret    `json:"pagerduty,omitempty" of:"channel" label:"Integration key" doc:"The routing key of an Events API v2 integration on a service."`
+	Telegram  string    `json:"telegram,omitempty" of:"channel" label:"Chat" doc:"A chat's number, or '@name' for a public channel."`
+	Ntfy      SecretURL `json:"ntfy,omitempty" of:"channel" label:"Topic URL" doc:"A topic's URL, such as 'https://ntfy.sh/TOPIC'."`
+	Email     string    `json:"email,omitempty" of:"channel" label:"Email address" doc:"One mail address."`
 
-	Secret   string            `json:"secret,omitempty" doc:"A webhook's signing secret: whsec_ and then base64."`
-	Token    string            `json:"token,omitempty" doc:"A Telegram bot's token, or an ntfy access token."`
-	Server   string            `json:"server,omitempty" doc:"Replaces PagerDuty's or Telegram's own API URL."`
-	Template string            `json:"template,omitempty" doc:"A Go template that replaces a webhook's body."`
-	Headers  map[string]string `json:"headers,omitempty" doc:"Headers added to a webhook's request."`
-	Fleets   []string          `json:"fleets,omitempty" doc:"Only alerts about these fleets and timers. The default is all."`
-	Events   []string          `json:"events,omitempty" doc:"Only these event types, or families such as cert.*. The default is all."`
+	Secret   Secret    `json:"secret,omitempty" of:"option" form:"more" label:"Signing secret" doc:"'whsec_' and then base64."`
+	Token    Secret    `json:"token,omitempty" of:"option" label:"Token" doc:"The bot's token, which Telegram needs, or the access token of a protected ntfy topic."`
+	Server   SecretURL `json:"server,omitempty" of:"option" otherwise:"the usual one" label:"API server" doc:"Replaces the service's own API URL."`
+	Template Secret    `json:"template,omitempty" of:"option" multiline:"true" form:"more" label:"Body template" doc:"A Go template that replaces the JSON."`
+	Headers  Headers   `json:"headers,omitempty" of:"option" max:"50" shape:"headers: {Accept: text/html}" form:"more" label:"Headers" doc:"Added to each request, like 'Authorization: Bearer TOKEN'."`
+
+	Fleets []string `json:"fleets,omitempty" max:"10000" otherwise:"all" doc:"Only alerts about these fleets and timers. Events about Ajar itself pass this filter."`
+	Events []string `json:"events,omitempty" max:"100" otherwise:"all" doc:"Only these event types, or families such as 'cert.*'. An alarm brings its recovery with it, and 'cert.expiring' brings 'cert.revoked'."`
+}
+
+// Map is a map that keeps its order.
+type Map[T any] []Named[T]
+
+// Named is one entry of a Map.
+type Named[T any] struct {
+	Name  string
+	Value T
 }

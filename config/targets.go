@@ -8,111 +8,108 @@ import (
 	"ajar/fleet"
 )
 
-// readTargets fills in the fleet's targets and returns their endpoints.
-// With hosts that are not sound, it expands {host} with a stand-in.
-func readTargets(v value, f *fleet.Fleet, soundHosts bool) []fleet.Endpoint {
-	hosts := f.Hosts
-	if !soundHosts {
-		hosts = []fleet.Host{{Name: "a"}}
-	}
-	var all []fleet.Endpoint
-	for _, item := range v.list(maxEndpoints) {
-		target, endpoints := readTarget(item, hosts, f.IP)
+// compileTargets fills in the fleet's targets and returns their endpoints.
+func compileTargets(p *place, specs []TargetSpec, f *fleet.Fleet, hosts []fleet.Host) (all []fleet.Endpoint) {
+	for i, spec := range specs {
+		target, endpoints := compileTarget(p.item(i), spec, hosts, f.IP)
 		f.Targets = append(f.Targets, target)
 		all = append(all, endpoints...)
 		if len(all) > maxEndpoints {
-			v.fail("with {host} filled in, the fleet is over the limit of %d targets; split it", maxEndpoints)
+			p.failAlso("with {host} filled in, the fleet is over the limit of %d targets; split it", maxEndpoints)
 			break
 		}
-		v.reader.endpoints += len(endpoints)
-		if v.reader.endpoints > v.reader.scaled(maxFileEndpoints) {
-			v.fail("with {host} filled in, the file is over the limit of %d targets", v.reader.scaled(maxFileEndpoints))
-			v.reader.abandoned = true
+		p.endpoints += len(endpoints)
+		if limit := p.scaled(maxFileEndpoints); p.endpoints > limit {
+			p.failAlso("with {host} filled in, the file is over the limit of %d targets", limit)
+			p.abandoned = true
 		}
-		if v.reader.hopeless() {
+		if p.shouldStop() {
 			break
 		}
 	}
 	return all
 }
 
-var (
-	// addressKeys are the ways to say where a target is. All but the first are also its prefix.
-	addressKeys = []string{"url", "mx", "dns"}
-	targetKeys  = slices.Concat(addressKeys, httpKeys, []string{"expect"})
-)
-
-// addressOf returns the value that says where a target in a map is.
-func addressOf(v value) (place value, prefix string) {
-	sound := v.watch()
-	keys := v.fields(targetKeys...)
-	for _, key := range addressKeys {
-		if found := keys.get(key); found.given() && place.given() {
-			found.fail("a target has `%s` or `%s`, not both; start another with a dash", place.key, key)
-			return value{}, ""
-		} else if found.given() {
-			place = found
-			prefix = unless(key+":", "url:")
-		}
+func compileTarget(p *place, s TargetSpec, hosts []fleet.Host, only []fleet.Family) (fleet.Target, []fleet.Endpoint) {
+	written := s
+	p.check(&s, Keys[TargetSpec](), "")
+	t, endpoints := compileAddress(p, &s, hosts, only)
+	if len(endpoints) > 0 {
+		keepOptions(p, written, &s, endpoints[0].Protocol.Info())
 	}
-	if !place.given() && sound() {
-		v.fail("the target has no `url`; add, say, `url: https://example.com/health`")
+	t.Method = compileMethod(p, &s)
+	t.Headers = compileHeaders(p.at(&s.Headers), s.Headers)
+	t.Body = string(s.Body)
+	t.Status = compileStatuses(p.at(&s.Status), s.Status)
+	t.Contains = s.Contains
+	t.Redirects = compileRedirects(s.Redirects, t.Status)
+	t.Expect = s.Expect
+	checkRequest(p, &s, t)
+	if s.Expect != nil && len(endpoints) > 0 {
+		checkExpected(p.at(&s.Expect), endpoints[0])
 	}
-	return place, prefix
+	return *t, endpoints
 }
 
-func readTarget(v value, hosts []fleet.Host, only []fleet.Family) (fleet.Target, []fleet.Endpoint) {
-	keys := fields{value{reader: v.reader}}
-	place := v
-	prefix := ""
-	if v.is(mapping) && !v.isPlaceholder() {
-		keys = fields{v}
-		place, prefix = addressOf(v)
-		if !place.given() {
-			return fleet.Target{}, nil
-		}
+// compileAddress returns a target that has only its URL, and its endpoints if that is valid.
+func compileAddress(
+	p *place, s *TargetSpec, hosts []fleet.Host, only []fleet.Family,
+) (*fleet.Target, []fleet.Endpoint) {
+	text := string(s.URL)
+	if text == "" {
+		p.fail("the target has no `url`; add, say, `url: https://example.com/health`")
+		return &fleet.Target{}, nil
 	}
-	text, ok := place.text()
-	if !ok {
-		return readRequest(keys), nil
+	t := &fleet.Target{URL: completeURL(text)}
+	endpoints, err := expand(t, hosts, only)
+	if err == nil {
+		return t, endpoints
 	}
-	target := fleet.Target{URL: completeURL(prefix + text)}
-	endpoints, err := expand(&target, hosts, only)
-	if err != nil {
-		// An error from parsing may quote part of a password or of a variable.
-		if secret := strings.Contains(text, "@") || text != strings.TrimSpace(place.node.text); secret && strings.Contains(err.Error(), `"`) {
-			err = errors.New("it is not a valid target; write it like https://example.com/health, and percent-encode any symbol in a password")
-		}
-		place.fail("%.400v", err)
-		return readRequest(keys), nil
+	// An error from parsing may quote part of a password or of a variable.
+	address := p.at(&s.URL)
+	isAsTyped := strings.HasSuffix(text, strings.TrimSpace(address.text))
+	if (strings.Contains(text, "@") || !isAsTyped) && strings.Contains(err.Error(), `"`) {
+		err = errors.New("it is not a valid target; write it like https://example.com/health, " +
+			"and percent-encode any symbol in a password")
 	}
-	readExpected(keys.get("expect"), endpoints[0])
-	if protocol := endpoints[0].Protocol; !isWeb(protocol) {
-		refuseRequest(keys, protocol)
-		return target, endpoints
-	}
-	request := readRequest(keys)
-	request.URL = target.URL
-	return request, endpoints
+	address.fail("%.400v", err)
+	return t, nil
 }
 
-func isWeb(p fleet.Protocol) bool { return p == fleet.HTTP || p == fleet.HTTPS }
+// keepOptions clears the options that the protocol does not take, and refuses those of them that were written.
+func keepOptions(p *place, written TargetSpec, s *TargetSpec, protocol fleet.ProtocolInfo) {
+	for _, k := range Keys[TargetSpec]() {
+		if k.Of != "" || slices.Contains(protocol.Options, k.Name) {
+			continue
+		}
+		k.field(s).SetZero()
+		if !k.IsSet(written) {
+			continue
+		}
+		advice := "remove it"
+		if k.Name == "expect" && slices.Contains(protocol.Options, "contains") {
+			advice = "to look for text in the answer, use `contains`"
+		}
+		p.child(k.Name).fail("`%s` is for %s targets, and this one is %s; %s",
+			k.Name, fleet.List(TakenBy(k)), protocol.Name.Label(), advice)
+	}
+}
 
-// readExpected fills in the target that the endpoint came from.
-func readExpected(v value, e fleet.Endpoint) {
-	if v.given() && e.Protocol != fleet.DNS {
-		v.fail("`expect` is for dns: targets; to look for text in an HTTP answer, use `contains`")
-		return
+// TakenBy returns how the targets start that take an option.
+func TakenBy(option Key) (forms []string) {
+	for _, protocol := range fleet.Protocols {
+		if slices.Contains(protocol.Options, option.Name) {
+			forms = append(forms, protocol.Forms...)
+		}
 	}
-	sound := v.watch()
-	for _, item := range v.list(maxExpected) {
-		text, _ := item.text()
-		e.Target.Expect = append(e.Target.Expect, text)
+	return forms
+}
+
+func checkExpected(p *place, e fleet.Endpoint) {
+	if len(e.Target.Expect) == 0 {
+		p.fail("the list is empty; give the values, or remove the key to accept any")
 	}
-	if v.given() && len(e.Target.Expect) == 0 && sound() {
-		v.fail("the list is empty; give the values, or remove the key to accept any")
-	}
-	if _, err := e.Expected(); err != nil && sound() {
-		v.fail("%.400v", err)
+	if _, err := e.Expected(); err != nil {
+		p.fail("%.400v", err)
 	}
 }

@@ -21,7 +21,8 @@ var (
 
 // completeURL folds the scheme's case, and makes a bare name https://NAME/.
 func completeURL(text string) string {
-	if prefix := lookupPrefix.FindStringSubmatch(text); prefix != nil && !portAndPath.MatchString(text[len(prefix[0]):]) {
+	prefix := lookupPrefix.FindStringSubmatch(text)
+	if prefix != nil && !portAndPath.MatchString(text[len(prefix[0]):]) {
 		return strings.ToLower(prefix[1]) + text[len(prefix[0]):]
 	}
 	if scheme := schemePrefix.FindString(text); scheme != "" {
@@ -37,20 +38,23 @@ func completeURL(text string) string {
 }
 
 var (
-	brokenScheme    = regexp.MustCompile(`^https://(?i:https?|tcp|tls|smtp)(:/|:[^\d{]|;|//)`)
+	// brokenScheme finds what completeURL took for a name, though it starts like a scheme.
+	brokenScheme    = regexp.MustCompile(`^https://([A-Za-z][A-Za-z0-9]*)(:/|:[^\d{]|;|//)`)
 	nearPlaceholder = regexp.MustCompile(`\{+(?i:hosts?|hostname)\}+`)
 )
 
+// expand returns a target's endpoints, or says what is wrong with its URL.
 func expand(target *fleet.Target, hosts []fleet.Host, only []fleet.Family) ([]fleet.Endpoint, error) {
 	misspelt := func(found string) bool { return found != fleet.HostPlaceholder }
 	switch {
 	case len(target.URL) > maxEndpointBytes:
 		return nil, errLongTarget
 	case strings.ContainsFunc(target.URL, unicode.IsSpace):
-		return nil, errors.New("it has a space; give each target its own entry in the list, and write a space in a URL as %20")
+		return nil, errors.New("it has a space; give each target its own entry in the list, " +
+			"and write a space in a URL as %20")
 	case strings.HasPrefix(target.URL, "https://-"):
 		return nil, errors.New("it starts with a dash; in a list, a dash needs a space after it")
-	case brokenScheme.MatchString(target.URL):
+	case hasBrokenScheme(target.URL):
 		return nil, errors.New("the protocol must be followed by ://, as in https://example.com/health")
 	case slices.ContainsFunc(nearPlaceholder.FindAllString(target.URL, -1), misspelt):
 		return nil, errors.New("the placeholder is written {host}, in lower case and single braces")
@@ -62,6 +66,15 @@ func expand(target *fleet.Target, hosts []fleet.Host, only []fleet.Family) ([]fl
 	return endpoints, err
 }
 
+func hasBrokenScheme(url string) bool {
+	match := brokenScheme.FindStringSubmatch(url)
+	if match == nil {
+		return false
+	}
+	scheme := strings.ToLower(match[1])
+	return slices.Contains(fleet.Protocol(scheme).Info().Forms, scheme+"://")
+}
+
 var errLongTarget = fmt.Errorf("it is over the limit of %d bytes for a URL", maxEndpointBytes)
 
 func checkEndpoint(e fleet.Endpoint, only []fleet.Family) error {
@@ -70,14 +83,15 @@ func checkEndpoint(e fleet.Endpoint, only []fleet.Family) error {
 	if addr.Is4() {
 		family = fleet.IPv4
 	}
+	hasPath := e.URL != nil && (e.URL.User != nil || e.URL.RawQuery != "" || len(e.URL.Path) > 1)
 	switch {
 	case len(e.ID) > maxEndpointBytes:
 		return errLongTarget
-	case notAddress != nil && numeric(e.Name):
+	case notAddress != nil && isNumeric(e.Name):
 		return fmt.Errorf("%q is neither a host name nor an IP address", e.Name)
 	case notAddress == nil && len(only) > 0 && !slices.Contains(only, family):
 		return fmt.Errorf("it is an %s address, which the fleet's `ip` leaves out; remove one or the other", family)
-	case e.URL != nil && !isWeb(e.Protocol) && (e.URL.User != nil || e.URL.RawQuery != "" || len(e.URL.Path) > 1):
+	case hasPath && !e.Protocol.Info().HasPath:
 		return fmt.Errorf("a %s:// target is only a name and a port; remove its user, path or query", e.Protocol)
 	}
 	return nil

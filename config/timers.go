@@ -9,41 +9,27 @@ import (
 	"ajar/fleet"
 )
 
-var timerKeys = []string{"period", "cron", "zone", "grace", "token", "title", "slo", "maintenance", "depends_on"}
-
-func readTimer(v value, pageZone string) *fleet.Fleet {
-	f := &fleet.Fleet{Name: v.key, Need: 1, DownAfter: 1, UpAfter: 1}
-	if !v.is(mapping) {
-		v.fail("a timer must be a map, like `{period: 1d}`; check the indentation")
+func compileTimer(p *place, s *Spec, f *fleet.Fleet, pageZone string) {
+	if (s.Period == "") == (s.Cron == "") {
+		p.fail("give either `period`, the time between check-ins, or `cron`, the job's schedule")
+	} else if s.Zone != "" && s.Cron == "" {
+		p.at(&s.Zone).fail("a period is the same in every zone; remove `zone`, or use `cron`")
 	}
-	if !v.is(mapping) || v.reader.hopeless() {
-		return f
+	t := &fleet.Timer{
+		Period: s.Period.or(0),
+		Cron:   compileCron(p.at(&s.Cron), s.Cron),
+		Token:  compileToken(p.at(&s.Token), string(s.Token)),
 	}
-	sound := v.watch()
-	keys := v.fields(timerKeys...)
-	period := keys.get("period")
-	cron := keys.get("cron")
-	zone := keys.get("zone")
-	switch {
-	case !sound():
-	case period.given() == cron.given():
-		v.fail("give either `period`, the time between check-ins, or `cron`, the job's schedule")
-	case zone.given() && !cron.given():
-		zone.fail("a period is the same in every zone; remove `zone`, or use `cron`")
+	if s.Cron != "" {
+		t.Zone = p.at(&s.Zone).scheduleZone(s.Zone, pageZone)
 	}
-	t := &fleet.Timer{Period: period.duration(0, time.Second, longestWait), Cron: readCron(cron), Token: readToken(keys.get("token"))}
-	if cron.given() {
-		t.Zone = zone.ownZone(pageZone)
-	}
-	t.Grace = keys.get("grace").duration(defaultGrace(t), time.Second, longestWait)
-	f.Title = keys.get("title").title(f.Name)
+	t.Grace = s.Grace.or(defaultGrace(t))
 	f.Timer = t
 	f.Interval = t.Interval()
-	readPromises(keys, f, pageZone, reach{sound: true})
-	return f
+	f.Need = 1
+	f.DownAfter = 1
+	f.UpAfter = 1
 }
-
-const longestWait = 400 * fleet.Day
 
 // defaultGrace allows at least a minute, since a job's running time varies however often it runs.
 func defaultGrace(t *fleet.Timer) time.Duration {
@@ -68,34 +54,30 @@ func usualGap(t *fleet.Timer) time.Duration {
 	return gaps[len(gaps)/2]
 }
 
-var checkInToken = regexp.MustCompile(`^[\w-]+$`)
+var checkInToken = regexp.MustCompile(`^[\w-]{16,64}$`)
 
-// readToken folds case, since a token is also the name in a mail address.
-func readToken(v value) string {
-	const shortest, longest = 16, 64
-	if v.reader.SkipAlerts {
-		return ""
-	}
-	token, ok := v.text()
-	// Only a tenant's text goes on to Unhide.
-	kept := token == Hidden && v.reader.LookupEnv == nil
-	if ok && !kept && (!checkInToken.MatchString(token) || len(token) < shortest || len(token) > longest) {
-		v.fail("a token has %d to %d of a-z, 0-9, `_` and `-`; make one with `openssl rand -hex 16`, or remove the key and Ajar will", shortest, longest)
+// compileToken folds case, since a token is also the name in a mail address.
+func compileToken(p *place, token string) string {
+	if token != "" && !checkInToken.MatchString(token) {
+		p.fail("a token has 16 to 64 of a-z, 0-9, `_` and `-`; " +
+			"make one with `openssl rand -hex 16`, or remove the key and Ajar will")
 	}
 	return strings.ToLower(token)
 }
 
 // checkTokens refuses a token that two timers share. The first fleets are those of the entries.
-func checkTokens(entries []value, fleets []*fleet.Fleet) {
+func checkTokens(entries []entry, fleets []*fleet.Fleet) {
 	owners := map[string]int{}
 	for i, f := range fleets {
-		if f.Timer == nil || f.Timer.Token == "" || f.Timer.Token == Hidden {
+		if f.Timer == nil || f.Timer.Token == "" {
 			continue
 		}
-		if first, taken := owners[f.Timer.Token]; !taken {
+		first, taken := owners[f.Timer.Token]
+		if !taken {
 			owners[f.Timer.Token] = i
 		} else if first < len(entries) {
-			fields{entries[first]}.get("token").fail("the timer `%s` has the same token; give each its own", shownKey(f.Name))
+			token := entries[first].place.child("token")
+			token.fail("the timer `%s` has the same token; give each its own", shownKey(f.Name))
 		}
 	}
 }

@@ -4,8 +4,7 @@ import (
 	"regexp"
 	"strings"
 
-	"github.com/goccy/go-yaml/ast"
-	"github.com/goccy/go-yaml/token"
+	"go.yaml.in/yaml/v4"
 )
 
 type kind uint8
@@ -20,14 +19,12 @@ const (
 	mapping
 )
 
-// node is a YAML value with its aliases and merge keys followed. A scalar keeps the
+// node is a YAML or JSON value with its aliases and merge keys followed. A scalar keeps the
 // text that was typed, so that a host called 007 or no is not read as 7 or false.
 type node struct {
-	kind kind
-	line int
-	text string
-	// bare marks a JSON number or truth, which is written without quotes.
-	bare  bool
+	kind  kind
+	line  int
+	text  string
 	items []*node
 	pairs []pair
 	// values and bytes are its size with every alias written out.
@@ -40,25 +37,29 @@ type pair struct {
 	value *node
 }
 
-// builder turns the parser's nodes into ours. Aliases share nodes, so a file that
+const (
+	noAnchor = "this alias has no anchor above it; define the &anchor first, or quote a value that starts with *"
+	tooDeep  = "this is nested deeper than the limit of %d levels"
+)
+
+// builder turns a parser's values into nodes. Aliases share nodes, so a file that
 // would expand without end is measured without being expanded.
 type builder struct {
 	*reader
-	anchors map[string]*node
-	merged  int
+	anchored map[*yaml.Node]*node
+	merged   int
 	// broken means that the tree would only give misleading errors.
 	broken bool
 }
 
-func (r *reader) tree(body ast.Node) *node {
-	b := &builder{reader: r, anchors: map[string]*node{}}
-	if root := b.build(body); !b.broken {
-		return root
+func (r *reader) yamlTree(body *yaml.Node) *node {
+	b := &builder{reader: r, anchored: map[*yaml.Node]*node{}}
+	root := b.build(body, 1)
+	if b.broken {
+		return nil
 	}
-	return nil
+	return root
 }
-
-func lineOf(n ast.Node) int { return n.GetToken().Position.Line }
 
 func (b *builder) refuse(line int, format string, args ...any) *node {
 	b.report(line, "", format, args...)
@@ -66,61 +67,48 @@ func (b *builder) refuse(line int, format string, args ...any) *node {
 	return &node{line: line}
 }
 
-func (b *builder) build(source ast.Node) *node {
-	n := &node{line: lineOf(source), values: 1}
-	switch source := source.(type) {
-	case *ast.AnchorNode:
-		n = b.build(source.Value)
-		b.anchors[source.Name.GetToken().Value] = n
-	case *ast.AliasNode:
-		n = b.anchors[source.Value.GetToken().Value]
-		if n == nil {
-			return b.refuse(lineOf(source), "this alias has no anchor above it; define the &anchor first, or quote a value that starts with *")
-		}
-	case *ast.TagNode:
-		if _, standard := token.ReservedTagKeywordMap[token.ReservedTagKeyword(source.Start.Value)]; !standard || source.Start.Value == string(token.BinaryTag) {
-			return b.refuse(n.line, "YAML tags are not supported; quote a value that starts with !")
-		}
-		return b.build(source.Value)
-	case *ast.MappingKeyNode:
-		return b.build(source.Value)
-	case *ast.MappingNode:
-		b.fillMapping(n, source)
-	case *ast.SequenceNode:
-		n.kind = sequence
-		for _, item := range source.Values {
-			n.items = append(n.items, b.adopt(n, b.build(item)))
-		}
-	case *ast.NullNode:
-		if source.Token.Type == token.ImplicitNullType {
-			n.kind = blank
-		}
-	case *ast.LiteralNode:
-		n.kind = scalar
-		n.text = source.Value.Value
-		n.bytes = len(source.Value.Value)
-	default:
-		t := source.GetToken()
-		n.kind = scalar
-		n.text = t.Value
-		n.bytes = len(t.Value)
-		if t.Type == token.StringType {
-			b.checkUnquoted(t)
-		}
-	}
-	return n
+func isBlank(n *yaml.Node) bool {
+	return n.Kind == yaml.ScalarNode && n.Tag == "!!null" && n.Value == ""
 }
 
 var curlyQuoted = regexp.MustCompile(`^[“„‘][^“”‘’]*[”“’]$`)
 
-// checkUnquoted refuses text that would be read as something other than what was meant.
-func (b *builder) checkUnquoted(t *token.Token) {
+func (b *builder) build(source *yaml.Node, depth int) *node {
+	n := &node{line: source.Line, values: 1}
+	isPlain := source.Kind == yaml.ScalarNode && source.Style == 0
 	switch {
-	case strings.Contains(strings.TrimSpace(t.Origin), "\t"): // the parser would drop it
-		b.refuse(t.Position.Line, "this value has a tab in it; use a space, or put the value in quotes")
-	case curlyQuoted.MatchString(t.Value):
-		b.refuse(t.Position.Line, `YAML takes curly quotes as part of the text; use straight ones (") instead, or around them`)
+	case source.Kind == yaml.AliasNode && b.anchored[source.Alias] == nil:
+		return b.refuse(n.line, noAnchor)
+	case source.Kind == yaml.AliasNode:
+		return b.anchored[source.Alias]
+	case !strings.HasPrefix(source.Tag, "!!") || source.Tag == "!!binary":
+		return b.refuse(n.line, "YAML tags are not supported; quote a value that starts with !")
+	case source.Kind != yaml.ScalarNode && depth > maxDepth:
+		return b.refuse(n.line, tooDeep, maxDepth)
+	case source.Kind == yaml.MappingNode:
+		b.fillMapping(n, source.Content, depth)
+	case source.Kind == yaml.SequenceNode:
+		n.kind = sequence
+		for _, item := range source.Content {
+			n.items = append(n.items, b.adopt(n, b.build(item, depth+1)))
+		}
+	case isBlank(source):
+		n.kind = blank
+	case source.Tag == "!!null":
+	case isPlain && strings.Contains(source.Value, "\t"):
+		return b.refuse(n.line, "this value has a tab in it; use a space, or put the value in quotes")
+	case isPlain && curlyQuoted.MatchString(source.Value):
+		return b.refuse(n.line,
+			`YAML takes curly quotes as part of the text; use straight ones (") instead, or around them`)
+	default:
+		n.kind = scalar
+		n.text = source.Value
+		n.bytes = len(source.Value)
 	}
+	if source.Anchor != "" {
+		b.anchored[source] = n
+	}
+	return n
 }
 
 // adopt adds a child's size to its parent's.
@@ -130,27 +118,32 @@ func (b *builder) adopt(parent, child *node) *node {
 	}
 	parent.values += child.values
 	parent.bytes += child.bytes
-	if max(parent.values, b.merged) > b.scaled(maxValues) || parent.bytes > b.scaled(maxExpandedBytes) {
-		b.refuse(parent.line, "with any aliases written out, this is over the limit of %d values or %s", b.scaled(maxValues), size(b.scaled(maxExpandedBytes)))
+	values := b.scaled(maxValues)
+	bytes := b.scaled(maxExpandedBytes)
+	if max(parent.values, b.merged) > values || parent.bytes > bytes {
+		b.refuse(parent.line, "with any aliases written out, this is over the limit of %d values or %s",
+			values, size(bytes))
 	}
 	return child
 }
 
-func (b *builder) fillMapping(n *node, source *ast.MappingNode) {
+// fillMapping takes keys and values in turn.
+func (b *builder) fillMapping(n *node, content []*yaml.Node, depth int) {
 	n.kind = mapping
-	lines := make(map[string]int, len(source.Values))
+	lines := make(map[string]int, len(content)/2)
 	var bases []*node
-	for _, entry := range source.Values {
-		line := lineOf(entry.Key)
-		if entry.Key.IsMergeKey() {
-			bases = append(bases, b.build(entry.Value))
-			continue
-		}
-		key := b.build(entry.Key)
-		if key.kind != scalar {
+	for i := 0; i < len(content); i += 2 {
+		line := content[i].Line
+		key := b.build(content[i], depth+1)
+		value := b.build(content[i+1], depth+1)
+		switch {
+		case content[i].Tag == "!!merge":
+			bases = append(bases, value)
+		case key.kind != scalar && !b.broken:
 			b.refuse(line, "this key is not text; put it in quotes")
+		case key.kind == scalar:
+			b.addPair(n, pair{key: key.text, line: line, value: b.adopt(n, value)}, lines)
 		}
-		b.addPair(n, pair{key: key.text, line: line, value: b.adopt(n, b.build(entry.Value))}, lines)
 	}
 	for _, base := range bases {
 		b.merge(n, base, lines)
@@ -160,7 +153,8 @@ func (b *builder) fillMapping(n *node, source *ast.MappingNode) {
 // addPair takes the lines of the keys that n already has.
 func (b *builder) addPair(n *node, p pair, lines map[string]int) {
 	if first, twice := lines[p.key]; twice {
-		b.report(p.line, "", "the key `%s` is already on line %d; merge the two, or remove one", shownKey(p.key), first)
+		b.report(p.line, "", "the key `%s` is already on line %d; merge the two, or remove one",
+			shownKey(p.key), first)
 		return
 	}
 	n.pairs = append(n.pairs, p)

@@ -15,8 +15,8 @@ type Config struct {
 	// Fleets keep the file's order.
 	Fleets []*Fleet      `json:"fleets"`
 	Alerts []Destination `json:"alerts,omitempty"`
-	// Source is the file as it was written, for config.Written. It is no part of the meaning.
-	Source json.RawMessage `json:"-"`
+	// Specs holds each fleet as it was written, by name, in the form that is stored. It is no part of the meaning.
+	Specs map[string]string `json:"-"`
 }
 
 // FileAlerts returns the alerts, marked as the operator's own.

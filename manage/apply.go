@@ -51,24 +51,31 @@ var (
 // Apply makes a scope's fleets, timers, destinations and settings of the main page match a whole
 // file, in YAML or JSON. It leaves alone what people, other scopes and the operator's file have made.
 func (c Caller) Apply(ctx context.Context, file []byte, o ApplyOptions) (Plan, error) {
-	if err := c.need(store.Editor); err != nil {
+	org, err := c.overviewToEdit(ctx)
+	if err != nil {
 		return nil, err
 	}
 	o.Scope = cmp.Or(o.Scope, DefaultScope)
 	if !scopeForm.MatchString(o.Scope) {
-		return nil, refusal.Invalid("A scope's name has up to 64 letters, digits, `_`, `.` and `-`, and starts with neither of the last two.")
+		return nil, refusal.Invalid("A scope's name has up to 64 letters, digits, `_`, `.` and `-`, " +
+			"and starts with neither of the last two.")
 	}
-	cfg, err := config.Parse("the file", file, config.Options{MaxBytes: c.maxFileBytes()})
+	compiled, err := precompile(org.stored, func(stored findStored) (config.File, error) {
+		return config.Parse("the file", file, config.Options{MaxBytes: c.maxFileBytes(), Stored: stored})
+	})
 	if err != nil {
-		return nil, refusal.Invalid("%w", err)
-	}
-	if err := cmp.Or(checkTyped(cfg.Alerts...), c.checkRecipients(ctx, cfg.Alerts...)); err != nil {
 		return nil, err
 	}
-	a := applier{ApplyOptions: o, config: cfg, file: config.Written(cfg)}
-	subject := fleet.Count(len(cfg.Fleets), "fleet") + " in scope " + o.Scope
+	if err := c.checkRecipients(ctx, compiled.result.Alerts...); err != nil {
+		return nil, err
+	}
+	subject := fleet.Count(len(compiled.result.Fleets), "fleet") + " in scope " + o.Scope
 	var plan Plan
 	err = c.edit(ctx, store.Editor, "file.apply", subject, func(setup *store.Setup) error {
+		if err := compiled.refresh(setup.Fleets); err != nil {
+			return err
+		}
+		a := applier{ApplyOptions: o, file: compiled.result}
 		before := *setup
 		before.Pages = slices.Clone(setup.Pages)
 		if err := cmp.Or(a.applyFleets(setup), a.applyDestinations(setup), a.applySite(&setup.Pages[0])); err != nil {

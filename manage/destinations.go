@@ -4,9 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"maps"
 	"slices"
-	"strings"
 
 	"ajar/alert"
 	"ajar/alert/outbox"
@@ -19,25 +17,41 @@ import (
 // MaxDestinations is how many an organisation's members may add.
 const MaxDestinations = 20
 
-// Destination is somewhere that alerts go, with its secrets hidden.
+// Destination is somewhere that alerts go.
 type Destination struct {
-	fleet.Destination
+	// DestinationSpec holds no secret.
+	config.DestinationSpec
+	Channel fleet.Channel
 	// ID is the stored destination's identity, and Label its name in a sentence.
 	ID, Label, Version string
+	// Receiver is Label without the name.
+	Receiver string
+	// FromFile and Scope are as in fleet.Destination.
+	FromFile bool
+	Scope    string
 	// Editable is the destination in the form that EditDestination takes back.
 	Editable config.DestinationSpec
 }
 
 func showDestination(to fleet.Destination) Destination {
+	spec := config.DescribeDestination(to)
 	return Destination{
-		Destination: config.HideDestination(to), ID: to.ID(), Label: alert.Label(to),
-		Version: destinationVersion(to), Editable: config.DescribeDestinationEdit(to),
+		DestinationSpec: config.Hide(spec),
+		Channel:         to.Channel,
+		ID:              to.ID(),
+		Label:           alert.Label(to),
+		Version:         destinationVersion(to),
+		Receiver:        alert.Label(fleet.Destination{Channel: to.Channel, Address: to.Address}),
+		FromFile:        to.FromFile,
+		Scope:           to.Scope,
+		Editable:        spec.ForEditing(),
 	}
 }
 
 // destinationVersion counts edits, since what is shown says nothing of a change to a secret.
 func destinationVersion(to fleet.Destination) string {
-	return versionOf(fmt.Appendf(config.DescribeDestinationEdit(to).YAML(), "%s %d", to.ID(), to.Edits))
+	shown := config.RevealJSON(config.DescribeDestination(to).ForEditing())
+	return versionOf(fmt.Appendf(shown, "%s %d", to.ID(), to.Edits))
 }
 
 var errNoDestination = refusal.NotFound("There is no such destination.")
@@ -50,12 +64,9 @@ func (o Overview) Destination(id string) (Destination, error) {
 	return Destination{}, errNoDestination
 }
 
-// PutDestination adds a destination, given as one entry of the file's alerts in YAML or
-// JSON, or replaces the one with the same channel and address.
-func (c Caller) PutDestination(ctx context.Context, spec []byte) (Destination, error) {
-	to, err := c.readDestination(ctx, func(fleets []*fleet.Fleet) (fleet.Destination, error) {
-		return config.ParseDestination(spec, fleets)
-	})
+// PutDestination adds a destination, or replaces the one with the same channel and address.
+func (c Caller) PutDestination(ctx context.Context, source config.Source[config.DestinationSpec]) (Destination, error) {
+	to, err := c.compileDestination(ctx, source, fleet.Destination{})
 	if err != nil {
 		return Destination{}, err
 	}
@@ -66,21 +77,22 @@ func (c Caller) PutDestination(ctx context.Context, spec []byte) (Destination, e
 		}
 		to = to.Joining(setup.Destinations)
 		setup.Destinations = append(setup.Destinations, to)
-		return cmp.Or(c.checkVersion(what, Absent), checkDistinct(setup.Destinations, to), checkDestinationCount(setup))
+		return cmp.Or(c.checkVersion(what, Absent),
+			checkDistinct(setup.Destinations, to), checkDestinationCount(setup))
 	})
 	return showDestination(to), err
 }
 
 // EditDestination replaces the destination with that identity. Hidden secrets that are left
 // as they were shown are kept, unless they would go to another address.
-func (c Caller) EditDestination(ctx context.Context, id string, spec []byte) (Destination, error) {
+func (c Caller) EditDestination(
+	ctx context.Context, id string, source config.Source[config.DestinationSpec],
+) (Destination, error) {
 	stored, err := c.destination(ctx, id)
 	if err != nil {
 		return Destination{}, err
 	}
-	to, err := c.readDestination(ctx, func(fleets []*fleet.Fleet) (fleet.Destination, error) {
-		return config.ParseDestinationEdit(spec, fleets, stored)
-	})
+	to, err := c.compileDestination(ctx, source, stored)
 	if err != nil {
 		return Destination{}, err
 	}
@@ -91,7 +103,8 @@ func (c Caller) EditDestination(ctx context.Context, id string, spec []byte) (De
 			return errNoDestination
 		}
 		// The secrets that are kept came from this version, whatever the caller expects.
-		if err := c.Expecting(destinationVersion(stored)).checkVersion(what, destinationVersion(setup.Destinations[i])); err != nil {
+		current := destinationVersion(setup.Destinations[i])
+		if err := c.Expecting(destinationVersion(stored)).checkVersion(what, current); err != nil {
 			return err
 		}
 		return c.replaceDestination(setup, i, &to, what)
@@ -99,20 +112,19 @@ func (c Caller) EditDestination(ctx context.Context, id string, spec []byte) (De
 	return showDestination(to), err
 }
 
-// readDestination comes before the transaction, which every other organisation's edits wait for.
-func (c Caller) readDestination(ctx context.Context, parse func([]*fleet.Fleet) (fleet.Destination, error)) (fleet.Destination, error) {
-	if err := c.need(store.Editor); err != nil {
-		return fleet.Destination{}, err
-	}
-	o, err := c.Overview(ctx)
+// compileDestination comes before the transaction, which every other organisation's edits wait for.
+func (c Caller) compileDestination(
+	ctx context.Context, source config.Source[config.DestinationSpec], stored fleet.Destination,
+) (fleet.Destination, error) {
+	o, err := c.overviewToEdit(ctx)
 	if err != nil {
 		return fleet.Destination{}, err
 	}
-	to, err := parse(configsBut(o.stored, ""))
+	to, err := config.CompileDestination(source, configsOf(o.stored), stored)
 	if err != nil {
 		return fleet.Destination{}, refusal.Invalid("%w", err)
 	}
-	return to, cmp.Or(checkTyped(to), c.checkRecipients(ctx, to))
+	return to, c.checkRecipients(ctx, to)
 }
 
 // replaceDestination leaves in to what will be stored.
@@ -141,19 +153,9 @@ func checkDistinct(all []fleet.Destination, to fleet.Destination) error {
 }
 
 func checkDestinationCount(setup *store.Setup) error {
-	if len(slices.DeleteFunc(slices.Clone(setup.Destinations), func(to fleet.Destination) bool { return to.FromFile })) > MaxDestinations {
+	added := slices.DeleteFunc(slices.Clone(setup.Destinations), func(to fleet.Destination) bool { return to.FromFile })
+	if len(added) > MaxDestinations {
 		return refusal.Forbidden("An organisation has at most %d destinations.", MaxDestinations)
-	}
-	return nil
-}
-
-// checkTyped refuses a destination that was read and sent back, whose alerts would never arrive.
-func checkTyped(destinations ...fleet.Destination) error {
-	for _, to := range destinations {
-		values := slices.AppendSeq([]string{to.Address, to.Secret, to.Server, to.Template}, maps.Values(to.Headers))
-		if strings.Contains(strings.Join(values, " "), config.Hidden) {
-			return refusal.Invalid("Type the secrets in place of %s. Only an edit can keep a stored one, and only whole.", config.Hidden)
-		}
 	}
 	return nil
 }
@@ -168,7 +170,8 @@ func (c Caller) checkRecipients(ctx context.Context, destinations ...fleet.Desti
 			return err
 		}
 		if !allowed {
-			return refusal.Invalid("Alerts go by email only to members who have verified their address, and %s is not one.", to.Address)
+			return refusal.Invalid("Alerts go by email only to members who have verified their address, "+
+				"and %s is not one.", to.Address)
 		}
 	}
 	return nil
@@ -190,7 +193,8 @@ func (c Caller) destination(ctx context.Context, id string) (fleet.Destination, 
 	return org.Destinations[i], nil
 }
 
-// DeleteDestination removes a destination. What waits for it is set aside, but it still gets the ends of the alarms that it heard.
+// DeleteDestination removes a destination. What waits for it is set aside,
+// but it still gets the ends of the alarms that it heard.
 func (c Caller) DeleteDestination(ctx context.Context, id string) error {
 	to, err := c.destination(ctx, id)
 	if err != nil {

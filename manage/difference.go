@@ -27,8 +27,11 @@ type Change struct {
 
 func difference(before, after *store.Setup) Plan {
 	plan := slices.Concat(fleetChanges(before, after), destinationChanges(before.Destinations, after.Destinations))
-	if old, site := before.Pages[0].Site, after.Pages[0].Site; !reflect.DeepEqual(old, site) {
-		plan = append(plan, Change{Kind: "page", Action: "change", Name: after.Slug, Before: siteYAML(old), After: siteYAML(site)})
+	old := before.Pages[0].Site
+	site := after.Pages[0].Site
+	if !reflect.DeepEqual(old, site) {
+		change := Change{Kind: "page", Action: "change", Name: after.Slug, Before: siteYAML(old), After: siteYAML(site)}
+		plan = append(plan, change)
 	}
 	return plan
 }
@@ -37,9 +40,9 @@ func siteYAML(site fleet.Site) string {
 	spec := config.DescribeSite(site)
 	spec.Title = site.Title
 	if logo := site.Logo; logo != nil {
-		spec.Logo = fmt.Sprintf("%s, %d bytes, %s", logo.MediaType, len(logo.Data), versionOf(logo.Data))
+		spec.Logo = config.Image(fmt.Sprintf("%s, %d bytes, %s", logo.MediaType, len(logo.Data), versionOf(logo.Data)))
 	}
-	return string(config.FileSpec{SiteSpec: spec}.YAML())
+	return string(config.YAML(spec))
 }
 
 func destinationChanges(before, after []fleet.Destination) (changes []Change) {
@@ -72,7 +75,9 @@ func fleetChanges(before, after *store.Setup) (changes []Change) {
 		old, exists := gone[name]
 		delete(gone, name)
 		if !exists {
-			changes = append(changes, Change{Kind: "fleet", Action: "add", Name: name, After: fleetYAML(f, zone), PublicOn: publicSlugs(after.Pages, name)})
+			added := Change{Kind: "fleet", Action: "add", Name: name, After: fleetYAML(f, zone)}
+			added.PublicOn = publicSlugs(after.Pages, name)
+			changes = append(changes, added)
 			continue
 		}
 		reordered = reordered || old.Place < lastPlace
@@ -83,7 +88,8 @@ func fleetChanges(before, after *store.Setup) (changes []Change) {
 	}
 	for _, f := range before.Fleets {
 		if _, removed := gone[f.Fleet.Name]; removed {
-			changes = append(changes, Change{Kind: "fleet", Action: "remove", Name: f.Fleet.Name, Before: fleetYAML(f, zone)})
+			removal := Change{Kind: "fleet", Action: "remove", Name: f.Fleet.Name, Before: fleetYAML(f, zone)}
+			changes = append(changes, removal)
 		}
 	}
 	if reordered {
@@ -92,7 +98,7 @@ func fleetChanges(before, after *store.Setup) (changes []Change) {
 	return changes
 }
 
-func fleetChange(old, f store.Fleet, zone string) Change {
+func fleetChange(old, f store.FleetRecord, zone string) Change {
 	change := Change{Kind: "fleet", Action: "change", Name: f.Fleet.Name, Adopted: old.Scope != f.Scope}
 	before := fleetYAML(old, zone)
 	after := fleetYAML(f, zone)
@@ -103,7 +109,7 @@ func fleetChange(old, f store.Fleet, zone string) Change {
 	return change
 }
 
-func fleetYAML(f store.Fleet, zone string) string { return string(shown(f, zone).YAML()) }
+func fleetYAML(f store.FleetRecord, zone string) string { return string(config.YAML(shown(f, zone))) }
 
 func publicSlugs(pages []store.Page, name string) (slugs []string) {
 	for _, p := range pages {

@@ -132,17 +132,18 @@ func (e *exporter) setup(org store.Org) {
 		e.emit(record{Kind: "page", Page: &exportedPage{Slug: page.Slug, Page: page}})
 	}
 	for _, to := range org.Destinations {
-		e.emit(record{Kind: "destination", Destination: new(config.DescribeDestination(config.HideDestination(to)))})
+		e.emit(record{Kind: "destination", Destination: new(config.DescribeDestination(to))})
 	}
 }
 
-func (e *exporter) fleet(ctx context.Context, f store.Fleet, zone string) {
+func (e *exporter) fleet(ctx context.Context, f store.FleetRecord, zone string) {
 	name := f.Fleet.Name
 	e.emit(record{Kind: "spec", Fleet: name, Spec: new(shown(f, zone))})
 	each(e, func() ([]exportedSpan, error) { return e.spans(ctx, f.ID) }, func(span exportedSpan) record {
 		return record{Kind: "span", Fleet: name, Span: &span}
 	})
-	each(e, func() ([]store.Evidence, error) { return e.Store.Evidence(ctx, f.ID, 0, math.MaxInt64) }, func(evidence store.Evidence) record {
+	readEvidence := func() ([]store.Evidence, error) { return e.Store.Evidence(ctx, f.ID, 0, math.MaxInt64) }
+	each(e, readEvidence, func(evidence store.Evidence) record {
 		exported := &exportedEvidence{At: evidence.At.Time(), Doors: []fleet.DoorStatus{}}
 		for _, door := range evidence.Doors {
 			exported.Doors = append(exported.Doors, door.Describe())
@@ -186,6 +187,7 @@ func (e *exporter) history(ctx context.Context) {
 		return record{Kind: "member", Member: &exportedMember{Email: m.Email, Role: m.Role.String()}}
 	})
 	each(e, func() ([]store.Entry, error) { return e.Audit(ctx, 0, math.MaxInt32) }, func(entry store.Entry) record {
-		return record{Kind: "audit", Audit: &exportedEntry{At: entry.At.Time(), Actor: entry.Actor, Action: entry.Action, Subject: entry.Subject}}
+		exported := exportedEntry{At: entry.At.Time(), Actor: entry.Actor, Action: entry.Action, Subject: entry.Subject}
+		return record{Kind: "audit", Audit: &exported}
 	})
 }

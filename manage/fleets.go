@@ -8,76 +8,83 @@ import (
 	"ajar/config"
 	"ajar/fleet"
 	"ajar/internal/refusal"
+	"ajar/internal/xslices"
 	"ajar/store"
 )
 
 func readOnly(what string) error {
-	return refusal.Conflict("%s comes from the operator's fleet file, and is changed there. The operator can hand it over with `ajar release-file`.", what)
+	return refusal.Conflict("%s comes from the operator's fleet file, and is changed there. "+
+		"The operator can hand it over with `ajar release-file`.", what)
 }
 
-// PutFleet adds or replaces a fleet or a timer, given as in the file in YAML or JSON, and
-// reports whether it is new. Hidden secrets that are left as they were shown are kept.
-func (c Caller) PutFleet(ctx context.Context, name string, spec []byte) (added bool, err error) {
-	// Parsing comes before the transaction, which every other organisation's edits wait for.
-	if err := c.need(store.Editor); err != nil {
-		return false, err
-	}
-	o, err := c.Overview(ctx)
+// PutFleet adds or replaces a fleet or a timer, and reports whether it is new.
+// Hidden secrets that are left as they were shown are kept.
+func (c Caller) PutFleet(ctx context.Context, name string, source config.Source[config.Spec]) (added bool, err error) {
+	o, err := c.overviewToEdit(ctx)
 	if err != nil {
 		return false, err
 	}
-	definition, err := config.ParseDefinition(name, spec, configsBut(o.stored, name), o.Live.Site.Zone)
+	zone := o.Live.Site.Zone
+	if err := c.checkFleet(o.stored, name, zone); err != nil {
+		return false, err
+	}
+	compiled, err := precompile(o.stored, func(stored findStored) (config.Definition, error) {
+		return config.Compile(name, source, config.Org{Fleets: configsOf(o.stored), Zone: zone, Stored: stored})
+	})
 	if err != nil {
-		return false, refusal.Invalid("%w", err)
+		return false, err
 	}
 	err = c.edit(ctx, store.Editor, "fleet.save", name, func(setup *store.Setup) error {
-		if err := c.checkFleet(setup, name); err != nil {
+		if err := c.checkFleet(setup.Fleets, name, setup.Pages[0].Site.Zone); err != nil {
+			return err
+		}
+		if err := compiled.refresh(setup.Fleets); err != nil {
 			return err
 		}
 		i := setup.Find(name)
 		added = i < 0
 		if added {
 			i = len(setup.Fleets)
-			setup.Fleets = append(setup.Fleets, store.Fleet{})
+			setup.Fleets = append(setup.Fleets, store.FleetRecord{})
 		}
-		if err := definition.Unhide(setup.Fleets[i].Fleet); err != nil {
-			return refusal.Invalid("%w", err)
-		}
-		setup.Fleets[i].Define(definition)
+		setup.Fleets[i].Fleet = compiled.result.Fleet
+		setup.Fleets[i].Spec = string(config.RevealJSON(compiled.result.Spec))
 		return nil
 	})
 	return added, err
 }
 
 // AddFleet is PutFleet for a name that must be new.
-func (c Caller) AddFleet(ctx context.Context, name string, spec []byte) error {
-	_, err := c.Expecting(Absent).PutFleet(ctx, name, spec)
+func (c Caller) AddFleet(ctx context.Context, name string, source config.Source[config.Spec]) error {
+	_, err := c.Expecting(Absent).PutFleet(ctx, name, source)
 	return err
 }
 
 // checkFleet refuses to change a fleet that is the operator's, or is not the version expected.
-func (c Caller) checkFleet(setup *store.Setup, name string) error {
+func (c Caller) checkFleet(fleets []store.FleetRecord, name, zone string) error {
 	what := "the fleet " + name
-	i := setup.Find(name)
+	i := slices.IndexFunc(fleets, func(f store.FleetRecord) bool { return f.Fleet.Name == name })
 	if i < 0 {
 		return c.checkVersion(what, Absent)
 	}
-	if setup.Fleets[i].FromFile {
+	if fleets[i].FromFile {
 		return readOnly("Fleet " + name)
 	}
-	return c.checkVersion(what, fleetVersion(setup.Fleets[i], setup.Pages[0].Site.Zone))
+	return c.checkVersion(what, fleetVersion(fleets[i], zone))
 }
 
 // shown is the fleet as it was written, with its secrets hidden, for a main page with that zone.
-func shown(f store.Fleet, zone string) config.Spec { return f.Definition().Under(zone).Hide() }
+func shown(f store.FleetRecord, zone string) config.Spec {
+	return config.Hide(f.Definition().Under(zone))
+}
 
 // fleetVersion has the revision's number, which a change to a secret moves.
-func fleetVersion(f store.Fleet, zone string) string {
-	return versionOf(fmt.Append(shown(f, zone).YAML(), f.ID, f.Number))
+func fleetVersion(f store.FleetRecord, zone string) string {
+	return versionOf(fmt.Append(config.RevealJSON(shown(f, zone)), f.ID, f.Number))
 }
 
 // checkFleets refuses an edit that leaves a fleet without one that it depends on, or goes over the quota.
-func checkFleets(setup *store.Setup, before []store.Fleet) error {
+func checkFleets(setup *store.Setup, before []store.FleetRecord) error {
 	had := byName(before)
 	has := byName(setup.Fleets)
 	for _, f := range setup.Fleets {
@@ -92,13 +99,8 @@ func checkFleets(setup *store.Setup, before []store.Fleet) error {
 	return checkQuota(setup.Quota, before, setup.Fleets)
 }
 
-func configsBut(fleets []store.Fleet, name string) (configs []*fleet.Fleet) {
-	for _, f := range fleets {
-		if f.Fleet.Name != name {
-			configs = append(configs, f.Fleet)
-		}
-	}
-	return configs
+func configsOf(fleets []store.FleetRecord) []*fleet.Fleet {
+	return xslices.Map(fleets, func(f store.FleetRecord) *fleet.Fleet { return f.Fleet })
 }
 
 // DeleteFleet stops probing and showing a fleet. Its history stays, and comes back with the name.
@@ -107,7 +109,7 @@ func (c Caller) DeleteFleet(ctx context.Context, name string) error {
 		if _, err := findFleet(setup.Fleets, name); err != nil {
 			return err
 		}
-		if err := c.checkFleet(setup, name); err != nil {
+		if err := c.checkFleet(setup.Fleets, name, setup.Pages[0].Site.Zone); err != nil {
 			return err
 		}
 		i := setup.Find(name)

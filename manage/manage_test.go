@@ -16,6 +16,7 @@ import (
 
 	"ajar/aggregator"
 	"ajar/alert/outbox"
+	"ajar/config"
 	"ajar/fleet"
 	"ajar/internal/guard"
 	"ajar/internal/refusal"
@@ -78,7 +79,7 @@ func (o service) tenant(t *testing.T, slug string) manage.Caller {
 }
 
 func put(t *testing.T, d manage.Caller, name, spec string) error {
-	_, err := d.PutFleet(t.Context(), name, []byte(spec))
+	_, err := d.PutFleet(t.Context(), name, config.Text[config.Spec]([]byte(spec)))
 	return err
 }
 
@@ -105,9 +106,9 @@ func TestSecretsAreKeptButNeverShown(t *testing.T) {
 	t.Setenv("HOME_SECRET", "from-the-environment")
 	d := o.tenant(t, "acme")
 	check(t, put(t, d, "web", `{targets: [{url: "https://me:hunter2@a.test/", headers: {Authorization: hunter2}, contains: "${HOME_SECRET}"}]}`))
-	must(d.PutDestination(ctx, []byte(`slack: https://hooks.slack.test/hunter2`)))
+	must(d.PutDestination(ctx, entry(`slack: https://hooks.slack.test/hunter2`)))
 	overview := must(d.Overview(ctx))
-	shown := overview.Fleets[0].Shown().YAML()
+	shown := config.YAML(overview.Fleets[0].Shown())
 
 	var export bytes.Buffer
 	check(t, must(d.Export(ctx))(&export))
@@ -180,7 +181,7 @@ func TestATenantsWebhookCannotReachAPrivateAddress(t *testing.T) {
 	o := newService(t)
 	ctx := t.Context()
 	d := o.tenant(t, "acme")
-	to := must(d.PutDestination(ctx, []byte(`webhook: `+receiver.URL)))
+	to := must(d.PutDestination(ctx, entry(`webhook: `+receiver.URL)))
 	if problem := must(d.TestDestination(ctx, to.ID)); !strings.Contains(problem, "--allow-net") || calls.Load() != 0 {
 		t.Fatalf("the problem is %q, after %d calls", problem, calls.Load())
 	}
@@ -203,7 +204,7 @@ func TestPagesAndTheirDomains(t *testing.T) {
 	check(t, put(t, acme, "web", `{targets: [a.test]}`))
 	check(t, put(t, acme, "internal", `{targets: [b.test]}`))
 	must(acme.OpenIncident(ctx, "internal", "Not for customers", fleet.Minor, ""))
-	edit := manage.PageEdit{Site: []byte(`{title: Shop, url: "https://elsewhere.test/"}`), Fleets: []string{"web"}, Domain: "Status.Triple.Test"}
+	edit := manage.PageEdit{Site: &config.SiteSpec{Title: "Shop", URL: "https://elsewhere.test/"}, Fleets: []string{"web"}, Domain: "Status.Triple.Test"}
 	must(acme.PutPage(ctx, "shop", edit))
 	_, err := rival.PutPage(ctx, "shop", manage.PageEdit{})
 	refused(t, err, refusal.KindConflict, "taken")
@@ -273,9 +274,14 @@ func TestADestinationIsNotSavedWithItsSecretsStillHidden(t *testing.T) {
 	ctx := t.Context()
 	for _, rest := range []string{`headers: {Authorization: (hidden)}`, `template: (hidden)`, `secret: (hidden)`} {
 		spec := `{webhook: "https://hook.test/", ` + rest + `}`
-		_, err := d.PutDestination(ctx, []byte(spec))
+		_, err := d.PutDestination(ctx, entry(spec))
 		refused(t, err, refusal.KindInvalid, "")
 		_, err = d.Apply(ctx, []byte(`{fleets: {web: {targets: [a.test]}}, alerts: [`+spec+`]}`), manage.ApplyOptions{})
 		refused(t, err, refusal.KindInvalid, "")
 	}
+}
+
+// entry is one of a file's alerts.
+func entry(text string) config.Source[config.DestinationSpec] {
+	return config.Text[config.DestinationSpec]([]byte(text))
 }

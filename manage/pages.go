@@ -41,8 +41,8 @@ func (p Page) ProofRecord() (name, value string) { return "_ajar." + p.Domain, "
 
 // PageEdit is what a member sets of a page.
 type PageEdit struct {
-	// Site is the file's top-level keys, such as title and accent, in YAML or JSON. Nil leaves them as they are.
-	Site []byte
+	// Site is the page's title and look. Nil leaves them as they are.
+	Site *config.SiteSpec
 	// KeepLogo keeps the stored logo when Site gives none.
 	KeepLogo bool
 	// Fleets names those to show. Empty means all, also those added later.
@@ -65,7 +65,7 @@ func (c Caller) PutPage(ctx context.Context, slug string, edit PageEdit) (added 
 	}
 	var site fleet.Site
 	if edit.Site != nil {
-		site, err = config.ParseSite(edit.Site)
+		site, err = config.CompileSite(*edit.Site)
 		if err != nil {
 			return false, refusal.Invalid("%w", err)
 		}

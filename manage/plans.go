@@ -27,7 +27,7 @@ func (c Caller) PlanMaintenance(ctx context.Context, fleetName string, window co
 	}
 	spec := f.Shown()
 	spec.Maintenance = append(spec.Maintenance, window)
-	_, err = c.Expecting(f.Version()).PutFleet(ctx, fleetName, spec.YAML())
+	_, err = c.Expecting(f.Version()).PutFleet(ctx, fleetName, config.Value(spec))
 	return err
 }
 
@@ -42,7 +42,7 @@ func (c Caller) CancelPlan(ctx context.Context, fleetName string, index int) err
 		return refusal.NotFound("There is no such maintenance.")
 	}
 	spec.Maintenance = slices.Delete(spec.Maintenance, index, index+1)
-	_, err = c.PutFleet(ctx, fleetName, spec.YAML())
+	_, err = c.PutFleet(ctx, fleetName, config.Value(spec))
 	return err
 }
 

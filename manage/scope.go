@@ -17,8 +17,7 @@ import (
 // applier lays one file over an organisation. It replaces a setup's lists, and never writes to them.
 type applier struct {
 	ApplyOptions
-	config *fleet.Config
-	file   config.FileSpec
+	file config.File
 }
 
 // claim reports whether something that the file names becomes the scope's. What was made by
@@ -28,25 +27,22 @@ func (a applier) claim(what, owner string, same bool) (bool, error) {
 	case a.Adopt || owner == a.Scope || owner == store.Unclaimed:
 		return true, nil
 	case owner != store.ByHand:
-		return false, refusal.Conflict("%s was applied under the scope %s. Leave it out of this file, or take it over with --adopt.", what, owner)
+		return false, refusal.Conflict("%s was applied under the scope %s. "+
+			"Leave it out of this file, or take it over with --adopt.", what, owner)
 	case same:
 		return false, nil
 	}
-	return false, refusal.Conflict("%s was not made by an apply, and differs from the file's. Leave it out of the file, or take it over with --adopt.", what)
+	return false, refusal.Conflict("%s was not made by an apply, and differs from the file's. "+
+		"Leave it out of the file, or take it over with --adopt.", what)
 }
 
 func (a applier) applyFleets(setup *store.Setup) error {
 	stored := byName(setup.Fleets)
-	specs := a.file.Specs()
-	var own []store.Fleet
-	for _, f := range a.config.Fleets {
+	var own []store.FleetRecord
+	for _, f := range a.file.Fleets {
 		entry, exists := stored[f.Name]
 		if entry.FromFile {
 			return readOnly("Fleet " + f.Name)
-		}
-		definition := config.Definition{Spec: specs[f.Name], Fleet: f}
-		if err := definition.Unhide(entry.Fleet); err != nil {
-			return refusal.Invalid("%w", err)
 		}
 		if exists {
 			same := f.Same(entry.Fleet)
@@ -58,10 +54,11 @@ func (a applier) applyFleets(setup *store.Setup) error {
 				continue
 			}
 			if same {
-				definition.Fleet = entry.Fleet // the quota's check passes over a fleet that keeps its pointer
+				f = entry.Fleet // the quota's check passes over a fleet that keeps its pointer
 			}
 		}
-		entry.Define(definition)
+		entry.Fleet = f
+		entry.Spec = a.file.Specs[f.Name]
 		entry.Scope = a.Scope
 		own = append(own, entry)
 	}
@@ -71,9 +68,9 @@ func (a applier) applyFleets(setup *store.Setup) error {
 
 // arrange puts the scope's fleets, in the file's order, in the places that they had among the
 // others. So scopes that take turns do not keep moving each other's.
-func (a applier) arrange(stored, own []store.Fleet) []store.Fleet {
+func (a applier) arrange(stored, own []store.FleetRecord) []store.FleetRecord {
 	named := byName(own)
-	var fleets []store.Fleet
+	var fleets []store.FleetRecord
 	end := -1
 	for _, f := range stored {
 		_, isOwn := named[f.Fleet.Name]
@@ -92,8 +89,8 @@ func (a applier) arrange(stored, own []store.Fleet) []store.Fleet {
 	return slices.Insert(fleets, end, own...)
 }
 
-func byName(fleets []store.Fleet) map[string]store.Fleet {
-	named := make(map[string]store.Fleet, len(fleets))
+func byName(fleets []store.FleetRecord) map[string]store.FleetRecord {
+	named := make(map[string]store.FleetRecord, len(fleets))
 	for _, f := range fleets {
 		named[f.Fleet.Name] = f
 	}
@@ -101,7 +98,7 @@ func byName(fleets []store.Fleet) map[string]store.Fleet {
 }
 
 func (a applier) applyDestinations(setup *store.Setup) error {
-	entries := slices.Clone(a.config.Alerts)
+	entries := slices.Clone(a.file.Alerts)
 	var replaced, kept []fleet.Destination
 	for _, to := range setup.Destinations {
 		taken := !to.FromFile && to.Scope == a.Scope
@@ -138,8 +135,8 @@ func (a applier) applySite(page *store.Page) error {
 	if page.FromFile {
 		return nil
 	}
-	given := settingsOf(a.file.SiteSpec)
-	wanted := settingsOf(a.config.Site)
+	given := settingsOf(a.file.Spec.SiteSpec)
+	wanted := settingsOf(a.file.Site)
 	settings := settingsOf(page.Site)
 	scopes := map[string]string{}
 	for key, owner := range page.Scopes {

@@ -61,13 +61,13 @@ func TestApplyRemovesOnlyWhatItsScopeMade(t *testing.T) {
 	applied(t, d, plainly, web)
 	check(t, put(t, d, "theirs", `{targets: [b.test]}`))
 	check(t, put(t, d, "their-job", `{period: 1h}`))
-	must(d.PutDestination(t.Context(), []byte(`{name: pager, slack: "https://s.test/3"}`)))
+	must(d.PutDestination(t.Context(), entry(`{name: pager, slack: "https://s.test/3"}`)))
 	applied(t, d, asMail, mail)
 	equal(t, applied(t, d, plainly, web)+applied(t, d, asMail, mail), "")
 
 	// An edit by hand does not take something out of its scope.
 	check(t, put(t, d, "job", `{period: 2h}`))
-	must(d.PutDestination(t.Context(), []byte(`{name: ops, slack: "https://s.test/1", events: fleet.down}`)))
+	must(d.PutDestination(t.Context(), entry(`{name: ops, slack: "https://s.test/1", events: fleet.down}`)))
 	applied(t, d, plainly, `fleets: {new: {targets: [c.test]}, web: {targets: [a.test]}}`)
 	equal(t, contents(t, d), "new web theirs their-job mail pager post")
 }
@@ -75,7 +75,7 @@ func TestApplyRemovesOnlyWhatItsScopeMade(t *testing.T) {
 func TestApplyTakesOverOnlyWhenAsked(t *testing.T) {
 	d := newService(t).tenant(t, "acme")
 	check(t, put(t, d, "theirs", `{targets: [b.test]}`))
-	must(d.PutDestination(t.Context(), []byte(`{name: pager, slack: "https://s.test/3"}`)))
+	must(d.PutDestination(t.Context(), entry(`{name: pager, slack: "https://s.test/3"}`)))
 	applied(t, d, asMail, `fleets: {mail: {targets: [m.test]}}`)
 	const other = "fleets: {web: {targets: [a.test]}}\n"
 	for file, words := range map[string]string{
@@ -108,14 +108,14 @@ func TestApplyKeepsAFleetThatAnotherDependsOn(t *testing.T) {
 func TestApplyResetsOnlyThePagesSettingsThatItGave(t *testing.T) {
 	d := newService(t).tenant(t, "acme")
 	const web, mail = "\nfleets: {web: {targets: [a.test]}}", "\nfleets: {mail: {targets: [m.test]}}"
-	byHand := func(site string) {
-		must(d.PutPage(t.Context(), "acme", manage.PageEdit{Site: []byte(site), Private: true}))
+	byHand := func(site config.SiteSpec) {
+		must(d.PutPage(t.Context(), "acme", manage.PageEdit{Site: &site, Private: true}))
 	}
 	look := func() string {
 		page := must(d.Overview(t.Context())).Pages[0]
 		return fmt.Sprintln(page.Site.Title, page.Site.Accent, page.Site.Zone, page.Private)
 	}
-	byHand(`{title: Theirs, accent: "#123456"}`)
+	byHand(config.SiteSpec{Title: "Theirs", Accent: "#123456"})
 	applied(t, d, plainly, "zone: Asia/Tokyo"+web)
 	applied(t, d, asMail, "zone: Asia/Tokyo"+mail)
 	equal(t, look(), "Theirs #123456 Asia/Tokyo true\n")
@@ -123,7 +123,7 @@ func TestApplyResetsOnlyThePagesSettingsThatItGave(t *testing.T) {
 	refused(t, err, refusal.KindConflict, "zone was applied under the scope default")
 
 	applied(t, d, plainly, "title: Status\naccent: '#fff'\nzone: Asia/Tokyo"+web)
-	byHand(`{title: Status, accent: "#000", zone: Asia/Tokyo}`)
+	byHand(config.SiteSpec{Title: "Status", Accent: "#000", Zone: "Asia/Tokyo"})
 	applied(t, d, plainly, "title: Status"+web)
 	equal(t, look(), "Status #000000  true\n")
 }
@@ -143,11 +143,11 @@ func TestAReleasedFileKeepsWhatWasTypedAndCanBeApplied(t *testing.T) {
 	d := o.As(store.Operator, "operator", store.Owner)
 	const typed = `fleets: {web: {targets: [a.test], down_after: 3}, old: {targets: [b.test]}}`
 	for _, file := range []string{strings.Replace(typed, ", down_after: 3", "", 1), typed} {
-		cfg := must(config.Parse("ajar.yaml", []byte(file), config.Options{}))
+		cfg := must(config.Parse("ajar.yaml", []byte(file), config.Options{})).Config
 		must(o.Store.ApplyFile(t.Context(), store.File{Config: cfg, Digest: cfg.Digest()}, fleet.At(time.Now())))
 	}
 	must(o.Store.ReleaseFile(t.Context(), fleet.At(time.Now())))
-	equal(t, string(must(d.Overview(t.Context())).Fleets[0].Shown().YAML()), "targets:\n  - a.test\ndown_after: 3\n")
+	equal(t, string(config.YAML(must(d.Overview(t.Context())).Fleets[0].Shown())), "targets:\n  - a.test\ndown_after: 3\n")
 	equal(t, applied(t, d, plainly, `fleets: {web: {targets: [c.test]}}`), "adopt web")
 	equal(t, contents(t, d), "web old")
 }

@@ -17,7 +17,7 @@ import (
 	"testing"
 
 	"github.com/BurntSushi/toml"
-	"github.com/goccy/go-yaml"
+	"go.yaml.in/yaml/v4"
 
 	"ajar/test/pgtest"
 )

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"crypto/rand"
-	"encoding/json"
 	"fmt"
 	"reflect"
 	"slices"
@@ -37,46 +36,34 @@ type FleetRecord struct {
 }
 
 // Removed reports whether the fleet is no longer probed or shown.
-func (f Fleet) Removed() bool { return f.Place == 0 }
+func (f FleetRecord) Removed() bool { return f.Place == 0 }
 
 // Definition returns the fleet with its spec.
-func (f Fleet) Definition() config.Definition {
-	d := config.Definition{Fleet: f.Fleet}
-	if json.Unmarshal([]byte(f.Spec), &d.Spec) != nil {
-		d.Spec = config.Infer(f.Fleet)
-	}
-	return d
-}
-
-// Define sets the fleet and its spec.
-func (f *Fleet) Define(d config.Definition) {
-	spec, _ := json.Marshal(d.Spec) // a spec holds nothing that JSON cannot
-	f.Fleet = d.Fleet
-	f.Spec = string(spec)
-}
+func (f FleetRecord) Definition() config.Definition { return config.Stored(f.Fleet, f.Spec) }
 
 // withoutSecrets is what is kept of a revision that is no longer probed: enough to judge late reports by.
-func (f Fleet) withoutSecrets() Fleet {
-	f.Define(config.Definition{Spec: f.Definition().Spec.Hide(), Fleet: config.Hide(f.Fleet)})
+func (f FleetRecord) withoutSecrets() FleetRecord {
+	f.Spec = string(config.RevealJSON(config.Hide(f.Definition().Spec)))
+	f.Fleet = config.WithoutSecrets(f.Fleet)
 	return f
 }
 
 // saveFleets makes an organisation's fleets the wanted ones, in that order. A fleet goes by
 // its name, so one that was removed comes back with its history.
-func (q *queries) saveFleets(org OrgID, before, wanted []Fleet, seq Seq, now fleet.Instant) {
-	stored := make(map[string]Fleet, len(before))
+func (q *queries) saveFleets(org OrgID, before, wanted []FleetRecord, seq Seq, now fleet.Instant) {
+	stored := make(map[string]FleetRecord, len(before))
 	for _, f := range before {
 		stored[f.Fleet.Name] = f
 	}
 	var lastID fleet.ID
 	q.query(`SELECT last_fleet FROM installation`).into(&lastID)
-	var changed, revised, current []Fleet
+	var changed, revised, current []FleetRecord
 	for i, want := range wanted {
 		old, exists := stored[want.Fleet.Name]
 		delete(stored, want.Fleet.Name)
 		if !exists {
 			lastID++
-			old = Fleet{Revision: fleet.Revision{ID: lastID, Org: org}}
+			old = FleetRecord{Revision: fleet.Revision{ID: lastID, Org: org}}
 		}
 		f := q.revise(old, want, now)
 		f.Place = i + 1
@@ -88,7 +75,8 @@ func (q *queries) saveFleets(org OrgID, before, wanted []Fleet, seq Seq, now fle
 		if rewritten {
 			revised = append(revised, f)
 		}
-		if rewritten || f.Place != old.Place || f.Scope != old.Scope || !slices.EqualFunc(f.Windows, old.Windows, sameWindow) {
+		isMoved := f.Place != old.Place || f.Scope != old.Scope
+		if rewritten || isMoved || !slices.EqualFunc(f.Windows, old.Windows, sameWindow) {
 			changed = append(changed, f)
 		}
 	}
@@ -108,7 +96,7 @@ func (q *queries) saveFleets(org OrgID, before, wanted []Fleet, seq Seq, now fle
 func sameWindow(a, b fleet.Window) bool { return reflect.DeepEqual(a, b) }
 
 // revise returns the old fleet with what is wanted of it, under a new revision if that means anything else.
-func (q *queries) revise(f, want Fleet, now fleet.Instant) Fleet {
+func (q *queries) revise(f, want FleetRecord, now fleet.Instant) FleetRecord {
 	f.Windows = want.Windows
 	f.Spec = want.Spec
 	f.Scope = want.Scope
@@ -121,7 +109,7 @@ func (q *queries) revise(f, want Fleet, now fleet.Instant) Fleet {
 	if f.Ping != "" && f.Fleet.Timer.Token != "" {
 		f.Ping = "" // a token that was given is a secret, and must not live on as one that Ajar shows
 	}
-	f.Number = f.Number + 1
+	f.Number++
 	f.Fleet = want.Fleet
 	f.FromFile = want.FromFile
 	if timer := f.Fleet.Timer; timer == nil {
@@ -143,33 +131,37 @@ func schedule(f *fleet.Fleet) fleet.Timer {
 
 var origins = map[bool]string{true: "file", false: "user"}
 
-func (q *queries) writeFleets(changed, revised []Fleet, seq Seq) {
+func (q *queries) writeFleets(changed, revised []FleetRecord, seq Seq) {
 	insert(q, `fleets (id, org_id, name, place, revision, windows, ping, scope, seq)`, changed,
-		`ON CONFLICT (id) DO UPDATE SET place = excluded.place, revision = excluded.revision, windows = excluded.windows,
-		ping = excluded.ping, scope = excluded.scope, seq = excluded.seq`,
-		func(f Fleet) []any {
+		`ON CONFLICT (id) DO UPDATE SET place = excluded.place, revision = excluded.revision,
+		windows = excluded.windows, ping = excluded.ping, scope = excluded.scope, seq = excluded.seq`,
+		func(f FleetRecord) []any {
 			return []any{f.ID, f.Org, f.Fleet.Name, f.Place, f.Number, q.toJSON(f.Windows), f.Ping, f.Scope, seq}
 		})
 	insert(q, `revisions (fleet_id, revision, since, origin, body, spec)`, revised,
 		`ON CONFLICT (fleet_id, revision) DO UPDATE SET body = excluded.body, spec = excluded.spec`,
-		func(f Fleet) []any {
+		func(f FleetRecord) []any {
 			return []any{f.ID, f.Number, f.Since, origins[f.FromFile], q.toJSON(f.Fleet), f.Spec}
 		})
 	var name string
-	if q.query(`SELECT name FROM fleets WHERE seq = ? AND ping IN (SELECT ping FROM fleets WHERE ping <> '' GROUP BY ping HAVING count(*) > 1)`, seq).into(&name) {
+	shared := q.query(`SELECT name FROM fleets WHERE seq = ?
+		AND ping IN (SELECT ping FROM fleets WHERE ping <> '' GROUP BY ping HAVING count(*) > 1)`, seq)
+	if shared.into(&name) {
 		q.fail(errTokenTaken(name))
 	}
 }
 
 func errTokenTaken(timer string) error {
-	return refusal.Conflict("the token of timer %s is, or was, that of another timer; choose a random one, or leave it out", timer)
+	return refusal.Conflict("the token of timer %s is, or was, that of another timer; "+
+		"choose a random one, or leave it out", timer)
 }
 
-func (q *queries) fleets(where string, args ...any) (fleets []Fleet) {
-	var f Fleet
+func (q *queries) fleets(where string, args ...any) (fleets []FleetRecord) {
+	var f FleetRecord
 	var windows, origin, body string
 	q.query(`SELECT f.id, f.org_id, f.place, f.revision, f.windows, f.ping, f.scope, r.since, r.origin, r.body, r.spec
-		FROM fleets f JOIN revisions r ON r.fleet_id = f.id AND r.revision = f.revision WHERE `+where+` ORDER BY f.place`, args...).
+		FROM fleets f JOIN revisions r ON r.fleet_id = f.id AND r.revision = f.revision
+		WHERE `+where+` ORDER BY f.place`, args...).
 		each(func() {
 			f.Windows = fromJSON[fleet.Windows](q, windows)
 			f.Fleet = fromJSON[*fleet.Fleet](q, body)
@@ -181,7 +173,7 @@ func (q *queries) fleets(where string, args ...any) (fleets []Fleet) {
 }
 
 // Fleets lists an organisation's fleets in order, after any that were removed.
-func (s *Store) Fleets(ctx context.Context, org OrgID) (fleets []Fleet, err error) {
+func (s *Store) Fleets(ctx context.Context, org OrgID) (fleets []FleetRecord, err error) {
 	err = s.peek(ctx, "listing the fleets", func(q *queries) { fleets = q.fleets(`f.org_id = ?`, org) })
 	return fleets, err
 }
@@ -191,7 +183,8 @@ func (s *Store) Revision(ctx context.Context, id fleet.ID, number int64) (fleet.
 	revision := fleet.Revision{ID: id, Number: number}
 	err := s.peek(ctx, fmt.Sprintf("reading revision %d of fleet %d", number, id), func(q *queries) {
 		var body string
-		if !q.query(`SELECT since, body FROM revisions WHERE fleet_id = ? AND revision = ?`, id, number).into(&revision.Since, &body) {
+		row := q.query(`SELECT since, body FROM revisions WHERE fleet_id = ? AND revision = ?`, id, number)
+		if !row.into(&revision.Since, &body) {
 			q.fail(ErrNotFound)
 			return
 		}

@@ -60,7 +60,7 @@ func (q *queries) eraseOldRevisions() {
 	var erased []row
 	q.query(`SELECT r.fleet_id, r.revision, r.body FROM revisions r JOIN fleets f ON f.id = r.fleet_id
 		WHERE r.revision <> f.revision OR f.place = 0`).each(func() {
-		hidden := q.toJSON(config.Hide(new(fromJSON[fleet.Fleet](q, r.body))))
+		hidden := q.toJSON(config.WithoutSecrets(new(fromJSON[fleet.Fleet](q, r.body))))
 		if hidden != r.body {
 			erased = append(erased, row{r.fleet, r.revision, hidden})
 		}

@@ -16,7 +16,7 @@ import (
 
 func configWith(secret string) *fleet.Config {
 	const file = `fleets: {web: {hosts: {a: {}, b: {}, c: {standby: true}}, need: 2, targets: [{url: "{host}.test/?key=X", body: "X"}]}}`
-	return must(config.Parse("", []byte(strings.ReplaceAll(file, "X", secret)), config.Options{}))
+	return must(config.Parse("", []byte(strings.ReplaceAll(file, "X", secret)), config.Options{})).Config
 }
 
 func TestAReplacedSecretLeavesTheFileAndItsRevisionStays(t *testing.T) {
@@ -25,7 +25,7 @@ func TestAReplacedSecretLeavesTheFileAndItsRevisionStays(t *testing.T) {
 	first := configWith(strings.Repeat("first-secret", 150)) // long enough for pages of its own
 	apply(t, s, first, noon)
 	apply(t, s, configWith("second-secret"), noon)
-	equal(t, "what late reports are judged by", must(s.Revision(t.Context(), 1, 1)).Fleet, config.Hide(first.Fleets[0]))
+	equal(t, "what late reports are judged by", must(s.Revision(t.Context(), 1, 1)).Fleet, config.WithoutSecrets(first.Fleets[0]))
 	check(t, s.Close())
 	file := must(os.ReadFile(path))
 	equal(t, "the secrets in the file", []bool{bytes.Contains(file, []byte("first-secret")), bytes.Contains(file, []byte("second-secret"))}, []bool{false, true})

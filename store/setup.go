@@ -4,7 +4,6 @@ import (
 	"context"
 	"slices"
 
-	"ajar/config"
 	"ajar/fleet"
 )
 
@@ -12,33 +11,33 @@ import (
 type Setup struct {
 	Org
 	// Fleets are the current ones, in order. Of each, an edit sets the definition, FromFile, Scope and Windows.
-	Fleets []Fleet
+	Fleets []FleetRecord
 }
 
 // Find returns the place in Fleets of the one with that name, or -1.
 func (s *Setup) Find(name string) int {
-	return slices.IndexFunc(s.Fleets, func(f Fleet) bool { return f.Fleet.Name == name })
+	return slices.IndexFunc(s.Fleets, func(f FleetRecord) bool { return f.Fleet.Name == name })
 }
 
 // Replace makes the fleets and destinations of one origin, the operator's file or the
 // members, those of a config. They take over any others of the same name. The file's come first.
 func (s *Setup) Replace(cfg *fleet.Config, fromFile bool) {
-	old := map[string]Fleet{}
+	old := map[string]FleetRecord{}
 	wanted := map[string]bool{}
 	for _, f := range s.Fleets {
 		old[f.Fleet.Name] = f
 	}
-	var fleets []Fleet
-	specs := config.Written(cfg).Specs()
+	var fleets []FleetRecord
 	for _, f := range cfg.Fleets {
 		wanted[f.Name] = true
-		entry := Fleet{Revision: fleet.Revision{Fleet: f, FromFile: fromFile}, Windows: old[f.Name].Windows}
-		if spec, written := specs[f.Name]; written {
-			entry.Define(config.Definition{Spec: spec, Fleet: f})
-		}
-		fleets = append(fleets, entry)
+		fleets = append(fleets, FleetRecord{
+			Revision: fleet.Revision{Fleet: f, FromFile: fromFile},
+			Spec:     cfg.Specs[f.Name],
+			Windows:  old[f.Name].Windows,
+		})
 	}
-	others := slices.DeleteFunc(s.Fleets, func(f Fleet) bool { return f.FromFile == fromFile || wanted[f.Fleet.Name] })
+	isReplaced := func(f FleetRecord) bool { return f.FromFile == fromFile || wanted[f.Fleet.Name] }
+	others := slices.DeleteFunc(s.Fleets, isReplaced)
 	s.Fleets = slices.Concat(others, fleets)
 	if fromFile {
 		s.Fleets = slices.Concat(fleets, others)
@@ -92,7 +91,7 @@ func (q *queries) edit(id OrgID, seq Seq, now fleet.Instant, edit func(*Setup) e
 
 // returning reads the removed fleets whose names an edit brings back. The others pile up for
 // ever, and reading them would make each edit slower than the last.
-func (q *queries) returning(org OrgID, current, wanted []Fleet) (removed []Fleet) {
+func (q *queries) returning(org OrgID, current, wanted []FleetRecord) (removed []FleetRecord) {
 	for chunk := range slices.Chunk(NewNames(current, wanted), q.dialect.rowsPerStatement) {
 		args := []any{org}
 		for _, name := range chunk {
@@ -104,7 +103,7 @@ func (q *queries) returning(org OrgID, current, wanted []Fleet) (removed []Fleet
 }
 
 // NewNames lists the names of those fleets after an edit that were not there before it.
-func NewNames(before, after []Fleet) (names []string) {
+func NewNames(before, after []FleetRecord) (names []string) {
 	known := make(map[string]bool, len(before))
 	for _, f := range before {
 		known[f.Fleet.Name] = true

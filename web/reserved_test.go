@@ -31,7 +31,7 @@ func addPage(slug string) func(*store.Setup) {
 func keepMainPage(s *store.Setup) { s.Pages = s.Pages[:1] }
 
 func useFile(text string) func(*store.Setup) {
-	return func(s *store.Setup) { s.Replace(must(config.Parse("", []byte(text), config.Options{})), false) }
+	return func(s *store.Setup) { s.Replace(must(config.Parse("", []byte(text), config.Options{})).Config, false) }
 }
 
 func wantRefusal(t *testing.T, err error, words string) {

@@ -23,11 +23,11 @@ func (c *applyCommand) Run(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	cfg, err := config.Load(c.File, config.Operator())
+	file, err := config.Load(c.File, config.Operator())
 	if err != nil {
 		return err
 	}
-	summary, err := api.ShowAndApply(ctx, os.Stdout, cfg, client.ApplyOptions{Scope: c.Scope, Adopt: c.Adopt, DryRun: c.DryRun})
+	summary, err := api.ShowAndApply(ctx, os.Stdout, file.Spec, client.ApplyOptions{Scope: c.Scope, Adopt: c.Adopt, DryRun: c.DryRun})
 	if err == nil {
 		tell("%s", summary)
 	}

@@ -36,18 +36,22 @@ func destinationsOf(kind string, cfg layers) []destination {
 	}
 	switch kind {
 	case "slack":
-		return one(text("webhook-url"), config.DestinationSpec{Slack: text("webhook-url")})
+		return one(text("webhook-url"), config.DestinationSpec{Slack: config.SecretURL(text("webhook-url"))})
 	case "discord":
-		return one(text("webhook-url"), config.DestinationSpec{Discord: text("webhook-url")})
+		return one(text("webhook-url"), config.DestinationSpec{Discord: config.SecretURL(text("webhook-url"))})
 	case "teams-workflows":
-		return one(text("webhook-url"), config.DestinationSpec{Teams: text("webhook-url")})
+		return one(text("webhook-url"), config.DestinationSpec{Teams: config.SecretURL(text("webhook-url"))})
 	case "pagerduty":
-		return one(text("integration-key"), config.DestinationSpec{PagerDuty: text("integration-key")})
+		return one(text("integration-key"), config.DestinationSpec{PagerDuty: config.Secret(text("integration-key"))})
 	case "telegram":
-		return one(text("id"), config.DestinationSpec{Telegram: text("id"), Token: text("token"), Server: text("api-url")})
+		return one(text("id"), config.DestinationSpec{
+			Telegram: text("id"),
+			Token:    config.Secret(text("token")),
+			Server:   config.SecretURL(text("api-url")),
+		})
 	case "ntfy":
 		topic := strings.TrimRight(cmp.Or(text("url"), "https://ntfy.sh"), "/") + "/" + text("topic")
-		return one(topic, config.DestinationSpec{Ntfy: topic, Token: text("token")})
+		return one(topic, config.DestinationSpec{Ntfy: config.SecretURL(topic), Token: config.Secret(text("token"))})
 	case "email":
 		return recipients(cfg)
 	}
@@ -112,7 +116,8 @@ func (c *converter) subscribe(name string, provider setting, wanted []destinatio
 	for _, d := range wanted {
 		i := slices.IndexFunc(c.destinations, func(known *destination) bool { return known.id == d.id })
 		if i < 0 {
-			if mistake := mistakeIn(withTimer(config.FileSpec{Alerts: []config.DestinationSpec{d.spec}})); mistake != "" {
+			alone := withTimer(config.FileSpec{Alerts: []config.DestinationSpec{d.spec}})
+			if mistake := mistakeIn(alone); mistake != "" {
 				why = strings.TrimLeft(strings.TrimPrefix(mistake, "alerts[0]"), ".: ")
 				continue
 			}
@@ -125,10 +130,10 @@ func (c *converter) subscribe(name string, provider setting, wanted []destinatio
 }
 
 func (s setting) count(standard int) int {
-	const most = 1000
+	const maxCount = 1000
 	number, err := strconv.Atoi(cmp.Or(s.text(), "0"))
-	if err != nil || number > most {
-		s.drop("it is not a number up to %d, so %d is used", most, standard)
+	if err != nil || number > maxCount {
+		s.drop("it is not a number up to %d, so %d is used", maxCount, standard)
 	} else if number > 0 {
 		return number
 	}
@@ -137,14 +142,15 @@ func (s setting) count(standard int) int {
 
 // threshold returns the one figure that a fleet has for all of its alerts, or 0 for the default.
 func threshold(endpoint setting, figures []int, standard int) int {
-	least := slices.Min(figures)
-	if least != slices.Max(figures) {
-		endpoint.get("alerts").remark("a fleet has one pair of thresholds for all of its alerts, so the lowest are used")
+	lowest := slices.Min(figures)
+	if lowest != slices.Max(figures) {
+		endpoint.get("alerts").remark("a fleet has one pair of thresholds for all of its alerts, " +
+			"so the lowest are used")
 	}
-	if least == standard {
+	if lowest == standard {
 		return 0
 	}
-	return least
+	return lowest
 }
 
 func (c *converter) finishAlerts() {

@@ -57,7 +57,9 @@ func (c *check) convertConditions() error {
 	c.lossy = len(c.get("conditions").list()) == 0
 	for _, item := range c.get("conditions").list() {
 		switch k := parseCondition(item); {
-		case k.is("[CONNECTED]", "==") && k.value == "true", k.is("[CONNECTED]", "!=") && k.value == "false", k.is("[DNS_RCODE]", "==") && k.value == "NOERROR":
+		case k.is("[CONNECTED]", "==") && k.value == "true",
+			k.is("[CONNECTED]", "!=") && k.value == "false",
+			k.is("[DNS_RCODE]", "==") && k.value == "NOERROR":
 		case k.subject == "[CONNECTED]" || k.is("[DNS_RCODE]", "=="):
 			return fmt.Errorf("`%.100s` passes on a failure, and Ajar checks only that things work", k.Text)
 		case !c.carry(k):
@@ -79,6 +81,7 @@ func (c *check) convertConditions() error {
 
 // carry reports whether the fleet has something for the condition, and remarks if that is not the same.
 func (c *check) carry(k condition) bool {
+	isWithinTimeout := k.length() >= time.Millisecond && k.length() < c.timeout
 	switch {
 	case k.subject == "[STATUS]" && c.protocol == fleet.HTTP:
 		return c.carryStatus(k)
@@ -86,11 +89,11 @@ func (c *check) carry(k condition) bool {
 		return c.carryBody(k)
 	case k.is("[BODY]", "==") && c.protocol == fleet.DNS:
 		return c.carryRecord(k)
-	case k.is("[RESPONSE_TIME]", "<", "<=") && k.length() >= time.Millisecond && k.length() < c.timeout && c.spec.SlowAfter == "":
-		c.spec.SlowAfter = config.FormatDuration(k.length().Truncate(time.Millisecond))
+	case k.is("[RESPONSE_TIME]", "<", "<=") && isWithinTimeout && c.spec.SlowAfter == "":
+		c.spec.SlowAfter = config.Duration(config.FormatDuration(k.length().Truncate(time.Millisecond)))
 		k.remark("became `slow_after`: a slower answer makes the fleet degraded, not down")
 	case k.is("[CERTIFICATE_EXPIRATION]", ">", ">=") && k.length() > 0 && c.spec.CertWarning == "":
-		c.spec.CertWarning = k.within("warning", k.length(), time.Hour, 3650*fleet.Day)
+		c.spec.CertWarning = config.TimeOrShare(k.within("warning", k.length(), time.Hour, 3650*fleet.Day))
 		k.remark("became `cert_warning`: it alerts, and the fleet stays up until the certificate expires")
 	case k.is("[DOMAIN_EXPIRATION]", ">", ">="):
 		k.remark("has no setting: every domain whose registry has RDAP alerts 30 days before it expires")
@@ -126,8 +129,9 @@ var word = regexp.MustCompile(`^[A-Za-z][\w -]*$`)
 
 // carryJSONText keeps what it can of [BODY].status == UP: a body without "UP" would have failed it too.
 func (c *check) carryJSONText(k condition) bool {
-	if c.protocol != fleet.HTTP || c.target.Contains != "" || !strings.HasPrefix(k.subject, "[BODY].") || k.operator != "==" ||
-		!word.MatchString(k.value) || slices.Contains([]string{"true", "false", "null"}, k.value) {
+	comparesField := strings.HasPrefix(k.subject, "[BODY].") && k.operator == "=="
+	isText := word.MatchString(k.value) && !slices.Contains([]string{"true", "false", "null"}, k.value)
+	if c.protocol != fleet.HTTP || c.target.Contains != "" || !comparesField || !isText {
 		return false
 	}
 	c.target.Contains = `"` + k.value + `"`
@@ -138,7 +142,9 @@ func (c *check) carryJSONText(k condition) bool {
 // carryRecord leaves out the types of which Gatus compares only a part.
 func (c *check) carryRecord(k condition) bool {
 	_, valid := fleet.RecordValue(c.record, k.value)
-	if c.target.Expect != nil || function.MatchString(k.value) || !valid && !hasVariable(k.value) || !slices.Contains([]string{"A", "AAAA", "CNAME", "NS", "PTR", "TXT"}, c.record) {
+	isValue := !function.MatchString(k.value) && (valid || hasVariable(k.value))
+	isComparedWhole := slices.Contains([]string{"A", "AAAA", "CNAME", "NS", "PTR", "TXT"}, c.record)
+	if c.target.Expect != nil || !isValue || !isComparedWhole {
 		return false
 	}
 	c.target.Expect = strings.Split(k.value, "\n")

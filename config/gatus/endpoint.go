@@ -21,6 +21,7 @@ type check struct {
 	setting
 	spec   *config.Spec
 	target config.TargetSpec
+	url    string
 	// protocol is HTTP for HTTPS too.
 	protocol fleet.Protocol
 	record   string
@@ -41,14 +42,15 @@ func convertEndpoint(endpoint setting, spec *config.Spec) error {
 	if c.protocol == fleet.HTTP {
 		c.convertRequest()
 	}
+	c.target.URL = config.TargetURL(c.url)
 	spec.Targets = []config.TargetSpec{c.target}
 	return nil
 }
 
 func (c *check) convertAddress() error {
 	url := c.get("url")
-	c.target.URL = strings.TrimSpace(url.text())
-	switch scheme, rest, found := strings.Cut(c.target.URL, "://"); {
+	c.url = strings.TrimSpace(url.text())
+	switch scheme, rest, found := strings.Cut(c.url, "://"); {
 	case c.get("dns").given():
 		c.convertQuestion()
 	case strings.HasPrefix(scheme, "${"):
@@ -62,8 +64,9 @@ func (c *check) convertAddress() error {
 		c.protocol = fleet.Protocol(scheme)
 	case scheme == "starttls":
 		c.protocol = fleet.SMTP
-		c.target.URL = "smtp://" + rest
-		url.remark("it became smtp://, which watches the certificate's expiry but, like a sender, demands neither STARTTLS nor a trusted certificate")
+		c.url = "smtp://" + rest
+		url.remark("it became smtp://, which watches the certificate's expiry but, like a sender, " +
+			"demands neither STARTTLS nor a trusted certificate")
 	default:
 		return fmt.Errorf("there is no probe for %.12s://; a tcp:// or tls:// target can watch a port", scheme)
 	}
@@ -72,12 +75,14 @@ func (c *check) convertAddress() error {
 
 func (c *check) convertQuestion() {
 	name := strings.TrimSuffix(c.get("dns").get("query-name").text(), ".")
-	c.protocol, c.record = fleet.DNS, c.get("dns").get("query-type").text()
+	c.protocol = fleet.DNS
+	c.record = c.get("dns").get("query-type").text()
 	if reversed, err := dns.ReverseAddr(name); err == nil && c.record == "PTR" {
 		name = strings.TrimSuffix(reversed, ".")
 	}
-	c.target.URL = "dns:" + name + "?type=" + c.record
-	c.get("url").remark("the name's own providers are asked, not this server, and must have a record; to ask a server that is authoritative for it, pin it under `providers`")
+	c.url = "dns:" + name + "?type=" + c.record
+	c.get("url").remark("the name's own providers are asked, not this server, and must have a record; " +
+		"to ask a server that is authoritative for it, pin it under `providers`")
 }
 
 func (c *check) convertClient() error {
@@ -91,13 +96,14 @@ func (c *check) convertClient() error {
 		return errors.New("it needs a client certificate, which Ajar cannot present")
 	}
 	if insecure := client.get("insecure"); insecure.flag(false) && c.protocol != fleet.SMTP {
-		insecure.drop("certificates are always verified, so an untrusted one closes the door; name your own authority in SSL_CERT_FILE")
+		insecure.drop("certificates are always verified, so an untrusted one closes the door; " +
+			"name your own authority in SSL_CERT_FILE")
 	}
 	switch network := client.get("network"); network.text() {
 	case "ip4":
-		c.spec.IP = []int{4}
+		c.spec.IP = []config.Family{4}
 	case "ip6":
-		c.spec.IP = []int{6}
+		c.spec.IP = []config.Family{6}
 	case "", "ip":
 	default:
 		network.drop("set `ip` to 4 or 6")
@@ -125,12 +131,13 @@ func (s setting) length(standard time.Duration) (time.Duration, error) {
 }
 
 // within returns a duration in the file's form, remarking if it had to change.
-func (s setting) within(what string, length, least, most time.Duration) string {
-	kept := min(max(length, least), most).Truncate(time.Millisecond)
+func (s setting) within(what string, length, shortest, longest time.Duration) config.Duration {
+	kept := min(max(length, shortest), longest).Truncate(time.Millisecond)
 	if kept != length {
-		s.remark("the %s is %s, not %s, which is the nearest that Ajar allows here", what, config.FormatDuration(kept), length)
+		s.remark("the %s is %s, not %s, which is the nearest that Ajar allows here",
+			what, config.FormatDuration(kept), length)
 	}
-	return config.FormatDuration(kept)
+	return config.Duration(config.FormatDuration(kept))
 }
 
 func (c *check) convertTiming() error {
@@ -146,12 +153,12 @@ func (c *check) convertTiming() error {
 	}
 	c.spec.Interval = interval.within("interval", every, time.Second, fleet.Day)
 	if hasVariable(interval.text()) {
-		c.spec.Interval = interval.text()
+		c.spec.Interval = config.Duration(interval.text())
 	}
 	longest := min(max(every, time.Second), fleet.Day) * 4 / 5
 	switch {
 	case hasVariable(timeout.text()):
-		c.spec.Timeout = timeout.text()
+		c.spec.Timeout = config.Duration(timeout.text())
 	case c.timeout != usualTimeout || every < 3*usualTimeout:
 		c.spec.Timeout = timeout.within("timeout", c.timeout, time.Millisecond, longest)
 		c.timeout = min(c.timeout, longest)
@@ -170,20 +177,23 @@ func (c *check) convertRequest() {
 		t.Headers[http.CanonicalHeaderKey(unmark.Replace(header.Name))] = c.get("headers").get(header.Name).text()
 	}
 	body := c.get("body")
-	t.Body = strings.NewReplacer("[ENDPOINT_NAME]", c.get("name").text(), "[ENDPOINT_GROUP]", c.get("group").text(), "[ENDPOINT_URL]", t.URL).Replace(body.text())
-	if strings.Contains(t.Body, "[RANDOM_STRING_") {
+	placeholders := strings.NewReplacer(
+		"[ENDPOINT_NAME]", c.get("name").text(), "[ENDPOINT_GROUP]", c.get("group").text(), "[ENDPOINT_URL]", c.url)
+	text := placeholders.Replace(body.text())
+	if strings.Contains(text, "[RANDOM_STRING_") {
 		body.remark("[RANDOM_STRING_N] is sent as it is written")
 	}
 	if c.get("graphql").flag(false) {
-		query, _ := json.Marshal(map[string]string{"query": t.Body})
-		t.Body = string(query)
+		query, _ := json.Marshal(map[string]string{"query": text})
+		text = string(query)
 		t.Headers["Content-Type"] = cmp.Or(t.Headers["Content-Type"], "application/json")
 	}
+	t.Body = config.Secret(text)
 	c.convertStatuses()
 	// Gatus follows redirects whatever status it expects.
 	if c.get("client").get("ignore-redirect").flag(false) {
-		t.Redirects = new(0)
-	} else if slices.ContainsFunc(t.Status, func(codes string) bool { return codes[0] == '3' }) {
-		t.Redirects = new(fleet.MaxRedirects)
+		t.Redirects = new(config.Redirects(0))
+	} else if slices.ContainsFunc(t.Status, func(codes config.Status) bool { return codes[0] == '3' }) {
+		t.Redirects = new(config.Redirects(fleet.MaxRedirects))
 	}
 }

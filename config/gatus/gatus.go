@@ -61,7 +61,8 @@ func Convert(name string, data []byte) (Conversion, error) {
 		return Conversion{}, &config.Error{File: name, Problems: append(c.Differences, last)}
 	}
 	if mistake := mistakeIn(c.File); mistake != "" {
-		return Conversion{}, &config.Error{File: name, Problems: []config.Problem{{Message: "as a fleet file it would not load: " + mistake}}}
+		problem := config.Problem{Message: "as a fleet file it would not load: " + mistake}
+		return Conversion{}, &config.Error{File: name, Problems: []config.Problem{problem}}
 	}
 	c.Variables = variablesOf(c.File)
 	return c.Conversion, nil
@@ -78,12 +79,15 @@ func (c *converter) convertPage() {
 		title.drop("%s", mistake)
 	}
 	if security := c.root.get("security"); security.given() {
-		security.drop("the page of a fleet file is public, so put it behind your own sign-in, or use a private page of the dashboard")
+		security.drop("the page of a fleet file is public, so put it behind your own sign-in, " +
+			"or use a private page of the dashboard")
 	}
 }
 
 // add converts an endpoint, and keeps it if it would load.
-func (c *converter) add(to *config.Map[config.Spec], section string, endpoint setting, convert func(setting, *config.Spec) error) {
+func (c *converter) add(
+	to *config.Map[config.Spec], section string, endpoint setting, convert func(setting, *config.Spec) error,
+) {
 	before := len(c.Differences)
 	name, title := c.naming(endpoint)
 	spec := config.Spec{Title: title, Maintenance: convertWindows(endpoint)}
@@ -94,7 +98,7 @@ func (c *converter) add(to *config.Map[config.Spec], section string, endpoint se
 	entry := config.Named[config.Spec]{Name: name, Value: spec}
 	alone := config.FileSpec{Fleets: config.Map[config.Spec]{entry}}
 	if section == "timers" {
-		alone.Fleets, alone.Timers = nil, alone.Fleets
+		alone = config.FileSpec{Timers: alone.Fleets}
 	}
 	if err == nil {
 		if mistake := mistakeIn(alone); mistake != "" {
@@ -148,7 +152,8 @@ func withTimer(file config.FileSpec) config.FileSpec {
 
 // mistakeIn says why a file would not load. A value with a variable in it can only be checked once that is set.
 func mistakeIn(file config.FileSpec) string {
-	_, err := config.Parse("", file.YAML(), config.Options{LookupEnv: func(string) (string, bool) { return "", false }})
+	unset := func(string) (string, bool) { return "", false }
+	_, err := config.Parse("", config.RevealJSON(file), config.Options{LookupEnv: unset})
 	if mistakes, found := errors.AsType[*config.Error](err); found {
 		for _, p := range mistakes.Problems {
 			if !strings.HasPrefix(p.Message, "the environment variable ") {
@@ -163,7 +168,7 @@ var reference = regexp.MustCompile(`\$?\$\{(\w+)\}`)
 
 func variablesOf(file config.FileSpec) []string {
 	names := map[string]bool{}
-	for _, match := range reference.FindAllStringSubmatch(string(file.YAML()), -1) {
+	for _, match := range reference.FindAllStringSubmatch(string(config.RevealJSON(file)), -1) {
 		if !strings.HasPrefix(match[0], "$$") {
 			names[match[1]] = true
 		}

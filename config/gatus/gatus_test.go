@@ -1,7 +1,6 @@
 package gatus_test
 
 import (
-	"encoding/json"
 	"os"
 	"strings"
 	"testing"
@@ -93,7 +92,7 @@ func withEndpoint(settings string) string {
 func TestEveryChangeIsListed(t *testing.T) {
 	for _, e := range endpoints {
 		converted := convert(t, withEndpoint(e.settings))
-		got, _ := json.Marshal(converted.File.Fleets[1:])
+		got := config.RevealJSON(converted.File.Fleets[1:])
 		report := strings.Join(converted.Report(""), "\n")
 		remarks := strings.FieldsFunc(e.remarks, func(c rune) bool { return c == '|' })
 		good := strings.Contains(string(got), e.want) && (e.want == "") == (string(got) == "{}") && len(remarks) == len(converted.Differences)

@@ -11,19 +11,21 @@ import (
 )
 
 func convertHeartbeat(endpoint setting, spec *config.Spec) error {
-	spec.Period = endpoint.get("heartbeat").get("interval").text()
+	spec.Period = config.Duration(endpoint.get("heartbeat").get("interval").text())
 	if spec.Period == "" {
 		return errors.New("it has no `heartbeat`, and a timer needs to know how often to expect a check-in")
 	}
 	endpoint.get("token").cover()
-	endpoint.remark("it became a timer, with a new address and a grace time; point the job at /ping/TOKEN, and have it check in only when it succeeds")
+	endpoint.remark("it became a timer, with a new address and a grace time; " +
+		"point the job at /ping/TOKEN, and have it check in only when it succeeds")
 	return nil
 }
 
 // convertWindows returns the endpoint's own maintenance, after that of the whole config.
 func convertWindows(endpoint setting) []config.WindowSpec {
 	var windows []config.WindowSpec
-	for _, w := range append([]setting{endpoint.converter.root.get("maintenance")}, endpoint.get("maintenance-windows").list()...) {
+	shared := endpoint.converter.root.get("maintenance")
+	for _, w := range append([]setting{shared}, endpoint.get("maintenance-windows").list()...) {
 		if !w.given() || !w.get("enabled").flag(true) {
 			w.cover()
 			continue
@@ -33,8 +35,11 @@ func convertWindows(endpoint setting) []config.WindowSpec {
 		for _, day := range w.get("every").list() {
 			days = append(days, fmt.Sprintf("%.3s", strings.ToUpper(day.text())))
 		}
-		window := config.WindowSpec{Duration: w.get("duration").text(), Zone: w.get("timezone").text(),
-			Cron: fmt.Sprintf("%d %d * * %s", start.Minute(), start.Hour(), cmp.Or(strings.Join(days, ","), "*"))}
+		window := config.WindowSpec{
+			Cron:     fmt.Sprintf("%d %d * * %s", start.Minute(), start.Hour(), cmp.Or(strings.Join(days, ","), "*")),
+			Duration: config.Duration(w.get("duration").text()),
+			Zone:     w.get("timezone").text(),
+		}
 		alone := withTimer(config.FileSpec{})
 		alone.Timers[0].Value.Maintenance = []config.WindowSpec{window}
 		if err != nil || w.get("every").Text != "" || mistakeIn(alone) != "" {

@@ -78,7 +78,8 @@ func (s setting) listUnseen() {
 // remark notes a difference.
 func (s setting) remark(format string, args ...any) {
 	message := unmark.Replace(fmt.Sprintf(format, args...))
-	s.converter.Differences = append(s.converter.Differences, config.Problem{Line: s.Line, Field: unmark.Replace(s.path), Message: message})
+	difference := config.Problem{Line: s.Line, Field: unmark.Replace(s.path), Message: message}
+	s.converter.Differences = append(s.converter.Differences, difference)
 }
 
 // drop notes that nothing of the setting is carried over, and why.

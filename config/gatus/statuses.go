@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"strings"
 
+	"ajar/config"
 	"ajar/fleet"
 )
 
@@ -62,10 +63,10 @@ func (c *check) convertStatuses() {
 	case c.statuses == nil && c.lossy:
 		c.get("conditions").remark("the status must now be from 200 to 399, since otherwise any error page would pass")
 	case c.statuses == nil:
-		c.target.Status = []string{"200-599"} // with no condition on it, Gatus takes any status
+		c.target.Status = []config.Status{"200-599"} // with no condition on it, Gatus takes any status
 	case ranges.String() != "200-399":
 		for _, codes := range ranges {
-			c.target.Status = append(c.target.Status, fleet.Statuses{codes}.String())
+			c.target.Status = append(c.target.Status, config.Status(fleet.Statuses{codes}.String()))
 		}
 	}
 }

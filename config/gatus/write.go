@@ -20,7 +20,8 @@ func (c Conversion) Report(name string) []string {
 // YAML returns the fleet file, which ends with the differences as comments.
 func (c Conversion) YAML() []byte {
 	text := "# Converted from a Gatus config. Each endpoint is a fleet, probed at every address, through\n" +
-		"# every DNS provider. Where several are copies of one service, make them one fleet with `hosts`.\n" + string(c.File.YAML())
+		"# every DNS provider. Where several are copies of one service, make them one fleet with `hosts`.\n" +
+		string(config.RevealYAML(c.File, nil))
 	if len(c.Differences) > 0 {
 		text += "\n# What differs from the Gatus config, by its lines:\n# " + strings.Join(c.Report(""), "\n# ") + "\n"
 	}

@@ -27,7 +27,7 @@ func (s *Survey) addWeb(asked subject, seen sightings) error {
 			s.note("%s has an address but no web server answered there, so it is left out.", site.Name)
 			continue
 		}
-		targets = append(targets, config.TargetSpec{URL: asked.url(schemes[i], site.Name)})
+		targets = append(targets, config.TargetSpec{URL: config.TargetURL(asked.url(schemes[i], site.Name))})
 		if schemes[i] != asked.schemes[0] {
 			s.note("%s answered over HTTP, but not over HTTPS.", site.Name)
 		}
@@ -79,7 +79,7 @@ func (s *Survey) addMail(asked subject, seen sightings) error {
 	if !slices.ContainsFunc(s.Exchangers, func(e Server) bool { return e.State != fleet.Untested }) {
 		s.note("Mail could not be tested, as %s.", s.Exchangers[0].Problem)
 	}
-	return s.addFleet("-mail", "Mail for ", []config.TargetSpec{{URL: "mx:" + asked.domain}})
+	return s.addFleet("-mail", "Mail for ", []config.TargetSpec{{URL: config.TargetURL("mx:" + asked.domain)}})
 }
 
 func (s Survey) title() string {
@@ -87,17 +87,16 @@ func (s Survey) title() string {
 	return fmt.Sprintf("%.150s", shown)
 }
 
-// addFleet goes through the file's own reader, so that the fleet has its defaults.
+// addFleet adds a fleet that can be saved as it is.
 func (s *Survey) addFleet(nameSuffix, titlePrefix string, targets []config.TargetSpec) error {
 	if len(targets) == 0 {
 		return nil
 	}
 	name := fmt.Sprintf("%.100s", strings.TrimLeft(s.Domain, "-")) + nameSuffix
 	spec := config.Spec{Title: titlePrefix + s.title(), Targets: targets}
-	f, err := config.ParseFleet(name, spec.YAML(), nil, "")
-	if err != nil {
+	if _, err := config.Compile(name, config.Value(spec), config.Org{}); err != nil {
 		return fmt.Errorf("making a fleet for %s: %w", s.Domain, err)
 	}
-	s.Fleets = append(s.Fleets, f)
+	s.Fleets = append(s.Fleets, config.Named[config.Spec]{Name: name, Value: spec})
 	return nil
 }

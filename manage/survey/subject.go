@@ -39,11 +39,18 @@ func parseSubject(text string) (subject, error) {
 	if fleet.IsAddress(name) {
 		return subject{}, refusal.Invalid("that is an IP address; give a domain, like example.com")
 	}
-	s := subject{domain: name, names: []string{name}, schemes: []fleet.Protocol{fleet.HTTPS, fleet.HTTP}, port: u.Port(), path: u.EscapedPath()}
+	s := subject{
+		domain:  name,
+		names:   []string{name},
+		schemes: []fleet.Protocol{fleet.HTTPS, fleet.HTTP},
+		port:    u.Port(),
+		path:    u.EscapedPath(),
+	}
 	if s.port != "" && u.Scheme == "http" {
 		s.schemes = s.schemes[1:]
 	}
-	if registered, err := publicsuffix.EffectiveTLDPlusOne(name); err == nil && (name == registered || name == "www."+registered) {
+	registered, err := publicsuffix.EffectiveTLDPlusOne(name)
+	if err == nil && (name == registered || name == "www."+registered) {
 		s.domain = registered
 		s.names = []string{registered, "www." + registered}
 	}
@@ -64,14 +71,18 @@ func (s subject) url(scheme fleet.Protocol, name string) string {
 
 // scout is a fleet of everything that the domain might have.
 func (s subject) scout() *fleet.Fleet {
-	f := &fleet.Fleet{Name: s.domain, Interval: roundLength, Timeout: patience, Need: 1}
+	f := &fleet.Fleet{Name: s.domain, Interval: roundLength, Timeout: attemptTimeout, Need: 1}
 	for _, scheme := range s.schemes {
 		for _, name := range s.names {
 			f.Targets = append(f.Targets, fleet.Target{
-				URL: s.url(scheme, name), Method: "GET", Status: fleet.Statuses{{From: 200, To: 399}}, Redirects: fleet.MaxRedirects,
+				URL:       s.url(scheme, name),
+				Method:    "GET",
+				Status:    fleet.Statuses{{From: 200, To: 399}},
+				Redirects: fleet.MaxRedirects,
 			})
 		}
 	}
-	f.Targets = append(f.Targets, fleet.Target{URL: "mx:" + s.domain}, fleet.Target{URL: "dns:" + s.domain + "?type=MX"})
+	f.Targets = append(f.Targets, fleet.Target{URL: "mx:" + s.domain},
+		fleet.Target{URL: "dns:" + s.domain + "?type=MX"})
 	return f
 }

@@ -2,12 +2,14 @@
 package survey
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
 	"strings"
 	"time"
 
+	"ajar/config"
 	"ajar/fleet"
 	"ajar/internal/refusal"
 	"ajar/prober"
@@ -29,7 +31,7 @@ type Survey struct {
 	// Notes are sentences about what was left out, or is not working. They may quote a server.
 	Notes []string
 	// Fleets are a web fleet and a mail fleet, or whichever of them the domain has.
-	Fleets []*fleet.Fleet
+	Fleets config.Map[config.Spec]
 }
 
 // Server is a name, and how its doors were found.
@@ -49,8 +51,8 @@ type Server struct {
 
 // Someone is waiting, so a round is short. It has room for DNS and an attempt.
 const (
-	roundLength = 6 * time.Second
-	patience    = 2500 * time.Millisecond
+	roundLength    = 6 * time.Second
+	attemptTimeout = 2500 * time.Millisecond
 )
 
 // Run surveys a domain, which may be written as a URL or a mail address. It takes at most
@@ -94,14 +96,16 @@ func nothingFound(asked subject, seen sightings) error {
 	if own.State == fleet.Untested {
 		return refusal.Invalid("%s could not be looked up, as %s", asked.domain, own.Problem)
 	}
-	return refusal.Invalid("DNS has no address and no mail exchanger for %s (%s); check its spelling", asked.domain, own.Problem)
+	return refusal.Invalid("DNS has no address and no mail exchanger for %s (%s); check its spelling",
+		asked.domain, own.Problem)
 }
 
 // sightings answers questions about the scouting round.
 type sightings struct{ *fleet.Findings }
 
 func (s sightings) doors(protocol fleet.Protocol) []fleet.DoorResult {
-	return slices.DeleteFunc(slices.Clone(s.Doors), func(d fleet.DoorResult) bool { return d.Door.Protocol != protocol })
+	isOther := func(d fleet.DoorResult) bool { return d.Door.Protocol != protocol }
+	return slices.DeleteFunc(slices.Clone(s.Doors), isOther)
 }
 
 func sortedSet(items []string) []string {
@@ -134,9 +138,11 @@ func (s sightings) server(name string, protocol fleet.Protocol) Server {
 			server.Problem = strings.TrimSuffix(d.Detail, ".")
 		}
 		server.partly = server.partly || d.State == fleet.Closed
-		answered = answered || d.State == fleet.Open || d.State == fleet.Closed && d.Stage != fleet.StageDNS && d.Stage != fleet.StageConnect
+		closedLater := d.State == fleet.Closed && d.Stage != fleet.StageDNS && d.Stage != fleet.StageConnect
+		answered = answered || d.State == fleet.Open || closedLater
 	}
-	slices.SortStableFunc(server.Addresses, func(a, b string) int { return min(strings.Count(a, ":"), 1) - min(strings.Count(b, ":"), 1) })
+	ipv6Last := func(a, b string) int { return min(strings.Count(a, ":"), 1) - min(strings.Count(b, ":"), 1) }
+	slices.SortStableFunc(server.Addresses, ipv6Last)
 	server.silent = server.State == fleet.Closed && !answered
 	return server
 }
@@ -144,10 +150,11 @@ func (s sightings) server(name string, protocol fleet.Protocol) Server {
 func (s sightings) certificates() []fleet.Certificate {
 	var found []fleet.Certificate
 	for i, c := range s.Certificates {
-		if slices.ContainsFunc(s.doors(fleet.HTTPS), func(d fleet.DoorResult) bool { return slices.Contains(d.Certificates, i) }) {
+		served := func(d fleet.DoorResult) bool { return slices.Contains(d.Certificates, i) }
+		if slices.ContainsFunc(s.doors(fleet.HTTPS), served) {
 			found = append(found, c)
 		}
 	}
-	slices.SortStableFunc(found, func(a, b fleet.Certificate) int { return a.NotAfter.Time().Compare(b.NotAfter.Time()) })
+	slices.SortStableFunc(found, func(a, b fleet.Certificate) int { return cmp.Compare(a.NotAfter, b.NotAfter) })
 	return found
 }

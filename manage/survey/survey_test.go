@@ -51,8 +51,8 @@ func targets(s survey.Survey) string {
 	var words []string
 	for _, f := range s.Fleets {
 		words = append(words, f.Name+":")
-		for _, target := range f.Targets {
-			words = append(words, target.URL)
+		for _, target := range f.Value.Targets {
+			words = append(words, string(target.URL))
 		}
 	}
 	return strings.Join(words, " ")
@@ -90,7 +90,7 @@ func TestTheFileLoadsWithItsAdviceTaken(t *testing.T) {
 	}
 	text := string(found.YAML())
 	cfg, err := config.Parse("x", []byte(text), config.Options{})
-	if err != nil || !cmp.Equal(cfg.Fleets, found.Fleets) || !strings.Contains(text, "# Mail goes to a.triple.test.") {
+	if err != nil || !cmp.Equal(cfg.Spec.Fleets, found.Fleets) || !strings.Contains(text, "# Mail goes to a.triple.test.") {
 		t.Fatalf("%v in:\n%s", err, text)
 	}
 	text = strings.NewReplacer("# alerts:\n# ", "alerts:\n", "# timers:\n# ", "timers:\n").Replace(text)
@@ -149,7 +149,7 @@ func TestWhatPeoplePaste(t *testing.T) {
 		"https://u:secret@app.bücher.test:443/health?key=secret#top": "https://app." + ascii + ":443/health",
 	} {
 		found, err := s.survey(t, " "+pasted+"\n")
-		if _, got, _ := strings.Cut(targets(found), ": "); err != nil || got != want || !strings.HasSuffix(found.Fleets[0].Title, "bücher.test") {
+		if _, got, _ := strings.Cut(targets(found), ": "); err != nil || got != want || !strings.HasSuffix(found.Fleets[0].Value.Title, "bücher.test") {
 			t.Errorf("%q gave %q, %v", pasted, got, err)
 		}
 	}

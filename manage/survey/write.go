@@ -19,7 +19,8 @@ func (s Survey) Facts() []string {
 		lines = append(lines, site.Name+" is at "+fleet.List(site.Addresses)+".")
 	}
 	for _, c := range s.Certificates {
-		lines = append(lines, fmt.Sprintf("The certificate for %s, from %s, runs to %s.", c.Subject(), c.Authority, c.NotAfter.Time().Format("2 January 2006")))
+		lines = append(lines, fmt.Sprintf("The certificate for %s, from %s, runs to %s.",
+			c.Subject(), c.Authority, c.NotAfter.Time().Format("2 January 2006")))
 	}
 	var exchangers []string
 	for _, e := range s.Exchangers {
@@ -38,16 +39,18 @@ func (s Survey) Facts() []string {
 // YAML returns a fleet file to start from, with comments that show the way on.
 func (s Survey) YAML() []byte {
 	comments := map[string]string{
-		"title": "`ajar check` probes these fleets once, and `ajar serve` keeps watch and serves their status page.\n\n" + strings.Join(s.Facts(), "\n"),
+		"title": "`ajar check` probes these fleets once, " +
+			"and `ajar serve` keeps watch and serves their status page.\n\n" +
+			strings.Join(s.Facts(), "\n"),
 	}
 	for _, f := range s.Fleets {
 		comments["fleets."+f.Name] = mailAdvice
-		if f.Targets[0].URL != "mx:"+s.Domain {
+		if string(f.Value.Targets[0].URL) != "mx:"+s.Domain {
 			comments["fleets."+f.Name] = fmt.Sprintf(webAdvice, s.Domain)
 		}
 	}
-	file := config.DescribeFile(&fleet.Config{Site: fleet.Site{Title: s.title() + " status"}, Fleets: s.Fleets})
-	return append(file.Commented(comments), furtherAdvice...)
+	file := config.FileSpec{SiteSpec: config.SiteSpec{Title: s.title() + " status"}, Fleets: s.Fleets}
+	return append(config.RevealYAML(file, comments), furtherAdvice...)
 }
 
 const webAdvice = `A fleet is up while a client could get in by any of its targets. If several machines

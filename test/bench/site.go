@@ -75,9 +75,9 @@ var founded = fleet.At(time.Now().Add(-400 * fleet.Day))
 
 func (s *site) parse(name, text string) *fleet.Config {
 	s.machine.Write(name, text)
-	cfg, err := config.Load(s.machine.Path(name), config.Operator())
+	file, err := config.Load(s.machine.Path(name), config.Operator())
 	s.check(err)
-	return cfg
+	return file.Config
 }
 
 const fleetFile = "fleets.yaml"

@@ -36,7 +36,7 @@ func showDestination(d manage.Destination) client.Destination {
 		Label:           d.Label,
 		FromFile:        d.FromFile,
 		Scope:           manage.ShownScope(d.Scope, d.FromFile),
-		DestinationSpec: config.DescribeDestination(d.Destination),
+		DestinationSpec: d.DestinationSpec,
 	}
 }
 
@@ -54,7 +54,7 @@ type newDestination struct {
 }
 
 func (c caller) saveDestination(ctx context.Context, in *newDestination) (client.Destination, error) {
-	saved, err := c.PutDestination(ctx, in.RawBody)
+	saved, err := c.PutDestination(ctx, config.Text[config.DestinationSpec](in.RawBody))
 	return showDestination(saved), err
 }
 
@@ -74,7 +74,7 @@ type destinationEdit struct {
 }
 
 func (c caller) putDestination(ctx context.Context, in *destinationEdit) (*versioned[config.DestinationSpec], error) {
-	saved, err := c.EditDestination(ctx, in.ID, in.RawBody)
+	saved, err := c.EditDestination(ctx, in.ID, config.Text[config.DestinationSpec](in.RawBody))
 	return withVersion(saved.Version, saved.Editable), err
 }
 

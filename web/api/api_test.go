@@ -140,7 +140,7 @@ func TestADiscoveredFleetCanBePut(t *testing.T) {
 	c := tenant(t)
 	found := decode[client.Discovery](c.expect(200, "POST /discovery", `{"domain": "shop.test"}`))
 	equal(t, "providers and certificates", fmt.Sprint(len(found.Providers), len(found.Certificates)), "2 1")
-	c.expect(201, "PUT /fleets/"+found.Fleets[0].Name, string(found.Fleets[0].Value.YAML()))
+	c.expect(201, "PUT /fleets/"+found.Fleets[0].Name, string(config.YAML(found.Fleets[0].Value)))
 }
 
 func TestATestAlertArrives(t *testing.T) {

@@ -29,13 +29,13 @@ alerts:
   - slack: https://hooks.slack.test/${KEY}
 `
 
-func fileWith(text, key string) *fleet.Config {
+func fileWith(text, key string) config.File {
 	return must(config.Parse("ajar.yaml", []byte(text), config.Options{LookupEnv: func(string) (string, bool) { return key, true }}))
 }
 
-func (c caller) apply(cfg *fleet.Config, dryRun bool) (string, error) {
+func (c caller) apply(file config.File, dryRun bool) (string, error) {
 	var shown strings.Builder
-	summary, err := must(client.New(c.server.URL, c.token, false)).ShowAndApply(c.t.Context(), &shown, cfg, client.ApplyOptions{Scope: "default", DryRun: dryRun})
+	summary, err := must(client.New(c.server.URL, c.token, false)).ShowAndApply(c.t.Context(), &shown, file.Spec, client.ApplyOptions{Scope: "default", DryRun: dryRun})
 	return shown.String() + summary, err
 }
 

@@ -4,7 +4,6 @@ import (
 	"context"
 
 	"ajar/client"
-	"ajar/config"
 	"ajar/fleet"
 	"ajar/internal/xslices"
 	"ajar/manage/survey"
@@ -21,9 +20,7 @@ func (c caller) discover(ctx context.Context, in *struct{ Body client.Lookup }) 
 		Certificates: xslices.Map(found.Certificates, func(leaf fleet.Certificate) fleet.CertificateStatus {
 			return fleet.Sighting{Certificate: leaf, Hosts: []string{}}.Describe(fleet.At(c.Now()))
 		}),
-		Fleets: xslices.Map(found.Fleets, func(f *fleet.Fleet) config.Named[config.Spec] {
-			return config.Named[config.Spec]{Name: f.Name, Value: config.Describe(f)}
-		}),
+		Fleets: found.Fleets,
 	}, err
 }
 

@@ -80,7 +80,7 @@ type fleetInput struct {
 }
 
 func (c caller) putFleet(ctx context.Context, in *fleetInput) (*putResponse[config.Spec], error) {
-	added, err := c.PutFleet(ctx, in.Name, in.RawBody)
+	added, err := c.PutFleet(ctx, in.Name, config.Text[config.Spec](in.RawBody))
 	if err != nil {
 		return nil, err
 	}

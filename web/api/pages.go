@@ -3,7 +3,6 @@ package api
 import (
 	"cmp"
 	"context"
-	"encoding/json"
 
 	"ajar/client"
 	"ajar/config"
@@ -80,10 +79,7 @@ type pageInput struct {
 }
 
 func (c caller) putPage(ctx context.Context, in *pageInput) (*putResponse[client.Page], error) {
-	edit := manage.PageEdit{Fleets: in.Body.Fleets, Private: in.Body.Private, Domain: in.Body.Domain}
-	if in.Body.Site != nil {
-		edit.Site, _ = json.Marshal(in.Body.Site) // it has just come from JSON
-	}
+	edit := manage.PageEdit{Site: in.Body.Site, Fleets: in.Body.Fleets, Private: in.Body.Private, Domain: in.Body.Domain}
 	if in.hasBodyVersion() {
 		c.Caller = c.Expecting(in.Body.Version)
 	}

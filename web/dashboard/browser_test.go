@@ -7,6 +7,7 @@ import (
 	"testing"
 	"time"
 
+	"ajar/config"
 	"ajar/manage"
 	"ajar/simnet"
 	"ajar/store"
@@ -125,7 +126,7 @@ func (w walk) publish() {
 	w.follow("Choose what to publish")
 	w.click("Public")
 	colleague := (&manage.Service{Store: w.site.db, Now: time.Now}).As(firstTenant, "bo", store.Editor)
-	_, err := colleague.PutPage(w.t.Context(), "shop", manage.PageEdit{Site: []byte("title: Bo’s title"), Private: true})
+	_, err := colleague.PutPage(w.t.Context(), "shop", manage.PageEdit{Site: &config.SiteSpec{Title: "Bo’s title"}, Private: true})
 	rig.Check(w.t, err)
 	w.follow("Save")
 	w.see("page-conflict", "Somebody has changed", "Bo’s title")

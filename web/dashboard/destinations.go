@@ -4,11 +4,9 @@ import (
 	"cmp"
 	"crypto/rand"
 	"encoding/base64"
-	"maps"
+	"net/url"
 	"slices"
-	"strings"
 
-	"ajar/alert"
 	"ajar/config"
 	"ajar/fleet"
 	"ajar/internal/refusal"
@@ -16,55 +14,41 @@ import (
 	"ajar/web/view"
 )
 
-// channel is a kind of destination, and the fields that it takes. The first is its address.
-type channel struct {
-	fleet.Channel
-	title  string
-	fields []field
-}
-
-var serverField = field{name: "server", label: "API server", code: true, placeholder: "The usual one"}
-
-var channels = []channel{
-	{fleet.Slack, "Slack", []field{{label: "Webhook URL", hint: "Add an incoming webhook to a Slack app, and pick its channel."}}},
-	{fleet.Email, "Email", []field{{label: "Email address", inputType: "email", hint: "That of a member who has verified it."}}},
-	{fleet.PagerDuty, "PagerDuty", []field{{label: "Integration key", hint: "From an Events API v2 integration on a service."}, serverField}},
-	{fleet.Discord, "Discord", []field{{label: "Webhook URL", hint: "Create one in the channel’s integration settings."}}},
-	{fleet.Teams, "Microsoft Teams", []field{{label: "Workflow URL", hint: "Create a workflow that posts to a channel when a webhook request is received."}}},
-	{fleet.Telegram, "Telegram", []field{{label: "Chat", hint: "Its number, or `@name` for a public channel."},
-		{name: "token", label: "Bot token", code: true, required: true, hint: "Make a bot with BotFather, and add it to the chat."}, serverField}},
-	{fleet.Ntfy, "ntfy", []field{{label: "Topic URL", hint: "Such as `https://ntfy.sh/TOPIC`."},
-		{name: "token", label: "Access token", code: true, hint: "Only for a protected topic."}}},
-	{fleet.Webhook, "Webhook", []field{{label: "URL", hint: "It gets each alert as JSON, in the form of Standard Webhooks."}}},
-}
-
-// fieldsOf returns the form's fields, with what is stored of a destination in them.
-func (c channel) fieldsOf(to manage.Destination) []field {
-	address := c.fields[0]
-	address.name = string(c.Channel)
-	address.required = true
-	address.code = true
-	address.focus = to.ID == ""
-	address.value = to.Editable.Address()
-	if address.value == config.Hidden {
-		address.hint = "It is now the " + to.Label + ". " + address.hint
-	}
-	fields := []field{address}
-	stored := map[string]string{"token": to.Editable.Token, "server": to.Editable.Server}
-	for _, in := range c.fields[1:] {
-		in.value = stored[in.name]
+// destinationFields returns one part of a channel's form, with what is stored of a destination in it.
+func destinationFields(c config.Channel, to manage.Destination, part string) (fields []field) {
+	for _, k := range c.Keys() {
+		if k.Label == "" || k.Form != part {
+			continue
+		}
+		in := keyField(k, to.Editable)
+		in.code = k.Of != ""
+		if k.Of == "channel" {
+			in.required = true
+			in.focus = to.ID == ""
+			in.hint = k.Doc
+		}
+		if k.Of == "channel" && in.value == config.Hidden {
+			in.hint = "It is now the " + to.Label + ". " + in.hint
+		}
+		if k.Name == string(fleet.Email) {
+			in.inputType = "email"
+			in.hint = "That of a member who has verified it."
+		}
 		fields = append(fields, in)
 	}
-	name := field{name: "name", label: "Name", value: to.Name, placeholder: "Optional", hint: "What lists and logs call it, such as `on-call`."}
-	return append(fields, name)
+	return fields
 }
 
-func findChannel(name fleet.Channel) (channel, error) {
-	if i := slices.IndexFunc(channels, func(c channel) bool { return c.Channel == name }); i >= 0 {
-		return channels[i], nil
+func findChannel(name fleet.Channel) (config.Channel, error) {
+	c, found := config.FindChannel(name)
+	if !found {
+		return c, refusal.NotFound("There is no such kind of destination.")
 	}
-	return channel{}, refusal.NotFound("There is no such kind of destination.")
+	return c, nil
 }
+
+// signs reports whether the channel's requests can be signed.
+func signs(c config.Channel) bool { return slices.Contains(c.Options, "secret") }
 
 func showDestinations(r *request) error {
 	return r.show(screen{title: "Alert destinations", section: "/destinations"}, destinationsPage(r))
@@ -75,7 +59,8 @@ func showNewDestination(r *request) error {
 	if err != nil {
 		return err
 	}
-	return r.show(screen{title: "Add " + c.title, section: "/destinations"}, destinationPage(r, c, manage.Destination{}))
+	page := destinationPage(r, c, manage.Destination{})
+	return r.show(screen{title: "Add " + c.Title, section: "/destinations"}, page)
 }
 
 func showDestination(r *request) error {
@@ -93,13 +78,11 @@ func showDestination(r *request) error {
 	return r.show(screen{title: "Edit " + destinationTitle(to), section: "/destinations"}, destinationPage(r, c, to))
 }
 
+type destinationSource = config.Source[config.DestinationSpec]
+
 func addDestination(r *request) error {
-	c, err := findChannel(fleet.Channel(r.Param("channel")))
-	if err != nil {
-		return err
-	}
-	return r.saveDestination(c.Channel, func(spec []byte) (manage.Destination, error) {
-		return r.caller.Expecting(manage.Absent).PutDestination(r.ctx, spec)
+	return r.saveDestination(fleet.Channel(r.Param("channel")), func(s destinationSource) (manage.Destination, error) {
+		return r.caller.Expecting(manage.Absent).PutDestination(r.ctx, s)
 	})
 }
 
@@ -111,29 +94,41 @@ func editDestination(r *request) error {
 	if err != nil {
 		return err
 	}
-	return r.saveDestination(to.Channel, func(spec []byte) (manage.Destination, error) {
-		return r.versionedCaller().EditDestination(r.ctx, to.ID, spec)
+	return r.saveDestination(to.Channel, func(s destinationSource) (manage.Destination, error) {
+		return r.versionedCaller().EditDestination(r.ctx, to.ID, s)
 	})
 }
 
-func (r *request) saveDestination(channel fleet.Channel, save func(spec []byte) (manage.Destination, error)) error {
-	to, err := r.postedDestination(channel)
+func (r *request) saveDestination(name fleet.Channel, save func(destinationSource) (manage.Destination, error)) error {
+	c, err := findChannel(name)
 	if err != nil {
 		return err
 	}
-	typed := to.Secret != "" && to.Secret != config.Hidden
-	generate := channel == fleet.Webhook && !typed && r.text("generate") != ""
-	if generate {
-		to.Secret = newSigningSecret()
+	if r.text(string(name)) == "" {
+		return fieldError(string(name), "it is empty; give a value")
 	}
-	saved, err := save(config.DescribeDestination(to).YAML())
+	posted := url.Values{}
+	for _, k := range c.Keys() {
+		posted[k.Name] = r.posted[k.Name]
+	}
+	posted["fleets"], err = r.chosenFleets()
+	if err != nil {
+		return err
+	}
+	typed := r.text("secret") != "" && r.text("secret") != config.Hidden
+	generate := signs(c) && !typed && r.text("generate") != ""
+	if generate {
+		posted.Set("secret", newSigningSecret())
+	}
+	saved, err := save(config.Form(config.DestinationSpec{}, posted))
 	if err != nil {
 		return err
 	}
 	if !generate {
 		return r.flash(r.link("/destinations"), "The "+saved.Label+" is saved. Send it a test, to be sure.")
 	}
-	r.secret = &secret{"The webhook’s signing secret", "The " + saved.Label + " is saved. Give this to its receiver, to check that alerts come from Ajar.", to.Secret}
+	note := "The " + saved.Label + " is saved. Give this to its receiver, to check that alerts come from Ajar."
+	r.secret = &secret{heading: "The webhook’s signing secret", advice: note, value: posted.Get("secret")}
 	return r.runPage(showDestinations)
 }
 
@@ -141,20 +136,6 @@ func newSigningSecret() string {
 	key := make([]byte, 32)
 	rand.Read(key)
 	return "whsec_" + base64.StdEncoding.EncodeToString(key)
-}
-
-func (r *request) postedDestination(channel fleet.Channel) (to fleet.Destination, err error) {
-	to = fleet.Destination{Name: r.text("name"), Channel: channel, Address: r.text(string(channel)), Secret: r.text("secret") + r.text("token"),
-		Server: r.text("server"), Template: r.text("template"), Events: r.words("events"), Headers: map[string]string{}}
-	for line := range strings.Lines(r.text("headers")) {
-		if name, value, found := strings.Cut(line, ":"); found {
-			to.Headers[strings.TrimSpace(name)] = strings.TrimSpace(value)
-		} else if strings.TrimSpace(line) != "" {
-			return to, fieldError("headers", "write each header on its own line, like `Authorization: Bearer TOKEN`")
-		}
-	}
-	to.Fleets, err = r.chosenFleets()
-	return to, err
 }
 
 func testDestination(r *request) error {
@@ -188,24 +169,15 @@ func eventChoices(stored []string) (choices []string) {
 	return append(filter(stored, func(event string) bool { return !slices.Contains(choices, event) }), choices...)
 }
 
-func headerText(headers map[string]string) string {
-	var lines []string
-	for _, name := range slices.Sorted(maps.Keys(headers)) {
-		lines = append(lines, name+": "+headers[name])
-	}
-	return strings.Join(lines, "\n")
-}
-
 func destinationTitle(to manage.Destination) string { return cmp.Or(to.Name, view.Capital(to.Label)) }
 
 // destinationWords says what a destination's title does not.
 func destinationWords(to manage.Destination) string {
 	switch {
 	case to.Channel == fleet.Email:
-		return "To " + to.Address + ". " + filterWords(to)
+		return "To " + to.Email + ". " + filterWords(to)
 	case to.Name != "":
-		unnamed := fleet.Destination{Channel: to.Channel, Address: to.Address}
-		return view.Capital(alert.Label(unnamed)) + ". " + filterWords(to)
+		return view.Capital(to.Receiver) + ". " + filterWords(to)
 	}
 	return filterWords(to)
 }

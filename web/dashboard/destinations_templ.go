@@ -10,7 +10,7 @@ import "github.com/a-h/templ"
 import templruntime "github.com/a-h/templ/runtime"
 
 import (
-	"ajar/fleet"
+	"ajar/config"
 	"ajar/manage"
 	"ajar/web/view"
 	"slices"
@@ -79,15 +79,15 @@ func destinationsPage(r *request) templ.Component {
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
-				for _, c := range channels {
+				for _, c := range config.Channels {
 					templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 4, "<a class=\"button plain\" href=\"")
 					if templ_7745c5c3_Err != nil {
 						return templ_7745c5c3_Err
 					}
 					var templ_7745c5c3_Var3 string
-					templ_7745c5c3_Var3, templ_7745c5c3_Err = templruntime.NewAttributeExpression(r.link("/new/destination/" + string(c.Channel))).ResolveURL(ctx)
+					templ_7745c5c3_Var3, templ_7745c5c3_Err = templruntime.NewAttributeExpression(r.link("/new/destination/" + string(c.Name))).ResolveURL(ctx)
 					if templ_7745c5c3_Err != nil {
-						return templ.Error{Err: templ_7745c5c3_Err, FileName: `web/dashboard/destinations.templ`, Line: 26, Col: 83}
+						return templ.Error{Err: templ_7745c5c3_Err, FileName: `web/dashboard/destinations.templ`, Line: 26, Col: 80}
 					}
 					_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ_7745c5c3_Var3)
 					if templ_7745c5c3_Err != nil {
@@ -98,9 +98,9 @@ func destinationsPage(r *request) templ.Component {
 						return templ_7745c5c3_Err
 					}
 					var templ_7745c5c3_Var4 string
-					templ_7745c5c3_Var4, templ_7745c5c3_Err = templ.JoinStringErrs(c.title)
+					templ_7745c5c3_Var4, templ_7745c5c3_Err = templ.JoinStringErrs(c.Title)
 					if templ_7745c5c3_Err != nil {
-						return templ.Error{Err: templ_7745c5c3_Err, FileName: `web/dashboard/destinations.templ`, Line: 26, Col: 95}
+						return templ.Error{Err: templ_7745c5c3_Err, FileName: `web/dashboard/destinations.templ`, Line: 26, Col: 92}
 					}
 					_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var4))
 					if templ_7745c5c3_Err != nil {
@@ -245,7 +245,7 @@ func destinationEntry(r *request, to manage.Destination) templ.Component {
 }
 
 // destinationPage is the form of a stored destination or, if it has no ID, of a new one.
-func destinationPage(r *request, c channel, to manage.Destination) templ.Component {
+func destinationPage(r *request, c config.Channel, to manage.Destination) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {
@@ -267,7 +267,7 @@ func destinationPage(r *request, c channel, to manage.Destination) templ.Compone
 			return templ_7745c5c3_Err
 		}
 		if to.ID == "" {
-			templ_7745c5c3_Err = heading(c.title, "A new alert destination.").Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = heading(c.Title, "A new alert destination.").Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
@@ -344,7 +344,7 @@ func destinationPage(r *request, c channel, to manage.Destination) templ.Compone
 					return templ_7745c5c3_Err
 				}
 			}
-			for _, in := range c.fieldsOf(to) {
+			for _, in := range destinationFields(c, to, "") {
 				templ_7745c5c3_Err = f.input(in).Render(ctx, templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
@@ -354,8 +354,8 @@ func destinationPage(r *request, c channel, to manage.Destination) templ.Compone
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			if c.Channel == fleet.Webhook {
-				templ_7745c5c3_Err = f.webhookFields(to).Render(ctx, templ_7745c5c3_Buffer)
+			if signs(c) {
+				templ_7745c5c3_Err = f.signingFields(destinationFields(c, to, "more"), to.ID == "").Render(ctx, templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
@@ -410,7 +410,13 @@ func destinationPage(r *request, c channel, to manage.Destination) templ.Compone
 	})
 }
 
-func (f *form) webhookFields(to manage.Destination) templ.Component {
+var generateSecret = option{
+	value: "yes",
+	label: "Make a new signing secret for me",
+	hint:  "It is shown once, after you save. One that you type is used in its place.",
+}
+
+func (f *form) signingFields(fields []field, isNew bool) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {
@@ -427,8 +433,7 @@ func (f *form) webhookFields(to manage.Destination) templ.Component {
 		}
 		ctx = templ.InitializeContext(ctx)
 		ctx = templ.ClearChildren(ctx)
-		spec := to.Editable
-		templ_7745c5c3_Err = f.checkable("checkbox", "generate", option{value: "yes", label: "Make a new signing secret for me", hint: "It is shown once, after you save."}, to.ID == "").Render(ctx, templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = f.checkable("checkbox", "generate", generateSecret, isNew).Render(ctx, templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
@@ -436,7 +441,7 @@ func (f *form) webhookFields(to manage.Destination) templ.Component {
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		if f.refusal != nil || spec.Secret != "" || spec.Template != "" || len(spec.Headers) > 0 {
+		if f.refusal != nil || slices.ContainsFunc(fields, func(in field) bool { return in.value != "" }) {
 			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 28, " open")
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
@@ -446,17 +451,11 @@ func (f *form) webhookFields(to manage.Destination) templ.Component {
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		templ_7745c5c3_Err = f.input(field{name: "secret", label: "Signing secret", code: true, value: spec.Secret, hint: "`whsec_` and then base64. One that you type is used in place of a new one."}).Render(ctx, templ_7745c5c3_Buffer)
-		if templ_7745c5c3_Err != nil {
-			return templ_7745c5c3_Err
-		}
-		templ_7745c5c3_Err = f.input(field{name: "headers", label: "Headers", rows: 2, code: true, value: headerText(spec.Headers), hint: "One on each line, like `Authorization: Bearer TOKEN`."}).Render(ctx, templ_7745c5c3_Buffer)
-		if templ_7745c5c3_Err != nil {
-			return templ_7745c5c3_Err
-		}
-		templ_7745c5c3_Err = f.input(field{name: "template", label: "Body template", rows: 4, code: true, value: spec.Template, hint: "A Go template that replaces the JSON."}).Render(ctx, templ_7745c5c3_Buffer)
-		if templ_7745c5c3_Err != nil {
-			return templ_7745c5c3_Err
+		for _, in := range fields {
+			templ_7745c5c3_Err = f.input(in).Render(ctx, templ_7745c5c3_Buffer)
+			if templ_7745c5c3_Err != nil {
+				return templ_7745c5c3_Err
+			}
 		}
 		templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 30, "</div></details>")
 		if templ_7745c5c3_Err != nil {

@@ -17,7 +17,39 @@ type draft struct {
 }
 
 func draftOf(f manage.FleetDetail) draft {
-	return draft{name: f.Config.Name, version: f.Version(), spec: f.Shown(), timer: f.Config.Timer != nil, scope: f.Scope()}
+	return draft{
+		name:    f.Config.Name,
+		version: f.Version(),
+		spec:    f.Shown(),
+		timer:   f.Config.Timer != nil,
+		scope:   f.Scope(),
+	}
+}
+
+// editorLinks are an editor's heading, its way back, and the addresses of its two tabs.
+type editorLinks struct{ title, back, backLabel, form, yaml string }
+
+func (d draft) links(r *request) editorLinks {
+	if d.name != "" {
+		back := r.fleetLink(d.name, "")
+		return editorLinks{
+			title: "Edit " + d.name, back: back, backLabel: d.name, form: back + "/edit", yaml: back + "/yaml",
+		}
+	}
+	if d.timer {
+		return editorLinks{
+			title: "Add a timer", back: r.link("/timers"), backLabel: "Timers",
+			form: r.link("/new/timer"), yaml: r.link("/new/yaml"),
+		}
+	}
+	return editorLinks{
+		title: "Add a fleet", back: r.link("/fleets"), backLabel: "Fleets",
+		form: r.link("/new/form"), yaml: r.link("/new/yaml"),
+	}
+}
+
+func (r *request) postedYAML() config.Source[config.Spec] {
+	return config.Text[config.Spec]([]byte(r.lines("yaml")))
 }
 
 // postedDraft is the fleet that a posted editor is for, as it is now. Somebody may have removed
@@ -75,42 +107,44 @@ func showYAML(r *request) error {
 	return r.show(r.fleetScreen(f, "Edit "+titleOf(f.Config), false), yamlPage(r, draftOf(f)))
 }
 
-func addByYAML(r *request) error { return r.add([]byte(r.lines("yaml"))) }
+func addByYAML(r *request) error { return r.add(r.postedYAML()) }
 
 func addByForm(r *request) error { return r.addDraft(draft{}) }
 
 func addTimer(r *request) error { return r.addDraft(draft{timer: true}) }
 
 func (r *request) addDraft(d draft) error {
-	if err := r.fill(&d); err != nil {
+	source, err := r.source(d)
+	if err != nil {
 		return err
 	}
-	return r.add(d.spec.YAML())
+	return r.add(source)
 }
 
-func (r *request) add(spec []byte) error {
+func (r *request) add(source config.Source[config.Spec]) error {
 	name := r.text("name")
-	if err := r.caller.AddFleet(r.ctx, name, spec); err != nil {
+	if err := r.caller.AddFleet(r.ctx, name, source); err != nil {
 		return err
 	}
 	return r.flash(r.fleetLink(name, ""), "Ajar is now watching "+name+".")
 }
 
-func saveByYAML(r *request) error { return r.save(r.Param("fleet"), []byte(r.lines("yaml"))) }
+func saveByYAML(r *request) error { return r.save(r.Param("fleet"), r.postedYAML()) }
 
 func saveByForm(r *request) error {
 	if err := r.readOrg(); err != nil {
 		return err
 	}
 	d := r.postedDraft()
-	if err := r.fill(&d); err != nil {
+	source, err := r.source(d)
+	if err != nil {
 		return err
 	}
-	return r.save(d.name, d.spec.YAML())
+	return r.save(d.name, source)
 }
 
-func (r *request) save(name string, spec []byte) error {
-	if _, err := r.versionedCaller().PutFleet(r.ctx, name, spec); err != nil {
+func (r *request) save(name string, source config.Source[config.Spec]) error {
+	if _, err := r.versionedCaller().PutFleet(r.ctx, name, source); err != nil {
 		return err
 	}
 	return r.flash(r.fleetLink(name, ""), "Your changes are saved.")

@@ -106,9 +106,9 @@ func (f *form) takeErrors(name string) string {
 	var messages []string
 	f.problems = slices.DeleteFunc(f.problems, func(p config.Problem) bool {
 		rest, hasPrefix := strings.CutPrefix(p.Field, name)
-		nested := hasPrefix && (rest == "" || rest[0] == '.' || rest[0] == '[')
-		// A target that is only a URL is written in short, so its problems' paths lack ".url".
-		mine := nested || p.Field+".url" == name
+		mine := hasPrefix && (rest == "" || rest[0] == '.' || rest[0] == '[')
+		// A problem with a target as a whole is shown under its URL.
+		mine = mine || p.Field+".url" == name
 		if mine {
 			messages = append(messages, sentence(p.Message))
 		}

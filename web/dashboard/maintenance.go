@@ -100,7 +100,7 @@ func planMaintenance(r *request) error {
 	err := r.caller.PlanMaintenance(r.ctx, r.text("fleet"), config.WindowSpec{
 		Title:    r.text("title"),
 		Start:    strings.Replace(r.text("start"), "T", " ", 1),
-		Duration: r.text("length"),
+		Duration: config.Duration(r.text("length")),
 		Hosts:    r.words("hosts"),
 	})
 	if errors.Is(err, manage.ErrBadStart) {

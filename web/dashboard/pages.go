@@ -3,7 +3,6 @@ package dashboard
 import (
 	"cmp"
 	"encoding/base64"
-	"encoding/json"
 	"errors"
 	"io"
 	"slices"
@@ -132,15 +131,15 @@ func (r *request) putPage(caller manage.Caller, d pageDraft) (err error) {
 	return r.flash(r.link("/pages/"+d.Slug), "The page is saved. Anybody can see it.")
 }
 
-func (r *request) postedSite(p manage.Page) ([]byte, error) {
+func (r *request) postedSite(p manage.Page) (*config.SiteSpec, error) {
 	logo, err := r.postedLogo()
 	if err != nil {
 		return nil, err
 	}
-	return json.Marshal(config.SiteSpec{
+	return &config.SiteSpec{
 		Title: r.text("title"), URL: p.Site.URL, Zone: r.text("zone"), Accent: r.text("accent"),
-		Logo: logo, HideAnalysis: r.text("analysis") == "",
-	})
+		Logo: config.Image(logo), HideAnalysis: r.text("analysis") == "",
+	}, nil
 }
 
 // postedLogo returns the upload as a data: URL. A browser does not fill in a file again,

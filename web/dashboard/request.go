@@ -10,6 +10,7 @@ import (
 	"github.com/labstack/echo/v4"
 
 	"ajar/account"
+	"ajar/config"
 	"ajar/internal/refusal"
 	"ajar/manage"
 	"ajar/store"
@@ -128,12 +129,4 @@ func (r *request) lines(name string) string {
 }
 
 // words reads a list, whether it came from tick boxes or was typed with spaces or commas.
-func (r *request) words(name string) []string { return split(strings.Join(r.posted[name], " ")) }
-
-// split also takes a list in brackets, as the file's messages suggest it.
-func split(list string) []string {
-	if inner, bracketed := strings.CutPrefix(list, "["); bracketed && strings.HasSuffix(inner, "]") {
-		list = strings.TrimSuffix(inner, "]")
-	}
-	return strings.Fields(strings.ReplaceAll(list, ",", " "))
-}
+func (r *request) words(name string) []string { return config.Words(strings.Join(r.posted[name], " ")) }

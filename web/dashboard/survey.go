@@ -33,7 +33,7 @@ func runSurvey(r *request) error {
 // propose gives each fleet a name that is free.
 func (r *request) propose(found survey.Survey) (proposals []proposal) {
 	for _, f := range found.Fleets {
-		spec := string(config.Describe(f).YAML())
+		spec := string(config.YAML(f.Value))
 		proposals = append(proposals, proposal{name: r.org.UnusedName(f.Name), spec: spec})
 	}
 	return proposals
@@ -48,16 +48,20 @@ func (r *request) proposals() (proposals []proposal) {
 	return proposals
 }
 
+func (p proposal) source() config.Source[config.Spec] {
+	return config.Text[config.Spec]([]byte(p.spec))
+}
+
 // describe reads a proposal back, to show what it would probe.
 func (p proposal) describe() (title string, targets []string) {
-	f, err := config.ParseFleet(p.name, []byte(p.spec), nil, "")
+	d, err := config.Compile(p.name, p.source(), config.Org{})
 	if err != nil {
 		return p.name, nil
 	}
-	for _, target := range f.Targets {
+	for _, target := range d.Fleet.Targets {
 		targets = append(targets, target.URL)
 	}
-	return titleOf(f), targets
+	return titleOf(d.Fleet), targets
 }
 
 func saveProposals(r *request) error {
@@ -66,7 +70,7 @@ func saveProposals(r *request) error {
 		if !slices.Contains(r.posted["take"], p.name) {
 			continue
 		}
-		err := r.caller.AddFleet(r.ctx, p.name, []byte(p.spec))
+		err := r.caller.AddFleet(r.ctx, p.name, p.source())
 		if err != nil && len(saved) > 0 {
 			partial := *r.userError(err)
 			reason := sentence(partial.Message)

@@ -1,8 +1,8 @@
 package serve
 
 import (
-	"bytes"
 	"context"
+	"maps"
 	"os"
 	"time"
 
@@ -72,7 +72,7 @@ func (s *server) reload(asked bool) {
 	}
 	// A file that was only touched must not undo a later one from another aggregator.
 	deliberate := asked || cfg.Digest() != s.config.Digest()
-	if deliberate || !bytes.Equal(cfg.Source, s.config.Source) {
+	if deliberate || !maps.Equal(cfg.Specs, s.config.Specs) {
 		s.config = cfg
 		s.useFleets(cfg, deliberate)
 	}

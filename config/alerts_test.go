@@ -8,14 +8,18 @@ import (
 	"ajar/fleet"
 )
 
+func editDestination(text []byte, fleets []*fleet.Fleet, stored fleet.Destination) (fleet.Destination, error) {
+	return config.CompileDestination(config.Text[config.DestinationSpec](text), fleets, stored)
+}
+
 func TestEveryDestinationReadsBackAsItIsShownForEditing(t *testing.T) {
 	cfg := parse(t, everything(t)+"  - {name: own, pagerduty: key, server: \"https://pager.example/s3cret\"}\n")
 	for _, stored := range cfg.Alerts {
-		listed := config.DescribeDestination(config.HideDestination(stored))
-		for _, shown := range []config.DestinationSpec{config.DescribeDestinationEdit(stored), listed} {
-			got, err := config.ParseDestinationEdit(shown.YAML(), cfg.Fleets, stored)
+		listed := config.DescribeDestination(stored)
+		for _, shown := range []config.DestinationSpec{listed.ForEditing(), listed} {
+			got, err := editDestination(config.YAML(shown), cfg.Fleets, stored)
 			if err != nil {
-				t.Fatalf("%v in:\n%s", err, shown.YAML())
+				t.Fatalf("%v in:\n%s", err, config.YAML(shown))
 			}
 			same(t, got, stored)
 		}
@@ -39,7 +43,7 @@ func TestADestinationsSecretsFollowNoEditElsewhere(t *testing.T) {
 		`{telegram: "-100", token: (hidden), server: "https://b.example"}`: bot,
 		`{telegram: "-200", token: (hidden)}`:                              bot,
 	} {
-		_, err := config.ParseDestinationEdit([]byte(edit), nil, stored)
+		_, err := editDestination([]byte(edit), nil, stored)
 		if err == nil || !strings.Contains(err.Error(), "type the value again") || strings.Contains(err.Error(), "s3cret") {
 			t.Errorf("%s gave %v", edit, err)
 		}

@@ -3,8 +3,8 @@ package config_test
 import (
 	"encoding/json"
 	"fmt"
+	"maps"
 	"math/rand/v2"
-	"slices"
 	"strings"
 	"testing"
 
@@ -22,35 +22,30 @@ func asJSON[T any](t *testing.T, value T) []byte {
 }
 
 // checkRoundTrip writes the config whole and in parts, in both syntaxes, and reads each back.
-func checkRoundTrip(t *testing.T, cfg *fleet.Config) {
+func checkRoundTrip(t *testing.T, file config.File) {
 	t.Helper()
-	file := config.DescribeFile(cfg)
-	var decoded config.FileSpec
-	if err := json.Unmarshal(asJSON(t, file), &decoded); err != nil {
-		t.Fatal(err)
-	}
-	same(t, decoded, file)
-	for _, text := range [][]byte{file.YAML(), asJSON(t, file)} {
+	for _, text := range [][]byte{config.RevealYAML(file.Spec, nil), config.RevealJSON(file.Spec)} {
 		got, err := config.Parse("x", text, config.Options{})
-		if err != nil || !slices.Equal(asJSON(t, got), asJSON(t, cfg)) {
-			t.Fatalf("got %s, %v\nwant %s\nfrom:\n%s", asJSON(t, got), err, asJSON(t, cfg), text)
+		if err != nil || got.Digest() != file.Digest() || !maps.Equal(got.Specs, file.Specs) {
+			t.Fatalf("got %s, %v\nwant %s\nfrom:\n%s", asJSON(t, got.Config), err, asJSON(t, file.Config), text)
 		}
 	}
-	written := config.Written(cfg)
-	if got, err := config.Parse("x", written.YAML(), config.Options{}); err != nil || got.Digest() != cfg.Digest() {
-		t.Fatalf("the file as written means something else (%v):\n%s", err, written.YAML())
-	}
-	for _, f := range cfg.Fleets {
-		for _, text := range [][]byte{config.Describe(f).YAML(), asJSON(t, config.Describe(f))} {
-			got, err := config.ParseFleet(f.Name, text, cfg.Fleets, "Pacific/Auckland")
-			if err != nil {
-				t.Fatalf("%v in:\n%s", err, text)
+	const elsewhere = "Pacific/Auckland"
+	for _, f := range file.Fleets {
+		// With no spec, as the first release stored it, one is inferred.
+		for _, stored := range []string{file.Specs[f.Name], ""} {
+			spec := config.Stored(f, stored).Under(elsewhere)
+			for _, source := range []config.Source[config.Spec]{config.Value(spec), config.Text[config.Spec](config.RevealYAML(spec, nil))} {
+				got, err := config.Compile(f.Name, source, config.Org{Fleets: file.Fleets, Zone: elsewhere})
+				if err != nil {
+					t.Fatalf("%v in:\n%s", err, config.RevealYAML(spec, nil))
+				}
+				same(t, got.Fleet, f)
 			}
-			same(t, got, f)
 		}
 	}
-	for _, d := range cfg.Alerts {
-		got, err := config.ParseDestination(config.DescribeDestination(d).YAML(), cfg.Fleets)
+	for _, d := range file.Alerts {
+		got, err := editDestination(config.RevealYAML(config.DescribeDestination(d), nil), file.Fleets, fleet.Destination{})
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -58,10 +53,10 @@ func checkRoundTrip(t *testing.T, cfg *fleet.Config) {
 	}
 }
 
-func TestEveryKeyComesBack(t *testing.T) { checkRoundTrip(t, parse(t, everything(t))) }
+func TestEveryKeyComesBack(t *testing.T) { checkRoundTrip(t, parseFile(t, everything(t))) }
 
 func TestWrittenFilesAreTidy(t *testing.T) {
-	const tidy = `title: Example status
+	const tidy = `title: "Example status 🚦"
 zone: Europe/Berlin
 fleets:
   web:
@@ -95,12 +90,12 @@ alerts:
 	if err != nil {
 		t.Fatal(err)
 	}
-	same(t, string(config.DescribeFile(cfg).YAML()), tidy)
+	same(t, string(config.RevealYAML(cfg.Spec, nil)), tidy)
 }
 
 var awkward = []string{
 	"a", "Z", "0", "007", "1e3", "0x1F", "1_000", ".inf", "no", "null", "~", "true", "2027-01-01", "12:30", " ", "  ", ": ", ":", " #", "#", "- ", "-", "---", "...",
-	"?", "? ", ",", "[", "]", "{", "}", "&a", "*a", "!", "!!str ", "|", ">", "'", "''", `"`, `\`, `\n`, "%", "@", "`", "<<", "=", "${X}", "$${X}", "$", "(hidden)", "(", "/", ".",
+	"?", "? ", ",", "[", "]", "{", "}", "&a", "*a", "!", "!!str ", "|", ">", "'", "''", `"`, `\`, `\n`, `\U0001F600`, "%", "@", "`", "<<", "=", "${X}", "$${X}", "$", "(hidden)", "(", "/", ".",
 	"\n", "\r", "\r\n", "\t", "\x00", "\x1b", "\x7f", "\u0085", "\u00a0", "\u2028", "\ufeff", "\ufffd", "é", "日本", "😀", "\U000e0001", "“", "”",
 }
 
@@ -120,7 +115,7 @@ func (d dice) text() string {
 func (d dice) line() string {
 	for {
 		text := d.text()
-		if _, err := config.ParseSite(config.FileSpec{SiteSpec: config.SiteSpec{Title: text}}.YAML()); err == nil {
+		if _, err := config.CompileSite(config.SiteSpec{Title: text}); err == nil && strings.TrimSpace(text) != "" {
 			return text
 		}
 	}
@@ -128,11 +123,12 @@ func (d dice) line() string {
 
 func (d dice) target() config.TargetSpec {
 	return pick(d,
-		config.TargetSpec{URL: pick(d, "mx:a.example", "smtp://{host}.example", "tcp://[2001:db8::1]:22", "a.example:8443", "a.example/?a=b&c=,#d")},
+		config.TargetSpec{URL: pick[config.TargetURL](d, "mx:a.example", "smtp://{host}.example", "tcp://[2001:db8::1]:22", "a.example:8443", "a.example/?a=b&c=,#d")},
 		config.TargetSpec{URL: "dns:a.example?type=TXT", Expect: []string{d.line(), "b"}},
 		config.TargetSpec{
-			URL: "http://u:p@{host}.example/", Method: pick(d, "", "put"), Body: d.text(), Contains: d.text(), Headers: map[string]string{"X-A": d.line(), "1": ""},
-			Status: pick(d, nil, []string{"301"}, []string{"2xx", "401"}, []string{"200-399"}), Redirects: pick(d, nil, new(0), new(10), new(3)),
+			URL: "http://u:p@{host}.example/", Method: pick(d, "", "put"), Body: config.Secret(d.text()), Contains: d.text(), Headers: map[string]string{"X-A": d.line(), "1": ""},
+			Status:    pick(d, nil, []config.Status{"301"}, []config.Status{"2xx", "401"}, []config.Status{"200-399"}),
+			Redirects: pick(d, nil, new(pick[config.Redirects](d, 0, 3, 10))),
 		})
 }
 
@@ -144,8 +140,8 @@ func (d dice) file() config.FileSpec {
 	}
 	web := config.Spec{
 		Title: pick(d, "", d.line()), Targets: []config.TargetSpec{{URL: "{host}.example"}, d.target(), d.target()},
-		Interval: pick(d, "", "9s", "1d"), Timeout: pick(d, "3s", "2500ms"), SlowAfter: pick(d, "", "1ms"), IP: pick(d, nil, []int{6}, []int{4, 6}),
-		Need: d.IntN(3), DownAfter: d.IntN(4), UpAfter: d.IntN(4), CertWarning: pick(d, "", "3w", "36h", "0.00001%"), SLO: pick(d, 0, 1+d.Float64()*98),
+		Interval: pick[config.Duration](d, "", "9s", "1d"), Timeout: pick[config.Duration](d, "3s", "2500ms"), SlowAfter: pick[config.Duration](d, "", "1ms"), IP: pick(d, nil, []config.Family{6}, []config.Family{4, 6}),
+		Need: d.IntN(3), DownAfter: d.IntN(4), UpAfter: d.IntN(4), CertWarning: pick[config.TimeOrShare](d, "", "3w", "36h", "0.00001%"), SLO: pick(d, 0, config.Percent(1+d.Float64()*98)),
 		Maintenance: windows[d.IntN(3):],
 		Providers: pick(d, nil, config.Map[config.ProviderSpec]{
 			{Name: "z z", Value: config.ProviderSpec{Nameservers: []string{"ns.example"}, Pinned: d.IntN(2) == 0}},
@@ -155,7 +151,7 @@ func (d dice) file() config.FileSpec {
 		label := map[string]string{strings.ReplaceAll(d.text(), ":", "") + pick(d, "k", "<", "'"): d.line(), "<<": "x"}
 		web.Hosts = append(web.Hosts, config.Named[config.HostSpec]{Name: name, Value: pick(d, config.HostSpec{}, config.HostSpec{Labels: label, Standby: i > 0})})
 	}
-	timer := pick(d, config.Spec{Period: "90s"}, config.Spec{Cron: "0 3 * * *", Zone: zone(), Grace: pick(d, "", "1h", "5s"), Token: "12345678901234567890"})
+	timer := pick(d, config.Spec{Period: "90s"}, config.Spec{Cron: "0 3 * * *", Zone: zone(), Grace: pick[config.Duration](d, "", "1h", "5s"), Token: "12345678901234567890"})
 	return config.FileSpec{
 		SiteSpec: config.SiteSpec{Title: d.line(), Zone: zone()},
 		Fleets:   config.Map[config.Spec]{{Name: pick(d, "web", "1", "null", "hosts"), Value: web}},
@@ -166,7 +162,7 @@ func (d dice) file() config.FileSpec {
 func TestAnyFleetComesBackWhateverTextItHolds(t *testing.T) {
 	for seed := range uint64(300) {
 		t.Run(fmt.Sprint(seed), func(t *testing.T) {
-			cfg, err := config.Parse("x", asJSON(t, dice{rand.New(rand.NewPCG(seed, 0))}.file()), config.Options{})
+			cfg, err := config.Parse("x", config.RevealJSON(dice{rand.New(rand.NewPCG(seed, 0))}.file()), config.Options{})
 			if err != nil {
 				t.Fatal(err)
 			}
@@ -179,14 +175,14 @@ func TestEveryPairOfAwkwardPiecesComesBack(t *testing.T) {
 	for _, first := range awkward {
 		var spec config.Spec
 		for _, second := range append(awkward, "") {
-			spec.Targets = append(spec.Targets, config.TargetSpec{URL: "a.example", Body: first + second, Contains: "a" + first + second + "a"})
+			spec.Targets = append(spec.Targets, config.TargetSpec{URL: "a.example", Body: config.Secret(first + second), Contains: "a" + first + second + "a"})
 		}
-		f, err := config.ParseFleet("a", spec.YAML(), nil, "")
+		d, err := compile(string(config.RevealYAML(spec, nil)), config.Org{})
 		if err != nil {
 			t.Fatalf("%q: %v", first, err)
 		}
-		for i, target := range f.Targets {
-			same(t, []string{target.Body, target.Contains}, []string{spec.Targets[i].Body, spec.Targets[i].Contains})
+		for i, target := range d.Fleet.Targets {
+			same(t, []string{target.Body, target.Contains}, []string{string(spec.Targets[i].Body), spec.Targets[i].Contains})
 		}
 	}
 }

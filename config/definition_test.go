@@ -7,13 +7,22 @@ import (
 	"ajar/config"
 )
 
+func compile(text string, org config.Org) (config.Definition, error) {
+	return config.Compile("web", config.Text[config.Spec]([]byte(text)), org)
+}
+
 func define(t *testing.T, text, zone string) config.Definition {
 	t.Helper()
-	d, err := config.ParseDefinition("web", []byte(text), nil, zone)
+	d, err := compile(text, config.Org{Zone: zone})
 	if err != nil {
 		t.Fatalf("%v in:\n%s", err, text)
 	}
 	return d
+}
+
+// having is an organisation with one stored fleet.
+func having(stored config.Definition) config.Org {
+	return config.Org{Stored: func(string) config.Definition { return stored }}
 }
 
 func TestWhatWasTypedIsKeptEvenIfItIsTheDefault(t *testing.T) {
@@ -39,7 +48,7 @@ maintenance:
 		"period: 24h\ngrace: 60m\n",
 		"targets:\n  - mx:example.com\n",
 	} {
-		same(t, string(define(t, typed, "").Spec.YAML()), typed)
+		same(t, string(config.YAML(define(t, typed, "").Spec)), typed)
 	}
 }
 
@@ -47,7 +56,7 @@ func TestAScheduleKeepsItsZoneWhenThePagesChanges(t *testing.T) {
 	d := define(t, `{cron: "0 3 * * *", maintenance: [{cron: "@daily", duration: 1h}]}`, "Europe/Berlin")
 	same(t, d.Under("Europe/Berlin"), d.Spec)
 	for _, zone := range []string{"", "Asia/Tokyo"} {
-		same(t, define(t, string(d.Under(zone).YAML()), zone).Fleet, d.Fleet)
+		same(t, define(t, string(config.YAML(d.Under(zone))), zone).Fleet, d.Fleet)
 	}
 }
 
@@ -60,10 +69,9 @@ func TestKeysInAQueryAreHiddenAndKept(t *testing.T) {
 		"dns:a.example?type=AAAA":                           "dns:a.example?type=AAAA",
 	} {
 		stored := define(t, `targets: ["`+typed+`"]`, "")
-		shown := stored.Spec.Hide()
-		same(t, shown.Targets[0].URL, want)
-		edited := define(t, string(shown.YAML()), "")
-		if err := edited.Unhide(stored.Fleet); err != nil {
+		same(t, string(config.Hide(stored.Spec).Targets[0].URL), want)
+		edited, err := compile(string(config.YAML(stored.Spec)), having(stored))
+		if err != nil {
 			t.Errorf("%s: %v", typed, err)
 		}
 		same(t, edited, stored)
@@ -73,7 +81,7 @@ func TestKeysInAQueryAreHiddenAndKept(t *testing.T) {
 func TestEditsAroundAHiddenQuery(t *testing.T) {
 	const before = `{hosts: [a], targets: ["x.example/?key=hunter2&on={host}.hunter3", "y.example/?k=first", "y.example/?k=second"]}`
 	stored := define(t, before, "")
-	shown := string(stored.Spec.Hide().YAML())
+	shown := string(config.YAML(stored.Spec))
 	for _, c := range []struct{ from, to, want, refusal string }{
 		{from: "x.example/?", to: "x.example/new?a=typed&", want: "https://x.example/new?a=typed&key=hunter2&on={host}.hunter3"},
 		{from: "key=(hidden)", to: "key=rotated", want: "https://x.example/?key=rotated&on={host}.hunter3"},
@@ -81,13 +89,12 @@ func TestEditsAroundAHiddenQuery(t *testing.T) {
 		{from: "key=", to: "echo=", refusal: "no stored value"},
 		{from: "k=(hidden)", to: "k=third", refusal: "several stored targets"},
 	} {
-		edited := define(t, strings.Replace(shown, c.from, c.to, 1), "")
-		err := edited.Unhide(stored.Fleet)
+		edited, err := compile(strings.Replace(shown, c.from, c.to, 1), having(stored))
 		if c.refusal != "" {
 			mentions(t, err, c.refusal)
 			continue
 		}
 		same(t, edited.Fleet.Targets[0].URL, c.want)
-		same(t, define(t, string(edited.Spec.YAML()), "").Fleet, edited.Fleet)
+		same(t, define(t, string(config.RevealYAML(edited.Spec, nil)), "").Fleet, edited.Fleet)
 	}
 }

@@ -31,29 +31,27 @@ func TestOneFleetIsCheckedAgainstTheOthers(t *testing.T) {
 		"":                                      "is empty",
 		strings.Repeat(" ", 256<<10) + "a: 1\n": "256 KiB",
 	} {
-		_, err := config.ParseFleet("web", []byte(text), others, "")
+		_, err := config.Compile("web", config.Text[config.Spec]([]byte(text)), config.Org{Fleets: others})
 		mentions(t, err, want)
 	}
-	_, err := config.ParseFleet("../web", []byte("targets: a.example"), nil, "")
+	_, err := config.Compile("../web", config.Text[config.Spec]([]byte("targets: a.example")), config.Org{Fleets: nil})
 	mentions(t, err, "part of URLs")
 	same(t, others[0].DependsOn, nil)
 }
 
 func TestAFilterNeverWidensToAllFleets(t *testing.T) {
-	_, err := config.ParseDestination([]byte("{email: a@a.example, fleets: [web]}"), nil)
+	_, err := editDestination([]byte("{email: a@a.example, fleets: [web]}"), nil, fleet.Destination{})
 	mentions(t, err, "there is no fleet")
 }
 
 func TestTheLargestLogoTravelsInASite(t *testing.T) {
 	site := fleet.Site{Title: "A", Logo: &fleet.Logo{MediaType: "image/jpeg", Data: append([]byte("\xff\xd8"), bytes.Repeat([]byte{0xff}, 256<<10-2)...)}}
-	spec := config.DescribeSite(site)
-	for _, text := range [][]byte{asJSON(t, spec), config.FileSpec{SiteSpec: spec}.YAML()} {
-		if got, err := config.ParseSite(text); err != nil || !bytes.Equal(asJSON(t, got), asJSON(t, site)) {
-			t.Errorf("the site changed: %v", err)
-		}
+	if got, err := config.CompileSite(config.DescribeSite(site)); err != nil || !bytes.Equal(asJSON(t, got), asJSON(t, site)) {
+		t.Errorf("the site changed: %v", err)
 	}
-	for text, want := range map[string]string{"logo: data:image/png;base64,PGh0bWw+": "not a PNG", "logo: a.png": "data: URL", "fleets: {}": "unknown key"} {
-		_, err := config.ParseSite([]byte(text))
+	same(t, len(asJSON(t, config.DescribeSite(site))) < config.MaxSiteBytes, true)
+	for logo, want := range map[config.Image]string{"data:image/png;base64,PGh0bWw+": "not a PNG", "a.png": "data: URL"} {
+		_, err := config.CompileSite(config.SiteSpec{Logo: logo})
 		mentions(t, err, want)
 	}
 }

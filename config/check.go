@@ -1,0 +1,205 @@
+package config
+
+import (
+	"fmt"
+	"net/url"
+	"reflect"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+	"unicode"
+	"unicode/utf8"
+
+	"ajar/fleet"
+)
+
+// check holds a struct to what its tags declare, and refuses every other key. It clears the values that
+// are wrong and fills in the defaults, so spec must point to a copy. NotMap is the message for a
+// struct that was typed as anything but a map.
+func (p *place) check(spec any, keys []Key, notMap string) {
+	p.spec = reflect.ValueOf(spec).Elem()
+	if p.node != nil {
+		p.checkTypedKeys(keys, notMap)
+	}
+	for _, k := range keysOf(p.spec.Type()) {
+		v := p.spec.FieldByIndex(k.index)
+		isTaken := slices.ContainsFunc(keys, func(other Key) bool { return other.Name == k.Name })
+		if !v.IsZero() {
+			value := p.child(k.Name)
+			if !isTaken {
+				value.fail("unknown key; %s", suggest(k.Name, names(keys)))
+			}
+			if !value.checkValue(v, k) || !isTaken {
+				v.SetZero()
+			}
+		}
+		if isTaken {
+			k.setDefault(v)
+		}
+	}
+}
+
+func (p *place) checkTypedKeys(keys []Key, notMap string) {
+	if p.node.kind != mapping {
+		p.fail("%s", notMap)
+	}
+	for _, typed := range p.node.pairs {
+		isKnown := slices.ContainsFunc(keys, func(k Key) bool { return k.Name == typed.key })
+		if isKnown || strings.HasPrefix(typed.key, "x-") || p.shouldStop() {
+			continue
+		}
+		unknown := p.child(typed.key).holding(typed.value, typed.line)
+		switch {
+		case strings.Contains(typed.key, ":"):
+			unknown.fail(noSpace)
+		case strings.HasPrefix(typed.key, "\u00a0"):
+			unknown.fail(noBreakSpace)
+		default:
+			unknown.fail("unknown key; %s", suggest(typed.key, names(keys)))
+		}
+	}
+}
+
+// checkValue reports whether Compile can go on with the value. A list's items answer for themselves.
+func (p *place) checkValue(v reflect.Value, k Key) bool {
+	switch v.Kind() {
+	case reflect.Slice:
+		if v.Type().Elem().Kind() == reflect.String && v.Len() <= k.limit() {
+			for i := range v.Len() {
+				p.item(i).checkText(p.item(i).noteText(v.Index(i)), Key{})
+			}
+		}
+		return p.checkCount(v.Len(), k)
+	case reflect.Map:
+		return p.checkCount(v.Len(), k)
+	case reflect.Pointer:
+		return p.checkValue(v.Elem(), k)
+	case reflect.Int:
+		p.whole(p.noteText(v), k)
+	case reflect.Float64:
+		p.percent(p.noteText(v), "99.9")
+	case reflect.String:
+		if !k.Multiline {
+			v.SetString(strings.TrimSpace(v.String()))
+		}
+		p.checkString(v, k)
+	}
+	return !p.failed
+}
+
+// noteText returns a single value as text. For one that was not typed, it notes how a message may quote it.
+func (p *place) noteText(v reflect.Value) string {
+	if p.text == "" {
+		p.text = fmt.Sprint(v) // a secret hides itself
+	}
+	if v.Kind() == reflect.String {
+		return v.String()
+	}
+	return fmt.Sprint(v)
+}
+
+func (p *place) checkString(v reflect.Value, k Key) {
+	text := p.noteText(v)
+	switch value := v.Interface().(type) {
+	case Image: // it may be longer than any other value
+	case Duration:
+		value.check(p, Duration(k.Min), Duration(k.Max))
+	case TimeOrShare:
+		if value.isShare() {
+			p.percent(text, "25%")
+		} else {
+			Duration(value).check(p, Duration(k.Min), Duration(k.Max))
+		}
+	default:
+		p.checkText(text, k)
+	}
+}
+
+func (p *place) checkText(text string, k Key) {
+	switch {
+	case len(text) > maxTextBytes:
+		p.fail("it is over the limit of %s", size(maxTextBytes))
+	case !k.Multiline && (strings.ContainsFunc(text, unicode.IsControl) || !utf8.ValidString(text)):
+		p.fail("it must be one line of UTF-8, with no tab or control character")
+	case k.Max != "" && utf8.RuneCountInString(text) > k.limit():
+		p.fail("it is over the limit of %s characters", k.Max)
+	}
+}
+
+func (p *place) checkCount(count int, k Key) bool {
+	if k.Max != "" && count > k.limit() {
+		p.fail("it has %d entries, over the limit of %s", count, k.Max)
+		return false
+	}
+	return true
+}
+
+// isEmptyList reports whether a list was given, with nothing in it.
+func isEmptyList(list []string) bool { return list != nil && len(list) == 0 }
+
+const utc = "UTC"
+
+// zone returns an IANA time zone's name, or the fallback if there is none.
+func (p *place) zone(name, fallback string) string {
+	if name == "" {
+		return fallback
+	}
+	if slices.Contains(p.zones, name) {
+		return name
+	}
+	if strings.EqualFold(name, "Local") || name == "localtime" {
+		p.fail("the local zone differs from one machine to the next; name one, like Europe/Berlin")
+		return fallback
+	}
+	if _, err := time.LoadLocation(name); err != nil {
+		p.fail("%s is not a time zone; write it like Europe/Berlin or UTC, with its capitals", p.quoted())
+		return fallback
+	}
+	p.zones = append(p.zones, name)
+	return name
+}
+
+// scheduleZone is the zone of a schedule, where UTC has one spelling whether it was given or not.
+func (p *place) scheduleZone(name, pageZone string) string {
+	return unless(p.zone(name, pageZone), utc)
+}
+
+// domain returns a host name as DNS carries it.
+func (p *place) domain(text string) string {
+	name, err := fleet.ASCIIName(text)
+	if err != nil || isNumeric(name) {
+		p.fail("%s is not a domain name; write it like example.com", p.quoted())
+	}
+	return name
+}
+
+// isNumeric reports whether a name is an address or a failed attempt at one: no top-level domain is a number.
+func isNumeric(name string) bool {
+	return fleet.IsAddress(name) || strings.Trim(name[strings.LastIndex(name, ".")+1:], "0123456789") == ""
+}
+
+// webURL returns an http or https URL, or nil. Its message never repeats the URL, which may be a secret.
+func (p *place) webURL(text, example string) *url.URL {
+	if text == "" {
+		return nil
+	}
+	u, err := url.Parse(text)
+	if err == nil && (u.Scheme == "http" || u.Scheme == "https") && !strings.Contains(text, " ") {
+		_, nameErr := fleet.ASCIIName(u.Hostname())
+		port, portErr := strconv.ParseUint(u.Port(), 10, 16)
+		if nameErr == nil && (u.Port() == "" || portErr == nil && port > 0) {
+			return u
+		}
+	}
+	p.fail("it is not an http or https URL; write it like %s", example)
+	return nil
+}
+
+// unless leaves out a default.
+func unless[T comparable](setting, standard T) (kept T) {
+	if setting != standard {
+		return setting
+	}
+	return kept
+}

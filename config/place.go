@@ -1,0 +1,106 @@
+package config
+
+import (
+	"fmt"
+	"reflect"
+	"strconv"
+	"strings"
+	"unicode"
+)
+
+// place is where one value stands in a spec. It gives a problem its path and, if the spec was typed, its line.
+// Reading and compiling go on after a problem, so that one attempt finds them all.
+type place struct {
+	*reader
+	parent   *place
+	children map[string]*place
+	// step is what the place adds to its parent's path. It is empty where a short form leaves that out.
+	step string
+	line int
+	// node is what was typed, or nil.
+	node *node
+	// text is a single value before its variables are expanded and its secrets restored.
+	text string
+	// spec is the struct that check was last given.
+	spec reflect.Value
+	// failed means that there is a problem here or below.
+	failed bool
+}
+
+func newRoot(o Options) *place { return &place{reader: &reader{Options: o}} }
+
+// fail reports a problem, unless one here or below has been reported and may be its cause.
+func (p *place) fail(format string, args ...any) {
+	if !p.failed {
+		p.failAlso(format, args...)
+	}
+}
+
+func (p *place) failAlso(format string, args ...any) {
+	path := ""
+	for above := p; above != nil; above = above.parent {
+		above.failed = true
+		path = above.step + path
+	}
+	p.report(p.line, strings.TrimPrefix(path, "."), format, args...)
+}
+
+// quoted returns the value for a message. It holds no secret, and nothing from the environment.
+func (p *place) quoted() string { return fmt.Sprintf("%.60q", p.text) }
+
+// child returns the place of a map's value.
+func (p *place) child(key string) *place { return p.below(key, "."+shownKey(key)) }
+
+// item returns the place of a list's value.
+func (p *place) item(i int) *place {
+	step := "[" + strconv.Itoa(i) + "]"
+	return p.below(step, step)
+}
+
+func (p *place) below(id, step string) *place {
+	if p.children == nil {
+		p.children = map[string]*place{}
+	}
+	if p.children[id] == nil {
+		p.children[id] = &place{reader: p.reader, parent: p, step: step, line: p.line}
+	}
+	return p.children[id]
+}
+
+// at returns the place of a field of the struct that check was given.
+func (p *place) at(field any) *place {
+	address := reflect.ValueOf(field).UnsafePointer()
+	for _, k := range keysOf(p.spec.Type()) {
+		if p.spec.FieldByIndex(k.index).Addr().UnsafePointer() == address {
+			return p.child(k.Name)
+		}
+	}
+	panic("config: the field is not one of the spec that was checked")
+}
+
+// holding notes what was typed at the place.
+func (p *place) holding(n *node, line int) *place {
+	p.node = n
+	p.line = line
+	p.text = n.text
+	return p
+}
+
+// shortFor notes that what was typed at the parent is short for this place.
+func (p *place) shortFor(parent *place) *place {
+	p.step = ""
+	return p.holding(parent.node, parent.line)
+}
+
+// shownKey stops at a symbol, since a slip such as {secret:abc} makes a secret part of a key.
+func shownKey(key string) string {
+	const maxLength = 64
+	count := 0
+	for i, c := range key {
+		count++
+		if count > maxLength || !unicode.In(c, unicode.L, unicode.N) && !strings.ContainsRune("_.-", c) {
+			return key[:i] + "…"
+		}
+	}
+	return key
+}

@@ -76,7 +76,7 @@ type source struct {
 // status has no word for unknown, and "none" would say that all is well, so it says "minor".
 func (s source) status() status {
 	headline := view.NewHeadline(s.page, s.page.Fleets)
-	notDown := func(f *snapshot.Fleet) bool { return f.State != fleet.Down }
+	notDown := func(f *snapshot.FleetStatus) bool { return f.State != fleet.Down }
 	indicator := "minor"
 	switch {
 	case headline.Tone == view.Up:
@@ -107,18 +107,18 @@ func (s source) components() []component {
 	return xslices.Map(s.page.Fleets, s.component)
 }
 
-func (s source) component(f *snapshot.Fleet) component {
+func (s source) component(f *snapshot.FleetStatus) component {
 	created := cmp.Or(f.Timeline.Start(), s.page.At).Time()
 	return component{
 		ID: f.Config.Name, Name: view.Title(f), Status: s.componentStatus(f), PageID: s.pageID,
 		Position: slices.Index(s.page.Fleets, f) + 1, Showcase: true,
-		Description: view.NewHeadline(s.page, []*snapshot.Fleet{f}).Text,
+		Description: view.NewHeadline(s.page, []*snapshot.FleetStatus{f}).Text,
 		StartDate:   created.Format(time.DateOnly), CreatedAt: created, UpdatedAt: cmp.Or(f.Checked, s.page.At).Time(),
 	}
 }
 
 // componentStatus gives unknown and stale fleets the mildest status that is not "operational".
-func (s source) componentStatus(f *snapshot.Fleet) string {
+func (s source) componentStatus(f *snapshot.FleetStatus) string {
 	pathDown := slices.ContainsFunc(f.Verdict.Paths, func(p fleet.PathVerdict) bool { return p.State == fleet.Down })
 	switch tone := view.FleetTone(s.page, f); {
 	case s.page.Stale:

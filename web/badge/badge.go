@@ -22,7 +22,7 @@ const (
 // Subject is what a badge is about: a fleet, or one of its hosts.
 type Subject struct {
 	Page  *snapshot.Page
-	Fleet *snapshot.Fleet
+	Fleet *snapshot.FleetStatus
 	// Host is nil for the whole fleet.
 	Host *fleet.HostVerdict
 	// Window is the time that Uptime covers.

@@ -23,8 +23,8 @@ func (r *request) byUrgency(fleets []manage.FleetDetail) []manage.FleetDetail {
 	return slices.Concat(byTone...)
 }
 
-func snapshots(fleets []manage.FleetDetail) []*snapshot.Fleet {
-	all := make([]*snapshot.Fleet, len(fleets))
+func snapshots(fleets []manage.FleetDetail) []*snapshot.FleetStatus {
+	all := make([]*snapshot.FleetStatus, len(fleets))
 	for i, f := range fleets {
 		all[i] = f.Fleet
 	}

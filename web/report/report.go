@@ -27,7 +27,7 @@ type Report struct {
 
 // FleetMonth is one fleet's month.
 type FleetMonth struct {
-	Of     *snapshot.Fleet
+	Of     *snapshot.FleetStatus
 	Uptime timeline.Uptime
 	// Budget is that of the whole month, and nil without an SLO.
 	Budget *timeline.Budget
@@ -74,7 +74,7 @@ func New(page *snapshot.Page, month view.Period) Report {
 	return r
 }
 
-func newFleetMonth(f *snapshot.Fleet, month view.Period) FleetMonth {
+func newFleetMonth(f *snapshot.FleetStatus, month view.Period) FleetMonth {
 	m := FleetMonth{Of: f, Uptime: month.Uptime(f, timeline.Fleet)}
 	if f.Config.SLO > 0 {
 		m.Budget = new(timeline.NewBudget(f.Config.SLO, month.End.Sub(month.Start), m.Uptime))

@@ -67,22 +67,22 @@ func Public(page *snapshot.Page) []byte {
 // members strips an object's braces, so that it can be joined to another without a second pass.
 func members(object []byte) []byte { return object[1 : len(object)-1] }
 
-// encodedFleets keeps the encoding of each *snapshot.Fleet for as long as the snapshot lives,
+// encodedFleets keeps the encoding of each *snapshot.FleetStatus for as long as the snapshot lives,
 // so that a page costs only what changed in it.
 var encodedFleets sync.Map
 
-func cachedMembers(f *snapshot.Fleet) []byte {
+func cachedMembers(f *snapshot.FleetStatus) []byte {
 	key := weak.Make(f)
 	if encoded, ok := encodedFleets.Load(key); ok {
 		return encoded.([]byte)
 	}
 	encoded := members(encode(newPublicFleet(f)))
 	encodedFleets.Store(key, encoded)
-	runtime.AddCleanup(f, func(key weak.Pointer[snapshot.Fleet]) { encodedFleets.Delete(key) }, key)
+	runtime.AddCleanup(f, func(key weak.Pointer[snapshot.FleetStatus]) { encodedFleets.Delete(key) }, key)
 	return encoded
 }
 
-func timeDependentMembers(f *snapshot.Fleet, now fleet.Instant) []byte {
+func timeDependentMembers(f *snapshot.FleetStatus, now fleet.Instant) []byte {
 	d := newTimeDependent(f.Config, f.Verdict, now, f.PublicName)
 	d.Warnings = slices.Compact(xslices.Map(d.Warnings, func(w warning) warning { return warning{Kind: w.Kind} }))
 	if slices.ContainsFunc(f.Domains, func(d fleet.Registration) bool { return d.Expiring(now) }) {
@@ -91,7 +91,7 @@ func timeDependentMembers(f *snapshot.Fleet, now fleet.Instant) []byte {
 	return members(encode(d))
 }
 
-func newPublicFleet(f *snapshot.Fleet) publicFleet {
+func newPublicFleet(f *snapshot.FleetStatus) publicFleet {
 	v := f.Verdict
 	if f.Lapsed {
 		v = withoutStates(v)

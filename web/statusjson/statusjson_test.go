@@ -19,7 +19,7 @@ var now = fleet.At(time.Date(2027, 1, 2, 8, 0, 0, 0, time.UTC))
 var byName = fleet.Door{Endpoint: "https://a.example.com/private?key=1", Host: "a", Name: "a.example.com", Protocol: fleet.HTTPS, Provider: "cloudflare", Family: fleet.IPv6}
 
 // sample is degraded, and was down for 30 s in the last day.
-func sample() *snapshot.Fleet {
+func sample() *snapshot.FleetStatus {
 	config := &fleet.Fleet{Name: "checkin", Title: "Check-in", Need: 1, SLO: 99.9, Hosts: []fleet.Host{{Name: "a"}}, CertWarning: fleet.CertWarning{Before: 21 * fleet.Day}}
 	findings := &fleet.Findings{
 		Doors: []fleet.DoorResult{
@@ -33,14 +33,14 @@ func sample() *snapshot.Fleet {
 	v := fleet.Judge(config, []fleet.Report{{Region: "aws", Findings: findings}})
 	history := timeline.Timeline{}.Record(fleet.Round{Start: now.Add(-fleet.Day), End: now}, timeline.NewOutcome(v))
 	history = history.Record(fleet.Round{Start: now.Add(-time.Minute), End: now.Add(-30 * time.Second)}, timeline.NewOutcome(&fleet.Verdict{State: fleet.Down}))
-	return &snapshot.Fleet{
+	return &snapshot.FleetStatus{
 		Config: config, State: v.State, Verdict: v, Checked: now, Timeline: history, Until: now,
 		Regions:     []snapshot.Region{{Name: "aws", Reporting: true}, {Name: "gcp"}},
 		Maintenance: fleet.Windows{{Start: now, End: now.Add(time.Hour), Hosts: []string{"192.0.2.1:993"}}},
 	}
 }
 
-func public(at fleet.Instant, fleets ...*snapshot.Fleet) []byte {
+func public(at fleet.Instant, fleets ...*snapshot.FleetStatus) []byte {
 	return Public(&snapshot.Page{At: at, Fleets: fleets})
 }
 
@@ -74,7 +74,7 @@ func TestLapsedFleetHasNoKnownDoor(t *testing.T) {
 	f := sample()
 	f.Lapsed = true
 	f.State = fleet.Unknown
-	got := Public(&snapshot.Page{At: now, Stale: true, Fleets: []*snapshot.Fleet{f}})
+	got := Public(&snapshot.Page{At: now, Stale: true, Fleets: []*snapshot.FleetStatus{f}})
 	wantParts(t, got, `"stale":true`, `"ip":6,"state":"unknown"}`, `"percent":99.965`)
 	if known := regexp.MustCompile(`"state":"[^u]|"state":"up|"stage"`).Find(got); known != nil {
 		t.Errorf("%s is in %s", known, got)
@@ -84,7 +84,7 @@ func TestLapsedFleetHasNoKnownDoor(t *testing.T) {
 func TestListsAreNeverNull(t *testing.T) {
 	wantParts(t, public(now), `"fleets":[]`)
 	wantParts(t, Private(nil, now), `"fleets":[]`)
-	got := public(now, &snapshot.Fleet{Config: &fleet.Fleet{}, Verdict: &fleet.Verdict{}})
+	got := public(now, &snapshot.FleetStatus{Config: &fleet.Fleet{}, Verdict: &fleet.Verdict{}})
 	got = append(got, Private([]Check{{Fleet: &fleet.Fleet{}, Verdict: &fleet.Verdict{}}}, now)...)
 	for _, match := range regexp.MustCompile(`"(\w+)":null`).FindAllSubmatch(got, -1) {
 		if field := string(match[1]); field != "percent" && field != "checked_at" && field != "budget" {
@@ -118,7 +118,7 @@ func TestPrivateHasTheEvidence(t *testing.T) {
 }
 
 func BenchmarkPageOf200WithOneChanged(b *testing.B) {
-	fleets := make([]*snapshot.Fleet, 200)
+	fleets := make([]*snapshot.FleetStatus, 200)
 	for i := range fleets {
 		fleets[i] = sample()
 	}

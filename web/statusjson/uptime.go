@@ -13,7 +13,7 @@ import (
 // Window is a stretch of time, ending now, over which uptime is given.
 type Window struct {
 	Name string
-	// Length is zero for all time, as snapshot.Fleet.Uptime takes it.
+	// Length is zero for all time, as snapshot.FleetStatus.Uptime takes it.
 	Length time.Duration
 }
 
@@ -38,7 +38,7 @@ type budget struct {
 }
 
 // Uptimes gives the figure for each of the Windows, by its name.
-func Uptimes(f *snapshot.Fleet, subject timeline.Subject) map[string]client.Uptime {
+func Uptimes(f *snapshot.FleetStatus, subject timeline.Subject) map[string]client.Uptime {
 	figures := make(map[string]client.Uptime, len(Windows))
 	for _, window := range Windows {
 		u := f.Uptime(subject, window.Length)
@@ -52,7 +52,7 @@ func Uptimes(f *snapshot.Fleet, subject timeline.Subject) map[string]client.Upti
 }
 
 // newBudget rounds against the fleet, as every figure does. It is nil without an SLO.
-func newBudget(f *snapshot.Fleet) *budget {
+func newBudget(f *snapshot.FleetStatus) *budget {
 	if f.Config.SLO == 0 {
 		return nil
 	}

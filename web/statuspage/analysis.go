@@ -19,7 +19,7 @@ type analysis struct {
 	independent string
 }
 
-func newAnalysis(f *snapshot.Fleet) analysis {
+func newAnalysis(f *snapshot.FleetStatus) analysis {
 	a := analysis{Analysis: explain.Analysis{Notes: []string{"With no recent checks, there is nothing to go on."}}}
 	if !f.Lapsed {
 		a.Analysis = explain.Analyse(f.Config, f.Verdict, f.Domains...)

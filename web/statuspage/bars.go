@@ -19,7 +19,7 @@ type day struct {
 	timeline.Uptime
 }
 
-func daysOf(f *snapshot.Fleet, subject timeline.Subject, periods []view.Period) []day {
+func daysOf(f *snapshot.FleetStatus, subject timeline.Subject, periods []view.Period) []day {
 	return xslices.Map(periods, func(p view.Period) day { return day{date: p.Date, Uptime: p.Uptime(f, subject)} })
 }
 

@@ -26,7 +26,7 @@ type cell struct {
 
 var voteText = [...]string{fleet.Untested: "not tested", fleet.Open: "open", fleet.Closed: "closed"}
 
-func newCell(f *snapshot.Fleet, d *fleet.DoorVerdict) *cell {
+func newCell(f *snapshot.FleetStatus, d *fleet.DoorVerdict) *cell {
 	if f.Lapsed {
 		return &cell{door: d.Door, tone: view.Unknown, text: "not checked recently"}
 	}
@@ -63,7 +63,7 @@ type regionView struct {
 }
 
 // regionViews has the regions that voted first, in the order of each cell's marks.
-func regionViews(f *snapshot.Fleet) []regionView {
+func regionViews(f *snapshot.FleetStatus) []regionView {
 	var views []regionView
 	if !f.Lapsed {
 		for i := range f.Verdict.Regions {

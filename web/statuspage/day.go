@@ -16,7 +16,7 @@ import (
 // dayReport is one day of one fleet.
 type dayReport struct {
 	view.Period
-	of *snapshot.Fleet
+	of *snapshot.FleetStatus
 	// tracks has the whole fleet first, then its protocols and hosts.
 	tracks    []track
 	incidents []view.Incident
@@ -38,7 +38,7 @@ func (r *renderer) dayPage() (respcache.Content, error) {
 	return r.html(frame{title: title, section: "fleets"}, dayPage(r, d))
 }
 
-func (r *renderer) dayReport(f *snapshot.Fleet, text string) (dayReport, error) {
+func (r *renderer) dayReport(f *snapshot.FleetStatus, text string) (dayReport, error) {
 	date, err := time.Parse(time.DateOnly, text)
 	if err != nil || !r.hasDay(f, date) {
 		return dayReport{}, notFound("This fleet has no record of that day. Dates are written like 2027-01-31.")
@@ -54,7 +54,7 @@ func (r *renderer) dayReport(f *snapshot.Fleet, text string) (dayReport, error) 
 	return d, nil
 }
 
-func (r *renderer) hasDay(f *snapshot.Fleet, date time.Time) bool {
+func (r *renderer) hasDay(f *snapshot.FleetStatus, date time.Time) bool {
 	return len(f.Timeline) > 0 && !date.After(r.today) && !date.Before(view.DateOf(f.Timeline.Start(), r.zone))
 }
 

@@ -38,7 +38,7 @@ var (
 )
 
 // samples lists the badges of a fleet or, given its public name, of one host.
-func (r *renderer) samples(f *snapshot.Fleet, host string) []sample {
+func (r *renderer) samples(f *snapshot.FleetStatus, host string) []sample {
 	folder := "badge/" + url.PathEscape(f.Config.Name) + "/"
 	subject := view.Title(f)
 	if host != "" {

@@ -76,7 +76,7 @@ func embedIndexPage(r *renderer) templ.Component {
 	})
 }
 
-func embedPage(r *renderer, f *snapshot.Fleet) templ.Component {
+func embedPage(r *renderer, f *snapshot.FleetStatus) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {

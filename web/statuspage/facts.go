@@ -90,7 +90,7 @@ func (r *renderer) margin(o overview) fact {
 		margin = fact{value: "No host", note: "without going down"}
 	}
 	if len(o.fleets) > 1 {
-		margin.note = "in " + view.Title(weakest.Fleet) + ", which has fewest to spare"
+		margin.note = "in " + view.Title(weakest.FleetStatus) + ", which has fewest to spare"
 	}
 	return margin
 }
@@ -101,7 +101,7 @@ func (r *renderer) lastOutage(o overview) fact {
 		if start := f.Timeline.Start(); start != 0 {
 			began = min(start, cmp.Or(began, start))
 		}
-		if !r.Stale && view.FleetTone(r.Page, f.Fleet) == view.Down {
+		if !r.Stale && view.FleetTone(r.Page, f.FleetStatus) == view.Down {
 			return fact{value: "Now", note: o.withFleetName(f, "since "+r.clock(downSince(f), dateMinuteLayout))}
 		}
 	}
@@ -139,5 +139,5 @@ func (o overview) withFleetName(f *figures, text string) string {
 	if len(o.fleets) == 1 {
 		return text
 	}
-	return view.Title(f.Fleet) + ": " + text
+	return view.Title(f.FleetStatus) + ": " + text
 }

@@ -23,7 +23,7 @@ const (
 
 // figures is what is computed for one fleet. It is cached until the fleet's snapshot or the date changes.
 type figures struct {
-	*snapshot.Fleet
+	*snapshot.FleetStatus
 	today time.Time
 
 	days  []day
@@ -61,9 +61,9 @@ func newFigureCache() *figureCache {
 	return cache
 }
 
-func (r *renderer) figures(f *snapshot.Fleet) *figures {
+func (r *renderer) figures(f *snapshot.FleetStatus) *figures {
 	key := figureKey{fleet: f.ID, zone: r.Site.Zone}
-	if cached, ok := r.figuresByFleet.Get(key); ok && cached.Fleet == f && cached.today.Equal(r.today) {
+	if cached, ok := r.figuresByFleet.Get(key); ok && cached.FleetStatus == f && cached.today.Equal(r.today) {
 		return cached
 	}
 	fresh := newFigures(f, r.today, r.zone)
@@ -71,14 +71,14 @@ func (r *renderer) figures(f *snapshot.Fleet) *figures {
 	return fresh
 }
 
-func newFigures(f *snapshot.Fleet, today time.Time, zone *time.Location) *figures {
+func newFigures(f *snapshot.FleetStatus, today time.Time, zone *time.Location) *figures {
 	periods := make([]view.Period, historyDays)
 	for i := range periods {
 		periods[i] = view.Day(today.AddDate(0, 0, i+1-historyDays), zone)
 	}
 	days := daysOf(f, timeline.Fleet, periods)
 	return &figures{
-		Fleet: f, today: today, days: days, strip: stripOf(days),
+		FleetStatus: f, today: today, days: days, strip: stripOf(days),
 		history: f.Uptime(timeline.Fleet, historyDays*fleet.Day), recent: f.Uptime(timeline.Fleet, figureWindow),
 		lastDown: f.Timeline.LastDown(timeline.Fleet),
 		details: sync.OnceValue(func() *details {
@@ -92,7 +92,7 @@ func newFigures(f *snapshot.Fleet, today time.Time, zone *time.Location) *figure
 	}
 }
 
-func partsOf(f *snapshot.Fleet, periods []view.Period) []partFigures {
+func partsOf(f *snapshot.FleetStatus, periods []view.Period) []partFigures {
 	var parts []partFigures
 	add := func(part view.Part) {
 		strip := stripOf(daysOf(f, part.Subject, periods))

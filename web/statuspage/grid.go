@@ -47,7 +47,7 @@ type hostRow struct {
 	cells []*cell
 }
 
-func newGrid(f *snapshot.Fleet) grid {
+func newGrid(f *snapshot.FleetStatus) grid {
 	cells := map[string]map[column]*cell{}
 	all := map[column]bool{}
 	for i := range f.Verdict.Doors {
@@ -131,7 +131,7 @@ type finding struct {
 }
 
 // findings say in words what the cells say in shapes, once for the hosts that are alike.
-func (g grid) findings(f *snapshot.Fleet) []finding {
+func (g grid) findings(f *snapshot.FleetStatus) []finding {
 	var findings []finding
 	for _, row := range g.rows {
 		counts := map[string]int{}

@@ -38,7 +38,7 @@ type latencyLine struct {
 // tick is a label on the time axis.
 type tick struct{ x, label string }
 
-func newLatencyChart(f *snapshot.Fleet, zone *time.Location) latencyChart {
+func newLatencyChart(f *snapshot.FleetStatus, zone *time.Location) latencyChart {
 	var chart latencyChart
 	end := f.Until
 	for _, series := range f.Latency {

@@ -21,11 +21,11 @@ type note struct {
 func (r *renderer) notes(o overview) []note {
 	var all []note
 	for _, f := range o.fleets {
-		tone := view.FleetTone(r.Page, f.Fleet)
+		tone := view.FleetTone(r.Page, f.FleetStatus)
 		if len(o.fleets) > 1 && (tone == view.Down || tone == view.Unknown) {
-			all = append(all, note{tone: tone, text: o.withFleetName(f, view.Doors(f.Fleet)+".")})
+			all = append(all, note{tone: tone, text: o.withFleetName(f, view.Doors(f.FleetStatus)+".")})
 		}
-		for _, n := range r.fleetNotes(f.Fleet) {
+		for _, n := range r.fleetNotes(f.FleetStatus) {
 			all = append(all, note{tone: n.tone, text: o.withFleetName(f, n.text)})
 		}
 	}
@@ -33,7 +33,7 @@ func (r *renderer) notes(o overview) []note {
 	return all
 }
 
-func (r *renderer) fleetNotes(f *snapshot.Fleet) []note {
+func (r *renderer) fleetNotes(f *snapshot.FleetStatus) []note {
 	if !f.State.Available() {
 		if f.State == fleet.Down && f.Verdict.HalfOpen() {
 			return append(untestedNotes(f), note{tone: view.Down, text: fleet.HalfOpenNote})
@@ -57,7 +57,7 @@ func (r *renderer) fleetNotes(f *snapshot.Fleet) []note {
 	return notes
 }
 
-func closedNotes(f *snapshot.Fleet) []note {
+func closedNotes(f *snapshot.FleetStatus) []note {
 	var notes []note
 	for _, p := range f.Verdict.Paths {
 		if p.State == fleet.Down {
@@ -71,7 +71,7 @@ func closedNotes(f *snapshot.Fleet) []note {
 	return notes
 }
 
-func untestedNotes(f *snapshot.Fleet) []note {
+func untestedNotes(f *snapshot.FleetStatus) []note {
 	var notes []note
 	for _, path := range f.Verdict.UntestedPaths() {
 		text := "No region can test " + pathName(f, path) + ", so the verdict leaves it out."
@@ -80,7 +80,7 @@ func untestedNotes(f *snapshot.Fleet) []note {
 	return notes
 }
 
-func pathName(f *snapshot.Fleet, path fleet.Path) string {
+func pathName(f *snapshot.FleetStatus, path fleet.Path) string {
 	if path.Kind == fleet.ByProtocol && path.Name == string(fleet.SMTP) {
 		return "the mail path (SMTP)"
 	}
@@ -88,7 +88,7 @@ func pathName(f *snapshot.Fleet, path fleet.Path) string {
 	return path.String()
 }
 
-func (r *renderer) hostNotes(f *snapshot.Fleet) []note {
+func (r *renderer) hostNotes(f *snapshot.FleetStatus) []note {
 	var down []string
 	for _, host := range f.Verdict.Hosts {
 		if host.State == fleet.Down && !host.Standby && view.HostTone(r.Page, f, host) == view.Down {

@@ -36,7 +36,7 @@ type overview struct {
 	windows    []view.Window
 }
 
-func (r *renderer) overview(fleets ...*snapshot.Fleet) overview {
+func (r *renderer) overview(fleets ...*snapshot.FleetStatus) overview {
 	open := func(i fleet.Incident) bool { return i.Ongoing() && view.Affects(i, fleets...) }
 	past := func(i fleet.Incident) bool { return !i.Ongoing() && view.Affects(i, fleets...) }
 	o := overview{
@@ -81,7 +81,7 @@ func (o overview) compact() bool {
 func (r *renderer) byUrgency(fleets []*figures) (unhealthy, healthy []*figures) {
 	byTone := map[view.Tone][]*figures{}
 	for _, f := range fleets {
-		tone := view.FleetTone(r.Page, f.Fleet)
+		tone := view.FleetTone(r.Page, f.FleetStatus)
 		byTone[tone] = append(byTone[tone], f)
 	}
 	for _, tone := range view.Tones {

@@ -85,7 +85,7 @@ func fleetPage(r *renderer, o overview) templ.Component {
 		}
 		ctx = templ.InitializeContext(ctx)
 		ctx = templ.ClearChildren(ctx)
-		templ_7745c5c3_Err = firstScreen(r, o, view.Title(o.fleets[0].Fleet)).Render(ctx, templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = firstScreen(r, o, view.Title(o.fleets[0].FleetStatus)).Render(ctx, templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}

@@ -52,18 +52,18 @@ func NewParts(page *snapshot.Page, root string) Parts {
 }
 
 // Verdict heads a fleet's page, with its open incidents and its maintenance.
-func (p Parts) Verdict(f *snapshot.Fleet) templ.Component {
+func (p Parts) Verdict(f *snapshot.FleetStatus) templ.Component {
 	return firstScreen(p.r, p.r.overview(f), view.Title(f))
 }
 
 // History is the rest of a fleet's page: its uptime, doors and past incidents.
-func (p Parts) History(f *snapshot.Fleet) templ.Component {
+func (p Parts) History(f *snapshot.FleetStatus) templ.Component {
 	o := p.r.overview(f)
 	return templ.Join(fleetCard(p.r, o.fleets[0], true, false), legend(), pastIncidents(p.r, o))
 }
 
 // Summary is a fleet's doors and notes, in sentences.
-func (p Parts) Summary(f *snapshot.Fleet) string {
+func (p Parts) Summary(f *snapshot.FleetStatus) string {
 	sentences := []string{view.Capital(view.Doors(f)) + "."}
 	for _, n := range p.r.fleetNotes(f) {
 		sentences = append(sentences, n.text)
@@ -72,12 +72,12 @@ func (p Parts) Summary(f *snapshot.Fleet) string {
 }
 
 // Rows is a card with a line for each fleet.
-func (p Parts) Rows(heading string, fleets []*snapshot.Fleet) templ.Component {
+func (p Parts) Rows(heading string, fleets []*snapshot.FleetStatus) templ.Component {
 	return rowGroup(p.r, "fleets", heading, xslices.Map(fleets, p.r.figures))
 }
 
 // Day is a fleet's page for a date such as 2027-01-31, if there is a record of it.
-func (p Parts) Day(f *snapshot.Fleet, date string) (day templ.Component, found bool) {
+func (p Parts) Day(f *snapshot.FleetStatus, date string) (day templ.Component, found bool) {
 	d, err := p.r.dayReport(f, date)
 	return dayPage(p.r, d), err == nil
 }

@@ -21,7 +21,7 @@ type renderer struct {
 	*snapshot.Page
 	resource
 	// fleet is the one that the route names, if it names one.
-	fleet *snapshot.Fleet
+	fleet *snapshot.FleetStatus
 	// root leads from the resource to the page's root. Links are relative, so that
 	// they hold under any prefix that a proxy adds.
 	root  string
@@ -83,9 +83,9 @@ func (r *renderer) render() (respcache.Content, error) {
 
 func (r *renderer) link(path string) templ.SafeURL { return templ.SafeURL(r.root + path) }
 
-func fleetPath(f *snapshot.Fleet) string { return "fleets/" + url.PathEscape(f.Config.Name) }
+func fleetPath(f *snapshot.FleetStatus) string { return "fleets/" + url.PathEscape(f.Config.Name) }
 
-func dayPath(f *snapshot.Fleet, date time.Time) string {
+func dayPath(f *snapshot.FleetStatus, date time.Time) string {
 	return fleetPath(f) + "/" + date.Format(time.DateOnly)
 }
 

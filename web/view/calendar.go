@@ -56,13 +56,13 @@ func dayStart(date time.Time, zone *time.Location) fleet.Instant {
 }
 
 // Uptime is a subject's uptime in as much of the period as has passed.
-func (p Period) Uptime(f *snapshot.Fleet, subject timeline.Subject) timeline.Uptime {
+func (p Period) Uptime(f *snapshot.FleetStatus, subject timeline.Subject) timeline.Uptime {
 	return f.Timeline.Uptime(subject, p.Start, min(p.End, f.Until))
 }
 
 // Stretches is Timeline.Stretches with the time between them filled in as unknown,
 // from the fleet's first round to where its figures end.
-func Stretches(f *snapshot.Fleet, subject timeline.Subject, from, to fleet.Instant) []timeline.Stretch {
+func Stretches(f *snapshot.FleetStatus, subject timeline.Subject, from, to fleet.Instant) []timeline.Stretch {
 	from = max(from, f.Timeline.Start())
 	to = min(to, f.Until)
 	if len(f.Timeline) == 0 || from >= to {
@@ -98,7 +98,7 @@ type Part struct {
 }
 
 // HostPart is the part for a host, under its public name.
-func HostPart(f *snapshot.Fleet, host string) Part {
+func HostPart(f *snapshot.FleetStatus, host string) Part {
 	return Part{Kind: "host", Name: f.PublicName(host), Subject: timeline.Host(host)}
 }
 
@@ -109,7 +109,7 @@ func ProtocolPart(protocol fleet.Protocol) Part {
 
 // Parts lists the protocols and then the hosts that the fleet had in the period,
 // including any that it has since lost.
-func (p Period) Parts(f *snapshot.Fleet) []Part {
+func (p Period) Parts(f *snapshot.FleetStatus) []Part {
 	var protocols, hosts []Part
 	seenProtocol := map[string]bool{}
 	seenHost := map[string]bool{}

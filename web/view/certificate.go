@@ -6,7 +6,7 @@ import (
 )
 
 // CertificateTone is Degraded under the fleet's warning threshold, and Down once expired or revoked.
-func CertificateTone(page *snapshot.Page, f *snapshot.Fleet, c fleet.Certificate) Tone {
+func CertificateTone(page *snapshot.Page, f *snapshot.FleetStatus, c fleet.Certificate) Tone {
 	switch {
 	case c.Left(page.At) < 0, c.Revoked != 0:
 		return Down

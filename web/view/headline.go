@@ -22,14 +22,14 @@ const outOfDate = "This status is out of date"
 
 // NewHeadline sums up the page's fleets, or some of them. It is never Up while one
 // is unknown, an incident is open or the page is stale.
-func NewHeadline(page *snapshot.Page, fleets []*snapshot.Fleet) Headline {
+func NewHeadline(page *snapshot.Page, fleets []*snapshot.FleetStatus) Headline {
 	if len(fleets) == 0 && page.Stale {
 		return Headline{Tone: Unknown, Text: outOfDate}
 	}
 	if len(fleets) == 0 {
 		return Headline{Tone: Unknown, Text: "Nothing is monitored yet"}
 	}
-	byTone := map[Tone][]*snapshot.Fleet{}
+	byTone := map[Tone][]*snapshot.FleetStatus{}
 	for _, f := range fleets {
 		tone := FleetTone(page, f)
 		byTone[tone] = append(byTone[tone], f)
@@ -53,14 +53,14 @@ func NewHeadline(page *snapshot.Page, fleets []*snapshot.Fleet) Headline {
 	return h
 }
 
-func isDown(f *snapshot.Fleet) bool { return f.State == fleet.Down }
+func isDown(f *snapshot.FleetStatus) bool { return f.State == fleet.Down }
 
 // Affects reports whether an incident is about one of the fleets or the whole page.
-func Affects(i fleet.Incident, fleets ...*snapshot.Fleet) bool {
-	return i.Fleet == 0 || slices.ContainsFunc(fleets, func(f *snapshot.Fleet) bool { return f.ID == i.Fleet })
+func Affects(i fleet.Incident, fleets ...*snapshot.FleetStatus) bool {
+	return i.Fleet == 0 || slices.ContainsFunc(fleets, func(f *snapshot.FleetStatus) bool { return f.ID == i.Fleet })
 }
 
-func fleetHeadline(f *snapshot.Fleet, tone Tone) string {
+func fleetHeadline(f *snapshot.FleetStatus, tone Tone) string {
 	switch {
 	case tone == Unknown:
 		return "Unknown: " + Doors(f)
@@ -74,7 +74,7 @@ func fleetHeadline(f *snapshot.Fleet, tone Tone) string {
 	return "Available: " + Doors(f)
 }
 
-func pageHeadline(all, worst []*snapshot.Fleet, tone Tone) string {
+func pageHeadline(all, worst []*snapshot.FleetStatus, tone Tone) string {
 	subject := Title(worst[0])
 	verb := "is"
 	if len(worst) > 1 {
@@ -89,7 +89,7 @@ func pageHeadline(all, worst []*snapshot.Fleet, tone Tone) string {
 	case Maintenance:
 		return fmt.Sprintf("%s %s under maintenance", subject, verb)
 	}
-	probed := xslices.Filter(all, func(f *snapshot.Fleet) bool { return f.Config.Timer == nil })
+	probed := xslices.Filter(all, func(f *snapshot.FleetStatus) bool { return f.Config.Timer == nil })
 	if len(probed) > 0 {
 		return "All services available: " + countDoors(probed...)
 	}
@@ -108,7 +108,7 @@ var timerFaults = map[fleet.Stage]string{
 }
 
 // Doors says how many of a fleet's doors are open, or why nobody knows. For a timer, it says how that stands.
-func Doors(f *snapshot.Fleet) string {
+func Doors(f *snapshot.FleetStatus) string {
 	switch {
 	case f.Checked == 0 && !f.Lapsed:
 		return "waiting for the first check"
@@ -122,7 +122,7 @@ func Doors(f *snapshot.Fleet) string {
 	return countDoors(f)
 }
 
-func countDoors(fleets ...*snapshot.Fleet) string {
+func countDoors(fleets ...*snapshot.FleetStatus) string {
 	var open, untested, all int
 	for _, f := range fleets {
 		open += f.Verdict.CountDoors(fleet.Open)

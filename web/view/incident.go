@@ -17,7 +17,7 @@ import (
 type Incident struct {
 	fleet.Incident
 	// Of is the incident's fleet, or nil when it concerns the whole page.
-	Of *snapshot.Fleet
+	Of *snapshot.FleetStatus
 	// Measured is the timeline's account of the fleet or host during the incident.
 	Measured timeline.Uptime
 
@@ -27,7 +27,7 @@ type Incident struct {
 // NewIncident prepares one of the page's incidents for display.
 func NewIncident(page *snapshot.Page, source fleet.Incident) Incident {
 	i := Incident{Incident: source, subject: timeline.Fleet}
-	i.Of = findFleet(page, func(f *snapshot.Fleet) bool { return f.ID == source.Fleet })
+	i.Of = findFleet(page, func(f *snapshot.FleetStatus) bool { return f.ID == source.Fleet })
 	if i.Of == nil {
 		i.Host = ""
 		i.Title = cmp.Or(i.Title, "Incident")

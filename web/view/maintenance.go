@@ -14,12 +14,12 @@ import (
 // Window is a stretch of maintenance under way or announced, with a title and public host names.
 type Window struct {
 	fleet.Window
-	Of     *snapshot.Fleet
+	Of     *snapshot.FleetStatus
 	Active bool
 }
 
 // Windows lists the fleets' maintenance that has not ended, by start.
-func Windows(page *snapshot.Page, fleets []*snapshot.Fleet) []Window {
+func Windows(page *snapshot.Page, fleets []*snapshot.FleetStatus) []Window {
 	var windows []Window
 	for _, f := range fleets {
 		for _, w := range f.Maintenance {

@@ -43,16 +43,16 @@ func PartTone(p timeline.Part) Tone {
 }
 
 // FleetTone is a fleet's state at the page's moment. On a stale page it is the last one known.
-func FleetTone(page *snapshot.Page, f *snapshot.Fleet) Tone {
+func FleetTone(page *snapshot.Page, f *snapshot.FleetStatus) Tone {
 	return currentTone(page, f, "", f.State)
 }
 
 // HostTone is a host's state at the page's moment.
-func HostTone(page *snapshot.Page, f *snapshot.Fleet, host fleet.HostVerdict) Tone {
+func HostTone(page *snapshot.Page, f *snapshot.FleetStatus, host fleet.HostVerdict) Tone {
 	return currentTone(page, f, host.Name, host.State)
 }
 
-func currentTone(page *snapshot.Page, f *snapshot.Fleet, host string, state fleet.State) Tone {
+func currentTone(page *snapshot.Page, f *snapshot.FleetStatus, host string, state fleet.State) Tone {
 	if f.Lapsed || state == fleet.Unknown {
 		return Unknown
 	}
@@ -61,13 +61,15 @@ func currentTone(page *snapshot.Page, f *snapshot.Fleet, host string, state flee
 }
 
 // Title is what the public calls a fleet.
-func Title(f *snapshot.Fleet) string { return f.PublicName(cmp.Or(f.Config.Title, f.Config.Name)) }
+func Title(f *snapshot.FleetStatus) string {
+	return f.PublicName(cmp.Or(f.Config.Title, f.Config.Name))
+}
 
 // SiteTitle is what the public calls the page.
 func SiteTitle(page *snapshot.Page) string { return cmp.Or(page.Site.Title, "Status") }
 
 // PublicNames applies Fleet.PublicName to each name, and drops the repeats that it makes.
-func PublicNames(f *snapshot.Fleet, names []string) []string {
+func PublicNames(f *snapshot.FleetStatus, names []string) []string {
 	var public []string
 	for _, name := range names {
 		name = f.PublicName(name)
@@ -79,11 +81,11 @@ func PublicNames(f *snapshot.Fleet, names []string) []string {
 }
 
 // FleetNamed returns the page's fleet of that name, or nil.
-func FleetNamed(page *snapshot.Page, name string) *snapshot.Fleet {
-	return findFleet(page, func(f *snapshot.Fleet) bool { return f.Config.Name == name })
+func FleetNamed(page *snapshot.Page, name string) *snapshot.FleetStatus {
+	return findFleet(page, func(f *snapshot.FleetStatus) bool { return f.Config.Name == name })
 }
 
-func findFleet(page *snapshot.Page, matches func(*snapshot.Fleet) bool) *snapshot.Fleet {
+func findFleet(page *snapshot.Page, matches func(*snapshot.FleetStatus) bool) *snapshot.FleetStatus {
 	if i := slices.IndexFunc(page.Fleets, matches); i >= 0 {
 		return page.Fleets[i]
 	}

@@ -1,20 +1,12 @@
 package prober
 
 import (
-	"bytes"
-	"encoding/json"
-	"errors"
 	"fmt"
-	"io/fs"
 	"log/slog"
 	"maps"
-	"os"
-	"path/filepath"
 	"slices"
 	"sync"
 	"time"
-
-	"github.com/natefinch/atomic"
 
 	"ajar/dns"
 	"ajar/fleet"
@@ -54,20 +46,6 @@ type memory struct {
 	fleets        map[string]knownFleet
 	turns         map[string]int
 	dirty, closed bool
-}
-
-// loadMemory starts afresh if the file is damaged: all of it can be learned again.
-func loadMemory(file string, log *slog.Logger) savedMemory {
-	var old savedMemory
-	text, err := os.ReadFile(file)
-	if err == nil {
-		err = json.Unmarshal(text, &old)
-	}
-	if err != nil && !errors.Is(err, fs.ErrNotExist) {
-		log.Warn("cannot read the prober's memory; starting without it", "file", file, "error", err)
-		return savedMemory{}
-	}
-	return old
 }
 
 func newMemory(o Options, old savedMemory, orgs *orgStates) *memory {
@@ -164,21 +142,10 @@ func (m *memory) save(last bool) error {
 		return nil
 	}
 	state.DNS = m.orgs.delegations()
-	err := writeMemory(m.file, state)
+	err := SaveState(m.file, state)
 	m.unsaved = err != nil
 	if m.unsaved {
 		return fmt.Errorf("saving the prober's memory: %w", err)
 	}
 	return nil
-}
-
-func writeMemory(file string, state savedMemory) error {
-	text, err := json.Marshal(state)
-	if err != nil {
-		return err
-	}
-	if err := os.MkdirAll(filepath.Dir(file), 0o700); err != nil {
-		return err
-	}
-	return atomic.WriteFile(file, bytes.NewReader(text))
 }

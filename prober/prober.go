@@ -13,7 +13,6 @@ import (
 
 	"ajar/certwatch"
 	"ajar/fleet"
-	"ajar/internal/fdlimit"
 	"ajar/internal/guard"
 	"ajar/internal/task"
 )
@@ -98,10 +97,10 @@ func New(o Options) (*Prober, error) {
 			return nil, fmt.Errorf("the name for EHLO: %w", err)
 		}
 	}
-	saved := loadMemory(o.MemoryFile, o.Log)
+	saved := LoadState[savedMemory](o.MemoryFile, o.Log)
 	p.orgs = &orgStates{
 		options:  o,
-		sockets:  guard.NewSockets(cmp.Or(o.Sockets, fdlimit.ForProber().Probes)),
+		sockets:  guard.NewSockets(cmp.Or(o.Sockets, defaultSockets())),
 		changed:  func() { p.memory.changed() },
 		byOrg:    map[fleet.OrgID]*orgState{},
 		savedDNS: saved.DNS,
@@ -111,6 +110,13 @@ func New(o Options) (*Prober, error) {
 	p.operatorLists = p.newRevocations(o.Network.Dial)
 	p.tenantLists = p.newRevocations(guard.Guard{Allow: o.AllowNet}.Wrap(o.Network.Dial))
 	return p, nil
+}
+
+// defaultSockets leaves some of the process's descriptors for the spool and the link to the aggregator.
+func defaultSockets() int {
+	const minReserve = 48
+	n := guard.Descriptors()
+	return n - min(max(n/16, minReserve), n/2)
 }
 
 // Close writes the memory to disk.

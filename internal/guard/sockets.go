@@ -9,6 +9,9 @@ import (
 	"syscall"
 )
 
+// maxDescriptors stands in for Descriptors where the system sets no limit, or a vast one.
+const maxDescriptors = 1 << 16
+
 // errNoSocket is as if the system had none, since the prober's share of them is used up.
 var errNoSocket = fmt.Errorf("the prober's sockets are all in use: %w", syscall.EMFILE)
 

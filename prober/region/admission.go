@@ -144,7 +144,7 @@ func (s *scheduler) startFirst(ctx context.Context, q *orgQueue) (endpoints int,
 		return 0, true
 	}
 	endpoints = p.endpoints()
-	if q.running > 0 && s.Prober.FreeSockets(p.job().forProber()) < socketsPerEndpoint*(q.granted+endpoints) {
+	if q.running > 0 && s.Prober.FreeSockets(p.forProber()) < socketsPerEndpoint*(q.granted+endpoints) {
 		return 0, false
 	}
 	heap.Pop(first)
@@ -164,7 +164,7 @@ func (s *scheduler) shedOverdue(waiting *planHeap, now fleet.Instant) {
 
 // skip reports a round as untested, so that no verdict waits for it.
 func (s *scheduler) skip(p *plan, why fleet.Blindness) {
-	j := p.job()
+	j := p.job
 	j.began = s.batchBegan
 	findings, timings := s.Prober.Skip(j.forProber(), why)
 	s.report(j, findings, timings)

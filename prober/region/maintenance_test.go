@@ -87,7 +87,7 @@ func TestARoundIsPutOffOnlyIfItOutlastsItsWindow(t *testing.T) {
 func TestAnotherOrganisationsEditPutsOffNoRound(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		quick := every(time.Second, 1)
-		s := newScheduler(&region{Options: newRig(t).options(), dir: &directory{path: t.TempDir()}})
+		s := newScheduler(&region{Options: newRig(t).options()})
 		assignment := &wire.Assignment{Installation: "a", Fleets: []fleet.Revision{quick}}
 		sleepInto(quick, 900*time.Millisecond)
 		s.adopt(assignment)

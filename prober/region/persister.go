@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"ajar/fleet/wire"
+	"ajar/prober"
 )
 
 // saveInterval is the time between writes. It is also the time that a report has to reach
@@ -27,7 +28,8 @@ type persister struct {
 const diskRecoveryTime = 30 * time.Second
 
 func newPersister(r *region) *persister {
-	return &persister{region: r, savedAssignment: r.polls.current(), savedClock: load[clockState](r.dir, clockFile)}
+	clock := prober.LoadState[clockState](r.path(clockFile), r.Log)
+	return &persister{region: r, savedAssignment: r.polls.current(), savedClock: clock}
 }
 
 func (p *persister) run(ctx context.Context) {
@@ -81,7 +83,7 @@ func (p *persister) saveClock() error {
 	if current.closeTo(p.savedClock) {
 		return nil
 	}
-	err := save(p.dir, clockFile, current)
+	err := prober.SaveState(p.path(clockFile), current)
 	if err == nil {
 		p.savedClock = current
 	}
@@ -93,7 +95,7 @@ func (p *persister) saveAssignment() error {
 	if current == p.savedAssignment {
 		return nil
 	}
-	err := save(p.dir, assignmentFile, current)
+	err := prober.SaveState(p.path(assignmentFile), current)
 	if err == nil {
 		p.savedAssignment = current
 	}

@@ -11,26 +11,17 @@ import (
 
 // plan is one fleet's place in the schedule.
 type plan struct {
-	// key names the fleet across installations.
-	key          string
-	installation string
-	revision     fleet.Revision
+	// job is the fleet's latest revision, and the round that was last due.
+	job
 	// last is the newest round that was reported.
 	last fleet.Round
 	// digest is that of the last findings, and shed says that the last round was not run.
 	digest wire.Digest
 	shed   bool
 	// due is when the next round begins or, in an orgQueue, the last moment at which round can start.
-	due   fleet.Instant
-	round fleet.Round
-	// delay is the Findings.Delay of round.
-	delay time.Duration
+	due fleet.Instant
 	// cancel is set while a round is under way. Otherwise the plan is in the scheduler's queue or in an orgQueue.
 	cancel context.CancelFunc
-}
-
-func (p *plan) job() job {
-	return job{installation: p.installation, key: p.key, revision: p.revision, round: p.round, delay: p.delay}
 }
 
 // endpoints is a measure of a round's work, which needs no DNS.

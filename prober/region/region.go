@@ -7,11 +7,12 @@ import (
 	"context"
 	"log/slog"
 	"net/netip"
-	"path/filepath"
+	"slices"
 	"sync"
 	"time"
 
 	"ajar/fleet"
+	"ajar/fleet/wire"
 	"ajar/prober"
 	"ajar/prober/region/spool"
 )
@@ -57,7 +58,6 @@ const (
 // region is what Run's goroutines share.
 type region struct {
 	Options
-	dir   *directory
 	spool *spool.Spool
 	polls *pollState
 	// reported is notified when a report joins the spool.
@@ -71,16 +71,18 @@ func Run(ctx context.Context, o Options) error {
 	if o.Spare == nil {
 		o.Spare = spareCapacity
 	}
-	dir, err := openDirectory(o.Dir, o.Log)
+	lock, err := lockDirectory(o.Dir)
 	if err != nil {
 		return err
 	}
-	defer dir.lock.Close()
-	reports, err := spool.Open(filepath.Join(o.Dir, "spool"), spoolLimits, o.Log)
+	defer lock.Close()
+	reports, err := spool.Open(o.path("spool"), spoolLimits, o.Log)
 	if err != nil {
 		return err
 	}
-	r := &region{Options: o, dir: dir, spool: reports, polls: newPollState(dir.loadAssignment()), reported: newSignal()}
+	saved := prober.LoadState[wire.Assignment](o.path(assignmentFile), o.Log)
+	saved.Fleets = slices.DeleteFunc(saved.Fleets, unusable)
+	r := &region{Options: o, spool: reports, polls: newPollState(&saved), reported: newSignal()}
 	r.run(ctx)
 	return nil
 }
@@ -103,7 +105,7 @@ func (r *region) run(ctx context.Context) {
 	// The disk comes first, in case the process is killed during the last upload.
 	persister.save(0)
 	// Without this file, a restart may probe a round again, and the aggregator keeps the first report.
-	_ = save(r.dir, roundsFile, scheduler.lastRounds())
+	_ = prober.SaveState(r.path(roundsFile), scheduler.lastRounds())
 	last, cancel := context.WithTimeout(context.WithoutCancel(ctx), lastUploadTimeout)
 	defer cancel()
 	uploader.drain(last)

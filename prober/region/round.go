@@ -12,11 +12,14 @@ import (
 
 // job is one round of one fleet.
 type job struct {
-	installation, key string
-	revision          fleet.Revision
-	round             fleet.Round
-	delay             time.Duration
-	began             clockMark
+	installation string
+	// key names the fleet across installations.
+	key      string
+	revision fleet.Revision
+	round    fleet.Round
+	// delay is the round's Findings.Delay.
+	delay time.Duration
+	began clockMark
 }
 
 func (j job) forProber() prober.Job {

@@ -12,6 +12,7 @@ import (
 
 	"ajar/fleet"
 	"ajar/fleet/wire"
+	"ajar/prober"
 )
 
 const (
@@ -60,8 +61,8 @@ func newScheduler(r *region) *scheduler {
 		guaranteed: rate.NewLimiter(guaranteedRate, guaranteedRate),
 		finished:   make(chan roundResult),
 	}
-	for key, round := range load[map[string]fleet.Round](r.dir, roundsFile) {
-		s.byKey[key] = &plan{key: key, last: round}
+	for key, round := range prober.LoadState[map[string]fleet.Round](r.path(roundsFile), r.Log) {
+		s.byKey[key] = &plan{last: round}
 	}
 	return s
 }
@@ -104,8 +105,9 @@ func (s *scheduler) adopt(a *wire.Assignment) {
 		}
 		p := old[key]
 		if p == nil {
-			p = &plan{key: key}
+			p = new(plan)
 		}
+		p.key = key
 		p.installation = a.Installation
 		p.revision = revision
 		s.plans = append(s.plans, p)
@@ -224,7 +226,7 @@ func (s *scheduler) startDue(ctx context.Context) time.Duration {
 }
 
 func (s *scheduler) start(ctx context.Context, p *plan, q *orgQueue) {
-	r := roundResult{plan: p, job: p.job(), orgQueue: q, endpoints: p.endpoints()}
+	r := roundResult{plan: p, job: p.job, orgQueue: q, endpoints: p.endpoints()}
 	r.job.began = s.batchBegan
 	timeLeft := deadline(p.round).Time().Sub(s.Clock.Now())
 	ctx, p.cancel = context.WithCancel(ctx)

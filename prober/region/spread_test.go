@@ -13,7 +13,7 @@ func TestALargeStartIsSpreadOverTheFirstInterval(t *testing.T) {
 	f := fleettest.Fleet("shop", 30*time.Second, "a", "b", "c", "d", "e")
 	var all, late []*plan
 	for id := range fleet.ID(2000) {
-		p := &plan{revision: fleet.Revision{ID: id, Fleet: f}}
+		p := &plan{job: job{revision: fleet.Revision{ID: id, Fleet: f}}}
 		p.due = p.next(now).Start
 		if p.due < now {
 			late = append(late, p)
@@ -39,10 +39,10 @@ func TestALargeStartIsSpreadOverTheFirstInterval(t *testing.T) {
 func TestOneOrganisationsLateRoundsTakeNoOthersTurn(t *testing.T) {
 	const now = fleet.Instant(1_000_000_000)
 	f := fleettest.Fleet("shop", 30*time.Second, "a", "b", "c", "d", "e")
-	other := &plan{revision: fleet.Revision{Org: light, Fleet: f}, due: now.Add(-time.Second)}
+	other := &plan{job: job{revision: fleet.Revision{Org: light, Fleet: f}}, due: now.Add(-time.Second)}
 	late := []*plan{other}
 	for range 1000 {
-		late = append(late, &plan{revision: fleet.Revision{Org: heavy, Fleet: f}, due: now - 1})
+		late = append(late, &plan{job: job{revision: fleet.Revision{Org: heavy, Fleet: f}}, due: now - 1})
 	}
 	spread(late, now)
 	if other.due != now {

@@ -11,7 +11,6 @@ import (
 	"ajar/aggregator/monitor"
 	"ajar/alert/outbox"
 	"ajar/fleet"
-	"ajar/internal/fdlimit"
 	"ajar/store"
 )
 
@@ -46,7 +45,7 @@ func (s *server) startAlerting(g *group) {
 		Destinations: a.Destinations,
 		PublicSite:   a.Publisher.PublicSite,
 		Senders:      s.senders,
-		Sockets:      fdlimit.ForServer().Alerts,
+		Sockets:      socketsForAlerts(),
 		Wake:         a.Alerts,
 		Now:          time.Now,
 		Log:          s.Log,

@@ -2,8 +2,14 @@ package serve
 
 import (
 	"ajar/internal/connpool"
-	"ajar/internal/fdlimit"
+	"ajar/internal/guard"
 )
+
+// These are how many sockets each part may hold. What they leave over is for the database and the spool,
+// and for alerts, which may overshoot for a while and do not count their idle connections.
+func socketsForProbes() int   { return guard.Descriptors() * 3 / 8 }
+func socketsForVisitors() int { return guard.Descriptors() * 3 / 8 }
+func socketsForAlerts() int   { return guard.Descriptors() / 16 }
 
 // pools divide the visitors' descriptors, so that a crowd at one listener shuts nobody out of another.
 type pools struct{ web, mail, metrics *connpool.Pool }
@@ -11,7 +17,7 @@ type pools struct{ web, mail, metrics *connpool.Pool }
 func (s *server) newPools() pools {
 	const maxMail = 1000
 	const maxMetrics = 100
-	share := fdlimit.ForServer().Visitors
+	share := socketsForVisitors()
 	var mail, metrics int
 	if s.CheckInMail != nil {
 		mail = min(share/4, maxMail)
@@ -27,8 +33,8 @@ func (s *server) newPools() pools {
 }
 
 // socketsForMembers is the part of the probes' share that members' look-ups may take.
-func socketsForMembers() int { return fdlimit.ForServer().Probes / 6 }
+func socketsForMembers() int { return socketsForProbes() / 6 }
 
 func (s *server) socketsOfEachRegion() int {
-	return (fdlimit.ForServer().Probes - socketsForMembers()) / len(s.Probers)
+	return (socketsForProbes() - socketsForMembers()) / len(s.Probers)
 }

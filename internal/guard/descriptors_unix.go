@@ -1,10 +1,11 @@
 //go:build unix
 
-package fdlimit
+package guard
 
 import "syscall"
 
-func limit() int {
+// Descriptors is how many files and sockets the process may have open.
+func Descriptors() int {
 	var files syscall.Rlimit
 	if err := syscall.Getrlimit(syscall.RLIMIT_NOFILE, &files); err != nil {
 		return maxDescriptors

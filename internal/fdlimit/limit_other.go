@@ -1,5 +1,0 @@
-//go:build !unix
-
-package fdlimit
-
-func limit() int { return maxDescriptors }

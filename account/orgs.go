@@ -3,6 +3,7 @@ package account
 import (
 	"context"
 	"crypto/rand"
+	"errors"
 	"slices"
 	"strings"
 
@@ -25,6 +26,9 @@ func (s *Service) AddOperatorsOrg(ctx context.Context, name, owner string) (slug
 	}
 	slug = store.Slug(name)
 	id, err := s.Store.AddOrg(ctx, slug, name)
+	if taken, ok := errors.AsType[*store.SlugTakenError](err); ok {
+		return "", "", refusal.Conflict("%w; choose another", taken)
+	}
 	if err != nil || owner == "" {
 		return slug, "", err
 	}

@@ -2,21 +2,24 @@ package manage
 
 import (
 	"context"
+	"errors"
 	"strconv"
 
 	"ajar/alert/outbox"
+	"ajar/internal/refusal"
 	"ajar/store"
 )
 
 // Delivery is an alert on its way, and where to.
 type Delivery struct {
 	store.Delivery
-	// To is the destination's label, and DestinationID its identity. That is empty if it has been removed, or has left this address.
+	// To is the destination's label, and DestinationID its identity. That is empty if it has been removed, or
+	// has left this address.
 	To, DestinationID string
 }
 
 // Deliveries lists them newest first, from before the one with that id if it is not zero.
-func (c Caller) Deliveries(ctx context.Context, before int64, most int) ([]Delivery, error) {
+func (c Caller) Deliveries(ctx context.Context, before int64, limit int) ([]Delivery, error) {
 	if err := c.need(store.Viewer); err != nil {
 		return nil, err
 	}
@@ -24,7 +27,7 @@ func (c Caller) Deliveries(ctx context.Context, before int64, most int) ([]Deliv
 	if err != nil {
 		return nil, err
 	}
-	stored, err := c.Store.Deliveries(ctx, c.Org, before, most)
+	stored, err := c.Store.Deliveries(ctx, c.Org, before, limit)
 	deliveries := make([]Delivery, len(stored))
 	for i, delivery := range stored {
 		to, known := receivers[delivery.Destination]
@@ -38,18 +41,13 @@ func (c Caller) Deliveries(ctx context.Context, before int64, most int) ([]Deliv
 
 // Outdated finds, by id, the finished deliveries that later news has overtaken. Redeliver refuses those.
 func (c Caller) Outdated(ctx context.Context, deliveries []Delivery) (map[int64]bool, error) {
-	outdated := map[int64]bool{}
-	for _, delivery := range deliveries {
-		if delivery.State == store.Waiting {
-			continue
+	var finished []store.Delivery
+	for _, d := range deliveries {
+		if d.State != store.Waiting {
+			finished = append(finished, d.Delivery)
 		}
-		_, current, err := c.Store.News(ctx, delivery.Delivery)
-		if err != nil {
-			return nil, err
-		}
-		outdated[delivery.ID] = !current
 	}
-	return outdated, nil
+	return c.Store.Outdated(ctx, finished)
 }
 
 // Redeliver sends a delivery again under the same alert id, unless it is out of date.
@@ -57,5 +55,12 @@ func (c Caller) Redeliver(ctx context.Context, id int64) error {
 	if err := c.errand(); err != nil {
 		return err
 	}
-	return orMissing(c.audited("delivery.repeat", strconv.FormatInt(id, 10)).Redeliver(ctx, c.Org, id), "delivery")
+	err := c.audited("delivery.repeat", strconv.FormatInt(id, 10)).Redeliver(ctx, c.Org, id)
+	switch {
+	case errors.Is(err, store.ErrOutdated):
+		return refusal.Conflict("That alert is out of date. Sent now, it would have the last word over later news.")
+	case errors.Is(err, store.ErrRemoved):
+		return refusal.Conflict("That alert was for an address that no destination has any more.")
+	}
+	return orMissing(err, "delivery")
 }

@@ -14,16 +14,14 @@ import (
 	"ajar/store"
 )
 
-// These bound an incident, which is stored and mirrored whole. Past maxIncidentBytes there
-// is still room for brief updates, so that it can be resolved.
-const maxUpdates, maxIncidentBytes, briefBytes = 200, 512 << 10, 1 << 10
-
 var (
-	statuses = []fleet.UpdateStatus{"", fleet.Investigating, fleet.Identified, fleet.Monitoring, fleet.Resolved, fleet.Postmortem}
-	impacts  = []fleet.Impact{fleet.Minor, fleet.Major, fleet.Critical}
+	statuses = []fleet.UpdateStatus{
+		"", fleet.Investigating, fleet.Identified, fleet.Monitoring, fleet.Resolved, fleet.Postmortem,
+	}
+	impacts = []fleet.Impact{fleet.Minor, fleet.Major, fleet.Critical}
 )
 
-// newUpdate counts as an errand, since it mails every subscriber.
+// newUpdate counts against outboundRate, since it mails every subscriber.
 func (c Caller) newUpdate(status fleet.UpdateStatus, body string) (fleet.Update, error) {
 	if err := c.errand(); err != nil {
 		return fleet.Update{}, err
@@ -31,7 +29,8 @@ func (c Caller) newUpdate(status fleet.UpdateStatus, body string) (fleet.Update,
 	body = strings.TrimSpace(body)
 	switch {
 	case !slices.Contains(statuses, status):
-		return fleet.Update{}, refusal.Invalid("A status is investigating, identified, monitoring, resolved or postmortem.")
+		return fleet.Update{}, refusal.Invalid(
+			"A status is investigating, identified, monitoring, resolved or postmortem.")
 	case body == "":
 		return fleet.Update{}, refusal.Invalid("The update has no text.")
 	case len(body) > MaxBodyBytes:
@@ -47,32 +46,58 @@ func (c Caller) newUpdate(status fleet.UpdateStatus, body string) (fleet.Update,
 
 // OpenIncident opens an incident by hand, for a fleet or, with no fleet name, the whole page.
 // It changes no figure: uptime is only ever measured.
-func (c Caller) OpenIncident(ctx context.Context, fleetName, title string, impact fleet.Impact, body string) (fleet.Incident, error) {
+func (c Caller) OpenIncident(
+	ctx context.Context, fleetName, title string, impact fleet.Impact, body string,
+) (fleet.Incident, error) {
 	update, err := c.newUpdate(fleet.Investigating, cmp.Or(strings.TrimSpace(body), "We are looking into it."))
-	title = strings.TrimSpace(title)
-	impact = cmp.Or(impact, fleet.Minor)
-	switch err = cmp.Or(err, checkTitle(title)); {
-	case err != nil:
-		return fleet.Incident{}, err
-	case title == "":
-		return fleet.Incident{}, refusal.Invalid("The incident has no title.")
-	case !slices.Contains(impacts, impact):
-		return fleet.Incident{}, refusal.Invalid("An impact is minor, major or critical.")
-	}
-	if err := c.checkRoom(ctx, "", update); err != nil {
-		return fleet.Incident{}, err
-	}
-	incident := fleet.Incident{ID: fleet.NewIncidentID(), Title: title, Manual: true, Impact: impact, Start: update.At, Updates: []fleet.Update{update}}
-	fleets, err := c.Store.Fleets(ctx, c.Org)
-	if err == nil && fleetName != "" {
-		var f store.Fleet
-		f, err = findFleet(fleets, fleetName)
-		incident.Fleet = f.ID
-	}
 	if err != nil {
 		return fleet.Incident{}, err
 	}
-	return incident, c.audited("incident.open", incident.ID).AddIncident(ctx, store.Incident{Org: c.Org, Incident: incident}, notice.Update(fleetOf(fleets, incident), incident))
+	incident := fleet.Incident{
+		ID:     fleet.NewIncidentID(),
+		Title:  strings.TrimSpace(title),
+		Manual: true,
+		Impact: cmp.Or(impact, fleet.Minor),
+		Start:  update.At,
+	}
+	if err := c.checkNewIncident(ctx, incident, update); err != nil {
+		return fleet.Incident{}, err
+	}
+	incident.Updates = []fleet.Update{update}
+	fleets, err := c.Store.Fleets(ctx, c.Org)
+	if err != nil {
+		return fleet.Incident{}, err
+	}
+	if fleetName != "" {
+		f, err := findFleet(fleets, fleetName)
+		if err != nil {
+			return fleet.Incident{}, err
+		}
+		incident.Fleet = f.ID
+	}
+	stored := store.Incident{Org: c.Org, Incident: incident}
+	announcement := notice.Update(fleetOf(fleets, incident), incident)
+	return incident, c.audited("incident.open", incident.ID).AddIncident(ctx, stored, announcement)
+}
+
+func (c Caller) checkNewIncident(ctx context.Context, incident fleet.Incident, first fleet.Update) error {
+	if err := checkTitle(incident.Title); err != nil {
+		return err
+	}
+	usage, err := c.incidentUsage(ctx)
+	switch {
+	case incident.Title == "":
+		return refusal.Invalid("The incident has no title.")
+	case !slices.Contains(impacts, incident.Impact):
+		return refusal.Invalid("An impact is minor, major or critical.")
+	case err != nil:
+		return err
+	case usage.OpenByHand >= maxOpenByHand:
+		return refusal.Conflict(
+			"%d incidents that were opened by hand are still open, which is the most. Resolve one first.",
+			maxOpenByHand)
+	}
+	return checkRoom(usage, incident, first)
 }
 
 // UpdateIncident posts an update. With no status, it keeps the last one.
@@ -81,29 +106,30 @@ func (c Caller) UpdateIncident(ctx context.Context, id string, status fleet.Upda
 	if err != nil {
 		return err
 	}
-	if err := c.checkRoom(ctx, id, update); err != nil {
+	usage, err := c.incidentUsage(ctx)
+	if err != nil {
 		return err
 	}
 	fleets, err := c.Store.Fleets(ctx, c.Org)
 	if err != nil {
 		return err
 	}
-	return orMissing(c.audited("incident.update", id).EditIncident(ctx, c.Org, id, func(incident *fleet.Incident) (fleet.Event, error) {
+	edit := func(incident *fleet.Incident) (fleet.Event, error) {
+		if err := checkRoom(usage, *incident, update); err != nil {
+			return fleet.Event{}, err
+		}
 		update.Status = cmp.Or(status, lastStatus(*incident))
-		over := update.Status == fleet.Resolved || update.Status == fleet.Postmortem
-		switch {
-		case len(incident.Updates) >= maxUpdates:
-			return fleet.Event{}, refusal.Conflict("The incident has %d updates, which is the most.", maxUpdates)
-		case len(update.Body) > briefBytes && incident.TextBytes()+len(update.Body) > maxIncidentBytes:
-			return fleet.Event{}, refusal.Conflict("The incident would hold over %d KiB. Keep the update to %d bytes.", maxIncidentBytes>>10, briefBytes)
-		case over && incident.Ongoing() && !incident.Manual:
-			return fleet.Event{}, refusal.Conflict("The probers still see this incident, and it will close by itself. Use the status monitoring until then.")
-		case over && incident.Ongoing():
+		if incident.Ongoing() && (update.Status == fleet.Resolved || update.Status == fleet.Postmortem) {
+			if !incident.Manual {
+				return fleet.Event{}, refusal.Conflict("The probers still see this incident, " +
+					"and it will close by itself. Use the status monitoring until then.")
+			}
 			incident.End = max(update.At, incident.Start+1)
 		}
 		incident.Updates = append(incident.Updates, update)
 		return notice.Update(fleetOf(fleets, *incident), *incident), nil
-	}), "incident")
+	}
+	return orMissing(c.audited("incident.update", id).EditIncident(ctx, c.Org, id, edit), "incident")
 }
 
 func lastStatus(incident fleet.Incident) fleet.UpdateStatus {
@@ -161,6 +187,6 @@ func (c Caller) Evidence(ctx context.Context, id string) (NamedIncident, []store
 		return NamedIncident{}, nil, orMissing(err, "incident")
 	}
 	incident := NamedIncident{Incident: found, FleetName: name}
-	evidence, err := c.Store.Evidence(ctx, incident.Fleet, incident.Start, cmp.Or(incident.End, fleet.At(c.Now())))
+	evidence, err := c.Store.Evidence(ctx, incident.Fleet, incident.Start, cmp.Or(incident.End, c.now()))
 	return incident, evidence, err
 }

@@ -4,11 +4,11 @@
 package manage
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"slices"
 	"strings"
-	"sync"
 	"time"
 	"unicode"
 	"unicode/utf8"
@@ -17,6 +17,7 @@ import (
 	"ajar/alert/outbox"
 	"ajar/fleet"
 	"ajar/fleet/snapshot"
+	"ajar/internal/ratelimit"
 	"ajar/internal/refusal"
 	"ajar/prober"
 	"ajar/store"
@@ -33,8 +34,7 @@ type Service struct {
 	// Prober looks at domains that members ask about, or want to prove.
 	Prober *prober.Prober
 
-	// limiters holds a *rate.Limiter for each limiterKey.
-	limiters sync.Map
+	limiter ratelimit.Limiter[store.OrgID]
 }
 
 // Live is a *publish.Publisher. It goes once the package's test passes one.
@@ -58,7 +58,7 @@ type Caller struct {
 	expected []string
 }
 
-// As returns the caller for an actor whose role the caller has established.
+// As returns the caller for an actor whose role is already established.
 func (s *Service) As(org store.OrgID, actor string, role store.Role) Caller {
 	return Caller{Service: s, Org: org, Actor: actor, Role: role}
 }
@@ -77,25 +77,31 @@ func (c Caller) audited(action, subject string) *store.Store {
 }
 
 // edit changes the organisation, if the role allows and the result is within its quota.
-func (c Caller) edit(ctx context.Context, role store.Role, action, subject string, change func(*store.Setup) error) error {
+func (c Caller) edit(
+	ctx context.Context, role store.Role, action, subject string, change func(*store.Setup) error,
+) error {
 	if err := c.need(role); err != nil {
 		return err
 	}
 	if c.Org != store.Operator {
-		if err := c.spend(edits); err != nil {
+		if err := c.throttle(editRate, 1); err != nil {
 			return err
 		}
 	}
-	return c.audited(action, subject).Edit(ctx, c.Org, c.now(), func(setup *store.Setup) error {
+	err := c.audited(action, subject).Edit(ctx, c.Org, c.now(), func(setup *store.Setup) error {
 		before := slices.Clone(setup.Fleets)
 		if err := change(setup); err != nil {
 			return err
 		}
-		if err := checkFleets(setup, before); err != nil || c.Org == store.Operator {
+		if err := cmp.Or(checkFleets(setup, before), checkSlugs(setup.Pages)); err != nil {
 			return err
 		}
-		return c.spendMany(newFleets(setup.Quota), len(store.NewNames(before, setup.Fleets)))
+		if c.Org == store.Operator {
+			return nil
+		}
+		return c.throttle(newFleetRate(setup.Quota), len(store.NewNames(before, setup.Fleets)))
 	})
+	return refuseAddress(err)
 }
 
 // orMissing words the store's ErrNotFound.

@@ -43,9 +43,11 @@ func checkQuota(quota store.Quota, before, after []store.Fleet) error {
 	is := UsageOf(after)
 	switch {
 	case is.Fleets > max(quota.Fleets, was.Fleets):
-		return refusal.Forbidden("That would make %s, and the quota is %d.", fleet.Count(is.Fleets, "fleet"), quota.Fleets)
+		return refusal.Forbidden("That would make %s, and the quota is %d.",
+			fleet.Count(is.Fleets, "fleet"), quota.Fleets)
 	case is.Doors > max(quota.Doors, was.Doors):
-		return refusal.Forbidden("That would make about %s, and the quota is %d.", fleet.Count(is.Doors, "door"), quota.Doors)
+		return refusal.Forbidden("That would make about %s, and the quota is %d.",
+			fleet.Count(is.Doors, "door"), quota.Doors)
 	}
 	unchanged := make(map[*fleet.Fleet]bool, len(before))
 	for _, f := range before {
@@ -56,11 +58,13 @@ func checkQuota(quota store.Quota, before, after []store.Fleet) error {
 			continue
 		}
 		if starts := dailyStarts(f.Fleet); starts > maxDailyStarts {
-			return refusal.Forbidden("The maintenance schedules of %s name %d times of day, and the most is %d. A schedule gives a window's start, like \"0 4 * * SUN\".",
+			return refusal.Forbidden("The maintenance schedules of %s name %d times of day, and the most is %d. "+
+				"A schedule gives a window's start, like \"0 4 * * SUN\".",
 				f.Fleet.Name, starts, maxDailyStarts)
 		}
 		if f.Fleet.Timer == nil && f.Fleet.Interval < quota.Interval {
-			return refusal.Forbidden("The interval of %s is shorter than the quota allows, which is %s.", f.Fleet.Name, fleet.Lasting(quota.Interval))
+			return refusal.Forbidden("The interval of %s is shorter than the quota allows, which is %s.",
+				f.Fleet.Name, fleet.Lasting(quota.Interval))
 		}
 	}
 	return nil
@@ -86,9 +90,14 @@ func (s *Service) SetQuota(ctx context.Context, org store.OrgID, quota store.Quo
 	if quota.Fleets < 0 || quota.Doors < 0 || quota.Interval != 0 && quota.Interval < time.Second {
 		return result, refusal.Invalid("Quotas are positive, and the shortest interval is at least 1s.")
 	}
-	err = s.As(org, "operator", store.Owner).edit(ctx, store.Owner, "quota.set", "", func(setup *store.Setup) error {
+	operator := s.As(org, "operator", store.Owner)
+	err = operator.edit(ctx, store.Owner, "quota.set", "", func(setup *store.Setup) error {
 		old := setup.Quota
-		result = store.Quota{Fleets: cmp.Or(quota.Fleets, old.Fleets), Doors: cmp.Or(quota.Doors, old.Doors), Interval: cmp.Or(quota.Interval, old.Interval)}
+		result = store.Quota{
+			Fleets:   cmp.Or(quota.Fleets, old.Fleets),
+			Doors:    cmp.Or(quota.Doors, old.Doors),
+			Interval: cmp.Or(quota.Interval, old.Interval),
+		}
 		setup.Quota = result
 		return nil
 	})

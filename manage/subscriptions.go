@@ -4,47 +4,40 @@ import (
 	"context"
 	"errors"
 	"net/mail"
-	"net/netip"
 	"strings"
 	"time"
-
-	lru "github.com/hashicorp/golang-lru/v2"
-	"golang.org/x/time/rate"
 
 	"ajar/fleet"
 	"ajar/fleet/notice"
 	"ajar/fleet/snapshot"
+	"ajar/internal/ratelimit"
 	"ajar/store"
 )
 
-const (
-	// One client may ask for askBurst confirmations at once, and then for one every askInterval.
-	askBurst    = 5
-	askInterval = 10 * time.Minute
-	maxAskers   = 10_000
-	// maxEmailBytes is from RFC 5321 §4.5.3.1.3.
-	maxEmailBytes = 254
-)
+// confirmationRate is how often one network may have a confirmation mailed.
+var confirmationRate = ratelimit.Rate{Burst: 5, Interval: 10 * time.Minute}
+
+// maxEmailBytes is from RFC 5321 §4.5.3.1.3.
+const maxEmailBytes = 254
 
 // Why a visitor's request about a subscription is refused. Any other error is the database's.
 var (
-	ErrNoSubscriptions = errors.New("the page sends no mail")
-	ErrNotAnAddress    = errors.New("that is not a mail address")
-	ErrTooManyAsks     = store.ErrTooManyAsks
-	ErrLinkExpired     = errors.New("the link has run out")
+	ErrNoSubscriptions      = errors.New("the page sends no mail")
+	ErrNotAnAddress         = errors.New("that is not a mail address")
+	ErrTooManyConfirmations = store.ErrTooManyConfirmations
+	ErrLinkExpired          = errors.New("the link has run out")
 )
 
 // Subscriptions lets a status page's visitors ask for mail about its incidents.
 type Subscriptions struct {
 	store   *store.Store
 	now     func() time.Time
-	clients *lru.Cache[netip.Prefix, *rate.Limiter]
+	limiter ratelimit.Limiter[string]
 }
 
 // NewSubscriptions returns Subscriptions with its own count of what each client has asked for.
 func NewSubscriptions(db *store.Store, now func() time.Time) *Subscriptions {
-	clients, _ := lru.New[netip.Prefix, *rate.Limiter](maxAskers) // it fails only for a size under one
-	return &Subscriptions{store: db, now: now, clients: clients}
+	return &Subscriptions{store: db, now: now}
 }
 
 // Subscribe mails a link to confirm, at the request of the client with that IP address. It succeeds
@@ -58,23 +51,12 @@ func (s *Subscriptions) Subscribe(ctx context.Context, page *snapshot.Page, clie
 		return ErrNotAnAddress
 	}
 	now := s.now()
-	if !s.limiter(client).AllowN(now, 1) {
-		return ErrTooManyAsks
+	wait := s.limiter.Take(now, 1, ratelimit.For(confirmationRate, ratelimit.Network(client)))
+	if wait > 0 {
+		return ErrTooManyConfirmations
 	}
-	ask := func(token string) fleet.Event { return notice.Confirmation(page.Site, token, fleet.At(now)) }
-	return s.store.Subscribe(ctx, page.Org, page.Slug, strings.ToLower(address.Address), fleet.At(now), ask)
-}
-
-// limiter treats an IPv6 network as one client, since one machine usually has all of it.
-func (s *Subscriptions) limiter(client string) *rate.Limiter {
-	address, _ := netip.ParseAddr(client)
-	network, _ := address.Prefix(min(address.BitLen(), 64))
-	limiter := rate.NewLimiter(rate.Every(askInterval), askBurst)
-	known, found, _ := s.clients.PeekOrAdd(network, limiter)
-	if found {
-		return known
-	}
-	return limiter
+	message := func(token string) fleet.Event { return notice.Confirmation(page.Site, token, fleet.At(now)) }
+	return s.store.Subscribe(ctx, page.Org, page.Slug, strings.ToLower(address.Address), fleet.At(now), message)
 }
 
 // Confirm starts the subscription that a link's token stands for.

@@ -16,42 +16,49 @@ type alarm struct {
 	fleet            fleet.ID
 	kind             fleet.EventType
 	subject          string
-	// told are the keys of the receivers that have heard of it, may have, or are about to.
-	told []string
+	// receivers are the keys of those that have heard of it, may have, or are about to.
+	receivers []string
 }
 
-// ending is what a recovery must match to end an alarm.
-type ending struct {
+// alarmKey is what a recovery must match to end an alarm.
+type alarmKey struct {
 	org      OrgID
 	fleet    fleet.ID
 	recovery fleet.EventType
 	subject  string
 }
 
-func (a *alarm) ending() ending {
+func (a *alarm) key() alarmKey {
 	recovery, _ := a.kind.Recovery()
-	return ending{a.org, a.fleet, recovery, a.subject}
+	return alarmKey{org: a.org, fleet: a.fleet, recovery: recovery, subject: a.subject}
 }
 
 // trackAlarms records the alarms that the alerts raise, and those of the standing ones that they end. It adds
 // to each recovery's destinations those that heard of its alarm, whatever their filters or addresses are now.
-func (q *queries) trackAlarms(alerts []Alert, standing map[ending][]*alarm) {
+func (q *queries) trackAlarms(alerts []Alert, standing map[alarmKey][]*alarm) {
 	var changed []*alarm
 	for i := range alerts {
 		alert := &alerts[i]
 		_, raises := alert.Event.Type.Recovery()
 		for _, subject := range alert.Event.Data.Subjects {
 			if raises {
-				raised := &alarm{alertID: alert.Event.ID, org: alert.Org, fleet: alert.Fleet, kind: alert.Event.Type, subject: subject, told: alert.Destinations}
-				standing[raised.ending()] = append(standing[raised.ending()], raised)
+				raised := &alarm{
+					alertID:   alert.Event.ID,
+					org:       alert.Org,
+					fleet:     alert.Fleet,
+					kind:      alert.Event.Type,
+					subject:   subject,
+					receivers: alert.Destinations,
+				}
+				standing[raised.key()] = append(standing[raised.key()], raised)
 				changed = append(changed, raised)
 				continue
 			}
-			key := ending{alert.Org, alert.Fleet, alert.Event.Type, subject}
+			key := alarmKey{org: alert.Org, fleet: alert.Fleet, recovery: alert.Event.Type, subject: subject}
 			for _, ended := range standing[key] {
 				ended.endedBy = alert.Event.ID
 				changed = append(changed, ended)
-				q.alsoTell(alert, ended.told)
+				q.addReceivers(alert, ended.receivers)
 			}
 			delete(standing, key)
 		}
@@ -60,7 +67,7 @@ func (q *queries) trackAlarms(alerts []Alert, standing map[ending][]*alarm) {
 }
 
 // alarmsEndedBy reads the standing alarms of the fleets that have a recovery among the alerts.
-func (q *queries) alarmsEndedBy(alerts []Alert) map[ending][]*alarm {
+func (q *queries) alarmsEndedBy(alerts []Alert) map[alarmKey][]*alarm {
 	var fleets []int64
 	for _, alert := range alerts {
 		if _, ends := alert.Event.Type.Ends(); ends {
@@ -68,37 +75,39 @@ func (q *queries) alarmsEndedBy(alerts []Alert) map[ending][]*alarm {
 		}
 	}
 	slices.Sort(fleets)
-	standing := map[ending][]*alarm{}
+	standing := map[alarmKey][]*alarm{}
 	for chunk := range slices.Chunk(slices.Compact(fleets), idsPerStatement) {
 		ofFleets := `a.ended_by = '' AND a.fleet_id IN ` + numbers(chunk)
 		var row alarm
-		var told string
+		var key string
 		unconfirmed := map[string][]string{}
-		q.query(`SELECT alert_id, destination FROM unconfirmed WHERE alert_id IN (SELECT alert_id FROM alarms a WHERE `+ofFleets+`)`).
-			each(func() { unconfirmed[row.alertID] = append(unconfirmed[row.alertID], told) }, &row.alertID, &told)
+		q.query(`SELECT alert_id, destination FROM unconfirmed
+			WHERE alert_id IN (SELECT alert_id FROM alarms a WHERE `+ofFleets+`)`).
+			each(func() { unconfirmed[row.alertID] = append(unconfirmed[row.alertID], key) }, &row.alertID, &key)
 		q.query(`SELECT a.alert_id, a.org_id, a.fleet_id, a.type, a.subject, coalesce(d.destination, '') FROM alarms a
 			LEFT JOIN deliveries d ON d.alert_id = a.alert_id AND d.state <> 'set aside'
 			WHERE `+ofFleets+` ORDER BY a.id`).each(func() {
-			known := standing[row.ending()]
+			known := standing[row.key()]
 			if len(known) == 0 || known[len(known)-1].alertID != row.alertID {
-				row.told = slices.Clone(unconfirmed[row.alertID])
+				row.receivers = slices.Clone(unconfirmed[row.alertID])
 				known = append(known, new(row))
-				standing[row.ending()] = known
+				standing[row.key()] = known
 			}
-			if last := known[len(known)-1]; told != "" {
-				last.told = append(last.told, told)
+			if last := known[len(known)-1]; key != "" {
+				last.receivers = append(last.receivers, key)
 			}
-		}, &row.alertID, &row.org, &row.fleet, &row.kind, &row.subject, &told)
+		}, &row.alertID, &row.org, &row.fleet, &row.kind, &row.subject, &key)
 	}
 	return standing
 }
 
-func (q *queries) alsoTell(recovery *Alert, keys []string) {
+// addReceivers also sends a recovery to those of the keys that still have a receiver.
+func (q *queries) addReceivers(recovery *Alert, keys []string) {
 	for _, key := range keys {
 		if slices.Contains(recovery.Destinations, key) {
 			continue
 		}
-		if _, known := q.receiver(Recipient{recovery.Org, key}); known {
+		if _, known := q.receivers(recovery.Org)[key]; known {
 			recovery.Destinations = append(slices.Clip(recovery.Destinations), key)
 		}
 	}
@@ -134,18 +143,23 @@ func (a standingAlarm) wantedBy(to fleet.Destination) bool {
 
 // standingAlarms lists an organisation's, oldest first. Of an alarm and its reminders, it gives the newest.
 func (q *queries) standingAlarms(org OrgID) (alarms []standingAlarm) {
-	var about fleet.ID
+	var fleetID fleet.ID
 	var body string
 	q.query(`SELECT a.fleet_id, alerts.body FROM alarms a JOIN alerts ON alerts.id = a.alert_id WHERE a.id IN
 		(SELECT min(id) FROM alarms WHERE id IN
 			(SELECT max(id) FROM alarms WHERE ended_by = '' AND org_id = ? GROUP BY fleet_id, type, subject)
 		GROUP BY alert_id) ORDER BY a.id`, org).each(func() {
 		event := fromJSON[fleet.Event](q, body)
-		alarms = append(alarms, standingAlarm{Alert{Org: org, Fleet: about, Event: event}, []string{event.Data.Fleet}})
-	}, &about, &body)
+		alert := Alert{Org: org, Fleet: fleetID, Event: event}
+		alarms = append(alarms, standingAlarm{Alert: alert, fleets: []string{event.Data.Fleet}})
+	}, &fleetID, &body)
 	for i, a := range alarms {
 		domain := a.Event.Data.Domain
-		if domain != "" && q.query(`SELECT fleets FROM domain_warnings WHERE org_id = ? AND domain = ?`, org, domain).into(&body) {
+		if domain == "" {
+			continue
+		}
+		found := q.query(`SELECT fleets FROM domain_warnings WHERE org_id = ? AND domain = ?`, org, domain).into(&body)
+		if found {
 			alarms[i].fleets = fromJSON[[]string](q, body)
 		}
 	}

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"ajar/fleet"
+	"ajar/internal/xslices"
 )
 
 // post is an outbox whose attempts the test makes, to webhooks whose addresses are words.
@@ -283,6 +284,12 @@ func testSendAgain(t *testing.T, open open) {
 	p.hears("hook", "host.up a")
 	equal(t, "retried", must(p.Retry(t.Context(), Operator)), 1)
 	p.hears("hook", "host.down b")
+
+	// Newest first: host.up, host.down, fleet.down, fleet.up and fleet.down, over more than one query.
+	all := must(p.Deliveries(t.Context(), Operator, 0, 100))
+	found := must(p.Outdated(t.Context(), append(slices.Repeat(all[:1], deliveriesPerQuery-2), all...)))
+	isOutdated := xslices.Map(all, func(d Delivery) bool { return found[d.ID] })
+	equal(t, "which are outdated", isOutdated, []bool{false, false, false, true, true})
 
 	p.raise(fleet.FleetUp, "fleet")
 	underWay, _ := p.next("hook")

@@ -51,12 +51,16 @@ func (s *Store) Due(ctx context.Context, line Line, now fleet.Instant) (map[Reci
 	err := s.peek(ctx, "reading the outbox", func(q *queries) {
 		var c Candidate
 		q.query(`SELECT d.id, d.org_id, d.destination, d.fleet_id, d.attempts, d.next_at = 0,
-			(SELECT coalesce(max(CASE WHEN type = 'fleet.down' THEN 2 ELSE 1 END), 0) FROM alarms WHERE alert_id = d.alert_id AND ended_by = '')
+			(SELECT coalesce(max(CASE WHEN type = 'fleet.down' THEN 2 ELSE 1 END), 0) FROM alarms
+			WHERE alert_id = d.alert_id AND ended_by = '')
 			FROM deliveries d WHERE d.next_at <= ?
-			AND d.id IN (SELECT min(id) FROM deliveries d WHERE state = 'waiting' AND `+inLine+` GROUP BY org_id, destination, fleet_id)
-			AND NOT EXISTS (SELECT 1 FROM failing_destinations f WHERE f.org_id = d.org_id AND f.destination = d.destination AND f.held_until > ?)
-			ORDER BY d.id`, now, now).
-			each(func() { due[c.Queue()] = append(due[c.Queue()], c) }, &c.ID, &c.Org, &c.Destination, &c.Fleet, &c.Attempts, &c.Fresh, &c.Urgency)
+			AND d.id IN (SELECT min(id) FROM deliveries d WHERE state = 'waiting' AND `+inLine+`
+			GROUP BY org_id, destination, fleet_id)
+			AND NOT EXISTS (SELECT 1 FROM failing_destinations f
+			WHERE f.org_id = d.org_id AND f.destination = d.destination AND f.held_until > ?)
+			ORDER BY d.id`, now, now).each(func() {
+			due[c.Queue()] = append(due[c.Queue()], c)
+		}, &c.ID, &c.Org, &c.Destination, &c.Fleet, &c.Attempts, &c.Fresh, &c.Urgency)
 	})
 	return due, err
 }
@@ -75,17 +79,12 @@ func (s *Store) ClaimBehind(ctx context.Context, fence Fence, d Delivery) (Deliv
 // behind is true of the deliveries after one in the order of its recipient and fleet.
 const behind = `d.org_id = ? AND d.destination = ? AND d.fleet_id = ? AND d.id > ?`
 
-func (s *Store) claim(ctx context.Context, fence Fence, where string, args ...any) (delivery Delivery, err error) {
-	err = s.peek(ctx, "reading a delivery", func(q *queries) {
+func (s *Store) claim(ctx context.Context, fence Fence, where string, args ...any) (Delivery, error) {
+	return fetch(ctx, s, "reading a delivery", func(q *queries) Delivery {
 		found := q.deliveries(`d.state = 'waiting' AND `+where, args...)
 		q.checkFence(fence)
-		if len(found) == 0 {
-			q.fail(ErrNotFound)
-			return
-		}
-		delivery = found[0]
+		return only(q, found)
 	})
-	return delivery, err
 }
 
 // Attempt is a delivery as an attempt has left it.
@@ -110,16 +109,17 @@ func (s *Store) Settle(ctx context.Context, fence Fence, attempts ...Attempt) er
 
 func (q *queries) settle(a Attempt) {
 	const record = `UPDATE deliveries SET state = ?, attempts = ?, first_at = ?, next_at = ?, problem = ? WHERE `
-	waited := q.run(record+`id = ? AND state = 'waiting'`, a.State, a.Attempts, a.First, a.Next, text(a.Problem), a.ID) > 0
+	updated := q.run(record+`id = ? AND state = 'waiting'`, a.State, a.Attempts, a.First, a.Next, text(a.Problem), a.ID)
 	switch {
-	case waited && a.State == Waiting:
+	case updated > 0 && a.State == Waiting:
 		q.recordFailure(a)
-	case waited && a.State == Delivered:
+	case updated > 0 && a.State == Delivered:
 		q.recordSuccess(a)
 	case a.State == Delivered && !a.Shared() && q.count(`alerts WHERE id = ?`, a.Event.ID) > 0:
 		// An edit took the delivery away while it was being sent, but the receiver has it.
-		q.enqueue([]queued{{a.Recipient, a.Event.ID, a.Fleet}}, keepExisting)
-		q.run(record+`alert_id = ? AND destination = ?`, a.State, a.Attempts, a.First, a.Next, "", a.Event.ID, a.Destination)
+		q.enqueue([]queued{{Recipient: a.Recipient, alertID: a.Event.ID, fleet: a.Fleet}}, keepExisting)
+		q.run(record+`alert_id = ? AND destination = ?`,
+			a.State, a.Attempts, a.First, a.Next, "", a.Event.ID, a.Destination)
 		q.queueEndings(a.Delivery)
 	}
 	if a.Unconfirmed {
@@ -132,15 +132,17 @@ func (q *queries) recordUnconfirmed(d Delivery) {
 	if q.count(`alarms WHERE alert_id = ?`, d.Event.ID) == 0 {
 		return
 	}
-	q.run(`INSERT INTO unconfirmed (alert_id, destination) VALUES (?, ?) ON CONFLICT DO NOTHING`, d.Event.ID, d.Destination)
+	q.run(`INSERT INTO unconfirmed (alert_id, destination) VALUES (?, ?) ON CONFLICT DO NOTHING`,
+		d.Event.ID, d.Destination)
 	q.queueEndings(d) // an edit during the attempt may have taken them away
 }
 
 func (q *queries) recordSuccess(a Attempt) {
 	queue := a.Queue()
-	q.run(`DELETE FROM failing_destinations WHERE `+ofRecipient+` AND held_until <= ?`, queue.Org, queue.Destination, a.Ended)
+	q.run(`DELETE FROM failing_destinations WHERE `+ofRecipient+` AND held_until <= ?`,
+		queue.Org, queue.Destination, a.Ended)
 	if id, is := a.Letter(); is {
-		q.forgetLetter(id)
+		q.deleteLetter(id)
 	}
 	if token, is := a.Subscriber(); is {
 		// A confirmation's link works for a day from when it was sent.
@@ -152,14 +154,18 @@ func (q *queries) recordFailure(a Attempt) {
 	queue := a.Queue()
 	expiry := a.Ended.Add(-GiveUpAfter)
 	// A failing receiver is tried with few alerts, so the others run out without an attempt of their own.
-	if q.count(`failing_destinations WHERE `+ofRecipient+` AND since <= ?`, queue.Org, queue.Destination, expiry) > 0 {
-		q.run(`UPDATE deliveries SET state = 'set aside', problem = ? WHERE state = 'waiting' AND org_id = ? AND destination LIKE ?
+	expired := q.count(`failing_destinations WHERE `+ofRecipient+` AND since <= ?`,
+		queue.Org, queue.Destination, expiry)
+	if expired > 0 {
+		q.run(`UPDATE deliveries SET state = 'set aside', problem = ?
+			WHERE state = 'waiting' AND org_id = ? AND destination LIKE ?
 			AND (first_at BETWEEN 1 AND ? OR attempts = 0 AND alert_id IN (SELECT id FROM alerts WHERE raised_at <= ?))
 			AND alert_id NOT IN `+standingAlerts, text(a.Problem), queue.Org, queue.Destination+"%", expiry, expiry)
 	}
 	q.run(`INSERT INTO failing_destinations (org_id, destination, since, held_until, problem) VALUES (?, ?, ?, ?, ?)
 		ON CONFLICT (org_id, destination) DO UPDATE SET problem = excluded.problem, held_until =
-		CASE WHEN excluded.held_until > failing_destinations.held_until THEN excluded.held_until ELSE failing_destinations.held_until END`,
+		CASE WHEN excluded.held_until > failing_destinations.held_until
+			THEN excluded.held_until ELSE failing_destinations.held_until END`,
 		queue.Org, queue.Destination, a.Ended, a.HeldUntil, text(a.Problem))
 }
 
@@ -168,16 +174,19 @@ func (s *Store) SweepOutbox(ctx context.Context, fence Fence, now fleet.Instant)
 	return s.write(ctx, "sweeping the outbox", func(q *queries) {
 		q.holdFence(fence)
 		q.lockEdits()
-		q.forgetAddresses(now)
-		q.forgetFarewells(now)
-		q.forgetSpentLetters()
-		q.run(`DELETE FROM failing_destinations WHERE held_until <= ? AND NOT EXISTS (SELECT 1 FROM deliveries d WHERE d.state = 'waiting'
-			AND d.org_id = failing_destinations.org_id AND d.destination LIKE failing_destinations.destination || '%')`, now)
+		q.deleteFormerDestinations(now)
+		q.deleteClosedOutboxes(now)
+		q.deleteSpentLetters()
+		q.run(`DELETE FROM failing_destinations WHERE held_until <= ? AND NOT EXISTS (SELECT 1 FROM deliveries d
+			WHERE d.state = 'waiting'
+			AND d.org_id = failing_destinations.org_id AND d.destination LIKE failing_destinations.destination || '%')`,
+			now)
 	})
 }
 
-// forgetOutbox deletes the rest of what the outbox knows of an organisation, before its invitations go.
-func (q *queries) forgetOutbox(org OrgID) {
+// deleteOutboxState deletes the rest of what the outbox knows of an organisation, before its invitations go.
+func (q *queries) deleteOutboxState(org OrgID) {
 	q.run(`DELETE FROM failing_destinations WHERE org_id = ?`, org)
-	q.run(`DELETE FROM links WHERE purpose = ? AND user_id IN (SELECT id FROM invitations WHERE org_id = ?)`, invitationLink, org)
+	q.run(`DELETE FROM links WHERE purpose = ? AND user_id IN (SELECT id FROM invitations WHERE org_id = ?)`,
+		invitationLink, org)
 }

@@ -32,7 +32,7 @@ func (q *queries) addressPublic(alerts []Alert) []Alert {
 		}
 		for _, page := range followed[alert.Org] {
 			name := alert.Event.Data.Fleet
-			if name == "" || page.Shows(name) || q.owedEnding(page, alert) {
+			if name == "" || page.Shows(name) || q.owesEnding(page, alert) {
 				alerts[i].Destinations = append(alerts[i].Destinations, audiencePrefix+page.Slug)
 			}
 		}
@@ -43,21 +43,22 @@ func (q *queries) addressPublic(alerts []Alert) []Alert {
 // followedPages lists an organisation's public pages that have a confirmed subscriber.
 func (q *queries) followedPages(org OrgID) []Page {
 	return slices.DeleteFunc(q.org(org).Pages, func(page Page) bool {
-		var token string
-		return page.Private || !q.query(`SELECT token FROM subscribers WHERE page = ? AND confirmed_at <> 0 LIMIT 1`, page.Slug).into(&token)
+		const first = `(SELECT 1 FROM subscribers WHERE page = ? AND confirmed_at <> 0 LIMIT 1) AS one`
+		return page.Private || q.count(first, page.Slug) == 0
 	})
 }
 
-// owedEnding reports whether a notice gives up on an outage that the page's subscribers were
+// owesEnding reports whether a notice gives up on an outage that the page's subscribers were
 // told of. The fleet may have been taken off the page first.
-func (q *queries) owedEnding(page Page, notice Alert) bool {
+func (q *queries) owesEnding(page Page, notice Alert) bool {
 	return notice.Event.Data.Ending.Unwatched() &&
-		q.count(`deliveries d JOIN alerts a ON a.id = d.alert_id WHERE d.org_id = ? AND d.destination = ? AND d.fleet_id = ? AND a.raised_at >= ?`,
+		q.count(`deliveries d JOIN alerts a ON a.id = d.alert_id
+			WHERE d.org_id = ? AND d.destination = ? AND d.fleet_id = ? AND a.raised_at >= ?`,
 			notice.Org, audiencePrefix+page.Slug, notice.Fleet, fleet.At(notice.Event.Data.Since)) > 0
 }
 
-// subscribersPerTurn bounds one transaction of FanOut.
-const subscribersPerTurn = 500
+// subscribersPerBatch bounds one transaction of FanOut.
+const subscribersPerBatch = 500
 
 // FanOut queues an audience's delivery for each of its subscribers. Repeating it adds nothing twice.
 func (s *Store) FanOut(ctx context.Context, d Delivery) error {
@@ -67,13 +68,15 @@ func (s *Store) FanOut(ctx context.Context, d Delivery) error {
 		var rows []queued
 		err := s.writeInTurn(ctx, d.Org, "addressing a notice", func(q *queries) {
 			var token string
-			q.query(`SELECT token, email FROM subscribers WHERE page = ? AND email > ? AND org_id = ? AND confirmed_at <> 0 ORDER BY email LIMIT ?`,
-				page, email, d.Org, subscribersPerTurn).each(func() {
-				rows = append(rows, queued{Recipient{d.Org, subscriberPrefix + token}, d.Event.ID, d.Fleet})
+			q.query(`SELECT token, email FROM subscribers WHERE page = ? AND email > ? AND org_id = ?
+				AND confirmed_at <> 0 ORDER BY email LIMIT ?`,
+				page, email, d.Org, subscribersPerBatch).each(func() {
+				to := Recipient{Org: d.Org, Destination: subscriberPrefix + token}
+				rows = append(rows, queued{Recipient: to, alertID: d.Event.ID, fleet: d.Fleet})
 			}, &token, &email)
 			q.enqueue(rows, keepExisting)
 		})
-		if err != nil || len(rows) < subscribersPerTurn {
+		if err != nil || len(rows) < subscribersPerBatch {
 			return err
 		}
 	}

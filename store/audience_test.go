@@ -33,7 +33,7 @@ func addSubscribers(t *testing.T, s *Store, org OrgID, page string, count int) {
 }
 
 func testAudience(t *testing.T, open open) {
-	const subscribers = subscribersPerTurn + 10
+	const subscribers = subscribersPerBatch + 10
 	s := migrated(t, open)
 	ctx := t.Context()
 	fence := lead(t, s, "a")

@@ -31,7 +31,8 @@ func ExportedInstallation(r io.Reader) (string, error) {
 	if q.err != nil || !in.next(&table) || !in.next(&row) {
 		return "", q.err
 	}
-	if column := slices.Index(table.Columns, "id"); table.Name == "installation" && column >= 0 && column < len(row) {
+	column := slices.Index(table.Columns, "id")
+	if table.Name == "installation" && column >= 0 && column < len(row) {
 		if id, isText := row[column].(string); isText {
 			return id, nil
 		}
@@ -51,7 +52,7 @@ type BackupState struct {
 	Newest, Failing fleet.Instant
 }
 
-// BackupState reads it.
+// BackupState reads how the backups stand.
 func (s *Store) BackupState(ctx context.Context) (state BackupState, err error) {
 	err = s.peek(ctx, "reading the state of backups", func(q *queries) {
 		q.query(`SELECT backed_up_at, backups_failing_since FROM installation`).into(&state.Newest, &state.Failing)
@@ -63,8 +64,10 @@ func (s *Store) BackupState(ctx context.Context) (state BackupState, err error) 
 // It does nothing if another aggregator has moved it first.
 func (s *Store) SetBackupState(ctx context.Context, from, to BackupState, events ...fleet.Event) error {
 	return s.write(ctx, "storing the state of backups", func(q *queries) {
-		if q.run(`UPDATE installation SET backed_up_at = ?, backups_failing_since = ? WHERE backed_up_at = ? AND backups_failing_since = ?`,
-			to.Newest, to.Failing, from.Newest, from.Failing) == 0 {
+		updated := q.run(`UPDATE installation SET backed_up_at = ?, backups_failing_since = ?
+			WHERE backed_up_at = ? AND backups_failing_since = ?`,
+			to.Newest, to.Failing, from.Newest, from.Failing)
+		if updated == 0 {
 			return
 		}
 		var alerts []Alert

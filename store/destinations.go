@@ -19,7 +19,8 @@ type Receiver struct {
 
 func (q *queries) destinations(org OrgID) []fleet.Destination {
 	var body string
-	if !q.query(`SELECT destinations FROM orgs WHERE id = ?`, org).into(&body) {
+	found := q.query(`SELECT destinations FROM orgs WHERE id = ?`, org).into(&body)
+	if !found {
 		return nil
 	}
 	return fromJSON[[]fleet.Destination](q, body)
@@ -29,17 +30,13 @@ func (q *queries) destinations(org OrgID) []fleet.Destination {
 func (q *queries) receivers(org OrgID) map[string]Receiver {
 	all := map[string]Receiver{}
 	var key, body string
-	q.query(`SELECT destination, body FROM former_destinations WHERE org_id = ?`, org).
-		each(func() { all[key] = Receiver{Destination: fromJSON[fleet.Destination](q, body), Former: true} }, &key, &body)
+	q.query(`SELECT destination, body FROM former_destinations WHERE org_id = ?`, org).each(func() {
+		all[key] = Receiver{Destination: fromJSON[fleet.Destination](q, body), Former: true}
+	}, &key, &body)
 	for _, to := range q.destinations(org) {
 		all[to.Key()] = Receiver{Destination: to}
 	}
 	return all
-}
-
-func (q *queries) receiver(to Recipient) (Receiver, bool) {
-	receiver, known := q.receivers(to.Org)[to.Destination]
-	return receiver, known
 }
 
 // Receivers lists an organisation's, by the key that their deliveries have.
@@ -77,7 +74,7 @@ func (q *queries) saveDestinations(org OrgID, before, after []fleet.Destination,
 	}
 	standing := q.standingAlarms(org)
 	for _, to := range edited {
-		recipient := Recipient{org, to.Key()}
+		recipient := Recipient{Org: org, Destination: to.Key()}
 		if old := slices.IndexFunc(before, to.SameAddress); old >= 0 && before[old].Server != to.Server {
 			// The key is the same, but the new server has heard nothing.
 			q.run(`UPDATE deliveries SET state = 'waiting', first_at = 0 WHERE `+ofRecipient+` AND state = 'delivered'
@@ -85,7 +82,7 @@ func (q *queries) saveDestinations(org OrgID, before, after []fleet.Destination,
 		}
 		q.catchUp(to, standing, requeueSetAside)
 		q.run(`DELETE FROM former_destinations WHERE `+ofRecipient, org, to.Key())
-		q.hurry(recipient)
+		q.makeDue(recipient)
 		q.run(`DELETE FROM failing_destinations WHERE `+ofRecipient, org, to.Key())
 	}
 }
@@ -95,7 +92,8 @@ func (q *queries) catchUp(to fleet.Destination, standing []standingAlarm, confli
 	var rows []queued
 	for _, a := range standing {
 		if a.wantedBy(to) {
-			rows = append(rows, queued{Recipient{a.Org, to.Key()}, a.Event.ID, a.Fleet})
+			recipient := Recipient{Org: a.Org, Destination: to.Key()}
+			rows = append(rows, queued{Recipient: recipient, alertID: a.Event.ID, fleet: a.Fleet})
 		}
 	}
 	q.enqueue(rows, conflict)
@@ -115,36 +113,41 @@ const endsHeardAlarm = `EXISTS (SELECT 1 FROM alarms a WHERE a.ended_by = delive
 		WHERE heard.alert_id = a.alert_id AND heard.destination = deliveries.destination AND heard.state = 'delivered')
 	OR EXISTS (SELECT 1 FROM unconfirmed u WHERE u.alert_id = a.alert_id AND u.destination = deliveries.destination)))`
 
-// maxFormer bounds the former addresses that one organisation's edits can pile up.
-const maxFormer = 100
+// maxFormerDestinations bounds the former addresses that one organisation's edits can pile up.
+const maxFormerDestinations = 100
 
 // leaveAddress deals with a destination that was removed, or that has a new address among after.
 func (q *queries) leaveAddress(org OrgID, old fleet.Destination, after []fleet.Destination, now fleet.Instant) {
-	from := Recipient{org, old.Key()}
+	from := Recipient{Org: org, Destination: old.Key()}
 	if i := fleet.IndexByID(after, old.ID()); i >= 0 {
 		q.forward(from, after[i].Key())
 	} else {
 		q.setAside(from, "the destination was removed", `NOT `+endsHeardAlarm)
 	}
 	// It is kept even if it is owed nothing yet, since an alarm may be on its way there.
-	q.run(`INSERT INTO former_destinations (org_id, destination, since, body) VALUES (?, ?, ?, ?)`, org, from.Destination, now, q.toJSON(old))
+	q.run(`INSERT INTO former_destinations (org_id, destination, since, body) VALUES (?, ?, ?, ?)`,
+		org, from.Destination, now, q.toJSON(old))
 	q.run(`DELETE FROM former_destinations WHERE org_id = ? AND destination NOT IN
-		(SELECT destination FROM former_destinations WHERE org_id = ? ORDER BY since DESC LIMIT ?)`, org, org, maxFormer)
+		(SELECT destination FROM former_destinations WHERE org_id = ? ORDER BY since DESC LIMIT ?)`,
+		org, org, maxFormerDestinations)
 }
 
 // forward gives a new address all that the old one has yet to get, in the same order. A
 // recovery takes its alarm along, and stays behind too if the old address had that alarm.
 func (q *queries) forward(from Recipient, key string) {
-	var rows []queued
-	row := queued{Recipient: Recipient{from.Org, key}}
-	q.query(`SELECT alert_id, fleet_id FROM deliveries WHERE `+ofRecipient+` AND (state = 'waiting' OR alert_id IN
+	row := queued{Recipient: Recipient{Org: from.Org, Destination: key}}
+	owed := q.query(`SELECT alert_id, fleet_id FROM deliveries
+		WHERE `+ofRecipient+` AND (state = 'waiting' OR alert_id IN
 		(SELECT a.alert_id FROM alarms a JOIN deliveries ending ON ending.alert_id = a.ended_by
 			WHERE ending.org_id = ? AND ending.destination = ? AND ending.state = 'waiting')) ORDER BY id`,
-		from.Org, from.Destination, from.Org, from.Destination).each(func() { rows = append(rows, row) }, &row.alertID, &row.fleet)
+		from.Org, from.Destination, from.Org, from.Destination)
+	rows := collect(owed, &row, &row.alertID, &row.fleet)
 	q.run(`UPDATE deliveries SET destination = ? WHERE `+ofRecipient+` AND state = 'set aside' AND NOT EXISTS
-		(SELECT 1 FROM deliveries other WHERE other.alert_id = deliveries.alert_id AND other.destination = ?)`, key, from.Org, from.Destination, key)
+		(SELECT 1 FROM deliveries other WHERE other.alert_id = deliveries.alert_id AND other.destination = ?)`,
+		key, from.Org, from.Destination, key)
 	q.enqueue(rows, requeueSetAside)
-	q.run(`DELETE FROM deliveries WHERE `+ofRecipient+` AND state = 'waiting' AND NOT `+endsHeardAlarm, from.Org, from.Destination)
+	q.run(`DELETE FROM deliveries WHERE `+ofRecipient+` AND state = 'waiting' AND NOT `+endsHeardAlarm,
+		from.Org, from.Destination)
 }
 
 // stopMailing removes the destinations that mail somebody who is leaving, save those of the
@@ -161,21 +164,22 @@ func (q *queries) stopMailing(org OrgID, email string) {
 	}
 	for key, to := range q.receivers(org) {
 		if theirs(to.Destination) {
-			q.setAside(Recipient{org, key}, "its recipient has left the organisation", `true`)
+			q.setAside(Recipient{Org: org, Destination: key}, "its recipient has left the organisation", `true`)
 			q.run(`DELETE FROM former_destinations WHERE `+ofRecipient, org, key)
 		}
 	}
 }
 
-// lastAttemptTime is longer than any attempt that was under way when an address was left.
-const lastAttemptTime = time.Minute
+// maxAttemptDuration is longer than any attempt that was under way when an address was left.
+const maxAttemptDuration = time.Minute
 
-// forgetAddresses deletes the former addresses that are owed nothing, and with them their secrets.
-func (q *queries) forgetAddresses(now fleet.Instant) {
+// deleteFormerDestinations deletes the former addresses that are owed nothing, and with them their secrets.
+func (q *queries) deleteFormerDestinations(now fleet.Instant) {
 	q.run(`DELETE FROM former_destinations WHERE since < ? AND NOT EXISTS (SELECT 1 FROM deliveries d
 		WHERE d.org_id = former_destinations.org_id AND d.destination = former_destinations.destination
 		AND (d.state = 'waiting' OR d.state = 'delivered' AND d.alert_id IN `+standingAlerts+`))
 		AND NOT EXISTS (SELECT 1 FROM alarms a JOIN unconfirmed u ON u.alert_id = a.alert_id
-			WHERE a.ended_by = '' AND a.org_id = former_destinations.org_id AND u.destination = former_destinations.destination)`,
-		now.Add(-lastAttemptTime))
+			WHERE a.ended_by = '' AND a.org_id = former_destinations.org_id
+			AND u.destination = former_destinations.destination)`,
+		now.Add(-maxAttemptDuration))
 }

@@ -43,12 +43,14 @@ type dialect struct {
 }
 
 var sqlite = dialect{
-	keepsStatements: true, rowsPerStatement: 25,
-	placeholders: func(query string) string { return query },
+	keepsStatements:  true,
+	rowsPerStatement: 25,
+	placeholders:     func(query string) string { return query },
 	schema: strings.NewReplacer(
 		"BIGINT GENERATED ALWAYS AS IDENTITY PRIMARY KEY", "INTEGER PRIMARY KEY AUTOINCREMENT",
 		"BYTEA", "BLOB", ` COLLATE "C"`, "", "/* clustered */", "WITHOUT ROWID"),
-	compact: `VACUUM`, flush: `PRAGMA wal_checkpoint(TRUNCATE)`,
+	compact:     `VACUUM`,
+	flush:       `PRAGMA wal_checkpoint(TRUNCATE)`,
 	countTables: `SELECT count(*) FROM sqlite_schema WHERE name = ?`,
 	replicaLag:  `SELECT 0`,
 }
@@ -78,6 +80,11 @@ func numberPlaceholders(query string) string {
 	return numbered.String()
 }
 
+// Without secure_delete, a secret that was replaced would stay in the file's free pages.
+const sqliteWriteOptions = "&_txlock=immediate&_pragma=journal_mode(WAL)&_pragma=synchronous(FULL)" +
+	"&_pragma=foreign_keys(1)&_pragma=journal_size_limit(67108864)&_pragma=cache_size(-16384)" +
+	"&_pragma=secure_delete(1)"
+
 // OpenSQLite opens the database file, and creates it if need be. Call Migrate next.
 func OpenSQLite(path string) (*Store, error) {
 	path, err := filepath.Abs(path)
@@ -86,15 +93,14 @@ func OpenSQLite(path string) (*Store, error) {
 	}
 	// The file holds secrets, and SQLite would create it readable by all. It is not
 	// opened if it exists: closing it would drop this process's locks on it.
-	if file, err := os.OpenFile(path, os.O_CREATE|os.O_EXCL, 0o600); err == nil {
+	file, err := os.OpenFile(path, os.O_CREATE|os.O_EXCL, 0o600)
+	if err == nil {
 		file.Close()
 	} else if !errors.Is(err, os.ErrExist) {
 		return nil, fmt.Errorf("creating the database: %w", err)
 	}
 	address := "file:" + (&url.URL{Path: filepath.ToSlash(path)}).EscapedPath() + "?_pragma=busy_timeout(10000)"
-	writes, err := sql.Open("sqlite", address+"&_txlock=immediate&_pragma=journal_mode(WAL)&_pragma=synchronous(FULL)"+
-		"&_pragma=foreign_keys(1)&_pragma=journal_size_limit(67108864)&_pragma=cache_size(-16384)"+
-		"&_pragma=secure_delete(1)") // or a secret that was replaced would stay in the file's free pages
+	writes, err := sql.Open("sqlite", address+sqliteWriteOptions)
 	if err != nil {
 		return nil, err
 	}

@@ -25,28 +25,32 @@ type OrgDomain struct {
 type DomainWarning struct {
 	OrgDomain
 	Since fleet.Instant
-	// Reminded is how many reminders were due when it was last announced, and Fleets the names of those that used it then.
+	// Reminded is how many reminders were due when it was last announced, and Fleets the names of those that
+	// used it then.
 	Reminded int
 	Fleets   []string
 }
 
-func (q *queries) registrations(since Seq) (changed []fleet.Registration) {
+func (q *queries) registrations(since Seq) []fleet.Registration {
 	var r fleet.Registration
-	q.query(`SELECT domain, registrar, expires_at, status FROM registrations WHERE seq > ? ORDER BY domain`, since).
-		each(func() { changed = append(changed, r) }, &r.Domain, &r.Registrar, &r.Expires, &r.Status)
-	return changed
+	rows := q.query(`SELECT domain, registrar, expires_at, status FROM registrations WHERE seq > ? ORDER BY domain`,
+		since)
+	return collect(rows, &r, &r.Domain, &r.Registrar, &r.Expires, &r.Status)
 }
 
 // Domains reads where the watch on domains stands.
 func (s *Store) Domains(ctx context.Context) (lookups []Lookup, warnings []DomainWarning, err error) {
 	err = s.read(ctx, "reading the domains", func(q *queries) {
 		var l Lookup
-		q.query(`SELECT domain, registrar, expires_at, status, created_at, registry_expires_at, registrar_expires_at, confirmed_at, due_at
-			FROM registrations ORDER BY domain`).each(func() { lookups = append(lookups, l) },
-			&l.Domain, &l.Registrar, &l.Expires, &l.Status, &l.Created, &l.RegistryExpires, &l.RegistrarExpires, &l.Confirmed, &l.Due)
+		rows := q.query(`SELECT domain, registrar, expires_at, status,
+			created_at, registry_expires_at, registrar_expires_at, confirmed_at, due_at
+			FROM registrations ORDER BY domain`)
+		lookups = collect(rows, &l, &l.Domain, &l.Registrar, &l.Expires, &l.Status,
+			&l.Created, &l.RegistryExpires, &l.RegistrarExpires, &l.Confirmed, &l.Due)
 		var w DomainWarning
 		var fleets string
-		q.query(`SELECT org_id, domain, since, reminded, fleets FROM domain_warnings ORDER BY org_id, domain`).each(func() {
+		rows = q.query(`SELECT org_id, domain, since, reminded, fleets FROM domain_warnings ORDER BY org_id, domain`)
+		rows.each(func() {
 			w.Fleets = fromJSON[[]string](q, fleets)
 			warnings = append(warnings, w)
 		}, &w.Org, &w.Domain, &w.Since, &w.Reminded, &fleets)
@@ -110,16 +114,18 @@ func (s *Store) SaveDomains(ctx context.Context, fence Fence, c DomainChanges) e
 	})
 }
 
-// saveLookup troubles the mirrors only when the registration is news.
+// saveLookup gives the row a new seq, for the mirrors, only when the registration has changed.
 func (q *queries) saveLookup(l Lookup) {
-	q.run(`INSERT INTO registrations (domain, registrar, expires_at, confirmed_at, due_at, seq) VALUES (?, '', 0, 0, 0, 0)
+	q.run(`INSERT INTO registrations (domain, registrar, expires_at, confirmed_at, due_at, seq)
+		VALUES (?, '', 0, 0, 0, 0)
 		ON CONFLICT (domain) DO NOTHING`, l.Domain)
-	q.run(`UPDATE registrations SET created_at = ?, registry_expires_at = ?, registrar_expires_at = ?, confirmed_at = ?, due_at = ?
-		WHERE domain = ?`, l.Created, l.RegistryExpires, l.RegistrarExpires, l.Confirmed, l.Due, l.Domain)
-	news := q.run(`UPDATE registrations SET registrar = ?, expires_at = ?, status = ?
+	q.run(`UPDATE registrations SET created_at = ?, registry_expires_at = ?, registrar_expires_at = ?,
+		confirmed_at = ?, due_at = ? WHERE domain = ?`,
+		l.Created, l.RegistryExpires, l.RegistrarExpires, l.Confirmed, l.Due, l.Domain)
+	updated := q.run(`UPDATE registrations SET registrar = ?, expires_at = ?, status = ?
 		WHERE domain = ? AND (registrar <> ? OR expires_at <> ? OR status <> ?)`,
 		text(l.Registrar), l.Expires, string(l.Status), l.Domain, text(l.Registrar), l.Expires, string(l.Status))
-	if news > 0 {
+	if updated > 0 {
 		q.run(`UPDATE registrations SET seq = ? WHERE domain = ?`, q.nextSeq(), l.Domain)
 	}
 }

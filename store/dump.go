@@ -20,8 +20,8 @@ type dumpTable struct {
 // Progress hears how many rows have been copied so far, and of which table the last was.
 type Progress func(table string, rows int64)
 
-// progressEvery is how many rows pass between calls to a Progress.
-const progressEvery = 5000
+// progressInterval is how many rows pass between calls to a Progress.
+const progressInterval = 5000
 
 type dumpedTable struct {
 	name, order string
@@ -72,9 +72,7 @@ var dumped = []dumpedTable{
 
 // columns lists a table's columns, or nothing if it does not exist.
 func (q *queries) columns(table string) []string {
-	var tables int
-	q.query(q.dialect.countTables, table).into(&tables)
-	if tables == 0 {
+	if !q.hasTable(table) {
 		return nil
 	}
 	rows, err := q.on.QueryContext(q.ctx, `SELECT * FROM `+table+` LIMIT 0`)

@@ -33,7 +33,10 @@ func (s *Store) Export(ctx context.Context, w io.Writer, progress Progress) erro
 		emit(dumpHeader{Format: dumpFormat, Schema: version})
 		var count int64
 		for _, table := range dumped {
-			columns := slices.DeleteFunc(q.columns(table.name), func(name string) bool { return table.queue && name == "id" })
+			columns := q.columns(table.name)
+			if table.queue {
+				columns = slices.DeleteFunc(columns, func(name string) bool { return name == "id" })
+			}
 			if len(columns) == 0 {
 				continue // a later migration makes it
 			}
@@ -46,7 +49,7 @@ func (s *Store) Export(ctx context.Context, w io.Writer, progress Progress) erro
 			q.query(`SELECT `+strings.Join(columns, ", ")+` FROM `+table.name+` ORDER BY `+table.order).each(func() {
 				emit(row)
 				count++
-				if count%progressEvery == 0 {
+				if count%progressInterval == 0 {
 					progress(table.name, count)
 				}
 			}, pointers...)

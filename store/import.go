@@ -23,7 +23,7 @@ var errNotExport = errors.New("the input is not an export of Ajar's; make one wi
 // length from being believed.
 const maxRowBytes = 64 << 20
 
-const rowsAtOnce = 250
+const rowsPerBatch = 250
 
 // Import loads an export into an empty database, in one transaction: a dump that is cut off
 // or damaged changes nothing. Rows go into the schema that they came from, which is then migrated.
@@ -124,14 +124,16 @@ func (in *dumpReader) loadTable(progress Progress) bool {
 	}
 	// Names go into SQL, so only the schema's own will do.
 	known := in.q.columns(table.Name)
-	if len(known) == 0 || len(table.Columns) == 0 || slices.ContainsFunc(table.Columns, func(c string) bool { return !slices.Contains(known, c) }) {
+	unknown := func(column string) bool { return !slices.Contains(known, column) }
+	if len(table.Columns) == 0 || slices.ContainsFunc(table.Columns, unknown) {
 		in.damaged(fmt.Errorf("table %q does not match the schema", table.Name))
 	}
+	into := table.Name + " (" + strings.Join(table.Columns, ", ") + ")"
 	for more := true; more; {
 		var rows [][]any
 		rows, more = in.readRows(len(table.Columns))
-		insert(in.q, table.Name+" ("+strings.Join(table.Columns, ", ")+")", rows, ``, func(row []any) []any { return row })
-		if !more || in.rows%progressEvery < rowsAtOnce {
+		insert(in.q, into, rows, ``, func(row []any) []any { return row })
+		if !more || in.rows%progressInterval < rowsPerBatch {
 			progress(table.Name, in.rows)
 		}
 	}
@@ -139,7 +141,7 @@ func (in *dumpReader) loadTable(progress Progress) bool {
 }
 
 func (in *dumpReader) readRows(columns int) (rows [][]any, more bool) {
-	for len(rows) < rowsAtOnce {
+	for len(rows) < rowsPerBatch {
 		var row []any
 		if !in.next(&row) || len(row) == 0 {
 			return rows, false

@@ -16,24 +16,61 @@ type Incident struct {
 func (q *queries) incidents(where string, args ...any) (incidents []Incident) {
 	var org OrgID
 	var body string
-	q.query(`SELECT org_id, body FROM incidents WHERE `+where, args...).
-		each(func() { incidents = append(incidents, Incident{org, fromJSON[fleet.Incident](q, body)}) }, &org, &body)
+	q.query(`SELECT org_id, body FROM incidents WHERE `+where, args...).each(func() {
+		incidents = append(incidents, Incident{Org: org, Incident: fromJSON[fleet.Incident](q, body)})
+	}, &org, &body)
 	return incidents
 }
 
 func (q *queries) saveIncidents(incidents []Incident, seq Seq) {
-	insert(q, `incidents (id, org_id, body, seq)`, incidents, `ON CONFLICT (id) DO UPDATE SET body = excluded.body, seq = excluded.seq`,
-		func(i Incident) []any { return []any{i.ID, i.Org, q.toJSON(i.Incident), seq} })
+	const conflict = `ON CONFLICT (id) DO UPDATE SET body = excluded.body, seq = excluded.seq,
+		text_bytes = excluded.text_bytes, updates = excluded.updates, open_by_hand = excluded.open_by_hand`
+	const table = `incidents (id, org_id, body, seq, text_bytes, updates, open_by_hand)`
+	insert(q, table, incidents, conflict, func(i Incident) []any {
+		usage := usageOf(i.Incident)
+		return []any{i.ID, i.Org, q.toJSON(i.Incident), seq, usage.TextBytes, usage.Updates, usage.OpenByHand}
+	})
+}
+
+// IncidentUsage is how much people have written in some incidents, and how many of their own are still open.
+type IncidentUsage struct{ TextBytes, Updates, OpenByHand int }
+
+func usageOf(i fleet.Incident) IncidentUsage {
+	usage := IncidentUsage{TextBytes: i.TextBytes(), Updates: len(i.Updates)}
+	if i.Manual && i.Ongoing() {
+		usage.OpenByHand = 1
+	}
+	return usage
+}
+
+// IncidentUsage adds up all of an organisation's incidents.
+func (s *Store) IncidentUsage(ctx context.Context, org OrgID) (usage IncidentUsage, err error) {
+	err = s.peek(ctx, "measuring incidents", func(q *queries) {
+		q.query(`SELECT coalesce(sum(text_bytes), 0), coalesce(sum(updates), 0), coalesce(sum(open_by_hand), 0)
+			FROM incidents WHERE org_id = ?`, org).into(&usage.TextBytes, &usage.Updates, &usage.OpenByHand)
+	})
+	return usage, err
+}
+
+// measureIncidents finishes the migration that added the columns of IncidentUsage.
+func (q *queries) measureIncidents() {
+	for _, i := range q.incidents(`true`) {
+		if usage := usageOf(i.Incident); usage != (IncidentUsage{}) {
+			q.run(`UPDATE incidents SET text_bytes = ?, updates = ?, open_by_hand = ? WHERE id = ?`,
+				usage.TextBytes, usage.Updates, usage.OpenByHand, i.ID)
+		}
+	}
 }
 
 // Incidents lists an organisation's incidents, in no order.
-func (s *Store) Incidents(ctx context.Context, org OrgID) (incidents []Incident, err error) {
-	err = s.peek(ctx, "listing incidents", func(q *queries) { incidents = q.incidents(`org_id = ?`, org) })
-	return incidents, err
+func (s *Store) Incidents(ctx context.Context, org OrgID) ([]Incident, error) {
+	return fetch(ctx, s, "listing incidents", func(q *queries) []Incident { return q.incidents(`org_id = ?`, org) })
 }
 
 // Incident reads one of an organisation's incidents and the name of its fleet, or fails with ErrNotFound.
-func (s *Store) Incident(ctx context.Context, org OrgID, id string) (incident fleet.Incident, fleetName string, err error) {
+func (s *Store) Incident(
+	ctx context.Context, org OrgID, id string,
+) (incident fleet.Incident, fleetName string, err error) {
 	err = s.peek(ctx, "reading an incident", func(q *queries) {
 		incident = q.incident(org, id).Incident
 		q.query(`SELECT name FROM fleets WHERE id = ?`, incident.Fleet).into(&fleetName)
@@ -42,17 +79,14 @@ func (s *Store) Incident(ctx context.Context, org OrgID, id string) (incident fl
 }
 
 func (q *queries) incident(org OrgID, id string) Incident {
-	found := q.incidents(`org_id = ? AND id = ?`, org, text(id))
-	if len(found) == 0 {
-		q.fail(ErrNotFound)
-		return Incident{}
-	}
-	return found[0]
+	return only(q, q.incidents(`org_id = ? AND id = ?`, org, text(id)))
 }
 
 // AddIncident stores an incident that a person opened, and the notice of it for subscribers.
 func (s *Store) AddIncident(ctx context.Context, incident Incident, notice fleet.Event) error {
-	return s.writeInTurn(ctx, incident.Org, "opening the incident", func(q *queries) { q.saveByHand(incident, notice, q.nextSeq()) })
+	return s.writeInTurn(ctx, incident.Org, "opening the incident", func(q *queries) {
+		q.saveByHand(incident, notice, q.nextSeq())
+	})
 }
 
 func (q *queries) saveByHand(incident Incident, notice fleet.Event, seq Seq) {
@@ -61,7 +95,9 @@ func (q *queries) saveByHand(incident Incident, notice fleet.Event, seq Seq) {
 }
 
 // EditIncident lets edit change an incident, while nobody else can, and word the notice for subscribers.
-func (s *Store) EditIncident(ctx context.Context, org OrgID, id string, edit func(*fleet.Incident) (fleet.Event, error)) error {
+func (s *Store) EditIncident(
+	ctx context.Context, org OrgID, id string, edit func(*fleet.Incident) (fleet.Event, error),
+) error {
 	return s.writeInTurn(ctx, org, fmt.Sprintf("updating incident %q", id), func(q *queries) {
 		seq := q.nextSeq()
 		incident := q.incident(org, id)

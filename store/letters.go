@@ -50,10 +50,12 @@ func (tx AccountsTx) MailInvitation(i Invitation, letter Letter, now fleet.Insta
 func (q *queries) addLetter(org OrgID, owner string, l Letter, now fleet.Instant) {
 	id := newID()
 	hash := HashToken(q.addLink(l.Purpose, owner, now.Add(l.Lifetime)))
-	q.run(`INSERT INTO letters (id, link_hash, link_life, email, subject, before_token, after_token) VALUES (?, ?, ?, ?, ?, ?, ?)`,
+	q.run(`INSERT INTO letters (id, link_hash, link_life, email, subject, before_token, after_token)
+		VALUES (?, ?, ?, ?, ?, ?, ?)`,
 		id, hash, l.Lifetime.Milliseconds(), l.To, l.Subject, l.BeforeToken, l.AfterToken)
 	key := letterPrefix + id
-	q.addAlerts([]Alert{{Org: org, Event: fleet.Event{ID: key, Type: fleet.Notice, Timestamp: now.Time()}, Destinations: []string{key}}})
+	event := fleet.Event{ID: key, Type: fleet.Notice, Timestamp: now.Time()}
+	q.addAlerts([]Alert{{Org: org, Event: event, Destinations: []string{key}}})
 }
 
 // letterWanted is true of the links whose letters are still worth sending.
@@ -66,7 +68,8 @@ func (s *Store) OpenLetter(ctx context.Context, id string, now fleet.Instant) (l
 		q.lockEdits()
 		var owner string
 		var life int64
-		found := q.query(`SELECT email, subject, before_token, after_token, link_life, purpose, user_id FROM letters JOIN links ON hash = link_hash
+		found := q.query(`SELECT email, subject, before_token, after_token, link_life, purpose, user_id
+			FROM letters JOIN links ON hash = link_hash
 			WHERE id = ? AND expires_at > ? AND `+letterWanted, id, now).
 			into(&l.To, &l.Subject, &l.BeforeToken, &l.AfterToken, &life, &l.Purpose, &owner)
 		if !found {
@@ -78,21 +81,20 @@ func (s *Store) OpenLetter(ctx context.Context, id string, now fleet.Instant) (l
 	return l, token, err
 }
 
-func (q *queries) forgetLetter(id string) {
+func (q *queries) deleteLetter(id string) {
 	q.run(`DELETE FROM letters WHERE id = ?`, id)
 	q.run(`DELETE FROM deliveries WHERE alert_id = ?`, letterPrefix+id)
 	q.run(`DELETE FROM alerts WHERE id = ?`, letterPrefix+id)
 }
 
-func (q *queries) forgetSpentLetters() {
+func (q *queries) deleteSpentLetters() {
 	q.run(`DELETE FROM links WHERE NOT ` + letterWanted)
-	var spent []string
 	var key string
 	// The range is that of the keys with the prefix, since ";" follows ":".
-	q.query(`SELECT id FROM alerts WHERE id > 'letter:' AND id < 'letter;' AND id NOT IN (SELECT 'letter:' || id FROM letters)`).
-		each(func() { spent = append(spent, strings.TrimPrefix(key, letterPrefix)) }, &key)
-	for _, id := range spent {
-		q.forgetLetter(id)
+	spent := q.query(`SELECT id FROM alerts WHERE id > 'letter:' AND id < 'letter;' AND id NOT IN
+		(SELECT 'letter:' || id FROM letters)`)
+	for _, key := range collect(spent, &key, &key) {
+		q.deleteLetter(strings.TrimPrefix(key, letterPrefix))
 	}
 }
 
@@ -113,7 +115,8 @@ func (q *queries) unsentLetter(purpose Purpose, owner string) (l UnsentLetter) {
 }
 
 // UnsentVerification finds how the mail that would verify a user's address is doing.
-func (s *Store) UnsentVerification(ctx context.Context, user UserID) (l UnsentLetter, err error) {
-	err = s.peek(ctx, "reading the outbox", func(q *queries) { l = q.unsentLetter(VerifyLink, string(user)) })
-	return l, err
+func (s *Store) UnsentVerification(ctx context.Context, user UserID) (UnsentLetter, error) {
+	return fetch(ctx, s, "reading the outbox", func(q *queries) UnsentLetter {
+		return q.unsentLetter(VerifyLink, string(user))
+	})
 }

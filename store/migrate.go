@@ -20,16 +20,21 @@ func (s *Store) Migrate(ctx context.Context) (taken int, err error) {
 		taken = q.migrate(migrations.Steps())
 		q.seed()
 	})
-	if from := len(migrations.Steps()) - taken; err == nil && 0 < from && from < authorshipStep {
+	from := len(migrations.Steps()) - taken
+	if err == nil && 0 < from && from < authorshipStep {
 		s.eraseFreeSpace(ctx)
 	}
 	return taken, err
 }
 
-func (q *queries) schemaVersion() (version int) {
+func (q *queries) hasTable(name string) bool {
 	var tables int
-	q.query(q.dialect.countTables, "ajar_schema").into(&tables)
-	if tables > 0 {
+	q.query(q.dialect.countTables, name).into(&tables)
+	return tables > 0
+}
+
+func (q *queries) schemaVersion() (version int) {
+	if q.hasTable("ajar_schema") {
 		q.query(`SELECT version FROM ajar_schema`).into(&version)
 	}
 	return version
@@ -48,6 +53,7 @@ var finishers = map[int][]func(*queries){
 	authorshipStep: {(*queries).eraseOldSecrets, (*queries).unclaimDestinations},
 	8:              {(*queries).recoverAlarms},
 	10:             {(*queries).reserveFromAudit},
+	12:             {(*queries).measureIncidents},
 }
 
 func (q *queries) migrate(steps []string) (taken int) {
@@ -73,14 +79,12 @@ func (q *queries) migrate(steps []string) (taken int) {
 
 // seed writes the rows that every database has.
 func (q *queries) seed() {
-	var rows int
-	q.query(`SELECT count(*) FROM lease`).into(&rows)
-	if rows == 0 {
+	if q.count(`lease`) == 0 {
 		q.run(`INSERT INTO lease (holder, fence, beat) VALUES ('', 0, 0)`)
 	}
-	q.query(`SELECT count(*) FROM installation`).into(&rows)
-	if rows == 0 {
-		q.run(`INSERT INTO installation (id, seq, edit_seq, last_fleet, current_file) VALUES (?, 0, 0, 0, '')`, rand.Text())
+	if q.count(`installation`) == 0 {
+		q.run(`INSERT INTO installation (id, seq, edit_seq, last_fleet, current_file) VALUES (?, 0, 0, 0, '')`,
+			rand.Text())
 		q.addOrg(OperatorSlug, "Status")
 	}
 }

@@ -8,7 +8,6 @@ import (
 	"time"
 
 	"ajar/fleet"
-	"ajar/internal/refusal"
 )
 
 // OrgID names an organisation.
@@ -47,13 +46,10 @@ var (
 	operatorQuota = Quota{Fleets: 10_000, Doors: 100_000, Interval: time.Second}
 )
 
-// maxSlugBytes leaves a slug fit to be a DNS label.
-const maxSlugBytes = 48
+// MaxSlugBytes leaves a slug fit to be a DNS label.
+const MaxSlugBytes = 48
 
-var (
-	slugForm = regexp.MustCompile(`^[a-z0-9]+(-[a-z0-9]+)*$`)
-	notSlug  = regexp.MustCompile(`[^a-z0-9]+`)
-)
+var notSlug = regexp.MustCompile(`[^a-z0-9]+`)
 
 // Slug suggests the slug for a name. It leaves room for a suffix, should that one be taken.
 func Slug(name string) string {
@@ -61,26 +57,23 @@ func Slug(name string) string {
 	if slug == "" {
 		return "team"
 	}
-	return strings.TrimSuffix(slug[:min(len(slug), maxSlugBytes-8)], "-")
+	return strings.TrimSuffix(slug[:min(len(slug), MaxSlugBytes-8)], "-")
 }
 
-func checkSlug(slug string) error {
-	if len(slug) > maxSlugBytes || !slugForm.MatchString(slug) {
-		return refusal.Invalid("%q cannot be part of an address; use up to %d lower-case letters, digits and dashes", slug, maxSlugBytes)
-	}
-	return nil
-}
+// SlugTakenError means that another organisation has or had a slug.
+type SlugTakenError struct{ Slug string }
+
+func (e *SlugTakenError) Error() string { return fmt.Sprintf("%q is taken", e.Slug) }
 
 // slugTaken reports whether a page, and so perhaps an organisation, has or had the slug.
 func (q *queries) slugTaken(slug string) bool {
 	_, reserved := q.reservedForOthers(0, pageAddress, slug)
-	return reserved || q.query(`SELECT slug FROM pages WHERE slug = ?`, text(slug)).into(&slug)
+	return reserved || q.count(`pages WHERE slug = ?`, text(slug)) > 0
 }
 
 // addOrg makes an organisation and its main page, which is private until a member publishes it.
 // The operator's is public: it is the page at / that `ajar serve` is started for.
 func (q *queries) addOrg(slug, name string) (id OrgID) {
-	q.fail(checkSlug(slug))
 	seq := q.nextSeq()
 	q.query(`SELECT coalesce(max(id), 0) + 1 FROM orgs`).into(&id)
 	quota := DefaultQuota
@@ -88,16 +81,15 @@ func (q *queries) addOrg(slug, name string) (id OrgID) {
 		quota = operatorQuota
 	}
 	if q.slugTaken(slug) {
-		q.fail(errSlugTaken(slug))
+		q.fail(&SlugTakenError{Slug: slug})
 	}
-	q.run(`INSERT INTO orgs (id, slug, name, quota, destinations, deleted_at, seq) VALUES (?, ?, ?, ?, 'null', 0, ?)`, id, slug, text(name), q.toJSON(quota), seq)
+	q.run(`INSERT INTO orgs (id, slug, name, quota, destinations, deleted_at, seq) VALUES (?, ?, ?, ?, 'null', 0, ?)`,
+		id, slug, text(name), q.toJSON(quota), seq)
 	q.savePages(id, nil, []Page{{Slug: slug, Site: fleet.Site{Title: name}, Private: id != Operator}}, seq)
 	return id
 }
 
-func errSlugTaken(slug string) error { return refusal.Conflict("%q is taken; choose another", slug) }
-
-// AddOrg makes an organisation with no members, for the operator.
+// AddOrg makes an organisation with no members, for the operator. It may fail with a SlugTakenError.
 func (s *Store) AddOrg(ctx context.Context, slug, name string) (id OrgID, err error) {
 	err = s.write(ctx, "adding the organisation", func(q *queries) {
 		id = q.addOrg(slug, name)
@@ -114,7 +106,8 @@ func (s *Store) Org(ctx context.Context, id OrgID) (org Org, err error) {
 
 // OrgBySlug reads an organisation, or fails with ErrNotFound.
 func (s *Store) OrgBySlug(ctx context.Context, slug string) (org Org, err error) {
-	err = s.read(ctx, fmt.Sprintf("reading organisation %q", slug), func(q *queries) { org = q.onlyOrg(`o.slug = ?`, text(slug)) })
+	what := fmt.Sprintf("reading organisation %q", slug)
+	err = s.read(ctx, what, func(q *queries) { org = q.onlyOrg(`o.slug = ?`, text(slug)) })
 	return org, err
 }
 
@@ -127,19 +120,15 @@ func (s *Store) Orgs(ctx context.Context) (orgs []Org, err error) {
 func (q *queries) org(id OrgID) Org { return q.onlyOrg(`o.id = ?`, id) }
 
 func (q *queries) onlyOrg(where string, args ...any) Org {
-	orgs := q.orgs(`o.deleted_at = 0 AND `+where, args...)
-	if len(orgs) == 0 {
-		q.fail(ErrNotFound)
-		return Org{}
-	}
-	return orgs[0]
+	return only(q, q.orgs(`o.deleted_at = 0 AND `+where, args...))
 }
 
 func (q *queries) orgs(where string, args ...any) (orgs []Org) {
 	pages := q.pages(where, args...)
 	var org Org
 	var quota, destinations string
-	q.query(`SELECT o.id, o.slug, o.name, o.quota, o.destinations, o.deleted_at FROM orgs o WHERE `+where+` ORDER BY o.id`, args...).each(func() {
+	q.query(`SELECT o.id, o.slug, o.name, o.quota, o.destinations, o.deleted_at
+		FROM orgs o WHERE `+where+` ORDER BY o.id`, args...).each(func() {
 		org.Quota = fromJSON[Quota](q, quota)
 		org.Destinations = fromJSON[[]fleet.Destination](q, destinations)
 		org.Pages = pages[org.ID]
@@ -147,6 +136,16 @@ func (q *queries) orgs(where string, args ...any) (orgs []Org) {
 	}, &org.ID, &org.Slug, &org.Name, &quota, &destinations, &org.Deleted)
 	return orgs
 }
+
+// The tables that a deletion empties, by fleet_id and by org_id.
+var (
+	fleetTables = []string{
+		"revisions", "check_ins", "arrivals", "spans", "evidence", "standings", "verdicts", "latencies",
+	}
+	orgTables = []string{
+		"fleets", "pages", "incidents", "audit", "domain_warnings", "members", "founders", "invitations", "tokens",
+	}
+)
 
 // DeleteOrg erases an organisation, but for its raw reports and the ends of its alarms. Nothing leads
 // to the reports any more, and retention takes them. Its addresses stay reserved.
@@ -159,17 +158,15 @@ func (s *Store) DeleteOrg(ctx context.Context, id OrgID, now fleet.Instant) erro
 		q.closeOutbox(org, now)
 		q.reservePages(id, org.Pages, nil, seq)
 		q.reserveTokens(id, q.fleets(`f.org_id = ?`, id), nil, seq)
-		for _, table := range []string{"revisions", "check_ins", "arrivals", "spans", "evidence", "standings", "verdicts", "latencies"} {
+		for _, table := range fleetTables {
 			q.run(`DELETE FROM `+table+` WHERE fleet_id IN (SELECT id FROM fleets WHERE org_id = ?)`, id)
 		}
-		for _, table := range []string{"fleets", "pages", "incidents", "audit", "domain_warnings"} {
-			q.run(`DELETE FROM `+table+` WHERE org_id = ?`, id)
-		}
-		q.forgetOutbox(id)
-		for _, table := range []string{"members", "founders", "invitations", "tokens"} {
+		q.deleteOutboxState(id)
+		for _, table := range orgTables {
 			q.run(`DELETE FROM `+table+` WHERE org_id = ?`, id)
 		}
 		// The row stays to tell the mirrors, under a slug that nobody can have.
-		q.run(`UPDATE orgs SET slug = ?, name = '', destinations = 'null', deleted_at = ?, seq = ? WHERE id = ?`, fmt.Sprintf("#%d", id), now, seq, id)
+		q.run(`UPDATE orgs SET slug = ?, name = '', destinations = 'null', deleted_at = ?, seq = ? WHERE id = ?`,
+			fmt.Sprintf("#%d", id), now, seq, id)
 	})
 }

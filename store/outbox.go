@@ -84,8 +84,10 @@ const (
 )
 
 func (q *queries) enqueue(rows []queued, conflict string) {
-	insert(q, `deliveries (alert_id, org_id, destination, fleet_id, state, attempts, first_at, next_at, problem)`, rows, conflict,
-		func(r queued) []any { return []any{r.alertID, r.Org, r.Destination, r.fleet, Waiting, 0, 0, 0, ""} })
+	const table = `deliveries (alert_id, org_id, destination, fleet_id, state, attempts, first_at, next_at, problem)`
+	insert(q, table, rows, conflict, func(r queued) []any {
+		return []any{r.alertID, r.Org, r.Destination, r.fleet, Waiting, 0, 0, 0, ""}
+	})
 }
 
 func (q *queries) addAlerts(alerts []Alert) {
@@ -95,36 +97,38 @@ func (q *queries) addAlerts(alerts []Alert) {
 	})
 	q.trackAlarms(alerts, q.alarmsEndedBy(alerts))
 	var rows []queued
-	hurried := map[Recipient]bool{}
+	madeDue := map[Recipient]bool{}
 	for _, alert := range alerts {
 		for _, destination := range alert.Destinations {
-			to := Recipient{alert.Org, destination}
-			rows = append(rows, queued{to, alert.Event.ID, alert.Fleet})
+			to := Recipient{Org: alert.Org, Destination: destination}
+			rows = append(rows, queued{Recipient: to, alertID: alert.Event.ID, fleet: alert.Fleet})
 			// A new alert is a reason to try its destination again. Subscribers are too many for that.
-			if !hurried[to] && !to.Shared() {
-				hurried[to] = true
-				q.hurry(to)
+			if !madeDue[to] && !to.Shared() {
+				madeDue[to] = true
+				q.makeDue(to)
 			}
 		}
 	}
 	q.enqueue(rows, keepExisting)
 }
 
-// hurry makes all that waits for a recipient due.
-func (q *queries) hurry(to Recipient) {
-	q.run(`UPDATE deliveries SET next_at = 0 WHERE state = 'waiting' AND `+ofRecipient+` AND next_at > 0`, to.Org, to.Destination)
+// makeDue makes all that waits for a recipient due.
+func (q *queries) makeDue(to Recipient) {
+	q.run(`UPDATE deliveries SET next_at = 0 WHERE state = 'waiting' AND `+ofRecipient+` AND next_at > 0`,
+		to.Org, to.Destination)
 }
 
 func (q *queries) setAside(to Recipient, problem, where string) {
-	q.run(`UPDATE deliveries SET state = 'set aside', problem = ? WHERE state = 'waiting' AND `+ofRecipient+` AND `+where,
+	q.run(`UPDATE deliveries SET state = 'set aside', problem = ?
+		WHERE state = 'waiting' AND `+ofRecipient+` AND `+where,
 		problem, to.Org, to.Destination)
 }
 
 func (q *queries) deliveries(where string, args ...any) (deliveries []Delivery) {
 	var d Delivery
 	var body string
-	q.query(`SELECT d.id, d.org_id, d.destination, d.fleet_id, d.state, d.attempts, d.first_at, d.next_at, d.problem, a.body,
-		EXISTS (SELECT 1 FROM alarms WHERE alert_id = d.alert_id AND ended_by = '')
+	q.query(`SELECT d.id, d.org_id, d.destination, d.fleet_id, d.state, d.attempts, d.first_at, d.next_at,
+		d.problem, a.body, EXISTS (SELECT 1 FROM alarms WHERE alert_id = d.alert_id AND ended_by = '')
 		FROM deliveries d JOIN alerts a ON a.id = d.alert_id WHERE `+where, args...).each(func() {
 		d.Event = fromJSON[fleet.Event](q, body)
 		deliveries = append(deliveries, d)
@@ -134,12 +138,14 @@ func (q *queries) deliveries(where string, args ...any) (deliveries []Delivery) 
 
 // Deliveries lists those to an organisation's own destinations, newest first, from before the
 // one with that id if it is not zero. One that waits for a failing receiver has that one's problem.
-func (s *Store) Deliveries(ctx context.Context, org OrgID, before int64, most int) (deliveries []Delivery, err error) {
+func (s *Store) Deliveries(ctx context.Context, org OrgID, before int64, limit int) (deliveries []Delivery, err error) {
 	err = s.peek(ctx, "listing deliveries", func(q *queries) {
-		deliveries = q.deliveries(`d.org_id = ? AND d.id < ? AND `+toDestination+` ORDER BY d.id DESC LIMIT ?`, org, orNewest(before), most)
+		deliveries = q.deliveries(`d.org_id = ? AND d.id < ? AND `+toDestination+` ORDER BY d.id DESC LIMIT ?`,
+			org, orNewest(before), limit)
 		var key, problem string
 		var heldUntil fleet.Instant
-		q.query(`SELECT destination, held_until, problem FROM failing_destinations WHERE org_id = ?`, org).each(func() {
+		failing := q.query(`SELECT destination, held_until, problem FROM failing_destinations WHERE org_id = ?`, org)
+		failing.each(func() {
 			for i := range deliveries {
 				if d := &deliveries[i]; d.State == Waiting && d.Destination == key {
 					d.Problem = problem
@@ -174,7 +180,8 @@ type Backlog struct {
 // Backlog measures the queues.
 func (s *Store) Backlog(ctx context.Context) (b Backlog, err error) {
 	err = s.peek(ctx, "measuring the queues", func(q *queries) {
-		q.query(`SELECT (SELECT count(*) FROM arrivals), (SELECT count(*) FROM deliveries WHERE state = ?), count(*), coalesce(min(a.raised_at), 0)
+		q.query(`SELECT (SELECT count(*) FROM arrivals), (SELECT count(*) FROM deliveries WHERE state = ?),
+			count(*), coalesce(min(a.raised_at), 0)
 			FROM deliveries d JOIN alerts a ON a.id = d.alert_id WHERE d.state = 'waiting'`, SetAside).
 			into(&b.Unjudged, &b.SetAside, &b.Waiting, &b.OldestWaiting)
 	})

@@ -92,17 +92,17 @@ func testSubscribers(t *testing.T, open open) {
 	equal(t, "notified before confirming", notified("a"), nil)
 
 	check(t, s.Confirm(ctx, tokens[0], noon))
-	if err := s.Confirm(ctx, tokens[1], noon.Add(AskEvery+time.Second)); !errors.Is(err, ErrNotFound) {
+	if err := s.Confirm(ctx, tokens[1], noon.Add(ConfirmationInterval+time.Second)); !errors.Is(err, ErrNotFound) {
 		t.Errorf("an old link gave %v", err)
 	}
 	equal(t, "notified", notified("bb"), []string{"keen@example.com"})
 	check(t, s.Unsubscribe(ctx, tokens[0]))
 	equal(t, "notified after unsubscribing", notified("ccc"), nil)
 
-	for i := range MostAsksAnHour - 1 {
+	for i := range MaxConfirmationsPerHour - 1 {
 		check(t, subscribe(fmt.Sprintf("%d@example.com", i), noon))
 	}
-	if err := subscribe("late@example.com", noon); !errors.Is(err, ErrTooManyAsks) {
+	if err := subscribe("late@example.com", noon); !errors.Is(err, ErrTooManyConfirmations) {
 		t.Errorf("one too many gave %v", err)
 	}
 }

@@ -68,7 +68,6 @@ func (q *queries) savePages(org OrgID, before, after []Page, seq Seq) {
 		}
 	}
 	for _, page := range after {
-		q.fail(checkSlug(page.Slug))
 		proved := ""
 		if page.Proved {
 			// Domains change hands, so the latest proof wins.
@@ -76,10 +75,12 @@ func (q *queries) savePages(org OrgID, before, after []Page, seq Seq) {
 			q.run(`UPDATE orgs SET seq = ? WHERE id IN (SELECT org_id FROM pages WHERE proved_domain = ?)`, seq, proved)
 			q.run(`UPDATE pages SET proved_domain = '' WHERE proved_domain = ?`, proved)
 		}
-		if q.run(`INSERT INTO pages (slug, org_id, proved_domain, body) VALUES (?, ?, ?, ?)
-			ON CONFLICT (slug) DO UPDATE SET proved_domain = excluded.proved_domain, body = excluded.body WHERE pages.org_id = excluded.org_id`,
-			page.Slug, org, proved, q.toJSON(page)) == 0 {
-			q.fail(errSlugTaken(page.Slug))
+		saved := q.run(`INSERT INTO pages (slug, org_id, proved_domain, body) VALUES (?, ?, ?, ?)
+			ON CONFLICT (slug) DO UPDATE SET proved_domain = excluded.proved_domain, body = excluded.body
+			WHERE pages.org_id = excluded.org_id`,
+			page.Slug, org, proved, q.toJSON(page))
+		if saved == 0 {
+			q.fail(&SlugTakenError{Slug: page.Slug})
 		}
 	}
 }

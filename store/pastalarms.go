@@ -10,11 +10,10 @@ import (
 
 // recoverAlarms fills the table of alarms from the alerts of a database that had none.
 func (q *queries) recoverAlarms() {
-	var orgs []OrgID
-	var org OrgID
-	q.query(`SELECT id FROM orgs WHERE deleted_at = 0 ORDER BY id`).each(func() { orgs = append(orgs, org) }, &org)
+	var id OrgID
+	orgs := collect(q.query(`SELECT id FROM orgs WHERE deleted_at = 0 ORDER BY id`), &id, &id)
 	for _, org := range orgs {
-		q.trackAlarms(q.pastAlerts(org), map[ending][]*alarm{})
+		q.trackAlarms(q.pastAlerts(org), map[alarmKey][]*alarm{})
 	}
 	q.dropSilencedAlarms()
 	for _, org := range orgs {
@@ -49,15 +48,17 @@ func (q *queries) pastAlerts(org OrgID) (alerts []Alert) {
 	q.query(`SELECT id, name FROM fleets WHERE org_id = ?`, org).each(func() { fleets[name] = id }, &id, &name)
 	q.query(`SELECT body FROM alerts WHERE org_id = ? ORDER BY id`, org).each(func() {
 		event := fromJSON[fleet.Event](q, body)
-		about := fleets[event.Data.Fleet]
+		fleetID := fleets[event.Data.Fleet]
 		event.Data = fleet.EventData{Subjects: event.Data.Subjects, Since: event.Data.Since, Until: event.Data.Until}
-		alerts = append(alerts, Alert{Org: org, Fleet: about, Event: event})
+		alerts = append(alerts, Alert{Org: org, Fleet: fleetID, Event: event})
 	}, &body)
 	// One pass can raise an alarm, end it and raise the next. Only a recovery has an Until.
 	slices.SortStableFunc(alerts, func(a, b Alert) int {
-		x := a.Event
-		y := b.Event
-		return cmp.Or(x.Timestamp.Compare(y.Timestamp), x.Data.Since.Compare(y.Data.Since), x.Data.Until.Compare(y.Data.Until))
+		return cmp.Or(
+			a.Event.Timestamp.Compare(b.Event.Timestamp),
+			a.Event.Data.Since.Compare(b.Event.Data.Since),
+			a.Event.Data.Until.Compare(b.Event.Data.Until),
+		)
 	})
 	return alerts
 }

@@ -2,55 +2,92 @@ package store
 
 import (
 	"context"
+	"errors"
 	"slices"
+	"strconv"
+	"strings"
 
 	"ajar/fleet"
-	"ajar/internal/refusal"
+	"ajar/internal/xslices"
 )
 
-// news returns what of a delivery's event would not mislead its receiver, and whether anything
-// is left. A subject is out if the receiver has had later word of it, or would never hear it end.
-func (q *queries) news(d Delivery) (fleet.Event, bool) {
-	subjects := slices.Clone(d.Event.Data.Subjects)
-	if len(subjects) == 0 {
-		return d.Event, true
+// currentSubjects returns, for each delivery, the subjects that would not mislead its receiver. A subject is left
+// out if the receiver has had later word of it, or would never hear it end. It takes up to deliveriesPerQuery.
+func (q *queries) currentSubjects(deliveries ...Delivery) [][]string {
+	subjects := xslices.Map(deliveries, func(d Delivery) []string { return slices.Clone(d.Event.Data.Subjects) })
+	var i int
+	var value string
+	drop := func(outdated ...string) {
+		subjects[i] = slices.DeleteFunc(subjects[i], func(s string) bool { return slices.Contains(outdated, s) })
 	}
-	var subject, body string
-	q.query(`SELECT subject FROM alarms a WHERE alert_id = ? AND ended_by <> '' AND NOT EXISTS
-		(SELECT 1 FROM deliveries WHERE alert_id = a.ended_by AND destination = ? AND state <> 'delivered')`, d.Event.ID, d.Destination).each(func() {
-		subjects = slices.DeleteFunc(subjects, func(s string) bool { return s == subject })
-	}, &subject)
-	if len(subjects) == 0 {
-		return fleet.Event{}, false
-	}
-	q.query(`SELECT a.body FROM deliveries d JOIN alerts a ON a.id = d.alert_id WHERE d.state = 'delivered' AND `+behind,
-		d.Org, d.Destination, d.Fleet, d.ID).each(func() {
-		if later := fromJSON[fleet.Event](q, body); later.Supersedes(d.Event) {
-			subjects = slices.DeleteFunc(subjects, func(s string) bool { return slices.Contains(later.Data.Subjects, s) })
+	// selectEach makes one query for all that have subjects left, and sets i and value for each row.
+	selectEach := func(query string, argsOf func(Delivery) []any, visit func()) {
+		var parts []string
+		var args []any
+		for index, d := range deliveries {
+			if len(subjects[index]) > 0 {
+				parts = append(parts, `SELECT `+strconv.Itoa(index)+`, `+query)
+				args = append(args, argsOf(d)...)
+			}
 		}
-	}, &body)
-	return d.Event.Only(subjects), len(subjects) > 0
+		if len(parts) > 0 {
+			q.query(strings.Join(parts, ` UNION ALL `), args...).each(visit, &i, &value)
+		}
+	}
+	const ended = `subject FROM alarms a WHERE alert_id = ? AND ended_by <> '' AND NOT EXISTS
+		(SELECT 1 FROM deliveries WHERE alert_id = a.ended_by AND destination = ? AND state <> 'delivered')`
+	selectEach(ended, func(d Delivery) []any { return []any{d.Event.ID, d.Destination} }, func() { drop(value) })
+	const later = `a.body FROM deliveries d JOIN alerts a ON a.id = d.alert_id WHERE d.state = 'delivered' AND `
+	selectEach(later+behind, func(d Delivery) []any { return []any{d.Org, d.Destination, d.Fleet, d.ID} }, func() {
+		if event := fromJSON[fleet.Event](q, value); event.Supersedes(deliveries[i].Event) {
+			drop(event.Data.Subjects...)
+		}
+	})
+	return subjects
+}
+
+// deliveriesPerQuery is within SQLite's limit of 500 parts to a UNION.
+const deliveriesPerQuery = 200
+
+// outdated finds, by id, the deliveries that had subjects and have no current one.
+func (q *queries) outdated(deliveries ...Delivery) map[int64]bool {
+	outdated := map[int64]bool{}
+	for chunk := range slices.Chunk(deliveries, deliveriesPerQuery) {
+		for i, subjects := range q.currentSubjects(chunk...) {
+			outdated[chunk[i].ID] = len(subjects) == 0 && len(chunk[i].Event.Data.Subjects) > 0
+		}
+	}
+	return outdated
+}
+
+// Outdated finds, by id, the deliveries that later news has wholly overtaken.
+func (s *Store) Outdated(ctx context.Context, deliveries []Delivery) (map[int64]bool, error) {
+	return fetch(ctx, s, "looking for later news", func(q *queries) map[int64]bool { return q.outdated(deliveries...) })
 }
 
 // News returns a delivery's event as it is to be sent now. It is not current if all of it is out of date.
 func (s *Store) News(ctx context.Context, d Delivery) (event fleet.Event, current bool, err error) {
-	err = s.peek(ctx, "looking for later news", func(q *queries) { event, current = q.news(d) })
-	return event, current, err
+	if len(d.Event.Data.Subjects) == 0 {
+		return d.Event, true, nil
+	}
+	subjects, err := fetch(ctx, s, "looking for later news", func(q *queries) []string {
+		return q.currentSubjects(d)[0]
+	})
+	return d.Event.Only(subjects), len(subjects) > 0, err
 }
 
 // queueEndings makes sure that an alarm's recoveries follow it to its receiver.
 func (q *queries) queueEndings(d Delivery) {
-	var rows []queued
 	row := queued{Recipient: d.Recipient, fleet: d.Fleet}
-	q.query(`SELECT ended_by FROM alarms WHERE alert_id = ? AND ended_by IN (SELECT id FROM alerts) GROUP BY ended_by ORDER BY min(id)`, d.Event.ID).
-		each(func() { rows = append(rows, row) }, &row.alertID)
-	q.enqueue(rows, requeueSetAside)
+	endings := q.query(`SELECT ended_by FROM alarms WHERE alert_id = ? AND ended_by IN (SELECT id FROM alerts)
+		GROUP BY ended_by ORDER BY min(id)`, d.Event.ID)
+	q.enqueue(collect(endings, &row, &row.alertID), requeueSetAside)
 }
 
 // Why a delivery is not sent again.
 var (
-	ErrOutdated = refusal.Conflict("That alert is out of date. Sent now, it would have the last word over later news.")
-	ErrRemoved  = refusal.Conflict("That alert was for an address that no destination has any more.")
+	ErrOutdated = errors.New("later news has overtaken the alert")
+	ErrRemoved  = errors.New("no destination has the alert's address")
 )
 
 // sendAgain puts a delivery back in the outbox, or returns why not.
@@ -58,11 +95,12 @@ func (q *queries) sendAgain(d Delivery, receivers map[string]Receiver) error {
 	if to, known := receivers[d.Destination]; !known || to.Former {
 		return ErrRemoved
 	}
-	if _, current := q.news(d); !current {
+	if q.outdated(d)[d.ID] {
 		return ErrOutdated
 	}
 	q.run(`UPDATE deliveries SET state = 'waiting', first_at = 0, next_at = 0 WHERE id = ?`, d.ID)
-	q.run(`UPDATE deliveries SET state = 'waiting', first_at = 0, next_at = 0 WHERE state = 'set aside' AND destination = ?
+	q.run(`UPDATE deliveries SET state = 'waiting', first_at = 0, next_at = 0
+		WHERE state = 'set aside' AND destination = ?
 		AND alert_id IN (SELECT ended_by FROM alarms WHERE alert_id = ?)`, d.Destination, d.Event.ID)
 	return nil
 }
@@ -72,8 +110,9 @@ func (q *queries) sendAgain(d Delivery, receivers map[string]Receiver) error {
 func (s *Store) Retry(ctx context.Context, org OrgID) (count int64, err error) {
 	err = s.write(ctx, "retrying deliveries", func(q *queries) {
 		receivers := q.receivers(org)
-		for _, d := range q.deliveries(`d.org_id = ? AND d.state = 'set aside' AND `+toDestination+` ORDER BY d.id`, org) {
-			if q.sendAgain(d, receivers) == nil {
+		setAside := q.deliveries(`d.org_id = ? AND d.state = 'set aside' AND `+toDestination+` ORDER BY d.id`, org)
+		for _, d := range setAside {
+			if err := q.sendAgain(d, receivers); err == nil {
 				count++
 			}
 		}
@@ -85,11 +124,7 @@ func (s *Store) Retry(ctx context.Context, org OrgID) (count int64, err error) {
 // set aside. It fails with ErrNotFound, ErrOutdated or ErrRemoved.
 func (s *Store) Redeliver(ctx context.Context, org OrgID, id int64) error {
 	return s.write(ctx, "repeating a delivery", func(q *queries) {
-		found := q.deliveries(`d.org_id = ? AND d.id = ? AND `+toDestination, org, id)
-		if len(found) == 0 {
-			q.fail(ErrNotFound)
-			return
-		}
-		q.fail(q.sendAgain(found[0], q.receivers(org)))
+		d := only(q, q.deliveries(`d.org_id = ? AND d.id = ? AND `+toDestination, org, id))
+		q.fail(q.sendAgain(d, q.receivers(org)))
 	})
 }

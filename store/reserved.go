@@ -2,11 +2,11 @@ package store
 
 import (
 	"context"
+	"errors"
 	"slices"
 	"strings"
 
 	"ajar/fleet"
-	"ajar/internal/refusal"
 )
 
 // Badges, links and cron jobs go on using an address after it has gone. So a page's slug, its
@@ -21,8 +21,11 @@ const (
 	timerAddress  addressKind = "timer"
 )
 
-// maxReserved keeps one organisation from holding every good slug, or filling the mirrors with domains.
-const maxReserved = 100
+// MaxReserved keeps one organisation from holding every good slug, or filling the mirrors with domains.
+const MaxReserved = 100
+
+// ErrTooManyReserved means that an organisation with MaxReserved addresses in reserve wanted a new one.
+var ErrTooManyReserved = errors.New("too many addresses are reserved")
 
 // reserve keeps addresses for an organisation. They must differ from each other.
 func (q *queries) reserve(org OrgID, kind addressKind, addresses []string, seq Seq) {
@@ -32,7 +35,7 @@ func (q *queries) reserve(org OrgID, kind addressKind, addresses []string, seq S
 }
 
 // reservedForOthers returns one of the addresses that another organisation has given up, if there is one.
-func (q *queries) reservedForOthers(org OrgID, kind addressKind, addresses ...string) (address string, found bool) {
+func (q *queries) reservedForOthers(org OrgID, kind addressKind, addresses ...string) (string, bool) {
 	for chunk := range slices.Chunk(addresses, q.dialect.rowsPerStatement) {
 		byDigest := map[string]string{}
 		args := []any{string(kind), org}
@@ -42,7 +45,9 @@ func (q *queries) reservedForOthers(org OrgID, kind addressKind, addresses ...st
 		}
 		var digest string
 		list := placeholders(len(chunk))
-		if q.query(`SELECT digest FROM reserved WHERE kind = ? AND org_id NOT IN (0, ?) AND digest IN `+list, args...).into(&digest) {
+		found := q.query(`SELECT digest FROM reserved WHERE kind = ? AND org_id NOT IN (0, ?) AND digest IN `+list,
+			args...).into(&digest)
+		if found {
 			return byDigest[digest], true
 		}
 	}
@@ -54,7 +59,7 @@ func (q *queries) reservePages(org OrgID, before, after []Page, seq Seq) {
 	q.reserve(org, pageAddress, without(slugsOf(before), slugsOf(after)), seq)
 	newSlugs := without(slugsOf(after), slugsOf(before))
 	if slug, found := q.reservedForOthers(org, pageAddress, newSlugs...); found {
-		q.fail(errSlugTaken(slug))
+		q.fail(&SlugTakenError{Slug: slug})
 	}
 	// The operator's domains fall back to the operator's own page, and may be Ajar's other names.
 	if org == Operator {
@@ -62,18 +67,17 @@ func (q *queries) reservePages(org OrgID, before, after []Page, seq Seq) {
 	}
 	q.reserve(org, domainAddress, without(domainsOf(before), domainsOf(after)), seq)
 	// A domain needs no check: whoever can prove it has it.
-	q.take(org, pageAddress, newSlugs, seq)
-	q.take(org, domainAddress, without(domainsOf(after), domainsOf(before)), seq)
+	q.acquire(org, pageAddress, newSlugs, seq)
+	q.acquire(org, domainAddress, without(domainsOf(after), domainsOf(before)), seq)
 }
 
-// take lets an organisation have addresses back, and have new ones while it holds few in reserve.
-func (q *queries) take(org OrgID, kind addressKind, addresses []string, seq Seq) {
+// acquire lets an organisation have addresses back, and have new ones while it holds few in reserve.
+func (q *queries) acquire(org OrgID, kind addressKind, addresses []string, seq Seq) {
 	for _, address := range addresses {
 		ownAgain := q.run(`UPDATE reserved SET org_id = 0, seq = ? WHERE kind = ? AND digest = ? AND org_id = ?`,
 			seq, string(kind), HashToken(address), org) > 0
-		if !ownAgain && q.count(`reserved WHERE org_id = ? AND kind <> ?`, org, string(timerAddress)) >= maxReserved {
-			q.fail(refusal.Forbidden("This organisation has given up %d addresses, which stay reserved for it. "+
-				"Use one of those again, or ask the operator to free some.", maxReserved))
+		if !ownAgain && q.count(`reserved WHERE org_id = ? AND kind <> ?`, org, string(timerAddress)) >= MaxReserved {
+			q.fail(ErrTooManyReserved)
 		}
 	}
 }
@@ -81,7 +85,8 @@ func (q *queries) take(org OrgID, kind addressKind, addresses []string, seq Seq)
 // reserveTokens keeps the timers' tokens that an edit gives up, and refuses those of other organisations.
 func (q *queries) reserveTokens(org OrgID, before, after []Fleet, seq Seq) {
 	q.reserve(org, timerAddress, without(tokensOf(before), tokensOf(after)), seq)
-	if token, found := q.reservedForOthers(org, timerAddress, without(tokensOf(after), tokensOf(before))...); found {
+	newTokens := without(tokensOf(after), tokensOf(before))
+	if token, found := q.reservedForOthers(org, timerAddress, newTokens...); found {
 		i := slices.IndexFunc(after, func(f Fleet) bool { return f.Ping == token })
 		q.fail(errTokenTaken(after[i].Fleet.Name))
 	}
@@ -127,19 +132,21 @@ type Reservation struct {
 	Reserved bool
 }
 
-func (q *queries) domainReservations(since Seq) (changed []Reservation) {
+func (q *queries) domainReservations(since Seq) []Reservation {
 	var r Reservation
-	q.query(`SELECT digest, org_id <> 0 FROM reserved WHERE kind = ? AND seq > ?`, string(domainAddress), since).
-		each(func() { changed = append(changed, r) }, &r.Digest, &r.Reserved)
-	return changed
+	rows := q.query(`SELECT digest, org_id <> 0 FROM reserved WHERE kind = ? AND seq > ?`, string(domainAddress), since)
+	return collect(rows, &r, &r.Digest, &r.Reserved)
 }
 
 // FreeAddress lets anybody have a slug, a domain or a token that was given up.
+// It fails with ErrNotFound if that is not reserved.
 func (s *Store) FreeAddress(ctx context.Context, address string, now fleet.Instant) error {
 	return s.write(ctx, "freeing the address", func(q *queries) {
 		seq := q.nextSeq()
-		if q.run(`UPDATE reserved SET org_id = 0, seq = ? WHERE digest = ? AND org_id <> 0`, seq, HashToken(strings.ToLower(address))) == 0 {
-			q.fail(refusal.NotFound("That address is not reserved: it is in use, or free already."))
+		freed := q.run(`UPDATE reserved SET org_id = 0, seq = ? WHERE digest = ? AND org_id <> 0`,
+			seq, HashToken(strings.ToLower(address)))
+		if freed == 0 {
+			q.fail(ErrNotFound)
 		}
 		q.audit(&Entry{Org: Operator, At: now, Actor: "operator", Action: "address.free"})
 	})
@@ -154,11 +161,13 @@ func (q *queries) reserveFromAudit() {
 		owners := map[string]OrgID{}
 		var address string
 		var org OrgID
-		q.query(`SELECT subject, org_id FROM audit WHERE `+where+` ORDER BY id`).each(func() { owners[address] = org }, &address, &org)
+		q.query(`SELECT subject, org_id FROM audit WHERE `+where+` ORDER BY id`).
+			each(func() { owners[address] = org }, &address, &org)
 		for address, org := range owners {
 			q.reserve(org, kind, []string{address}, seq)
 		}
 	}
 	reserve(pageAddress, `action = 'page.delete' AND subject NOT IN (SELECT slug FROM pages)`)
-	reserve(domainAddress, `action = 'domain.prove' AND org_id <> 1 AND subject NOT IN (SELECT proved_domain FROM pages)`)
+	reserve(domainAddress, `action = 'domain.prove' AND org_id <> 1 AND subject NOT IN (SELECT proved_domain
+		FROM pages)`)
 }

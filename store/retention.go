@@ -17,7 +17,9 @@ func (s *Store) DeleteReports(ctx context.Context, fence Fence, before fleet.Ins
 			q.holdFence(fence)
 			var last fleet.Instant
 			upTo = before
-			if q.query(`SELECT round_start FROM reports ORDER BY round_start LIMIT 1 OFFSET ?`, reportsPerSweep).into(&last) {
+			more := q.query(`SELECT round_start FROM reports ORDER BY round_start LIMIT 1 OFFSET ?`, reportsPerSweep).
+				into(&last)
+			if more {
 				upTo = min(before, last+1)
 			}
 			deleted += q.run(`DELETE FROM reports WHERE round_start < ?`, upTo)
@@ -31,9 +33,11 @@ func (s *Store) DeleteReports(ctx context.Context, fence Fence, before fleet.Ins
 func (s *Store) DeleteAlerts(ctx context.Context, fence Fence, before fleet.Instant) error {
 	return s.write(ctx, "deleting old alerts", func(q *queries) {
 		q.holdFence(fence)
-		q.run(`DELETE FROM deliveries WHERE state <> 'waiting' AND alert_id IN (SELECT id FROM alerts WHERE raised_at < ?)
+		q.run(`DELETE FROM deliveries WHERE state <> 'waiting' AND alert_id IN (SELECT id FROM alerts
+			WHERE raised_at < ?)
 			AND alert_id NOT IN `+standingAlerts, before)
-		q.run(`DELETE FROM alerts WHERE raised_at < ? AND NOT EXISTS (SELECT 1 FROM deliveries WHERE alert_id = alerts.id)
+		q.run(`DELETE FROM alerts WHERE raised_at < ? AND NOT EXISTS (SELECT 1 FROM deliveries
+			WHERE alert_id = alerts.id)
 			AND id NOT IN `+standingAlerts, before)
 	})
 }

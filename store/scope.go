@@ -16,7 +16,9 @@ func (q *queries) unclaimDestinations() {
 	stored := map[OrgID][]fleet.Destination{}
 	var org OrgID
 	var body string
-	q.query(`SELECT id, destinations FROM orgs`).each(func() { stored[org] = fromJSON[[]fleet.Destination](q, body) }, &org, &body)
+	q.query(`SELECT id, destinations FROM orgs`).each(func() {
+		stored[org] = fromJSON[[]fleet.Destination](q, body)
+	}, &org, &body)
 	for org, destinations := range stored {
 		for i := range destinations {
 			destinations[i].Scope = Unclaimed

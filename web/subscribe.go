@@ -109,7 +109,7 @@ func (r subscriptionRoutes) showError(c echo.Context, page *snapshot.Page, err e
 		return show(http.StatusBadRequest, "That is not a mail address", "Write it like name@example.com.")
 	case errors.Is(err, manage.ErrLinkExpired):
 		return show(http.StatusNotFound, "This link has run out", "Subscribe again for a new one.")
-	case errors.Is(err, manage.ErrTooManyAsks):
+	case errors.Is(err, manage.ErrTooManyConfirmations):
 		c.Response().Header().Set(echo.HeaderRetryAfter, "600")
 		return show(http.StatusTooManyRequests, "Too many requests", "Please try again in ten minutes.")
 	}

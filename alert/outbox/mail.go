@@ -35,7 +35,7 @@ func (o *Outbox) prepareNotice(ctx context.Context, event fleet.Event, token str
 	retryFor := store.GiveUpAfter
 	link := notice.Link(site, event)
 	if notice.IsConfirmation(event) {
-		retryFor = store.AskEvery
+		retryFor = store.ConfirmationInterval
 		link = subscription + "/confirm"
 	}
 	letter.Subject = "[" + site.Title + "] " + letter.Subject

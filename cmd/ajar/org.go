@@ -65,7 +65,8 @@ type orgFree struct {
 
 func (c *orgFree) Run(ctx context.Context) error {
 	return c.withStore(ctx, func(db *store.Store) error {
-		if err := db.FreeAddress(ctx, c.Address, fleet.At(time.Now())); err != nil {
+		service := &manage.Service{Store: db, Now: time.Now}
+		if err := service.FreeAddress(ctx, c.Address); err != nil {
 			return err
 		}
 		tell("It is free. Old links to it will lead to whoever takes it.")

@@ -8,7 +8,8 @@ import (
 	"sync"
 	"time"
 
-	"github.com/hashicorp/golang-lru/v2/simplelru"
+	"ajar/internal/ratelimit"
+
 	"golang.org/x/time/rate"
 )
 
@@ -52,23 +53,22 @@ type Budget struct {
 	turns chan struct{}
 
 	// mu guards what follows.
-	mu        sync.Mutex
-	open      int
-	total     *rate.Limiter
-	addresses *simplelru.LRU[netip.Addr, *rate.Limiter]
+	mu         sync.Mutex
+	open       int
+	total      *rate.Limiter
+	perAddress ratelimit.Limiter[netip.Addr]
 }
 
 // NewBudget returns a whole budget. The limits must be above zero.
 func NewBudget(limits Limits) *Budget {
-	// There is room for every address that can be dialled within Refill, so none is forgotten early.
-	addresses, _ := simplelru.NewLRU[netip.Addr, *rate.Limiter](2*limits.Total, nil)
 	return &Budget{
-		limits:    limits,
-		bytes:     allowance{Limiter: newLimiter(limits.Bytes)},
-		cpu:       allowance{Limiter: newLimiter(int(limits.CPU.Microseconds()))},
-		turns:     make(chan struct{}, 1+limits.CPU/Refill),
-		total:     newLimiter(limits.Total),
-		addresses: addresses,
+		limits: limits,
+		bytes:  allowance{Limiter: newLimiter(limits.Bytes)},
+		cpu:    allowance{Limiter: newLimiter(int(limits.CPU.Microseconds()))},
+		turns:  make(chan struct{}, 1+limits.CPU/Refill),
+		total:  newLimiter(limits.Total),
+		// There is room for every address that can be dialled within Refill, so none is forgotten early.
+		perAddress: ratelimit.Limiter[netip.Addr]{MaxBuckets: 2 * limits.Total},
 	}
 }
 
@@ -102,14 +102,12 @@ func (b *Budget) take(addr netip.Addr) error {
 	if b.open >= b.limits.Sockets || b.total.Tokens() < 1 || !b.hasLeft(reservedShare) {
 		return ErrOverLimit
 	}
-	own, known := b.addresses.Get(addr)
-	if !known {
-		own = newLimiter(b.limits.PerAddress)
-		b.addresses.Add(addr, own)
-	}
-	if !own.Allow() || !b.total.Allow() {
+	perAddress := ratelimit.Rate{Burst: b.limits.PerAddress, Interval: Refill / time.Duration(b.limits.PerAddress)}
+	wait := b.perAddress.Take(time.Now(), 1, ratelimit.For(perAddress, addr))
+	if wait > 0 {
 		return ErrOverLimit
 	}
+	b.total.Allow() // it has a token, as checked above
 	b.open++
 	return nil
 }

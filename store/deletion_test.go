@@ -65,7 +65,7 @@ func (s closingShop) rowsLeft() (rows int) {
 
 var tillDown = fleet.EventData{Fleet: "till", Subjects: []string{"fleet"}}
 
-func testFarewell(t *testing.T, open open) {
+func testDeletedOrgEndsAlarms(t *testing.T, open open) {
 	s := newClosingShop(t, open)
 	s.announce(fleet.FleetDown, 2, tillDown)
 	s.announce(fleet.DomainExpiring, 0, fleet.EventData{Domain: "shop.test", Subjects: []string{"domain:shop.test"}})
@@ -83,14 +83,14 @@ func testFarewell(t *testing.T, open open) {
 	equal(t, "rows left once they are delivered", s.rowsLeft(), 0)
 }
 
-func testFarewellRunsOut(t *testing.T, open open) {
+func testDeletedOrgTimeout(t *testing.T, open open) {
 	s := newClosingShop(t, open)
 	s.announce(fleet.FleetDown, 2, tillDown)
 	s.deliverAll()
 	s.announce(fleet.FleetUp, 2, fleet.EventData{Fleet: "till", Subjects: tillDown.Subjects, Summary: "It is back."})
 	check(t, s.DeleteOrg(t.Context(), s.org, noon))
 	equal(t, "recoveries that still wait", must(s.Backlog(t.Context())).Waiting, 1)
-	s.sweep(farewellTime + time.Minute)
+	s.sweep(deletedOrgTimeout + time.Minute)
 	equal(t, "rows left once the time is up", s.rowsLeft(), 0)
 }
 

@@ -8,8 +8,8 @@ import (
 	"ajar/fleet/notice"
 )
 
-// farewellTime is the longest that the ends of a deleted organisation's alarms are tried.
-const farewellTime = time.Hour
+// deletedOrgTimeout is the longest that the ends of a deleted organisation's alarms are tried.
+const deletedOrgTimeout = time.Hour
 
 // closeOutbox ends the standing alarms of an organisation that is being deleted. Of its alerts,
 // destinations and subscribers, it leaves only what delivering those ends needs.
@@ -18,14 +18,17 @@ func (q *queries) closeOutbox(org Org, now fleet.Instant) {
 	const waiting = `(SELECT alert_id FROM deliveries WHERE org_id = ? AND state = 'waiting')`
 	q.run(`DELETE FROM alarms WHERE org_id = ? AND ended_by <> '' AND ended_by NOT IN `+waiting, org.ID, org.ID)
 	q.run(`DELETE FROM deliveries WHERE org_id = ? AND alert_id NOT IN
-		(SELECT alert_id FROM alarms WHERE org_id = ? UNION SELECT ended_by FROM alarms WHERE org_id = ?)`, org.ID, org.ID, org.ID)
+		(SELECT alert_id FROM alarms WHERE org_id = ? UNION SELECT ended_by FROM alarms WHERE org_id = ?)`,
+		org.ID, org.ID, org.ID)
 	q.addAlerts(endings)
 	q.saveDestinations(org.ID, org.Destinations, nil, now)
 
 	const addressed = `(SELECT destination FROM deliveries WHERE org_id = ?)`
-	q.run(`DELETE FROM alerts WHERE org_id = ? AND id NOT IN (SELECT alert_id FROM deliveries WHERE org_id = ?)`, org.ID, org.ID)
+	q.run(`DELETE FROM alerts WHERE org_id = ? AND id NOT IN (SELECT alert_id FROM deliveries WHERE org_id = ?)`,
+		org.ID, org.ID)
 	q.run(`DELETE FROM former_destinations WHERE org_id = ? AND destination NOT IN `+addressed, org.ID, org.ID)
-	q.run(`DELETE FROM subscribers WHERE org_id = ? AND (confirmed_at = 0 OR '`+audiencePrefix+`' || page NOT IN `+addressed+`)`,
+	q.run(`DELETE FROM subscribers WHERE org_id = ? AND (confirmed_at = 0
+		OR '`+audiencePrefix+`' || page NOT IN `+addressed+`)`,
 		org.ID, org.ID)
 }
 
@@ -39,24 +42,27 @@ func (q *queries) endings(org OrgID, now fleet.Instant) (alerts []Alert) {
 		was := alarm.Event.Data
 		data := fleet.EventData{Fleet: was.Fleet, Domain: was.Domain, Incident: was.Incident, Since: was.Since}
 		var subject string
-		q.query(`SELECT subject FROM alarms WHERE alert_id = ? AND ended_by = '' ORDER BY id`, alarm.Event.ID).
-			each(func() { data.Subjects = append(data.Subjects, subject) }, &subject)
+		subjects := q.query(`SELECT subject FROM alarms WHERE alert_id = ? AND ended_by = '' ORDER BY id`,
+			alarm.Event.ID)
+		data.Subjects = collect(subjects, &subject, &subject)
 		title := cmp.Or(titles[alarm.Fleet], was.Domain)
 		kind, _ := alarm.Event.Type.Recovery()
-		event := fleet.NewEvent(kind, now, fleet.EndDeleted.Explain(alarm.Event.Type, title, data, now), alarm.Fleet, alarm.Event.ID)
+		data = fleet.EndDeleted.Explain(alarm.Event.Type, title, data, now)
+		event := fleet.NewEvent(kind, now, data, alarm.Fleet, alarm.Event.ID)
 		alerts = append(alerts, Alert{Org: org, Fleet: alarm.Fleet, Event: event})
-		if told, public := notice.Outage(event, alarm.Fleet, title); public {
-			alerts = append(alerts, Alert{Org: org, Fleet: alarm.Fleet, Event: told, Public: true})
+		if announcement, public := notice.Outage(event, alarm.Fleet, title); public {
+			alerts = append(alerts, Alert{Org: org, Fleet: alarm.Fleet, Event: announcement, Public: true})
 		}
 	}
 	return alerts
 }
 
-// forgetFarewells erases what closeOutbox left, once it has been delivered or its time is up.
-func (q *queries) forgetFarewells(now fleet.Instant) {
+// deleteClosedOutboxes erases what closeOutbox left, once it has been delivered or its time is up.
+func (q *queries) deleteClosedOutboxes(now fleet.Instant) {
 	const over = ` WHERE org_id IN (SELECT id FROM orgs WHERE deleted_at BETWEEN 1 AND ? AND
 		(deleted_at < ? OR id NOT IN (SELECT org_id FROM deliveries WHERE state = 'waiting')))`
-	for _, table := range []string{"deliveries", "alerts", "subscribers", "former_destinations", "failing_destinations"} {
-		q.run(`DELETE FROM `+table+over, now.Add(-lastAttemptTime), now.Add(-farewellTime))
+	tables := []string{"deliveries", "alerts", "subscribers", "former_destinations", "failing_destinations"}
+	for _, table := range tables {
+		q.run(`DELETE FROM `+table+over, now.Add(-maxAttemptDuration), now.Add(-deletedOrgTimeout))
 	}
 }

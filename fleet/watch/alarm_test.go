@@ -10,7 +10,7 @@ import (
 )
 
 func TestCounting(t *testing.T) {
-	tell(t, time.Minute, []story{{
+	runScenarios(t, time.Minute, []scenario{{
 		name:      "a healthy fleet raises nothing",
 		steps:     steps(rounds(10)),
 		incidents: lines(),
@@ -65,13 +65,21 @@ func TestCounting(t *testing.T) {
 		events:    lines("2: host.down host:a 0.."),
 		incidents: lines("a 0.."),
 	}, {
+		name:   "a fleet that is unknown while one host is closed has not recovered",
+		steps:  steps(needTwo, rounds(3, closed()), rounds(3, turnedAway, closed("a"))),
+		events: lines("2: fleet.down 0.."),
+	}, {
+		name:   "an alarm is not dated to before the fleet was added",
+		steps:  steps(func(r *rig) { r.revision.Since = r.at(0.5) }, rounds(3, closed())),
+		events: lines("2: fleet.down 0.5.."),
+	}, {
 		name:  "a round that is judged again counts once",
 		steps: steps(rounds(2, closed()), func(r *rig) { r.judge(1, true) }, func(r *rig) { r.judge(0, true) }),
 	}})
 }
 
 func TestEachAlarmAndItsRecovery(t *testing.T) {
-	tell(t, time.Minute, []story{{
+	runScenarios(t, time.Minute, []scenario{{
 		name:      "a host",
 		steps:     steps(rounds(3, closed("a")), rounds(2)),
 		events:    lines("2: host.down host:a 0..", "4: host.up host:a 0..3"),
@@ -108,7 +116,7 @@ func TestEachAlarmAndItsRecovery(t *testing.T) {
 		incidents: lines("a 0..", "b 0..3"),
 	}, {
 		name:   "need decides when it is at risk",
-		steps:  steps(edit(func(f *fleet.Fleet) { f.Need = 2 }), rounds(3, closed("a"))),
+		steps:  steps(needTwo, rounds(3, closed("a"))),
 		events: lines("2: fleet.at_risk 0..", "2: host.down host:a 0.."),
 	}, {
 		name:   "a fleet that was built with no spare is not at risk",
@@ -126,17 +134,19 @@ func TestEachAlarmAndItsRecovery(t *testing.T) {
 		name:  "a slow door raises nothing",
 		steps: steps(rounds(5, fleettest.Set(fleet.DoorResult{State: fleet.Open, Slow: true}, "a"))),
 	}, {
-		name: "a host that is down alerts while the others turn the probers away",
-		steps: steps(
-			edit(func(f *fleet.Fleet) { f.Need = 2 }),
-			rounds(3, fleettest.Set(fleet.DoorResult{Blindness: fleet.Challenged}), closed("a")),
-		),
+		name:   "a host that is down alerts while the others turn the probers away",
+		steps:  steps(needTwo, rounds(3, turnedAway, closed("a"))),
 		events: lines("2: host.down host:a 0.."),
 	}})
 }
 
 func TestTheWidestAlarmStandsForThoseThatItCauses(t *testing.T) {
-	tell(t, time.Minute, []story{{
+	mailAtGamma := func(r *fleet.DoorResult) {
+		if r.Door.Protocol == fleet.SMTP {
+			r.Door.Provider = "gamma"
+		}
+	}
+	runScenarios(t, time.Minute, []scenario{{
 		name:      "a narrower alarm fires later if it is still true",
 		steps:     steps(rounds(3, closed()), rounds(3, closed("a"))),
 		events:    lines("2: fleet.down 0..", "4: fleet.up 0..3 down 180s", "4: host.down host:a 0.."),
@@ -145,6 +155,14 @@ func TestTheWidestAlarmStandsForThoseThatItCauses(t *testing.T) {
 		name:   "doors fire once their host is back",
 		steps:  steps(rounds(3, closed("a")), rounds(2, closed("a", "https"))),
 		events: lines("2: host.down host:a 0..", "4: host.up host:a 0..3", "4: door.closed 4 doors 0.."),
+	}, {
+		name:   "of two paths with the same doors, a failure in DNS names the provider",
+		steps:  steps(rounds(3, mailAtGamma, dark("gamma"))),
+		events: lines("2: path.down provider:gamma 0.."),
+	}, {
+		name:   "and any other names the protocol",
+		steps:  steps(rounds(3, mailAtGamma, closed("gamma"))),
+		events: lines("2: path.down protocol:smtp 0.."),
 	}, {
 		name:   "a path does not hide a host",
 		steps:  steps(rounds(3, dark("beta"), closed("a"))),
@@ -174,7 +192,7 @@ func TestTheWidestAlarmStandsForThoseThatItCauses(t *testing.T) {
 
 func TestLockout(t *testing.T) {
 	awsLockedOut := views{"aws": outage, "gcp": fine, "ovh": fine}
-	tell(t, time.Minute, []story{{
+	runScenarios(t, time.Minute, []scenario{{
 		name:      "one region with no way in is partial",
 		steps:     steps(split(3, awsLockedOut), rounds(2)),
 		events:    lines("2: fleet.partial 0..", "4: fleet.reachable 0..3"),
@@ -231,7 +249,7 @@ func TestLosingSight(t *testing.T) {
 			r.tick()
 		}
 	}
-	tell(t, time.Minute, []story{{
+	runScenarios(t, time.Minute, []scenario{{
 		name:      "no reports for down_after rounds",
 		steps:     steps(rounds(1), noReports(8), rounds(1)),
 		events:    lines("4: fleet.unknown 1..", "9: fleet.seen 1..9"),
@@ -272,7 +290,7 @@ func TestLosingSight(t *testing.T) {
 
 func TestEdits(t *testing.T) {
 	retitle := edit(func(f *fleet.Fleet) { f.Title += "!" })
-	tell(t, time.Minute, []story{{
+	runScenarios(t, time.Minute, []scenario{{
 		name:   "an edit keeps the count and the alarm",
 		steps:  steps(rounds(2, closed()), retitle, rounds(1, closed()), retitle, rounds(3, closed())),
 		events: lines("2: fleet.down 0.."),
@@ -362,7 +380,7 @@ func TestEndingsThatAreNoRecovery(t *testing.T) {
 		}
 		r.incidents = r.incidents[1:]
 	}
-	tell(t, time.Minute, []story{{
+	runScenarios(t, time.Minute, []scenario{{
 		name:      "removal ends the alarm and the incident",
 		steps:     steps(rounds(4, closed()), retire(fleet.EndRemoved)),
 		events:    lines("2: fleet.down 0..", "4: fleet.up 0..4 down 240s removed"),
@@ -407,7 +425,7 @@ func TestEndingsThatAreNoRecovery(t *testing.T) {
 }
 
 func TestTimers(t *testing.T) {
-	tell(t, time.Minute, []story{{
+	runScenarios(t, time.Minute, []scenario{{
 		name:      "a missed check-in is one alarm, and a check-in ends it",
 		steps:     steps(timer, rounds(1), rounds(3, stage(fleet.StageLate)), rounds(2)),
 		events:    lines("1: fleet.down 1..", "4: fleet.up 1..4 down 180s"),
@@ -444,7 +462,7 @@ func TestBudget(t *testing.T) {
 			f.DownAfter = 99
 		})
 	}
-	tell(t, time.Minute, []story{{
+	runScenarios(t, time.Minute, []scenario{{
 		name:   "a tenth of it in a day is burning, and under a twentieth is steady",
 		steps:  steps(slo(99.9), rounds(5, closed()), rounds(1), stopped(1435), rounds(4)),
 		events: lines("5: budget.burning 5.. down 300s", "1443: budget.steady 5..1443 down 119s"),

@@ -10,7 +10,7 @@ import (
 	"ajar/test/fleettest"
 )
 
-// The indexes of the first certificates that a story issues.
+// The indexes of the first certificates that a scenario issues.
 const (
 	first = iota
 	second
@@ -53,7 +53,13 @@ func warnAt(warning fleet.CertWarning) step {
 
 // A round is a day, and cert_warning is 21 of them.
 func TestCertificates(t *testing.T) {
-	tell(t, fleet.Day, []story{{
+	mailServesFirst := fleettest.Set(fleet.DoorResult{State: fleet.Open, Certificates: []int{first}}, "smtp")
+	hostUnknown := func(r *fleet.DoorResult) {
+		if r.Door.Family == fleet.AnyFamily {
+			r.Door.Host = "shop.test"
+		}
+	}
+	runScenarios(t, fleet.Day, []scenario{{
 		name:  "one with time left raises nothing",
 		steps: steps(issue(-30, 60), rounds(10, serves(first))),
 	}, {
@@ -130,6 +136,10 @@ func TestCertificates(t *testing.T) {
 			"1: cert.renewed certificate:c0 0..1",
 		),
 	}, {
+		name:   "a mail server has not left while its exchangers cannot be looked up",
+		steps:  steps(issue(-70, 20), rounds(1, mailServesFirst), rounds(2, unresolved("smtp"), hostUnknown)),
+		events: lines("0: cert.expiring certificate:c0 0.. overdue 19d [a b c]"),
+	}, {
 		name: "a lower cert_warning ends it",
 		steps: steps(
 			issue(-70, 20), rounds(1, serves(first)), warnAt(fleet.CertWarning{Before: fleet.Day}),
@@ -179,7 +189,7 @@ func TestCertificates(t *testing.T) {
 
 // The certificates live six days, which are 24 rounds.
 func TestCertificatesThatLiveLessThanCertWarning(t *testing.T) {
-	tell(t, 6*time.Hour, []story{{
+	runScenarios(t, 6*time.Hour, []scenario{{
 		name: "one notice stands across renewals",
 		steps: steps(
 			issue(0, 24), issue(12, 36), issue(24, 48), rounds(12, serves(first)), rounds(12, serves(second)),

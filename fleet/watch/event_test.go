@@ -61,7 +61,7 @@ func TestAnotherAggregatorGivesAnEventTheSameID(t *testing.T) {
 func TestAnEventSaysWhatHappened(t *testing.T) {
 	remembered := fleettest.Set(fleet.DoorResult{State: fleet.Closed, Remembered: true}, "smtp")
 	twoDown := rounds(3, closed("c"), closed("d"))
-	for want, story := range map[string][]step{
+	for want, history := range map[string][]step{
 		"shop cannot be reached from aws.":              {split(3, views{"aws": outage, "gcp": fine})},
 		"shop has no way in through DNS provider beta.": {rounds(3, dark("beta"))},
 		"Still open: 16 of 24 doors, on a and b.":       {rounds(3, closed("c"))},
@@ -78,7 +78,7 @@ func TestAnEventSaysWhatHappened(t *testing.T) {
 		"shop has not finished in time.":                {timer, rounds(1, stage(fleet.StageUnfinished))},
 		"shop has checked in again.":                    {timer, rounds(1, stage(fleet.StageLate)), rounds(1)},
 	} {
-		data := lastEvent(t, story...)
+		data := lastEvent(t, history...)
 		if text := data.Summary + " " + strings.Join(data.Notes, " "); !strings.Contains(text, want) {
 			t.Errorf("%q lacks %q", text, want)
 		}

@@ -6,7 +6,7 @@ import (
 )
 
 func TestMaintenance(t *testing.T) {
-	tell(t, time.Minute, []story{{
+	runScenarios(t, time.Minute, []scenario{{
 		name:      "an outage inside a window raises nothing",
 		steps:     steps(window(0, 10), rounds(10, closed()), rounds(2)),
 		incidents: lines(),
@@ -62,6 +62,16 @@ func TestMaintenance(t *testing.T) {
 		name:   "or was already failing in the round before",
 		steps:  steps(window(2, 2.5), rounds(3, closed()), rounds(2)),
 		events: lines("2: fleet.down 0..", "4: fleet.up 0..3 down 150s"),
+	}, {
+		name:  "but not if it was failing only before a long window",
+		steps: steps(window(2, 4.5), rounds(5, closed()), rounds(2)),
+	}, {
+		name:  "nor if it was open in the round before",
+		steps: steps(window(3, 3.5), rounds(2, closed()), rounds(1), rounds(1, closed()), rounds(2)),
+	}, {
+		name:   "doors in a host's window add no path to another host's outage",
+		steps:  steps(hosts("a", "b"), window(0, 10, "a"), rounds(3, closed("b"), closed("a", "IPv6"))),
+		events: lines("2: fleet.at_risk 0..", "2: host.down host:b 0.."),
 	}, {
 		name: "a short window in every round hides no dead fleet",
 		steps: steps(

@@ -13,7 +13,7 @@ func TestLateReports(t *testing.T) {
 	backlog := func(r *rig) { r.backlog = true }
 	onlyAWS := views{"aws": outage}
 	others := views{"gcp": fine, "ovh": fine}
-	tell(t, time.Minute, []story{{
+	runScenarios(t, time.Minute, []scenario{{
 		name:      "an outage that is over is announced as past",
 		steps:     steps(rounds(1), stopped(5), rounds(2), late(1, 5, all(outage))),
 		events:    lines("7: fleet.was_down 1..6 down 300s"),
@@ -31,6 +31,14 @@ func TestLateReports(t *testing.T) {
 		steps:     steps(stopped(9), rounds(2), late(3, 5, all(fine)), late(0, 8, all(outage))),
 		events:    lines("10: fleet.was_down 0..3 down 180s", "10: fleet.was_down 6..9 down 180s"),
 		incidents: lines("fleet 0..3", "fleet 6..9"),
+	}, {
+		name: "a bad round inside a window breaks a row of good ones here too",
+		steps: steps(
+			window(4, 5), stopped(7), rounds(2), late(3, 3, all(fine)), late(5, 5, all(fine)),
+			late(0, 6, all(outage)),
+		),
+		events:    lines("8: fleet.was_down 0..7 down 240s"),
+		incidents: lines("fleet 0..7"),
 	}, {
 		name:      "a past dip is not announced",
 		steps:     steps(rounds(1), stopped(2), rounds(2), late(1, 2, all(outage))),
@@ -123,6 +131,11 @@ func TestLateReports(t *testing.T) {
 			"4: host.was_up host:a 0..3 withdrawn",
 		),
 		incidents: lines("a 0..3 withdrawn"),
+	}, {
+		name:      "reports that only make the time unknown withdraw nothing",
+		steps:     steps(split(3, onlyAWS), late(0, 2, views{"gcp": {turnedAway}})),
+		events:    lines("2: fleet.down 0.."),
+		incidents: lines("fleet 0.."),
 	}, {
 		name:      "one round of downtime keeps an alarm from being withdrawn",
 		steps:     steps(split(3, onlyAWS), late(0, 1, others), rounds(2)),

@@ -314,6 +314,8 @@ func hosts(names ...string) step {
 	return edit(func(f *fleet.Fleet) { f.Hosts = fleettest.Fleet("", 0, names...).Hosts })
 }
 
+var needTwo = edit(func(f *fleet.Fleet) { f.Need = 2 })
+
 func standby(host int) step { return edit(func(f *fleet.Fleet) { f.Hosts[host].Standby = true }) }
 
 func revoke(region string) step {
@@ -379,8 +381,8 @@ func (r *rig) describeIncidents() (lines []string) {
 	return lines
 }
 
-// story is what happens to a fleet, and all that is announced of it.
-type story struct {
+// scenario is what happens to a fleet, and all that is announced of it.
+type scenario struct {
 	name   string
 	steps  []step
 	events []string
@@ -388,10 +390,10 @@ type story struct {
 	incidents []string
 }
 
-// tell runs each story in one process, and again with a restart before every pass. It then removes the fleet,
+// runScenarios runs each in one process, and again with a restart before every pass. It then removes the fleet,
 // which must end whatever still stands.
-func tell(t *testing.T, interval time.Duration, stories []story) {
-	for _, s := range stories {
+func runScenarios(t *testing.T, interval time.Duration, scenarios []scenario) {
+	for _, s := range scenarios {
 		t.Run(s.name, func(t *testing.T) {
 			for _, restarts := range []bool{false, true} {
 				r := newRig(t, interval)
@@ -418,9 +420,10 @@ func (r *rig) run(steps ...step) *rig {
 }
 
 var (
-	closed = fleettest.Closed
-	blind  = fleettest.Blind
-	dark   = fleettest.Dark
+	closed     = fleettest.Closed
+	blind      = fleettest.Blind
+	dark       = fleettest.Dark
+	turnedAway = fleettest.Set(fleet.DoorResult{Blindness: fleet.Challenged})
 	// outage and fine are what one region may find.
 	outage = []fleettest.Fault{closed()}
 	fine   = []fleettest.Fault{}

@@ -10,6 +10,7 @@ import (
 	"ajar/config"
 	"ajar/fleet"
 	"ajar/internal/refusal"
+	"ajar/internal/xslices"
 	"ajar/manage"
 	"ajar/web/view"
 )
@@ -166,7 +167,8 @@ func eventChoices(stored []string) (choices []string) {
 			choices = append(choices, string(t))
 		}
 	}
-	return append(filter(stored, func(event string) bool { return !slices.Contains(choices, event) }), choices...)
+	others := xslices.Filter(stored, func(event string) bool { return !slices.Contains(choices, event) })
+	return append(others, choices...)
 }
 
 func destinationTitle(to manage.Destination) string { return cmp.Or(to.Name, view.Capital(to.Label)) }

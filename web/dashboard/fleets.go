@@ -7,6 +7,7 @@ import (
 	"ajar/fleet"
 	"ajar/fleet/snapshot"
 	"ajar/internal/refusal"
+	"ajar/internal/xslices"
 	"ajar/manage"
 	"ajar/web/view"
 )
@@ -24,11 +25,7 @@ func (r *request) byUrgency(fleets []manage.FleetDetail) []manage.FleetDetail {
 }
 
 func snapshots(fleets []manage.FleetDetail) []*snapshot.FleetStatus {
-	all := make([]*snapshot.FleetStatus, len(fleets))
-	for i, f := range fleets {
-		all[i] = f.Fleet
-	}
-	return all
+	return xslices.Map(fleets, func(f manage.FleetDetail) *snapshot.Fleet { return f.Fleet })
 }
 
 // listing is one page of the fleets or the timers that match ?q= and ?state=.
@@ -39,10 +36,12 @@ type listing struct {
 }
 
 func (r *request) list(timers bool) listing {
-	all := filter(r.org.Fleets, func(f manage.FleetDetail) bool { return (f.Config.Timer != nil) == timers })
+	all := xslices.Filter(r.org.Fleets, func(f manage.FleetDetail) bool {
+		return (f.Config.Timer != nil) == timers
+	})
 	text := strings.ToLower(strings.TrimSpace(r.QueryParam("q")))
 	state := view.Tone(r.QueryParam("state"))
-	matching := filter(all, func(f manage.FleetDetail) bool {
+	matching := xslices.Filter(all, func(f manage.FleetDetail) bool {
 		names := strings.ToLower(f.Config.Name + "\n" + f.Config.Title)
 		return (state == "" || r.toneOf(f) == state) && strings.Contains(names, text)
 	})

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"ajar/fleet"
+	"ajar/internal/xslices"
 	"ajar/manage"
 	"ajar/store"
 	"ajar/web/view"
@@ -63,21 +64,12 @@ func topConcerns[Item any](items []Item, noun, address string, describe func(Ite
 	return concerns
 }
 
-func filter[Item any](items []Item, keep func(Item) bool) (kept []Item) {
-	for _, item := range items {
-		if keep(item) {
-			kept = append(kept, item)
-		}
-	}
-	return kept
-}
-
 // fleetConcerns leaves out a fleet that is too new to have been checked.
 func (r *request) fleetConcerns(fleets []manage.FleetDetail) []concern {
-	troubled := filter(fleets, func(f manage.FleetDetail) bool {
+	unhealthy := xslices.Filter(fleets, func(f manage.FleetDetail) bool {
 		return r.toneOf(f).Urgency() <= view.Degraded.Urgency() && (f.Checked != 0 || f.Lapsed)
 	})
-	return topConcerns(troubled, "fleet", r.link("/fleets"), func(f manage.FleetDetail) concern {
+	return topConcerns(unhealthy, "fleet", r.link("/fleets"), func(f manage.FleetDetail) concern {
 		tone := r.toneOf(f)
 		c := concern{
 			tone:    tone,
@@ -93,7 +85,7 @@ func (r *request) fleetConcerns(fleets []manage.FleetDetail) []concern {
 }
 
 func (r *request) incidentConcerns() []concern {
-	open := filter(r.org.Live.Incidents, fleet.Incident.Ongoing)
+	open := xslices.Filter(r.org.Live.Incidents, fleet.Incident.Ongoing)
 	return topConcerns(open, "open incident", r.link("/incidents"), func(source fleet.Incident) concern {
 		i := view.NewIncident(r.org.Live, source)
 		lastUpdate := "No update has been posted."
@@ -133,7 +125,7 @@ func (r *request) deliveryConcerns(deliveries []manage.Delivery) (concerns []con
 }
 
 func (r *request) certificateConcerns() []concern {
-	failing := filter(r.certificates(), func(c certificate) bool { return c.tone != view.Up })
+	failing := xslices.Filter(r.certificates(), func(c certificate) bool { return c.tone != view.Up })
 	return topConcerns(failing, "certificate", r.link("/certificates"), func(c certificate) concern {
 		title := "The certificate for " + c.Subject() + " " + c.Condition(r.org.Live.At)
 		return concern{tone: c.tone, title: title, detail: "It is served by " + fleet.List(c.fleets) + "."}
@@ -141,7 +133,9 @@ func (r *request) certificateConcerns() []concern {
 }
 
 func (r *request) domainConcerns() []concern {
-	failing := filter(r.domains(), func(d domain) bool { return d.tone == view.Down || d.tone == view.Degraded })
+	failing := xslices.Filter(r.domains(), func(d domain) bool {
+		return d.tone == view.Down || d.tone == view.Degraded
+	})
 	return topConcerns(failing, "domain", r.link("/certificates#domains"), func(d domain) concern {
 		title := "The domain " + d.Domain + " " + cmp.Or(d.Status.Trouble(), "needs renewing")
 		return concern{tone: d.tone, title: title, detail: view.Capital(d.left) + "."}
@@ -158,7 +152,7 @@ func (r *request) regionConcerns() []concern {
 			address: r.link("/regions"),
 		}}
 	}
-	silent := filter(r.org.Regions, func(region store.Region) bool { return region.Silent != 0 })
+	silent := xslices.Filter(r.org.Regions, func(region store.Region) bool { return region.Silent != 0 })
 	return topConcerns(silent, "silent region", r.link("/regions"), func(region store.Region) concern {
 		detail := "It was last heard from " + r.relative(region.Seen) + ", and casts no vote."
 		return concern{tone: view.Degraded, title: "Region " + region.Name + " is silent", detail: detail}

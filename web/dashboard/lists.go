@@ -4,12 +4,12 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-
 	"strconv"
 	"time"
 
 	"ajar/fleet"
 	"ajar/internal/refusal"
+	"ajar/internal/xslices"
 )
 
 const (
@@ -71,7 +71,7 @@ func (r *request) fleetNames(chosen []string) []string {
 		names[i] = f.Config.Name
 		present[f.Config.Name] = true
 	}
-	removed := filter(chosen, func(name string) bool { return !present[name] })
+	removed := xslices.Filter(chosen, func(name string) bool { return !present[name] })
 	return append(removed, names...)
 }
 

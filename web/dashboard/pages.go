@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"ajar/config"
+	"ajar/internal/xslices"
 	"ajar/manage"
 	"ajar/store"
 	"ajar/web/view"
@@ -173,12 +174,12 @@ func (f *form) pendingLogo() string {
 
 // privateFleets names those that no public page shows.
 func (r *request) privateFleets() []string {
-	return filter(r.fleetNames(nil), func(name string) bool { return len(r.org.PublicOn(name)) == 0 })
+	return xslices.Filter(r.fleetNames(nil), func(name string) bool { return len(r.org.PublicOn(name)) == 0 })
 }
 
 // pickedForPrivate names the fleets that another, private page has picked, and no public one shows.
 func (r *request) pickedForPrivate(except string) []string {
-	return filter(r.privateFleets(), func(name string) bool {
+	return xslices.Filter(r.privateFleets(), func(name string) bool {
 		return slices.ContainsFunc(r.org.Pages, func(p manage.Page) bool {
 			return p.Slug != except && slices.Contains(p.Fleets, name)
 		})

@@ -7,13 +7,10 @@ import (
 	"ajar/fleet"
 	"ajar/internal/refusal"
 	"ajar/manage/survey"
-	"ajar/web/view"
 )
 
 // proposal is a fleet that a survey suggests. It travels in the form, so that what is saved is what was shown.
 type proposal struct{ name, spec string }
-
-var doorTones = [...]view.Tone{fleet.Untested: view.Unknown, fleet.Open: view.Up, fleet.Closed: view.Down}
 
 var surveyScreen = screen{title: "Add a fleet", section: "/fleets"}
 

@@ -509,7 +509,7 @@ func servers(list []survey.Server) templ.Component {
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			templ_7745c5c3_Err = statuspage.Icon(doorTones[s.State]).Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = statuspage.Icon(view.DoorStateTone(s.State)).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}

@@ -4,6 +4,7 @@ import (
 	"context"
 	"crypto/rand"
 	"errors"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -24,7 +25,7 @@ func (s *Service) AddOperatorsOrg(ctx context.Context, name, owner string) (slug
 	if err != nil {
 		return "", "", err
 	}
-	slug = store.Slug(name)
+	slug = Slug(name)
 	id, err := s.Store.AddOrg(ctx, slug, name)
 	if taken, ok := errors.AsType[*store.SlugTakenError](err); ok {
 		return "", "", refusal.Conflict("%w; choose another", taken)
@@ -70,7 +71,7 @@ func (tx transaction) addOrg(owner store.User, name string) (store.Membership, e
 		return store.Membership{}, refusal.Forbidden(
 			"You have made %d organisations, which is the most. Delete one, or ask the operator.", maxFounded)
 	}
-	slug := store.Slug(name)
+	slug := Slug(name)
 	if tx.SlugTaken(slug) {
 		slug += "-" + strings.ToLower(rand.Text()[:6])
 	}
@@ -78,4 +79,15 @@ func (tx transaction) addOrg(owner store.User, name string) (store.Membership, e
 	tx.AddMember(org, owner.ID, store.Owner, tx.now)
 	tx.audit(org, owner.Email, "org.add", slug)
 	return store.Membership{Org: org, Slug: slug, Name: name, Role: store.Owner}, nil
+}
+
+var notSlug = regexp.MustCompile(`[^a-z0-9]+`)
+
+// Slug suggests the slug for a name. It leaves room for a suffix, should that one be taken.
+func Slug(name string) string {
+	slug := strings.Trim(notSlug.ReplaceAllString(strings.ToLower(name), "-"), "-")
+	if slug == "" {
+		return "team"
+	}
+	return strings.TrimSuffix(slug[:min(len(slug), store.MaxSlugBytes-8)], "-")
 }

@@ -2,14 +2,11 @@ package account
 
 import (
 	"context"
-	"crypto/rand"
-	"crypto/subtle"
-	"encoding/base64"
-	"strings"
 	"time"
 	"unicode/utf8"
 
-	"golang.org/x/crypto/argon2"
+	"github.com/alexedwards/argon2id"
+	"golang.org/x/sync/semaphore"
 	"golang.org/x/text/unicode/norm"
 
 	"ajar/internal/refusal"
@@ -21,29 +18,29 @@ const (
 	MaxPassword = 256
 )
 
-// OWASP's recommended cost. The prefix records it, in the PHC string format.
+// hashCost is OWASP's recommendation. Each hash records its own, so this can be raised.
+var hashCost = &argon2id.Params{Memory: 19456, Iterations: 2, Parallelism: 1, SaltLength: 16, KeyLength: 32}
+
+// A stored hash that asks for more than this is taken to be damaged.
 const (
-	memoryKiB, passes, lanes = 19456, 2, 1
-	hashPrefix               = "$argon2id$v=19$m=19456,t=2,p=1$"
+	maxHashMemoryKiB   = 64 << 10
+	maxHashIterations  = 10
+	maxHashParallelism = 4
+	minHashKeyBytes    = 16
 )
 
-// hashers bounds the memory that hashing takes, and leaves processors for judging.
-var hashers = make(chan struct{}, 2)
+// hashSlots bounds the memory that hashing takes, and leaves processors for judging.
+var hashSlots = semaphore.NewWeighted(2)
 
-const hasherTimeout = 10 * time.Second
+const hashSlotTimeout = 10 * time.Second
 
-func hashWithSalt(ctx context.Context, password string, salt []byte) (string, error) {
-	ctx, cancel := context.WithTimeout(ctx, hasherTimeout)
+func acquireHashSlot(ctx context.Context) error {
+	ctx, cancel := context.WithTimeout(ctx, hashSlotTimeout)
 	defer cancel()
-	select {
-	case hashers <- struct{}{}:
-		defer func() { <-hashers }()
-	case <-ctx.Done():
-		return "", refusal.TooOften("Too many people are signing in just now. Try again in a moment.")
+	if err := hashSlots.Acquire(ctx, 1); err != nil {
+		return refusal.TooOften("Too many people are signing in just now. Try again in a moment.")
 	}
-	// Keyboards differ in how they compose an accented letter.
-	key := argon2.IDKey([]byte(norm.NFKC.String(password)), salt, passes, memoryKiB, lanes, 32)
-	return hashPrefix + base64.RawStdEncoding.EncodeToString(salt) + "$" + base64.RawStdEncoding.EncodeToString(key), nil
+	return nil
 }
 
 func checkPassword(password string) error {
@@ -53,19 +50,38 @@ func checkPassword(password string) error {
 	return nil
 }
 
+// normalise hides the differences in how keyboards compose an accented letter.
+func normalise(password string) string { return norm.NFKC.String(password) }
+
 func hashPassword(ctx context.Context, password string) (string, error) {
 	if err := checkPassword(password); err != nil {
 		return "", err
 	}
-	salt := make([]byte, 16)
-	rand.Read(salt)
-	return hashWithSalt(ctx, password, salt)
+	if err := acquireHashSlot(ctx); err != nil {
+		return "", err
+	}
+	defer hashSlots.Release(1)
+	return argon2id.CreateHash(normalise(password), hashCost)
 }
 
-// passwordMatches does the same work when there is no stored hash, so that timing does not tell who has an account.
-func passwordMatches(ctx context.Context, stored, password string) (bool, error) {
-	encodedSalt, _, _ := strings.Cut(strings.TrimPrefix(stored, hashPrefix), "$")
-	salt, _ := base64.RawStdEncoding.DecodeString(encodedSalt) // a damaged one just fails to match
-	hash, err := hashWithSalt(ctx, password, salt)
-	return err == nil && subtle.ConstantTimeCompare([]byte(hash), []byte(stored)) == 1, err
+// passwordMatches is false for a missing or damaged hash. It does the same work
+// then, so that timing does not tell who has an account.
+func passwordMatches(ctx context.Context, hash, password string) (bool, error) {
+	if err := acquireHashSlot(ctx); err != nil {
+		return false, err
+	}
+	defer hashSlots.Release(1)
+	if !isUsableHash(hash) {
+		_, err := argon2id.CreateHash(normalise(password), hashCost)
+		return false, err
+	}
+	return argon2id.ComparePasswordAndHash(normalise(password), hash)
+}
+
+// isUsableHash keeps from argon2 the costs that would exhaust the process, and the zeros that make it panic.
+func isUsableHash(hash string) bool {
+	cost, _, _, err := argon2id.DecodeHash(hash)
+	return err == nil && cost.Memory <= maxHashMemoryKiB && cost.KeyLength >= minHashKeyBytes &&
+		cost.Iterations >= 1 && cost.Iterations <= maxHashIterations &&
+		cost.Parallelism >= 1 && cost.Parallelism <= maxHashParallelism
 }

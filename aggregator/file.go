@@ -2,9 +2,9 @@ package aggregator
 
 import (
 	"context"
+	"errors"
 
 	"ajar/fleet"
-	"ajar/internal/refusal"
 	"ajar/store"
 )
 
@@ -33,12 +33,12 @@ func (a *Aggregator) saveFile(ctx context.Context, now fleet.Instant) error {
 	digest := file.Config.Digest()
 	stored := store.File{Config: file.Config, Digest: digest, Previous: file.Previous, Deliberate: file.Deliberate}
 	applied, err := a.options.Store.ApplyFile(ctx, stored, now)
-	refused, isRefusal := refusal.Of(err)
-	if err != nil && !isRefusal {
+	refused, tokenTaken := errors.AsType[*store.TokenTakenError](err)
+	if err != nil && !tokenTaken {
 		return err
 	}
 	a.file.CompareAndSwap(file, nil)
-	if isRefusal {
+	if tokenTaken {
 		log.Error("the fleet file was not saved, and the last good one stays", "error", refused)
 		return nil
 	}

@@ -28,6 +28,9 @@ func refuseAddress(err error) error {
 	if taken, ok := errors.AsType[*store.SlugTakenError](err); ok {
 		return refusal.Conflict("%w; choose another", taken)
 	}
+	if taken, ok := errors.AsType[*store.TokenTakenError](err); ok {
+		return refusal.Conflict("%w", taken)
+	}
 	if errors.Is(err, store.ErrTooManyReserved) {
 		return refusal.Forbidden("This organisation has given up %d addresses, which stay reserved for it. "+
 			"Use one of those again, or ask the operator to free some.", store.MaxReserved)

@@ -52,7 +52,7 @@ func (c Caller) Outdated(ctx context.Context, deliveries []Delivery) (map[int64]
 
 // Redeliver sends a delivery again under the same alert id, unless it is out of date.
 func (c Caller) Redeliver(ctx context.Context, id int64) error {
-	if err := c.errand(); err != nil {
+	if err := c.allowOutbound(); err != nil {
 		return err
 	}
 	err := c.audited("delivery.repeat", strconv.FormatInt(id, 10)).Redeliver(ctx, c.Org, id)

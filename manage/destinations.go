@@ -216,7 +216,7 @@ func (c Caller) DeleteDestination(ctx context.Context, id string) error {
 
 // TestDestination sends a test alert now. Problem says why it did not arrive, or is empty.
 func (c Caller) TestDestination(ctx context.Context, id string) (problem string, err error) {
-	if err := c.errand(); err != nil {
+	if err := c.allowOutbound(); err != nil {
 		return "", err
 	}
 	to, err := c.destination(ctx, id)

@@ -78,7 +78,7 @@ func (c Caller) Export(ctx context.Context) (write func(io.Writer) error, err er
 	if err := c.need(store.Owner); err != nil {
 		return nil, err
 	}
-	if err := c.errand(); err != nil {
+	if err := c.allowOutbound(); err != nil {
 		return nil, err
 	}
 	org, err := c.Store.Org(ctx, c.Org)

@@ -23,7 +23,7 @@ var (
 
 // newUpdate counts against outboundRate, since it mails every subscriber.
 func (c Caller) newUpdate(status fleet.UpdateStatus, body string) (fleet.Update, error) {
-	if err := c.errand(); err != nil {
+	if err := c.allowOutbound(); err != nil {
 		return fleet.Update{}, err
 	}
 	body = strings.TrimSpace(body)

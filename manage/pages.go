@@ -154,7 +154,7 @@ func (c Caller) DeletePage(ctx context.Context, slug string) error {
 
 // ProveDomain looks for the page's ProofRecord, and serves the page at its domain if it is there.
 func (c Caller) ProveDomain(ctx context.Context, slug string) error {
-	if err := c.errand(); err != nil {
+	if err := c.allowOutbound(); err != nil {
 		return err
 	}
 	org, err := c.Store.Org(ctx, c.Org)

@@ -33,8 +33,8 @@ func (c Caller) throttle(r ratelimit.Rate, count int) error {
 	return nil
 }
 
-// errand lets an editor make Ajar call out, within outboundRate.
-func (c Caller) errand() error {
+// allowOutbound lets an editor make Ajar call out, within outboundRate.
+func (c Caller) allowOutbound() error {
 	if err := c.need(store.Editor); err != nil {
 		return err
 	}

@@ -10,7 +10,7 @@ import (
 
 // Survey looks at a domain from this aggregator, and proposes the fleets to start from.
 func (c Caller) Survey(ctx context.Context, domain string) (survey.Survey, error) {
-	if err := c.errand(); err != nil {
+	if err := c.allowOutbound(); err != nil {
 		return survey.Survey{}, err
 	}
 	found, err := survey.Run(ctx, c.Prober, prober.Job{Org: c.Org}, domain)

@@ -12,7 +12,6 @@ import (
 	"ajar/config"
 	"ajar/fleet"
 	"ajar/fleet/wire"
-	"ajar/internal/refusal"
 )
 
 // Fleet is the old name of FleetRecord. It goes once nothing uses it.
@@ -147,13 +146,16 @@ func (q *queries) writeFleets(changed, revised []FleetRecord, seq Seq) {
 	shared := q.query(`SELECT name FROM fleets WHERE seq = ?
 		AND ping IN (SELECT ping FROM fleets WHERE ping <> '' GROUP BY ping HAVING count(*) > 1)`, seq)
 	if shared.into(&name) {
-		q.fail(errTokenTaken(name))
+		q.fail(&TokenTakenError{Timer: name})
 	}
 }
 
-func errTokenTaken(timer string) error {
-	return refusal.Conflict("the token of timer %s is, or was, that of another timer; "+
-		"choose a random one, or leave it out", timer)
+// TokenTakenError means that another timer has or had the token of the timer with that name.
+type TokenTakenError struct{ Timer string }
+
+func (e *TokenTakenError) Error() string {
+	return fmt.Sprintf("the token of timer %s is, or was, that of another timer; "+
+		"choose a random one, or leave it out", e.Timer)
 }
 
 func (q *queries) fleets(where string, args ...any) (fleets []FleetRecord) {

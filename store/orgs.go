@@ -3,8 +3,6 @@ package store
 import (
 	"context"
 	"fmt"
-	"regexp"
-	"strings"
 	"time"
 
 	"ajar/fleet"
@@ -48,17 +46,6 @@ var (
 
 // MaxSlugBytes leaves a slug fit to be a DNS label.
 const MaxSlugBytes = 48
-
-var notSlug = regexp.MustCompile(`[^a-z0-9]+`)
-
-// Slug suggests the slug for a name. It leaves room for a suffix, should that one be taken.
-func Slug(name string) string {
-	slug := strings.Trim(notSlug.ReplaceAllString(strings.ToLower(name), "-"), "-")
-	if slug == "" {
-		return "team"
-	}
-	return strings.TrimSuffix(slug[:min(len(slug), MaxSlugBytes-8)], "-")
-}
 
 // SlugTakenError means that another organisation has or had a slug.
 type SlugTakenError struct{ Slug string }

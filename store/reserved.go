@@ -88,7 +88,7 @@ func (q *queries) reserveTokens(org OrgID, before, after []Fleet, seq Seq) {
 	newTokens := without(tokensOf(after), tokensOf(before))
 	if token, found := q.reservedForOthers(org, timerAddress, newTokens...); found {
 		i := slices.IndexFunc(after, func(f Fleet) bool { return f.Ping == token })
-		q.fail(errTokenTaken(after[i].Fleet.Name))
+		q.fail(&TokenTakenError{Timer: after[i].Fleet.Name})
 	}
 }
 

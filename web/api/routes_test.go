@@ -123,7 +123,7 @@ func TestEveryRouteAsEverybody(t *testing.T) {
 	untried := decode[document](caller{rig: r}.expect(200, "GET /openapi.json", ""))
 
 	for _, try := range tries {
-		r.now.Add((10 * time.Second).Milliseconds()) // refills the limit on errands
+		r.now.Add((10 * time.Second).Milliseconds()) // refills the limit on calling out
 		r.step()
 		method, pattern, _ := strings.Cut(try.route, " ")
 		if _, documented := untried.Paths[pattern][strings.ToLower(method)].Responses[fmt.Sprint(try.status)]; !documented {

@@ -12,9 +12,9 @@ import (
 
 	"github.com/a-h/templ"
 
+	"ajar/account"
 	"ajar/config"
 	"ajar/internal/refusal"
-	"ajar/store"
 	"ajar/web/view"
 )
 
@@ -83,7 +83,7 @@ type option struct{ value, label, hint string }
 
 func (f *form) id(name string) string {
 	path, _, _ := strings.Cut(f.action, "?")
-	return store.Slug(path[max(0, len(path)-16):]) + "-" + name
+	return account.Slug(path[max(0, len(path)-16):]) + "-" + name
 }
 
 func (f *form) value(in field) string {

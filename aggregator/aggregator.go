@@ -43,17 +43,15 @@ type Options struct {
 	Notice string
 	// Subscriptions lets visitors subscribe to the pages whose address is known.
 	Subscriptions bool
-	// OnAlerts and OnJudged are unused. They go once manage's test no longer sets them.
-	OnAlerts, OnJudged func()
 }
 
 // Aggregator is the stages and the loop that drives them. Step and Run belong to one goroutine;
 // the rest is safe for any.
 type Aggregator struct {
-	Ingester *ingest.Ingester
-	Judge    *judge.Judge
-	Assigner *assign.Assigner
-	*publish.Publisher
+	Ingester  *ingest.Ingester
+	Judge     *judge.Judge
+	Assigner  *assign.Assigner
+	Publisher *publish.Publisher
 
 	// Alerts yields when alerts have entered the outbox, and Judged when a round has been
 	// judged in time and was not unknown.

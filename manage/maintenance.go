@@ -44,7 +44,7 @@ func (c Caller) StartMaintenance(
 	if err := checkTitle(title); err != nil {
 		return nil, err
 	}
-	start := func(f *store.Fleet, hosts []string, now fleet.Instant) bool {
+	start := func(f *store.FleetRecord, hosts []string, now fleet.Instant) bool {
 		f.Windows = append(f.Windows, fleet.Window{Title: title, Start: now, End: now.Add(length), Hosts: hosts})
 		return true
 	}
@@ -60,7 +60,7 @@ func (c Caller) EndMaintenance(ctx context.Context, scope MaintenanceScope) ([]s
 
 // endWindows is the windowEdit that ends the hosts' maintenance, or with no hosts the whole fleet's.
 // A window's other hosts go on in a new one.
-func endWindows(f *store.Fleet, hosts []string, now fleet.Instant) (ended bool) {
+func endWindows(f *store.FleetRecord, hosts []string, now fleet.Instant) (ended bool) {
 	inScope := func(host string) bool { return slices.Contains(hosts, host) }
 	for i, window := range f.Windows {
 		wholeFleet := len(hosts) == 0 && len(window.Hosts) == 0
@@ -79,7 +79,7 @@ func endWindows(f *store.Fleet, hosts []string, now fleet.Instant) (ended bool) 
 
 // EndWindow ends now the one window of a fleet that has that start and those hosts, if it is still under way.
 func (c Caller) EndWindow(ctx context.Context, fleetName string, start fleet.Instant, hosts []string) error {
-	end := func(f *store.Fleet, _ []string, now fleet.Instant) bool {
+	end := func(f *store.FleetRecord, _ []string, now fleet.Instant) bool {
 		for i, w := range f.Windows {
 			if w.Start == start && w.End > now && slices.Equal(w.Hosts, hosts) {
 				f.Windows[i].End = now
@@ -93,7 +93,7 @@ func (c Caller) EndWindow(ctx context.Context, fleetName string, start fleet.Ins
 }
 
 // windowEdit changes a fleet's windows for those of its hosts that are in scope, and reports whether it did.
-type windowEdit func(f *store.Fleet, hosts []string, now fleet.Instant) bool
+type windowEdit func(f *store.FleetRecord, hosts []string, now fleet.Instant) bool
 
 func (c Caller) editWindows(
 	ctx context.Context, action string, scope MaintenanceScope, edit windowEdit,
@@ -143,13 +143,13 @@ func trimWindows(windows fleet.Windows, now fleet.Instant) (kept fleet.Windows, 
 	return kept, excess <= 0
 }
 
-func (s MaintenanceScope) fleets(all []store.Fleet) ([]store.Fleet, error) {
+func (s MaintenanceScope) fleets(all []store.FleetRecord) ([]store.FleetRecord, error) {
 	if s.Fleet != "" {
 		f, err := findFleet(all, s.Fleet)
 		if err != nil {
 			return nil, err
 		}
-		all = []store.Fleet{f}
+		all = []store.FleetRecord{f}
 	}
 	if len(s.Hosts) == 0 {
 		if len(all) != 1 {
@@ -158,7 +158,7 @@ func (s MaintenanceScope) fleets(all []store.Fleet) ([]store.Fleet, error) {
 		return all, nil
 	}
 	var found []string
-	all = slices.DeleteFunc(all, func(f store.Fleet) bool {
+	all = slices.DeleteFunc(all, func(f store.FleetRecord) bool {
 		hosts := s.hostsIn(f.Fleet)
 		found = append(found, hosts...)
 		return len(hosts) == 0

@@ -16,7 +16,6 @@ import (
 	"ajar/aggregator/publish"
 	"ajar/alert/outbox"
 	"ajar/fleet"
-	"ajar/fleet/snapshot"
 	"ajar/internal/ratelimit"
 	"ajar/internal/refusal"
 	"ajar/prober"
@@ -28,22 +27,13 @@ import (
 type Service struct {
 	Store *store.Store
 	Now   func() time.Time
-	Live  Live
+	Live  *publish.Publisher
 	// Senders sends test alerts.
 	Senders outbox.Senders
 	// Prober looks at domains that members ask about, or want to prove.
 	Prober *prober.Prober
 
 	limiter ratelimit.Limiter[store.OrgID]
-}
-
-// Live is a *publish.Publisher. It goes once the package's test passes one.
-type Live interface {
-	Overview(context.Context, store.OrgID) (publish.Overview, error)
-	Regions() []store.Region
-	Page(slug string) *snapshot.Page
-	PageAt(domain string) (string, bool)
-	BaseURL() string
 }
 
 // Caller acts for one actor in one organisation.
@@ -125,7 +115,7 @@ func checkTitle(title string) error {
 	return nil
 }
 
-func findFleet(fleets []store.Fleet, name string) (store.Fleet, error) {
+func findFleet(fleets []store.FleetRecord, name string) (store.FleetRecord, error) {
 	var names []string
 	for _, f := range fleets {
 		if f.Removed() {
@@ -137,7 +127,7 @@ func findFleet(fleets []store.Fleet, name string) (store.Fleet, error) {
 		names = append(names, f.Fleet.Name)
 	}
 	if len(names) == 0 {
-		return store.Fleet{}, refusal.NotFound("There is no fleet %q, nor any other.", name)
+		return store.FleetRecord{}, refusal.NotFound("There is no fleet %q, nor any other.", name)
 	}
-	return store.Fleet{}, refusal.NotFound("There is no fleet %q. The fleets are %s.", name, fleet.List(names))
+	return store.FleetRecord{}, refusal.NotFound("There is no fleet %q. The fleets are %s.", name, fleet.List(names))
 }

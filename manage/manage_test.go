@@ -56,7 +56,7 @@ type service struct {
 func newService(t *testing.T) service {
 	db := must(store.OpenSQLite(filepath.Join(t.TempDir(), "ajar.db")))
 	live := aggregator.New(aggregator.Options{Store: db, Name: "test", Now: time.Now, Log: slog.New(slog.DiscardHandler),
-		URL: "https://ajar.test/", Retention: time.Hour, OnAlerts: func() {}, OnJudged: func() {}})
+		URL: "https://ajar.test/", Retention: time.Hour})
 	ctx, stop := context.WithCancel(context.Background())
 	stopped := make(chan error)
 	go func() { stopped <- live.Run(ctx) }()
@@ -71,7 +71,7 @@ func newService(t *testing.T) service {
 		world.Close()
 		db.Close()
 	})
-	return service{&manage.Service{Store: db, Now: time.Now, Live: live, Prober: p, Senders: outbox.NewSenders(nil, guard.Guard{}.DialContext)}, world}
+	return service{&manage.Service{Store: db, Now: time.Now, Live: live.Publisher, Prober: p, Senders: outbox.NewSenders(nil, guard.Guard{}.DialContext)}, world}
 }
 
 func (o service) tenant(t *testing.T, slug string) manage.Caller {

@@ -25,7 +25,7 @@ type Overview struct {
 	// Regions are those not revoked, without their token hashes.
 	Regions []store.Region
 
-	stored []store.Fleet
+	stored []store.FleetRecord
 }
 
 // FleetDetail is a fleet or a timer, and how it is doing.
@@ -39,7 +39,7 @@ type FleetDetail struct {
 	// Ping is a timer's token. Whoever has it can check in, so viewers do not get it.
 	Ping string
 
-	stored store.Fleet
+	stored store.FleetRecord
 	// zone is the main page's.
 	zone string
 }
@@ -115,7 +115,7 @@ func (c Caller) Overview(ctx context.Context) (Overview, error) {
 		}
 	}
 	for _, page := range all.Pages {
-		o.Pages = append(o.Pages, Page{Page: page, URL: page.Address(c.Live.BaseURL()), Main: page.Slug == all.Slug})
+		o.Pages = append(o.Pages, Page{Page: page, URL: page.Address(c.Live.URL), Main: page.Slug == all.Slug})
 	}
 	for _, to := range all.Destinations {
 		o.Destinations = append(o.Destinations, showDestination(to))

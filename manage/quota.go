@@ -18,7 +18,7 @@ type Usage struct{ Fleets, Doors int }
 
 // UsageOf counts doors as far as they can be known without DNS: one for each endpoint and
 // family, and two exchangers for each mx: target. Probers bound the rest.
-func UsageOf(fleets []store.Fleet) (usage Usage) {
+func UsageOf(fleets []store.FleetRecord) (usage Usage) {
 	for _, f := range fleets {
 		if f.FromFile {
 			continue
@@ -38,7 +38,7 @@ func UsageOf(fleets []store.Fleet) (usage Usage) {
 
 // checkQuota refuses only what an edit makes worse, so that an organisation whose quota
 // was lowered can still work its way back under it.
-func checkQuota(quota store.Quota, before, after []store.Fleet) error {
+func checkQuota(quota store.Quota, before, after []store.FleetRecord) error {
 	was := UsageOf(before)
 	is := UsageOf(after)
 	switch {

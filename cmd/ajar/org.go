@@ -120,7 +120,7 @@ func printOrgs(ctx context.Context, db *store.Store, orgs ...store.Org) error {
 		if err != nil {
 			return err
 		}
-		used := manage.UsageOf(slices.DeleteFunc(fleets, store.Fleet.Removed))
+		used := manage.UsageOf(slices.DeleteFunc(fleets, store.FleetRecord.Removed))
 		rows = append(rows, []string{org.Slug, org.Name, strconv.Itoa(len(members)),
 			fmt.Sprintf("%d of %d", used.Fleets, org.Quota.Fleets), fmt.Sprintf("%d of %d", used.Doors, org.Quota.Doors), fleet.Lasting(org.Quota.Interval)})
 	}

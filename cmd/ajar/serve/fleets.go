@@ -4,6 +4,7 @@ import (
 	"context"
 	"maps"
 	"os"
+	"slices"
 	"time"
 
 	"ajar/aggregator"
@@ -11,33 +12,36 @@ import (
 	"ajar/fleet"
 )
 
-// watchEvery is how often the fleet file is looked at. Polling follows editors that
+// filePollInterval is how often the fleet file is looked at. Polling follows editors that
 // replace the file and mounts that swap a link, which change notifications do not.
-const watchEvery = 250 * time.Millisecond
+const filePollInterval = 250 * time.Millisecond
 
 func (s *server) loadFleets() (*fleet.Config, error) {
 	return config.Gather(s.File, s.Targets, config.Operator())
 }
 
 func (s *server) useFleets(cfg *fleet.Config, deliberate bool) {
-	for _, to := range cfg.Alerts {
-		if to.Channel == fleet.Email && s.Mail == nil {
-			s.Log.Error("the fleet file has an email alert, which cannot go out until --smtp-url and --mail-from are set")
-			break
-		}
+	isEmail := func(to fleet.Destination) bool { return to.Channel == fleet.Email }
+	if s.Mail == nil && slices.ContainsFunc(cfg.Alerts, isEmail) {
+		s.Log.Error("the fleet file has an email alert, which cannot go out until --smtp-url and --mail-from are set")
 	}
-	const note = "last-file"
-	s.aggregator.UseFile(aggregator.File{Config: cfg, Previous: s.Storage.read(note), Deliberate: deliberate, Done: func(digest string) {
-		if err := s.Storage.write(note, digest); err != nil {
-			s.Log.Warn("which fleet file this aggregator has could not be noted", "error", err)
-		}
-	}})
+	const digestFile = "last-file"
+	s.aggregator.UseFile(aggregator.File{
+		Config:     cfg,
+		Previous:   s.Storage.read(digestFile),
+		Deliberate: deliberate,
+		Done: func(digest string) {
+			if err := s.Storage.write(digestFile, digest); err != nil {
+				s.Log.Warn("which fleet file this aggregator has could not be noted", "error", err)
+			}
+		},
+	})
 }
 
 // followFile reloads the file when asked, and when it has changed and then held still,
 // so that a file caught half written removes no fleet. Loaded is the file as first read.
 func (s *server) followFile(ctx context.Context, loaded os.FileInfo) {
-	ticker := time.NewTicker(watchEvery)
+	ticker := time.NewTicker(filePollInterval)
 	defer ticker.Stop()
 	for seen := loaded; ; {
 		asked := false

@@ -45,7 +45,7 @@ func (s *Service) read(ctx context.Context, what string, check func(transaction)
 }
 
 func (tx transaction) audit(org store.OrgID, actor, action, subject string) {
-	tx.Audit(store.Entry{Org: org, At: tx.now, Actor: actor, Action: action, Subject: subject})
+	tx.Audit(store.AuditEntry{Org: org, At: tx.now, Actor: actor, Action: action, Subject: subject})
 }
 
 // auditUser logs a change to an account in each of its organisations.

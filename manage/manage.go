@@ -63,7 +63,7 @@ func (c Caller) need(role store.Role) error {
 }
 
 func (c Caller) audited(action, subject string) *store.Store {
-	return c.Store.Audited(store.Entry{Org: c.Org, At: c.now(), Actor: c.Actor, Action: action, Subject: subject})
+	return c.Store.Audited(store.AuditEntry{Org: c.Org, At: c.now(), Actor: c.Actor, Action: action, Subject: subject})
 }
 
 // edit changes the organisation, if the role allows and the result is within its quota.

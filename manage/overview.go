@@ -17,7 +17,7 @@ type Overview struct {
 	Slug  string
 	Name  string
 	Quota store.Quota
-	// Live has every fleet and incident. Its fleets' Config holds secrets; show a Fleet's Shown instead.
+	// Live has every fleet and incident. Its fleets' Config holds secrets; show a FleetDetail's Shown instead.
 	Live         *snapshot.Page
 	Fleets       []FleetDetail
 	Pages        []Page
@@ -104,7 +104,15 @@ func (c Caller) Overview(ctx context.Context) (Overview, error) {
 	if err != nil {
 		return Overview{}, orMissing(err, "organisation")
 	}
-	o := Overview{ID: all.ID, Slug: all.Slug, Name: all.Name, Quota: all.Quota, Live: all.Live, Fleets: make([]FleetDetail, len(all.Fleets)), stored: all.Fleets}
+	o := Overview{
+		ID:     all.ID,
+		Slug:   all.Slug,
+		Name:   all.Name,
+		Quota:  all.Quota,
+		Live:   all.Live,
+		Fleets: make([]FleetDetail, len(all.Fleets)),
+		stored: all.Fleets,
+	}
 	for i, f := range all.Fleets {
 		o.Fleets[i] = FleetDetail{
 			Fleet: all.Live.Fleets[i], Revision: f.Number, FromFile: f.FromFile, Windows: f.Windows,
@@ -130,9 +138,9 @@ func (c Caller) Overview(ctx context.Context) (Overview, error) {
 }
 
 // Audit lists the audit log, newest first, from before the entry with that id if it is not zero.
-func (c Caller) Audit(ctx context.Context, before int64, most int) ([]store.Entry, error) {
+func (c Caller) Audit(ctx context.Context, before int64, limit int) ([]store.AuditEntry, error) {
 	if err := c.need(store.Owner); err != nil {
 		return nil, err
 	}
-	return c.Store.Audit(ctx, c.Org, before, most)
+	return c.Store.Audit(ctx, c.Org, before, limit)
 }

@@ -191,7 +191,8 @@ func (c Caller) findProof(ctx context.Context, page Page) error {
 	defer cancel()
 	findings, _ := c.Prober.Probe(ctx, prober.Job{Key: "proof " + page.Slug, Fleet: question, Org: c.Org})
 	if !slices.ContainsFunc(findings.Doors, func(r fleet.DoorResult) bool { return r.State == fleet.Open }) {
-		return refusal.Invalid("%s should have one TXT record, %q. What Ajar found: %s", name, value, findings.Doors[0].Detail)
+		return refusal.Invalid("%s should have one TXT record, %q. What Ajar found: %s",
+			name, value, findings.Doors[0].Detail)
 	}
 	return nil
 }

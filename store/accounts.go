@@ -21,7 +21,7 @@ func (s *Store) EditAccounts(ctx context.Context, what string, edit func(Account
 
 // ReadAccounts is EditAccounts for reading. It takes no lock.
 func (s *Store) ReadAccounts(ctx context.Context, what string, read func(AccountsTx) error) error {
-	return s.peek(ctx, what, func(q *queries) { q.fail(read(AccountsTx{q: q})) })
+	return s.readDirect(ctx, what, func(q *queries) { q.fail(read(AccountsTx{q: q})) })
 }
 
 // lockEdits takes the lock that nextSeq does, but gives the aggregators nothing new to mirror.

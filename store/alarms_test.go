@@ -47,7 +47,7 @@ func (p *post) raise(kind fleet.EventType, subjects ...string) {
 
 // next claims what is first in line for an address.
 func (p *post) next(address string) (Delivery, bool) {
-	due := must(p.Due(p.t.Context(), AlertLine, p.now))[Recipient{Operator, hook("", address).Key()}]
+	due := must(p.Due(p.t.Context(), AlertClass, p.now))[Recipient{Operator, hook("", address).Key()}]
 	if len(due) == 0 {
 		return Delivery{}, false
 	}
@@ -56,7 +56,7 @@ func (p *post) next(address string) (Delivery, bool) {
 
 func (p *post) settle(d Delivery, state DeliveryState) {
 	d.State = state
-	check(p.t, p.Settle(p.t.Context(), p.fence, Attempt{Delivery: d, Ended: p.now}))
+	check(p.t, p.RecordAttempts(p.t.Context(), p.fence, Attempt{Delivery: d, Ended: p.now}))
 }
 
 // refuse sets aside what is first in line for the address "hook".
@@ -70,7 +70,7 @@ func (p *post) hears(address string, want ...string) {
 	p.t.Helper()
 	var got []string
 	for d, waits := p.next(address); waits; d, waits = p.next(address) {
-		event, current, err := p.News(p.t.Context(), d)
+		event, current, err := p.CurrentEvent(p.t.Context(), d)
 		check(p.t, err)
 		if _, known := must(p.Receivers(p.t.Context(), Operator))[d.Destination]; !known || !current {
 			p.settle(d, SetAside)
@@ -214,7 +214,7 @@ func testEditDuringAnAttempt(t *testing.T, open open) {
 func testUnconfirmedAlarm(t *testing.T, open open) {
 	p := newPost(t, open, hook("ops", "first"))
 	timeOut := func(d Delivery) {
-		check(t, p.Settle(t.Context(), p.fence, Attempt{Delivery: d, Ended: p.now, Unconfirmed: true}))
+		check(t, p.RecordAttempts(t.Context(), p.fence, Attempt{Delivery: d, Ended: p.now, Unconfirmed: true}))
 	}
 	firstAt := func(address string) Delivery {
 		d, _ := p.next(address)
@@ -303,7 +303,7 @@ func testWaitsBelongToTheReceiver(t *testing.T, open open) {
 	p.raise(fleet.FleetDown, "fleet")
 	d, _ := p.next("busy")
 	d.Problem = "429"
-	check(t, p.Settle(t.Context(), p.fence, Attempt{Delivery: d, Ended: noon, HeldUntil: noon.Add(time.Minute)}))
+	check(t, p.RecordAttempts(t.Context(), p.fence, Attempt{Delivery: d, Ended: noon, HeldUntil: noon.Add(time.Minute)}))
 	p.raise(fleet.HostDown, "a")
 	p.fence = lead(t, p.Store, "b")
 	p.sweep(time.Second)
@@ -345,7 +345,7 @@ func testLeavingEndsMail(t *testing.T, open open) {
 		return nil
 	}))
 	p.raise(fleet.FleetDown, "fleet")
-	for _, due := range must(p.Due(ctx, AlertLine, noon)) {
+	for _, due := range must(p.Due(ctx, AlertClass, noon)) {
 		p.settle(must(p.Claim(ctx, p.fence, due[0].ID)), Delivered)
 	}
 	p.raise(fleet.HostDown, "a")

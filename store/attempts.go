@@ -30,31 +30,32 @@ type Candidate struct {
 	Fresh bool
 }
 
-// Line is a part of the outbox that is read by itself, so that no mass of mail to subscribers slows the alerts.
-type Line int
+// DeliveryClass is a part of the outbox that is read by itself, so that no mass of mail to subscribers slows
+// the alerts.
+type DeliveryClass int
 
-// The lines.
+// The classes.
 const (
-	AlertLine Line = iota
-	// MailLine has the shared queues.
-	MailLine
+	AlertClass DeliveryClass = iota
+	// MailClass has the shared queues.
+	MailClass
 )
 
-// Due lists a line's deliveries that may go now, by queue and oldest first: for each
+// Due lists a class's deliveries that may go now, by queue and oldest first: for each
 // recipient and fleet the first that waits, if its time has come and the receiver has not asked for a wait.
-func (s *Store) Due(ctx context.Context, line Line, now fleet.Instant) (map[Recipient][]Candidate, error) {
-	inLine := toDestination
-	if line == MailLine {
-		inLine = `NOT ` + toDestination
+func (s *Store) Due(ctx context.Context, class DeliveryClass, now fleet.Instant) (map[Recipient][]Candidate, error) {
+	inClass := toDestination
+	if class == MailClass {
+		inClass = `NOT ` + toDestination
 	}
 	due := map[Recipient][]Candidate{}
-	err := s.peek(ctx, "reading the outbox", func(q *queries) {
+	err := s.readDirect(ctx, "reading the outbox", func(q *queries) {
 		var c Candidate
 		q.query(`SELECT d.id, d.org_id, d.destination, d.fleet_id, d.attempts, d.next_at = 0,
 			(SELECT coalesce(max(CASE WHEN type = 'fleet.down' THEN 2 ELSE 1 END), 0) FROM alarms
 			WHERE alert_id = d.alert_id AND ended_by = '')
 			FROM deliveries d WHERE d.next_at <= ?
-			AND d.id IN (SELECT min(id) FROM deliveries d WHERE state = 'waiting' AND `+inLine+`
+			AND d.id IN (SELECT min(id) FROM deliveries d WHERE state = 'waiting' AND `+inClass+`
 			GROUP BY org_id, destination, fleet_id)
 			AND NOT EXISTS (SELECT 1 FROM failing_destinations f
 			WHERE f.org_id = d.org_id AND f.destination = d.destination AND f.held_until > ?)
@@ -96,18 +97,18 @@ type Attempt struct {
 	Unconfirmed bool
 }
 
-// Settle stores how attempts went, for their deliveries and for their queues.
-func (s *Store) Settle(ctx context.Context, fence Fence, attempts ...Attempt) error {
+// RecordAttempts stores how attempts went, for their deliveries and for their queues.
+func (s *Store) RecordAttempts(ctx context.Context, fence Fence, attempts ...Attempt) error {
 	return s.write(ctx, "recording deliveries", func(q *queries) {
 		q.holdFence(fence)
 		q.lockEdits() // edits change deliveries too
 		for _, a := range attempts {
-			q.settle(a)
+			q.recordAttempt(a)
 		}
 	})
 }
 
-func (q *queries) settle(a Attempt) {
+func (q *queries) recordAttempt(a Attempt) {
 	const record = `UPDATE deliveries SET state = ?, attempts = ?, first_at = ?, next_at = ?, problem = ? WHERE `
 	updated := q.run(record+`id = ? AND state = 'waiting'`, a.State, a.Attempts, a.First, a.Next, text(a.Problem), a.ID)
 	switch {

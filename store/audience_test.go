@@ -9,7 +9,7 @@ import (
 
 // fanOut does the outbox's part for every notice that is due to an audience.
 func fanOut(t *testing.T, s *Store, fence Fence) {
-	for queue, candidates := range must(s.Due(t.Context(), MailLine, noon)) {
+	for queue, candidates := range must(s.Due(t.Context(), MailClass, noon)) {
 		if _, is := queue.Audience(); !is {
 			continue
 		}
@@ -18,7 +18,7 @@ func fanOut(t *testing.T, s *Store, fence Fence) {
 			check(t, s.FanOut(t.Context(), d))
 			check(t, s.FanOut(t.Context(), d)) // as after a crash
 			d.State = Delivered
-			check(t, s.Settle(t.Context(), fence, Attempt{Delivery: d, Ended: noon}))
+			check(t, s.RecordAttempts(t.Context(), fence, Attempt{Delivery: d, Ended: noon}))
 		}
 	}
 }

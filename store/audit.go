@@ -18,8 +18,8 @@ const (
 
 func (r Role) String() string { return [...]string{"nobody", "viewer", "editor", "owner"}[r] }
 
-// Entry is one line of an organisation's audit log. It never holds a secret.
-type Entry struct {
+// AuditEntry is one line of an organisation's audit log. It never holds a secret.
+type AuditEntry struct {
 	ID  int64
 	Org OrgID
 	At  fleet.Instant
@@ -31,16 +31,16 @@ type Entry struct {
 
 // Audited returns the same database, but each write through it logs the entry in its own
 // transaction, so that neither can happen without the other.
-func (s *Store) Audited(entry Entry) *Store {
+func (s *Store) Audited(entry AuditEntry) *Store {
 	audited := *s
 	audited.entry = &entry
 	return &audited
 }
 
 // Audit logs an entry.
-func (tx AccountsTx) Audit(entry Entry) { tx.q.audit(&entry) }
+func (tx AccountsTx) Audit(entry AuditEntry) { tx.q.audit(&entry) }
 
-func (q *queries) audit(e *Entry) {
+func (q *queries) audit(e *AuditEntry) {
 	if e != nil {
 		q.run(`INSERT INTO audit (org_id, at, actor, action, subject) VALUES (?, ?, ?, ?, ?)`,
 			e.Org, e.At, text(e.Actor), e.Action, text(e.Subject))
@@ -48,9 +48,9 @@ func (q *queries) audit(e *Entry) {
 }
 
 // Audit lists an organisation's entries, newest first, from before the one with that id if it is not zero.
-func (s *Store) Audit(ctx context.Context, org OrgID, before int64, limit int) ([]Entry, error) {
-	return fetch(ctx, s, "reading the audit log", func(q *queries) []Entry {
-		e := Entry{Org: org}
+func (s *Store) Audit(ctx context.Context, org OrgID, before int64, limit int) ([]AuditEntry, error) {
+	return fetch(ctx, s, "reading the audit log", func(q *queries) []AuditEntry {
+		e := AuditEntry{Org: org}
 		rows := q.query(`SELECT id, at, actor, action, subject FROM audit
 			WHERE org_id = ? AND id < ? ORDER BY id DESC LIMIT ?`, org, orNewest(before), limit)
 		return collect(rows, &e, &e.ID, &e.At, &e.Actor, &e.Action, &e.Subject)

@@ -14,7 +14,7 @@ import (
 
 // Installation reads the id of the installation, or "" from a database that holds nothing of Ajar's.
 func (s *Store) Installation(ctx context.Context) (id string, err error) {
-	err = s.peek(ctx, "reading the database", func(q *queries) {
+	err = s.readDirect(ctx, "reading the database", func(q *queries) {
 		if q.schemaVersion() > 0 {
 			q.query(`SELECT id FROM installation`).into(&id)
 		}
@@ -54,7 +54,7 @@ type BackupState struct {
 
 // BackupState reads how the backups stand.
 func (s *Store) BackupState(ctx context.Context) (state BackupState, err error) {
-	err = s.peek(ctx, "reading the state of backups", func(q *queries) {
+	err = s.readDirect(ctx, "reading the state of backups", func(q *queries) {
 		q.query(`SELECT backed_up_at, backups_failing_since FROM installation`).into(&state.Newest, &state.Failing)
 	})
 	return state, err

@@ -43,7 +43,7 @@ type Head struct {
 
 // Head reads how far the database has got. Polling needs no session, unlike LISTEN.
 func (s *Store) Head(ctx context.Context) (h Head, err error) {
-	err = s.peek(ctx, "reading the database", func(q *queries) {
+	err = s.readDirect(ctx, "reading the database", func(q *queries) {
 		q.query(`SELECT i.id, i.seq, l.holder, l.fence, l.beat, (SELECT coalesce(max(id), 0) FROM arrivals)
 			FROM installation i CROSS JOIN lease l`).
 			into(&h.Installation, &h.Seq, &h.Lease.Holder, &h.Lease.Fence, &h.Lease.Beat, &h.LastArrival)
@@ -54,7 +54,7 @@ func (s *Store) Head(ctx context.Context) (h Head, err error) {
 
 // LastEdit is how far an aggregator must have read to show every edit made so far.
 func (s *Store) LastEdit(ctx context.Context) (seq Seq, err error) {
-	err = s.peek(ctx, "reading the database", func(q *queries) {
+	err = s.readDirect(ctx, "reading the database", func(q *queries) {
 		q.query(`SELECT edit_seq FROM installation`).into(&seq)
 	})
 	return seq, err
@@ -171,7 +171,7 @@ func changed[T any](q *queries, table string, since Seq) (rows []Of[*T]) {
 
 // Spans reads one fleet's timeline, in order.
 func (s *Store) Spans(ctx context.Context, id fleet.ID) (spans []Of[timeline.Span], err error) {
-	err = s.peek(ctx, "reading the timeline", func(q *queries) {
+	err = s.readDirect(ctx, "reading the timeline", func(q *queries) {
 		spans = q.spans(`fleet_id = ? ORDER BY span_start`, id)
 	})
 	return spans, err

@@ -51,7 +51,7 @@ func (q *queries) mergeCheckIns(checkIns CheckIns) {
 
 // CheckIns reads every timer's.
 func (s *Store) CheckIns(ctx context.Context) (checkIns CheckIns, err error) {
-	err = s.peek(ctx, "reading check-ins", func(q *queries) { checkIns = q.checkIns(`TRUE`) })
+	err = s.readDirect(ctx, "reading check-ins", func(q *queries) { checkIns = q.checkIns(`TRUE`) })
 	return checkIns, err
 }
 

@@ -55,7 +55,7 @@ func (s closingShop) deliverAll() (told []string) {
 }
 
 func (s closingShop) rowsLeft() (rows int) {
-	check(s.t, s.peek(s.t.Context(), "counting", func(q *queries) {
+	check(s.t, s.readDirect(s.t.Context(), "counting", func(q *queries) {
 		for _, table := range []string{"alerts", "alarms", "deliveries", "subscribers", "former_destinations", "failing_destinations"} {
 			rows += q.count(table+` WHERE org_id = ?`, s.org)
 		}

@@ -39,7 +39,7 @@ func testDomains(t *testing.T, open open) {
 	known.RegistrarExpires = known.Expires
 	check(t, s.SaveDomains(ctx, fence, DomainChanges{Lookups: []Lookup{known}, Unused: []string{"new.test"}, Cleared: []OrgDomain{warning.OrgDomain}}))
 	stands("after a renewal", DomainChanges{Lookups: []Lookup{known}, Alerts: pass.Alerts})
-	check(t, s.peek(ctx, "reading", func(q *queries) {
+	check(t, s.readDirect(ctx, "reading", func(q *queries) {
 		equal(t, "what a mirror reads", q.registrations(seq), []fleet.Registration{known.Registration})
 		equal(t, "what it reads next", q.registrations(seq+1), nil)
 	}))

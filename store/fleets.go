@@ -176,14 +176,14 @@ func (q *queries) fleets(where string, args ...any) (fleets []FleetRecord) {
 
 // Fleets lists an organisation's fleets in order, after any that were removed.
 func (s *Store) Fleets(ctx context.Context, org OrgID) (fleets []FleetRecord, err error) {
-	err = s.peek(ctx, "listing the fleets", func(q *queries) { fleets = q.fleets(`f.org_id = ?`, org) })
+	err = s.readDirect(ctx, "listing the fleets", func(q *queries) { fleets = q.fleets(`f.org_id = ?`, org) })
 	return fleets, err
 }
 
 // Revision reads one revision of a fleet, as far as judging needs it, or fails with ErrNotFound.
 func (s *Store) Revision(ctx context.Context, id fleet.ID, number int64) (fleet.Revision, error) {
 	revision := fleet.Revision{ID: id, Number: number}
-	err := s.peek(ctx, fmt.Sprintf("reading revision %d of fleet %d", number, id), func(q *queries) {
+	err := s.readDirect(ctx, fmt.Sprintf("reading revision %d of fleet %d", number, id), func(q *queries) {
 		var body string
 		row := q.query(`SELECT since, body FROM revisions WHERE fleet_id = ? AND revision = ?`, id, number)
 		if !row.into(&revision.Since, &body) {

@@ -45,7 +45,7 @@ func usageOf(i fleet.Incident) IncidentUsage {
 
 // IncidentUsage adds up all of an organisation's incidents.
 func (s *Store) IncidentUsage(ctx context.Context, org OrgID) (usage IncidentUsage, err error) {
-	err = s.peek(ctx, "measuring incidents", func(q *queries) {
+	err = s.readDirect(ctx, "measuring incidents", func(q *queries) {
 		q.query(`SELECT coalesce(sum(text_bytes), 0), coalesce(sum(updates), 0), coalesce(sum(open_by_hand), 0)
 			FROM incidents WHERE org_id = ?`, org).into(&usage.TextBytes, &usage.Updates, &usage.OpenByHand)
 	})
@@ -71,7 +71,7 @@ func (s *Store) Incidents(ctx context.Context, org OrgID) ([]Incident, error) {
 func (s *Store) Incident(
 	ctx context.Context, org OrgID, id string,
 ) (incident fleet.Incident, fleetName string, err error) {
-	err = s.peek(ctx, "reading an incident", func(q *queries) {
+	err = s.readDirect(ctx, "reading an incident", func(q *queries) {
 		incident = q.incident(org, id).Incident
 		q.query(`SELECT name FROM fleets WHERE id = ?`, incident.Fleet).into(&fleetName)
 	})

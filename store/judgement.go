@@ -150,7 +150,7 @@ func (s *Store) EvidenceBefore(ctx context.Context, id fleet.ID, before fleet.In
 }
 
 func (s *Store) evidence(ctx context.Context, where string, args ...any) (evidence []Evidence, err error) {
-	err = s.peek(ctx, "reading evidence", func(q *queries) {
+	err = s.readDirect(ctx, "reading evidence", func(q *queries) {
 		var body []byte
 		q.query(`SELECT body FROM evidence WHERE `+where, args...).
 			each(func() { evidence = append(evidence, *fromCBOR[Evidence](q, body)) }, &body)

@@ -52,9 +52,9 @@ func testRetention(t *testing.T, open open) {
 
 	apply(t, s, configOf("web"), noon)
 	check(t, commit(t, s, fence, Judgement{Alerts: []Alert{alertFor("sent", 1, "hook"), alertFor("waiting", 2, "hook")}}))
-	sent := must(s.Claim(ctx, fence, must(s.Due(ctx, AlertLine, noon))[Recipient{Operator, "hook"}][0].ID))
+	sent := must(s.Claim(ctx, fence, must(s.Due(ctx, AlertClass, noon))[Recipient{Operator, "hook"}][0].ID))
 	sent.State = Delivered
-	check(t, s.Settle(ctx, fence, Attempt{Delivery: sent}))
+	check(t, s.RecordAttempts(ctx, fence, Attempt{Delivery: sent}))
 	check(t, s.DeleteAlerts(ctx, fence, noon+1))
 	left := must(s.Deliveries(ctx, Operator, 0, 10))
 	equal(t, "deliveries left", []any{len(left), left[0].Event.ID}, []any{1, "waiting"})
@@ -73,7 +73,7 @@ func testFencing(t *testing.T, open open) {
 		t.Fatalf("a lease that had moved was taken: %v", err)
 	}
 	current := lead(t, s, "rival")
-	delivery := must(s.Claim(ctx, current, must(s.Due(ctx, AlertLine, noon))[Recipient{Operator, "hook"}][0].ID))
+	delivery := must(s.Claim(ctx, current, must(s.Due(ctx, AlertClass, noon))[Recipient{Operator, "hook"}][0].ID))
 	delivery.State = Delivered
 	before := export(t, s)
 
@@ -82,7 +82,7 @@ func testFencing(t *testing.T, open open) {
 	for what, err := range map[string]error{
 		"commit": commit(t, s, old, Judgement{Alerts: []Alert{alertFor("second", 1, "hook")}}),
 		"renew":  s.RenewLease(ctx, old), "check": s.CheckFence(ctx, old),
-		"claim": claimErr, "settle": s.Settle(ctx, old, Attempt{Delivery: delivery}),
+		"claim": claimErr, "settle": s.RecordAttempts(ctx, old, Attempt{Delivery: delivery}),
 		"sweep reports": sweepErr, "sweep alerts": s.DeleteAlerts(ctx, old, noon+1),
 	} {
 		if !errors.Is(err, ErrFenced) {

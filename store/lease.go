@@ -52,7 +52,7 @@ func (q *queries) holdFence(fence Fence) { q.updateLease(`fence = fence WHERE fe
 
 // CheckFence fails with ErrFenced unless the caller still holds the lease.
 func (s *Store) CheckFence(ctx context.Context, fence Fence) error {
-	return s.peek(ctx, "checking the lease", func(q *queries) { q.checkFence(fence) })
+	return s.readDirect(ctx, "checking the lease", func(q *queries) { q.checkFence(fence) })
 }
 
 func (q *queries) checkFence(fence Fence) {

@@ -80,7 +80,7 @@ func (q *queries) addOrg(slug, name string) (id OrgID) {
 func (s *Store) AddOrg(ctx context.Context, slug, name string) (id OrgID, err error) {
 	err = s.write(ctx, "adding the organisation", func(q *queries) {
 		id = q.addOrg(slug, name)
-		q.audit(&Entry{Org: id, At: fleet.At(time.Now()), Actor: "operator", Action: "org.add", Subject: slug})
+		q.audit(&AuditEntry{Org: id, At: fleet.At(time.Now()), Actor: "operator", Action: "org.add", Subject: slug})
 	})
 	return id, err
 }

@@ -139,7 +139,7 @@ func (q *queries) deliveries(where string, args ...any) (deliveries []Delivery) 
 // Deliveries lists those to an organisation's own destinations, newest first, from before the
 // one with that id if it is not zero. One that waits for a failing receiver has that one's problem.
 func (s *Store) Deliveries(ctx context.Context, org OrgID, before int64, limit int) (deliveries []Delivery, err error) {
-	err = s.peek(ctx, "listing deliveries", func(q *queries) {
+	err = s.readDirect(ctx, "listing deliveries", func(q *queries) {
 		deliveries = q.deliveries(`d.org_id = ? AND d.id < ? AND `+toDestination+` ORDER BY d.id DESC LIMIT ?`,
 			org, orNewest(before), limit)
 		var key, problem string
@@ -159,7 +159,7 @@ func (s *Store) Deliveries(ctx context.Context, org OrgID, before int64, limit i
 
 // Alerts lists those that an organisation still has on record, oldest first, without the mail to its subscribers.
 func (s *Store) Alerts(ctx context.Context, org OrgID) (events []fleet.Event, err error) {
-	err = s.peek(ctx, "listing alerts", func(q *queries) {
+	err = s.readDirect(ctx, "listing alerts", func(q *queries) {
 		var body string
 		q.query(`SELECT body FROM alerts WHERE org_id = ? ORDER BY raised_at, id`, org).each(func() {
 			if event := fromJSON[fleet.Event](q, body); event.Type != fleet.Notice {
@@ -179,7 +179,7 @@ type Backlog struct {
 
 // Backlog measures the queues.
 func (s *Store) Backlog(ctx context.Context) (b Backlog, err error) {
-	err = s.peek(ctx, "measuring the queues", func(q *queries) {
+	err = s.readDirect(ctx, "measuring the queues", func(q *queries) {
 		q.query(`SELECT (SELECT count(*) FROM arrivals), (SELECT count(*) FROM deliveries WHERE state = ?),
 			count(*), coalesce(min(a.raised_at), 0)
 			FROM deliveries d JOIN alerts a ON a.id = d.alert_id WHERE d.state = 'waiting'`, SetAside).

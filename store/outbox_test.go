@@ -16,8 +16,8 @@ func alertFor(id string, about fleet.ID, destinations ...string) Alert {
 }
 
 func allDue(t *testing.T, s *Store, now fleet.Instant) map[Recipient][]Candidate {
-	all := must(s.Due(t.Context(), AlertLine, now))
-	maps.Copy(all, must(s.Due(t.Context(), MailLine, now)))
+	all := must(s.Due(t.Context(), AlertClass, now))
+	maps.Copy(all, must(s.Due(t.Context(), MailClass, now)))
 	return all
 }
 
@@ -46,18 +46,18 @@ func testOutboxOrder(t *testing.T, open open) {
 
 	down.Next = noon + 1000
 	down.Problem = "bad \xff\x00 bytes"
-	check(t, s.Settle(ctx, fence, Attempt{Delivery: down}))
+	check(t, s.RecordAttempts(ctx, fence, Attempt{Delivery: down}))
 	expect("a retry holds back its own fleet only", "hook", "other")
 	expect("and its own destination only", "chat", "down")
 
 	check(t, commit(t, s, fence, Judgement{Alerts: []Alert{alertFor("third", 3, "hook"), alertFor("down", 1, "hook")}}))
 	expect("a new alert retries at once, and a repeated one is stored once", "hook", "down", "other", "third")
-	check(t, s.Settle(ctx, fence, Attempt{Delivery: down}))
+	check(t, s.RecordAttempts(ctx, fence, Attempt{Delivery: down}))
 	fence = lead(t, s, "b")
 	expect("a start retries at once", "hook", "down", "other", "third")
 
 	down.State = SetAside
-	check(t, s.Settle(ctx, fence, Attempt{Delivery: down}))
+	check(t, s.RecordAttempts(ctx, fence, Attempt{Delivery: down}))
 	expect("what is set aside holds nothing back", "hook", "other", "up", "third")
 	equal(t, "backlog", must(s.Backlog(ctx)), Backlog{Waiting: 4, SetAside: 1, OldestWaiting: noon})
 }

@@ -100,7 +100,7 @@ func (s *Store) RevokeRegion(ctx context.Context, name string, now fleet.Instant
 
 // Regions lists every region, revoked ones too, by name.
 func (s *Store) Regions(ctx context.Context) (regions []Region, err error) {
-	err = s.peek(ctx, "listing the regions", func(q *queries) { regions = q.regions() })
+	err = s.readDirect(ctx, "listing the regions", func(q *queries) { regions = q.regions() })
 	return regions, err
 }
 

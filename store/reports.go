@@ -102,7 +102,7 @@ type Arrival struct {
 // maxLate of the late ones whose id is above lateAfter.
 func (s *Store) Arrivals(ctx context.Context, lateAfter int64, maxLate int) (arrivals []Arrival, err error) {
 	const columns = `SELECT id, fleet_id, round_start, round_end, region_id, late FROM arrivals`
-	err = s.peek(ctx, "listing the rounds to judge", func(q *queries) {
+	err = s.readDirect(ctx, "listing the rounds to judge", func(q *queries) {
 		var id, fleetID, start, end, region, late int64 // plain types scan without reflection
 		q.query(columns+` WHERE late = 0 UNION ALL
 			SELECT * FROM (`+columns+` WHERE late = 1 AND id > ? ORDER BY id LIMIT ?) AS backlog`, lateAfter, maxLate).
@@ -121,7 +121,7 @@ func roundKey(fleetID, start, end int64) RoundKey {
 // ReportsOf reads every report of the rounds that those arrivals mark, one arrival for each round.
 func (s *Store) ReportsOf(ctx context.Context, arrivals []int64) (map[RoundKey][]Report, error) {
 	reports := make(map[RoundKey][]Report, len(arrivals))
-	err := s.peek(ctx, "reading reports", func(q *queries) {
+	err := s.readDirect(ctx, "reading reports", func(q *queries) {
 		var r Report
 		var fleetID, start, end int64
 		var digest []byte
@@ -142,7 +142,7 @@ func (s *Store) ReportsOf(ctx context.Context, arrivals []int64) (map[RoundKey][
 
 // ReportsOfRound reads every report of one round, by region.
 func (s *Store) ReportsOfRound(ctx context.Context, key RoundKey) (reports []Report, err error) {
-	err = s.peek(ctx, "reading reports", func(q *queries) {
+	err = s.readDirect(ctx, "reading reports", func(q *queries) {
 		r := Report{RoundKey: key}
 		var digest []byte
 		q.query(`SELECT region_id, revision, digest, timings FROM reports
@@ -159,7 +159,7 @@ const idsPerStatement = 2000
 
 // Findings reads encoded findings, or fails with ErrNotFound.
 func (s *Store) Findings(ctx context.Context, key FindingsKey) (body []byte, err error) {
-	err = s.peek(ctx, "reading findings", func(q *queries) {
+	err = s.readDirect(ctx, "reading findings", func(q *queries) {
 		found := q.query(`SELECT body FROM findings WHERE day = ? AND digest = ?`, key.Day, key.Digest[:]).into(&body)
 		if !found {
 			q.fail(ErrNotFound)

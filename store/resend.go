@@ -65,8 +65,8 @@ func (s *Store) Outdated(ctx context.Context, deliveries []Delivery) (map[int64]
 	return fetch(ctx, s, "looking for later news", func(q *queries) map[int64]bool { return q.outdated(deliveries...) })
 }
 
-// News returns a delivery's event as it is to be sent now. It is not current if all of it is out of date.
-func (s *Store) News(ctx context.Context, d Delivery) (event fleet.Event, current bool, err error) {
+// CurrentEvent returns a delivery's event as it is to be sent now. It is not current if all of it is out of date.
+func (s *Store) CurrentEvent(ctx context.Context, d Delivery) (event fleet.Event, current bool, err error) {
 	if len(d.Event.Data.Subjects) == 0 {
 		return d.Event, true, nil
 	}

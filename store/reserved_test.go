@@ -8,9 +8,9 @@ func testReservingFromAudit(t *testing.T, open open) {
 	acme := must(s.AddOrg(ctx, "acme", "Acme"))
 	rival := must(s.AddOrg(ctx, "rival", "Rival"))
 	check(t, s.write(ctx, "upgrading", func(q *queries) {
-		q.audit(&Entry{Org: acme, Action: "page.delete", Subject: "sale"})
-		q.audit(&Entry{Org: acme, Action: "page.delete", Subject: "rival"})
-		q.audit(&Entry{Org: acme, Action: "domain.prove", Subject: "status.acme.test"})
+		q.audit(&AuditEntry{Org: acme, Action: "page.delete", Subject: "sale"})
+		q.audit(&AuditEntry{Org: acme, Action: "page.delete", Subject: "rival"})
+		q.audit(&AuditEntry{Org: acme, Action: "domain.prove", Subject: "status.acme.test"})
 		q.reserveFromAudit()
 	}))
 	addSale := func(setup *Setup) error {

@@ -18,7 +18,7 @@ type Store struct {
 	turns         *turns
 	findings      *findingsCache
 	// entry is logged with each write.
-	entry *Entry
+	entry *AuditEntry
 }
 
 // Close closes the database.
@@ -48,16 +48,16 @@ func (s *Store) read(ctx context.Context, what string, work func(q *queries)) er
 	return s.transact(ctx, what, s.reads, options, work)
 }
 
-// peek runs queries that need no consistent view, and so no transaction.
-func (s *Store) peek(ctx context.Context, what string, work func(q *queries)) error {
+// readDirect runs queries that need no consistent view, and so no transaction.
+func (s *Store) readDirect(ctx context.Context, what string, work func(q *queries)) error {
 	q := &queries{ctx: ctx, on: s.reads, dialect: s.dialect}
 	work(q)
-	return during(what, q.err)
+	return wrapError(what, q.err)
 }
 
-// fetch is peek for queries that give one result.
+// fetch is readDirect for queries that give one result.
 func fetch[T any](ctx context.Context, s *Store, what string, query func(q *queries) T) (result T, err error) {
-	err = s.peek(ctx, what, func(q *queries) { result = query(q) })
+	err = s.readDirect(ctx, what, func(q *queries) { result = query(q) })
 	return result, err
 }
 
@@ -66,7 +66,7 @@ func (s *Store) transact(
 ) error {
 	tx, err := db.BeginTx(ctx, options)
 	if err != nil {
-		return during(what, err)
+		return wrapError(what, err)
 	}
 	defer tx.Rollback() //nolint:errcheck // it fails only after a commit, or with the connection
 	q := &queries{ctx: ctx, on: tx, dialect: s.dialect}
@@ -75,12 +75,12 @@ func (s *Store) transact(
 	}
 	work(q)
 	if q.err != nil {
-		return during(what, q.err)
+		return wrapError(what, q.err)
 	}
-	return during(what, tx.Commit())
+	return wrapError(what, tx.Commit())
 }
 
-func during(what string, err error) error {
+func wrapError(what string, err error) error {
 	if err == nil {
 		return nil
 	}

@@ -55,8 +55,8 @@ func (o *Outbox) Run(ctx context.Context) {
 	var recorder, loops sync.WaitGroup
 	recorder.Go(func() { o.recordLoop(sending) })
 	loops.Go(func() { o.sweepLoop(ctx) })
-	loops.Go(func() { o.dispatch(ctx, sending, store.AlertLine, o.Wake) })
-	loops.Go(func() { o.dispatch(ctx, sending, store.MailLine, nil) })
+	loops.Go(func() { o.dispatch(ctx, sending, store.AlertClass, o.Wake) })
+	loops.Go(func() { o.dispatch(ctx, sending, store.MailClass, nil) })
 	<-ctx.Done()
 	defer time.AfterFunc(shutdownGrace, abort).Stop()
 	loops.Wait()
@@ -66,7 +66,7 @@ func (o *Outbox) Run(ctx context.Context) {
 
 // dispatch starts attempts, at alerts or at mail, until ctx ends. It then waits for them, and they last until
 // sending ends.
-func (o *Outbox) dispatch(ctx, sending context.Context, line store.Line, wake <-chan struct{}) {
+func (o *Outbox) dispatch(ctx, sending context.Context, line store.DeliveryClass, wake <-chan struct{}) {
 	var workers sync.WaitGroup
 	defer workers.Wait()
 	queues := schedule{}
@@ -106,7 +106,7 @@ func (o *Outbox) dispatch(ctx, sending context.Context, line store.Line, wake <-
 	}
 }
 
-func (o *Outbox) due(ctx context.Context, line store.Line) map[store.Recipient][]store.Candidate {
+func (o *Outbox) due(ctx context.Context, line store.DeliveryClass) map[store.Recipient][]store.Candidate {
 	if o.Fence() == 0 {
 		return nil
 	}

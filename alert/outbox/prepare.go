@@ -69,7 +69,7 @@ func (o *Outbox) prepareAlert(ctx context.Context, d store.Delivery) (outgoing, 
 		const reason = "its recipient is no longer a member; remove the destination"
 		return out, &alert.Failure{Reason: reason, Permanent: true}
 	}
-	event, current, err := o.Store.News(ctx, d)
+	event, current, err := o.Store.CurrentEvent(ctx, d)
 	if err != nil {
 		return out, err
 	}

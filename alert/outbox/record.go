@@ -55,7 +55,7 @@ func (o *Outbox) storeBatch(ctx context.Context, fence store.Fence, batch []reco
 	for _, r := range batch {
 		attempts = append(attempts, r.Attempt)
 	}
-	err := o.Store.Settle(ctx, fence, attempts...)
+	err := o.Store.RecordAttempts(ctx, fence, attempts...)
 	for _, r := range batch {
 		r.stored <- err
 	}

@@ -11,11 +11,11 @@ import (
 	"ajar/fleet"
 )
 
-func (s *Survey) addWeb(asked subject, seen sightings) error {
+func (s *Survey) addWeb(asked subject, results roundResults) error {
 	var targets []config.TargetSpec
 	var schemes []fleet.Protocol
 	for _, name := range asked.names {
-		if site, scheme := bestScheme(name, asked.schemes, seen); len(site.Addresses) > 0 {
+		if site, scheme := bestScheme(name, asked.schemes, results); len(site.Addresses) > 0 {
 			s.Sites = append(s.Sites, site)
 			schemes = append(schemes, scheme)
 			s.WWW = name != asked.domain
@@ -31,39 +31,39 @@ func (s *Survey) addWeb(asked subject, seen sightings) error {
 		if schemes[i] != asked.schemes[0] {
 			s.note("%s answered over HTTP, but not over HTTPS.", site.Name)
 		}
-		s.noteTrouble(site)
+		s.noteProblem(site)
 	}
-	s.Certificates = seen.certificates()
+	s.Certificates = results.certificates()
 	return s.addFleet("", "", targets)
 }
 
 // bestScheme keeps to HTTPS if anything answers there: a bad certificate is a finding, not a reason to look away.
-func bestScheme(name string, schemes []fleet.Protocol, seen sightings) (Server, fleet.Protocol) {
+func bestScheme(name string, schemes []fleet.Protocol, results roundResults) (Server, fleet.Protocol) {
 	first := schemes[0]
 	last := schemes[len(schemes)-1]
-	preferred := seen.server(name, first)
-	fallback := seen.server(name, last)
+	preferred := results.server(name, first)
+	fallback := results.server(name, last)
 	if preferred.silent && fallback.State == fleet.Open {
 		return fallback, last
 	}
 	return preferred, first
 }
 
-func (s *Survey) noteTrouble(server Server) {
+func (s *Survey) noteProblem(server Server) {
 	switch {
 	case server.State == fleet.Untested:
 		s.note("%s could not be tested, as %s.", server.Name, server.Problem)
 	case server.State == fleet.Closed:
 		s.note("%s is not working now: %s.", server.Name, server.Problem)
-	case server.partly:
+	case server.someClosed:
 		s.note("%s is only partly working: %s.", server.Name, server.Problem)
 	}
 }
 
-func (s *Survey) addMail(asked subject, seen sightings) error {
-	hasRecords := seen.server(asked.domain, fleet.DNS).State == fleet.Open
+func (s *Survey) addMail(asked subject, results roundResults) error {
+	hasRecords := results.server(asked.domain, fleet.DNS).State == fleet.Open
 	var names []string
-	for _, d := range seen.doors(fleet.SMTP) {
+	for _, d := range results.doors(fleet.SMTP) {
 		// A door has the domain's own name when it has no MX records too, and then no address if it has a null one.
 		if d.Door.Name != asked.domain || hasRecords && len(d.Addresses) > 0 {
 			names = append(names, d.Door.Name)
@@ -73,7 +73,7 @@ func (s *Survey) addMail(asked subject, seen sightings) error {
 		return nil
 	}
 	for _, name := range sortedSet(names) {
-		s.Exchangers = append(s.Exchangers, seen.server(name, fleet.SMTP))
+		s.Exchangers = append(s.Exchangers, results.server(name, fleet.SMTP))
 	}
 	// A mail server may pause for longer than this round waits, so its silence is worth no note.
 	if !slices.ContainsFunc(s.Exchangers, func(e Server) bool { return e.State != fleet.Untested }) {

@@ -23,13 +23,13 @@ type subject struct {
 
 // parseSubject keeps a URL's port and path. It drops its user and query, which may be secrets.
 func parseSubject(text string) (subject, error) {
-	const longest = 1500
+	const maxInputBytes = 1500
 	text = strings.Trim(strings.TrimSpace(text), `<>"'`)
 	if !strings.Contains(text, "://") {
 		text = "https://" + text
 	}
 	u, err := url.Parse(text)
-	if err != nil || len(text) > longest || u.Scheme != "http" && u.Scheme != "https" {
+	if err != nil || len(text) > maxInputBytes || u.Scheme != "http" && u.Scheme != "https" {
 		return subject{}, errNotADomain
 	}
 	name, err := fleet.ASCIIName(u.Hostname())
@@ -54,7 +54,7 @@ func parseSubject(text string) (subject, error) {
 		s.domain = registered
 		s.names = []string{registered, "www." + registered}
 	}
-	if _, err := s.scout().Endpoints(); err != nil {
+	if _, err := s.trialFleet().Endpoints(); err != nil {
 		return subject{}, errNotADomain
 	}
 	return s, nil
@@ -69,9 +69,9 @@ func (s subject) url(scheme fleet.Protocol, name string) string {
 	return string(scheme) + "://" + name + "/" + strings.TrimPrefix(s.path, "/")
 }
 
-// scout is a fleet of everything that the domain might have.
-func (s subject) scout() *fleet.Fleet {
-	f := &fleet.Fleet{Name: s.domain, Interval: roundLength, Timeout: attemptTimeout, Need: 1}
+// trialFleet is a fleet of everything that the domain might have.
+func (s subject) trialFleet() *fleet.Fleet {
+	f := &fleet.Fleet{Name: s.domain, Interval: roundTimeout, Timeout: attemptTimeout, Need: 1}
 	for _, scheme := range s.schemes {
 		for _, name := range s.names {
 			f.Targets = append(f.Targets, fleet.Target{

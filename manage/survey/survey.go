@@ -45,13 +45,13 @@ type Server struct {
 	Problem string
 	// silent means that every door that could be tested closed before anything answered.
 	silent bool
-	// partly means that some door was closed.
-	partly bool
+	// someClosed means that some door was closed.
+	someClosed bool
 }
 
 // Someone is waiting, so a round is short. It has room for DNS and an attempt.
 const (
-	roundLength    = 6 * time.Second
+	roundTimeout   = 6 * time.Second
 	attemptTimeout = 2500 * time.Millisecond
 )
 
@@ -65,21 +65,21 @@ func Run(ctx context.Context, p *prober.Prober, job prober.Job, domain string) (
 	}
 	// An organisation's surveys share a key that no fleet has, so that the prober remembers only the last.
 	job.Key = fmt.Sprint("survey for ", job.Org)
-	job.Fleet = asked.scout()
+	job.Fleet = asked.trialFleet()
 	findings, _ := p.Probe(ctx, job)
 	if ctx.Err() != nil {
 		return Survey{}, context.Cause(ctx)
 	}
-	seen := sightings{findings}
-	s := Survey{Domain: asked.domain, Providers: seen.providers()}
-	if err := s.addWeb(asked, seen); err != nil {
+	results := roundResults{findings}
+	s := Survey{Domain: asked.domain, Providers: results.providers()}
+	if err := s.addWeb(asked, results); err != nil {
 		return Survey{}, err
 	}
-	if err := s.addMail(asked, seen); err != nil {
+	if err := s.addMail(asked, results); err != nil {
 		return Survey{}, err
 	}
 	if len(s.Fleets) == 0 {
-		return Survey{}, nothingFound(asked, seen)
+		return Survey{}, nothingFoundError(asked, results)
 	}
 	if findings.NoDirectDNS {
 		s.note("This prober %s, so they are not listed.", fleet.NoDirectDNS.Reason())
@@ -91,8 +91,8 @@ func (s *Survey) note(format string, args ...any) {
 	s.Notes = append(s.Notes, fmt.Sprintf(format, args...))
 }
 
-func nothingFound(asked subject, seen sightings) error {
-	own := seen.server(asked.domain, asked.schemes[0])
+func nothingFoundError(asked subject, results roundResults) error {
+	own := results.server(asked.domain, asked.schemes[0])
 	if own.State == fleet.Untested {
 		return refusal.Invalid("%s could not be looked up, as %s", asked.domain, own.Problem)
 	}
@@ -100,10 +100,10 @@ func nothingFound(asked subject, seen sightings) error {
 		asked.domain, own.Problem)
 }
 
-// sightings answers questions about the scouting round.
-type sightings struct{ *fleet.Findings }
+// roundResults answers questions about the trialFleet's round.
+type roundResults struct{ *fleet.Findings }
 
-func (s sightings) doors(protocol fleet.Protocol) []fleet.DoorResult {
+func (s roundResults) doors(protocol fleet.Protocol) []fleet.DoorResult {
 	isOther := func(d fleet.DoorResult) bool { return d.Door.Protocol != protocol }
 	return slices.DeleteFunc(slices.Clone(s.Doors), isOther)
 }
@@ -113,7 +113,7 @@ func sortedSet(items []string) []string {
 	return slices.Compact(items)
 }
 
-func (s sightings) providers() []string {
+func (s roundResults) providers() []string {
 	var names []string
 	for _, d := range s.Doors {
 		if d.Door.Provider != "" {
@@ -123,7 +123,7 @@ func (s sightings) providers() []string {
 	return sortedSet(names)
 }
 
-func (s sightings) server(name string, protocol fleet.Protocol) Server {
+func (s roundResults) server(name string, protocol fleet.Protocol) Server {
 	server := Server{Name: name}
 	var answered bool
 	for _, d := range s.doors(protocol) {
@@ -137,7 +137,7 @@ func (s sightings) server(name string, protocol fleet.Protocol) Server {
 		if d.State == fleet.Closed || d.State == fleet.Untested && server.Problem == "" {
 			server.Problem = strings.TrimSuffix(d.Detail, ".")
 		}
-		server.partly = server.partly || d.State == fleet.Closed
+		server.someClosed = server.someClosed || d.State == fleet.Closed
 		closedLater := d.State == fleet.Closed && d.Stage != fleet.StageDNS && d.Stage != fleet.StageConnect
 		answered = answered || d.State == fleet.Open || closedLater
 	}
@@ -147,7 +147,7 @@ func (s sightings) server(name string, protocol fleet.Protocol) Server {
 	return server
 }
 
-func (s sightings) certificates() []fleet.Certificate {
+func (s roundResults) certificates() []fleet.Certificate {
 	var found []fleet.Certificate
 	for i, c := range s.Certificates {
 		served := func(d fleet.DoorResult) bool { return slices.Contains(d.Certificates, i) }

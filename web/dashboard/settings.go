@@ -43,7 +43,7 @@ func deleteOrg(r *request) error {
 }
 
 func showAudit(r *request) error {
-	entries, p, err := pageBefore(r, "/audit", r.caller.Audit, func(e store.Entry) int64 { return e.ID })
+	entries, p, err := pageBefore(r, "/audit", r.caller.Audit, func(e store.AuditEntry) int64 { return e.ID })
 	if err != nil {
 		return err
 	}

@@ -401,7 +401,7 @@ func gauge(name string, used, limit int) templ.Component {
 	})
 }
 
-func auditPage(r *request, entries []store.Entry, p paging) templ.Component {
+func auditPage(r *request, entries []store.AuditEntry, p paging) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {

@@ -47,7 +47,8 @@ func (c *alertTest) Run(ctx context.Context) error {
 		return err
 	}
 	failures := 0
-	for i, err := range outbox.NewSenders(mailer, guard.Guard{Allow: c.AllowNet}.DialContext).Test(ctx, destinations) {
+	senders := outbox.NewSenders(mailer, guard.Guard{Allow: c.AllowNet}.DialContext)
+	for i, err := range senders.Test(ctx, destinations) {
 		if err != nil {
 			failures++
 			fmt.Printf("FAILED  %s: %v\n", alert.Label(destinations[i]), err)
@@ -55,7 +56,7 @@ func (c *alertTest) Run(ctx context.Context) error {
 			fmt.Printf("sent    %s\n", alert.Label(destinations[i]))
 		}
 	}
-	return exit{code: min(failures, 1)}
+	return exitError{code: min(failures, 1)}
 }
 
 // onlyNamed picks the destinations with those names, or all if there are none.
@@ -66,14 +67,15 @@ func onlyNamed(all []fleet.Destination, names []string) (named []fleet.Destinati
 	for _, name := range names {
 		i := slices.IndexFunc(all, fleet.Destination{Name: name}.SameName)
 		if i < 0 {
-			return nil, fmt.Errorf("no destination is named %q; give one a `name` in the fleet file or the dashboard", name)
+			const advice = "give one a `name` in the fleet file or the dashboard"
+			return nil, fmt.Errorf("no destination is named %q; %s", name, advice)
 		}
 		named = append(named, all[i])
 	}
 	return named, nil
 }
 
-func (c *alertTest) destinations(ctx context.Context) (destinations []fleet.Destination, err error) {
+func (c *alertTest) destinations(ctx context.Context) ([]fleet.Destination, error) {
 	if file := (fleetFlags{File: c.File}).file(); file != "" {
 		cfg, err := config.Load(file, config.Operator())
 		if err != nil {
@@ -81,12 +83,12 @@ func (c *alertTest) destinations(ctx context.Context) (destinations []fleet.Dest
 		}
 		return cfg.FileAlerts(), nil
 	}
-	err = c.withStore(ctx, func(db *store.Store) error {
-		org, err := db.Org(ctx, store.Operator)
-		destinations = org.Destinations
-		return err
-	})
-	return destinations, err
+	db, err := c.ProvideStore(ctx)
+	if err != nil {
+		return nil, err
+	}
+	org, err := db.Org(ctx, store.Operator)
+	return org.Destinations, err
 }
 
 type alertList struct {
@@ -94,31 +96,27 @@ type alertList struct {
 	storageFlags
 }
 
-func (c *alertList) Run(ctx context.Context) error {
-	return c.withDesk(ctx, func(caller manage.Caller) error {
-		deliveries, err := caller.Deliveries(ctx, 0, int(c.Limit))
-		if err != nil {
-			return err
-		}
-		rows := [][]string{{"RAISED", "TYPE", "FLEET", "TO", "STATE", "TRIES", "PROBLEM"}}
-		for _, d := range deliveries {
-			rows = append(rows, []string{fleet.Clock(d.Event.Timestamp), string(d.Event.Type), d.Event.Data.Fleet,
-				d.To, string(d.State), strconv.Itoa(d.Attempts), d.Problem})
-		}
-		return printTable(rows)
-	})
+func (c *alertList) Run(ctx context.Context, caller manage.Caller) error {
+	deliveries, err := caller.Deliveries(ctx, 0, int(c.Limit))
+	if err != nil {
+		return err
+	}
+	rows := [][]string{{"RAISED", "TYPE", "FLEET", "TO", "STATE", "TRIES", "PROBLEM"}}
+	for _, d := range deliveries {
+		rows = append(rows, []string{fleet.Clock(d.Event.Timestamp), string(d.Event.Type), d.Event.Data.Fleet,
+			d.To, string(d.State), strconv.Itoa(d.Attempts), d.Problem})
+	}
+	return printTable(rows)
 }
 
 type alertRetry struct {
 	storageFlags
 }
 
-func (c *alertRetry) Run(ctx context.Context) error {
-	return c.withStore(ctx, func(db *store.Store) error {
-		count, err := db.Retry(ctx, store.Operator)
-		if err == nil {
-			tell("Put %s back in the outbox.", fleet.Count(int(count), "alert"))
-		}
-		return err
-	})
+func (c *alertRetry) Run(ctx context.Context, db *store.Store) error {
+	count, err := db.Retry(ctx, store.Operator)
+	if err == nil {
+		printInfo("Put %s back in the outbox.", fleet.Count(int(count), "alert"))
+	}
+	return err
 }

@@ -27,9 +27,10 @@ func (c *applyCommand) Run(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	summary, err := api.ShowAndApply(ctx, os.Stdout, file.Spec, client.ApplyOptions{Scope: c.Scope, Adopt: c.Adopt, DryRun: c.DryRun})
+	options := client.ApplyOptions{Scope: c.Scope, Adopt: c.Adopt, DryRun: c.DryRun}
+	summary, err := api.ShowAndApply(ctx, os.Stdout, file.Spec, options)
 	if err == nil {
-		tell("%s", summary)
+		printInfo("%s", summary)
 	}
 	return err
 }

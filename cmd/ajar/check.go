@@ -11,7 +11,6 @@ import (
 	"golang.org/x/term"
 
 	"ajar/cmd/ajar/check"
-	"ajar/cmd/ajar/terminal"
 	"ajar/config"
 	"ajar/fleet"
 	"ajar/prober"
@@ -32,9 +31,9 @@ func (c *checkCommand) Run(ctx context.Context, log *slog.Logger) error {
 		err = c.print(checks, now)
 	}
 	if err != nil {
-		return exit{check.ExitUnknown, err}
+		return exitError{code: check.ExitUnknown, err: err}
 	}
-	return exit{code: check.ExitCode(checks, now)}
+	return exitError{code: check.ExitCode(checks, now)}
 }
 
 func (c *checkCommand) probe(ctx context.Context, log *slog.Logger) ([]statusjson.Check, error) {
@@ -53,14 +52,14 @@ func (c *checkCommand) probe(ctx context.Context, log *slog.Logger) ([]statusjso
 		return nil, err
 	}
 	defer p.Close()
-	progress := terminal.NewProgress(screen())
+	progress := check.NewProgress(progressOutput())
 	defer progress.Stop()
 	checks := check.Run(ctx, p, fleets, progress)
 	return checks, context.Cause(ctx)
 }
 
-// screen is where progress is drawn.
-func screen() io.Writer {
+// progressOutput is standard error if that is a terminal, and otherwise discards.
+func progressOutput() io.Writer {
 	if isTerminal(os.Stderr) {
 		return os.Stderr
 	}
@@ -84,6 +83,6 @@ func (c *checkCommand) print(checks []statusjson.Check, now fleet.Instant) error
 	}
 	width, _, _ := term.GetSize(int(os.Stdout.Fd()))
 	colour := isTerminal(os.Stdout) && os.Getenv("NO_COLOR") == "" && os.Getenv("TERM") != "dumb"
-	terminal.Print(os.Stdout, checks, terminal.Options{Colour: colour, Width: width, Now: now, Explain: c.Explain})
+	check.Print(os.Stdout, checks, check.Options{Colour: colour, Width: width, Now: now, Explain: c.Explain})
 	return nil
 }

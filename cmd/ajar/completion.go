@@ -38,7 +38,8 @@ type completionCommand struct {
 }
 
 func (completionCommand) Help() string {
-	return "Put `source <(ajar completion bash)` in ~/.bashrc, the same with zsh in ~/.zshrc, or `ajar completion fish | source` in config.fish."
+	return "Put `source <(ajar completion bash)` in ~/.bashrc, the same with zsh in ~/.zshrc, " +
+		"or `ajar completion fish | source` in config.fish."
 }
 
 func (c *completionCommand) Run(command *kong.Context) error {
@@ -54,18 +55,20 @@ func (c *completionCommand) Run(command *kong.Context) error {
 func suggest(node *kong.Node, line string) string {
 	words := strings.Split(line, " ")
 	last := words[len(words)-1]
-	var awaited *kong.Flag
+	var pending *kong.Flag
 	for word := range strings.FieldsSeq(strings.TrimSuffix(line, last)) {
-		if awaited != nil {
-			awaited = nil
-		} else if i := slices.IndexFunc(node.Children, func(child *kong.Node) bool { return child.Name == word }); i >= 0 {
+		i := slices.IndexFunc(node.Children, func(child *kong.Node) bool { return child.Name == word })
+		switch {
+		case pending != nil:
+			pending = nil // the word is that flag's value
+		case i >= 0:
 			node = node.Children[i]
-		} else {
-			awaited = flagAwaitingValue(node, word)
+		default:
+			pending = flagAwaitingValue(node, word)
 		}
 	}
 	var lines strings.Builder
-	for _, c := range choices(node, awaited, last) {
+	for _, c := range choices(node, pending, last) {
 		if c.word != "" && strings.HasPrefix(c.word, last) {
 			fmt.Fprintf(&lines, "%s\t%s\n", c.word, c.help)
 		}
@@ -86,19 +89,19 @@ func flagAwaitingValue(node *kong.Node, word string) *kong.Flag {
 
 type choice struct{ word, help string }
 
-func choices(node *kong.Node, awaited *kong.Flag, last string) (all []choice) {
+func choices(node *kong.Node, pending *kong.Flag, last string) (all []choice) {
 	values := node.Positional
 	switch {
-	case awaited != nil:
-		values = []*kong.Value{awaited.Value}
+	case pending != nil:
+		values = []*kong.Value{pending.Value}
 	case strings.HasPrefix(last, "-"):
 		for _, flag := range visibleFlags(node) {
-			all = append(all, choice{"--" + flag.Name, flag.Help})
+			all = append(all, choice{word: "--" + flag.Name, help: flag.Help})
 		}
 		return all
 	default:
 		for _, child := range node.Children {
-			all = append(all, choice{child.Name, child.Help})
+			all = append(all, choice{word: child.Name, help: child.Help})
 		}
 	}
 	for _, value := range values {

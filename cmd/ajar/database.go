@@ -15,27 +15,24 @@ type migrateCommand struct {
 }
 
 func (c *migrateCommand) Run(ctx context.Context) error {
-	return c.withUnmigrated(func(db *store.Store) error {
-		taken, err := db.Migrate(ctx)
-		if err == nil {
-			tell("The schema is up to date, after %s.", fleet.Count(taken, "step"))
-		}
-		return err
-	})
+	_, steps, err := c.open(ctx)
+	if err == nil {
+		printInfo("The schema is up to date, after %s.", fleet.Count(steps, "step"))
+	}
+	return err
 }
 
 type releaseFileCommand struct {
 	storageFlags
 }
 
-func (c *releaseFileCommand) Run(ctx context.Context) error {
-	return c.withStore(ctx, func(db *store.Store) error {
-		released, err := db.ReleaseFile(ctx, fleet.At(time.Now()))
-		if err == nil {
-			tell("Released %s. Editing or reloading the file would take them back. A private address now needs --allow-net.", fleet.Count(released, "fleet"))
-		}
-		return err
-	})
+func (c *releaseFileCommand) Run(ctx context.Context, db *store.Store) error {
+	released, err := db.ReleaseFile(ctx, fleet.At(time.Now()))
+	if err == nil {
+		printInfo("Released %s. Editing or reloading the file would take them back. "+
+			"A private address now needs --allow-net.", fleet.Count(released, "fleet"))
+	}
+	return err
 }
 
 type exportCommand struct {
@@ -46,12 +43,15 @@ func (c *exportCommand) Run(ctx context.Context) error {
 	if isTerminal(os.Stdout) {
 		return errors.New("an export is binary; send it to a file, as in `ajar export > ajar.export`")
 	}
-	if err := c.absent(); err != nil {
+	if err := c.checkExists(); err != nil {
 		return err
 	}
-	return c.withUnmigrated(func(db *store.Store) error {
-		return withProgress("Exported", func(progress store.Progress) error { return db.Export(ctx, os.Stdout, progress) })
-	})
+	db, err := c.storage().Open() // not migrated: an export changes nothing
+	if err != nil {
+		return err
+	}
+	defer db.Close()
+	return withProgress("Exported", func(progress store.Progress) error { return db.Export(ctx, os.Stdout, progress) })
 }
 
 type importCommand struct {
@@ -73,16 +73,16 @@ func (c *importCommand) Run(ctx context.Context) error {
 // withProgress prints a line every two seconds, which suits a log as well as a terminal.
 func withProgress(done string, work func(store.Progress) error) error {
 	var total int64
-	said := time.Now()
+	lastPrinted := time.Now()
 	err := work(func(table string, rows int64) {
 		total = rows
-		if time.Since(said) > 2*time.Second {
-			tell("%d rows so far, now %s.", rows, table)
-			said = time.Now()
+		if time.Since(lastPrinted) > 2*time.Second {
+			printInfo("%d rows so far, now %s.", rows, table)
+			lastPrinted = time.Now()
 		}
 	})
 	if err == nil {
-		tell("%s %d rows.", done, total)
+		printInfo("%s %d rows.", done, total)
 	}
 	return err
 }

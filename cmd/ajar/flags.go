@@ -1,9 +1,9 @@
 package main
 
 import (
-	"context"
 	"errors"
 	"fmt"
+	"log/slog"
 	"net/netip"
 	"os"
 	"reflect"
@@ -14,11 +14,8 @@ import (
 	"github.com/alecthomas/kong"
 
 	"ajar/alert"
-	"ajar/cmd/ajar/serve"
 	"ajar/config"
-	"ajar/manage"
 	"ajar/prober"
-	"ajar/store"
 )
 
 // duration is a flag written as in the fleet file, so that it takes days.
@@ -84,11 +81,22 @@ type probingFlags struct {
 }
 
 func (f probingFlags) options() prober.Options {
-	o := prober.Options{Network: prober.SystemNetwork(), SMTPControl: f.SMTPControl, SMTPHelo: f.SMTPHelo, SourceAddresses: f.SourceAddress}
+	o := prober.Options{
+		Network:         prober.SystemNetwork(),
+		SMTPControl:     f.SMTPControl,
+		SMTPHelo:        f.SMTPHelo,
+		SourceAddresses: f.SourceAddress,
+	}
 	for _, r := range f.Resolver {
 		o.Network.Resolvers = append(o.Network.Resolvers, netip.AddrPort(r))
 	}
 	return o
+}
+
+func (f probingFlags) newProber(log *slog.Logger) (*prober.Prober, error) {
+	options := f.options()
+	options.Log = log
+	return prober.New(options)
 }
 
 type guardFlags struct {
@@ -108,61 +116,4 @@ func (f mailFlags) mailer() (*alert.Mailer, error) {
 		return nil, errors.New("--smtp-url and --mail-from go together")
 	}
 	return alert.NewMailer(f.SMTPURL, f.MailFrom)
-}
-
-type storageFlags struct {
-	Data string `default:"ajar-data" placeholder:"DIR" help:"The data folder (${default})."`
-	DB   string `name:"db" placeholder:"URL" help:"A PostgreSQL URL, in place of the SQLite database in the data folder."`
-}
-
-func (f storageFlags) storage() serve.Storage { return serve.Storage{Dir: f.Data, DatabaseURL: f.DB} }
-
-// absent says so if there is no embedded database yet. Most commands would do nothing
-// useful with a new one, and it usually means the wrong folder.
-func (f storageFlags) absent() error {
-	path := f.storage().SQLitePath()
-	if _, err := os.Stat(path); f.DB == "" && errors.Is(err, os.ErrNotExist) {
-		return fmt.Errorf("there is no database at %s; give the --data or --db that `ajar serve` uses", path)
-	}
-	return nil
-}
-
-func (f storageFlags) withUnmigrated(work func(*store.Store) error) error {
-	db, err := f.storage().Open()
-	if err != nil {
-		return err
-	}
-	defer db.Close()
-	return work(db)
-}
-
-func (f storageFlags) withNewOrExisting(ctx context.Context, work func(*store.Store) error) error {
-	return f.withUnmigrated(func(db *store.Store) error {
-		if _, err := db.Migrate(ctx); err != nil {
-			return err
-		}
-		return work(db)
-	})
-}
-
-// withAnyStore is for the commands that can come before the first `ajar serve`.
-func (f storageFlags) withAnyStore(ctx context.Context, work func(*store.Store) error) error {
-	if f.absent() != nil {
-		tell("Making a new database at %s.", f.storage().SQLitePath())
-	}
-	return f.withNewOrExisting(ctx, work)
-}
-
-func (f storageFlags) withStore(ctx context.Context, work func(*store.Store) error) error {
-	if err := f.absent(); err != nil {
-		return err
-	}
-	return f.withNewOrExisting(ctx, work)
-}
-
-func (f storageFlags) withDesk(ctx context.Context, work func(manage.Caller) error) error {
-	return f.withStore(ctx, func(db *store.Store) error {
-		service := &manage.Service{Store: db, Now: time.Now}
-		return work(service.As(store.Operator, "operator", store.Owner))
-	})
 }

@@ -25,9 +25,23 @@ func TestABadFlagSaysWhatItTakes(t *testing.T) {
 	}
 }
 
+// Zsh and fish show the text after the tab beside each suggestion.
+func TestSuggestionsCarryTheirHelp(t *testing.T) {
+	root := newParser(&commands{}).Model.Node
+	for line, want := range map[string]string{
+		"ajar ver":                    "version\tPrint the version.\n",
+		"ajar check --ex":             "--explain\tAlso say what would have to fail.\n",
+		"ajar --log-level serve vers": "version\tPrint the version.\n",
+	} {
+		if got := suggest(root, line); got != want {
+			t.Errorf("%q suggests %q, want %q", line, got, want)
+		}
+	}
+}
+
 func TestHelpAndVersionAnswerToTheirUsualNames(t *testing.T) {
 	for line, want := range map[string]string{"": "--help", "help region add": "region add --help", "--version": "version", "check help": "check help"} {
-		if got := strings.Join(respell(strings.Fields(line)), " "); got != want {
+		if got := strings.Join(normalizeArgs(strings.Fields(line)), " "); got != want {
 			t.Errorf("%q became %q, want %q", line, got, want)
 		}
 	}

@@ -22,12 +22,13 @@ type incidentCommands struct {
 	Update incidentUpdate `cmd:"" help:"Post an update or a post-mortem."`
 }
 
-// markdown returns the text given, or standard input for "-".
-func markdown(text string) (string, error) {
+// textOrStdin returns the text given, or standard input for "-".
+func textOrStdin(text string) (string, error) {
 	if text != "-" {
 		return text, nil
 	}
-	read, err := io.ReadAll(io.LimitReader(transform.NewReader(os.Stdin, unicode.BOMOverride(transform.Nop)), 2*manage.MaxBodyBytes))
+	decoded := transform.NewReader(os.Stdin, unicode.BOMOverride(transform.Nop))
+	read, err := io.ReadAll(io.LimitReader(decoded, 2*manage.MaxBodyBytes))
 	return string(read), err
 }
 
@@ -39,18 +40,16 @@ type incidentOpen struct {
 	storageFlags
 }
 
-func (c *incidentOpen) Run(ctx context.Context) error {
-	body, err := markdown(c.Text)
+func (c *incidentOpen) Run(ctx context.Context, caller manage.Caller) error {
+	body, err := textOrStdin(c.Text)
 	if err != nil {
 		return err
 	}
-	return c.withDesk(ctx, func(caller manage.Caller) error {
-		incident, err := caller.OpenIncident(ctx, c.Fleet, c.Title, c.Impact, body)
-		if err == nil {
-			_, err = fmt.Println(incident.ID)
-		}
-		return err
-	})
+	incident, err := caller.OpenIncident(ctx, c.Fleet, c.Title, c.Impact, body)
+	if err == nil {
+		_, err = fmt.Println(incident.ID)
+	}
+	return err
 }
 
 type incidentUpdate struct {
@@ -60,26 +59,24 @@ type incidentUpdate struct {
 	storageFlags
 }
 
-func (c *incidentUpdate) Run(ctx context.Context) error {
-	body, err := markdown(c.Text)
+func (c *incidentUpdate) Run(ctx context.Context, caller manage.Caller) error {
+	body, err := textOrStdin(c.Text)
 	if err != nil {
 		return err
 	}
-	return c.withDesk(ctx, func(caller manage.Caller) error { return caller.UpdateIncident(ctx, c.ID, c.Status, body) })
+	return caller.UpdateIncident(ctx, c.ID, c.Status, body)
 }
 
 type incidentList struct {
 	storageFlags
 }
 
-func (c *incidentList) Run(ctx context.Context) error {
-	return c.withDesk(ctx, func(caller manage.Caller) error {
-		incidents, err := caller.Incidents(ctx)
-		if err != nil {
-			return err
-		}
-		return printIncidents(incidents...)
-	})
+func (c *incidentList) Run(ctx context.Context, caller manage.Caller) error {
+	incidents, err := caller.Incidents(ctx)
+	if err != nil {
+		return err
+	}
+	return printIncidents(incidents...)
 }
 
 func printIncidents(incidents ...manage.NamedIncident) error {
@@ -89,7 +86,10 @@ func printIncidents(incidents ...manage.NamedIncident) error {
 		if i.Ending != "" {
 			what += " (" + string(i.Ending) + ")"
 		}
-		rows = append(rows, []string{i.ID, cmp.Or(i.FleetName, "-"), cmp.Or(i.Host, "-"), clockOr(i.Start, ""), clockOr(i.End, "open"), what})
+		rows = append(rows, []string{
+			i.ID, cmp.Or(i.FleetName, "-"), cmp.Or(i.Host, "-"),
+			formatTime(i.Start, ""), formatTime(i.End, "open"), what,
+		})
 	}
 	return printTable(rows)
 }
@@ -99,21 +99,19 @@ type incidentShow struct {
 	storageFlags
 }
 
-func (c *incidentShow) Run(ctx context.Context) error {
-	return c.withDesk(ctx, func(caller manage.Caller) error {
-		incident, evidence, err := caller.Evidence(ctx, c.ID)
-		if err == nil {
-			err = printIncidents(incident)
-		}
-		for _, e := range evidence {
-			err = cmp.Or(err, printEvidence(e))
-		}
-		return err
-	})
+func (c *incidentShow) Run(ctx context.Context, caller manage.Caller) error {
+	incident, evidence, err := caller.Evidence(ctx, c.ID)
+	if err == nil {
+		err = printIncidents(incident)
+	}
+	for _, e := range evidence {
+		err = cmp.Or(err, printEvidence(e))
+	}
+	return err
 }
 
 func printEvidence(e store.Evidence) error {
-	fmt.Printf("\n%s: %s\n", clockOr(e.At, ""), e.State)
+	fmt.Printf("\n%s: %s\n", formatTime(e.At, ""), e.State)
 	var rows [][]string
 	for _, door := range e.Doors {
 		seen := "open"

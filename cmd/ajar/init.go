@@ -24,37 +24,37 @@ type initCommand struct {
 }
 
 func (c *initCommand) Run(ctx context.Context, log *slog.Logger) error {
-	var err error
-	switch _, absent := os.Lstat(c.File); {
-	case (c.Domain == "") == (c.FromGatus == ""):
-		err = errors.New("give either a domain, as in `ajar init example.com`, or --from-gatus FILE")
-	case absent == nil:
-		err = fmt.Errorf("%s already exists, and is left as it is; name another file with -f", c.File)
-	case c.Domain != "":
-		err = c.fromDomain(ctx, log)
-	default:
-		err = c.fromGatus()
-	}
-	if err != nil {
-		return exit{check.ExitUnknown, err}
+	if err := c.run(ctx, log); err != nil {
+		return exitError{code: check.ExitUnknown, err: err}
 	}
 	return nil
 }
 
+func (c *initCommand) run(ctx context.Context, log *slog.Logger) error {
+	if (c.Domain == "") == (c.FromGatus == "") {
+		return errors.New("give either a domain, as in `ajar init example.com`, or --from-gatus FILE")
+	}
+	if _, err := os.Lstat(c.File); err == nil {
+		return fmt.Errorf("%s already exists, and is left as it is; name another file with -f", c.File)
+	}
+	if c.Domain != "" {
+		return c.fromDomain(ctx, log)
+	}
+	return c.fromGatus()
+}
+
 func (c *initCommand) fromDomain(ctx context.Context, log *slog.Logger) error {
-	options := c.options()
-	options.Log = log
-	p, err := prober.New(options)
+	p, err := c.newProber(log)
 	if err != nil {
 		return err
 	}
 	defer p.Close()
-	fmt.Fprintln(screen(), "Looking at the domain, which takes a few seconds.")
+	fmt.Fprintln(progressOutput(), "Looking at the domain, which takes a few seconds.")
 	found, err := survey.Run(ctx, p, prober.Job{Unguarded: true}, c.Domain)
 	if err != nil {
 		return err
 	}
-	tell("%s", strings.Join(found.Facts(), "\n"))
+	printInfo("%s", strings.Join(found.Facts(), "\n"))
 	return c.write(found.YAML(), len(found.Fleets), 0o644)
 }
 
@@ -68,10 +68,10 @@ func (c *initCommand) fromGatus() error {
 		return err
 	}
 	for _, difference := range converted.Report(c.FromGatus) {
-		tell("%s", difference)
+		printInfo("%s", difference)
 	}
 	if len(converted.Variables) > 0 {
-		tell("The new file needs these environment variables: %s.", strings.Join(converted.Variables, ", "))
+		printInfo("The new file needs these environment variables: %s.", strings.Join(converted.Variables, ", "))
 	}
 	// It may hold the config's secrets.
 	return c.write(converted.YAML(), len(converted.File.Fleets), 0o600)
@@ -87,9 +87,10 @@ func (c *initCommand) write(text []byte, fleets int, mode os.FileMode) error {
 		return err
 	}
 	_, err = file.Write(text)
-	if err = errors.Join(err, file.Close()); err != nil {
+	if err := errors.Join(err, file.Close()); err != nil {
 		return errors.Join(err, os.Remove(c.File))
 	}
-	tell("Wrote %s, with %s. Try `ajar check -f %[1]s`, and then `ajar serve -f %[1]s`.", c.File, fleet.Count(fleets, "fleet"))
+	count := fleet.Count(fleets, "fleet")
+	printInfo("Wrote %s, with %s. Try `ajar check -f %[1]s`, and then `ajar serve -f %[1]s`.", c.File, count)
 	return nil
 }

@@ -53,13 +53,13 @@ type commands struct {
 	LogJSON  bool       `name:"log-json" help:"Log as JSON."`
 }
 
-// exit ends the program with a code, after the error if there is one.
-type exit struct {
+// exitError ends the program with a code, after the error if there is one.
+type exitError struct {
 	code int
 	err  error
 }
 
-func (e exit) Error() string { return fmt.Sprint(e.err) }
+func (e exitError) Error() string { return fmt.Sprint(e.err) }
 
 func main() {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
@@ -68,9 +68,9 @@ func main() {
 	if err == nil {
 		return
 	}
-	result, ok := errors.AsType[exit](err)
+	result, ok := errors.AsType[exitError](err)
 	if !ok {
-		result = exit{code: 1, err: err}
+		result = exitError{code: 1, err: err}
 	}
 	if refused, ok := refusal.Of(result.err); ok {
 		result.err = refused // its message stands alone, without the steps that led to it
@@ -82,14 +82,19 @@ func main() {
 }
 
 func newParser(cli *commands) *kong.Kong {
-	return kong.Must(cli, kong.Name("ajar"), kong.DefaultEnvars("AJAR"), kong.Vars{"rdap": certwatch.DefaultBootstrap},
+	const description = "Ajar probes every way in to a redundant service, and says whether a client could have got in."
+	return kong.Must(cli,
+		kong.Name("ajar"),
+		kong.Description(description),
+		kong.DefaultEnvars("AJAR"),
+		kong.Vars{"rdap": certwatch.DefaultBootstrap},
 		kong.TypeMapper(reflect.TypeFor[netip.Prefix](), kong.MapperFunc(decodeRange)),
-		kong.Description("Ajar probes every way in to a redundant service, and says whether a client could have got in."),
-		kong.ConfigureHelp(kong.HelpOptions{Compact: true, NoExpandSubcommands: true}))
+		kong.ConfigureHelp(kong.HelpOptions{Compact: true, NoExpandSubcommands: true}),
+	)
 }
 
-// respell turns the other usual ways of asking for help or the version into ours.
-func respell(args []string) []string {
+// normalizeArgs turns the other usual ways of asking for help or the version into ours.
+func normalizeArgs(args []string) []string {
 	switch {
 	case len(args) == 0:
 		return []string{"--help"}
@@ -103,9 +108,9 @@ func respell(args []string) []string {
 
 func run(ctx context.Context, args []string) error {
 	var cli commands
-	command, err := newParser(&cli).Parse(respell(args))
+	command, err := newParser(&cli).Parse(normalizeArgs(args))
 	if err != nil {
-		return exit{check.ExitUnknown, fmt.Errorf("%w (see --help)", err)}
+		return exitError{code: check.ExitUnknown, err: fmt.Errorf("%w (see --help)", err)}
 	}
 	command.BindTo(ctx, (*context.Context)(nil))
 	return command.Run(cli.logger())

@@ -29,14 +29,13 @@ type maintenanceStart struct {
 	storageFlags
 }
 
-func (c *maintenanceStart) Run(ctx context.Context) error {
-	return c.withDesk(ctx, func(caller manage.Caller) error {
-		fleets, err := caller.StartMaintenance(ctx, c.scope(), c.Title, time.Duration(c.For))
-		if err == nil {
-			tell("Maintenance in %s has started, and ends by itself in %s.", fleet.List(fleets), fleet.Lasting(time.Duration(c.For)))
-		}
-		return err
-	})
+func (c *maintenanceStart) Run(ctx context.Context, caller manage.Caller) error {
+	length := time.Duration(c.For)
+	fleets, err := caller.StartMaintenance(ctx, c.scope(), c.Title, length)
+	if err == nil {
+		printInfo("Maintenance in %s has started, and ends by itself in %s.", fleet.List(fleets), fleet.Lasting(length))
+	}
+	return err
 }
 
 type maintenanceEnd struct {
@@ -44,16 +43,14 @@ type maintenanceEnd struct {
 	storageFlags
 }
 
-func (c *maintenanceEnd) Run(ctx context.Context) error {
-	return c.withDesk(ctx, func(caller manage.Caller) error {
-		fleets, err := caller.EndMaintenance(ctx, c.scope())
-		switch {
-		case err != nil:
-		case len(fleets) == 0:
-			tell("No such maintenance was under way.")
-		default:
-			tell("Maintenance in %s has ended.", fleet.List(fleets))
-		}
-		return err
-	})
+func (c *maintenanceEnd) Run(ctx context.Context, caller manage.Caller) error {
+	fleets, err := caller.EndMaintenance(ctx, c.scope())
+	switch {
+	case err != nil:
+	case len(fleets) == 0:
+		printInfo("No such maintenance was under way.")
+	default:
+		printInfo("Maintenance in %s has ended.", fleet.List(fleets))
+	}
+	return err
 }

@@ -12,8 +12,8 @@ import (
 	"ajar/internal/printable"
 )
 
-// tell speaks to the person at the keyboard, and keeps standard output for results.
-func tell(format string, args ...any) { fmt.Fprintf(os.Stderr, format+"\n", args...) }
+// printInfo writes a line to standard error, since standard output is for results.
+func printInfo(format string, args ...any) { fmt.Fprintf(os.Stderr, format+"\n", args...) }
 
 func isTerminal(file *os.File) bool { return term.IsTerminal(int(file.Fd())) }
 
@@ -30,9 +30,10 @@ func printTable(rows [][]string) error {
 	return table.Flush()
 }
 
-func clockOr(at fleet.Instant, never string) string {
+// formatTime writes an instant, or the fallback for zero.
+func formatTime(at fleet.Instant, fallback string) string {
 	if at == 0 {
-		return never
+		return fallback
 	}
 	return fleet.Clock(at.Time())
 }

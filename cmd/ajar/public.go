@@ -24,11 +24,16 @@ type publicFlags struct {
 // parsePublicURL reads --url, which may be empty.
 func parsePublicURL(text string) (*url.URL, error) {
 	public, err := url.Parse(text)
-	if text != "" && (err != nil || public.Host == "" || public.Scheme != "http" && public.Scheme != "https" ||
-		public.User != nil || strings.TrimSuffix(public.RequestURI(), "/") != "" || public.Fragment != "") {
-		return nil, errors.New("--url is a scheme and a host with no path, like https://ajar.example.com")
+	if text == "" || err == nil && isOrigin(public) {
+		return public, nil
 	}
-	return public, nil
+	return nil, errors.New("--url is a scheme and a host with no path, like https://ajar.example.com")
+}
+
+func isHTTP(u *url.URL) bool { return u.Host != "" && (u.Scheme == "http" || u.Scheme == "https") }
+
+func isOrigin(u *url.URL) bool {
+	return isHTTP(u) && u.User == nil && u.RequestURI() == "/" && u.Fragment == ""
 }
 
 func (f publicFlags) fill(o *serve.Options) error {
@@ -43,7 +48,8 @@ func (f publicFlags) fill(o *serve.Options) error {
 	case f.URL != "":
 		o.URL = public.Scheme + "://" + strings.ToLower(public.Host) + "/"
 	}
-	o.ACME = autotls.Options{Directory: cmp.Or(f.ACMEDirectory, autotls.LetsEncrypt), Email: f.ACMEEmail, Port: public.Port()}
+	directory := cmp.Or(f.ACMEDirectory, autotls.LetsEncrypt)
+	o.ACME = autotls.Options{Directory: directory, Email: f.ACMEEmail, Port: public.Port()}
 	return nil
 }
 

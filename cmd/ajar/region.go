@@ -20,37 +20,34 @@ type regionCommands struct {
 
 type regionAdd struct {
 	Name string `arg:"" help:"Its name, such as aws-us-east-1. The status page shows it."`
-	storageFlags
+	creatingStorageFlags
 }
 
-func (c *regionAdd) Run(ctx context.Context) error {
-	return c.withAnyStore(ctx, func(db *store.Store) error {
-		token, err := db.AddRegion(ctx, c.Name, fleet.At(time.Now()))
-		if err != nil {
-			return err
-		}
-		tell("Added region %s. Its token is shown only now; give it to `ajar probe` as AJAR_TOKEN.", c.Name)
-		_, err = fmt.Println(token)
+func (c *regionAdd) Run(ctx context.Context, db *store.Store) error {
+	token, err := db.AddRegion(ctx, c.Name, fleet.At(time.Now()))
+	if err != nil {
 		return err
-	})
+	}
+	printInfo("Added region %s. Its token is shown only now; give it to `ajar probe` as AJAR_TOKEN.", c.Name)
+	_, err = fmt.Println(token)
+	return err
 }
 
 type regionList struct {
 	storageFlags
 }
 
-func (c *regionList) Run(ctx context.Context) error {
-	return c.withStore(ctx, func(db *store.Store) error {
-		regions, err := db.Regions(ctx)
-		if err != nil {
-			return err
-		}
-		rows := [][]string{{"REGION", "STATE", "LAST CALL", "SPOOLED", "SOURCE ADDRESSES"}}
-		for _, r := range regions {
-			rows = append(rows, []string{r.Name, r.State(), clockOr(r.Seen, "never"), strconv.Itoa(r.Backlog), cmp.Or(wire.FormatAddrs(r.Sources), "not known")})
-		}
-		return printTable(rows)
-	})
+func (c *regionList) Run(ctx context.Context, db *store.Store) error {
+	regions, err := db.Regions(ctx)
+	if err != nil {
+		return err
+	}
+	rows := [][]string{{"REGION", "STATE", "LAST CALL", "SPOOLED", "SOURCE ADDRESSES"}}
+	for _, r := range regions {
+		sources := cmp.Or(wire.FormatAddrs(r.Sources), "not known")
+		rows = append(rows, []string{r.Name, r.State(), formatTime(r.Seen, "never"), strconv.Itoa(r.Backlog), sources})
+	}
+	return printTable(rows)
 }
 
 type regionRevoke struct {
@@ -58,6 +55,6 @@ type regionRevoke struct {
 	storageFlags
 }
 
-func (c *regionRevoke) Run(ctx context.Context) error {
-	return c.withStore(ctx, func(db *store.Store) error { return db.RevokeRegion(ctx, c.Name, fleet.At(time.Now())) })
+func (c *regionRevoke) Run(ctx context.Context, db *store.Store) error {
+	return db.RevokeRegion(ctx, c.Name, fleet.At(time.Now()))
 }

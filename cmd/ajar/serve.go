@@ -65,7 +65,7 @@ type serveCommand struct {
 func (c *serveCommand) Validate() error {
 	heartbeat, err := url.Parse(c.HeartbeatURL)
 	switch {
-	case c.HeartbeatURL != "" && (err != nil || heartbeat.Host == "" || heartbeat.Scheme != "http" && heartbeat.Scheme != "https"):
+	case c.HeartbeatURL != "" && (err != nil || !isHTTP(heartbeat)):
 		return errors.New("--heartbeat-url is not an http:// or https:// URL")
 	case c.BackupKeep < 1:
 		return errors.New("--backup-keep is at least 1")
@@ -83,7 +83,8 @@ func (c *serveCommand) Run(ctx context.Context, log *slog.Logger) (err error) {
 		Storage: c.storage(), File: c.file(), Targets: c.Targets, Reload: reload,
 		TrustedProxies: c.TrustedProxy, ClientIPHeader: c.ClientIPHeader, Drain: c.Drain,
 		Retention: time.Duration(c.Retention), Backups: jobs.Backups{Dir: c.BackupDir, Keep: c.BackupKeep},
-		NoSubscriptions: c.NoSubscriptions, HeartbeatURL: c.HeartbeatURL, HeartbeatEvery: time.Duration(c.HeartbeatEvery), Log: log,
+		HeartbeatURL: c.HeartbeatURL, HeartbeatEvery: time.Duration(c.HeartbeatEvery),
+		NoSubscriptions: c.NoSubscriptions, Log: log,
 	}
 	if !c.NoLocalProbe {
 		o.Probers = map[string]prober.Options{store.LocalRegion: c.options()}
@@ -102,7 +103,7 @@ func (c *serveCommand) Run(ctx context.Context, log *slog.Logger) (err error) {
 	if err := c.listenAll(&o); err != nil {
 		return err
 	}
-	if o.File == "" && len(o.Targets) == 0 && c.absent() != nil {
+	if o.File == "" && len(o.Targets) == 0 && c.checkExists() != nil {
 		log.Warn("there is nothing to probe yet; give a target, such as `ajar serve example.com`, or -f FILE")
 	}
 	go serve.AggregatorGC.Run(ctx)

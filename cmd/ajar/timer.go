@@ -16,34 +16,33 @@ type timerList struct {
 	storageFlags
 }
 
-func (c *timerList) Run(ctx context.Context) error {
-	return c.withStore(ctx, func(db *store.Store) error {
-		fleets, err := db.Fleets(ctx, store.Operator)
-		if err != nil {
-			return err
+func (c *timerList) Run(ctx context.Context, db *store.Store) error {
+	fleets, err := db.Fleets(ctx, store.Operator)
+	if err != nil {
+		return err
+	}
+	checkIns, err := db.CheckIns(ctx)
+	if err != nil {
+		return err
+	}
+	rows := [][]string{{"TIMER", "PATH", "LAST CHECK-IN", "SINCE THEN"}}
+	for _, f := range fleets {
+		if f.Ping != "" {
+			signals := checkIns[f.ID]
+			last := formatTime(signals.CheckedIn, "never")
+			rows = append(rows, []string{f.Fleet.Name, "/ping/" + f.Ping, last, sinceCheckIn(signals)})
 		}
-		checkIns, err := db.CheckIns(ctx)
-		if err != nil {
-			return err
-		}
-		rows := [][]string{{"TIMER", "PATH", "LAST CHECK-IN", "SINCE THEN"}}
-		for _, f := range fleets {
-			if f.Ping != "" {
-				signals := checkIns[f.ID]
-				rows = append(rows, []string{f.Fleet.Name, "/ping/" + f.Ping, clockOr(signals.CheckedIn, "never"), sinceCheckIn(signals)})
-			}
-		}
-		return printTable(rows)
-	})
+	}
+	return printTable(rows)
 }
 
 func sinceCheckIn(signals fleet.Signals) string {
-	var news []string
+	var sentences []string
 	if signals.Failing() {
-		news = append(news, signals.DescribeFailure())
+		sentences = append(sentences, signals.DescribeFailure())
 	}
 	if signals.Running() {
-		news = append(news, "It started at "+fleet.Clock(signals.Started.Time())+".")
+		sentences = append(sentences, "It started at "+fleet.Clock(signals.Started.Time())+".")
 	}
-	return strings.Join(news, " ")
+	return strings.Join(sentences, " ")
 }

@@ -20,7 +20,7 @@ type tokenAdd struct {
 	Name     string `env:"AJAR_TOKEN_NAME" default:"command line" placeholder:"NAME" help:"What the audit log calls it."`
 	ReadOnly bool   `xor:"role" help:"Let it only read."`
 	Owner    bool   `xor:"role" env:"AJAR_TOKEN_OWNER" help:"Let it also manage members and tokens, export and delete the organisation."`
-	storageFlags
+	creatingStorageFlags
 }
 
 func (c *tokenAdd) role() store.Role {
@@ -33,18 +33,14 @@ func (c *tokenAdd) role() store.Role {
 	return store.Editor
 }
 
-func (c *tokenAdd) Run(ctx context.Context) error {
-	return c.withAnyStore(ctx, func(db *store.Store) error {
-		return c.asOperator(ctx, linkFlags{}.accounts(db), func(accounts *account.Service, access account.Access) error {
-			token, secret, err := accounts.AddToken(ctx, access, c.Name, c.role())
-			if err != nil {
-				return err
-			}
-			tell("Made token %s for %s, as %s. It is shown only now.", token.ID, access.Slug, token.In.Role)
-			_, err = fmt.Println(secret)
-			return err
-		})
-	})
+func (c *tokenAdd) Run(ctx context.Context, db *store.Store, access account.Access) error {
+	token, secret, err := newAccounts(db, "").AddToken(ctx, access, c.Name, c.role())
+	if err != nil {
+		return err
+	}
+	printInfo("Made token %s for %s, as %s. It is shown only now.", token.ID, access.Slug, token.In.Role)
+	_, err = fmt.Println(secret)
+	return err
 }
 
 type tokenList struct {
@@ -52,20 +48,17 @@ type tokenList struct {
 	storageFlags
 }
 
-func (c *tokenList) Run(ctx context.Context) error {
-	return c.withStore(ctx, func(db *store.Store) error {
-		return c.asOperator(ctx, linkFlags{}.accounts(db), func(accounts *account.Service, access account.Access) error {
-			tokens, err := accounts.Tokens(ctx, access)
-			if err != nil {
-				return err
-			}
-			rows := [][]string{{"ID", "NAME", "ROLE", "MADE BY", "MADE"}}
-			for _, t := range tokens {
-				rows = append(rows, []string{t.ID, t.Name, t.In.Role.String(), cmp.Or(t.MakerEmail, "operator"), clockOr(t.Added, "")})
-			}
-			return printTable(rows)
-		})
-	})
+func (c *tokenList) Run(ctx context.Context, db *store.Store, access account.Access) error {
+	tokens, err := newAccounts(db, "").Tokens(ctx, access)
+	if err != nil {
+		return err
+	}
+	rows := [][]string{{"ID", "NAME", "ROLE", "MADE BY", "MADE"}}
+	for _, t := range tokens {
+		maker := cmp.Or(t.MakerEmail, "operator")
+		rows = append(rows, []string{t.ID, t.Name, t.In.Role.String(), maker, formatTime(t.Added, "")})
+	}
+	return printTable(rows)
 }
 
 type tokenRevoke struct {
@@ -74,10 +67,6 @@ type tokenRevoke struct {
 	storageFlags
 }
 
-func (c *tokenRevoke) Run(ctx context.Context) error {
-	return c.withStore(ctx, func(db *store.Store) error {
-		return c.asOperator(ctx, linkFlags{}.accounts(db), func(accounts *account.Service, access account.Access) error {
-			return accounts.RevokeToken(ctx, access, c.ID)
-		})
-	})
+func (c *tokenRevoke) Run(ctx context.Context, db *store.Store, access account.Access) error {
+	return newAccounts(db, "").RevokeToken(ctx, access, c.ID)
 }

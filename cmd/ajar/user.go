@@ -24,34 +24,35 @@ func (f linkFlags) Validate() error {
 	return err
 }
 
-func (f linkFlags) accounts(db *store.Store) *account.Service {
-	return &account.Service{Store: db, URL: f.URL, Now: time.Now}
+// newAccounts makes links under publicURL, which commands that make none leave empty.
+func newAccounts(db *store.Store, publicURL string) *account.Service {
+	return &account.Service{Store: db, URL: publicURL, Now: time.Now}
 }
 
 type userList struct {
 	storageFlags
 }
 
-func (c *userList) Run(ctx context.Context) error {
-	return c.withStore(ctx, func(db *store.Store) error {
-		users, err := db.Users(ctx)
+func (c *userList) Run(ctx context.Context, db *store.Store) error {
+	users, err := db.Users(ctx)
+	if err != nil {
+		return err
+	}
+	rows := [][]string{{"USER", "VERIFIED", "LAST SIGN-IN", "ORGANISATIONS"}}
+	for _, user := range users {
+		memberships, err := db.Memberships(ctx, user.ID)
 		if err != nil {
 			return err
 		}
-		rows := [][]string{{"USER", "VERIFIED", "LAST SIGN-IN", "ORGANISATIONS"}}
-		for _, user := range users {
-			memberships, err := db.Memberships(ctx, user.ID)
-			if err != nil {
-				return err
-			}
-			var orgs []string
-			for _, m := range memberships {
-				orgs = append(orgs, fmt.Sprintf("%s (%s)", m.Slug, m.Role))
-			}
-			rows = append(rows, []string{user.Email, clockOr(user.Verified, "no"), clockOr(user.SignedIn, "never"), strings.Join(orgs, ", ")})
+		var orgs []string
+		for _, m := range memberships {
+			orgs = append(orgs, fmt.Sprintf("%s (%s)", m.Slug, m.Role))
 		}
-		return printTable(rows)
-	})
+		rows = append(rows, []string{
+			user.Email, formatTime(user.Verified, "no"), formatTime(user.SignedIn, "never"), strings.Join(orgs, ", "),
+		})
+	}
+	return printTable(rows)
 }
 
 type userReset struct {
@@ -60,14 +61,12 @@ type userReset struct {
 	storageFlags
 }
 
-func (c *userReset) Run(ctx context.Context) error {
-	return c.withStore(ctx, func(db *store.Store) error {
-		link, err := c.accounts(db).ResetLink(ctx, c.Email)
-		if err != nil {
-			return err
-		}
-		tell("Give this link to its user alone. It works once, within a day.")
-		_, err = fmt.Println(link)
+func (c *userReset) Run(ctx context.Context, db *store.Store) error {
+	link, err := newAccounts(db, c.URL).ResetLink(ctx, c.Email)
+	if err != nil {
 		return err
-	})
+	}
+	printInfo("Give this link to its user alone. It works once, within a day.")
+	_, err = fmt.Println(link)
+	return err
 }

@@ -12,9 +12,8 @@ import (
 
 	"ajar/client"
 	"ajar/cmd/ajar/check"
-	"ajar/cmd/ajar/gate"
+	"ajar/cmd/ajar/wait"
 	"ajar/fleet"
-	"ajar/prober"
 )
 
 type waitCommand struct {
@@ -31,11 +30,12 @@ type waitCommand struct {
 }
 
 func (c *waitCommand) Run(ctx context.Context, log *slog.Logger) error {
-	switch err := c.wait(ctx, log); {
-	case errors.Is(err, gate.ErrHeld):
+	err := c.run(ctx, log)
+	switch {
+	case errors.Is(err, wait.ErrHeld):
 		return err
 	case err != nil:
-		return exit{check.ExitUnknown, err}
+		return exitError{code: check.ExitUnknown, err: err}
 	case c.Others:
 		fmt.Println(c.Host, "can be taken down.")
 	default:
@@ -44,7 +44,7 @@ func (c *waitCommand) Run(ctx context.Context, log *slog.Logger) error {
 	return nil
 }
 
-func (c *waitCommand) wait(ctx context.Context, log *slog.Logger) error {
+func (c *waitCommand) run(ctx context.Context, log *slog.Logger) error {
 	if c.Timeout <= 0 {
 		return errors.New("--timeout must be more than zero")
 	}
@@ -56,22 +56,20 @@ func (c *waitCommand) wait(ctx context.Context, log *slog.Logger) error {
 	if len(fleets) == 0 {
 		return fmt.Errorf("%s has no fleet %q to probe", c.File, c.Fleet)
 	}
-	g := gate.Gate{Host: c.Host, Others: c.Others, Timeout: time.Duration(c.Timeout), Progress: os.Stderr}
+	g := wait.Gate{Host: c.Host, Others: c.Others, Timeout: time.Duration(c.Timeout), Progress: os.Stderr}
 	if c.Server != "" {
 		api, err := client.New(c.Server, c.Token, c.AllowHTTP)
 		if err != nil {
 			return err
 		}
-		g.Source = gate.Regions(api)
+		g.Source = wait.Remote(api)
 		return g.Wait(ctx, fleets)
 	}
-	options := c.options()
-	options.Log = log
-	p, err := prober.New(options)
+	p, err := c.newProber(log)
 	if err != nil {
 		return err
 	}
 	defer p.Close()
-	g.Source = gate.Here(p)
+	g.Source = wait.Local(p)
 	return g.Wait(ctx, fleets)
 }

@@ -1,4 +1,4 @@
-// Package check probes fleets once, from this machine.
+// Package check is `ajar check`. It probes fleets once from this machine, and prints the result for a person.
 package check
 
 import (
@@ -8,16 +8,15 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"ajar/cmd/ajar/terminal"
 	"ajar/fleet"
 	"ajar/prober"
 	"ajar/store"
 	"ajar/web/statusjson"
 )
 
-// atOnce bounds the fleets in flight. A long-running prober spreads them over the interval;
+// maxConcurrent bounds the fleets in flight. A long-running prober spreads them over the interval;
 // started all together, thousands would time each other out.
-const atOnce = 200
+const maxConcurrent = 200
 
 // Probed leaves out the timers, which only an aggregator can judge.
 func Probed(fleets []*fleet.Fleet) ([]*fleet.Fleet, error) {
@@ -29,15 +28,16 @@ func Probed(fleets []*fleet.Fleet) ([]*fleet.Fleet, error) {
 }
 
 // Run gives each fleet one round.
-func Run(ctx context.Context, p *prober.Prober, fleets []*fleet.Fleet, progress *terminal.Progress) []statusjson.Check {
+func Run(ctx context.Context, p *prober.Prober, fleets []*fleet.Fleet, progress *Progress) []statusjson.Check {
 	checks := make([]statusjson.Check, len(fleets))
 	var group errgroup.Group
-	group.SetLimit(atOnce)
+	group.SetLimit(maxConcurrent)
 	for i, f := range fleets {
 		group.Go(func() error {
 			round, cancel := context.WithTimeout(ctx, f.Interval)
 			defer cancel()
-			findings, timings := p.Probe(round, prober.Job{Key: f.Name, Fleet: f, Unguarded: true, Progress: progress.Track()})
+			job := prober.Job{Key: f.Name, Fleet: f, Unguarded: true, Progress: progress.Track()}
+			findings, timings := p.Probe(round, job)
 			checks[i] = judge(f, findings, timings)
 			return nil
 		})
@@ -63,7 +63,7 @@ const (
 	ExitUnknown
 )
 
-// ExitCode gives the worst news: down, then unknown, then degraded or a warning.
+// ExitCode is that of the worst result: down, then unknown, then degraded or a warning.
 func ExitCode(checks []statusjson.Check, now fleet.Instant) int {
 	code := ExitUp
 	for _, c := range checks {

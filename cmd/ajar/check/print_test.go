@@ -1,4 +1,4 @@
-package terminal
+package check
 
 import (
 	"flag"
@@ -22,7 +22,7 @@ var (
 	now    = fleet.At(time.Date(2027, 1, 2, 8, 0, 0, 0, time.UTC))
 )
 
-func check(f *fleet.Fleet, findings *fleet.Findings) statusjson.Check {
+func judged(f *fleet.Fleet, findings *fleet.Findings) statusjson.Check {
 	f.CertWarning = fleet.CertWarning{Before: 21 * fleet.Day}
 	f.Need = max(f.Need, 1)
 	timings := map[fleet.Door]fleet.Timing{}
@@ -56,7 +56,7 @@ func forty(spoil func(*fleet.DoorResult)) statusjson.Check {
 			findings.Doors = append(findings.Doors, result)
 		}
 	}
-	return check(f, findings)
+	return judged(f, findings)
 }
 
 func shut(r *fleet.DoorResult, stage fleet.Stage, detail string) {
@@ -98,7 +98,7 @@ func smallFleets() []statusjson.Check {
 	blindFindings.Doors[0].State = fleet.Untested
 	blindFindings.Doors[0].Blindness = fleet.NoResolver
 	blindFindings.Doors[0].Door.Family = fleet.AnyFamily
-	return []statusjson.Check{check(site, siteFindings), check(local, localFindings), check(mixed, mixedFindings), check(blind, blindFindings)}
+	return []statusjson.Check{judged(site, siteFindings), judged(local, localFindings), judged(mixed, mixedFindings), judged(blind, blindFindings)}
 }
 
 func printed(o Options, checks ...statusjson.Check) string {
@@ -170,7 +170,7 @@ func TestServersCannotSendEscapes(t *testing.T) {
 		Certificates: []fleet.Certificate{{Names: []string{hostile}, Issuer: hostile, Authority: hostile}},
 		Warnings:     []fleet.Warning{{Detail: hostile}},
 	}
-	got := printed(Options{Explain: true}, check(&fleet.Fleet{Title: hostile}, findings))
+	got := printed(Options{Explain: true}, judged(&fleet.Fleet{Title: hostile}, findings))
 	if strings.ContainsFunc(got, func(r rune) bool { return r != '\n' && !unicode.IsPrint(r) }) || len(got) > 4000 {
 		t.Errorf("got %q", got)
 	}
@@ -182,7 +182,7 @@ func TestEveryDoorHasACell(t *testing.T) {
 		d := fleet.Door{Endpoint: "mx:example.com", Host: "example.com", Name: name, Protocol: fleet.SMTP, Provider: "p", Family: fleet.IPv6}
 		findings.Doors = append(findings.Doors, fleet.DoorResult{Door: d, State: fleet.Open})
 	}
-	if got := printed(Options{}, check(f, findings)); len(regexp.MustCompile(`✓ \d+ms`).FindAllString(got, -1)) != len(findings.Doors) {
+	if got := printed(Options{}, judged(f, findings)); len(regexp.MustCompile(`✓ \d+ms`).FindAllString(got, -1)) != len(findings.Doors) {
 		t.Errorf("got:\n%s", got)
 	}
 }

@@ -1,4 +1,4 @@
-package terminal
+package check
 
 import (
 	"fmt"
@@ -14,8 +14,9 @@ import (
 const (
 	// gap lies between groups, and one space between a group's columns.
 	gap = 2
-	// Headings wrap at headingWidth, so that four groups fit in 80 columns, and are cut at longestHeading.
-	headingWidth, longestHeading = 16, 80
+	// Headings wrap at headingWidth, so that four groups fit in 80 columns.
+	headingWidth    = 16
+	maxHeadingBytes = 80
 )
 
 // span is text that starts at a column of the screen.
@@ -38,21 +39,22 @@ func newPanel(g *group, timings map[fleet.Door]fleet.Timing) panel {
 	pn := panel{rows: map[string][]span{}, width: -1}
 	for _, family := range g.families {
 		at := pn.width + 1
-		pn.families = append(pn.families, span{at, family.String(), faint})
+		pn.families = append(pn.families, span{at: at, text: family.String(), style: faint})
 		pn.width = at + width(family.String())
 		for where, d := range g.doors {
 			if where.family == family {
 				text, t := cellOf(d, timings[d.Door])
 				text = strings.TrimSpace(t.mark + " " + text)
-				pn.rows[where.host] = append(pn.rows[where.host], span{at, text, t.colour})
+				pn.rows[where.host] = append(pn.rows[where.host], span{at: at, text: text, style: t.colour})
 				pn.width = max(pn.width, at+width(text))
 			}
 		}
 	}
-	room := max(pn.width, headingWidth)
-	pn.headings = [3][]string{{g.route.protocol.Label()}, slices.Concat(wrapName(g.route.site, room), wrapName(g.route.rest, room))}
+	maxWidth := max(pn.width, headingWidth)
+	pn.headings[0] = []string{g.route.protocol.Label()}
+	pn.headings[1] = slices.Concat(wrapName(g.route.site, maxWidth), wrapName(g.route.rest, maxWidth))
 	if provider := g.route.provider; provider != "" && provider != fleet.SystemProvider {
-		pn.headings[2] = wrapName("via "+provider, room)
+		pn.headings[2] = wrapName("via "+provider, maxWidth)
 	}
 	for _, line := range slices.Concat(pn.headings[:]...) {
 		pn.width = max(pn.width, width(line))
@@ -61,13 +63,13 @@ func newPanel(g *group, timings map[fleet.Door]fleet.Timing) panel {
 }
 
 // wrapName breaks a name after its dots, keeping its end together, as that is the domain.
-func wrapName(name string, room int) []string {
+func wrapName(name string, maxWidth int) []string {
 	var lines []string
-	for rest := []rune(printable.Line(name, longestHeading)); len(rest) > 0; {
-		cut := max(len(rest)-room, 0)
+	for rest := []rune(printable.Line(name, maxHeadingBytes)); len(rest) > 0; {
+		cut := max(len(rest)-maxWidth, 0)
 		if cut > 0 {
-			cut += slices.IndexFunc(rest[cut-1:len(rest)-1], func(r rune) bool { return strings.ContainsRune(". /?&", r) })
-			cut = max(cut, len(rest)-room)
+			isBreak := func(r rune) bool { return strings.ContainsRune(". /?&", r) }
+			cut += max(slices.IndexFunc(rest[cut-1:len(rest)-1], isBreak), 0)
 		}
 		lines = slices.Insert(lines, 0, strings.TrimSpace(string(rest[cut:])))
 		rest = rest[:cut]
@@ -82,12 +84,12 @@ func cellOf(d *fleet.DoorVerdict, timing fleet.Timing) (string, tone) {
 	case d.State == fleet.Closed:
 		return "closed", bad
 	case d.Slow || d.DeadAddress:
-		return brieflyTook(timing.Total()), caution
+		return formatDuration(timing.Total()), caution
 	}
-	return brieflyTook(timing.Total()), good
+	return formatDuration(timing.Total()), good
 }
 
-func brieflyTook(d time.Duration) string {
+func formatDuration(d time.Duration) string {
 	if d < time.Second {
 		return fmt.Sprintf("%dms", max(d.Milliseconds(), 1))
 	}
@@ -95,7 +97,7 @@ func brieflyTook(d time.Duration) string {
 }
 
 // grid draws hosts down and routes across, in as many tables as the width calls for.
-func (p *page) grid(c statusjson.Check) {
+func (p *printer) grid(c statusjson.Check) {
 	left := 0
 	for _, host := range c.Verdict.Hosts {
 		if label := width(hostLabel(host)); label <= p.width/2 {
@@ -113,7 +115,7 @@ func (p *page) grid(c statusjson.Check) {
 			right = left
 		}
 		table = append(table, pn)
-		right = right + pn.width + gap
+		right += pn.width + gap
 	}
 	if len(table) > 0 {
 		p.table(c.Verdict.Hosts, table, left)
@@ -127,12 +129,13 @@ func hostLabel(host fleet.HostVerdict) string {
 	return host.Name
 }
 
-func (p *page) table(hosts []fleet.HostVerdict, panels []panel, left int) {
+func (p *printer) table(hosts []fleet.HostVerdict, panels []panel, left int) {
 	across := func(part func(panel) []span) (spans []span) {
 		at := left
 		for _, pn := range panels {
 			for _, s := range part(pn) {
-				spans = append(spans, span{at + s.at, s.text, s.style})
+				s.at += at
+				spans = append(spans, s)
 			}
 			at += pn.width + gap
 		}
@@ -151,7 +154,7 @@ func (p *page) table(hosts []fleet.HostVerdict, panels []panel, left int) {
 	p.row(across(func(pn panel) []span { return pn.families }))
 	for _, host := range hosts {
 		if cells := across(func(pn panel) []span { return pn.rows[host.Name] }); len(cells) > 0 {
-			label := span{indent, hostLabel(host), plain}
+			label := span{at: indent, text: hostLabel(host)}
 			if indent+width(label.text)+gap > left {
 				p.row([]span{label})
 				label.text = ""
@@ -165,10 +168,10 @@ func (pn panel) heading(heading, line int, s style) []span {
 	if line >= len(pn.headings[heading]) {
 		return nil
 	}
-	return []span{{0, pn.headings[heading][line], s}}
+	return []span{{text: pn.headings[heading][line], style: s}}
 }
 
-func (p *page) row(spans []span) {
+func (p *printer) row(spans []span) {
 	at := 0
 	for _, s := range spans {
 		p.spaces(s.at - at)

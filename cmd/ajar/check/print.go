@@ -1,5 +1,4 @@
-// Package terminal prints the result of `ajar check` for a person.
-package terminal
+package check
 
 import (
 	"cmp"
@@ -24,14 +23,14 @@ type Options struct {
 
 // Print writes each fleet's verdict, its doors, and why any of them is not open.
 func Print(w io.Writer, checks []statusjson.Check, o Options) {
-	p := newPage(o)
+	p := newPrinter(o)
 	for i, c := range checks {
 		if i > 0 {
 			p.blank()
 		}
 		p.verdict(c.Fleet, c.Verdict)
 		p.grid(c)
-		p.section(slices.Concat(doorTroubles(c.Fleet, c.Verdict), blindSpots(c.Verdict), warnings(c.Verdict)))
+		p.section(slices.Concat(doorProblems(c.Fleet, c.Verdict), coverageNotes(c.Verdict), warnings(c.Verdict)))
 		p.section(certificates(c.Fleet, c.Verdict, o.Now))
 		if o.Explain {
 			p.analysis(explain.Analyse(c.Fleet, c.Verdict))
@@ -40,14 +39,17 @@ func Print(w io.Writer, checks []statusjson.Check, o Options) {
 	_, _ = io.WriteString(w, p.text.String()) // with nowhere to print, the exit code still tells
 }
 
-var stateTones = map[fleet.State]tone{fleet.Up: good, fleet.Degraded: caution, fleet.Down: bad, fleet.Unknown: unsure}
+var stateTones = map[fleet.State]tone{
+	fleet.Up:       good,
+	fleet.Degraded: caution,
+	fleet.Down:     bad,
+	fleet.Unknown:  unsure,
+}
 
-func (p *page) verdict(f *fleet.Fleet, v *fleet.Verdict) {
-	name := f.Title
-	if name == "" {
-		name = f.Name
-	}
-	text := fmt.Sprintf("%s is %s: %d of %s open", name, v.State, v.CountDoors(fleet.Open), fleet.Count(len(v.Doors), "door"))
+func (p *printer) verdict(f *fleet.Fleet, v *fleet.Verdict) {
+	name := cmp.Or(f.Title, f.Name)
+	doors := fleet.Count(len(v.Doors), "door")
+	text := fmt.Sprintf("%s is %s: %d of %s open", name, v.State, v.CountDoors(fleet.Open), doors)
 	switch untested := v.CountDoors(fleet.Untested); {
 	case v.State == fleet.Unknown:
 		text = name + " is unknown: no door could be tested from this machine"
@@ -79,7 +81,7 @@ func warnings(v *fleet.Verdict) []item {
 	for _, w := range v.Warnings {
 		items = append(items, item{tone: caution, text: w.Detail})
 	}
-	return shortened(items, "warning")
+	return truncate(items, "warning")
 }
 
 func certificates(f *fleet.Fleet, v *fleet.Verdict, now fleet.Instant) []item {
@@ -102,16 +104,16 @@ func certificates(f *fleet.Fleet, v *fleet.Verdict, now fleet.Instant) []item {
 		if len(v.Hosts) > 1 && len(c.Hosts) > 0 {
 			facts += "; on " + fleet.List(c.Hosts)
 		}
-		it.aside = facts + "."
+		it.footnote = facts + "."
 		items = append(items, it)
 	}
-	return shortened(items, "certificate")
+	return truncate(items, "certificate")
 }
 
 // maxItems keeps a list within a screen or two.
 const maxItems = 12
 
-func shortened(items []item, noun string) []item {
+func truncate(items []item, noun string) []item {
 	if len(items) <= maxItems {
 		return items
 	}
@@ -119,7 +121,7 @@ func shortened(items []item, noun string) []item {
 	return append(items[:maxItems], item{tone: neutral, text: "And " + rest + "; --json has them all."})
 }
 
-func (p *page) analysis(a explain.Analysis) {
+func (p *printer) analysis(a explain.Analysis) {
 	p.blank()
 	p.paragraph(indent, "", plain, "What has to fail", bold)
 	p.paragraph(indent, "", plain, a.Summary(), plain)

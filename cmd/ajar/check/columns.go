@@ -1,4 +1,4 @@
-package terminal
+package check
 
 import (
 	"cmp"
@@ -23,7 +23,8 @@ func routeOf(d fleet.Door) route {
 	r := route{protocol: d.Protocol, site: withoutHost(d), provider: d.Provider}
 	if target, ok := strings.CutPrefix(d.Endpoint, "mx:"); ok {
 		domain, repeat, _ := strings.Cut(target, " ")
-		r.site, r.rest = domain, strings.TrimSpace(r.site+" "+repeat)
+		r.rest = strings.TrimSpace(r.site + " " + repeat)
+		r.site = domain
 	} else {
 		_, afterScheme, _ := strings.Cut(d.Endpoint, "://")
 		_, afterName, _ := strings.Cut(afterScheme, d.Name)
@@ -43,7 +44,7 @@ func withoutHost(d fleet.Door) string {
 	return strings.Replace(d.Name, host, "*", 1)
 }
 
-func (r route) brief() route {
+func (r route) short() route {
 	r.rest = ""
 	return r
 }
@@ -53,8 +54,8 @@ func (r route) compare(other route) int {
 		cmp.Compare(r.rest, other.rest), cmp.Compare(r.provider, other.provider))
 }
 
-// place is a host's cell within a group.
-type place struct {
+// cellKey is a host's cell within a group.
+type cellKey struct {
 	host   string
 	family fleet.Family
 }
@@ -63,33 +64,35 @@ type place struct {
 type group struct {
 	route    route
 	families []fleet.Family
-	doors    map[place]*fleet.DoorVerdict
+	doors    map[cellKey]*fleet.DoorVerdict
 }
 
 // groupsOf gives each door a cell of its own.
 func groupsOf(v *fleet.Verdict) []*group {
 	type cell struct {
-		route
-		place
+		route  route
+		host   string
+		family fleet.Family
 	}
 	taken := map[cell]bool{}
-	crowded := map[route]bool{}
+	// ambiguous has the short routes that would put two doors in one cell.
+	ambiguous := map[route]bool{}
 	for _, d := range v.Doors {
-		c := cell{routeOf(d.Door).brief(), place{d.Door.Host, d.Door.Family}}
-		crowded[c.route] = crowded[c.route] || taken[c]
+		c := cell{route: routeOf(d.Door).short(), host: d.Door.Host, family: d.Door.Family}
+		ambiguous[c.route] = ambiguous[c.route] || taken[c]
 		taken[c] = true
 	}
 	groups := map[route]*group{}
 	for i, d := range v.Doors {
 		r := routeOf(d.Door)
-		if !crowded[r.brief()] {
-			r = r.brief()
+		if !ambiguous[r.short()] {
+			r = r.short()
 		}
 		if groups[r] == nil {
-			groups[r] = &group{route: r, doors: map[place]*fleet.DoorVerdict{}}
+			groups[r] = &group{route: r, doors: map[cellKey]*fleet.DoorVerdict{}}
 		}
 		g := groups[r]
-		g.doors[place{d.Door.Host, d.Door.Family}] = &v.Doors[i]
+		g.doors[cellKey{host: d.Door.Host, family: d.Door.Family}] = &v.Doors[i]
 		g.families = slices.Compact(slices.Sorted(slices.Values(append(g.families, d.Door.Family))))
 	}
 	return slices.SortedFunc(maps.Values(groups), func(a, b *group) int { return a.route.compare(b.route) })

@@ -1,5 +1,5 @@
-// Package gate holds a deploy until one host is back, or until the others can do without it.
-package gate
+// Package wait is `ajar wait`. It holds a deploy until one host is back, or until the others can do without it.
+package wait
 
 import (
 	"context"
@@ -15,7 +15,7 @@ import (
 	"ajar/internal/printable"
 )
 
-// Gate is one question about one host.
+// Gate is the condition on one host that a deploy waits for.
 type Gate struct {
 	Host string
 	// Others asks whether the rest of each fleet meets its need, in place of whether the host is open.
@@ -41,14 +41,14 @@ type Round struct {
 // ErrHeld wraps the reason why a gate did not open. Any other error of Wait is about its input.
 var ErrHeld = errors.New("the gate stays shut")
 
-type arrival struct {
-	watch *watch
-	round Round
+type delivery struct {
+	tracker *tracker
+	round   Round
 }
 
 // Wait returns once every fleet that has the host has passed for its up_after rounds in a row.
 func (g Gate) Wait(ctx context.Context, fleets []*fleet.Fleet) error {
-	watches, err := g.watches(fleets)
+	trackers, err := g.trackers(fleets)
 	if err != nil {
 		return err
 	}
@@ -57,50 +57,50 @@ func (g Gate) Wait(ctx context.Context, fleets []*fleet.Fleet) error {
 	// A deadline on ctx would hurry the last round, and leave its slow doors untested.
 	ctx, stop := context.WithCancel(ctx)
 	defer stop()
-	arrivals := make(chan arrival)
-	failures := make(chan error, len(watches))
-	for _, w := range watches {
+	deliveries := make(chan delivery)
+	failures := make(chan error, len(trackers))
+	for _, t := range trackers {
 		sources.Go(func() {
-			if err := g.Source(ctx, w.fleet, w.sendTo(ctx, arrivals)); err != nil {
-				failures <- fmt.Errorf("fleet %s: %w", w.fleet.Name, err)
+			if err := g.Source(ctx, t.fleet, t.sendTo(ctx, deliveries)); err != nil {
+				failures <- fmt.Errorf("fleet %s: %w", t.fleet.Name, err)
 			}
 		})
 	}
-	return g.follow(ctx, watches, arrivals, failures)
+	return g.await(ctx, trackers, deliveries, failures)
 }
 
-func (w *watch) sendTo(ctx context.Context, arrivals chan<- arrival) func(Round) {
+func (t *tracker) sendTo(ctx context.Context, deliveries chan<- delivery) func(Round) {
 	return func(round Round) {
 		select {
-		case arrivals <- arrival{w, round}:
+		case deliveries <- delivery{tracker: t, round: round}:
 		case <-ctx.Done():
 		}
 	}
 }
 
-func (g Gate) follow(ctx context.Context, watches []*watch, arrivals <-chan arrival, failures <-chan error) error {
+func (g Gate) await(ctx context.Context, trackers []*tracker, deliveries <-chan delivery, failures <-chan error) error {
 	start := time.Now()
 	timeout := time.After(g.Timeout)
 	fmt.Fprintf(g.Progress, "Waiting up to %s.\n", fleet.Lasting(g.Timeout))
-	for !passed(watches) {
+	for !passed(trackers) {
 		select {
-		case a := <-arrivals:
-			g.say(time.Since(start), a.watch.take(a.round))
-			if !slices.ContainsFunc(watches, func(w *watch) bool { return !w.latest.absent }) {
-				return g.unknownHost(watches[0].latest.hosts)
+		case d := <-deliveries:
+			g.printProgress(time.Since(start), d.tracker.record(d.round))
+			if !slices.ContainsFunc(trackers, func(t *tracker) bool { return !t.latest.absent }) {
+				return g.unknownHost(trackers[0].latest.hosts)
 			}
 		case err := <-failures:
 			return err
 		case <-timeout:
-			return held("after "+fleet.Lasting(g.Timeout), watches)
+			return heldError("after "+fleet.Lasting(g.Timeout), trackers)
 		case <-ctx.Done():
-			return held("as the wait was interrupted", watches)
+			return heldError("as the wait was interrupted", trackers)
 		}
 	}
 	return nil
 }
 
-func (g Gate) say(elapsed time.Duration, lines []string) {
+func (g Gate) printProgress(elapsed time.Duration, lines []string) {
 	for i, line := range lines {
 		stamp := ""
 		if i == 0 {
@@ -112,17 +112,19 @@ func (g Gate) say(elapsed time.Duration, lines []string) {
 
 const maxLineBytes = 500
 
-// passed needs an open door in only one fleet, so that a mail fleet which cannot be tested from here is skipped whole.
-func passed(watches []*watch) bool {
-	return !slices.ContainsFunc(watches, func(w *watch) bool { return w.clear < w.fleet.UpAfter && !w.latest.absent }) &&
-		slices.ContainsFunc(watches, func(w *watch) bool { return w.proven >= w.fleet.UpAfter })
+// passed reports whether the gate opens. It needs an open door in only one fleet, so that a mail fleet
+// which cannot be tested from here is skipped whole.
+func passed(trackers []*tracker) bool {
+	blocked := func(t *tracker) bool { return t.unblocked < t.fleet.UpAfter && !t.latest.absent }
+	good := func(t *tracker) bool { return t.good >= t.fleet.UpAfter }
+	return !slices.ContainsFunc(trackers, blocked) && slices.ContainsFunc(trackers, good)
 }
 
-func held(when string, watches []*watch) error {
+func heldError(when string, trackers []*tracker) error {
 	var lines []string
-	for _, w := range watches {
-		if !w.latest.absent {
-			for _, line := range append([]string{w.headline()}, w.latest.details()...) {
+	for _, t := range trackers {
+		if !t.latest.absent {
+			for _, line := range append([]string{t.headline()}, t.latest.details()...) {
 				lines = append(lines, printable.Line(line, maxLineBytes))
 			}
 		}
@@ -130,25 +132,26 @@ func held(when string, watches []*watch) error {
 	return fmt.Errorf("%w %s\n%s", ErrHeld, when, strings.Join(lines, "\n"))
 }
 
-// watches picks the fleets that have the host, or whose mail exchangers may turn out to include it.
-func (g Gate) watches(fleets []*fleet.Fleet) ([]*watch, error) {
-	var watches []*watch
+// trackers picks the fleets that have the host, or whose mail exchangers may turn out to include it.
+func (g Gate) trackers(fleets []*fleet.Fleet) ([]*tracker, error) {
+	var trackers []*tracker
 	var all []string
 	for _, f := range fleets {
 		hosts, hasExchangers := hostsOf(f)
 		listed := slices.ContainsFunc(hosts, g.isHost)
 		if listed && g.Others && !hasExchangers && len(hosts) <= f.Need {
-			return nil, fmt.Errorf("%w: fleet %s needs %s and has %d, so it can never spare one", ErrHeld, f.Name, fleet.Count(f.Need, "host"), len(hosts))
+			return nil, fmt.Errorf("%w: fleet %s needs %s and has %d, so it can never spare one",
+				ErrHeld, f.Name, fleet.Count(f.Need, "host"), len(hosts))
 		}
 		all = append(all, hosts...)
 		if listed || hasExchangers && strings.Contains(g.Host, ".") {
-			watches = append(watches, newWatch(g, f, listed))
+			trackers = append(trackers, newTracker(g, f, listed))
 		}
 	}
-	if len(watches) == 0 {
+	if len(trackers) == 0 {
 		return nil, g.unknownHost(all)
 	}
-	return watches, nil
+	return trackers, nil
 }
 
 func (g Gate) isHost(name string) bool { return strings.EqualFold(name, g.Host) }
@@ -157,7 +160,8 @@ func (g Gate) unknownHost(hosts []string) error {
 	if len(hosts) == 0 {
 		return fmt.Errorf("no fleet has a host %q; a mail exchanger goes by its full name", g.Host)
 	}
-	return fmt.Errorf("no fleet has a host %q; the hosts are %s", g.Host, printable.Line(fleet.List(distinct(hosts)), maxLineBytes))
+	list := printable.Line(fleet.List(distinct(hosts)), maxLineBytes)
+	return fmt.Errorf("no fleet has a host %q; the hosts are %s", g.Host, list)
 }
 
 func hostsOf(f *fleet.Fleet) (hosts []string, hasExchangers bool) {

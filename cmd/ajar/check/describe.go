@@ -1,4 +1,4 @@
-package terminal
+package check
 
 import (
 	"cmp"
@@ -15,13 +15,13 @@ type facet struct {
 	value  func(fleet.Door) string
 }
 
-// facets are in the order that they are said, and are done without from the last.
+// facets are in the order in which they are printed. The last ones are dropped first.
 var facets = []facet{
-	{"for %s", func(d fleet.Door) string { return d.Protocol.Label() }},
-	{"on %s", func(d fleet.Door) string { return d.Host }},
-	{"over %s", func(d fleet.Door) string { return d.Family.String() }},
-	{"via %s", func(d fleet.Door) string { return cmp.Or(d.Provider, "an unknown provider") }},
-	{"at %s", func(d fleet.Door) string { return d.Endpoint }},
+	{format: "for %s", value: func(d fleet.Door) string { return d.Protocol.Label() }},
+	{format: "on %s", value: func(d fleet.Door) string { return d.Host }},
+	{format: "over %s", value: func(d fleet.Door) string { return d.Family.String() }},
+	{format: "via %s", value: func(d fleet.Door) string { return cmp.Or(d.Provider, "an unknown provider") }},
+	{format: "at %s", value: func(d fleet.Door) string { return d.Endpoint }},
 }
 
 // describe names a set of doors by the fewest facets that pick out just those, or else lists them.
@@ -52,7 +52,8 @@ func selection(v *fleet.Verdict, doors []*fleet.DoorVerdict) (string, bool) {
 		filters[i] = filter{facet: f, allowed: map[string]bool{}}
 		for _, d := range doors {
 			if value := f.value(d.Door); !filters[i].allowed[value] {
-				filters[i].allowed[value], filters[i].values = true, append(filters[i].values, value)
+				filters[i].allowed[value] = true
+				filters[i].values = append(filters[i].values, value)
 			}
 		}
 	}

@@ -1,4 +1,4 @@
-package terminal
+package check
 
 import (
 	"fmt"
@@ -36,8 +36,8 @@ func (p *Progress) Track() func(done, total int) {
 	return func(done, total int) {
 		p.mu.Lock()
 		defer p.mu.Unlock()
-		p.done = p.done + done - lastDone
-		p.total = p.total + total - lastTotal
+		p.done += done - lastDone
+		p.total += total - lastTotal
 		lastDone = done
 		lastTotal = total
 	}

@@ -1,4 +1,4 @@
-package gate_test
+package wait_test
 
 import (
 	"encoding/json"
@@ -11,7 +11,7 @@ import (
 	"time"
 
 	"ajar/client"
-	"ajar/cmd/ajar/gate"
+	"ajar/cmd/ajar/wait"
 	"ajar/fleet"
 	"ajar/prober"
 	"ajar/simnet"
@@ -38,7 +38,7 @@ func TestTheGateHoldsUntilABlockIsLifted(t *testing.T) {
 	world.Fleet.Interval = 2 * time.Second
 	world.Fleet.Timeout = time.Second
 	var said string
-	g := gate.Gate{Host: "b", Timeout: time.Minute, Source: gate.Here(p), Progress: listener(func(line string) {
+	g := wait.Gate{Host: "b", Timeout: time.Minute, Source: wait.Local(p), Progress: listener(func(line string) {
 		said += line
 		if strings.Contains(line, "closed at connect") {
 			lift()
@@ -75,7 +75,7 @@ func waitAt(t *testing.T, answers ...func(*client.FleetStatus) int) error {
 	}
 	fleets := fleetsOf(t, web)
 	fleets[0].Interval = time.Millisecond
-	return gate.Gate{Host: "a", Timeout: time.Minute, Source: gate.Regions(api), Progress: listener(func(string) {})}.Wait(t.Context(), fleets)
+	return wait.Gate{Host: "a", Timeout: time.Minute, Source: wait.Remote(api), Progress: listener(func(string) {})}.Wait(t.Context(), fleets)
 }
 
 func TestOnlyTheRegionsNewRoundsCount(t *testing.T) {
@@ -106,7 +106,7 @@ func TestOnlyTheRegionsNewRoundsCount(t *testing.T) {
 		"blind regions":                     {[]answer{at(-1), at(1), at(2, unknown)}, false},
 		"a closed door":                     {[]answer{at(-1), at(1), at(2, closed), at(3)}, false},
 	} {
-		if err := waitAt(t, c.answers...); (err == nil) != c.passes || errors.Is(err, gate.ErrHeld) {
+		if err := waitAt(t, c.answers...); (err == nil) != c.passes || errors.Is(err, wait.ErrHeld) {
 			t.Errorf("%s: got %v", name, err)
 		}
 	}

@@ -1,4 +1,4 @@
-package terminal
+package check
 
 import (
 	"strings"
@@ -26,55 +26,56 @@ type tone struct {
 }
 
 var (
-	good    = tone{"✓", green}
-	caution = tone{"!", yellow}
-	bad     = tone{"✗", red}
-	unsure  = tone{"?", faint}
-	neutral = tone{"-", faint}
+	good    = tone{mark: "✓", colour: green}
+	caution = tone{mark: "!", colour: yellow}
+	bad     = tone{mark: "✗", colour: red}
+	unsure  = tone{mark: "?", colour: faint}
+	neutral = tone{mark: "-", colour: faint}
 )
 
 const (
 	indent = 2
 	// Narrower text breaks up, and wider text is hard to read. A grid uses all the width there is.
-	narrowest, widestText = 40, 100
-	// longestText bounds what a server can fill the screen with.
-	longestText = 1000
+	minWidth     = 40
+	maxTextWidth = 100
+	// maxTextBytes bounds what a server can fill the screen with.
+	maxTextBytes = 1000
 )
 
-// page is the output so far. All text reaches it through write.
-type page struct {
+// printer collects the output. All text reaches it through write.
+type printer struct {
 	text   strings.Builder
 	colour bool
 	width  int
 }
 
-func newPage(o Options) *page {
+func newPrinter(o Options) *printer {
 	if o.Width <= 0 {
 		o.Width = 80
 	}
-	return &page{colour: o.Colour, width: max(o.Width, narrowest)}
+	return &printer{colour: o.Colour, width: max(o.Width, minWidth)}
 }
 
 // write strips control characters: much of the text comes from strangers' servers.
-func (p *page) write(text string, s style) {
-	text = printable.Line(text, longestText)
+func (p *printer) write(text string, s style) {
+	text = printable.Line(text, maxTextBytes)
 	if p.colour && s != plain && text != "" {
 		text = "\x1b[" + string(s) + "m" + text + "\x1b[0m"
 	}
 	p.text.WriteString(text)
 }
 
-func (p *page) spaces(n int) { p.text.WriteString(strings.Repeat(" ", max(n, 0))) }
+func (p *printer) spaces(n int) { p.text.WriteString(strings.Repeat(" ", max(n, 0))) }
 
-func (p *page) blank() { p.text.WriteByte('\n') }
+func (p *printer) blank() { p.text.WriteByte('\n') }
 
 // paragraph wraps text under a hanging mark, which may be empty.
-func (p *page) paragraph(margin int, mark string, markStyle style, text string, s style) {
+func (p *printer) paragraph(margin int, mark string, markStyle style, text string, s style) {
 	if mark != "" {
 		mark += " "
 	}
-	words := strings.Fields(printable.Line(text, longestText))
-	for _, line := range fill(words, " ", min(p.width, widestText)-margin-width(mark)) {
+	words := strings.Fields(printable.Line(text, maxTextBytes))
+	for _, line := range wrap(words, " ", min(p.width, maxTextWidth)-margin-width(mark)) {
 		p.spaces(margin)
 		p.write(mark, markStyle)
 		p.write(line, s)
@@ -84,11 +85,11 @@ func (p *page) paragraph(margin int, mark string, markStyle style, text string, 
 	}
 }
 
-// fill packs pieces into lines. One that is too long stays whole, so that it can be copied.
-func fill(pieces []string, separator string, room int) []string {
+// wrap packs pieces into lines. One that is too long stays whole, so that it can be copied.
+func wrap(pieces []string, separator string, maxWidth int) []string {
 	var lines []string
 	for _, piece := range pieces {
-		if last := len(lines) - 1; last >= 0 && width(lines[last]+separator+piece) <= room {
+		if last := len(lines) - 1; last >= 0 && width(lines[last]+separator+piece) <= maxWidth {
 			lines[last] += separator + piece
 		} else {
 			lines = append(lines, piece)
@@ -99,23 +100,23 @@ func fill(pieces []string, separator string, room int) []string {
 
 func width(text string) int { return utf8.RuneCountInString(text) }
 
-// item is a marked statement, with any evidence and an aside under it.
+// item is a marked statement, with any evidence and a footnote under it.
 type item struct {
 	tone     tone
 	text     string
 	evidence []string
-	aside    string
+	footnote string
 }
 
-func (p *page) item(it item) {
+func (p *printer) item(it item) {
 	p.paragraph(indent, it.tone.mark, it.tone.colour, it.text, plain)
 	for _, line := range it.evidence {
 		p.paragraph(indent, " ", plain, line, plain)
 	}
-	p.paragraph(indent, " ", plain, it.aside, faint)
+	p.paragraph(indent, " ", plain, it.footnote, faint)
 }
 
-func (p *page) section(items []item) {
+func (p *printer) section(items []item) {
 	if len(items) > 0 {
 		p.blank()
 	}

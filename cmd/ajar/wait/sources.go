@@ -1,4 +1,4 @@
-package gate
+package wait
 
 import (
 	"context"
@@ -12,15 +12,15 @@ import (
 	"ajar/prober"
 )
 
-// longestGap spares a deploy the fleet's whole interval. Every round makes new lookups and
-// connections, so each is evidence of its own; the gap is there to catch a host that starts and dies.
-const longestGap = 5 * time.Second
+// maxGap is the most time between local rounds, so that a deploy need not wait for the fleet's whole interval.
+// Each round makes new lookups and connections; the gap is there to catch a host that starts and then dies.
+const maxGap = 5 * time.Second
 
-// Here probes from this machine. It probes the whole fleet, because the other hosts' doors
+// Local probes from this machine. It probes the whole fleet, because the other hosts' doors
 // are what shows that a silent door is the host's trouble and not this machine's.
-func Here(p *prober.Prober) Source {
+func Local(p *prober.Prober) Source {
 	return func(ctx context.Context, f *fleet.Fleet, deliver func(Round)) error {
-		return every(ctx, min(f.Interval, longestGap), func() error {
+		return every(ctx, min(f.Interval, maxGap), func() error {
 			findings, _ := p.Probe(ctx, prober.Job{Key: f.Name, Fleet: f, Unguarded: true})
 			if ctx.Err() == nil {
 				deliver(Round{Doors: findings.Doors})
@@ -45,32 +45,36 @@ func every(ctx context.Context, gap time.Duration, work func() error) error {
 	}
 }
 
-// Regions takes the rounds that an aggregator has judged.
-func Regions(api *client.Client) Source {
+// Remote takes the rounds that an aggregator has judged.
+func Remote(api *client.Client) Source {
 	return func(ctx context.Context, f *fleet.Fleet, deliver func(Round)) error {
-		r := &remote{deliver: deliver}
+		r := &poller{deliver: deliver}
 		return every(ctx, min(f.Interval/4, 2*time.Second), func() error {
 			status, err := api.Status(ctx, f.Name)
 			switch {
-			case isFinal(err):
+			case isPermanent(err):
 				return err
 			case err != nil:
 				r.miss(fmt.Sprintf("the server could not be asked: %v", err))
 			default:
-				r.take(status)
+				r.record(status)
 			}
 			return nil
 		})
 	}
 }
 
-// isFinal tells a wrong address, token or name from a server that is busy or restarting.
-func isFinal(err error) bool {
+// isPermanent tells a wrong address, token or name from a server that is busy or restarting.
+func isPermanent(err error) bool {
 	refused, ok := errors.AsType[*client.Error](err)
-	return ok && refused.Status < http.StatusInternalServerError && refused.Status != http.StatusTooManyRequests && refused.Status != http.StatusRequestTimeout
+	if !ok || refused.Status == http.StatusTooManyRequests || refused.Status == http.StatusRequestTimeout {
+		return false
+	}
+	return refused.Status < http.StatusInternalServerError
 }
 
-type remote struct {
+// poller turns an aggregator's answers about one fleet into rounds.
+type poller struct {
 	// called is the time of the first answer by the server's clock, since this machine's may be behind.
 	called  time.Time
 	deliver func(Round)
@@ -79,14 +83,14 @@ type remote struct {
 	missed  string
 }
 
-func (r *remote) miss(why string) {
+func (r *poller) miss(why string) {
 	if why != r.missed {
 		r.missed = why
 		r.deliver(Round{Missed: why})
 	}
 }
 
-func (r *remote) take(status client.FleetStatus) {
+func (r *poller) record(status client.FleetStatus) {
 	if r.called.IsZero() {
 		r.called = status.At
 	}
@@ -114,12 +118,15 @@ func doorsOf(status client.FleetStatus) []fleet.DoorResult {
 	doors := make([]fleet.DoorResult, len(status.Doors))
 	for i, d := range status.Doors {
 		doors[i] = fleet.DoorResult{
-			Door:  fleet.Door{Endpoint: d.Target, Host: d.Host, Name: d.Name, Protocol: d.Protocol, Provider: d.Provider, Family: d.IP},
+			Door: fleet.Door{
+				Endpoint: d.Target, Host: d.Host, Name: d.Name,
+				Protocol: d.Protocol, Provider: d.Provider, Family: d.IP,
+			},
 			State: doorStates[d.State], Stage: d.Stage, Detail: d.Detail, DeadAddress: d.DeadAddress,
 		}
-		// If any region's blindness is fleeting, the door can be tested in another round.
+		// If any region's blindness is transient, the door can be tested in another round.
 		for _, view := range d.Regions {
-			if view.Blindness != "" && (doors[i].Blindness == "" || isFleeting(view.Blindness)) {
+			if view.Blindness != "" && (doors[i].Blindness == "" || isTransient(view.Blindness)) {
 				doors[i].Blindness = view.Blindness
 			}
 		}

@@ -162,6 +162,8 @@ func (s *Store) Reconnect() {
 // ReplicaLag is how far the slowest standby is behind. With none, it is zero.
 func (s *Store) ReplicaLag(ctx context.Context) (time.Duration, error) {
 	var seconds float64
-	err := s.readDirect(ctx, "reading the replica lag", func(q *queries) { q.query(s.dialect.replicaLag).into(&seconds) })
+	err := s.readDirect(ctx, "reading the replica lag", func(q *queries) {
+		q.query(s.dialect.replicaLag).into(&seconds)
+	})
 	return time.Duration(seconds * float64(time.Second)), err
 }

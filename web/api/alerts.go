@@ -10,12 +10,12 @@ import (
 )
 
 func (r routes) alerts() {
-	registerBody(r, "list-destinations", "GET /destinations", caller.listDestinations,
+	registerBody(r, "list-destinations", "GET /destinations", fromOverview(listDestinations),
 		"List where alerts go, with the secrets hidden")
 	registerBody(r, "save-destination", "POST /destinations", caller.saveDestination,
 		"Add a destination, or replace the one with its channel and address", created)
 	documentFileBody[config.DestinationSpec](r, "POST /destinations")
-	register(r, "get-destination", "GET /destinations/{id}", caller.getDestination,
+	register(r, "get-destination", "GET /destinations/{id}", fromOverview(getDestination),
 		"Read a destination, with its secrets hidden")
 	register(r, "put-destination", "PUT /destinations/{id}", caller.putDestination,
 		"Edit a destination, keeping what is left hidden")
@@ -40,11 +40,7 @@ func showDestination(d manage.Destination) client.Destination {
 	}
 }
 
-func (c caller) listDestinations(ctx context.Context, in *Paging) (client.List[client.Destination], error) {
-	o, err := c.Overview(ctx)
-	if err != nil {
-		return client.List[client.Destination]{}, err
-	}
+func listDestinations(o manage.Overview, in *Paging) (client.List[client.Destination], error) {
 	return pageOf(in, o.Destinations, func(d manage.Destination) string { return d.ID }, showDestination)
 }
 
@@ -58,11 +54,7 @@ func (c caller) saveDestination(ctx context.Context, in *newDestination) (client
 	return showDestination(saved), err
 }
 
-func (c caller) getDestination(ctx context.Context, in *byID) (*versioned[config.DestinationSpec], error) {
-	o, err := c.Overview(ctx)
-	if err != nil {
-		return nil, err
-	}
+func getDestination(o manage.Overview, in *byID) (*versioned[config.DestinationSpec], error) {
 	to, err := o.Destination(in.ID)
 	return withVersion(to.Version, to.Editable), err
 }

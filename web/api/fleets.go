@@ -12,7 +12,7 @@ import (
 )
 
 func (r routes) fleets() {
-	registerBody(r, "list-fleets", "GET /fleets", caller.listFleets,
+	registerBody(r, "list-fleets", "GET /fleets", fromOverview(listFleets),
 		"List the fleets and timers, by name")
 	register(r, "get-fleet", "GET /fleets/{name}", caller.getFleet,
 		"Read a fleet or timer as the file has it, with its secrets hidden")
@@ -43,11 +43,7 @@ func summarise(o manage.Overview, f manage.FleetDetail) client.FleetSummary {
 	}
 }
 
-func (c caller) listFleets(ctx context.Context, in *Paging) (client.List[client.FleetSummary], error) {
-	o, err := c.Overview(ctx)
-	if err != nil {
-		return client.List[client.FleetSummary]{}, err
-	}
+func listFleets(o manage.Overview, in *Paging) (client.List[client.FleetSummary], error) {
 	name := func(f manage.FleetDetail) string { return f.Config.Name }
 	return pageOf(in, o.Fleets, name, func(f manage.FleetDetail) client.FleetSummary { return summarise(o, f) })
 }

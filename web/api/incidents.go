@@ -11,7 +11,7 @@ import (
 )
 
 func (r routes) incidents() {
-	registerBody(r, "list-incidents", "GET /incidents", caller.listIncidents,
+	registerBody(r, "list-incidents", "GET /incidents", fromOverview(listIncidents),
 		"List the incidents, newest first")
 	registerBody(r, "open-incident", "POST /incidents", caller.openIncident,
 		"Open an incident by hand, which changes no uptime figure", created)
@@ -41,11 +41,7 @@ func showIncident(i manage.NamedIncident) client.Incident {
 	}
 }
 
-func (c caller) listIncidents(ctx context.Context, in *Paging) (client.List[client.Incident], error) {
-	o, err := c.Overview(ctx)
-	if err != nil {
-		return client.List[client.Incident]{}, err
-	}
+func listIncidents(o manage.Overview, in *Paging) (client.List[client.Incident], error) {
 	names := make(map[fleet.ID]string, len(o.Fleets))
 	for _, f := range o.Fleets {
 		names[f.ID] = f.Config.Name

@@ -13,7 +13,7 @@ import (
 )
 
 func (r routes) maintenance() {
-	registerBody(r, "list-maintenance", "GET /maintenance", caller.listMaintenance,
+	registerBody(r, "list-maintenance", "GET /maintenance", fromOverview(listMaintenance),
 		"List the windows under way and those of the next week")
 	registerBody(r, "start-maintenance", "POST /maintenance", caller.startMaintenance,
 		"Start a window now", created)
@@ -21,11 +21,7 @@ func (r routes) maintenance() {
 		"End the hand-started windows of that scope")
 }
 
-func (c caller) listMaintenance(ctx context.Context, in *Paging) (client.List[client.Window], error) {
-	o, err := c.Overview(ctx)
-	if err != nil {
-		return client.List[client.Window]{}, err
-	}
+func listMaintenance(o manage.Overview, in *Paging) (client.List[client.Window], error) {
 	type keyedWindow struct {
 		key    string
 		window client.Window

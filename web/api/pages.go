@@ -6,12 +6,11 @@ import (
 
 	"ajar/client"
 	"ajar/config"
-	"ajar/internal/refusal"
 	"ajar/manage"
 )
 
 func (r routes) pages() {
-	registerBody(r, "list-pages", "GET /pages", caller.listPages,
+	registerBody(r, "list-pages", "GET /pages", fromOverview(listPages),
 		"List the status pages")
 	register(r, "get-page", "GET /pages/{slug}", caller.getPage,
 		"Read a status page's settings")
@@ -47,11 +46,7 @@ func showPage(p manage.Page) client.Page {
 	return page
 }
 
-func (c caller) listPages(ctx context.Context, in *Paging) (client.List[client.Page], error) {
-	o, err := c.Overview(ctx)
-	if err != nil {
-		return client.List[client.Page]{}, err
-	}
+func listPages(o manage.Overview, in *Paging) (client.List[client.Page], error) {
 	return pageOf(in, o.Pages, func(p manage.Page) string { return p.Slug }, showPage)
 }
 
@@ -64,12 +59,8 @@ func (c caller) getPage(ctx context.Context, in *bySlug) (*versioned[client.Page
 	if err != nil {
 		return nil, err
 	}
-	for _, page := range o.Pages {
-		if page.Slug == in.Slug {
-			return withVersion(page.Version(), showPage(page)), nil
-		}
-	}
-	return nil, refusal.NotFound("There is no such page.")
+	page, err := o.Page(in.Slug)
+	return withVersion(page.Version(), showPage(page)), err
 }
 
 type pageInput struct {
@@ -79,9 +70,10 @@ type pageInput struct {
 }
 
 func (c caller) putPage(ctx context.Context, in *pageInput) (*putResponse[client.Page], error) {
-	edit := manage.PageEdit{Site: in.Body.Site, Fleets: in.Body.Fleets, Private: in.Body.Private, Domain: in.Body.Domain}
+	body := in.Body
+	edit := manage.PageEdit{Site: body.Site, Fleets: body.Fleets, Private: body.Private, Domain: body.Domain}
 	if in.hasBodyVersion() {
-		c.Caller = c.Expecting(in.Body.Version)
+		c.Caller = c.Expecting(body.Version)
 	}
 	added, err := c.PutPage(ctx, in.Slug, edit)
 	if err != nil {

@@ -1,7 +1,6 @@
 package api
 
 import (
-	"context"
 	"net/netip"
 	"slices"
 
@@ -12,11 +11,7 @@ import (
 	"ajar/store"
 )
 
-func (c caller) listRegions(ctx context.Context, in *Paging) (client.List[client.Region], error) {
-	o, err := c.Overview(ctx)
-	if err != nil {
-		return client.List[client.Region]{}, err
-	}
+func listRegions(o manage.Overview, in *Paging) (client.List[client.Region], error) {
 	name := func(r store.Region) string { return r.Name }
 	return pageOf(in, o.Regions, name, func(r store.Region) client.Region {
 		return client.Region{

@@ -15,6 +15,17 @@ import (
 
 type handler[In, Out any] func(caller, context.Context, *In) (Out, error)
 
+// fromOverview makes a handler of a function that only reads the organisation.
+func fromOverview[In, Out any](show func(manage.Overview, *In) (Out, error)) handler[In, Out] {
+	return func(c caller, ctx context.Context, in *In) (out Out, err error) {
+		o, err := c.Overview(ctx)
+		if err != nil {
+			return out, err
+		}
+		return show(o, in)
+	}
+}
+
 // option changes a route's defaults.
 type option func(*huma.Operation)
 

@@ -17,9 +17,9 @@ func (r routes) status() {
 		"Read a fleet's state, uptime and doors, with each region's result")
 	registerBody(r, "get-door", "GET /fleets/{name}/doors/{id}", caller.getDoor,
 		"Read a door's timings from each region, and its last failure")
-	registerBody(r, "list-certificates", "GET /certificates", caller.listCertificates,
+	registerBody(r, "list-certificates", "GET /certificates", fromOverview(listCertificates),
 		"List the certificates, the soonest to expire first")
-	registerBody(r, "list-regions", "GET /regions", caller.listRegions,
+	registerBody(r, "list-regions", "GET /regions", fromOverview(listRegions),
 		"List the regions, and what they cannot see")
 }
 
@@ -72,11 +72,7 @@ func hostState(f manage.FleetDetail, h fleet.HostVerdict) client.HostState {
 	return client.HostState{Name: h.Name, State: h.State.String(), Standby: h.Standby}
 }
 
-func (c caller) listCertificates(ctx context.Context, in *Paging) (client.List[client.Certificate], error) {
-	o, err := c.Overview(ctx)
-	if err != nil {
-		return client.List[client.Certificate]{}, err
-	}
+func listCertificates(o manage.Overview, in *Paging) (client.List[client.Certificate], error) {
 	key := func(s manage.ServedCertificate) string {
 		return oldestFirst(s.NotAfter, s.By.Config.Name+" "+s.Fingerprint)
 	}

@@ -186,7 +186,8 @@ func (e *exporter) history(ctx context.Context) {
 	each(e, func() ([]store.Member, error) { return e.Store.Members(ctx, e.Org) }, func(m store.Member) record {
 		return record{Kind: "member", Member: &exportedMember{Email: m.Email, Role: m.Role.String()}}
 	})
-	each(e, func() ([]store.AuditEntry, error) { return e.Audit(ctx, 0, math.MaxInt32) }, func(entry store.AuditEntry) record {
+	readAudit := func() ([]store.AuditEntry, error) { return e.Audit(ctx, 0, math.MaxInt32) }
+	each(e, readAudit, func(entry store.AuditEntry) record {
 		exported := exportedEntry{At: entry.At.Time(), Actor: entry.Actor, Action: entry.Action, Subject: entry.Subject}
 		return record{Kind: "audit", Audit: &exported}
 	})

@@ -65,7 +65,7 @@ func TestTheRegistryOfTheTLDIsAsked(t *testing.T) {
 		t.Errorf("asked for %q, want %q", r.asked, want)
 	}
 	r.now = r.now.Add(2 * fleet.Day)
-	r.Bootstrap = r.Bootstrap + ".gone"
+	r.Bootstrap += ".gone"
 	if _, err := r.Lookup(t.Context(), "shop.test"); err != nil || !slices.Contains(r.asked, "/dns.json.gone") {
 		t.Errorf("the old list did not stand in for a new one: %v after %q", err, r.asked)
 	}

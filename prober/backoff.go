@@ -30,7 +30,7 @@ type refusalKey struct {
 type refusal struct {
 	problem *problem
 	until   time.Time
-	// count counts those in a row.
+	// count is how many have come in a row.
 	count int
 }
 

@@ -183,7 +183,7 @@ func TestALapsedDelegationClosesDoorsThatTheProviderStillAnswersFor(t *testing.T
 }
 
 func TestBrokenDNSSECClosesDoors(t *testing.T) {
-	r := newRig(t)
+	r := newLoneRig(t)
 	r.Zone("triple.test").SetBogus(true)
 	r.mentions(r.expect(r.Fleet, "20 closed:dns "+alpha, "20 open "+beta), "fails DNSSEC validation")
 	r.shop.Add("alias.shop.test CNAME a.triple.test")

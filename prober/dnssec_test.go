@@ -164,7 +164,7 @@ func (c overheard) Write(datagram []byte) (int, error) {
 }
 
 func TestValidationIsOffOnlyForMadeUpNames(t *testing.T) {
-	r := newRig(t)
+	r := newLoneRig(t)
 	dial := r.options.Network.Dial
 	r.options.Network.Dial = func(ctx context.Context, network string, to netip.AddrPort) (net.Conn, error) {
 		conn, err := dial(ctx, network, to)

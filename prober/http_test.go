@@ -160,8 +160,8 @@ func bomb(conn net.Conn) {
 	}
 }
 
+// The cases that only drip run together, after those that send megabytes.
 func TestAwkwardResponses(t *testing.T) {
-	t.Parallel()
 	const ok, drip = "HTTP/1.1 200 OK\r\n", 20 * time.Millisecond
 	filler := strings.Repeat("x", 32<<10)
 	for _, c := range []struct {
@@ -185,10 +185,13 @@ func TestAwkwardResponses(t *testing.T) {
 		{"no answer", raw(""), "", "hung up"},
 	} {
 		t.Run(c.name, func(t *testing.T) {
-			r := newRig(t)
+			r := newLoneRig(t)
 			r.www.Serve(80, c.serve)
 			f := fleetOf("http://www.shop.test")
+			f.Timeout = time.Minute
+			f.Interval = 3 * f.Timeout
 			if strings.HasPrefix(c.name, "dripping") {
+				t.Parallel()
 				f = hurried(f)
 			}
 			f.IP = []fleet.Family{fleet.IPv4}

@@ -90,7 +90,7 @@ func TestARedirectsUntriedAddressMightHaveAnswered(t *testing.T) {
 }
 
 func TestAPanicVoidsOnlyItsOwnRound(t *testing.T) {
-	r := newRig(t)
+	r := newLoneRig(t)
 	r.onDial(func(_ string, to netip.AddrPort) error {
 		if to.Addr() == r.Host("a").IPv4 {
 			panic("a bug")

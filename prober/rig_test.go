@@ -82,7 +82,8 @@ func newRig(t *testing.T) *rig {
 	return r
 }
 
-// newLoneRig is for a test that runs alone: one whose burst of work would starve others, or that cannot wait its turn.
+// newLoneRig is for a test that runs alone: one that cannot wait its turn, or whose rounds compute
+// for long enough to starve those under way, as the world's 40 doors do under the race detector.
 func newLoneRig(t *testing.T) *rig {
 	awaitIdle()
 	r := &rig{World: simnet.NewWorld(), t: t}

@@ -35,7 +35,7 @@ func (r *rig) onDial(hook func(network string, to netip.AddrPort) error) {
 }
 
 func TestFortyDoorsAreOpenAndTheSameEachRound(t *testing.T) {
-	r := newRig(t)
+	r := newLoneRig(t)
 	found := r.expect(r.Fleet, "20 open "+alpha, "20 open "+beta)
 	if len(found.Certificates) != 5 || len(found.Warnings) != 0 || found.NoDirectDNS {
 		t.Errorf("got %d certificates, warnings %v, NoDirectDNS %t", len(found.Certificates), found.Warnings, found.NoDirectDNS)
@@ -49,7 +49,7 @@ func TestFortyDoorsAreOpenAndTheSameEachRound(t *testing.T) {
 }
 
 func TestOneDoorLeftOpenIsDegraded(t *testing.T) {
-	r := newRig(t)
+	r := newLoneRig(t)
 	for _, fault := range []simnet.Fault{{Target: "beta"}, {Port: 25}, {Target: "b"}, {Target: "c"}, {Target: "d"}, {Target: "e"}, {Target: "a", Family: fleet.IPv6}} {
 		fault.Effect = simnet.Refuse
 		r.Block(fault)
@@ -174,7 +174,7 @@ func TestLocalhostNeedsNoDNS(t *testing.T) {
 }
 
 func TestMemoryOutlastsTheProber(t *testing.T) {
-	r := newRig(t)
+	r := newLoneRig(t)
 	r.options.MemoryFile = filepath.Join(t.TempDir(), "state", "memory.json")
 	r.probe(r.Fleet)
 	r.restart()

@@ -45,11 +45,16 @@ func TestAPausedGreetingIsAwaitedAndNoMessageIsSent(t *testing.T) {
 		defer mu.Unlock()
 		verbs = append(verbs, strings.Fields(command)[0])
 	}})
-	found := r.expect(r.mailFleet(), "1 open "+alpha)
+	// The pause must not use up the time for the rest, or the retry's commands would be heard too.
+	f := r.mailFleet()
+	f.Timeout = time.Minute
+	f.Interval = 3 * f.Timeout
+	found := r.expect(f, "1 open "+alpha)
 	mu.Lock()
 	defer mu.Unlock()
 	// A busy server may not have read QUIT yet.
-	if want := []string{"EHLO", "STARTTLS", "EHLO", "QUIT"}; len(found.Certificates) != 1 || len(verbs) < 3 || !slices.Equal(verbs, want[:len(verbs)]) {
+	heard := strings.TrimSuffix(strings.Join(verbs, " "), " QUIT")
+	if len(found.Certificates) != 1 || heard != "EHLO STARTTLS EHLO" {
 		t.Errorf("saw %d certificates after %q", len(found.Certificates), verbs)
 	}
 }

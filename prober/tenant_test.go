@@ -200,7 +200,8 @@ func TestAWholeQuotaBehindOneAddressIsWithinTheLimits(t *testing.T) {
 }
 
 func TestAFloodIsCutOffAndSparesOtherTenants(t *testing.T) {
-	r, _ := newTenantRig(t)
+	r := newLoneRig(t)
+	r.becomeTenant()
 	r.quota = 10
 	var dialled atomic.Int32
 	loop := r.site("loop.shop.test", redirects(302, "/again"))
@@ -237,7 +238,8 @@ func TestQueriesOverTheLimitCloseNoDoor(t *testing.T) {
 }
 
 func TestDoorsThatDNSMultipliesAreLimited(t *testing.T) {
-	r, _ := newTenantRig(t)
+	r := newLoneRig(t)
+	r.becomeTenant()
 	r.quota = 25
 	r.www.ServeMail(simnet.Mail{})
 	for i := range 16 {

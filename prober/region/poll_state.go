@@ -29,45 +29,45 @@ func newPollState(saved *wire.Assignment) *pollState {
 	return &pollState{ended: newSignal(), assigned: newSignal(), assignment: saved, nextSuccess: make(chan struct{})}
 }
 
-func (c *pollState) current() *wire.Assignment {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	return c.assignment
+func (s *pollState) current() *wire.Assignment {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.assignment
 }
 
-func (c *pollState) assign(a *wire.Assignment) {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	c.assignment = a
-	c.assigned.notify()
+func (s *pollState) assign(a *wire.Assignment) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.assignment = a
+	s.assigned.notify()
 }
 
-func (c *pollState) succeeded() {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	close(c.nextSuccess)
-	c.lastSuccess = time.Now()
-	c.nextSuccess = make(chan struct{})
+func (s *pollState) succeeded() {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	close(s.nextSuccess)
+	s.lastSuccess = time.Now()
+	s.nextSuccess = make(chan struct{})
 }
 
-func (c *pollState) failed() {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	c.lastSuccess = time.Time{}
+func (s *pollState) failed() {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.lastSuccess = time.Time{}
 }
 
 // installation returns the one that a recent poll found, if there was one.
-func (c *pollState) installation() (string, bool) {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	return c.assignment.Installation, time.Since(c.lastSuccess) < pollValidity
+func (s *pollState) installation() (string, bool) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.assignment.Installation, time.Since(s.lastSuccess) < pollValidity
 }
 
 // nextPoll is closed by the next good poll.
-func (c *pollState) nextPoll() <-chan struct{} {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	return c.nextSuccess
+func (s *pollState) nextPoll() <-chan struct{} {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.nextSuccess
 }
 
 func await(ctx context.Context, event <-chan struct{}) {

@@ -44,7 +44,7 @@ func (c Caller) Door(ctx context.Context, fleetName, id string) (DoorHistory, er
 	if err != nil {
 		return DoorHistory{}, err
 	}
-	history, err := c.doorHistory(ctx, f.Fleet, id)
+	history, err := c.doorHistory(ctx, f.FleetStatus, id)
 	return history, orMissing(err, "door")
 }
 

@@ -142,8 +142,8 @@ func lastStatus(incident fleet.Incident) fleet.UpdateStatus {
 	return incident.Updates[len(incident.Updates)-1].Status
 }
 
-func fleetOf(fleets []store.Fleet, incident fleet.Incident) *fleet.Fleet {
-	if i := slices.IndexFunc(fleets, func(f store.Fleet) bool { return f.ID == incident.Fleet }); i >= 0 {
+func fleetOf(fleets []store.FleetRecord, incident fleet.Incident) *fleet.Fleet {
+	if i := slices.IndexFunc(fleets, func(f store.FleetRecord) bool { return f.ID == incident.Fleet }); i >= 0 {
 		return fleets[i].Fleet
 	}
 	return &fleet.Fleet{}

@@ -30,7 +30,7 @@ type Overview struct {
 
 // FleetDetail is a fleet or a timer, and how it is doing.
 type FleetDetail struct {
-	*snapshot.Fleet
+	*snapshot.FleetStatus
 	Revision int64
 	// FromFile makes it read-only.
 	FromFile bool
@@ -115,7 +115,7 @@ func (c Caller) Overview(ctx context.Context) (Overview, error) {
 	}
 	for i, f := range all.Fleets {
 		o.Fleets[i] = FleetDetail{
-			Fleet: all.Live.Fleets[i], Revision: f.Number, FromFile: f.FromFile, Windows: f.Windows,
+			FleetStatus: all.Live.Fleets[i], Revision: f.Number, FromFile: f.FromFile, Windows: f.Windows,
 			stored: f, zone: all.Live.Site.Zone,
 		}
 		if c.Role >= store.Editor {

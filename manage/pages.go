@@ -130,7 +130,7 @@ func (c Caller) checkDomain(domain string) (string, error) {
 	if err != nil || fleet.IsAddress(name) || !strings.Contains(name, ".") {
 		return "", refusal.Invalid("%q is not a domain. Write it like status.example.com.", domain)
 	}
-	if own, err := url.Parse(c.Live.BaseURL()); err == nil && strings.EqualFold(own.Hostname(), name) {
+	if own, err := url.Parse(c.Live.URL); err == nil && strings.EqualFold(own.Hostname(), name) {
 		return "", refusal.Invalid("%s is the address of Ajar itself.", name)
 	}
 	return name, nil

@@ -14,9 +14,6 @@ import (
 	"ajar/fleet/wire"
 )
 
-// Fleet is the old name of FleetRecord. It goes once nothing uses it.
-type Fleet = FleetRecord
-
 // FleetRecord is a fleet's current revision, and what else is set by hand.
 type FleetRecord struct {
 	fleet.Revision

@@ -83,11 +83,11 @@ func (q *queries) acquire(org OrgID, kind addressKind, addresses []string, seq S
 }
 
 // reserveTokens keeps the timers' tokens that an edit gives up, and refuses those of other organisations.
-func (q *queries) reserveTokens(org OrgID, before, after []Fleet, seq Seq) {
+func (q *queries) reserveTokens(org OrgID, before, after []FleetRecord, seq Seq) {
 	q.reserve(org, timerAddress, without(tokensOf(before), tokensOf(after)), seq)
 	newTokens := without(tokensOf(after), tokensOf(before))
 	if token, found := q.reservedForOthers(org, timerAddress, newTokens...); found {
-		i := slices.IndexFunc(after, func(f Fleet) bool { return f.Ping == token })
+		i := slices.IndexFunc(after, func(f FleetRecord) bool { return f.Ping == token })
 		q.fail(&TokenTakenError{Timer: after[i].Fleet.Name})
 	}
 }
@@ -108,7 +108,7 @@ func domainsOf(pages []Page) (domains []string) {
 	return domains
 }
 
-func tokensOf(fleets []Fleet) (tokens []string) {
+func tokensOf(fleets []FleetRecord) (tokens []string) {
 	for _, f := range fleets {
 		if f.Ping != "" {
 			tokens = append(tokens, f.Ping)

@@ -143,6 +143,3 @@ func (p *Publisher) awaitEdits(ctx context.Context) (*view, error) {
 		}
 	}
 }
-
-// BaseURL is Options.URL.
-func (p *Publisher) BaseURL() string { return p.URL }

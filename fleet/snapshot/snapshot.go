@@ -32,9 +32,6 @@ type Page struct {
 	Incidents []fleet.Incident
 }
 
-// Fleet is the old name of FleetStatus. It goes once nothing uses it.
-type Fleet = FleetStatus
-
 // FleetStatus is how one fleet of a page stands.
 type FleetStatus struct {
 	ID     fleet.ID

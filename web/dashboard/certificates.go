@@ -36,7 +36,7 @@ func (r *request) certificates() []certificate {
 		c := &found[i]
 		c.fleets = append(c.fleets, s.By.Config.Name)
 		c.hosts = append(c.hosts, s.Hosts...)
-		tone := view.CertificateTone(r.org.Live, s.By.Fleet, s.Certificate)
+		tone := view.CertificateTone(r.org.Live, s.By.FleetStatus, s.Certificate)
 		if tone.Urgency() < c.tone.Urgency() {
 			c.tone = tone
 		}

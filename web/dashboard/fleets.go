@@ -12,7 +12,9 @@ import (
 	"ajar/web/view"
 )
 
-func (r *request) toneOf(f manage.FleetDetail) view.Tone { return view.FleetTone(r.org.Live, f.Fleet) }
+func (r *request) toneOf(f manage.FleetDetail) view.Tone {
+	return view.FleetTone(r.org.Live, f.FleetStatus)
+}
 
 // byUrgency keeps the file's order among fleets in the same state.
 func (r *request) byUrgency(fleets []manage.FleetDetail) []manage.FleetDetail {
@@ -25,7 +27,7 @@ func (r *request) byUrgency(fleets []manage.FleetDetail) []manage.FleetDetail {
 }
 
 func snapshots(fleets []manage.FleetDetail) []*snapshot.FleetStatus {
-	return xslices.Map(fleets, func(f manage.FleetDetail) *snapshot.Fleet { return f.Fleet })
+	return xslices.Map(fleets, func(f manage.FleetDetail) *snapshot.FleetStatus { return f.FleetStatus })
 }
 
 // listing is one page of the fleets or the timers that match ?q= and ?state=.
@@ -86,7 +88,7 @@ func showDay(r *request) error {
 	if err != nil {
 		return err
 	}
-	day, found := r.parts.Day(f.Fleet, r.Param("date"))
+	day, found := r.parts.Day(f.FleetStatus, r.Param("date"))
 	if !found {
 		return refusal.NotFound("This fleet has no record of that day.")
 	}

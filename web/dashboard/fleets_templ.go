@@ -363,7 +363,7 @@ func fleetPage(r *request, f manage.FleetDetail) templ.Component {
 				return templ_7745c5c3_Err
 			}
 		} else {
-			templ_7745c5c3_Err = r.parts.Verdict(f.Fleet).Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = r.parts.Verdict(f.FleetStatus).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
@@ -372,7 +372,7 @@ func fleetPage(r *request, f manage.FleetDetail) templ.Component {
 				return templ_7745c5c3_Err
 			}
 		}
-		templ_7745c5c3_Err = r.parts.History(f.Fleet).Render(ctx, templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = r.parts.History(f.FleetStatus).Render(ctx, templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}

@@ -74,7 +74,7 @@ func (r *request) fleetConcerns(fleets []manage.FleetDetail) []concern {
 		c := concern{
 			tone:    tone,
 			title:   titleOf(f.Config) + " is " + strings.ToLower(tone.Word()),
-			detail:  r.parts.Summary(f.Fleet),
+			detail:  r.parts.Summary(f.FleetStatus),
 			address: r.fleetLink(f.Config.Name, ""),
 		}
 		if f.Config.Timer != nil {

@@ -37,11 +37,11 @@ func reference() string {
 		shared = append(shared, flagRow(f))
 	}
 	for _, command := range root.Leaves(true) {
-		usage := command.FullPath()
+		usage := []string{command.FullPath()}
 		rows := ""
 		also := ""
 		for _, argument := range command.Positional {
-			usage += " " + argument.Summary()
+			usage = append(usage, argument.Summary())
 			rows += fmt.Sprintf("| `%s` | %s |\n", argument.Name, argument.Help)
 		}
 		for _, f := range command.Flags {
@@ -51,7 +51,7 @@ func reference() string {
 				shared = append(shared, row)
 			}
 		}
-		sections = append(sections, section("`"+usage+"`", command.Help, also, rows))
+		sections = append(sections, section("`"+strings.Join(usage, " ")+"`", command.Help, also, rows))
 	}
 	return referenceHead + strings.Join(sections, "") + section("Shared flags", "The first two go with any command.", "", strings.Join(shared, ""))
 }

@@ -68,7 +68,7 @@ func newService(db *store.Store) *manage.Service { return &manage.Service{Store:
 // AfterRun is called by kong, whether or not the command failed.
 func (f *storageFlags) AfterRun() error {
 	if f.opened != nil {
-		_ = f.opened.Close() // all that the command wrote is committed
+		return f.opened.Close()
 	}
 	return nil
 }

@@ -70,6 +70,7 @@ type caller struct {
 	accounts *account.Service
 	access   account.Access
 	clientIP string
+	log      *slog.Logger
 }
 
 type callerKey struct{}
@@ -99,6 +100,7 @@ func (r routes) authenticate(ctx huma.Context, next func(huma.Context)) {
 		accounts: r.Accounts,
 		access:   access,
 		clientIP: c.RealIP(),
+		log:      r.Log,
 	}
 	next(huma.WithContext(ctx, context.WithValue(limited, callerKey{}, who)))
 }

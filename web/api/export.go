@@ -10,12 +10,12 @@ import (
 	"ajar/manage"
 )
 
-func (r routes) export(c caller, ctx context.Context, _ *none) (*huma.StreamResponse, error) {
+func (c caller) export(ctx context.Context, _ *none) (*huma.StreamResponse, error) {
 	write, err := c.Export(ctx)
 	return &huma.StreamResponse{Body: func(response huma.Context) {
 		response.SetHeader(echo.HeaderContentType, manage.ExportType)
 		if err := write(response.BodyWriter()); err != nil {
-			r.Log.Error("an export broke off", "organisation", c.access.Slug, "error", err)
+			c.log.Error("an export broke off", "organisation", c.access.Slug, "error", err)
 			// The status has gone out, so only a broken connection can tell the client.
 			panic(http.ErrAbortHandler)
 		}

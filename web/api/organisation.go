@@ -19,7 +19,7 @@ func (r routes) organisation() {
 		"Read the quota, and how much of it is used")
 	registerBody(r, "list-audit", "GET /audit", caller.listAudit,
 		"List the audit log, newest first")
-	register(r, "export", "GET /export", r.export,
+	register(r, "export", "GET /export", caller.export,
 		"Download the organisation's data, with its secrets hidden", documentExport)
 }
 

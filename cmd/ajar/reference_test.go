@@ -38,20 +38,24 @@ func reference() string {
 	}
 	for _, command := range root.Leaves(true) {
 		usage := []string{command.FullPath()}
-		rows := ""
-		also := ""
+		var rows, also []string
 		for _, argument := range command.Positional {
 			usage = append(usage, argument.Summary())
-			rows += fmt.Sprintf("| `%s` | %s |\n", argument.Name, argument.Help)
+			rows = append(rows, fmt.Sprintf("| `%s` | %s |\n", argument.Name, argument.Help))
 		}
 		for _, f := range command.Flags {
-			if row := flagRow(f); uses[row] == 1 {
-				rows += row
-			} else if also += fmt.Sprintf(" `--%s`", f.Name); !slices.Contains(shared, row) {
+			row := flagRow(f)
+			if uses[row] == 1 {
+				rows = append(rows, row)
+				continue
+			}
+			also = append(also, fmt.Sprintf(" `--%s`", f.Name))
+			if !slices.Contains(shared, row) {
 				shared = append(shared, row)
 			}
 		}
-		sections = append(sections, section("`"+strings.Join(usage, " ")+"`", command.Help, also, rows))
+		heading := "`" + strings.Join(usage, " ") + "`"
+		sections = append(sections, section(heading, command.Help, strings.Join(also, ""), strings.Join(rows, "")))
 	}
 	return referenceHead + strings.Join(sections, "") + section("Shared flags", "The first two go with any command.", "", strings.Join(shared, ""))
 }

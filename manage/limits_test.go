@@ -106,3 +106,19 @@ func TestAnOrganisationsIncidentsStaySmall(t *testing.T) {
 	refused(t, d.UpdateIncident(ctx, "1", "", "Brief."), refusal.KindConflict, "16 MiB")
 	check(t, d.UpdateIncident(ctx, "1", fleet.Resolved, "Mended."))
 }
+
+func TestTheLimitOnReservedAddressesIsExplained(t *testing.T) {
+	d := newService(t).tenant(t, "acme")
+	for i := range store.MaxReserved + 1 {
+		// The store's own edit is not held to the rate at which members may edit.
+		check(t, d.Store.Edit(t.Context(), d.Org, fleet.At(d.Now()), func(s *store.Setup) error {
+			s.Pages = s.Pages[:1]
+			if i < store.MaxReserved {
+				s.Pages = append(s.Pages, store.Page{Slug: fmt.Sprint("page-", i)})
+			}
+			return nil
+		}))
+	}
+	_, err := d.PutPage(t.Context(), "one-more", manage.PageEdit{})
+	refused(t, err, refusal.KindForbidden, "100 addresses")
+}

@@ -1,6 +1,7 @@
 package web_test
 
 import (
+	"errors"
 	"fmt"
 	"net/http"
 	"strings"
@@ -108,6 +109,8 @@ func TestAnOrganisationReservesOnlySoManyAddresses(t *testing.T) {
 		must(0, in.edit(t, "acme", keepMainPage))
 		err = in.edit(t, "acme", addPage(fmt.Sprint("page-", i)))
 	}
-	wantRefusal(t, err, "100 addresses")
+	if !errors.Is(err, store.ErrTooManyReserved) {
+		t.Fatalf("got %v", err)
+	}
 	must(0, in.edit(t, "acme", addPage("page-7")))
 }

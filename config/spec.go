@@ -40,7 +40,7 @@ type Spec struct {
 	Period Duration `json:"period,omitempty" of:"timer" min:"1s" max:"400d" form:"schedule" label:"Period" doc:"The time between check-ins, such as '5m' or '1d'. Give either this or 'cron'."`
 	Cron   string   `json:"cron,omitempty" of:"timer" form:"schedule" label:"Or a cron schedule" doc:"When the job runs: five fields, such as '30 2 * * *', or a name such as '@daily'."`
 	Zone   string   `json:"zone,omitempty" of:"timer" otherwise:"the page's" form:"schedule" label:"Time zone of the schedule" doc:"The time zone of 'cron', such as 'Europe/Berlin'."`
-	Grace  Duration `json:"grace,omitempty" of:"timer" min:"1s" max:"400d" otherwise:"a tenth of the period, from '1m' to '1h'" form:"schedule" label:"Grace" doc:"How late a check-in may be. It must cover the time that the job takes."`
+	Grace  Duration `json:"grace,omitempty" of:"timer" min:"1s" max:"400d" otherwise:"a tenth of the period ('1m' to '1h')" form:"schedule" label:"Grace" doc:"How late a check-in may be. It must cover the time that the job takes."`
 	Token  Secret   `json:"token,omitempty" of:"timer" alerting:"true" otherwise:"made by Ajar" doc:"The secret in the check-in address: 16 to 64 letters, digits, '_' and '-'. Case does not count, and no two timers share one."`
 
 	SLO         Percent      `json:"slo,omitempty" otherwise:"none" form:"about" label:"Uptime objective" doc:"The promised uptime in percent, such as '99.9'. At least 1 and under 100."`

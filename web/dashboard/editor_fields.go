@@ -53,7 +53,10 @@ func (d draft) fields(r *request, part string) (fields []field) {
 			in.placeholder = r.org.Live.Site.Location().String()
 		case "interval":
 			in.hint += " Your quota’s shortest is " + fleet.Lasting(r.org.Quota.Interval) + "."
-		case "hosts", "cron":
+		case "hosts":
+			in.hint += " Put spaces between them."
+			in.code = true
+		case "cron":
 			in.code = true
 		case "ip":
 			in.options = familyOptions

@@ -69,7 +69,7 @@ func (s *Service) Invite(ctx context.Context, ip string, a Access, email string,
 // invitationLetter gives the organisation's slug, not its name, which could be any message at all.
 func (s *Service) invitationLetter(i store.Invitation, inviter string) store.Letter {
 	opening := fmt.Sprintf("%s invites you to %s on Ajar, as %s. To accept, open this link by %s:",
-		inviter, i.Slug, i.Role, fleet.Clock(i.Expires.Time()))
+		inviter, i.Slug, i.Role, fleet.FormatTime(i.Expires.Time()))
 	letter := s.letter(i.Email, "You are invited to "+i.Slug+" on Ajar", opening,
 		"invite", "If you do not want to join, do nothing.")
 	letter.Lifetime = InvitationLifetime

@@ -87,7 +87,7 @@ func pagerAlert(to fleet.Destination, e fleet.Event, subject string) pagerEvent 
 	}
 	trigger := newPagerEvent(to, e, suffix)
 	trigger.Action = "trigger"
-	trigger.DedupKey = dedupKey(e.Data.Fleet, e.Type.Matter(), subject)
+	trigger.DedupKey = dedupKey(e.Data.Fleet, e.Type.BaseAlarm(), subject)
 	trigger.Payload.Severity = "warning"
 	if severityOf(e) == down {
 		trigger.Payload.Severity = "critical"

@@ -140,7 +140,7 @@ func (r *Registries) service(ctx context.Context, domain string) (string, error)
 
 func (r *Registries) get(ctx context.Context, client *http.Client, base, path string, into any) error {
 	if until, ok := r.backoffUntil.Load(base); ok && r.Now().Before(until.(time.Time)) {
-		return fmt.Errorf("%s is left alone until %s", base, fleet.Clock(until.(time.Time)))
+		return fmt.Errorf("%s is left alone until %s", base, fleet.FormatTime(until.(time.Time)))
 	}
 	ctx, cancel := context.WithTimeout(ctx, lookupTimeout)
 	defer cancel()

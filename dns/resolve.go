@@ -140,7 +140,7 @@ func (s *Session) splitHorizonRoutes(public []Route, q Query) []Route {
 
 // viaProviders asks every provider, and starts again further down if one delegates the name.
 func (s *Session) viaProviders(providers []*provider, q Query) []Route {
-	var parents []reliance
+	var parents []requiredZone
 	for range maxDepth {
 		routes, subzone := s.askProviders(providers, q)
 		if subzone == nil {
@@ -149,7 +149,7 @@ func (s *Session) viaProviders(providers []*provider, q Query) []Route {
 			}
 			return s.runAllControls(routes)
 		}
-		parents = append(parents, reliance{name: q.Name, providers: providers})
+		parents = append(parents, requiredZone{name: q.Name, providers: providers})
 		providers = s.providersOf(*subzone)
 	}
 	return []Route{failedRoute(providers[0].name, q, Answer{Problem: q.Name + " is delegated too many times"})}

@@ -34,7 +34,7 @@ type Route struct {
 	// publicQuery is the query, if the route came of the public delegation and so is subject to CheckRoute.
 	publicQuery *Query
 	// parents are the zones that delegate to the provider's.
-	parents []reliance
+	parents []requiredZone
 }
 
 // Found reports whether the route has any address or other record.

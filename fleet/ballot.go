@@ -163,7 +163,7 @@ func judgeDoor(door Door, results []*DoorResult) DoorVerdict {
 	verdict.Slow = 2*slow > voters
 	verdict.DeadAddress = hasDead
 	verdict.Certificates = nil
-	verdict.Reliances = jointReliances(results)
+	verdict.RequiredZones = jointRequiredZones(results)
 	return verdict
 }
 

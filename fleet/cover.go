@@ -6,9 +6,6 @@ import (
 	"time"
 )
 
-// Period is the time from Start up to but not including End.
-type Period struct{ Start, End Instant }
-
 // Cover is the time that maintenance takes in, as periods in order that neither overlap nor touch.
 type Cover []Period
 
@@ -51,50 +48,50 @@ func (c Cover) Within(from, to Instant) time.Duration {
 	return total
 }
 
-// Excuse says what was under maintenance at one instant.
-type Excuse struct {
+// WindowScope says what was under maintenance at one instant.
+type WindowScope struct {
 	Whole bool `cbor:"1,keyasint,omitempty"`
 	// Hosts are sorted.
 	Hosts []string `cbor:"2,keyasint,omitempty"`
 }
 
 // At returns what the windows take in at an instant.
-func (ws Windows) At(at Instant) Excuse {
+func (ws Windows) At(at Instant) WindowScope {
 	var hosts []string
 	for _, w := range ws {
 		if at < w.Start || at >= w.End {
 			continue
 		}
 		if len(w.Hosts) == 0 {
-			return Excuse{Whole: true}
+			return WindowScope{Whole: true}
 		}
 		hosts = append(hosts, w.Hosts...)
 	}
 	slices.Sort(hosts)
-	return Excuse{Hosts: slices.Compact(hosts)}
+	return WindowScope{Hosts: slices.Compact(hosts)}
 }
 
 // Covers reports whether the host or, for "", the whole fleet was under maintenance.
-func (e Excuse) Covers(host string) bool {
-	_, named := slices.BinarySearch(e.Hosts, host)
-	return e.Whole || named
+func (s WindowScope) Covers(host string) bool {
+	_, named := slices.BinarySearch(s.Hosts, host)
+	return s.Whole || named
 }
 
-// Upkeep is the maintenance around one round.
-type Upkeep struct {
+// RoundWindows is the maintenance around one round.
+type RoundWindows struct {
 	// Period is the time that the round speaks of, and Windows share time with it, in order of start.
 	Period
 	Windows Windows
 	// Probed is what was under maintenance when the round was probed. What the round found shut
 	// there may have opened by the window's end.
-	Probed Excuse
+	Probed WindowScope
 }
 
 // Exposed returns the round's first instant at which a host or, for "", the fleet was
 // outside maintenance. It is zero if there was none.
-func (u Upkeep) Exposed(host string) Instant {
-	first := u.Windows.Cover(host).FirstOutside(u.Start)
-	if first > u.Start && first >= u.End {
+func (r RoundWindows) Exposed(host string) Instant {
+	first := r.Windows.Cover(host).FirstOutside(r.Start)
+	if first > r.Start && first >= r.End {
 		return 0
 	}
 	return first

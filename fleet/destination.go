@@ -68,11 +68,18 @@ func (d Destination) Wants(e Event) bool {
 	if len(d.Fleets) > 0 && e.Data.Fleet != "" && !slices.Contains(d.Fleets, e.Data.Fleet) {
 		return false
 	}
-	return len(d.Events) == 0 || slices.ContainsFunc(d.Events, func(pattern string) bool {
-		corrected, corrects := e.Type.Corrects()
-		ends := slices.ContainsFunc(recoveries, func(pair [2]EventType) bool { return pair[1] == e.Type && pair[0].Matches(pattern) })
-		return e.Type.Matches(pattern) || e.Type.Matter().Matches(pattern) || ends || corrects && corrected.Matches(pattern)
-	})
+	return len(d.Events) == 0 || slices.ContainsFunc(d.Events, e.Type.comesWith)
+}
+
+// comesWith reports whether asking for the pattern is asking for this type.
+func (t EventType) comesWith(pattern string) bool {
+	for _, pair := range recoveries {
+		if pair[1] == t && pair[0].Matches(pattern) {
+			return true
+		}
+	}
+	corrected, corrects := t.Corrects()
+	return t.Matches(pattern) || t.BaseAlarm().Matches(pattern) || corrects && corrected.Matches(pattern)
 }
 
 // Matches reports whether the pattern is the type's name, or its family such as "fleet.*".

@@ -35,7 +35,7 @@ func (e Ending) Explain(alarm EventType, title string, data EventData, now Insta
 	data.Ending = e
 	data.Until = now.Time()
 	data.Summary = fmt.Sprintf("%s: the alarm %s has ended, because %s.", title, alarm, unwatchedBecause[e])
-	data.Notes = []string{fmt.Sprintf("It had stood since %s. Ajar saw no recovery.", Clock(data.Since))}
+	data.Notes = []string{fmt.Sprintf("It had stood since %s. Ajar saw no recovery.", FormatTime(data.Since))}
 	if !slices.Equal(data.Subjects, []string{"fleet"}) {
 		data.Notes = append(data.Notes, "It was about "+List(data.Subjects)+".")
 	}

@@ -28,7 +28,7 @@ func NewEvent(kind EventType, now Instant, data EventData, about ID, mark string
 
 // Supersedes reports whether the event has later news of something that an earlier one is about.
 func (e Event) Supersedes(earlier Event) bool {
-	if e.Type == FleetWasDown || e.Type.Matter() != earlier.Type.Matter() || e.Data.Fleet != earlier.Data.Fleet {
+	if e.Type == FleetWasDown || e.Type.BaseAlarm() != earlier.Type.BaseAlarm() || e.Data.Fleet != earlier.Data.Fleet {
 		return false
 	}
 	inEarlier := func(subject string) bool { return slices.Contains(earlier.Data.Subjects, subject) }

@@ -93,9 +93,9 @@ func (t EventType) Recovery() (EventType, bool) { return t.counterpart(0) }
 // Ends returns the alarm that t ends, if t is a recovery. Where it ends several, that is the first.
 func (t EventType) Ends() (EventType, bool) { return t.counterpart(1) }
 
-// Matter is what an alarm, its recovery and any other alarm with that recovery have in common:
+// BaseAlarm is what an alarm, its recovery and any other alarm with that recovery have in common:
 // the first of those alarms.
-func (t EventType) Matter() EventType {
+func (t EventType) BaseAlarm() EventType {
 	if recovery, raises := t.Recovery(); raises {
 		t = recovery
 	}

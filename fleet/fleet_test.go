@@ -71,7 +71,7 @@ func TestLasting(t *testing.T) {
 	for length, want := range map[time.Duration]string{
 		0: "0 s", time.Millisecond: "1 s", 200 * time.Second: "3 min 20 s", time.Hour + time.Second: "1 h", 50 * time.Hour: "2 d 2 h",
 	} {
-		if got := fleet.Lasting(length); got != want {
+		if got := fleet.FormatDuration(length); got != want {
 			t.Errorf("%s is %q, want %q", length, got, want)
 		}
 	}

@@ -29,9 +29,9 @@ func List(items []string) string {
 	}
 }
 
-// Lasting writes a length of time in its two largest units, such as "3 min 20 s".
+// FormatDuration writes a length of time in its two largest units, such as "3 min 20 s".
 // Any time at all is at least a second.
-func Lasting(d time.Duration) string {
+func FormatDuration(d time.Duration) string {
 	units := []struct {
 		size time.Duration
 		name string
@@ -50,5 +50,5 @@ func Lasting(d time.Duration) string {
 	return "0 s"
 }
 
-// Clock writes a moment for an alert, whose reader's time zone is not known.
-func Clock(t time.Time) string { return t.UTC().Format("2006-01-02 15:04:05 MST") }
+// FormatTime writes a moment for an alert, whose reader's time zone is not known.
+func FormatTime(t time.Time) string { return t.UTC().Format("2006-01-02 15:04:05 MST") }

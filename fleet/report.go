@@ -53,8 +53,8 @@ type DoorResult struct {
 	Remembered bool `cbor:"9,keyasint,omitempty"`
 	// Certificates index Findings.Certificates: the leaves that this door itself served.
 	Certificates []int `cbor:"10,keyasint,omitempty"`
-	// Reliances are set when the door is open, and are sorted.
-	Reliances []Reliance `cbor:"11,keyasint,omitempty"`
+	// RequiredZones are set when the door is open, and are sorted.
+	RequiredZones []RequiredZone `cbor:"11,keyasint,omitempty"`
 	// Answered marks a closed door whose server had first responded or greeted, as before a redirect or STARTTLS.
 	Answered bool `cbor:"12,keyasint,omitempty"`
 }

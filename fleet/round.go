@@ -24,17 +24,20 @@ func (i Instant) Sub(earlier Instant) time.Duration {
 	return time.Duration(i-earlier) * time.Millisecond
 }
 
-// Round is one slot of a fleet's interval, from Start up to but not including End.
-type Round struct {
+// Period is the time from Start up to but not including End.
+type Period struct {
 	Start Instant `cbor:"1,keyasint"`
 	End   Instant `cbor:"2,keyasint"`
 }
 
-// Length is the interval that the fleet had in this round.
-func (r Round) Length() time.Duration { return r.End.Sub(r.Start) }
+// Length is the time from Start to End.
+func (p Period) Length() time.Duration { return p.End.Sub(p.Start) }
 
-// Next is the slot that follows r.
-func (r Round) Next() Round { return Round{Start: r.End, End: r.End + (r.End - r.Start)} }
+// Next is the period of the same length that follows p.
+func (p Period) Next() Period { return Period{Start: p.End, End: p.End + (p.End - p.Start)} }
+
+// Round is a period that is one slot of a fleet's interval.
+type Round = Period
 
 // RoundAt returns the slot that holds the instant. Every region computes the same
 // slots, and a hash of the id staggers them so that fleets do not all start at once.

@@ -66,9 +66,9 @@ type Service struct {
 // Service is what the door leads to.
 func (d Door) Service() Service { return Service{Host: d.Host, Endpoint: d.Endpoint} }
 
-// Remembering returns the verdict for showing: each service that served no certificate has the
+// WithLastCertificates returns the verdict for showing: each service that served no certificate has the
 // ones that it had in an earlier verdict, since a certificate expires whether or not its host is dark.
-func (v *Verdict) Remembering(earlier *Verdict) *Verdict {
+func (v *Verdict) WithLastCertificates(earlier *Verdict) *Verdict {
 	had := earlier.servedBy()
 	has := v.servedBy()
 	remembered := false

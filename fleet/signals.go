@@ -49,7 +49,7 @@ func (s Signals) Running() bool { return s.Started > max(s.CheckedIn, s.Failed) 
 
 // DescribeFailure is a sentence on the latest failure.
 func (s Signals) DescribeFailure() string {
-	text := "It reported a failure at " + Clock(s.Failed.Time())
+	text := "It reported a failure at " + FormatTime(s.Failed.Time())
 	if s.Reason != "" {
 		text += " (" + s.Reason + ")"
 	}

@@ -162,7 +162,8 @@ func (v *Verdict) WarningsAt(threshold CertWarning, now Instant) []Warning {
 	var own []Warning
 	for _, c := range v.Certificates {
 		if c.Revoked != 0 {
-			detail := fmt.Sprintf("The certificate for %s was revoked at %s.", c.Subject(), Clock(c.Revoked.Time()))
+			at := FormatTime(c.Revoked.Time())
+			detail := fmt.Sprintf("The certificate for %s was revoked at %s.", c.Subject(), at)
 			own = append(own, Warning{Kind: WarnCertRevoked, Detail: detail})
 		}
 		if threshold.Expiring(c.Certificate, now) {

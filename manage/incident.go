@@ -8,7 +8,6 @@ import (
 	"unicode/utf8"
 
 	"ajar/fleet"
-	"ajar/fleet/notice"
 	"ajar/internal/markdown"
 	"ajar/internal/refusal"
 	"ajar/store"
@@ -76,7 +75,7 @@ func (c Caller) OpenIncident(
 		incident.Fleet = f.ID
 	}
 	stored := store.Incident{Org: c.Org, Incident: incident}
-	announcement := notice.Update(fleetOf(fleets, incident), incident)
+	announcement := fleet.UpdateNotice(fleetOf(fleets, incident), incident)
 	return incident, c.audited("incident.open", incident.ID).AddIncident(ctx, stored, announcement)
 }
 
@@ -127,7 +126,7 @@ func (c Caller) UpdateIncident(ctx context.Context, id string, status fleet.Upda
 			incident.End = max(update.At, incident.Start+1)
 		}
 		incident.Updates = append(incident.Updates, update)
-		return notice.Update(fleetOf(fleets, *incident), *incident), nil
+		return fleet.UpdateNotice(fleetOf(fleets, *incident), *incident), nil
 	}
 	return orMissing(c.audited("incident.update", id).EditIncident(ctx, c.Org, id, edit), "incident")
 }

@@ -39,7 +39,7 @@ func (c Caller) StartMaintenance(
 		return nil, err
 	}
 	if length < time.Second || length > maxWindowLength {
-		return nil, refusal.Invalid("Maintenance lasts from 1 s to %s.", fleet.Lasting(maxWindowLength))
+		return nil, refusal.Invalid("Maintenance lasts from 1 s to %s.", fleet.FormatDuration(maxWindowLength))
 	}
 	if err := checkTitle(title); err != nil {
 		return nil, err

@@ -64,7 +64,7 @@ func checkQuota(quota store.Quota, before, after []store.FleetRecord) error {
 		}
 		if f.Fleet.Timer == nil && f.Fleet.Interval < quota.Interval {
 			return refusal.Forbidden("The interval of %s is shorter than the quota allows, which is %s.",
-				f.Fleet.Name, fleet.Lasting(quota.Interval))
+				f.Fleet.Name, fleet.FormatDuration(quota.Interval))
 		}
 	}
 	return nil

@@ -28,7 +28,7 @@ func (c Caller) throttle(r ratelimit.Rate, count int) error {
 	wait := c.limiter.Take(c.Now(), count, ratelimit.For(r, c.Org))
 	if wait > 0 {
 		refill := r.Interval * time.Duration(count)
-		return refusal.TooOften("That is too many %s at once. Try again in %s.", r.Name, fleet.Lasting(refill))
+		return refusal.TooOften("That is too many %s at once. Try again in %s.", r.Name, fleet.FormatDuration(refill))
 	}
 	return nil
 }

@@ -8,7 +8,6 @@ import (
 	"time"
 
 	"ajar/fleet"
-	"ajar/fleet/notice"
 	"ajar/fleet/snapshot"
 	"ajar/internal/ratelimit"
 	"ajar/store"
@@ -55,7 +54,7 @@ func (s *Subscriptions) Subscribe(ctx context.Context, page *snapshot.Page, clie
 	if wait > 0 {
 		return ErrTooManyConfirmations
 	}
-	message := func(token string) fleet.Event { return notice.Confirmation(page.Site, token, fleet.At(now)) }
+	message := func(token string) fleet.Event { return fleet.ConfirmationNotice(page.Site, token, fleet.At(now)) }
 	return s.store.Subscribe(ctx, page.Org, page.Slug, strings.ToLower(address.Address), fleet.At(now), message)
 }
 

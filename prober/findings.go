@@ -76,7 +76,7 @@ func (r *round) result(d *door) (fleet.DoorResult, fleet.Timing) {
 		result.Detail = cmp.Or(result.Detail, untestedDetail(result.Blindness))
 	}
 	if result.State == fleet.Open {
-		result.Reliances = d.reliances
+		result.RequiredZones = d.requiredZones
 	}
 	timing.DNS += d.route.Took
 	slowAfter := r.job.Fleet.SlowAfter

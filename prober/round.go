@@ -55,8 +55,8 @@ type door struct {
 	// outcomes has one entry for each of the answer's addresses.
 	outcomes []outcome
 	// routeProblem is why clients could not use the route although its provider answered, or nil.
-	routeProblem *dns.Answer
-	reliances    []fleet.Reliance
+	routeProblem  *dns.Answer
+	requiredZones []fleet.RequiredZone
 }
 
 func (d *door) answer() dns.Answer { return d.route.Over(d.Family) }
@@ -134,7 +134,7 @@ func (r *round) checkRoute(d *door) {
 		d.routeProblem = new(found)
 		return
 	}
-	d.reliances = r.session.Reliances(*d.route, d.Family)
+	d.requiredZones = r.session.RequiredZones(*d.route, d.Family)
 }
 
 // testAll tests addresses on a route. Doors with the same endpoint and address share one result.

@@ -100,9 +100,9 @@ type Standing struct {
 	Reason       string        `cbor:"10,keyasint,omitempty"`
 	ExcusedStart fleet.Instant `cbor:"11,keyasint,omitempty"`
 	// From is the first instant that Round speaks of, and Probed what was under maintenance when it was probed.
-	From   fleet.Instant `cbor:"12,keyasint,omitempty"`
-	Probed fleet.Excuse  `cbor:"13,keyasint,omitzero"`
-	Edit   Edit          `cbor:"14,keyasint,omitzero"`
+	From   fleet.Instant     `cbor:"12,keyasint,omitempty"`
+	Probed fleet.WindowScope `cbor:"13,keyasint,omitzero"`
+	Edit   Edit              `cbor:"14,keyasint,omitzero"`
 }
 
 // Edit is a fleet's newest revision, and when the judge took it up. Its planned windows hold from then.

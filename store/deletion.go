@@ -5,7 +5,6 @@ import (
 	"time"
 
 	"ajar/fleet"
-	"ajar/fleet/notice"
 )
 
 // deletedOrgTimeout is the longest that the ends of a deleted organisation's alarms are tried.
@@ -50,7 +49,7 @@ func (q *queries) endings(org OrgID, now fleet.Instant) (alerts []Alert) {
 		data = fleet.EndDeleted.Explain(alarm.Event.Type, title, data, now)
 		event := fleet.NewEvent(kind, now, data, alarm.Fleet, alarm.Event.ID)
 		alerts = append(alerts, Alert{Org: org, Fleet: alarm.Fleet, Event: event})
-		if announcement, public := notice.Outage(event, alarm.Fleet, title); public {
+		if announcement, public := fleet.OutageNotice(event, alarm.Fleet, title); public {
 			alerts = append(alerts, Alert{Org: org, Fleet: alarm.Fleet, Event: announcement, Public: true})
 		}
 	}

@@ -54,7 +54,7 @@ func TestUpgradingKeepsTheAlarmsOfADoorWithAQuery(t *testing.T) {
 	findings := &fleet.Findings{Doors: []fleet.DoorResult{{Door: door, State: fleet.Closed}}}
 	standing := &Standing{Watch: watch.State{
 		Alarms:       map[string]watch.Alarm{"key": {Subject: watch.Subject{Type: fleet.DoorClosed, Door: door}, Announced: true}},
-		Certificates: []watch.Expiring{{Servers: []watch.Server{{Service: door.Service()}}}},
+		Certificates: []watch.CertAlarm{{Servers: []watch.Server{{Service: door.Service()}}}},
 	}}
 	evidence := &Evidence{Doors: []fleet.DoorVerdict{{DoorResult: findings.Doors[0]}}}
 	check(t, s.write(t.Context(), "upgrading", func(q *queries) {

@@ -40,19 +40,19 @@ func describeProblem(l store.Lookup, now fleet.Instant) string {
 
 // sourceNotes say what the registry and the registrar each gave.
 func sourceNotes(l store.Lookup) (notes []string) {
-	asOf := "As of " + fleet.Clock(l.Confirmed.Time()) + ", "
+	asOf := "As of " + fleet.FormatTime(l.Confirmed.Time()) + ", "
 	switch {
 	case l.Status != "" && l.Status != fleet.AutoRenewed:
 		notes = append(notes, fmt.Sprintf("%sthe registry gave its status as %q.", asOf, l.Status))
 	case l.RegistryExpires != 0:
-		notes = append(notes, asOf+"the registry gave "+fleet.Clock(l.RegistryExpires.Time())+" as its end.")
+		notes = append(notes, asOf+"the registry gave "+fleet.FormatTime(l.RegistryExpires.Time())+" as its end.")
 	}
 	if l.Status == fleet.AutoRenewed {
 		notes = append(notes, "A registry renews a domain whether or not it is paid for, "+
 			"and the registrar has not confirmed this renewal.")
 	}
 	if l.Expires != l.RegistryExpires {
-		notes = append(notes, "It is known to be paid for until "+fleet.Clock(l.Expires.Time())+".")
+		notes = append(notes, "It is known to be paid for until "+fleet.FormatTime(l.Expires.Time())+".")
 	}
 	return notes
 }

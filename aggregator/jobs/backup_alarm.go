@@ -28,7 +28,8 @@ func (j *Jobs) watchBackups(ctx context.Context, began time.Time) error {
 		return nil
 	}
 	return j.raiseBackupAlarm(ctx, "Ajar's backup is overdue.",
-		"It was due at "+fleet.Clock(due)+". Check that its disk answers, and that every aggregator has --backup-dir.")
+		"It was due at "+fleet.FormatTime(due)+". "+
+			"Check that its disk answers, and that every aggregator has --backup-dir.")
 }
 
 func (j *Jobs) raiseBackupAlarm(ctx context.Context, summary, cause string) error {
@@ -38,7 +39,7 @@ func (j *Jobs) raiseBackupAlarm(ctx context.Context, summary, cause string) erro
 	}
 	newest := "None has been taken yet."
 	if state.Newest != 0 {
-		newest = fmt.Sprintf("The newest is from %s.", fleet.Clock(state.Newest.Time()))
+		newest = fmt.Sprintf("The newest is from %s.", fleet.FormatTime(state.Newest.Time()))
 	}
 	failing := store.BackupState{Newest: state.Newest, Failing: fleet.At(j.Now())}
 	data := fleet.EventData{Summary: summary, Notes: []string{cause, newest}}

@@ -5,7 +5,6 @@ import (
 	"slices"
 
 	"ajar/fleet"
-	"ajar/fleet/notice"
 	"ajar/fleet/timeline"
 	"ajar/fleet/watch"
 	"ajar/store"
@@ -58,14 +57,14 @@ func (p *pass) record(key store.RoundKey, timely bool, judged *judgedRound) {
 	covered := fleet.Period{Start: max(round.Start, judged.revision.Since), End: round.End}
 	windows := p.windowsAcross(d.before, judged.revision, d.standing.Edit, covered)
 	probedAt := max(covered.Start, round.Start.Add(judged.delay))
-	upkeep := fleet.Upkeep{Period: covered, Windows: windows, Probed: windows.At(probedAt)}
+	maint := fleet.RoundWindows{Period: covered, Windows: windows, Probed: windows.At(probedAt)}
 
-	changed := d.paint(judged.outcome.Under(upkeep), v, timely)
+	changed := d.paint(judged.outcome.Under(maint), v, timely)
 	for _, voter := range judged.voters {
 		d.standing.Reported[voter.Region] = max(d.standing.Reported[voter.Region], round.End)
 	}
 	if d.isNewest(round, v.Revision) {
-		d.setNewest(round, judged, upkeep)
+		d.setNewest(round, judged, maint)
 	}
 	d.cutLongRound()
 
@@ -74,7 +73,7 @@ func (p *pass) record(key store.RoundKey, timely bool, judged *judgedRound) {
 	case d.before.Removed(), becameTimer:
 		// The round is only history.
 	case timely && d.watch.State.Counts(round, v.Revision):
-		d.watch.Count(round, v, upkeep)
+		d.watch.Count(round, v, maint)
 		d.addLatency(covered.Start, judged)
 		// A timer is judged whether or not any prober works, so it vouches only where there is nothing else.
 		probed := len(judged.voters) > 0 && v.State != fleet.Unknown
@@ -92,15 +91,15 @@ func (d *draft) isNewest(round fleet.Round, revision int64) bool {
 	return revision > d.standing.Revision && round.End > d.standing.Round.Start
 }
 
-func (d *draft) setNewest(round fleet.Round, judged *judgedRound, upkeep fleet.Upkeep) {
+func (d *draft) setNewest(round fleet.Round, judged *judgedRound, maint fleet.RoundWindows) {
 	if judged.shown == nil {
-		judged.shown = judged.verdict.Remembering(d.verdict)
+		judged.shown = judged.verdict.WithLastCertificates(d.verdict)
 	}
 	d.verdict = judged.shown
 	d.standing.Round = round
 	d.standing.Revision = judged.verdict.Revision
-	d.standing.From = upkeep.Start
-	d.standing.Probed = upkeep.Probed
+	d.standing.From = maint.Start
+	d.standing.Probed = maint.Probed
 }
 
 // paint records a round's spans, and reports whether they told the timeline anything new.
@@ -118,7 +117,7 @@ func (d *draft) paint(spans []timeline.Span, v *fleet.Verdict, timely bool) (cha
 		if worthKeeping && d.watch.Timeline.Lacks(justBefore) {
 			d.keepEvidence(span.Start, v)
 		}
-		d.watch.Timeline = d.watch.Timeline.Record(fleet.Round{Start: span.Start, End: span.End}, span.Outcome)
+		d.watch.Timeline = d.watch.Timeline.Record(fleet.Period{Start: span.Start, End: span.End}, span.Outcome)
 	}
 	return changed
 }
@@ -142,7 +141,7 @@ func (d *draft) cutLongRound() {
 	if last := t[len(t)-1].Outcome; last.Revision < d.standing.Revision && last.Interval > d.verdict.Interval {
 		unknown := timeline.NewOutcome(&fleet.Verdict{Revision: last.Revision, Interval: d.verdict.Interval})
 		d.copyTimeline()
-		d.watch.Timeline = d.watch.Timeline.Paint(timeline.Span{Start: newest.End, End: t.End(), Outcome: unknown})
+		d.watch.Timeline = d.watch.Timeline.Overwrite(timeline.Span{Start: newest.End, End: t.End(), Outcome: unknown})
 	}
 }
 
@@ -193,7 +192,7 @@ func (d *draft) addTo(j *store.Judgement) {
 	}
 	for _, event := range d.watch.Events {
 		j.Alerts = append(j.Alerts, store.Alert{Org: org, Fleet: id, Event: event})
-		if public, ok := notice.Outage(event, id, d.before.Fleet.Title); ok {
+		if public, ok := fleet.OutageNotice(event, id, d.before.Fleet.Title); ok {
 			j.Alerts = append(j.Alerts, store.Alert{Org: org, Fleet: id, Event: public, Public: true})
 		}
 	}

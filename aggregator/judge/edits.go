@@ -78,15 +78,15 @@ func (p *pass) followWindows(ctx context.Context, f *mirror.FleetState) error {
 			plan = old
 		}
 	}
-	upkeep := fleet.Upkeep{Period: rest, Windows: p.windowsAcross(f, plan, edit, rest), Probed: standing.Probed}
-	spans := timeline.NewOutcome(f.Verdict).Under(upkeep)
+	maint := fleet.RoundWindows{Period: rest, Windows: p.windowsAcross(f, plan, edit, rest), Probed: standing.Probed}
+	spans := timeline.NewOutcome(f.Verdict).Under(maint)
 	if !slices.ContainsFunc(spans, f.Timeline.Lacks) {
 		return nil
 	}
 	d := p.draft(f.ID)
 	d.paint(spans, f.Verdict, false)
 	if standing.Round == standing.Watch.Counted {
-		d.watch.Recount(f.Verdict, upkeep)
+		d.watch.Recount(f.Verdict, maint)
 	}
 	return nil
 }

@@ -73,7 +73,7 @@ func (p *pass) announceRegion(region store.Region, kind fleet.EventType) {
 	switch {
 	case kind == fleet.RegionSilent:
 		data.Summary = fmt.Sprintf("Region %s has gone silent.", region.Name)
-		note := fmt.Sprintf("Its prober last called at %s. Rounds are judged without it.", fleet.Clock(data.Since))
+		note := fmt.Sprintf("Its prober last called at %s. Rounds are judged without it.", fleet.FormatTime(data.Since))
 		data.Notes = []string{note}
 	case region.Revoked != 0:
 		data.Summary = fmt.Sprintf("Region %s is no longer expected: it was revoked.", region.Name)

@@ -80,13 +80,13 @@ func (f timerFacts) door(excused, excusedStart fleet.Instant) fleet.DoorResult {
 	case !wasDown && f.awaitPeers:
 		return fleet.DoorResult{Detail: "a check-in may still be waiting at another aggregator"}
 	case overrun:
-		started := fleet.Clock(signals.Started.Time())
-		detail := fmt.Sprintf("It started at %s, and had %s to finish.", started, fleet.Lasting(timer.Grace))
+		started := fleet.FormatTime(signals.Started.Time())
+		detail := fmt.Sprintf("It started at %s, and had %s to finish.", started, fleet.FormatDuration(timer.Grace))
 		return closedAt(fleet.StageUnfinished, detail)
 	case signals.CheckedIn == 0:
 		return closedAt(fleet.StageLate, "It has never checked in.")
 	}
-	return closedAt(fleet.StageLate, "Its last check-in was at "+fleet.Clock(signals.CheckedIn.Time())+".")
+	return closedAt(fleet.StageLate, "Its last check-in was at "+fleet.FormatTime(signals.CheckedIn.Time())+".")
 }
 
 func closedAt(stage fleet.Stage, detail string) fleet.DoorResult {

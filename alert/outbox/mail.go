@@ -8,7 +8,6 @@ import (
 
 	"ajar/alert"
 	"ajar/fleet"
-	"ajar/fleet/notice"
 	"ajar/store"
 )
 
@@ -33,8 +32,8 @@ func (o *Outbox) prepareNotice(ctx context.Context, event fleet.Event, token str
 	}
 	subscription := site.URL + "subscription/" + token
 	retryFor := store.GiveUpAfter
-	link := notice.Link(site, event)
-	if notice.IsConfirmation(event) {
+	link := site.NoticeURL(event)
+	if event.IsConfirmation() {
 		retryFor = store.ConfirmationInterval
 		link = subscription + "/confirm"
 	}

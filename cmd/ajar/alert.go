@@ -103,7 +103,7 @@ func (c *alertList) Run(ctx context.Context, caller manage.Caller) error {
 	}
 	rows := [][]string{{"RAISED", "TYPE", "FLEET", "TO", "STATE", "TRIES", "PROBLEM"}}
 	for _, d := range deliveries {
-		rows = append(rows, []string{fleet.Clock(d.Event.Timestamp), string(d.Event.Type), d.Event.Data.Fleet,
+		rows = append(rows, []string{fleet.FormatTime(d.Event.Timestamp), string(d.Event.Type), d.Event.Data.Fleet,
 			d.To, string(d.State), strconv.Itoa(d.Attempts), d.Problem})
 	}
 	return printTable(rows)

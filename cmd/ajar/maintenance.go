@@ -33,7 +33,8 @@ func (c *maintenanceStart) Run(ctx context.Context, caller manage.Caller) error 
 	length := time.Duration(c.For)
 	fleets, err := caller.StartMaintenance(ctx, c.scope(), c.Title, length)
 	if err == nil {
-		printInfo("Maintenance in %s has started, and ends by itself in %s.", fleet.List(fleets), fleet.Lasting(length))
+		left := fleet.FormatDuration(length)
+		printInfo("Maintenance in %s has started, and ends by itself in %s.", fleet.List(fleets), left)
 	}
 	return err
 }

@@ -111,7 +111,7 @@ func printOrgs(ctx context.Context, db *store.Store, orgs ...store.Org) error {
 			org.Slug, org.Name, strconv.Itoa(len(members)),
 			fmt.Sprintf("%d of %d", used.Fleets, org.Quota.Fleets),
 			fmt.Sprintf("%d of %d", used.Doors, org.Quota.Doors),
-			fleet.Lasting(org.Quota.Interval),
+			fleet.FormatDuration(org.Quota.Interval),
 		})
 	}
 	return printTable(rows)

@@ -35,5 +35,5 @@ func formatTime(at fleet.Instant, fallback string) string {
 	if at == 0 {
 		return fallback
 	}
-	return fleet.Clock(at.Time())
+	return fleet.FormatTime(at.Time())
 }

@@ -42,7 +42,7 @@ func sinceCheckIn(signals fleet.Signals) string {
 		sentences = append(sentences, signals.DescribeFailure())
 	}
 	if signals.Running() {
-		sentences = append(sentences, "It started at "+fleet.Clock(signals.Started.Time())+".")
+		sentences = append(sentences, "It started at "+fleet.FormatTime(signals.Started.Time())+".")
 	}
 	return strings.Join(sentences, " ")
 }

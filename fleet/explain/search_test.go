@@ -14,11 +14,11 @@ import (
 type world struct {
 	fleet    *fleet.Fleet
 	findings *fleet.Findings
-	open     []reliance
+	open     []requiredZone
 	failures []Failure
 }
 
-type reliance struct {
+type requiredZone struct {
 	host string
 	on   []Failure
 }
@@ -42,7 +42,7 @@ func randomWorld(random *rand.Rand) *world {
 				on = append(on, Failure{Authority, "", fmt.Sprint(authority)})
 			}
 			if state == fleet.Open {
-				w.open = append(w.open, reliance{host.Name, on})
+				w.open = append(w.open, requiredZone{host.Name, on})
 				w.failures = append(w.failures, on...)
 			}
 		}

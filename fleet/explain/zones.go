@@ -20,7 +20,7 @@ func providerNames(f *fleet.Fleet, v *fleet.Verdict) map[string]string {
 	found := map[string]bool{}
 	for i := range v.Doors {
 		found[v.Doors[i].Door.Provider] = true
-		for _, zone := range v.Doors[i].Reliances {
+		for _, zone := range v.Doors[i].RequiredZones {
 			for _, name := range zone.Providers {
 				found[name] = true
 			}
@@ -39,7 +39,7 @@ func lookups(d *fleet.DoorVerdict, names map[string]string) [][]Failure {
 	if d.Door.Provider != fleet.SystemProvider {
 		zones = append(zones, []string{d.Door.Provider})
 	}
-	for _, zone := range d.Reliances {
+	for _, zone := range d.RequiredZones {
 		zones = append(zones, zone.Providers)
 	}
 	// The zones with the fewest providers matter most, and often settle the others.
@@ -85,7 +85,7 @@ func domains(d *fleet.DoorVerdict) []Failure {
 		mailDomain, _, _ := strings.Cut(target, " ")
 		add(domainOf(mailDomain))
 	}
-	for _, zone := range d.Reliances {
+	for _, zone := range d.RequiredZones {
 		add(zone.Domain)
 	}
 	return failures

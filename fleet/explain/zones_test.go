@@ -10,17 +10,17 @@ import (
 )
 
 // aliased has one open door for each provider, which all rely on the same other zones.
-func aliased(providers []string, zones ...fleet.Reliance) *fleet.Findings {
+func aliased(providers []string, zones ...fleet.RequiredZone) *fleet.Findings {
 	findings := &fleet.Findings{}
 	for _, provider := range providers {
 		door := fleet.Door{Endpoint: "e", Host: "www", Name: "www.shop.com", Protocol: fleet.HTTP, Provider: provider, Family: fleet.IPv4}
-		findings.Doors = append(findings.Doors, fleet.DoorResult{Door: door, State: fleet.Open, Reliances: zones})
+		findings.Doors = append(findings.Doors, fleet.DoorResult{Door: door, State: fleet.Open, RequiredZones: zones})
 	}
 	return findings
 }
 
-func on(providers ...string) fleet.Reliance {
-	return fleet.Reliance{Domain: "cdn.net", Providers: providers}
+func on(providers ...string) fleet.RequiredZone {
+	return fleet.RequiredZone{Domain: "cdn.net", Providers: providers}
 }
 
 // providerCuts lists the smallest sets of providers that would take the fleet down, as in "a, b+c".
@@ -98,8 +98,8 @@ func TestMostRegionsDecideWhichProvidersOfAZoneAreDark(t *testing.T) {
 }
 
 func TestManyZonesGiveABoundedAnswerThatKeepsTheSinglePoints(t *testing.T) {
-	var zones []fleet.Reliance
-	for i := range fleet.MaxReliances - 1 {
+	var zones []fleet.RequiredZone
+	for i := range fleet.MaxRequiredZones - 1 {
 		zones = append(zones, on(fmt.Sprint("x", i), fmt.Sprint("y", i), fmt.Sprint("z", i)))
 	}
 	f := &fleet.Fleet{Need: 1}

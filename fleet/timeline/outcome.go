@@ -24,7 +24,7 @@ type Outcome struct {
 	Cause string `cbor:"6,keyasint,omitempty"`
 	// Interval is the length of each round.
 	Interval time.Duration `cbor:"7,keyasint"`
-	// RoundEnd tells apart the rounds of outcomes that have a doubtful part.
+	// RoundEnd tells apart the rounds of outcomes that have an unconfirmed part.
 	RoundEnd fleet.Instant `cbor:"8,keyasint,omitempty"`
 
 	encoded string
@@ -35,9 +35,9 @@ type Part struct {
 	Name        string      `cbor:"1,keyasint,omitempty"`
 	State       fleet.State `cbor:"2,keyasint,omitempty"`
 	Maintenance bool        `cbor:"3,keyasint,omitempty"`
-	// Doubtful marks time outside a window, in a round that found the subject down inside it.
+	// Unconfirmed marks time outside a window, in a round that found the subject down inside it.
 	// Timeline.Parts says how that counts.
-	Doubtful bool `cbor:"4,keyasint,omitempty"`
+	Unconfirmed bool `cbor:"4,keyasint,omitempty"`
 }
 
 // NewOutcome sums up a verdict. Under sets its maintenance apart.

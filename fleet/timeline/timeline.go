@@ -30,7 +30,7 @@ func (t Timeline) bounds(from, to fleet.Instant) (first, after int) {
 	return first, max(first, after)
 }
 
-// Lacks reports whether painting the span would change the timeline.
+// Lacks reports whether Overwrite with the span would change the timeline.
 func (t Timeline) Lacks(span Span) bool {
 	held := t.Within(span.Start, span.End)
 	if len(held) != 1 {
@@ -58,20 +58,20 @@ func (t Timeline) End() fleet.Instant {
 // Record writes a round's outcome over whatever the timeline held for that time, except
 // where a newer revision already speaks: rounds overlap when the interval is edited, and
 // the result must not depend on which was judged first. It may reuse t's memory.
-func (t Timeline) Record(round fleet.Round, outcome *Outcome) Timeline {
+func (t Timeline) Record(round fleet.Period, outcome *Outcome) Timeline {
 	from := round.Start
 	for _, held := range slices.Clone(t.Within(round.Start, round.End)) {
 		if held.Outcome.Revision > outcome.Revision {
-			t = t.Paint(Span{Start: from, End: held.Start, Outcome: outcome})
+			t = t.Overwrite(Span{Start: from, End: held.Start, Outcome: outcome})
 			from = held.End
 		}
 	}
-	return t.Paint(Span{Start: from, End: round.End, Outcome: outcome})
+	return t.Overwrite(Span{Start: from, End: round.End, Outcome: outcome})
 }
 
-// Paint writes a span over whatever the timeline held for that time, and joins it to
+// Overwrite writes a span over whatever the timeline held for that time, and joins it to
 // neighbours with the same outcome. It may reuse t's memory.
-func (t Timeline) Paint(span Span) Timeline {
+func (t Timeline) Overwrite(span Span) Timeline {
 	if span.Start >= span.End {
 		return t
 	}

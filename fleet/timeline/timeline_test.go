@@ -17,7 +17,7 @@ func outcome(state fleet.State, revision int64, windows ...fleet.Window) *Outcom
 		windows[i].End = start
 	}
 	plain := NewOutcome(&fleet.Verdict{State: state, Revision: revision, Hosts: []fleet.HostVerdict{{Name: "a", State: state}}})
-	return plain.Under(fleet.Upkeep{Period: fleet.Period{End: start}, Windows: windows})[0].Outcome
+	return plain.Under(fleet.RoundWindows{Period: fleet.Period{End: start}, Windows: windows})[0].Outcome
 }
 
 type stretch struct {
@@ -29,7 +29,7 @@ func build(stretches ...stretch) (t Timeline, end fleet.Instant) {
 	end = start
 	for _, s := range stretches {
 		if s.outcome != nil {
-			t = t.Record(fleet.Round{Start: end, End: end.Add(s.length)}, s.outcome)
+			t = t.Record(fleet.Period{Start: end, End: end.Add(s.length)}, s.outcome)
 		}
 		end = end.Add(s.length)
 	}
@@ -94,7 +94,7 @@ func randomRounds(random *rand.Rand) (rounds []Span, want [60]string) {
 }
 
 // Rounds of three revisions with different intervals overlap. In any order, each instant
-// must go to the newest revision, and the stored rows must follow by Diff and by Paint.
+// must go to the newest revision, and the stored rows must follow by Diff and by Overwrite.
 func TestRecordingInAnyOrder(t *testing.T) {
 	random := rand.New(rand.NewPCG(7, 7))
 	for range 300 {
@@ -103,14 +103,14 @@ func TestRecordingInAnyOrder(t *testing.T) {
 		rows := map[fleet.Instant]Span{}
 		for _, round := range rounds {
 			before := slices.Clone(line)
-			line = line.Record(fleet.Round{Start: round.Start, End: round.End}, round.Outcome)
+			line = line.Record(fleet.Period{Start: round.Start, End: round.End}, round.Outcome)
 			written, deleted := line.Diff(before)
 			for _, at := range deleted {
 				delete(rows, at)
 			}
 			for _, span := range written {
 				rows[span.Start] = span
-				follower = follower.Paint(span)
+				follower = follower.Overwrite(span)
 			}
 		}
 		var got [60]string

@@ -10,7 +10,7 @@ import (
 
 // Under cuts a round with this outcome at the edges of its windows, so that exactly their time
 // is set apart. The outcome must come from NewOutcome.
-func (o *Outcome) Under(u fleet.Upkeep) []Span {
+func (o *Outcome) Under(u fleet.RoundWindows) []Span {
 	if u.Start >= u.End {
 		return nil
 	}
@@ -38,12 +38,12 @@ func (o *Outcome) Under(u fleet.Upkeep) []Span {
 }
 
 // markedAt returns the outcome with its parts marked as they stand at an instant of the round.
-func (o *Outcome) markedAt(at fleet.Instant, covers map[string]fleet.Cover, u fleet.Upkeep) *Outcome {
+func (o *Outcome) markedAt(at fleet.Instant, covers map[string]fleet.Cover, u fleet.RoundWindows) *Outcome {
 	marked := *o
 	mark := func(part *Part, host string) {
 		part.Maintenance = covers[host].Has(at)
-		part.Doubtful = part.State == fleet.Down && !part.Maintenance && u.Probed.Covers(host)
-		if part.Doubtful {
+		part.Unconfirmed = part.State == fleet.Down && !part.Maintenance && u.Probed.Covers(host)
+		if part.Unconfirmed {
 			marked.RoundEnd = u.End
 		}
 	}
@@ -61,7 +61,7 @@ func (o *Outcome) markedAt(at fleet.Instant, covers map[string]fleet.Cover, u fl
 }
 
 // Parts yields the spans that share time with [from, to), uncut, each with the subject's part
-// as it counts: never doubtful, but down or unknown.
+// as it counts: never unconfirmed, but down or unknown.
 func (t Timeline) Parts(subject Subject, from, to fleet.Instant) iter.Seq2[Span, Part] {
 	return func(yield func(Span, Part) bool) {
 		var settledRound fleet.Instant
@@ -69,7 +69,7 @@ func (t Timeline) Parts(subject Subject, from, to fleet.Instant) iter.Seq2[Span,
 		first, after := t.bounds(from, to)
 		for i := first; i < after; i++ {
 			part := subject(t[i].Outcome)
-			if part.Doubtful {
+			if part.Unconfirmed {
 				if t[i].Outcome.RoundEnd != settledRound {
 					settledRound = t[i].Outcome.RoundEnd
 					settled = t.PartAt(i, subject)
@@ -83,14 +83,14 @@ func (t Timeline) Parts(subject Subject, from, to fleet.Instant) iter.Seq2[Span,
 	}
 }
 
-// PartAt returns the subject's part in t[i] as it counts. A doubtful one is down if another
+// PartAt returns the subject's part in t[i] as it counts. An unconfirmed one is down if another
 // round confirms that, and otherwise unknown.
 func (t Timeline) PartAt(i int, subject Subject) Part {
 	part := subject(t[i].Outcome)
-	if !part.Doubtful {
+	if !part.Unconfirmed {
 		return part
 	}
-	part.Doubtful = false
+	part.Unconfirmed = false
 	if !t.downBefore(i, subject) && !t.downAfter(i, subject) {
 		part.State = fleet.Unknown
 	}
@@ -100,12 +100,12 @@ func (t Timeline) PartAt(i int, subject Subject) Part {
 // downBefore reports whether the subject was already failing outside maintenance. An outage
 // from before a long window shows nothing, since the window may have been for mending it.
 func (t Timeline) downBefore(i int, subject Subject) bool {
-	doubtful := t[i].Outcome
-	roundBefore := doubtful.RoundEnd.Add(-2 * doubtful.Interval)
+	unconfirmed := t[i].Outcome
+	roundBefore := unconfirmed.RoundEnd.Add(-2 * unconfirmed.Interval)
 	for _, span := range slices.Backward(t[:i]) {
 		part := subject(span.Outcome)
-		if isEvidence(span, part, doubtful) {
-			return part.Doubtful || part.Down() && span.End > roundBefore
+		if isEvidence(span, part, unconfirmed) {
+			return part.Unconfirmed || part.Down() && span.End > roundBefore
 		}
 	}
 	return false
@@ -122,7 +122,7 @@ func (t Timeline) downAfter(i int, subject Subject) bool {
 	return false
 }
 
-// isEvidence reports whether a span can confirm or refute a doubtful outcome. One of the same round cannot.
-func isEvidence(span Span, part Part, doubtful *Outcome) bool {
-	return span.Outcome.RoundEnd != doubtful.RoundEnd && (part.State.Available() || part.Down())
+// isEvidence reports whether a span can confirm or refute an unconfirmed outcome. One of the same round cannot.
+func isEvidence(span Span, part Part, unconfirmed *Outcome) bool {
+	return span.Outcome.RoundEnd != unconfirmed.RoundEnd && (part.State.Available() || part.Down())
 }

@@ -15,25 +15,25 @@ type Alarm struct {
 	Incident  string `cbor:"4,keyasint,omitempty"`
 	// Uncounted means that the last round with a result found the subject failing inside a window.
 	Uncounted bool `cbor:"5,keyasint,omitempty"`
-	// Doubted is where such a round outlasted its window. It counts once another round confirms it.
-	Doubted fleet.Instant `cbor:"6,keyasint,omitempty"`
+	// Unconfirmed is where such a round outlasted its window. It counts once another round confirms it.
+	Unconfirmed fleet.Instant `cbor:"6,keyasint,omitempty"`
 }
 
 // fail takes a bad round, and reports whether it counted. Exposed is the round's first instant
 // outside maintenance, or zero, and excused says that it was probed inside a window.
 func (a *Alarm) fail(exposed fleet.Instant, excused bool) bool {
-	failing := a.Doubted != 0 || a.Bad > 0 && a.Good == 0 && !a.Uncounted
+	failing := a.Unconfirmed != 0 || a.Bad > 0 && a.Good == 0 && !a.Uncounted
 	if exposed == 0 || excused && !failing {
 		a.Uncounted = true
-		a.Doubted = cmp.Or(a.Doubted, exposed)
+		a.Unconfirmed = cmp.Or(a.Unconfirmed, exposed)
 		return false
 	}
-	if a.Doubted != 0 {
-		a.addBad(a.Doubted, 1)
+	if a.Unconfirmed != 0 {
+		a.addBad(a.Unconfirmed, 1)
 	}
 	a.addBad(exposed, 1)
 	a.Uncounted = false
-	a.Doubted = 0
+	a.Unconfirmed = 0
 	return true
 }
 
@@ -44,7 +44,7 @@ func (a *Alarm) pass(start fleet.Instant) {
 	}
 	a.addGood(start, 1)
 	a.Uncounted = false
-	a.Doubted = 0
+	a.Unconfirmed = 0
 }
 
 // Subject is something that can fail: the type of its alarm, and whichever other field applies.

@@ -28,7 +28,8 @@ func (w *Watch) checkBudget(start fleet.Instant) {
 		w.State.Burning = start
 		data.Summary = f.Title + " is burning its error budget."
 		data.Since = start.Time()
-		data.Notes = []string{"It was down for " + fleet.Lasting(today.Down) + " in the last day.", w.budgetNote(now)}
+		spent := "It was down for " + fleet.FormatDuration(today.Down) + " in the last day."
+		data.Notes = []string{spent, w.budgetNote(now)}
 		w.emit(fleet.BudgetBurning, data, "")
 	case w.State.Burning != 0 && (today.Down < allowed/steadyDivisor || today.Down == 0):
 		data.Summary = f.Title + " has stopped burning its error budget."
@@ -42,9 +43,10 @@ func (w *Watch) checkBudget(start fleet.Instant) {
 func (w *Watch) budgetNote(now fleet.Instant) string {
 	slo := w.Revision.Fleet.SLO
 	budget := w.Timeline.Budget(slo, now)
-	promise := "An SLO of " + timeline.FormatPercent(slo) + " allows " + fleet.Lasting(budget.Allowed) + " in 30 days"
+	allowed := fleet.FormatDuration(budget.Allowed)
+	promise := "An SLO of " + timeline.FormatPercent(slo) + " allows " + allowed + " in 30 days"
 	if budget.Left() < 0 {
-		return fmt.Sprintf("%s, and that is overspent by %s.", promise, fleet.Lasting(-budget.Left()))
+		return fmt.Sprintf("%s, and that is overspent by %s.", promise, fleet.FormatDuration(-budget.Left()))
 	}
-	return fmt.Sprintf("%s, of which %s is left.", promise, fleet.Lasting(budget.Left()))
+	return fmt.Sprintf("%s, of which %s is left.", promise, fleet.FormatDuration(budget.Left()))
 }

@@ -8,8 +8,8 @@ import (
 	"ajar/fleet"
 )
 
-// Expiring is a certificate that has been announced, as expiring or revoked, and not yet replaced.
-type Expiring struct {
+// CertAlarm is a certificate that has been announced, as expiring or revoked, and not yet replaced.
+type CertAlarm struct {
 	// Key is the leaf's fingerprint or, for one that is short-lived, its names,
 	// so that its successors keep the one alert standing.
 	Key         string            `cbor:"1,keyasint"`
@@ -24,11 +24,11 @@ type Expiring struct {
 	Timely int `cbor:"7,keyasint,omitempty"`
 }
 
-func (e *Expiring) subject() string { return "certificate:" + e.Key }
+func (e *CertAlarm) subject() string { return "certificate:" + e.Key }
 
-func (e *Expiring) shortLived() bool { return e.Key != e.Certificate.Fingerprint }
+func (e *CertAlarm) shortLived() bool { return e.Key != e.Certificate.Fingerprint }
 
-func (e *Expiring) eventType() fleet.EventType {
+func (e *CertAlarm) eventType() fleet.EventType {
 	if e.Certificate.Revoked != 0 {
 		return fleet.CertRevoked
 	}
@@ -84,7 +84,7 @@ func (w *Watch) updateCertificates(start fleet.Instant, v *fleet.Verdict) (keys,
 		at := w.findCertificate(keys[i])
 		switch {
 		case at < 0:
-			w.State.Certificates = append(w.State.Certificates, Expiring{Key: keys[i], Certificate: c, Since: start})
+			w.State.Certificates = append(w.State.Certificates, CertAlarm{Key: keys[i], Certificate: c, Since: start})
 			fresh = append(fresh, keys[i])
 		// Sightings come most urgent first, so a standing alert follows the soonest of its leaves.
 		case slices.Index(keys, keys[i]) == i:
@@ -99,12 +99,12 @@ func (w *Watch) updateCertificates(start fleet.Instant, v *fleet.Verdict) (keys,
 }
 
 func (w *Watch) findCertificate(key string) int {
-	return slices.IndexFunc(w.State.Certificates, func(e Expiring) bool { return e.Key == key })
+	return slices.IndexFunc(w.State.Certificates, func(e CertAlarm) bool { return e.Key == key })
 }
 
 // countTimely lets the alarm for an overdue short-lived certificate end, although its successor is
 // under cert_warning too.
-func (e *Expiring) countTimely(now fleet.Instant) {
+func (e *CertAlarm) countTimely(now fleet.Instant) {
 	paged := e.shortLived() && !e.Early
 	if paged && e.Certificate.Renewal(now) == fleet.OnTime {
 		e.Timely++
@@ -114,7 +114,7 @@ func (e *Expiring) countTimely(now fleet.Instant) {
 }
 
 // remind announces a certificate that is fresh, or has become overdue, or has reached its next reminder.
-func (w *Watch) remind(e *Expiring, fresh bool, v *fleet.Verdict) {
+func (w *Watch) remind(e *CertAlarm, fresh bool, v *fleet.Verdict) {
 	due := remindersDue(w.Revision.Fleet.CertWarning, e.Certificate, w.Now)
 	early := e.Certificate.Revoked == 0 && e.Certificate.Renewal(w.Now) == fleet.OnTime
 	worse := due > e.Reminded || e.Early && !early
@@ -149,7 +149,7 @@ func remindersDue(threshold fleet.CertWarning, c fleet.Certificate, now fleet.In
 
 // updateServers records which services still serve the certificate. Keys are those of the
 // verdict's certificates. A service that served nothing is dark, and has not renewed.
-func (e *Expiring) updateServers(v *fleet.Verdict, keys []string) {
+func (e *CertAlarm) updateServers(v *fleet.Verdict, keys []string) {
 	type served struct{ this, other bool }
 	services := map[fleet.Service]served{}
 	unlisted := map[string]bool{} // endpoints whose hosts could not be looked up
@@ -183,7 +183,7 @@ func (e *Expiring) updateServers(v *fleet.Verdict, keys []string) {
 }
 
 // hosts lists those that served this certificate when they last served any.
-func (e *Expiring) hosts() []string {
+func (e *CertAlarm) hosts() []string {
 	var hosts []string
 	for _, server := range e.Servers {
 		if server.Others == 0 {
@@ -195,7 +195,7 @@ func (e *Expiring) hosts() []string {
 
 // hostsOfLeaf narrows hosts to those with this very leaf, since a short-lived certificate's key takes in
 // its successors.
-func (e *Expiring) hostsOfLeaf(v *fleet.Verdict) []string {
+func (e *CertAlarm) hostsOfLeaf(v *fleet.Verdict) []string {
 	for _, sighting := range v.Certificates {
 		if e.shortLived() && sighting.Fingerprint == e.Certificate.Fingerprint {
 			return sighting.Hosts

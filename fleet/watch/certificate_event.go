@@ -8,17 +8,17 @@ import (
 	"ajar/fleet"
 )
 
-func (w *Watch) describeCertificate(e Expiring, hosts []string) fleet.EventData {
+func (w *Watch) describeCertificate(e CertAlarm, hosts []string) fleet.EventData {
 	status := fleet.Sighting{Certificate: e.Certificate, Hosts: hosts}.Describe(w.Now)
 	return fleet.EventData{Subjects: []string{e.subject()}, Since: e.Since.Time(), Hosts: hosts, Certificate: &status}
 }
 
-func (w *Watch) announceExpiry(e Expiring, hosts []string) {
+func (w *Watch) announceExpiry(e CertAlarm, hosts []string) {
 	c := e.Certificate
 	data := w.describeCertificate(e, hosts)
 	data.Summary = fmt.Sprintf("%s: the certificate for %s %s.", w.title(), c.Subject(), c.Condition(w.Now))
 	issued := fmt.Sprintf("Issued by %s, valid until %s, and served by %s.",
-		c.Issuer, fleet.Clock(c.NotAfter.Time()), fleet.List(hosts))
+		c.Issuer, fleet.FormatTime(c.NotAfter.Time()), fleet.List(hosts))
 	data.Notes = []string{issued, renewalNote(c, e.Early)}
 	if c.Revoked == 0 && w.Revision.Fleet.CertWarning.ShortLived(c) {
 		data.Notes = append(data.Notes, "It lives less than cert_warning, so this alert stands across renewals. "+
@@ -33,17 +33,18 @@ func (w *Watch) announceExpiry(e Expiring, hosts []string) {
 
 func renewalNote(c fleet.Certificate, early bool) string {
 	if c.Revoked != 0 {
-		at := fleet.Clock(c.Revoked.Time())
+		at := fleet.FormatTime(c.Revoked.Time())
 		return "Its issuer withdrew it at " + at + ", and clients that check will refuse it. Replace it."
 	}
-	note := "For a certificate that lives " + fleet.Lasting(c.Lifetime().Round(time.Hour)) + ", its renewal is "
+	note := "For a certificate that lives " + fleet.FormatDuration(c.Lifetime().Round(time.Hour)) + ", its renewal is "
 	if early {
-		return note + "not overdue until " + fleet.Clock(c.OverdueAt().Time()) + ". You will be told if it becomes so."
+		until := fleet.FormatTime(c.OverdueAt().Time())
+		return note + "not overdue until " + until + ". You will be told if it becomes so."
 	}
 	return note + "overdue."
 }
 
-func (w *Watch) announceRenewal(e Expiring, start fleet.Instant, v *fleet.Verdict) {
+func (w *Watch) announceRenewal(e CertAlarm, start fleet.Instant, v *fleet.Verdict) {
 	data := w.describeCertificate(e, e.hosts())
 	data.Until = start.Time()
 	was := "expiring"

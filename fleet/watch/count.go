@@ -8,18 +8,18 @@ import (
 )
 
 // countAlarms counts a round against every subject, and announces what it ends and what it raises.
-func (w *Watch) countAlarms(v *fleet.Verdict, upkeep fleet.Upkeep) {
+func (w *Watch) countAlarms(v *fleet.Verdict, maint fleet.RoundWindows) {
 	if len(w.State.Alarms) == 0 && v.State == fleet.Up {
 		return
 	}
 	if w.State.Alarms == nil {
 		w.State.Alarms = map[string]Alarm{}
 	}
-	observations := observe(w.Revision.Fleet, v, upkeep, w.trackLockout(v))
+	observations := observe(w.Revision.Fleet, v, maint, w.trackLockout(v))
 	observations = append(observations, w.departed(observations, v)...)
 	var ended []observation
 	for i := range observations {
-		if w.countOne(&observations[i], upkeep.Start) {
+		if w.countOne(&observations[i], maint.Start) {
 			ended = append(ended, observations[i])
 		}
 	}
@@ -29,21 +29,21 @@ func (w *Watch) countAlarms(v *fleet.Verdict, upkeep fleet.Upkeep) {
 
 // Recount takes what is left of the round that was counted last, after its windows have changed.
 // One that ends early leaves time exposed that the round's failures had been excused for.
-func (w *Watch) Recount(v *fleet.Verdict, upkeep fleet.Upkeep) {
+func (w *Watch) Recount(v *fleet.Verdict, maint fleet.RoundWindows) {
 	partial := noSignal
 	if v.State.Available() && len(v.RegionsWith(fleet.Closed)) > 0 {
 		partial = bad
 	}
-	observations := observe(w.Revision.Fleet, v, upkeep, partial)
+	observations := observe(w.Revision.Fleet, v, maint, partial)
 	for i := range observations {
 		obs := &observations[i]
 		alarm := w.State.Alarms[obs.key]
 		if obs.signal != bad || !alarm.Uncounted {
 			continue
 		}
-		if alarm.Doubted >= upkeep.Start {
-			alarm.Doubted = 0 // it was worked out from the old windows
-		} else if alarm.Doubted >= w.State.Counted.Start {
+		if alarm.Unconfirmed >= maint.Start {
+			alarm.Unconfirmed = 0 // it was worked out from the old windows
+		} else if alarm.Unconfirmed >= w.State.Counted.Start {
 			continue // this round is already waiting to be confirmed
 		}
 		obs.counted = alarm.fail(obs.exposed, obs.excused)

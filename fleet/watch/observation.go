@@ -41,12 +41,12 @@ type observation struct {
 type observer struct {
 	fleet   *fleet.Fleet
 	verdict *fleet.Verdict
-	upkeep  fleet.Upkeep
+	maint   fleet.RoundWindows
 }
 
 // observe lists a round's observations, widest first. Partial is the signal for fleet.partial.
-func observe(f *fleet.Fleet, v *fleet.Verdict, upkeep fleet.Upkeep, partial signal) []observation {
-	o := observer{fleet: f, verdict: v, upkeep: upkeep}
+func observe(f *fleet.Fleet, v *fleet.Verdict, maint fleet.RoundWindows, partial signal) []observation {
+	o := observer{fleet: f, verdict: v, maint: maint}
 	return slices.Concat(o.wholeFleet(partial), o.pathsAndHosts(), o.doors())
 }
 
@@ -57,11 +57,11 @@ func newObservation(subject Subject, s signal) observation {
 // markBad makes an observation bad on account of a host or, for "", the whole fleet. With several hosts,
 // it is exposed as soon as one is, and excused only if all are.
 func (o observer) markBad(obs *observation, host string) {
-	exposed := o.upkeep.Exposed(host)
+	exposed := o.maint.Exposed(host)
 	if obs.exposed == 0 || exposed != 0 && exposed < obs.exposed {
 		obs.exposed = exposed
 	}
-	obs.excused = o.upkeep.Probed.Covers(host) && (obs.excused || obs.signal != bad)
+	obs.excused = o.maint.Probed.Covers(host) && (obs.excused || obs.signal != bad)
 	obs.signal = bad
 }
 
@@ -164,7 +164,7 @@ func (o observer) group(subject Subject, state fleet.State, doors []int) observa
 	}
 	for _, i := range expected {
 		d := &o.verdict.Doors[i]
-		if d.State == fleet.Closed && (obs.excused || !o.upkeep.Probed.Covers(d.Door.Host)) {
+		if d.State == fleet.Closed && (obs.excused || !o.maint.Probed.Covers(d.Door.Host)) {
 			obs.closed = append(obs.closed, i)
 		}
 	}

@@ -41,7 +41,7 @@ func TestEveryAlarmGetsExactlyOneEnding(t *testing.T) {
 func wantStateToAgree(r *rig) {
 	for _, event := range r.events {
 		for _, subject := range event.Data.Subjects {
-			a := alarm{kind: event.Type.Matter(), subject: subject}
+			a := alarm{kind: event.Type.BaseAlarm(), subject: subject}
 			if r.state.Stands(a.kind, a.subject) != r.standing[a] {
 				r.t.Fatalf("the watch and its receiver disagree on %v:\n%s", a, r.log())
 			}

@@ -43,7 +43,7 @@ type rig struct {
 	reports []map[string]fleet.Report
 	// verdict is the newest, and probed is what was under maintenance when it was made.
 	verdict *fleet.Verdict
-	probed  fleet.Excuse
+	probed  fleet.WindowScope
 
 	state     watch.State
 	timeline  timeline.Timeline
@@ -126,7 +126,7 @@ func (r *rig) receive(e fleet.Event) {
 	_, raises := e.Type.Recovery()
 	_, ends := e.Type.Ends()
 	for _, subject := range e.Data.Subjects {
-		a := alarm{kind: e.Type.Matter(), subject: subject}
+		a := alarm{kind: e.Type.BaseAlarm(), subject: subject}
 		switch {
 		case raises && r.standing[a] && a.kind != fleet.CertExpiring: // certificates have reminders
 			r.t.Fatalf("%v is raised twice:\n%s", a, r.log())
@@ -202,30 +202,30 @@ func (r *rig) judge(number int, timely bool) {
 	}
 	round := r.revision.RoundAt(r.at(float64(number)))
 	v := fleet.Judge(r.revision.Fleet, slices.Collect(maps.Values(r.reports[number])))
-	upkeep := r.upkeep(round.Start, round.End, r.windows.At(round.Start))
+	maint := r.maint(round.Start, round.End, r.windows.At(round.Start))
 	if number == len(r.reports)-1 {
 		r.verdict = v
-		r.probed = upkeep.Probed
+		r.probed = maint.Probed
 	}
 	r.pass(func(w *watch.Watch) {
-		changed := record(w, v, upkeep)
+		changed := record(w, v, maint)
 		if timely && w.State.Counts(round, v.Revision) {
-			w.Count(round, v, upkeep)
+			w.Count(round, v, maint)
 		} else if changed {
 			w.Amend(round.Start)
 		}
 	})
 }
 
-func (r *rig) upkeep(from, to fleet.Instant, probed fleet.Excuse) fleet.Upkeep {
+func (r *rig) maint(from, to fleet.Instant, probed fleet.WindowScope) fleet.RoundWindows {
 	period := fleet.Period{Start: from, End: to}
-	return fleet.Upkeep{Period: period, Windows: r.windows.Overlapping(from, to), Probed: probed}
+	return fleet.RoundWindows{Period: period, Windows: r.windows.Overlapping(from, to), Probed: probed}
 }
 
-func record(w *watch.Watch, v *fleet.Verdict, upkeep fleet.Upkeep) (changed bool) {
-	for _, span := range timeline.NewOutcome(v).Under(upkeep) {
+func record(w *watch.Watch, v *fleet.Verdict, maint fleet.RoundWindows) (changed bool) {
+	for _, span := range timeline.NewOutcome(v).Under(maint) {
 		changed = changed || w.Timeline.Lacks(span)
-		w.Timeline = w.Timeline.Record(fleet.Round{Start: span.Start, End: span.End}, span.Outcome)
+		w.Timeline = w.Timeline.Record(fleet.Period{Start: span.Start, End: span.End}, span.Outcome)
 	}
 	return changed
 }
@@ -284,7 +284,7 @@ func endWindows(at float64) step {
 		if round != r.state.Counted {
 			return
 		}
-		rest := r.upkeep(r.now, round.End, r.probed)
+		rest := r.maint(r.now, round.End, r.probed)
 		r.pass(func(w *watch.Watch) {
 			if record(w, r.verdict, rest) {
 				w.Recount(r.verdict, rest)

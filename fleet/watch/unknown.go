@@ -27,7 +27,7 @@ func (s *State) clockWentBack(now fleet.Instant) bool { return s.Counted.Start >
 func (w *Watch) LoseSight(v *fleet.Verdict) {
 	w.State.Lost = min(max(w.State.Known, w.Revision.Since), w.Now)
 	since := w.State.Lost.Time()
-	note := "Nothing is known since " + fleet.Clock(since) + ". That time counts as neither up nor down."
+	note := "Nothing is known since " + fleet.FormatTime(since) + ". That time counts as neither up nor down."
 	data := fleet.EventData{
 		Summary: fmt.Sprintf("Ajar has lost sight of %s.", w.title()),
 		Notes:   []string{note},

@@ -16,7 +16,7 @@ type State struct {
 	// Alarms holds each subject that has bad rounds counted or an alarm standing, by Subject.key.
 	Alarms map[string]Alarm `cbor:"1,keyasint,omitempty"`
 	// Certificates are those announced as expiring and not yet renewed.
-	Certificates []Expiring `cbor:"2,keyasint,omitempty"`
+	Certificates []CertAlarm `cbor:"2,keyasint,omitempty"`
 	// Counted is the newest round that counted towards alerts, and Revision its revision.
 	Counted  fleet.Round `cbor:"3,keyasint"`
 	Revision int64       `cbor:"4,keyasint"`
@@ -52,7 +52,7 @@ func (s *State) Stands(alarm fleet.EventType, subject string) bool {
 	case fleet.BudgetBurning:
 		return s.Burning != 0
 	case fleet.CertExpiring:
-		return slices.ContainsFunc(s.Certificates, func(e Expiring) bool { return e.subject() == subject })
+		return slices.ContainsFunc(s.Certificates, func(e CertAlarm) bool { return e.subject() == subject })
 	default:
 		return s.Alarms[string(alarm)+" "+subject].Announced
 	}
@@ -89,18 +89,18 @@ func (s *State) Counts(round fleet.Round, revision int64) bool {
 }
 
 // Count takes the next round, which Timeline must already hold.
-func (w *Watch) Count(round fleet.Round, v *fleet.Verdict, upkeep fleet.Upkeep) {
+func (w *Watch) Count(round fleet.Round, v *fleet.Verdict, maint fleet.RoundWindows) {
 	w.State.Counted = round
 	w.State.Revision = v.Revision
-	upkeep.Start = max(upkeep.Start, w.Revision.Since)
+	maint.Start = max(maint.Start, w.Revision.Since)
 	if v.State != fleet.Unknown {
-		w.regainSight(upkeep.Start, v)
+		w.regainSight(maint.Start, v)
 		w.State.Known = round.End
 	}
 	// A host may be known to be down while the fleet is unknown, as when its others turn the probers away.
 	if v.State != fleet.Unknown || v.CountDoors(fleet.Closed) > 0 {
-		w.countAlarms(v, upkeep)
-		w.checkBudget(upkeep.Start)
+		w.countAlarms(v, maint)
+		w.checkBudget(maint.Start)
 	}
-	w.checkCertificates(upkeep.Start, v)
+	w.checkCertificates(maint.Start, v)
 }

@@ -80,7 +80,7 @@ func (w *Watch) announceWithdrawal(kind fleet.EventType, group []observation) {
 	if len(data.Hosts) > 0 {
 		data.Summary = fmt.Sprintf("%s: the outage of %s did not happen.", w.title(), fleet.List(data.Hosts))
 	}
-	period := fleet.Clock(data.Since) + " and " + fleet.Clock(data.Until)
+	period := fleet.FormatTime(data.Since) + " and " + fleet.FormatTime(data.Until)
 	data.Notes = []string{"Reports that arrived late show no downtime between " + period + "."}
 	w.emit(kind, data, "")
 }

@@ -88,7 +88,7 @@ func names(group []observation) string {
 const maxDoorNotes = 3
 
 func alarmNotes(data fleet.EventData, v *fleet.Verdict) []string {
-	notes := []string{fmt.Sprintf("Since %s, seen from %s.", fleet.Clock(data.Since), fleet.List(data.Witnesses))}
+	notes := []string{fmt.Sprintf("Since %s, seen from %s.", fleet.FormatTime(data.Since), fleet.List(data.Witnesses))}
 	for _, door := range data.Doors[:min(len(data.Doors), maxDoorNotes)] {
 		notes = append(notes, fmt.Sprintf("%s %s closed at %s: %s", door.Protocol, door.Name, door.Stage, door.Detail))
 	}
@@ -123,9 +123,10 @@ func openDoorsNote(data fleet.EventData) string {
 }
 
 func durationNote(data fleet.EventData) string {
-	text := fmt.Sprintf("It durationNote from %s to %s", fleet.Clock(data.Since), fleet.Clock(data.Until))
+	text := fmt.Sprintf("It durationNote from %s to %s", fleet.FormatTime(data.Since), fleet.FormatTime(data.Until))
 	if data.DownSeconds > 0 {
-		return fmt.Sprintf("%s, with %s of downtime.", text, fleet.Lasting(time.Duration(data.DownSeconds)*time.Second))
+		down := time.Duration(data.DownSeconds) * time.Second
+		return fmt.Sprintf("%s, with %s of downtime.", text, fleet.FormatDuration(down))
 	}
-	return fmt.Sprintf("%s (%s).", text, fleet.Lasting(data.Until.Sub(data.Since)))
+	return fmt.Sprintf("%s (%s).", text, fleet.FormatDuration(data.Until.Sub(data.Since)))
 }

@@ -43,7 +43,7 @@ func checkFindings(f *fleet.Findings) error {
 	return nil
 }
 
-func oversized(r fleet.Reliance) bool {
+func oversized(r fleet.RequiredZone) bool {
 	long := func(text string) bool { return len(text) > maxText }
 	return len(r.Providers) > maxProviders || long(r.Domain) || slices.ContainsFunc(r.Providers, long)
 }
@@ -62,7 +62,7 @@ func checkResult(r *fleet.DoorResult, certificates int) error {
 		return fmt.Errorf("has the state %d", uint8(r.State))
 	case r.State != fleet.Open && (r.Slow || r.DeadAddress):
 		return errors.New("is slow or partly dead without being open")
-	case len(r.Reliances) > fleet.MaxReliances, slices.ContainsFunc(r.Reliances, oversized):
+	case len(r.RequiredZones) > fleet.MaxRequiredZones, slices.ContainsFunc(r.RequiredZones, oversized):
 		return errors.New("relies on too many zones, or on one that is too large")
 	case slices.ContainsFunc(r.Certificates, func(i int) bool { return i < 0 || i >= certificates }):
 		return errors.New("points to a certificate that is not there")

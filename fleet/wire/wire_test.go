@@ -68,7 +68,9 @@ func TestBadFindingsAreRefused(t *testing.T) {
 		"without being":     func(f *fleet.Findings) { f.Doors[2].DeadAddress = true },
 		"is not there":      func(f *fleet.Findings) { f.Doors[0].Certificates = []int{1} },
 		"impossible date":   func(f *fleet.Findings) { f.Certificates[0].NotAfter = 1 << 60 },
-		"too many zones":    func(f *fleet.Findings) { f.Doors[0].Reliances = make([]fleet.Reliance, fleet.MaxReliances+1) },
+		"too many zones": func(f *fleet.Findings) {
+			f.Doors[0].RequiredZones = make([]fleet.RequiredZone, fleet.MaxRequiredZones+1)
+		},
 	}
 	for says, spoil := range tests {
 		f := sampleFindings()

@@ -100,7 +100,7 @@ func (b builder) applyRounds(c store.Changes) {
 		f.Timeline = append(make(timeline.Timeline, 0, len(f.Timeline)+len(spans)), f.Timeline...)
 		slices.SortFunc(spans, func(a, b timeline.Span) int { return cmp.Compare(a.Start, b.Start) })
 		for _, span := range spans {
-			f.Timeline = f.Timeline.Paint(span)
+			f.Timeline = f.Timeline.Overwrite(span)
 		}
 	}
 	for _, row := range c.Standings {

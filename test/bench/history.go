@@ -85,7 +85,7 @@ func (e estate) invent(history *store.Changes, f fleet.Revision) {
 			incident.End = spell.End
 			history.Incidents = append(history.Incidents, store.Incident{Org: f.Org, Incident: incident})
 		}
-		spans = spans.Paint(spell)
+		spans = spans.Overwrite(spell)
 	}
 	for _, span := range spans {
 		history.Spans = append(history.Spans, store.Of[timeline.Span]{Fleet: f.ID, Value: span})

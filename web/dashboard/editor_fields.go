@@ -52,7 +52,7 @@ func (d draft) fields(r *request, part string) (fields []field) {
 		case "zone":
 			in.placeholder = r.org.Live.Site.Location().String()
 		case "interval":
-			in.hint += " Your quota’s shortest is " + fleet.Lasting(r.org.Quota.Interval) + "."
+			in.hint += " Your quota’s shortest is " + fleet.FormatDuration(r.org.Quota.Interval) + "."
 		case "hosts":
 			in.hint += " Put spaces between them."
 			in.code = true

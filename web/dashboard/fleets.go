@@ -126,7 +126,7 @@ func scheduleText(t *fleet.Timer) string {
 	if t.Cron != "" {
 		return t.Cron + " in " + fleet.Site{Zone: t.Zone}.Location().String()
 	}
-	return "Every " + fleet.Lasting(t.Period)
+	return "Every " + fleet.FormatDuration(t.Period)
 }
 
 func (r *request) pingAddress(f manage.FleetDetail) string {

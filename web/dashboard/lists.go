@@ -119,7 +119,7 @@ func (r *request) now() fleet.Instant { return fleet.At(r.Service.Now()) }
 func (r *request) relative(at fleet.Instant) string {
 	age := r.now().Sub(at)
 	if age < 0 {
-		return "in " + fleet.Lasting(-age)
+		return "in " + fleet.FormatDuration(-age)
 	}
-	return fleet.Lasting(max(age, time.Second)) + " ago"
+	return fleet.FormatDuration(max(age, time.Second)) + " ago"
 }

@@ -66,7 +66,7 @@ func settingsPage(r *request) templ.Component {
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			templ_7745c5c3_Err = fact("Shortest interval", fleet.Lasting(r.org.Quota.Interval), "").Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = fact("Shortest interval", fleet.FormatDuration(r.org.Quota.Interval), "").Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}

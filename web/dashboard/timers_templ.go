@@ -331,7 +331,7 @@ func timerCard(r *request, f manage.FleetDetail) templ.Component {
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		templ_7745c5c3_Err = fact("Schedule", scheduleText(f.Config.Timer), "with "+fleet.Lasting(f.Config.Timer.Grace)+" of grace").Render(ctx, templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = fact("Schedule", scheduleText(f.Config.Timer), "with "+fleet.FormatDuration(f.Config.Timer.Grace)+" of grace").Render(ctx, templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}

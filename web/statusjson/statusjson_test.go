@@ -31,8 +31,8 @@ func sample() *snapshot.FleetStatus {
 		Warnings:     []fleet.Warning{{Kind: fleet.WarnNameserver, Detail: "192.0.2.53 is private and lame"}},
 	}
 	v := fleet.Judge(config, []fleet.Report{{Region: "aws", Findings: findings}})
-	history := timeline.Timeline{}.Record(fleet.Round{Start: now.Add(-fleet.Day), End: now}, timeline.NewOutcome(v))
-	history = history.Record(fleet.Round{Start: now.Add(-time.Minute), End: now.Add(-30 * time.Second)}, timeline.NewOutcome(&fleet.Verdict{State: fleet.Down}))
+	history := timeline.Timeline{}.Record(fleet.Period{Start: now.Add(-fleet.Day), End: now}, timeline.NewOutcome(v))
+	history = history.Record(fleet.Period{Start: now.Add(-time.Minute), End: now.Add(-30 * time.Second)}, timeline.NewOutcome(&fleet.Verdict{State: fleet.Down}))
 	return &snapshot.FleetStatus{
 		Config: config, State: v.State, Verdict: v, Checked: now, Timeline: history, Until: now,
 		Regions:     []snapshot.Region{{Name: "aws", Reporting: true}, {Name: "gcp"}},

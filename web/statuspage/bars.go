@@ -89,7 +89,7 @@ func (d day) String() string {
 	clauses := []string{d.date.Format(dateLayout) + ": " + d.Uptime.String()}
 	for _, s := range d.portions() {
 		if s.tone != view.Up {
-			clauses = append(clauses, fleet.Lasting(s.time)+" "+string(s.tone))
+			clauses = append(clauses, fleet.FormatDuration(s.time)+" "+string(s.tone))
 		}
 	}
 	return strings.Join(clauses, ", ")
@@ -138,5 +138,5 @@ func durationText(d time.Duration) string {
 	if d == 0 {
 		return "none"
 	}
-	return fleet.Lasting(d)
+	return fleet.FormatDuration(d)
 }

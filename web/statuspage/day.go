@@ -97,7 +97,7 @@ func stretchText(s timeline.Stretch, ofWholeFleet bool) (state, why string) {
 	case ofWholeFleet:
 		why = s.Cause
 	}
-	return tone.Word() + " for " + fleet.Lasting(s.End.Sub(s.Start)), why
+	return tone.Word() + " for " + fleet.FormatDuration(s.End.Sub(s.Start)), why
 }
 
 func partName(part view.Part) string {

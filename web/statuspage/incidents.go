@@ -127,7 +127,7 @@ func (s incidentDetail) measured() fact {
 	if s.Host != "" {
 		note = "of host " + s.Host + " alone"
 	} else if s.Measured.Unknown > 0 {
-		note = "and " + fleet.Lasting(s.Measured.Unknown) + " unknown"
+		note = "and " + fleet.FormatDuration(s.Measured.Unknown) + " unknown"
 	}
 	return fact{value: view.Capital(durationText(s.Measured.Down)), note: note}
 }

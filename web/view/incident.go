@@ -164,7 +164,7 @@ func (i Incident) Length(now fleet.Instant) time.Duration { return cmp.Or(i.End,
 
 // Downtime is a sentence on what the timeline holds. It is empty when there is nothing to say.
 func (i Incident) Downtime() string {
-	down := fleet.Lasting(i.Measured.Down)
+	down := fleet.FormatDuration(i.Measured.Down)
 	switch {
 	case i.Withdrawn():
 		return "Reports that arrived late showed that there was no downtime."

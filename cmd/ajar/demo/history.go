@@ -65,7 +65,7 @@ func simulateHistory(ctx context.Context, world *simnet.World, id fleet.ID, now 
 		start := now.Add(-event.ago)
 		verdict := judge(event.scene)
 		end := start.Add(event.length)
-		spans = spans.Paint(timeline.Span{Start: start, End: end, Outcome: timeline.NewOutcome(verdict)})
+		spans = spans.Overwrite(timeline.Span{Start: start, End: end, Outcome: timeline.NewOutcome(verdict)})
 		if event.host == "" && event.updates == nil {
 			continue
 		}

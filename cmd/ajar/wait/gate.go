@@ -81,7 +81,7 @@ func (t *tracker) sendTo(ctx context.Context, deliveries chan<- delivery) func(R
 func (g Gate) await(ctx context.Context, trackers []*tracker, deliveries <-chan delivery, failures <-chan error) error {
 	start := time.Now()
 	timeout := time.After(g.Timeout)
-	fmt.Fprintf(g.Progress, "Waiting up to %s.\n", fleet.Lasting(g.Timeout))
+	fmt.Fprintf(g.Progress, "Waiting up to %s.\n", fleet.FormatDuration(g.Timeout))
 	for !passed(trackers) {
 		select {
 		case d := <-deliveries:
@@ -92,7 +92,7 @@ func (g Gate) await(ctx context.Context, trackers []*tracker, deliveries <-chan 
 		case err := <-failures:
 			return err
 		case <-timeout:
-			return heldError("after "+fleet.Lasting(g.Timeout), trackers)
+			return heldError("after "+fleet.FormatDuration(g.Timeout), trackers)
 		case <-ctx.Done():
 			return heldError("as the wait was interrupted", trackers)
 		}

@@ -99,7 +99,7 @@ func (r *poller) record(status client.FleetStatus) {
 	case status.Stale:
 		r.miss("the server is out of date")
 	case !status.CheckedAt.After(r.called):
-		r.miss("waiting for a round that began after this call; there is one every " + fleet.Lasting(interval))
+		r.miss("waiting for a round that began after this call; there is one every " + fleet.FormatDuration(interval))
 	case status.State == fleet.Unknown.String():
 		r.miss("no region can see the fleet")
 	case status.CheckedAt.After(r.counted):

@@ -15,36 +15,36 @@ import (
 // providerUpTTL is how long a provider that has no doors is believed to answer, once it has.
 const providerUpTTL = time.Minute
 
-// reliance is a zone that has a part in looking up a name.
-type reliance struct {
+// requiredZone is a zone that has a part in looking up a name.
+type requiredZone struct {
 	name      string
 	providers []*provider
 }
 
-// Reliances lists, sorted, the zones that a client must also get an answer from to follow a route:
+// RequiredZones lists, sorted, the zones that a client must also get an answer from to follow a route:
 // those above the provider's own, and those of aliases and mail exchangers outside it.
-func (s *Session) Reliances(r Route, family fleet.Family) []fleet.Reliance {
+func (s *Session) RequiredZones(r Route, family fleet.Family) []fleet.RequiredZone {
 	zones := slices.Clone(r.parents)
 	for _, asked := range r.Over(family).resolverSteps {
 		for _, name := range s.aliasChain(asked.name) {
 			for _, zone := range s.nameInfo(name).zones {
-				zones = append(zones, reliance{name: name, providers: s.providersOf(zone)})
+				zones = append(zones, requiredZone{name: name, providers: s.providersOf(zone)})
 			}
 		}
 	}
-	reliances := task.Map(s.ctx, zones, s.liveProviders)
-	slices.SortFunc(reliances, fleet.Reliance.Compare)
-	reliances = slices.CompactFunc(reliances, func(a, b fleet.Reliance) bool { return a.Compare(b) == 0 })
-	return reliances[:min(len(reliances), fleet.MaxReliances)]
+	requiredZones := task.Map(s.ctx, zones, s.liveProviders)
+	slices.SortFunc(requiredZones, fleet.RequiredZone.Compare)
+	requiredZones = slices.CompactFunc(requiredZones, func(a, b fleet.RequiredZone) bool { return a.Compare(b) == 0 })
+	return requiredZones[:min(len(requiredZones), fleet.MaxRequiredZones)]
 }
 
 // liveProviders names a zone's providers without those that are down. If all seem down, nothing tells them apart.
-func (s *Session) liveProviders(zone reliance) fleet.Reliance {
+func (s *Session) liveProviders(zone requiredZone) fleet.RequiredZone {
 	down := task.Map(s.ctx, zone.providers, func(p *provider) bool {
 		return len(zone.providers) > 1 && s.providerDown(p, zone.name)
 	})
 	someAnswer := slices.Contains(down, false)
-	found := fleet.Reliance{Domain: registrableDomain(zone.name)}
+	found := fleet.RequiredZone{Domain: registrableDomain(zone.name)}
 	for i, p := range zone.providers {
 		if !down[i] || !someAnswer {
 			found.Providers = append(found.Providers, p.name)

@@ -1,10 +1,9 @@
-package notice_test
+package fleet_test
 
 import (
 	"testing"
 
 	"ajar/fleet"
-	"ajar/fleet/notice"
 )
 
 func TestSubscribersAreToldWhyAnOutageEnded(t *testing.T) {
@@ -22,12 +21,12 @@ func TestSubscribersAreToldWhyAnOutageEnded(t *testing.T) {
 	}
 	for _, test := range tests {
 		alert := fleet.Event{Type: test.kind, Data: fleet.EventData{Incident: "abc", Ending: test.ending}}
-		got, public := notice.Outage(alert, 1, "Shop")
-		if link := notice.Link(site, got); !public || got.Data.Summary != test.summary || link != site.URL+test.link {
+		got, public := fleet.OutageNotice(alert, 1, "Shop")
+		if link := site.NoticeURL(got); !public || got.Data.Summary != test.summary || link != site.URL+test.link {
 			t.Errorf("%s %s says %q and leads to %s", test.kind, test.ending, got.Data.Summary, link)
 		}
 	}
-	if _, public := notice.Outage(fleet.Event{Type: fleet.HostWasUp}, 1, "Shop"); public {
+	if _, public := fleet.OutageNotice(fleet.Event{Type: fleet.HostWasUp}, 1, "Shop"); public {
 		t.Error("the public is told about a host")
 	}
 }

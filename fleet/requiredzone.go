@@ -6,39 +6,39 @@ import (
 	"strings"
 )
 
-// MaxReliances is the most that one door has.
-const MaxReliances = 16
+// MaxRequiredZones is the most that one door has.
+const MaxRequiredZones = 16
 
-// Reliance is a DNS zone that a door needs besides its provider's: the one above a subzone,
+// RequiredZone is a DNS zone that a door needs besides its provider's: the one above a subzone,
 // or that of an alias or a mail exchanger. It was learnt from public DNS, so it may be published.
-type Reliance struct {
+type RequiredZone struct {
 	// Domain is the registrable domain that the zone is, or lies under.
 	Domain string `cbor:"1,keyasint"`
 	// Providers serve the zone, and any one of them is enough. They are sorted, and leave out any that is dark.
 	Providers []string `cbor:"2,keyasint"`
 }
 
-// jointReliances returns the list that most regions have for a door, leaving out those that
+// jointRequiredZones returns the list that most regions have for a door, leaving out those that
 // have none, as an older prober does. A tie goes to the list that shows the least redundancy.
-func jointReliances(results []*DoorResult) []Reliance {
-	var lists [][]Reliance
+func jointRequiredZones(results []*DoorResult) []RequiredZone {
+	var lists [][]RequiredZone
 	for _, result := range results {
-		if result != nil && len(result.Reliances) > 0 {
-			lists = append(lists, result.Reliances)
+		if result != nil && len(result.RequiredZones) > 0 {
+			lists = append(lists, result.RequiredZones)
 		}
 	}
 	if len(lists) == 0 {
 		return nil
 	}
-	votes := func(list []Reliance) (n int) {
+	votes := func(list []RequiredZone) (n int) {
 		for _, other := range lists {
-			if slices.CompareFunc(list, other, Reliance.Compare) == 0 {
+			if slices.CompareFunc(list, other, RequiredZone.Compare) == 0 {
 				n++
 			}
 		}
 		return n
 	}
-	return slices.MaxFunc(lists, func(a, b []Reliance) int {
+	return slices.MaxFunc(lists, func(a, b []RequiredZone) int {
 		return cmp.Or(
 			cmp.Compare(votes(a), votes(b)),
 			cmp.Compare(len(a), len(b)),
@@ -47,7 +47,7 @@ func jointReliances(results []*DoorResult) []Reliance {
 	})
 }
 
-func countProviders(list []Reliance) (n int) {
+func countProviders(list []RequiredZone) (n int) {
 	for _, zone := range list {
 		n += len(zone.Providers)
 	}
@@ -55,7 +55,7 @@ func countProviders(list []Reliance) (n int) {
 }
 
 // Compare orders by domain, and then by providers.
-func (r Reliance) Compare(other Reliance) int {
+func (r RequiredZone) Compare(other RequiredZone) int {
 	return cmp.Or(cmp.Compare(r.Domain, other.Domain), slices.Compare(r.Providers, other.Providers))
 }
 

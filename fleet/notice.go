@@ -1,0 +1,76 @@
+package fleet
+
+import (
+	"cmp"
+	"crypto/rand"
+	"fmt"
+	"time"
+)
+
+// A notice is the mail that a status page's subscribers get. They are the public, so it says only what the page does.
+
+var unwatchedNotes = map[Ending]string{
+	EndRemoved:  "It has been taken off the status page, or is shown under another name.",
+	EndReplaced: "It is now checked in another way, and a new outage will be announced.",
+	EndDeleted:  "The status page has been closed.",
+}
+
+// OutageNotice returns the notice for an alert, if it is one that the public would care about.
+func OutageNotice(alert Event, id ID, title string) (Event, bool) {
+	from := alert.Data
+	data := EventData{Fleet: from.Fleet, Since: from.Since, Incident: from.Incident, Ending: from.Ending}
+	since := FormatTime(from.Since)
+	period := fmt.Sprintf("It was down for %s between %s and %s.",
+		FormatDuration(time.Duration(from.DownSeconds)*time.Second), since, FormatTime(from.Until))
+	switch {
+	case alert.Type == FleetDown:
+		data.Summary = title + " is down"
+		data.Notes = []string{"It has been down since " + since + "."}
+	case alert.Type == FleetUp && from.Ending.Unwatched():
+		data.Summary = "The outage of " + title + " is no longer followed"
+		note := "It had been down since " + since + ", and was not seen to recover."
+		data.Notes = []string{unwatchedNotes[from.Ending], note}
+	case alert.Type == FleetWasUp || alert.Type == FleetUp && from.Ending == EndWithdrawn:
+		data.Summary = title + " was not down after all"
+		note := "The outage announced for " + since + " did not happen. Reports that arrived late showed no downtime."
+		data.Notes = []string{note}
+	case alert.Type == FleetUp:
+		data.Summary = title + " is available again"
+		data.Notes = []string{period}
+	case alert.Type == FleetWasDown:
+		data.Summary = title + " was down, and has recovered"
+		data.Notes = []string{period}
+	default:
+		return Event{}, false
+	}
+	return NewEvent(Notice, At(alert.Timestamp), data, id, alert.ID), true
+}
+
+// UpdateNotice returns the notice of an incident's newest update. Of is its fleet, or empty.
+func UpdateNotice(of *Fleet, incident Incident) Event {
+	update := incident.Updates[len(incident.Updates)-1]
+	summary := fmt.Sprintf("%s: %s", cmp.Or(incident.Title, "Incident at "+of.Title), update.Status)
+	data := EventData{Fleet: of.Name, Incident: incident.ID, Summary: summary, Notes: []string{update.Body}}
+	return NewEvent(Notice, update.At, data, incident.Fleet, rand.Text())
+}
+
+// NoticeURL is where a notice leads, for a subscriber of the page.
+func (s Site) NoticeURL(notice Event) string {
+	if notice.Data.Ending == EndRemoved {
+		return s.URL // the page no longer shows the incident
+	}
+	return cmp.Or(notice.Data.URL, s.URL+"incidents/"+notice.Data.Incident)
+}
+
+// ConfirmationNotice asks whoever owns an address whether they want the page's mail.
+// Its link is added when it is sent.
+func ConfirmationNotice(site Site, token string, now Instant) Event {
+	return NewEvent(Notice, now, EventData{
+		Summary: "Confirm your subscription",
+		Notes: []string{fmt.Sprintf("Somebody asked for %s to mail this address when there is an incident. "+
+			"To agree, open the link below within a day. If it was not you, do nothing.", site.Title)},
+	}, 0, token)
+}
+
+// IsConfirmation reports whether a notice is about no fleet and no incident, as only a ConfirmationNotice is.
+func (e Event) IsConfirmation() bool { return e.Data.Fleet == "" && e.Data.Incident == "" }

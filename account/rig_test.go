@@ -67,7 +67,10 @@ func newRigOn(t *testing.T, db *store.Store) *rig {
 	listener := must(net.Listen("tcp", "127.0.0.1:0"))
 	server := smtp.NewServer(smtp.BackendFunc(func(*smtp.Conn) (smtp.Session, error) { return &postman{inbox: r.inbox}, nil }))
 	go func() { _ = server.Serve(listener) }()
-	t.Cleanup(func() { _, _ = server.Close(), listener.Close() })
+	t.Cleanup(func() {
+		_ = server.Close()
+		_ = listener.Close()
+	})
 	r.Service = &account.Service{
 		Store: db, CanMail: true, URL: "https://ajar.test/",
 		OpenSignUp: true, Now: func() time.Time { return r.now }, Log: slog.New(slog.DiscardHandler),

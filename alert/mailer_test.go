@@ -21,8 +21,8 @@ import (
 	"ajar/fleet"
 )
 
-// postOffice is a real SMTP server. It refuses the recipients in refusals.
-type postOffice struct {
+// smtpServer is a real SMTP server. It refuses the recipients in refusals.
+type smtpServer struct {
 	addr  string
 	roots *x509.CertPool
 	inbox chan received
@@ -35,7 +35,7 @@ type received struct {
 }
 
 type session struct {
-	office *postOffice
+	relay *smtpServer
 	conn   *smtp.Conn
 	received
 }
@@ -75,7 +75,7 @@ func (s *session) Rcpt(to string, _ *smtp.RcptOptions) error {
 func (s *session) Data(r io.Reader) (err error) {
 	_, s.encrypted = s.conn.TLSConnectionState()
 	s.data, err = io.ReadAll(r)
-	s.office.inbox <- s.received
+	s.relay.inbox <- s.received
 	if s.recipients[0] == "mute@example.com" {
 		return s.conn.Conn().Close()
 	}
@@ -91,14 +91,14 @@ func listen(t *testing.T) net.Listener {
 	return listener
 }
 
-// newPostOffice takes "plain", "starttls" or "tls".
-func newPostOffice(t *testing.T, security string) *postOffice {
+// newSMTPServer takes "plain", "starttls" or "tls".
+func newSMTPServer(t *testing.T, security string) *smtpServer {
 	donor := httptest.NewTLSServer(nil) // for its certificate, which is good for 127.0.0.1
 	donor.Close()
 	listener := listen(t)
-	office := &postOffice{addr: listener.Addr().String(), roots: x509.NewCertPool(), inbox: make(chan received, 1)}
-	office.roots.AddCert(donor.Certificate())
-	server := smtp.NewServer(smtp.BackendFunc(func(c *smtp.Conn) (smtp.Session, error) { return &session{office: office, conn: c}, nil }))
+	relay := &smtpServer{addr: listener.Addr().String(), roots: x509.NewCertPool(), inbox: make(chan received, 1)}
+	relay.roots.AddCert(donor.Certificate())
+	server := smtp.NewServer(smtp.BackendFunc(func(c *smtp.Conn) (smtp.Session, error) { return &session{relay: relay, conn: c}, nil }))
 	server.AllowInsecureAuth = true
 	server.MaxLineLength = 1000
 	server.ErrorLog = log.New(io.Discard, "", 0)
@@ -110,13 +110,13 @@ func newPostOffice(t *testing.T, security string) *postOffice {
 	}
 	go func() { _ = server.Serve(listener) }()
 	t.Cleanup(func() { _ = server.Close() })
-	return office
+	return relay
 }
 
 const login = "me:" + secret + "%2F%40@"
 
 // mailer takes a URL with ADDR for the server's address.
-func (o *postOffice) mailer(t *testing.T, url string) *Mailer {
+func (o *smtpServer) mailer(t *testing.T, url string) *Mailer {
 	m, err := NewMailer(strings.Replace(url, "ADDR", o.addr, 1), "Ajar <ajar@example.org>")
 	if err != nil {
 		t.Fatal(err)
@@ -142,11 +142,11 @@ func TestAnAlertArrivesByMail(t *testing.T) {
 	for security, url := range map[string]string{
 		"plain": "smtp://" + login + "ADDR", "starttls": "smtp://" + login + "ADDR?starttls=on", "tls": "smtps://" + login + "ADDR",
 	} {
-		office := newPostOffice(t, security)
-		if err := (&Sender{Mail: office.mailer(t, url)}).Send(t.Context(), ops, outage()); err != nil {
+		relay := newSMTPServer(t, security)
+		if err := (&Sender{Mail: relay.mailer(t, url)}).Send(t.Context(), ops, outage()); err != nil {
 			t.Fatalf("%s: %v", security, err)
 		}
-		got := <-office.inbox
+		got := <-relay.inbox
 		header, subject, text := got.open(t)
 		if got.encrypted != (security != "plain") || subject != "DOWN: Café is down." || header.Get("Date") == "" ||
 			text != subject+"\n\nSince 11:58 UTC, seen from us-east-1.\n\nNo door is open.\n\n"+link+"\n" {
@@ -160,12 +160,12 @@ func TestAnAlertArrivesByMail(t *testing.T) {
 }
 
 func TestTextNeverBecomesAHeader(t *testing.T) {
-	office := newPostOffice(t, "plain")
+	relay := newSMTPServer(t, "plain")
 	for _, attack := range []string{"a\r\nBcc: evil@example.com\r\n\r\n.\r\n", "=?utf-8?q?a=0D=0ABcc:_x?=", strings.Repeat("x", 99_999), strings.Repeat("😀", 9999)} {
-		if err := office.mailer(t, "smtp://ADDR").Send(t.Context(), Letter{ID: attack, To: ops.Address, Subject: attack, Text: attack + "end\n"}); err != nil {
+		if err := relay.mailer(t, "smtp://ADDR").Send(t.Context(), Letter{ID: attack, To: ops.Address, Subject: attack, Text: attack + "end\n"}); err != nil {
 			t.Fatal(err)
 		}
-		got := <-office.inbox
+		got := <-relay.inbox
 		header, subject, text := got.open(t)
 		if len(got.recipients) != 1 || header["Bcc"] != nil || strings.Contains(subject, "\n") || len(subject) > 200 ||
 			text != strings.ReplaceAll(attack, "\r\n", "\n")+"end\n" || !strings.HasPrefix(header.Get("Content-Type"), "text/plain") {
@@ -175,20 +175,20 @@ func TestTextNeverBecomesAHeader(t *testing.T) {
 }
 
 func TestOneClickUnsubscribe(t *testing.T) {
-	office := newPostOffice(t, "plain")
+	relay := newSMTPServer(t, "plain")
 	for scheme, want := range map[string]string{"https": "List-Unsubscribe=One-Click", "http": ""} {
 		url := scheme + "://status.example.com/unsubscribe/" + strings.Repeat("a", 100)
-		if err := office.mailer(t, "smtp://ADDR").Send(t.Context(), Letter{To: ops.Address, Text: "x", Unsubscribe: url}); err != nil {
+		if err := relay.mailer(t, "smtp://ADDR").Send(t.Context(), Letter{To: ops.Address, Text: "x", Unsubscribe: url}); err != nil {
 			t.Fatal(err)
 		}
-		if header, _, _ := (<-office.inbox).open(t); header.Get("List-Unsubscribe") != "<"+url+">" || header.Get("List-Unsubscribe-Post") != want {
+		if header, _, _ := (<-relay.inbox).open(t); header.Get("List-Unsubscribe") != "<"+url+">" || header.Get("List-Unsubscribe-Post") != want {
 			t.Errorf("got %v", header)
 		}
 	}
 }
 
 func TestMailFailuresAreClassified(t *testing.T) {
-	office := newPostOffice(t, "plain")
+	relay := newSMTPServer(t, "plain")
 	for _, c := range []struct {
 		url    string
 		letter Letter
@@ -208,7 +208,7 @@ func TestMailFailuresAreClassified(t *testing.T) {
 		{"smtp://ADDR", Letter{To: "a@example.com\r\nBcc: b@example.com"}, Failure{Reason: "recipient", Permanent: true}},
 		{"smtp://ADDR", Letter{To: ops.Address, Unsubscribe: "https://a/>\r\nBcc: x"}, Failure{Reason: "unsubscribe", Permanent: true}},
 	} {
-		got := failureOf(t, office.mailer(t, c.url).Send(t.Context(), c.letter))
+		got := failureOf(t, relay.mailer(t, c.url).Send(t.Context(), c.letter))
 		if got.Permanent != c.want.Permanent || got.Unconfirmed != c.want.Unconfirmed || !strings.Contains(got.Reason, c.want.Reason) {
 			t.Errorf("want %+v, got %+v", c.want, *got)
 		}
@@ -220,9 +220,9 @@ func TestMailFailuresAreClassified(t *testing.T) {
 
 func TestAnUntrustedMailServerGetsNothing(t *testing.T) {
 	for security, url := range map[string]string{"starttls": "smtp://ADDR?starttls=on", "tls": "smtps://ADDR"} {
-		office := newPostOffice(t, security)
-		office.roots = x509.NewCertPool()
-		if got := failureOf(t, office.mailer(t, url).Send(t.Context(), Letter{To: ops.Address})); !strings.Contains(got.Reason, "certificate") {
+		relay := newSMTPServer(t, security)
+		relay.roots = x509.NewCertPool()
+		if got := failureOf(t, relay.mailer(t, url).Send(t.Context(), Letter{To: ops.Address})); !strings.Contains(got.Reason, "certificate") {
 			t.Errorf("got %+v", *got)
 		}
 	}
@@ -230,7 +230,7 @@ func TestAnUntrustedMailServerGetsNothing(t *testing.T) {
 
 func TestASilentMailServerIsHungUpOn(t *testing.T) {
 	listener := listen(t)
-	m := (&postOffice{addr: listener.Addr().String()}).mailer(t, "smtp://ADDR")
+	m := (&smtpServer{addr: listener.Addr().String()}).mailer(t, "smtp://ADDR")
 	ctx, cancel := context.WithCancel(t.Context())
 	result := make(chan error)
 	go func() { result <- m.Send(ctx, Letter{To: ops.Address}) }()
@@ -276,7 +276,7 @@ func TestMailReachesAnIPv6Literal(t *testing.T) {
 			_ = conn.Close()
 		}
 	}()
-	m := (&postOffice{addr: listener.Addr().String()}).mailer(t, "smtp://ADDR")
+	m := (&smtpServer{addr: listener.Addr().String()}).mailer(t, "smtp://ADDR")
 	if got := failureOf(t, m.Send(t.Context(), Letter{To: ops.Address})); !strings.Contains(got.Reason, "421") {
 		t.Errorf("got %+v", *got)
 	}

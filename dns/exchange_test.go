@@ -105,8 +105,8 @@ func TestAClosedPortIsToldFromSilence(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	ask := func(patience time.Duration) failure {
-		ctx, cancel := context.WithTimeout(t.Context(), patience)
+	ask := func(waitLimit time.Duration) failure {
+		ctx, cancel := context.WithTimeout(t.Context(), waitLimit)
 		defer cancel()
 		dial := func(_ context.Context, network string, _ netip.AddrPort) (net.Conn, error) {
 			return net.Dial(network, server.LocalAddr().String())

@@ -95,10 +95,10 @@ type counter struct {
 
 func newCounter(b *ballot) *counter {
 	c := &counter{ballot: b, ways: make([][]DoorState, len(b.reports))}
-	routes := routeMembers(b.doors)
+	entrances := entranceMembers(b.doors)
 	for region := range c.ways {
 		own := func(door int) DoorState { return b.effectiveState(region, door) }
-		c.ways[region] = jointStates(routes, len(b.doors), own)
+		c.ways[region] = jointStates(entrances, len(b.doors), own)
 	}
 	return c
 }

@@ -13,7 +13,8 @@ func TestDomainsAreThoseThatTheOwnerMustRenew(t *testing.T) {
 		https://me.github.io https://github.io https://co.uk http://localhost tcp://192.0.2.1:22 tcp://[2001:db8::1]:22`) {
 		f.Targets = append(f.Targets, fleet.Target{URL: url})
 	}
-	if got, want := strings.Join(f.Domains(), " "), "example.com example.com.br xn--bcher-kva.example"; got != want {
+	want := "example.com example.com.br xn--bcher-kva.example"
+	if got := strings.Join(f.Domains(), " "); got != want {
 		t.Errorf("got %s, want %s", got, want)
 	}
 }

@@ -47,7 +47,7 @@ func TestTheImageServesWithNoSettings(t *testing.T) {
 type composeService struct {
 	Environment    map[string]string
 	Ports, Volumes []string
-	Patience       string `yaml:"stop_grace_period"`
+	StopGrace      string `yaml:"stop_grace_period"`
 	Healthcheck    struct{ Test []string }
 }
 
@@ -79,7 +79,7 @@ func TestComposeServesHTTPSFromPostgreSQL(t *testing.T) {
 		t.Errorf("the health check %v does not ask %s", ajar.Healthcheck.Test, want)
 	}
 	serve.env["AJAR_DB"] = strings.Replace(serve.env["AJAR_DB"], "postgres:5432", startPostgresImage(t, postgres["POSTGRES_USER"], postgres["POSTGRES_PASSWORD"]), 1)
-	awaitCertificate(t, newMachine(t), serve, ajar.inside("80"), ajar.inside("443"), ajar.Patience)
+	awaitCertificate(t, newMachine(t), serve, ajar.inside("80"), ajar.inside("443"), ajar.StopGrace)
 }
 
 // startPostgresImage returns the address of a server as that image makes it:

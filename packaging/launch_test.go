@@ -138,16 +138,16 @@ func (m *machine) start(l launch) *exec.Cmd {
 	return service
 }
 
-func stop(t *testing.T, service *exec.Cmd, patience string) {
+func stop(t *testing.T, service *exec.Cmd, waitLimit string) {
 	t.Helper()
 	check(t, service.Process.Signal(syscall.SIGTERM))
-	awaitExit(t, service, patience)
+	awaitExit(t, service, waitLimit)
 }
 
-// awaitExit expects a clean exit before the service's manager would lose patience.
-func awaitExit(t *testing.T, service *exec.Cmd, patience string) {
+// awaitExit expects a clean exit before the service's manager would lose waitLimit.
+func awaitExit(t *testing.T, service *exec.Cmd, waitLimit string) {
 	t.Helper()
-	limit, err := time.ParseDuration(patience)
+	limit, err := time.ParseDuration(waitLimit)
 	check(t, err)
 	defer time.AfterFunc(limit, func() { _ = service.Process.Kill() }).Stop()
 	check(t, service.Wait())

@@ -85,14 +85,14 @@ func TestTheUnitsServeProbeAndReload(t *testing.T) {
 }
 
 // awaitCertificate starts a service under Pebble, and expects HTTPS at its own name.
-func awaitCertificate(t *testing.T, box *machine, l launch, plain, secure, patience string) {
+func awaitCertificate(t *testing.T, box *machine, l launch, plain, secure, waitLimit string) {
 	pebble := pebbletest.Start(t, box.port(plain), box.port(secure))
 	l.set("AJAR_ACME_DIRECTORY="+pebble.Directory, "SSL_CERT_FILE="+pebble.TrustFile)
 	service := box.start(l)
 	await(t, pebble.Visitor(box.port(secure)), l.env["AJAR_URL"]+"/status.json", `"stale":false`)
 	await(t, pebble.Visitor(box.port(plain)), strings.Replace(l.env["AJAR_URL"], "https", "http", 1), "301 Moved")
 	await(t, http.DefaultClient, box.url(plain)+"/readyz", "200 OK")
-	stop(t, service, patience)
+	stop(t, service, waitLimit)
 }
 
 func TestTheServeUnitGetsItsOwnCertificate(t *testing.T) {

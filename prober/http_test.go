@@ -153,7 +153,8 @@ func endless(start, piece string, pause time.Duration) func(net.Conn) {
 func bomb(conn net.Conn) {
 	raw("HTTP/1.1 200 OK\r\nContent-Encoding: gzip\r\n\r\n")(conn)
 	packed, _ := gzip.NewWriterLevel(conn, gzip.BestSpeed)
-	for zeros, err := make([]byte, 1<<20), error(nil); err == nil; {
+	zeros := make([]byte, 1<<20)
+	for err := error(nil); err == nil; {
 		if _, err = packed.Write(zeros); err == nil {
 			err = packed.Flush()
 		}

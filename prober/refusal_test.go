@@ -96,7 +96,8 @@ func (s *limitedShop) asked(rounds int) (digits string) {
 
 func TestTheProberBacksOff(t *testing.T) {
 	s := newLimitedShop(t, answers(429, ""))
-	if got, want := s.asked(17), "11010001000000010"; got != want {
+	want := "11010001000000010"
+	if got := s.asked(17); got != want {
 		t.Errorf("requests in each round: %s, want %s", got, want)
 	}
 }
@@ -104,7 +105,8 @@ func TestTheProberBacksOff(t *testing.T) {
 func TestRetryAfterIsHeededWithinALimitAndHidesNoDeadHost(t *testing.T) {
 	s := newLimitedShop(t, answers(429, "", "Retry-After", "86400"))
 	s.fleet.Interval = 2 * time.Minute
-	if got, want := s.asked(7), "1000010"; got != want {
+	want := "1000010"
+	if got := s.asked(7); got != want {
 		t.Errorf("requests in each round: %s, want %s", got, want)
 	}
 	lift := s.Block(simnet.Fault{Target: s.www.Name, Effect: simnet.Refuse})

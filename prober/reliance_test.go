@@ -103,13 +103,15 @@ func TestADarkProviderOfAnotherZoneIsNoSpare(t *testing.T) {
 	for target, domains := range map[string]string{"http://out.shop.test": "cdn.example shop.test", "http://www.eu.cdn.example": "cdn.example"} {
 		f := fleetOf(target)
 		r.restart()
-		if got, want := singlePoints(f, r.probe(f)), "["+alpha+" "+domains+"]"; got != want {
+		want := "[" + alpha + " " + domains + "]"
+		if got := singlePoints(f, r.probe(f)); got != want {
 			t.Errorf("%s relies on %s, want %s", target, got, want)
 		}
 		lift := r.Block(simnet.Fault{Target: "gamma", Effect: simnet.Refuse})
 		r.restart()
 		found := r.probe(f)
-		if got, want := singlePoints(f, found), "["+alpha+" "+beta+" "+domains+"]"; got != want {
+		want = "[" + alpha + " " + beta + " " + domains + "]"
+		if got := singlePoints(f, found); got != want {
 			t.Errorf("with gamma dark, %s relies on %s, want %s", target, got, want)
 		}
 		r.steady(f, found, 2)

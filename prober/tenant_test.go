@@ -214,7 +214,7 @@ func TestAFloodIsCutOffAndSparesOtherTenants(t *testing.T) {
 	awaitIdle()
 	start := time.Now()
 	found := r.probeNow(manyPaths("http://"+loop.IPv4.String()+"/", 40))
-	if most := 40 + 2*time.Since(start).Seconds(); float64(dialled.Load()) > most || count(found, fleet.Untested, fleet.OverLimit) < 35 {
+	if limit := 40 + 2*time.Since(start).Seconds(); float64(dialled.Load()) > limit || count(found, fleet.Untested, fleet.OverLimit) < 35 {
 		t.Errorf("%d connections gave %q", dialled.Load(), tally(found))
 	}
 	for _, r.tenant = range []fleet.OrgID{3, 0} {

@@ -113,7 +113,10 @@ func startPgBouncer(t *testing.T, cluster *pgtest.Cluster) string {
 		"listen_port = %d\nunix_socket_dir =\nauth_type = any\npool_mode = transaction\ndefault_pool_size = 3\n", cluster.Port, port), 0o644))
 	command := pgtest.Command(program, config)
 	check(t, command.Start())
-	t.Cleanup(func() { _, _ = command.Process.Kill(), command.Wait() })
+	t.Cleanup(func() {
+		_ = command.Process.Kill()
+		_ = command.Wait()
+	})
 	address := fmt.Sprintf("127.0.0.1:%d", port)
 	for range 200 {
 		if conn, err := net.Dial("tcp", address); err == nil {

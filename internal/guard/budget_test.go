@@ -69,6 +69,7 @@ func TestABudgetLimitsOpenSockets(t *testing.T) {
 		if _, err := budget.Wrap(pipe)(t.Context(), "tcp", to); !errors.Is(err, guard.ErrOverLimit) {
 			t.Fatalf("a second socket: %v", err)
 		}
-		_, _ = conn.Close(), conn.Close()
+		_ = conn.Close()
+		_ = conn.Close()
 	}
 }

@@ -68,6 +68,7 @@ func TestDialChecksWhatANameResolvesTo(t *testing.T) {
 		if err != nil || received.RemoteAddr().String() != sent.LocalAddr().String() {
 			t.Fatalf("%s: the refused connection arrived too (%v)", to, err)
 		}
-		_, _ = sent.Close(), received.Close()
+		_ = sent.Close()
+		_ = received.Close()
 	}
 }

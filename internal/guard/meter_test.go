@@ -100,7 +100,9 @@ func TestNoOrganisationTakesAllTheSockets(t *testing.T) {
 			_ = conn.Close()
 		}
 	}
-	if a, b := len(grab(t, first)), len(grab(t, second)); a != 60 || b != 20 {
+	a := len(grab(t, first))
+	b := len(grab(t, second))
+	if a != 60 || b != 20 {
 		t.Errorf("they got %d and %d", a, b)
 	}
 }

@@ -25,7 +25,8 @@ type shop struct {
 func newShop(t *testing.T, domain string) shop {
 	s := shop{World: simnet.NewWorld()}
 	t.Cleanup(s.Close)
-	s.zone, s.host = s.AddZone(domain, s.Alpha, s.Beta), s.AddHost("shop")
+	s.zone = s.AddZone(domain, s.Alpha, s.Beta)
+	s.host = s.AddHost("shop")
 	s.host.SetCertificate(s.CA.Issue(40*fleet.Day, domain, "*."+domain))
 	s.host.ServeWeb(http.HandlerFunc(func(http.ResponseWriter, *http.Request) {}))
 	s.host.ServeMail(simnet.Mail{})

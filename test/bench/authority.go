@@ -40,7 +40,10 @@ func (r *run) newAuthority(kind keyKind) *authority {
 	a := &authority{run: r, issuerKey: key(elliptic.P384(), 2048), leafKey: key(elliptic.P256(), 2048)}
 	root := template("Bench Root")
 	issuer := template("Bench Issuer")
-	root.IsCA, root.KeyUsage, issuer.IsCA, issuer.KeyUsage = true, x509.KeyUsageCertSign, true, x509.KeyUsageCertSign
+	root.IsCA = true
+	root.KeyUsage = x509.KeyUsageCertSign
+	issuer.IsCA = true
+	issuer.KeyUsage = x509.KeyUsageCertSign
 	a.root = a.sign(root, rootKey, root, rootKey)
 	a.issuer = a.sign(issuer, a.issuerKey, a.root, rootKey)
 	return a

@@ -30,7 +30,9 @@ func TestShapesHaveTheDoorsThatTheyClaim(t *testing.T) {
 
 func TestAPercentileNeverHidesTheWorstOfAFewSamples(t *testing.T) {
 	samples := []time.Duration{3, 900, 1, 2}
-	if median, p99 := percentile(samples, 50), percentile(samples, 99); median != 2 || p99 != 900 {
+	median := percentile(samples, 50)
+	p99 := percentile(samples, 99)
+	if median != 2 || p99 != 900 {
 		t.Errorf("got a median of %d and a p99 of %d, want 2 and 900", median, p99)
 	}
 }

@@ -113,7 +113,7 @@ func canaryDelay(r *run, canary *rig.Target, receiver *rig.Receiver, die bool) t
 	if die {
 		canary.Die()
 	}
-	for began := time.Now(); canary.Requests() == requests && time.Since(began) < rig.Patience; {
+	for began := time.Now(); canary.Requests() == requests && time.Since(began) < rig.Timeout; {
 		time.Sleep(2 * time.Millisecond)
 	}
 	probed := time.Now()

@@ -112,7 +112,8 @@ func blackboxCPU(r *run, keys keyKind) float64 {
 	go func() {
 		ticker := time.NewTicker(time.Second / checksPerSecond)
 		defer ticker.Stop()
-		for i, end := 0, time.Now().Add(2*time.Second+r.cpuLength()); (<-ticker.C).Before(end); i++ {
+		end := time.Now().Add(2*time.Second + r.cpuLength())
+		for i := 0; (<-ticker.C).Before(end); i++ {
 			go scrape(f.names[i%len(f.names)])
 		}
 	}()

@@ -14,7 +14,7 @@ import (
 	"ajar/store"
 )
 
-// weeklyTrouble is how many bad spells a fleet usually has in a year.
+// weeklyTrouble is how many outages a fleet usually has in a year.
 const weeklyTrouble = 52
 
 // estate is the size of an installation with a past.
@@ -22,8 +22,8 @@ type estate struct {
 	shape shape
 	// The fleets are shared out among the organisations, the first of which is the operator's.
 	fleets, orgs int
-	// spells is how often each fleet was in trouble in the last year.
-	spells int
+	// outages is how often each fleet was in trouble in the last year.
+	outages int
 }
 
 // establish fills a site, starts it, and has every fleet judged once.
@@ -59,7 +59,7 @@ func (s *site) addTenant(slug string, kind shape, fleets int) {
 	}))
 }
 
-// invent adds a fleet's year. Of twenty spells, fifteen are a round in which a host was down,
+// invent adds a fleet's year. Of twenty outages, fifteen are a round in which a host was down,
 // four are a host's outage with an incident, and one is an outage of the whole fleet.
 func (e estate) invent(history *store.Changes, f fleet.Revision) {
 	var outcomes [allDown + 1]*timeline.Outcome
@@ -69,23 +69,23 @@ func (e estate) invent(history *store.Changes, f fleet.Revision) {
 	}
 	const year = 365 * fleet.Day
 	now := fleet.At(time.Now())
-	share := year / time.Duration(e.spells)
+	share := year / time.Duration(e.outages)
 	spans := timeline.Timeline{{Start: now.Add(-year), End: now, Outcome: outcomes[well]}}
-	for i := range e.spells {
+	for i := range e.outages {
 		start := now.Add(-year + time.Duration(i)*share + rand.N(share/2))
-		spell := timeline.Span{Start: start, End: start.Add(f.Fleet.Interval), Outcome: outcomes[hostDown]}
+		outage := timeline.Span{Start: start, End: start.Add(f.Fleet.Interval), Outcome: outcomes[hostDown]}
 		if kind := i % 20; kind < 5 {
 			host := f.Fleet.Hosts[0].Name
-			spell.End = spell.End.Add(time.Minute + rand.N(min(time.Hour, share/3)))
+			outage.End = outage.End.Add(time.Minute + rand.N(min(time.Hour, share/3)))
 			if kind == 0 {
-				spell.Outcome = outcomes[allDown]
+				outage.Outcome = outcomes[allDown]
 				host = ""
 			}
-			incident := fleet.NewIncident(f.ID, host, start, spell.Outcome.Cause)
-			incident.End = spell.End
+			incident := fleet.NewIncident(f.ID, host, start, outage.Outcome.Cause)
+			incident.End = outage.End
 			history.Incidents = append(history.Incidents, store.Incident{Org: f.Org, Incident: incident})
 		}
-		spans = spans.Overwrite(spell)
+		spans = spans.Overwrite(outage)
 	}
 	for _, span := range spans {
 		history.Spans = append(history.Spans, store.Of[timeline.Span]{Fleet: f.ID, Value: span})

@@ -18,7 +18,7 @@ func large(r *run) {
 		for _, orgs := range []int{100, 1} {
 			r.try(fmt.Sprintf("%s-%d-orgs", kind, orgs), func(r *run) {
 				r.Logf("%s, with the fleets in %s", kind, fleet.Count(orgs, "organisation"))
-				regions := r.establish(kind, estate{shape: twentyDoors, fleets: 5000, orgs: orgs, spells: weeklyTrouble})
+				regions := r.establish(kind, estate{shape: twentyDoors, fleets: 5000, orgs: orgs, outages: weeklyTrouble})
 				measureLarge(regions, regions.newVisitor())
 			})
 		}

@@ -14,8 +14,8 @@ import (
 	"github.com/chromedp/chromedp"
 )
 
-// patience is long enough for any one step on a machine under heavy load.
-const patience = time.Minute
+// waitLimit is long enough for any one step on a machine under heavy load.
+const waitLimit = time.Minute
 
 // Tab is one page of the browser. A step that fails ends the test.
 type Tab struct {
@@ -77,7 +77,7 @@ func (tab *Tab) Problems() []string {
 // Run runs an action that has a result.
 func Run[T any](tab *Tab, action chromedp.Action[T]) T {
 	tab.t.Helper()
-	ctx, cancel := context.WithTimeout(tab.ctx, patience)
+	ctx, cancel := context.WithTimeout(tab.ctx, waitLimit)
 	defer cancel()
 	result, err := chromedp.Run(ctx, action)
 	if err != nil {
@@ -101,7 +101,7 @@ func Eval[T any](tab *Tab, expression string) T {
 // Await waits until an expression is true.
 func (tab *Tab) Await(expression string) {
 	tab.t.Helper()
-	for deadline := time.Now().Add(patience); !Eval[bool](tab, expression); time.Sleep(20 * time.Millisecond) {
+	for deadline := time.Now().Add(waitLimit); !Eval[bool](tab, expression); time.Sleep(20 * time.Millisecond) {
 		if time.Now().After(deadline) {
 			tab.t.Fatalf("this never came true: %s", expression)
 		}

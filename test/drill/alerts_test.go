@@ -83,8 +83,8 @@ func (f *flapper) flap(ctx context.Context, random *rand.Rand) {
 	}
 }
 
-func between(random *rand.Rand, least, most time.Duration) time.Duration {
-	return least + time.Duration(random.Int64N(int64(most-least)))
+func between(random *rand.Rand, lowest, highest time.Duration) time.Duration {
+	return lowest + time.Duration(random.Int64N(int64(highest-lowest)))
 }
 
 // missed lists the outages that no fleet.up or fleet.was_down accounts for.

@@ -37,7 +37,7 @@ func (in *installation) injure(random *rand.Rand, faults int, groups ...[]*rig.P
 		victim := sound[random.IntN(len(sound))]
 		longest := 3 * time.Second
 		if random.IntN(6) == 0 {
-			longest = 15 * time.Second // past the lease's patience, and a region's
+			longest = 15 * time.Second // past the lease's timeout, and a region's
 		}
 		back[victim] = now + between(random, 0, longest)
 		if random.IntN(2) == 0 {

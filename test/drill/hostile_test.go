@@ -153,9 +153,9 @@ func (n *neighbour) leastCoverage() float64 {
 	if len(fleets) != neighbourFleets {
 		n.t.Fatalf("the neighbour's page has %d fleets", len(fleets))
 	}
-	least := 100.0
+	lowest := 100.0
 	for _, f := range fleets {
-		least = min(least, f.Uptime["all"].Coverage)
+		lowest = min(lowest, f.Uptime["all"].Coverage)
 	}
-	return least
+	return lowest
 }

@@ -52,7 +52,9 @@ func TestARefusedAlertIsSetAsideUntilRetried(t *testing.T) {
 	s.target.AwaitRequests(t, 4)
 	wantTypes(t, s.receiver.Attempts(), fleet.FleetDown)
 	wantExit(t, s.Run("alert", "retry"), 0, "1 alert")
-	if sent, refused := s.receiver.Await(fleet.FleetDown), s.receiver.Attempts()[0]; sent.ID != refused.ID {
+	sent := s.receiver.Await(fleet.FleetDown)
+	refused := s.receiver.Attempts()[0]
+	if sent.ID != refused.ID {
 		t.Errorf("the id changed from %s to %s", refused.ID, sent.ID)
 	}
 	awaitListed(t, s.Machine, "alert list", "fleet.down", "delivered")

@@ -30,7 +30,7 @@ func TestAnOrganisationIsRunFromTheCommandLine(t *testing.T) {
 	wantExit(t, as(writer, "apply"), 0, "add fleet web")
 	wantExit(t, as(writer, "apply"), 0, "matches the file already")
 	wantText(t, operator.Must("org", "list"), "1 of 20")
-	wantExit(t, as(reader, "wait", "--host", hostOf(s.target), "--timeout", rig.Patience.String()), 0, "is open")
+	wantExit(t, as(reader, "wait", "--host", hostOf(s.target), "--timeout", rig.Timeout.String()), 0, "is open")
 
 	id := regexp.MustCompile(`(\w+) +deploy +editor`).FindStringSubmatch(operator.Must("token", "list", "the-shop"))[1]
 	operator.Must("token", "revoke", "the-shop", id)
@@ -74,7 +74,7 @@ func TestTheGateWaitsForAHost(t *testing.T) {
 	wantExit(t, s.Run("wait", "--host", hostOf(s.target), "--timeout", "1s"), 1, "stays shut")
 	wantExit(t, s.Run("wait", "--host", "typo"), 3, hostOf(s.target))
 	s.target.Revive()
-	wantExit(t, s.Run("wait", "--host", hostOf(s.target), "--timeout", rig.Patience.String()), 0, "is open")
+	wantExit(t, s.Run("wait", "--host", hostOf(s.target), "--timeout", rig.Timeout.String()), 0, "is open")
 }
 
 func TestInitWritesAFileThatChecks(t *testing.T) {

@@ -107,7 +107,8 @@ func TestAlertmanagerKeepsATimerAlive(t *testing.T) {
 		t.Errorf("the timer went down while Alertmanager ran: %+v", last)
 	}
 
-	_, _ = manager.Process.Kill(), manager.Wait()
+	_ = manager.Process.Kill()
+	_ = manager.Wait()
 	server.AwaitState("watchdog", "down")
 	went := server.Status().Fleet("watchdog").CheckedAt
 	rig.Await(t, "more rounds", func() bool { return server.Status().Fleet("watchdog").CheckedAt.After(went.Add(2 * time.Second)) })

@@ -59,7 +59,7 @@ type Result struct {
 func (m *Machine) Pipe(input string, args ...string) Result {
 	m.t.Helper()
 	Binary(m.t) // building does not count against the command's time
-	ctx, cancel := context.WithTimeout(context.Background(), Patience)
+	ctx, cancel := context.WithTimeout(context.Background(), Timeout)
 	defer cancel()
 	var stdout, stderr strings.Builder
 	command := m.command(ctx, args)

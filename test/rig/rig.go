@@ -16,8 +16,8 @@ type T interface {
 	Fatalf(format string, args ...any)
 }
 
-// Patience bounds every wait. It is long because only a failing test ever uses it up.
-const Patience = 90 * time.Second
+// Timeout bounds every wait. It is long because only a failing test ever uses it up.
+const Timeout = 90 * time.Second
 
 // Await waits until the condition holds, and returns how long that took.
 // What completes the sentence "gave up waiting for ...".
@@ -25,7 +25,7 @@ func Await(t T, what string, holds func() bool) time.Duration {
 	t.Helper()
 	began := time.Now()
 	for !holds() {
-		if time.Since(began) > Patience {
+		if time.Since(began) > Timeout {
 			t.Fatalf("gave up waiting for %s", what)
 		}
 		time.Sleep(50 * time.Millisecond)

@@ -70,7 +70,7 @@ type Response struct {
 	Body   string
 }
 
-var client = &http.Client{Timeout: 30 * time.Second, Transport: &http.Transport{DisableKeepAlives: true, ExpectContinueTimeout: Patience}}
+var client = &http.Client{Timeout: 30 * time.Second, Transport: &http.Transport{DisableKeepAlives: true, ExpectContinueTimeout: Timeout}}
 
 // Fetch makes one request, on a connection of its own.
 func Fetch(method, url string, header http.Header, body string) Response {

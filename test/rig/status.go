@@ -7,11 +7,11 @@ type Status struct {
 	Title  string
 	At     time.Time
 	Stale  bool
-	Fleets []Fleet
+	Fleets []FleetStatus
 }
 
-// Fleet is one fleet of a Status.
-type Fleet struct {
+// FleetStatus is one fleet of a Status.
+type FleetStatus struct {
 	Timer struct {
 		CheckedInAt time.Time `json:"checked_in_at"`
 	}
@@ -30,17 +30,17 @@ type Fleet struct {
 }
 
 // Fleet returns the fleet with that name, or an empty one.
-func (s Status) Fleet(name string) Fleet {
+func (s Status) Fleet(name string) FleetStatus {
 	for _, f := range s.Fleets {
 		if f.Name == name {
 			return f
 		}
 	}
-	return Fleet{}
+	return FleetStatus{}
 }
 
 // Reporting names the regions that are reporting on the fleet.
-func (f Fleet) Reporting() (names []string) {
+func (f FleetStatus) Reporting() (names []string) {
 	for _, region := range f.Regions {
 		if region.Reporting {
 			names = append(names, region.Name)

@@ -29,7 +29,7 @@ type try struct {
 	route string
 	// path replaces the route's own, where that has to say whose id it takes.
 	path, body string
-	least      store.Role
+	lowest     store.Role
 	status     int
 	// foreign means that it names one of acme's things, which nobody else can find.
 	foreign bool
@@ -138,7 +138,7 @@ func TestEveryRouteAsEverybody(t *testing.T) {
 
 		caller{rig: r}.expect(401, route, body)
 		caller{r, "ajar_UNKNOWN"}.expect(401, route, body)
-		for role := store.Viewer; role < try.least; role++ {
+		for role := store.Viewer; role < try.lowest; role++ {
 			roles[role].expect(403, strings.ReplaceAll(route, "{unique}", "acme"), body)
 		}
 		if try.foreign {
@@ -146,7 +146,7 @@ func TestEveryRouteAsEverybody(t *testing.T) {
 		} else if got := rival.expect(try.status, rivals(route), body); strings.Contains(got.body, acmeMark) {
 			t.Errorf("%s shows another organisation acme's things: %s", route, got.body)
 		}
-		for role := try.least; role == try.least || method == http.MethodGet && role <= store.Owner; role++ {
+		for role := try.lowest; role == try.lowest || method == http.MethodGet && role <= store.Owner; role++ {
 			if got := roles[role].expect(try.status, acmes(route), body); strings.Contains(got.body, secretMark) {
 				t.Errorf("%s shows a secret: %s", route, got.body)
 			}

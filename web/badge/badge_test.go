@@ -68,7 +68,8 @@ func TestEncodings(t *testing.T) {
 		t.Errorf("%v: %s", err, b.SVG())
 	}
 	b.Label = "uptime"
-	if got, want := string(b.Shields()), `{"schemaVersion":1,"label":"uptime","message":"100%","color":"15803d"}`; got != want {
+	want := `{"schemaVersion":1,"label":"uptime","message":"100%","color":"15803d"}`
+	if got := string(b.Shields()); got != want {
 		t.Errorf("got %s, want %s", got, want)
 	}
 }

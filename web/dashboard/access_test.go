@@ -44,9 +44,9 @@ var leastRank = map[rank]string{
 }
 
 func leastFor(t *testing.T, route string) rank {
-	for least, routes := range leastRank {
+	for lowest, routes := range leastRank {
 		if strings.Contains(routes, strings.Replace(route, "/app/o/:org", "O", 1)+",") {
-			return least
+			return lowest
 		}
 	}
 	t.Fatalf("say in leastRank who %s is for", route)
@@ -148,15 +148,15 @@ func (y tenancy) turnsAwayOthers(route string) {
 }
 
 func (y tenancy) admitsItsOwn(route string) {
-	least := leastFor(y.t, route)
+	lowest := leastFor(y.t, route)
 	inOrg := strings.Contains(route, ":org")
-	for who := least; who <= owner; who++ {
+	for who := lowest; who <= owner; who++ {
 		r := y.try(who, route, formHeader())
-		switch signedOut := strings.HasPrefix(r.header.Get("Location"), "/app/sign-in") && least > nobody; {
+		switch signedOut := strings.HasPrefix(r.header.Get("Location"), "/app/sign-in") && lowest > nobody; {
 		case r.status >= 500, signedOut, inOrg && r.status == http.StatusForbidden:
 			y.t.Errorf("rank %d should get in, but %s", who, r)
 		// A thing that the least rank has deleted is gone for the rest.
-		case inOrg && who == least && r.status == http.StatusNotFound, inOrg && strings.HasPrefix(route, http.MethodGet) && r.status != http.StatusOK:
+		case inOrg && who == lowest && r.status == http.StatusNotFound, inOrg && strings.HasPrefix(route, http.MethodGet) && r.status != http.StatusOK:
 			y.t.Errorf("rank %d should find it, but %s", who, r)
 		case r.header.Get("Cache-Control") != "no-store" || r.header.Get("Referrer-Policy") != "strict-origin" ||
 			!strings.Contains(r.header.Get("Content-Security-Policy"), "frame-ancestors 'none'"):
@@ -172,7 +172,8 @@ var (
 
 // showsOnlyWhatWorks follows every link, and looks for secrets and for forms that a viewer cannot use.
 func (y tenancy) showsOnlyWhatWorks(who rank) {
-	for paths, i := []string{shop}, 0; i < len(paths); i++ {
+	paths := []string{shop}
+	for i := 0; i < len(paths); i++ {
 		r := y.people[who].get(paths[i]).want(http.StatusOK)
 		for _, secret := range y.secrets {
 			if strings.Contains(r.body, secret) {

@@ -2,15 +2,15 @@ package fleet
 
 import "strings"
 
-// route is what the doors of one host have in common when their targets differ only in the
+// entrance is what the doors of one host have in common when their targets differ only in the
 // request, as /health and /me do. A client needs all of them, so together they are one way in.
-type route struct {
+type entrance struct {
 	host, origin, name, provider string
 	family                       Family
 }
 
-func (d Door) route() route {
-	return route{host: d.Host, origin: origin(d.Endpoint), name: d.Name, provider: d.Provider, family: d.Family}
+func (d Door) entrance() entrance {
+	return entrance{host: d.Host, origin: origin(d.Endpoint), name: d.Name, provider: d.Provider, family: d.Family}
 }
 
 // origin cuts the request off an endpoint's ID: its path and query, and the number that tells a repeat apart.
@@ -25,9 +25,9 @@ func origin(endpoint string) string {
 	return endpoint
 }
 
-// routeMembers lists, for each door, the doors of its route. It is nil if no route has two.
+// entranceMembers lists, for each door, the doors of its entrance. It is nil if no entrance has two.
 // Doors come as in a verdict.
-func routeMembers(doors []DoorVerdict) [][]int {
+func entranceMembers(doors []DoorVerdict) [][]int {
 	shared := false
 	for i := 1; i < len(doors) && !shared; i++ {
 		a := &doors[i-1].Door
@@ -37,13 +37,13 @@ func routeMembers(doors []DoorVerdict) [][]int {
 	if !shared {
 		return nil
 	}
-	routes := map[route][]int{}
+	entrances := map[entrance][]int{}
 	for i := range doors {
-		r := doors[i].Door.route()
-		routes[r] = append(routes[r], i)
+		r := doors[i].Door.entrance()
+		entrances[r] = append(entrances[r], i)
 	}
 	all := make([][]int, len(doors))
-	for _, members := range routes {
+	for _, members := range entrances {
 		for _, i := range members {
 			all[i] = members
 		}
@@ -51,17 +51,17 @@ func routeMembers(doors []DoorVerdict) [][]int {
 	return all
 }
 
-// jointStates gives each door the state of its route: closed if any of its doors is, and open only if all are.
-func jointStates(routes [][]int, doors int, own func(door int) DoorState) []DoorState {
+// jointStates gives each door the state of its entrance: closed if any of its doors is, and open only if all are.
+func jointStates(entrances [][]int, doors int, own func(door int) DoorState) []DoorState {
 	states := make([]DoorState, doors)
 	for i := range states {
 		switch {
-		case routes == nil:
+		case entrances == nil:
 			states[i] = own(i)
-		case routes[i][0] < i:
-			states[i] = states[routes[i][0]]
+		case entrances[i][0] < i:
+			states[i] = states[entrances[i][0]]
 		default:
-			states[i] = jointState(routes[i], own)
+			states[i] = jointState(entrances[i], own)
 		}
 	}
 	return states
@@ -84,7 +84,7 @@ func jointState(members []int, own func(door int) DoorState) DoorState {
 // Ways says, for each door, whether a client could get in by it. That takes every request
 // that the fleet makes of the same server, so an open door may be no way in.
 func (v *Verdict) Ways() []DoorState {
-	return jointStates(routeMembers(v.Doors), len(v.Doors), func(door int) DoorState { return v.Doors[door].State })
+	return jointStates(entranceMembers(v.Doors), len(v.Doors), func(door int) DoorState { return v.Doors[door].State })
 }
 
 // HalfOpen reports whether some open door is no way in, because another request to its server fails.

@@ -101,5 +101,7 @@ linters:
     rules:
       # A struct tag cannot be folded.
       - {linters: [lll], source: '`\w+:".*"`$'}
+      # Nor should a test's long sample of text.
+      - {linters: [lll], path: _test\.go, source: '"[^"]{50,}"|`[^`]{50,}|^[^`]{50,}`'}
 formatters:
   enable: [gofmt]

@@ -29,10 +29,12 @@ func TestInvitations(t *testing.T) {
 	equal(t, "the role", must(r.Accept(ctx, bob, token)).Role, store.Editor)
 	r.gives(refusal.KindNotFound, errorOf(r.Accept(ctx, bob, token)))
 	r.gives(refusal.KindConflict, errorOf(r.Invite(ctx, home, owner, bob.Email, store.Owner)))
-	r.gives(refusal.KindForbidden, errorOf(r.Invite(ctx, home, must(r.AsMember(ctx, bob, "shop")), "eve@example.com", store.Viewer)))
+	r.gives(refusal.KindForbidden,
+		errorOf(r.Invite(ctx, home, must(r.AsMember(ctx, bob, "shop")), "eve@example.com", store.Viewer)))
 
 	r.member(owner, "cat@example.com", store.Viewer)
-	equal(t, "the verified members", fmt.Sprint(must(r.Store.VerifiedMembers(ctx, owner.Org))), "[ann@example.com bob@example.com]")
+	equal(t, "the verified members", fmt.Sprint(must(r.Store.VerifiedMembers(ctx, owner.Org))),
+		"[ann@example.com bob@example.com]")
 
 	id, withdrawn := invite("dan@example.com")
 	r.succeeds(r.RevokeInvitation(ctx, owner, id))
@@ -121,5 +123,6 @@ func TestTheOperatorsOrganisationIsWholeOrNotAtAll(t *testing.T) {
 	r.gives(refusal.KindInvalid, err)
 	slug, link, err := r.AddOperatorsOrg(ctx, "The Shop", "ann@example.com")
 	r.succeeds(err)
-	equal(t, "the role", must(r.AsMember(ctx, must(r.Join(ctx, home, path.Base(link), password)).User, slug)).Role, store.Owner)
+	equal(t, "the role", must(r.AsMember(ctx, must(r.Join(ctx, home, path.Base(link), password)).User, slug)).Role,
+		store.Owner)
 }

@@ -66,7 +66,13 @@ func TestSingleSignOnRefusesWhatDoesNotAddUp(t *testing.T) {
 	ctx := t.Context()
 	p := r.withProvider()
 	ann := func() claims { return person("1", "ann@example.com", true) }
-	for claim, value := range (claims{"nonce": "another", "aud": "another", "iss": "https://another.test", "exp": 1, "sub": ""}) {
+	for claim, value := range (claims{
+		"nonce": "another",
+		"aud":   "another",
+		"iss":   "https://another.test",
+		"exp":   1,
+		"sub":   "",
+	}) {
 		wrong := ann()
 		wrong[claim] = value
 		r.gives(refusal.KindUpstream, errorOf(r.signOn(p, wrong)))

@@ -61,15 +61,18 @@ func (p *provider) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	case p.away:
 		w.WriteHeader(http.StatusServiceUnavailable)
 	case r.URL.Path == "/.well-known/openid-configuration":
-		answer = claims{"issuer": p.URL, "authorization_endpoint": p.URL + "/authorise", "token_endpoint": p.URL + "/token",
-			"jwks_uri": p.URL + "/keys", "userinfo_endpoint": p.URL + "/user", "id_token_signing_alg_values_supported": []string{"ES256"}}
+		answer = claims{"issuer": p.URL, "authorization_endpoint": p.URL + "/authorise",
+			"token_endpoint": p.URL + "/token",
+			"jwks_uri":       p.URL + "/keys", "userinfo_endpoint": p.URL + "/user",
+			"id_token_signing_alg_values_supported": []string{"ES256"}}
 	case r.URL.Path == "/keys":
 		answer = jose.JSONWebKeySet{Keys: []jose.JSONWebKey{{Key: p.published.Public()}}}
 	case r.URL.Path == "/authorise":
 		code := rand.Text()
 		query := r.URL.Query()
 		p.requests[code] = query
-		http.Redirect(w, r, query.Get("redirect_uri")+"?"+url.Values{"code": {code}, "state": {query.Get("state")}}.Encode(), http.StatusFound)
+		http.Redirect(w, r, query.Get("redirect_uri")+"?"+
+			url.Values{"code": {code}, "state": {query.Get("state")}}.Encode(), http.StatusFound)
 	case r.URL.Path == "/token":
 		answer = p.exchange(w, r)
 	case r.URL.Path == "/user":
@@ -81,14 +84,25 @@ func (p *provider) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 func (p *provider) exchange(w http.ResponseWriter, r *http.Request) claims {
 	request := p.requests[r.FormValue("code")]
 	delete(p.requests, r.FormValue("code"))
-	if _, secret, _ := r.BasicAuth(); secret != "hush" || request.Get("code_challenge") != oauth2.S256ChallengeFromVerifier(r.FormValue("code_verifier")) {
+	_, secret, _ := r.BasicAuth()
+	if secret != "hush" ||
+		request.Get("code_challenge") != oauth2.S256ChallengeFromVerifier(r.FormValue("code_verifier")) {
 		w.WriteHeader(http.StatusBadRequest)
 		return claims{"error": "invalid_grant"}
 	}
-	all := claims{"iss": p.URL, "aud": request.Get("client_id"), "nonce": request.Get("nonce"), "exp": time.Date(2028, 1, 1, 0, 0, 0, 0, time.UTC).Unix()}
+	all := claims{
+		"iss":   p.URL,
+		"aud":   request.Get("client_id"),
+		"nonce": request.Get("nonce"),
+		"exp":   time.Date(2028, 1, 1, 0, 0, 0, 0, time.UTC).Unix(),
+	}
 	maps.Copy(all, p.claims)
 	signer := must(jose.NewSigner(jose.SigningKey{Algorithm: jose.ES256, Key: p.signing}, nil))
-	return claims{"access_token": "access", "token_type": "Bearer", "id_token": must(must(signer.Sign(must(json.Marshal(all)))).CompactSerialize())}
+	return claims{
+		"access_token": "access",
+		"token_type":   "Bearer",
+		"id_token":     must(must(signer.Sign(must(json.Marshal(all)))).CompactSerialize()),
+	}
 }
 
 // visit plays the browser, as far as the callback.

@@ -77,7 +77,13 @@ func newRigOn(t *testing.T, db *store.Store) *rig {
 	}
 	mailer := must(alert.NewMailer("smtp://"+listener.Addr().String(), "ajar@example.com"))
 	fence := must(db.TakeLease(t.Context(), must(db.Head(t.Context())).Lease, "test"))
-	r.outbox = &outbox.Outbox{Store: db, Fence: func() store.Fence { return fence }, Senders: outbox.NewSenders(mailer, nil), Now: r.Now, Log: r.Log}
+	r.outbox = &outbox.Outbox{
+		Store:   db,
+		Fence:   func() store.Fence { return fence },
+		Senders: outbox.NewSenders(mailer, nil),
+		Now:     r.Now,
+		Log:     r.Log,
+	}
 	return r
 }
 

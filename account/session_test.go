@@ -45,9 +45,11 @@ func TestSignUp(t *testing.T) {
 
 	r.gives(refusal.KindConflict, errorOf(r.SignUp(ctx, home, "ann@example.com", password, "Again")))
 	for _, bad := range [][3]string{
-		{"nobody", password, "A"}, {"a@example.com, b@example.com", password, "A"}, {`"a b"@example.com`, password, "A"}, {"\u212a@example.com", password, "A"},
+		{"nobody", password, "A"}, {"a@example.com, b@example.com", password, "A"},
+		{`"a b"@example.com`, password, "A"}, {"\u212a@example.com", password, "A"},
 		{"a@example.com", "123456789", "A"}, {"a@example.com", strings.Repeat("a", 257), "A"},
-		{"a@example.com", password, " "}, {"a@example.com", password, "A\x00"}, {"a@example.com", password, strings.Repeat("A", 61)},
+		{"a@example.com", password, " "}, {"a@example.com", password, "A\x00"},
+		{"a@example.com", password, strings.Repeat("A", 61)},
 	} {
 		r.gives(refusal.KindInvalid, errorOf(r.SignUp(ctx, home, bad[0], bad[1], bad[2])))
 	}
@@ -70,7 +72,8 @@ func TestSessions(t *testing.T) {
 	second := must(r.SignIn(ctx, home, "ANN@example.com ", password))
 	r.succeeds(r.SignOut(ctx, second.Token))
 	r.gives(refusal.KindSignedOut, errorOf(r.User(ctx, second.Token)))
-	r.gives(refusal.KindForbidden, errorOf(r.ChangePassword(ctx, home, first.User, "not the password", "caf\u00e9 au lait")))
+	r.gives(refusal.KindForbidden,
+		errorOf(r.ChangePassword(ctx, home, first.User, "not the password", "caf\u00e9 au lait")))
 	third := must(r.ChangePassword(ctx, home, first.User, password, "caf\u00e9 au lait"))
 	r.gives(refusal.KindSignedOut, errorOf(r.User(ctx, first.Token)))
 	r.gives(refusal.KindSignedOut, errorOf(r.SignIn(ctx, home, "ann@example.com", password)))
@@ -177,8 +180,10 @@ func TestTheDatabaseHoldsNoSecret(t *testing.T) {
 	ctx := t.Context()
 	session, verify := r.signUp("ann@example.com", "shop")
 	access := must(r.AsMember(ctx, session.User, "shop"))
-	secrets := []string{password, session.Token, verify, r.token(access, store.Owner), path.Base(must(r.SetupLink(ctx))),
-		path.Base(must(r.ResetLink(ctx, "ann@example.com"))), path.Base(must(r.Invite(ctx, home, access, "bob@example.com", store.Viewer)).Link)}
+	secrets := []string{password, session.Token, verify, r.token(access, store.Owner),
+		path.Base(must(r.SetupLink(ctx))),
+		path.Base(must(r.ResetLink(ctx, "ann@example.com"))),
+		path.Base(must(r.Invite(ctx, home, access, "bob@example.com", store.Viewer)).Link)}
 	var dump bytes.Buffer
 	r.succeeds(r.Store.Export(ctx, &dump, func(string, int64) {}))
 	everything := string(must(io.ReadAll(must(gzip.NewReader(&dump)))))

@@ -24,7 +24,8 @@ func TestAnOutageOpensAndClosesOneIncident(t *testing.T) {
 			r.rounds(1, ft.Closed(), ft.Blind("smtp", "IPv6"))
 			down := r.expect("fleet.down")[0].Data
 			equal(t, "since", fleet.At(down.Since), began)
-			equal(t, "witnesses, closed and untested doors", fmt.Sprint(len(down.Witnesses), len(down.Doors), len(down.Untested)), fmt.Sprint(regions, 18, 6))
+			equal(t, "witnesses, closed and untested doors",
+				fmt.Sprint(len(down.Witnesses), len(down.Doors), len(down.Untested)), fmt.Sprint(regions, 18, 6))
 
 			r.restart()
 			r.rounds(3, ft.Closed())
@@ -41,9 +42,11 @@ func TestAnOutageOpensAndClosesOneIncident(t *testing.T) {
 				}
 			}
 			equal(t, "further alerts", len(ups), 1)
-			equal(t, "the recovery", fmt.Sprint(ups[0].Type, " ", ups[0].Data.DownSeconds, " ", ups[0].Data.Incident), "fleet.up 14 "+down.Incident)
+			equal(t, "the recovery", fmt.Sprint(ups[0].Type, " ", ups[0].Data.DownSeconds, " ", ups[0].Data.Incident),
+				"fleet.up 14 "+down.Incident)
 			equal(t, "incidents", len(r.incidents()), 1)
-			equal(t, "the incident's times", fleet.Round{Start: r.incidents()[0].Start, End: r.incidents()[0].End}, fleet.Round{Start: began, End: ended})
+			equal(t, "the incident's times", fleet.Round{Start: r.incidents()[0].Start, End: r.incidents()[0].End},
+				fleet.Round{Start: began, End: ended})
 		})
 	}
 }
@@ -79,11 +82,14 @@ func TestTheWidestEventStandsForThoseItCauses(t *testing.T) {
 		secondSubjects string
 	}{
 		{"a provider goes dark", []ft.Fault{ft.Dark("beta")}, "path.down", "path.up", "provider:beta", ""},
-		{"HTTPS closes while mail greets", []ft.Fault{ft.Closed("https")}, "path.down", "path.up", "protocol:https", ""},
+		{"HTTPS closes while mail greets", []ft.Fault{ft.Closed("https")}, "path.down", "path.up",
+			"protocol:https", ""},
 		{"a family closes", []ft.Fault{ft.Closed("IPv6")}, "path.down", "path.up", "family:IPv6", ""},
 		{"a host dies", []ft.Fault{ft.Closed("b")}, "host.down", "host.up", "host:b", ""},
-		{"two hosts die", []ft.Fault{ft.Closed("a"), ft.Closed("b")}, "fleet.at_risk host.down", "fleet.redundant host.up", "fleet", "host:a host:b"},
-		{"a provider and a host", []ft.Fault{ft.Closed("a"), ft.Dark("beta")}, "path.down host.down", "path.up host.up", "provider:beta", "host:a"},
+		{"two hosts die", []ft.Fault{ft.Closed("a"), ft.Closed("b")}, "fleet.at_risk host.down",
+			"fleet.redundant host.up", "fleet", "host:a host:b"},
+		{"a provider and a host", []ft.Fault{ft.Closed("a"), ft.Dark("beta")}, "path.down host.down", "path.up host.up",
+			"provider:beta", "host:a"},
 	}
 	for _, test := range tests {
 		t.Run(test.name, func(t *testing.T) {
@@ -104,7 +110,8 @@ func TestDeadHTTPSShowsInItsOwnFigure(t *testing.T) {
 	r := newRig(t, 1, trio())
 	r.rounds(3)
 	r.rounds(1, ft.Closed("https"))
-	equal(t, "HTTPS, mail and fleet", fmt.Sprint(r.uptime(timeline.Protocol(fleet.HTTPS)), r.uptime(timeline.Protocol(fleet.SMTP)), r.shown().State), "75% 100% degraded")
+	equal(t, "HTTPS, mail and fleet", fmt.Sprint(r.uptime(timeline.Protocol(fleet.HTTPS)),
+		r.uptime(timeline.Protocol(fleet.SMTP)), r.shown().State), "75% 100% degraded")
 }
 
 func TestAFailureThatSpreadsIsOneAlert(t *testing.T) {
@@ -194,7 +201,8 @@ func TestAnAlertSaysWhenItRestsOnMemory(t *testing.T) {
 	r := newRig(t, 1, trio())
 	r.rounds(3, ft.Set(fleet.DoorResult{State: fleet.Closed, Stage: fleet.StageConnect, Remembered: true}, "smtp"))
 	data := r.expect("path.down")[0].Data
-	equal(t, "it rests on memory, in data and words", data.RestsOnMemory && strings.Contains(strings.Join(data.Notes, " "), "earlier round"), true)
+	equal(t, "it rests on memory, in data and words",
+		data.RestsOnMemory && strings.Contains(strings.Join(data.Notes, " "), "earlier round"), true)
 }
 
 func (r *rig) caller() manage.Caller {
@@ -243,7 +251,8 @@ func TestADeployPagesNobody(t *testing.T) {
 
 func TestPlannedMaintenanceIsAnnouncedAndMutes(t *testing.T) {
 	f := trio()
-	f.Maintenance = []fleet.Maintenance{{Cron: "1 13 * * *", Zone: "Europe/Berlin", Duration: 20 * time.Second}} // 12:01 UTC
+	// 12:01 UTC
+	f.Maintenance = []fleet.Maintenance{{Cron: "1 13 * * *", Zone: "Europe/Berlin", Duration: 20 * time.Second}}
 	r := newRig(t, 1, f)
 	r.rounds(1)
 	window := r.shown().Maintenance[0]

@@ -11,7 +11,12 @@ import (
 )
 
 func (r *rig) certificate(fingerprint string, left, lifetime time.Duration) fleet.Certificate {
-	return fleet.Certificate{Fingerprint: fingerprint, Names: []string{"*.alpha.test"}, NotBefore: r.now.Add(left - lifetime), NotAfter: r.now.Add(left)}
+	return fleet.Certificate{
+		Fingerprint: fingerprint,
+		Names:       []string{"*.alpha.test"},
+		NotBefore:   r.now.Add(left - lifetime),
+		NotAfter:    r.now.Add(left),
+	}
 }
 
 // serving has hosts a, b and c serve those certificates over HTTPS, and a long-lived one for mail.
@@ -52,7 +57,8 @@ func TestOneRegionsSightingIsEnough(t *testing.T) {
 	fine := r.certificate("fine", 60*fleet.Day, ninety)
 	r.roundsOf(1, r.serving(fine, soon, fine), r.serving(fine, fine, fine))
 	data := r.expect("cert.expiring")[0].Data
-	equal(t, "summary and hosts", data.Summary+" "+fleet.List(data.Hosts), "trio: the certificate for *.alpha.test expires in less than a day. b")
+	equal(t, "summary and hosts", data.Summary+" "+fleet.List(data.Hosts),
+		"trio: the certificate for *.alpha.test expires in less than a day. b")
 }
 
 func TestAWildcardIsRenewedWithItsLastHost(t *testing.T) {
@@ -98,7 +104,8 @@ func TestSixDayCertificates(t *testing.T) {
 	t.Run("keep one standing alert by default", func(t *testing.T) {
 		r := newRig(t, 1, trio())
 		c := renewOnTime(r)
-		equal(t, "it points to the mend", strings.Contains(fmt.Sprint(r.expect("cert.expiring")[0].Data.Notes), "cert_warning: 25%"), true)
+		equal(t, "it points to the mend",
+			strings.Contains(fmt.Sprint(r.expect("cert.expiring")[0].Data.Notes), "cert_warning: 25%"), true)
 		r.skip(60 * time.Hour)
 		r.roundsOf(2, r.serving(c, c, c))
 		missed := r.expect("cert.expiring")[0]
@@ -166,7 +173,8 @@ func TestARevokedCertificateAlertsUntilItIsReplaced(t *testing.T) {
 	revoked := sound
 	revoked.Revoked = r.now
 	r.roundsOf(2, r.serving(sound, sound, sound), r.serving(revoked, revoked, revoked))
-	equal(t, "summary", r.expect("cert.revoked")[0].Data.Summary, "trio: the certificate for *.alpha.test has been revoked.")
+	equal(t, "summary", r.expect("cert.revoked")[0].Data.Summary,
+		"trio: the certificate for *.alpha.test has been revoked.")
 	t.Log("probers that have restarted, and cannot read the list, end nothing")
 	r.restart()
 	r.roundsOf(15, r.serving(sound, sound, sound))
@@ -174,7 +182,8 @@ func TestARevokedCertificateAlertsUntilItIsReplaced(t *testing.T) {
 	renewed := r.certificate("new", ninety, ninety)
 	r.roundsOf(10, r.serving(renewed, renewed, renewed))
 	end := r.expect("cert.renewed")[0]
-	equal(t, "a destination for revocations hears of it", fleet.Destination{Events: []string{"cert.revoked"}}.Wants(end), true)
+	equal(t, "a destination for revocations hears of it",
+		fleet.Destination{Events: []string{"cert.revoked"}}.Wants(end), true)
 }
 
 func TestARevocationDoesNotHideAnExpiryFromThoseWhoAskedForIt(t *testing.T) {
@@ -183,7 +192,8 @@ func TestARevocationDoesNotHideAnExpiryFromThoseWhoAskedForIt(t *testing.T) {
 	c.Revoked = r.now
 	r.roundsOf(2, r.serving(c, c, c))
 	only := r.expect("cert.revoked")[0]
-	equal(t, "a destination for expiries hears of it", fleet.Destination{Events: []string{"cert.expiring"}}.Wants(only), true)
+	equal(t, "a destination for expiries hears of it",
+		fleet.Destination{Events: []string{"cert.expiring"}}.Wants(only), true)
 }
 
 func TestAnExpiringCertificateThatIsRevokedAlertsAgain(t *testing.T) {

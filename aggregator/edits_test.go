@@ -29,7 +29,15 @@ func TestAFleetBecomesATimerAndAFleetAgain(t *testing.T) {
 	timer := everyMinute
 	timer.Token = token
 	r.edit(func() {
-		r.config.Fleets[0] = &fleet.Fleet{Name: "trio", Title: "Trio", Timer: &timer, Interval: timer.Interval(), Need: 1, DownAfter: 1, UpAfter: 1}
+		r.config.Fleets[0] = &fleet.Fleet{
+			Name:      "trio",
+			Title:     "Trio",
+			Timer:     &timer,
+			Interval:  timer.Interval(),
+			Need:      1,
+			DownAfter: 1,
+			UpAfter:   1,
+		}
 	})
 	r.expect("")
 	r.checkIn()

@@ -22,7 +22,8 @@ func everyAlarm(t *testing.T) *rig {
 	r := newRig(t, 2, f, ft.Fleet("other", time.Hour, "a"))
 	expiring := r.sees(ft.Closed("a"), ft.Closed("b"), ft.Closed("c", "smtp", "IPv6", "beta"))
 	expiring.Certificates = []fleet.Certificate{
-		{Fingerprint: "leaf", Names: []string{"c.test"}, NotBefore: r.now.Add(-80 * fleet.Day), NotAfter: r.now.Add(5 * fleet.Day)},
+		{Fingerprint: "leaf", Names: []string{"c.test"}, NotBefore: r.now.Add(-80 * fleet.Day),
+			NotAfter: r.now.Add(5 * fleet.Day)},
 	}
 	expiring.Doors[16].Certificates = []int{0}
 	r.roundsOf(3, expiring)
@@ -34,7 +35,15 @@ func everyAlarm(t *testing.T) *rig {
 }
 
 func TestEveryAlarmEndsWhenAFleetIsNoLongerWatched(t *testing.T) {
-	timer := &fleet.Fleet{Name: "trio", Title: "trio", Timer: &everyMinute, Interval: interval, Need: 1, DownAfter: 1, UpAfter: 1}
+	timer := &fleet.Fleet{
+		Name:      "trio",
+		Title:     "trio",
+		Timer:     &everyMinute,
+		Interval:  interval,
+		Need:      1,
+		DownAfter: 1,
+		UpAfter:   1,
+	}
 	tests := []struct {
 		name   string
 		become []*fleet.Fleet
@@ -133,7 +142,8 @@ func TestAnOutageThatNeverHappenedIsWithdrawn(t *testing.T) {
 			r.alone(4, r.sees(), ft.Closed(hosts...))()
 			up := r.outageEvents(kind + ".down " + kind + ".up")[1].Data
 			equal(t, "its ending", fmt.Sprint(up.Ending, " ", up.Incident), "withdrawn "+r.incidents()[0].ID)
-			equal(t, "the incident", fmt.Sprint(r.incidents()[0].Ongoing(), " ", r.incidents()[0].Ending), "false withdrawn")
+			equal(t, "the incident", fmt.Sprint(r.incidents()[0].Ongoing(), " ", r.incidents()[0].Ending),
+				"false withdrawn")
 			r.rounds(3)
 			r.outageEvents(kind + ".down " + kind + ".up")
 		})
@@ -213,7 +223,8 @@ func TestLateReportsThatJoinTwoIncidentsLeaveNoOverlap(t *testing.T) {
 			r.rounds(3)
 			later := r.incidents()[0]
 			earlier := r.incidents()[1]
-			equal(t, "their times", [3]fleet.Instant{earlier.Start, earlier.End, later.Start}, [3]fleet.Instant{began, resumed, resumed})
+			equal(t, "their times", [3]fleet.Instant{earlier.Start, earlier.End, later.Start},
+				[3]fleet.Instant{began, resumed, resumed})
 			r.outageEvents("fleet.down fleet.up fleet.down fleet.up")
 			equal(t, "downtime", r.uptime(timeline.Fleet).Down, 9*interval)
 		})

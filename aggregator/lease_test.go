@@ -21,7 +21,8 @@ func TestAFollowerShowsWhatTheLeaderJudged(t *testing.T) {
 		equal(t, "spans that differ", len(written)+len(deleted), 0)
 		equal(t, "its state", follower.Publisher.Page("").Fleets[0].State, r.shown().State)
 	}
-	equal(t, "its fence and incidents", fmt.Sprint(follower.Judge.Fence(), len(follower.Publisher.Page("").Incidents)), "0 1")
+	equal(t, "its fence and incidents",
+		fmt.Sprint(follower.Judge.Fence(), len(follower.Publisher.Page("").Incidents)), "0 1")
 }
 
 func TestAFrozenLeaderIsReplacedAndChangesNothing(t *testing.T) {
@@ -52,7 +53,8 @@ func TestPagesOutliveTheDatabase(t *testing.T) {
 	r.now = r.now.Add(time.Minute)
 	equal(t, "a step fails", r.a.Step(t.Context()) != nil, true)
 	last := r.a.Publisher.Page("")
-	equal(t, "stale, troubled, and from before", last.Stale && r.a.Troubled() && last.At <= r.now.Add(-time.Minute), true)
+	equal(t, "stale, troubled, and from before", last.Stale && r.a.Troubled() &&
+		last.At <= r.now.Add(-time.Minute), true)
 
 	saved := r.a.Save()
 	r.a = r.newAggregator("first")
@@ -60,7 +62,8 @@ func TestPagesOutliveTheDatabase(t *testing.T) {
 	equal(t, "a step fails", r.a.Step(t.Context()) != nil, true)
 	page := r.a.Publisher.Page("")
 	equal(t, "its time after a restart", page.At, last.At)
-	equal(t, "its content", fmt.Sprint(page.Stale, page.Fleets[0].State, page.Fleets[0].Uptime(timeline.Fleet, fleet.Day)), "true up 100%")
+	equal(t, "its content",
+		fmt.Sprint(page.Stale, page.Fleets[0].State, page.Fleets[0].Uptime(timeline.Fleet, fleet.Day)), "true up 100%")
 	equal(t, "destinations", len(r.a.Destinations(store.Operator)), 1)
 	equal(t, "junk is refused", r.a.Restore([]byte("junk")) != nil, true)
 }

@@ -72,8 +72,12 @@ type delivery struct {
 }
 
 // randomReports makes a fleet's reports, delayed and repeated, and the naive verdict on each round.
-func randomReports(random *rand.Rand, revision fleet.Revision, first fleet.Round, rounds int) (deliveries []delivery, want map[fleet.Round]fleet.State) {
-	faults := []ft.Fault{ft.Open(), ft.Open(), ft.Open(), ft.Closed(), ft.Closed("a"), ft.Closed("b"), ft.Closed("https"), ft.Blind(), ft.Blind("a"), ft.Blind("IPv6")}
+func randomReports(random *rand.Rand, revision fleet.Revision, first fleet.Round,
+	rounds int) (deliveries []delivery, want map[fleet.Round]fleet.State) {
+	faults := []ft.Fault{
+		ft.Open(), ft.Open(), ft.Open(), ft.Closed(), ft.Closed("a"), ft.Closed("b"), ft.Closed("https"), ft.Blind(),
+		ft.Blind("a"), ft.Blind("IPv6"),
+	}
 	pick := func() ft.Fault { return faults[random.IntN(len(faults))] }
 	want = map[fleet.Round]fleet.State{}
 	for round := first; len(want) < rounds; round = round.Next() {
@@ -87,8 +91,9 @@ func randomReports(random *rand.Rand, revision fleet.Revision, first fleet.Round
 			voters = append(voters, findings)
 			for range 1 + random.IntN(2) {
 				delay := []time.Duration{interval, 3 * interval, 20 * interval}[random.IntN(3)]
-				deliveries = append(deliveries, delivery{round.Start.Add(time.Duration(random.Int64N(int64(delay)))), region,
-					fleet.Report{Fleet: revision.ID, Revision: revision.Number, Round: round, Findings: findings}})
+				deliveries = append(deliveries,
+					delivery{round.Start.Add(time.Duration(random.Int64N(int64(delay)))), region,
+						fleet.Report{Fleet: revision.ID, Revision: revision.Number, Round: round, Findings: findings}})
 			}
 		}
 		want[round] = naiveState(revision.Fleet.Need, voters)

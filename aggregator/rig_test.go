@@ -50,7 +50,10 @@ func trio() *fleet.Fleet { return ft.Fleet("trio", interval, "a", "b", "c") }
 
 func newRig(t *testing.T, regions int, fleets ...*fleet.Fleet) *rig {
 	r := &rig{t: t, dir: t.TempDir(), now: 1_798_891_200_000, away: map[int]bool{},
-		config: &fleet.Config{Fleets: fleets, Alerts: []fleet.Destination{{Channel: fleet.Webhook, Address: "http://hook.test/"}}}}
+		config: &fleet.Config{
+			Fleets: fleets,
+			Alerts: []fleet.Destination{{Channel: fleet.Webhook, Address: "http://hook.test/"}},
+		}}
 	r.clock = func() time.Time { return r.now.Time() }
 	r.open()
 	db := r.db
@@ -75,7 +78,8 @@ func (r *rig) open() {
 
 func (r *rig) newAggregator(name string) *aggregator.Aggregator {
 	return aggregator.New(aggregator.Options{Store: r.db, Name: name, Now: func() time.Time { return r.clock() },
-		Log: slog.New(slog.DiscardHandler), Retention: aggregator.DefaultRetention, CheckInFile: filepath.Join(r.dir, name)})
+		Log: slog.New(slog.DiscardHandler), Retention: aggregator.DefaultRetention,
+		CheckInFile: filepath.Join(r.dir, name)})
 }
 
 // restart replaces the aggregator as kill -9 and a new start would.
@@ -132,8 +136,9 @@ func (r *rig) upload(region int, reports ...fleet.Report) wire.Receipt {
 	upload := &wire.Upload{Installation: r.installation}
 	for i, report := range reports {
 		upload.Findings = append(upload.Findings, wire.EncodeFindings(report.Findings))
-		upload.Reports = append(upload.Reports, wire.Report{Fleet: report.Fleet, Revision: report.Revision, Round: report.Round,
-			Findings: i, Timings: wire.EncodeTimings(ft.Timings(len(report.Findings.Doors), 0))})
+		upload.Reports = append(upload.Reports,
+			wire.Report{Fleet: report.Fleet, Revision: report.Revision, Round: report.Round,
+				Findings: i, Timings: wire.EncodeTimings(ft.Timings(len(report.Findings.Doors), 0))})
 	}
 	return must(r.a.Ingester.Upload(r.t.Context(), r.regions[region], upload, 0))
 }

@@ -21,7 +21,8 @@ func TestARoundWaitsForEveryLiveRegion(t *testing.T) {
 	round := r.current()
 	r.upload(0, r.report(round, r.sees(ft.Closed())))
 	r.wait(interval)
-	equal(t, "state after one refusal", fmt.Sprint(r.shown().State, r.shown().Timeline.End()), fmt.Sprint(fleet.Up, round.Start))
+	equal(t, "state after one refusal", fmt.Sprint(r.shown().State, r.shown().Timeline.End()),
+		fmt.Sprint(fleet.Up, round.Start))
 	r.upload(1, r.report(round, r.sees()))
 	r.upload(2, r.report(round, r.sees()))
 	r.step()
@@ -50,7 +51,8 @@ func TestEveryProberStops(t *testing.T) {
 	r.rounds(5)
 	r.away[0] = true
 	r.wait(2*interval + time.Millisecond)
-	equal(t, "state within three rounds of the last report", fmt.Sprint(r.shown().State, r.shown().Lapsed), "unknown true")
+	equal(t, "state within three rounds of the last report", fmt.Sprint(r.shown().State, r.shown().Lapsed),
+		"unknown true")
 	r.wait(10 * interval)
 	r.expect("fleet.unknown region.silent")
 	r.away[0] = false
@@ -74,7 +76,8 @@ func TestAGapInServingOnlyLowersCoverage(t *testing.T) {
 	r.skip(25 * interval)
 	r.rounds(5)
 	r.expect("")
-	equal(t, "uptime and coverage", fmt.Sprint(r.uptime(timeline.Fleet), r.uptime(timeline.Fleet).Coverage()), "100% 28.5")
+	equal(t, "uptime and coverage", fmt.Sprint(r.uptime(timeline.Fleet), r.uptime(timeline.Fleet).Coverage()),
+		"100% 28.5")
 }
 
 // gap plays rounds with no aggregator, and returns what each prober spooled, newest first.
@@ -165,7 +168,10 @@ func TestEachRoundWeighsTheIntervalItHad(t *testing.T) {
 func TestUnfitReportsHarmNoOther(t *testing.T) {
 	r := newRig(t, 1, trio())
 	good := wire.Report{Fleet: 1, Revision: 1, Round: r.current(), Timings: wire.EncodeTimings(ft.Timings(24, 0))}
-	upload := &wire.Upload{Installation: r.installation, Findings: [][]byte{wire.EncodeFindings(r.sees()), []byte("junk"), wire.EncodeFindings(&fleet.Findings{})}}
+	upload := &wire.Upload{
+		Installation: r.installation,
+		Findings:     [][]byte{wire.EncodeFindings(r.sees()), []byte("junk"), wire.EncodeFindings(&fleet.Findings{})},
+	}
 	spoil := []func(*wire.Report){
 		func(w *wire.Report) { w.Round = r.fleets[0].RoundAt(r.now.Add(-15 * fleet.Day)) },
 		func(w *wire.Report) { w.Round = r.fleets[0].RoundAt(r.now.Add(time.Hour)) },
@@ -187,7 +193,8 @@ func TestUnfitReportsHarmNoOther(t *testing.T) {
 	receipt := must(r.a.Ingester.Upload(t.Context(), r.regions[0], upload, 0))
 	equal(t, "reports refused", len(receipt.Refused), len(spoil))
 	for i, refusal := range receipt.Refused {
-		equal(t, "refusal", fmt.Sprint(refusal.Report, refusal.Expired, refusal.Reason != ""), fmt.Sprint(i, i == 0, true))
+		equal(t, "refusal", fmt.Sprint(refusal.Report, refusal.Expired, refusal.Reason != ""),
+			fmt.Sprint(i, i == 0, true))
 	}
 	r.step()
 	equal(t, "state", r.shown().State, fleet.Up)
@@ -215,7 +222,8 @@ func TestLatencyKeepsADayOfSteps(t *testing.T) {
 	r.rounds(1)
 	series := r.shown().Latency
 	equal(t, "regions and points", fmt.Sprint(len(series), series[1].Region, len(series[1].Points)), "2gcp24")
-	equal(t, "the newest point is the step under way", r.now.Sub(series[0].Points[23].Start) < 15*time.Minute && series[0].Points[23].Mean > 0, true)
+	equal(t, "the newest point is the step under way",
+		r.now.Sub(series[0].Points[23].Start) < 15*time.Minute && series[0].Points[23].Mean > 0, true)
 }
 
 func TestOldRoundsAreNotKeptInMemory(t *testing.T) {

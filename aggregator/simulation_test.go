@@ -58,7 +58,9 @@ type schedule struct {
 
 // down is the ground truth: a client on a sound network could not have got in.
 func (s *schedule) down(round int) bool {
-	return !slices.ContainsFunc(ft.Findings(s.doors, faultsAt(s.real, round)...).Doors, func(d fleet.DoorResult) bool { return d.State == fleet.Open })
+	return !slices.ContainsFunc(ft.Findings(s.doors, faultsAt(s.real, round)...).Doors, func(d fleet.DoorResult) bool {
+		return d.State == fleet.Open
+	})
 }
 
 func (s *schedule) round(index int) fleet.Round {
@@ -103,7 +105,8 @@ func newWorld(t *testing.T, seed uint64) *world {
 	for _, revision := range w.fleets {
 		w.schedules = append(w.schedules, &schedule{
 			revision: revision, first: revision.RoundAt(w.now), doors: ft.Doors(revision.Fleet),
-			real: randomEpisodes(random, 1+random.IntN(7), ft.Closed(), ft.Closed("a"), ft.Closed("b"), ft.Closed("IPv4"), ft.Closed("IPv6"),
+			real: randomEpisodes(random, 1+random.IntN(7), ft.Closed(), ft.Closed("a"), ft.Closed("b"),
+				ft.Closed("IPv4"), ft.Closed("IPv6"),
 				ft.Dark("alpha"), ft.Dark("beta"), ft.Closed("https"), ft.Closed("a", "smtp")),
 			illusory: randomEpisodes(random, random.IntN(3), illusions...),
 		})
@@ -122,7 +125,12 @@ func (w *world) probe(round int) {
 				faults = append(faults, faultsAt(s.illusory, round)...)
 			}
 			findings := ft.Findings(s.doors, append(faults, faultsAt(w.blindness[region], round)...)...)
-			w.spools[region] = append(w.spools[region], fleet.Report{Fleet: s.revision.ID, Revision: 1, Round: s.round(round), Findings: findings})
+			w.spools[region] = append(w.spools[region], fleet.Report{
+				Fleet:    s.revision.ID,
+				Revision: 1,
+				Round:    s.round(round),
+				Findings: findings,
+			})
 		}
 	}
 }
@@ -179,7 +187,10 @@ func TestAThousandFaultSchedulesAgainstGroundTruth(t *testing.T) {
 			}
 		}
 	}
-	for _, kind := range []fleet.EventType{fleet.FleetDown, fleet.FleetWasDown, fleet.FleetPartial, fleet.FleetAtRisk, fleet.PathDown, fleet.HostDown, fleet.DoorClosed} {
+	for _, kind := range []fleet.EventType{
+		fleet.FleetDown, fleet.FleetWasDown, fleet.FleetPartial, fleet.FleetAtRisk, fleet.PathDown, fleet.HostDown,
+		fleet.DoorClosed,
+	} {
 		if seen[kind] == 0 {
 			t.Errorf("no schedule led to %s", kind)
 		}

@@ -59,7 +59,8 @@ func TestEditsWithoutPauseDelayNoVerdict(t *testing.T) {
 
 			r.duringSteps(func() {})
 			r.step()
-			equal(t, "the name after the last edit", must(r.a.Publisher.Overview(t.Context(), org)).Name, fmt.Sprint(edits))
+			equal(t, "the name after the last edit", must(r.a.Publisher.Overview(t.Context(), org)).Name,
+				fmt.Sprint(edits))
 		})
 	}
 }
@@ -79,7 +80,8 @@ func TestAnUpdateAndARecoveryAtOnceAreBothKept(t *testing.T) {
 	r.expect("fleet.down fleet.up")
 	r.duringSteps(func() {})
 	r.step()
-	equal(t, "updates, and whether it is open", fmt.Sprint(len(r.incidents()[0].Updates), r.incidents()[0].Ongoing()), fmt.Sprint(posted, false))
+	equal(t, "updates, and whether it is open", fmt.Sprint(len(r.incidents()[0].Updates), r.incidents()[0].Ongoing()),
+		fmt.Sprint(posted, false))
 }
 
 func TestOrganisationsThatComeAndGoDelayNoVerdict(t *testing.T) {

@@ -20,7 +20,15 @@ var success = ingest.Signal{Kind: ingest.SignalSuccess}
 
 func timerRig(t *testing.T, timer fleet.Timer) *rig {
 	timer.Token = token
-	return newRig(t, 1, &fleet.Fleet{Name: "backup", Title: "Backup", Timer: &timer, Interval: timer.Interval(), Need: 1, DownAfter: 1, UpAfter: 1})
+	return newRig(t, 1, &fleet.Fleet{
+		Name:      "backup",
+		Title:     "Backup",
+		Timer:     &timer,
+		Interval:  timer.Interval(),
+		Need:      1,
+		DownAfter: 1,
+		UpAfter:   1,
+	})
 }
 
 func (r *rig) checkIn() {
@@ -44,8 +52,10 @@ func TestATimerAlertsAndEarnsUptimeAsAFleetDoes(t *testing.T) {
 	equal(t, "summary", r.expect("fleet.down")[0].Data.Summary, "Backup has missed its check-in.")
 	r.checkIn()
 	equal(t, "seconds down", r.expect("fleet.up")[0].Data.DownSeconds, 32)
-	equal(t, "incidents and their cause", fmt.Sprint(len(r.incidents()), " ", r.incidents()[0].Cause), "1 A check-in was missed.")
-	equal(t, "an unknown token", errors.Is(r.a.Ingester.CheckIn(t.Context(), "other", success), ingest.ErrNoTimer), true)
+	equal(t, "incidents and their cause", fmt.Sprint(len(r.incidents()), " ", r.incidents()[0].Cause),
+		"1 A check-in was missed.")
+	equal(t, "an unknown token",
+		errors.Is(r.a.Ingester.CheckIn(t.Context(), "other", success), ingest.ErrNoTimer), true)
 }
 
 func TestATimerThatNeverChecksInGoesDown(t *testing.T) {
@@ -80,7 +90,8 @@ func TestARestartFarFromItsTimeExcusesNothing(t *testing.T) {
 }
 
 func TestACronTimerExpectsItsNextRun(t *testing.T) {
-	r := timerRig(t, fleet.Timer{Cron: "*/2 13 * * *", Zone: "Europe/Berlin", Grace: 6 * time.Second}) // it is 13:00 there
+	// it is 13:00 there
+	r := timerRig(t, fleet.Timer{Cron: "*/2 13 * * *", Zone: "Europe/Berlin", Grace: 6 * time.Second})
 	r.wait(118 * time.Second)
 	r.checkIn() // the job's clock is two seconds fast
 	equal(t, "due", r.shown().Due.Time().Format(time.TimeOnly), "12:04:00")
@@ -103,7 +114,8 @@ func TestCheckInsOutliveTheDatabaseAndARestart(t *testing.T) {
 	r.restart()
 	r.wait(30 * time.Second)
 	r.expect("")
-	equal(t, "state and last check-in", fmt.Sprint(r.shown().State, r.shown().CheckedIn), fmt.Sprint(fleet.Up, checkedIn))
+	equal(t, "state and last check-in", fmt.Sprint(r.shown().State, r.shown().CheckedIn),
+		fmt.Sprint(fleet.Up, checkedIn))
 }
 
 func TestANewScheduleIsNotHeldAgainstThePast(t *testing.T) {
@@ -124,7 +136,8 @@ func TestACheckInThatWasTurnedAwayIsNotMissed(t *testing.T) {
 	r.a = r.newAggregator("first") // with no snapshot, it knows no token
 	for range 40 {
 		r.now = r.now.Add(interval)
-		equal(t, "a step and a check-in fail", r.a.Step(t.Context()) != nil && r.a.Ingester.CheckIn(t.Context(), token, success) != nil, true)
+		equal(t, "a step and a check-in fail", r.a.Step(t.Context()) != nil &&
+			r.a.Ingester.CheckIn(t.Context(), token, success) != nil, true)
 	}
 	closed := r.db
 	r.open()
@@ -139,7 +152,14 @@ func TestEachOfACrowdOfCheckInsIsStoredWhenItIsAnswered(t *testing.T) {
 	for i := range 50 {
 		timer := everyMinute
 		timer.Token = fmt.Sprint(token, i)
-		timers = append(timers, &fleet.Fleet{Name: fmt.Sprint("job", i), Timer: &timer, Interval: timer.Interval(), Need: 1, DownAfter: 1, UpAfter: 1})
+		timers = append(timers, &fleet.Fleet{
+			Name:      fmt.Sprint("job", i),
+			Timer:     &timer,
+			Interval:  timer.Interval(),
+			Need:      1,
+			DownAfter: 1,
+			UpAfter:   1,
+		})
 	}
 	r := newRig(t, 1, timers...)
 	var crowd sync.WaitGroup
@@ -149,7 +169,8 @@ func TestEachOfACrowdOfCheckInsIsStoredWhenItIsAnswered(t *testing.T) {
 				t.Error(err)
 			}
 			// A slow database leaves it on disk, for the next step.
-			if _, err := os.Stat(r.a.Ingester.CheckInFile); err != nil && must(r.db.CheckIns(t.Context()))[f.ID].CheckedIn != r.now {
+			_, err := os.Stat(r.a.Ingester.CheckInFile)
+			if err != nil && must(r.db.CheckIns(t.Context()))[f.ID].CheckedIn != r.now {
 				t.Errorf("the check-in of %s was answered and not stored", f.Config.Name)
 			}
 		})

@@ -163,7 +163,8 @@ func checkIncidents(t *testing.T, f *snapshot.FleetStatus, all []fleet.Incident)
 		}
 		what := fmt.Sprintf("fleet %s, incident from %s to %s", f.Config.Name, i.Start.Time(), i.End.Time())
 		equal(t, what+": over", i.End > i.Start, true)
-		equal(t, what+": withdrawn", i.Ending == fleet.EndWithdrawn, f.Timeline.Uptime(timeline.Fleet, i.Start, i.End).Down == 0)
+		equal(t, what+": withdrawn", i.Ending == fleet.EndWithdrawn,
+			f.Timeline.Uptime(timeline.Fleet, i.Start, i.End).Down == 0)
 		if i.Ending == "" {
 			equal(t, what+": after the one before", i.Start >= end, true)
 			end = i.End
@@ -173,7 +174,8 @@ func checkIncidents(t *testing.T, f *snapshot.FleetStatus, all []fleet.Incident)
 	for _, s := range f.Timeline.Stretches(timeline.Fleet, 0, f.Timeline.End()) {
 		if s.Part.Down() && s.End.Sub(s.Start) >= time.Duration(f.Config.DownAfter)*plannedRound {
 			holds := func(i fleet.Incident) bool { return i.Start < s.End && i.End > s.Start }
-			equal(t, fmt.Sprintf("fleet %s, down from %s: announced", f.Config.Name, s.Start.Time()), slices.ContainsFunc(incidents, holds), true)
+			equal(t, fmt.Sprintf("fleet %s, down from %s: announced", f.Config.Name, s.Start.Time()),
+				slices.ContainsFunc(incidents, holds), true)
 		}
 	}
 }

@@ -74,7 +74,8 @@ func TestAWindowEachMinuteHidesNoOutageWhateverThePhase(t *testing.T) {
 			for range 3 {
 				var reports []fleet.Report
 				for _, f := range r.fleets {
-					reports = append(reports, fleet.Report{Fleet: f.ID, Revision: 1, Round: f.RoundAt(r.now), Findings: r.sees(ft.Closed(test.hosts...))})
+					reports = append(reports, fleet.Report{Fleet: f.ID, Revision: 1, Round: f.RoundAt(r.now),
+						Findings: r.sees(ft.Closed(test.hosts...))})
 				}
 				r.upload(0, reports...)
 				r.leap(time.Minute)
@@ -184,7 +185,12 @@ func TestWindowsInsideAVeryLongRound(t *testing.T) {
 	// It began an hour ago, but a plan holds only from when it is saved.
 	r.edit(func() { f.Maintenance = []fleet.Maintenance{{Start: r.now.Add(-time.Hour), Duration: 5 * time.Hour}} })
 	equal(t, "with a planned window", excused(), 5*time.Hour)
-	r.upload(0, fleet.Report{Fleet: r.fleets[0].ID, Revision: r.fleets[0].Number - 1, Round: round, Findings: r.sees(ft.Closed())})
+	r.upload(0, fleet.Report{
+		Fleet:    r.fleets[0].ID,
+		Revision: r.fleets[0].Number - 1,
+		Round:    round,
+		Findings: r.sees(ft.Closed()),
+	})
 	r.restart()
 	equal(t, "after a restart and a repeated report", excused(), 5*time.Hour)
 
@@ -291,7 +297,8 @@ func TestEndingAFleetsWindowLeavesItsHostsOwn(t *testing.T) {
 	r.endWindow()
 	r.rounds(5, ft.Closed("a"))
 	r.expect("")
-	equal(t, "the hosts of the window that is left", fmt.Sprint(len(r.shown().Maintenance), r.shown().Maintenance[0].Hosts), "1 [a]")
+	equal(t, "the hosts of the window that is left",
+		fmt.Sprint(len(r.shown().Maintenance), r.shown().Maintenance[0].Hosts), "1 [a]")
 }
 
 func TestOneOfSeveralWindowsEndsAlone(t *testing.T) {
@@ -304,5 +311,6 @@ func TestOneOfSeveralWindowsEndsAlone(t *testing.T) {
 	equal(t, "ending it", r.caller().EndWindow(t.Context(), "trio", began, []string{"a", "b"}), nil)
 	r.step()
 	left := r.shown().Maintenance
-	equal(t, "the windows that are left", fmt.Sprint(len(left), left[0].Hosts, left[1].Start), fmt.Sprint(2, []string{"a"}, r.now))
+	equal(t, "the windows that are left", fmt.Sprint(len(left), left[0].Hosts, left[1].Start),
+		fmt.Sprint(2, []string{"a"}, r.now))
 }

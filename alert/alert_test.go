@@ -24,8 +24,10 @@ func newSender() *Sender {
 }
 
 func outage() fleet.Event {
-	return fleet.Event{ID: "evt_1", Type: fleet.FleetDown, Timestamp: noon, Data: fleet.EventData{Fleet: "web", Subjects: []string{"fleet"},
-		Summary: "Café is down.", Notes: []string{"Since 11:58 UTC, seen from us-east-1.", "No door is open."}, URL: link}}
+	return fleet.Event{ID: "evt_1", Type: fleet.FleetDown, Timestamp: noon,
+		Data: fleet.EventData{Fleet: "web", Subjects: []string{"fleet"},
+			Summary: "Café is down.", Notes: []string{"Since 11:58 UTC, seen from us-east-1.", "No door is open."},
+			URL: link}}
 }
 
 func failureOf(t *testing.T, err error) *Failure {
@@ -63,7 +65,8 @@ func TestPeopleReadSummaryNotesAndLink(t *testing.T) {
 func TestSeverityIsInWords(t *testing.T) {
 	for eventType, want := range map[fleet.EventType]string{fleet.FleetDown: "DOWN", fleet.HostDown: "WARNING",
 		fleet.CertRenewed: "RECOVERED", fleet.FleetWasDown: "PAST OUTAGE", fleet.AlertTest: "TEST"} {
-		if got := deliver(t, fleet.Slack, fleet.Event{Type: eventType, Data: fleet.EventData{Summary: "x"}}); got != want+": x" {
+		got := deliver(t, fleet.Slack, fleet.Event{Type: eventType, Data: fleet.EventData{Summary: "x"}})
+		if got != want+": x" {
 			t.Errorf("%s gave %q", eventType, got)
 		}
 	}
@@ -94,7 +97,8 @@ func TestHugeTextFitsAndKeepsWhatIsShort(t *testing.T) {
 				e.Data.Summary = huge
 				e.Data.Notes = slices.Insert(slices.Repeat([]string{huge}, notes), 1, "Host c is open.")
 				got := deliver(t, channel, e)
-				if channel != fleet.Webhook && (!strings.Contains(got, "…\nHost c is open.\n") || !strings.HasSuffix(got, link)) {
+				if channel != fleet.Webhook &&
+					(!strings.Contains(got, "…\nHost c is open.\n") || !strings.HasSuffix(got, link)) {
 					t.Errorf("with %q, got %.200q", filler, got)
 				}
 			}
@@ -108,7 +112,8 @@ func TestAnswersAreClassified(t *testing.T) {
 		header, body string
 		want         Failure
 	}{
-		{status: 400, body: `{"description":"chat not found"}`, want: Failure{Reason: "400 Bad Request (chat not found)"}},
+		{status: 400, body: `{"description":"chat not found"}`,
+			want: Failure{Reason: "400 Bad Request (chat not found)"}},
 		{status: 400, body: "Invalid routing key", want: Failure{Reason: "400"}},
 		{status: 400, body: "invalid_payload", want: Failure{Reason: "400", Permanent: true}},
 		{status: 403, want: Failure{Reason: "403"}},
@@ -160,8 +165,12 @@ func raw(answer string) http.HandlerFunc {
 
 func TestBrokenReceiversAreTemporary(t *testing.T) {
 	eachService(t, func(t *testing.T, channel fleet.Channel) {
-		for _, answer := range []string{"", "POST /" + secret + "\r\n\r\n", "HTTP/1.1 302 x\r\nLocation: /%" + secret + "\r\n\r\n", "HTTP/1.1 500 " + secret + "\r\n\r\n"} {
-			if got := failureOf(t, newSender().Send(t.Context(), destination(channel, serve(t, raw(answer))), outage())); got.Permanent {
+		for _, answer := range []string{
+			"", "POST /" + secret + "\r\n\r\n", "HTTP/1.1 302 x\r\nLocation: /%" + secret + "\r\n\r\n",
+			"HTTP/1.1 500 " + secret + "\r\n\r\n",
+		} {
+			got := failureOf(t, newSender().Send(t.Context(), destination(channel, serve(t, raw(answer))), outage()))
+			if got.Permanent {
 				t.Errorf("%q gave %+v", answer, *got)
 			}
 		}
@@ -185,7 +194,8 @@ func TestASilentReceiverIsGivenUpOn(t *testing.T) {
 		})
 		sender := newSender()
 		sender.Client.Timeout = 20 * time.Millisecond
-		if got := failureOf(t, sender.Send(t.Context(), destination(channel, server), outage())); got.Permanent || !strings.Contains(got.Reason, "in time") {
+		got := failureOf(t, sender.Send(t.Context(), destination(channel, server), outage()))
+		if got.Permanent || !strings.Contains(got.Reason, "in time") {
 			t.Errorf("got %+v", *got)
 		}
 	})

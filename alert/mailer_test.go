@@ -36,7 +36,7 @@ type received struct {
 
 type session struct {
 	relay *smtpServer
-	conn   *smtp.Conn
+	conn  *smtp.Conn
 	received
 }
 
@@ -55,13 +55,15 @@ func (*session) Auth(string) (sasl.Server, error) {
 }
 
 var refusals = map[string]*smtp.SMTPError{
-	"450@example.com":     {Code: 450, Message: secret},
-	"550@example.com":     {Code: 550, Message: secret},
-	"unknown@example.com": {Code: 550, EnhancedCode: smtp.EnhancedCode{5, 1, 1}, Message: "User unknown in relay recipient table"},
-	"login@example.com":   {Code: 554, EnhancedCode: smtp.EnhancedCode{5, 7, 1}, Message: "Relay access denied"},
-	"sender@example.com":  {Code: 550, EnhancedCode: smtp.EnhancedCode{5, 1, 0}, Message: "Sender address rejected"},
-	"helo@example.com":    {Code: 504, EnhancedCode: smtp.EnhancedCode{5, 5, 2}, Message: "need fully-qualified hostname"},
-	"exim@example.com":    {Code: 550, EnhancedCode: smtp.NoEnhancedCode, Message: "relay not permitted"},
+	"450@example.com": {Code: 450, Message: secret},
+	"550@example.com": {Code: 550, Message: secret},
+	"unknown@example.com": {Code: 550, EnhancedCode: smtp.EnhancedCode{5, 1, 1},
+		Message: "User unknown in relay recipient table"},
+	"login@example.com":  {Code: 554, EnhancedCode: smtp.EnhancedCode{5, 7, 1}, Message: "Relay access denied"},
+	"sender@example.com": {Code: 550, EnhancedCode: smtp.EnhancedCode{5, 1, 0}, Message: "Sender address rejected"},
+	"helo@example.com": {Code: 504, EnhancedCode: smtp.EnhancedCode{5, 5, 2},
+		Message: "need fully-qualified hostname"},
+	"exim@example.com": {Code: 550, EnhancedCode: smtp.NoEnhancedCode, Message: "relay not permitted"},
 }
 
 func (s *session) Rcpt(to string, _ *smtp.RcptOptions) error {
@@ -98,7 +100,10 @@ func newSMTPServer(t *testing.T, security string) *smtpServer {
 	listener := listen(t)
 	relay := &smtpServer{addr: listener.Addr().String(), roots: x509.NewCertPool(), inbox: make(chan received, 1)}
 	relay.roots.AddCert(donor.Certificate())
-	server := smtp.NewServer(smtp.BackendFunc(func(c *smtp.Conn) (smtp.Session, error) { return &session{relay: relay, conn: c}, nil }))
+	server := smtp.NewServer(smtp.BackendFunc(func(c *smtp.Conn) (smtp.Session, error) {
+		return &session{relay: relay,
+			conn: c}, nil
+	}))
 	server.AllowInsecureAuth = true
 	server.MaxLineLength = 1000
 	server.ErrorLog = log.New(io.Discard, "", 0)
@@ -140,7 +145,8 @@ var ops = fleet.Destination{Channel: fleet.Email, Address: "ops@example.com"}
 func TestAnAlertArrivesByMail(t *testing.T) {
 	ids := map[string]bool{}
 	for security, url := range map[string]string{
-		"plain": "smtp://" + login + "ADDR", "starttls": "smtp://" + login + "ADDR?starttls=on", "tls": "smtps://" + login + "ADDR",
+		"plain": "smtp://" + login + "ADDR", "starttls": "smtp://" + login + "ADDR?starttls=on",
+		"tls": "smtps://" + login + "ADDR",
 	} {
 		relay := newSMTPServer(t, security)
 		if err := (&Sender{Mail: relay.mailer(t, url)}).Send(t.Context(), ops, outage()); err != nil {
@@ -161,14 +167,24 @@ func TestAnAlertArrivesByMail(t *testing.T) {
 
 func TestTextNeverBecomesAHeader(t *testing.T) {
 	relay := newSMTPServer(t, "plain")
-	for _, attack := range []string{"a\r\nBcc: evil@example.com\r\n\r\n.\r\n", "=?utf-8?q?a=0D=0ABcc:_x?=", strings.Repeat("x", 99_999), strings.Repeat("😀", 9999)} {
-		if err := relay.mailer(t, "smtp://ADDR").Send(t.Context(), Letter{ID: attack, To: ops.Address, Subject: attack, Text: attack + "end\n"}); err != nil {
+	for _, attack := range []string{
+		"a\r\nBcc: evil@example.com\r\n\r\n.\r\n", "=?utf-8?q?a=0D=0ABcc:_x?=", strings.Repeat("x", 99_999),
+		strings.Repeat("😀", 9999),
+	} {
+		err := relay.mailer(t, "smtp://ADDR").Send(t.Context(), Letter{
+			ID:      attack,
+			To:      ops.Address,
+			Subject: attack,
+			Text:    attack + "end\n",
+		})
+		if err != nil {
 			t.Fatal(err)
 		}
 		got := <-relay.inbox
 		header, subject, text := got.open(t)
 		if len(got.recipients) != 1 || header["Bcc"] != nil || strings.Contains(subject, "\n") || len(subject) > 200 ||
-			text != strings.ReplaceAll(attack, "\r\n", "\n")+"end\n" || !strings.HasPrefix(header.Get("Content-Type"), "text/plain") {
+			text != strings.ReplaceAll(attack, "\r\n", "\n")+"end\n" ||
+			!strings.HasPrefix(header.Get("Content-Type"), "text/plain") {
 			t.Errorf("got:\n%.900s", got.data)
 		}
 	}
@@ -178,10 +194,12 @@ func TestOneClickUnsubscribe(t *testing.T) {
 	relay := newSMTPServer(t, "plain")
 	for scheme, want := range map[string]string{"https": "List-Unsubscribe=One-Click", "http": ""} {
 		url := scheme + "://status.example.com/unsubscribe/" + strings.Repeat("a", 100)
-		if err := relay.mailer(t, "smtp://ADDR").Send(t.Context(), Letter{To: ops.Address, Text: "x", Unsubscribe: url}); err != nil {
+		err := relay.mailer(t, "smtp://ADDR").Send(t.Context(), Letter{To: ops.Address, Text: "x", Unsubscribe: url})
+		if err != nil {
 			t.Fatal(err)
 		}
-		if header, _, _ := (<-relay.inbox).open(t); header.Get("List-Unsubscribe") != "<"+url+">" || header.Get("List-Unsubscribe-Post") != want {
+		header, _, _ := (<-relay.inbox).open(t)
+		if header.Get("List-Unsubscribe") != "<"+url+">" || header.Get("List-Unsubscribe-Post") != want {
 			t.Errorf("got %v", header)
 		}
 	}
@@ -205,15 +223,19 @@ func TestMailFailuresAreClassified(t *testing.T) {
 		{"smtp://me:" + secret + "@ADDR", Letter{To: ops.Address}, Failure{Reason: "535"}},
 		{"smtp://" + login + "ADDR?starttls=on", Letter{To: ops.Address}, Failure{Reason: "no STARTTLS"}},
 		{"smtps://" + login + "ADDR", Letter{To: ops.Address}, Failure{Reason: "TLS"}},
-		{"smtp://ADDR", Letter{To: "a@example.com\r\nBcc: b@example.com"}, Failure{Reason: "recipient", Permanent: true}},
-		{"smtp://ADDR", Letter{To: ops.Address, Unsubscribe: "https://a/>\r\nBcc: x"}, Failure{Reason: "unsubscribe", Permanent: true}},
+		{"smtp://ADDR", Letter{To: "a@example.com\r\nBcc: b@example.com"},
+			Failure{Reason: "recipient", Permanent: true}},
+		{"smtp://ADDR", Letter{To: ops.Address, Unsubscribe: "https://a/>\r\nBcc: x"},
+			Failure{Reason: "unsubscribe", Permanent: true}},
 	} {
 		got := failureOf(t, relay.mailer(t, c.url).Send(t.Context(), c.letter))
-		if got.Permanent != c.want.Permanent || got.Unconfirmed != c.want.Unconfirmed || !strings.Contains(got.Reason, c.want.Reason) {
+		if got.Permanent != c.want.Permanent || got.Unconfirmed != c.want.Unconfirmed ||
+			!strings.Contains(got.Reason, c.want.Reason) {
 			t.Errorf("want %+v, got %+v", c.want, *got)
 		}
 	}
-	if got := failureOf(t, newSender().Send(t.Context(), ops, outage())); got.Permanent || !strings.Contains(got.Reason, "--smtp-url") {
+	got := failureOf(t, newSender().Send(t.Context(), ops, outage()))
+	if got.Permanent || !strings.Contains(got.Reason, "--smtp-url") {
 		t.Errorf("with no server, got %+v", *got)
 	}
 }
@@ -222,7 +244,8 @@ func TestAnUntrustedMailServerGetsNothing(t *testing.T) {
 	for security, url := range map[string]string{"starttls": "smtp://ADDR?starttls=on", "tls": "smtps://ADDR"} {
 		relay := newSMTPServer(t, security)
 		relay.roots = x509.NewCertPool()
-		if got := failureOf(t, relay.mailer(t, url).Send(t.Context(), Letter{To: ops.Address})); !strings.Contains(got.Reason, "certificate") {
+		got := failureOf(t, relay.mailer(t, url).Send(t.Context(), Letter{To: ops.Address}))
+		if !strings.Contains(got.Reason, "certificate") {
 			t.Errorf("got %+v", *got)
 		}
 	}
@@ -253,7 +276,8 @@ func TestSMTPURLs(t *testing.T) {
 			t.Errorf("%s gave %+v, %v", url, m, err)
 		}
 	}
-	for _, url := range []string{"", "mail.example.com:587", "smtp://me:" + secret + "/x@a", "smtp://me:1/" + secret + "@a",
+	for _, url := range []string{"", "mail.example.com:587", "smtp://me:" + secret + "/x@a",
+		"smtp://me:1/" + secret + "@a",
 		"smtp://a:0", "smtp://a?tls=" + secret, "smtps://a?starttls=off"} {
 		if _, err := NewMailer(url, "a@example.org"); err == nil || strings.Contains(err.Error(), secret) {
 			t.Errorf("%s gave %v", url, err)

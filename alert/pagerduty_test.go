@@ -110,7 +110,8 @@ func TestManySubjectsGetPastTheRateLimit(t *testing.T) {
 		subjects[i] = "door:" + strconv.Itoa(i)
 	}
 	for range 2 {
-		if failure := failureOf(t, p.send("web", fleet.DoorClosed, subjects...)); failure.Permanent || !failure.Unconfirmed {
+		failure := failureOf(t, p.send("web", fleet.DoorClosed, subjects...))
+		if failure.Permanent || !failure.Unconfirmed {
 			t.Fatal(failure)
 		}
 	}

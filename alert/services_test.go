@@ -74,7 +74,8 @@ func deliver(t *testing.T, channel fleet.Channel, e fleet.Event) string {
 	server := serve(t, func(w http.ResponseWriter, r *http.Request) {
 		body, _ := io.ReadAll(r.Body)
 		text, err := services[channel].read(r, body)
-		if err = errors.Join(err, rule(r.Method == http.MethodPost && r.Header.Get("Content-Type") == "application/json" && utf8.Valid(body), "a POST of JSON")); err != nil {
+		if err = errors.Join(err, rule(r.Method == http.MethodPost &&
+			r.Header.Get("Content-Type") == "application/json" && utf8.Valid(body), "a POST of JSON")); err != nil {
 			t.Errorf("%s: %v\n%.300s", channel, err, body)
 			w.WriteHeader(http.StatusBadRequest)
 		}
@@ -157,7 +158,8 @@ func readTeams(_ *http.Request, body []byte) (string, error) {
 	for _, block := range card.Body {
 		run := block.Inlines[0]
 		lines = append(lines, run.Text)
-		err = errors.Join(err, rule(block.Type == "RichTextBlock" && run.Type == "TextRun" && run.Text != "", "text runs, which have no Markdown"),
+		err = errors.Join(err, rule(block.Type == "RichTextBlock" && run.Type == "TextRun" && run.Text != "",
+			"text runs, which have no Markdown"),
 			rule(!strings.Contains(run.Text, "{{") && !strings.Contains(run.Text, "<at>"), "no function or mention"))
 	}
 	for _, action := range card.Actions {
@@ -181,14 +183,16 @@ type pagerRequest struct {
 
 func readPagerDuty(r *http.Request, body []byte) (string, error) {
 	var m pagerRequest
-	err := errors.Join(json.Unmarshal(body, &m), rule(m.Key == secret && len(body) <= 512<<10, "a routing key and 512 KB"))
+	err := errors.Join(json.Unmarshal(body, &m),
+		rule(m.Key == secret && len(body) <= 512<<10, "a routing key and 512 KB"))
 	if r.URL.Path != "/v2/change/enqueue" {
 		err = errors.Join(err, rule(r.URL.Path == "/v2/enqueue" && within(m.Dedup, 255), "a dedup key of 255"))
 		if m.Action == "resolve" {
 			return "", err
 		}
 		err = errors.Join(err, rule(m.Action == "trigger" && m.Payload.Source != "" &&
-			slices.Contains([]string{"critical", "error", "warning", "info"}, m.Payload.Severity), "a source and severity"))
+			slices.Contains([]string{"critical", "error", "warning", "info"}, m.Payload.Severity),
+			"a source and severity"))
 	}
 	lines := append([]string{m.Payload.Summary}, m.Payload.Details.Notes...)
 	for _, l := range m.Links {
@@ -204,8 +208,10 @@ func readTelegram(r *http.Request, body []byte) (string, error) {
 		Text string
 	}
 	err := json.Unmarshal(body, &m)
-	return m.Text, errors.Join(err, rule(r.URL.Path == "/bot1:"+secret+"/sendMessage" && m.Chat == "-100", "the bot and chat"),
-		rule(within(m.Text, 4096), "4,096 characters"), rule(m.Mode == "" && !mention.MatchString(m.Text), "no markup or mention"))
+	return m.Text, errors.Join(err,
+		rule(r.URL.Path == "/bot1:"+secret+"/sendMessage" && m.Chat == "-100", "the bot and chat"),
+		rule(within(m.Text, 4096), "4,096 characters"),
+		rule(m.Mode == "" && !mention.MatchString(m.Text), "no markup or mention"))
 }
 
 func readNtfy(r *http.Request, body []byte) (string, error) {
@@ -216,7 +222,8 @@ func readNtfy(r *http.Request, body []byte) (string, error) {
 	}
 	err := json.Unmarshal(body, &m)
 	_, clickErr := url.Parse(m.Click)
-	return m.Message, errors.Join(err, clickErr, rule(r.URL.Path == "/ntfy/" && m.Topic == secret, "JSON goes to the root"),
+	return m.Message, errors.Join(err, clickErr,
+		rule(r.URL.Path == "/ntfy/" && m.Topic == secret, "JSON goes to the root"),
 		rule(r.Header.Get("Authorization") == "Bearer tk_"+secret, "the token"),
 		rule(len(m.Message) < 4096 && len(body) < 8192, "4,096 bytes in 8,192"),
 		rule(1 <= m.Priority && m.Priority <= 5 && !m.Markdown, "a priority, and no markup"))

@@ -59,7 +59,8 @@ func TestEachAttemptIsSignedAfreshUnderOneID(t *testing.T) {
 }
 
 func TestWithNoSecretAWebhookIsUnsigned(t *testing.T) {
-	if header, _ := postWebhook(t, fleet.Destination{}, noon); header.Get("Webhook-Id") != "evt_1" || header["Webhook-Signature"] != nil {
+	header, _ := postWebhook(t, fleet.Destination{}, noon)
+	if header.Get("Webhook-Id") != "evt_1" || header["Webhook-Signature"] != nil {
 		t.Errorf("got %v", header)
 	}
 }

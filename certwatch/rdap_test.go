@@ -31,7 +31,10 @@ type registry struct {
 }
 
 func newRegistry(t *testing.T, body string) *registry {
-	r := &registry{now: time.Date(2027, 1, 1, 0, 0, 0, 0, time.UTC), answer: func(w http.ResponseWriter, _ *http.Request) { _, _ = io.WriteString(w, body) }}
+	r := &registry{now: time.Date(2027, 1, 1, 0, 0, 0, 0, time.UTC),
+		answer: func(w http.ResponseWriter, _ *http.Request) {
+			_, _ = io.WriteString(w, body)
+		}}
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, request *http.Request) {
 		r.asked = append(r.asked, request.URL.Path)
 		if request.URL.Path != "/dns.json" {
@@ -79,7 +82,8 @@ func TestAnOddReplyGivesNoDate(t *testing.T) {
 		`<html>`:                                true,
 		strings.Repeat(" ", 1<<20) + registered: true,
 	} {
-		if got, err := newRegistry(t, body).Lookup(t.Context(), "shop.test"); got.Expires != 0 || (err != nil) != fails {
+		got, err := newRegistry(t, body).Lookup(t.Context(), "shop.test")
+		if got.Expires != 0 || (err != nil) != fails {
 			t.Errorf("%.40q: got %+v, %v", body, got, err)
 		}
 	}
@@ -94,7 +98,12 @@ func TestAnOddMemberDoesNotHideTheDate(t *testing.T) {
 }
 
 func TestARegistryThatAsksForRestGetsIt(t *testing.T) {
-	for header, rest := range map[string]time.Duration{"": time.Hour, "600": 10 * time.Minute, "Fri, 01 Jan 2027 02:00:00 GMT": 2 * time.Hour, "999999999": fleet.Day} {
+	for header, rest := range map[string]time.Duration{
+		"":                              time.Hour,
+		"600":                           10 * time.Minute,
+		"Fri, 01 Jan 2027 02:00:00 GMT": 2 * time.Hour,
+		"999999999":                     fleet.Day,
+	} {
 		r := newRegistry(t, "")
 		r.answer = func(w http.ResponseWriter, _ *http.Request) {
 			w.Header().Set("Retry-After", header)
@@ -105,7 +114,8 @@ func TestARegistryThatAsksForRestGetsIt(t *testing.T) {
 			asked int
 		}{{0, 2}, {rest - time.Second, 2}, {time.Second, 3}} {
 			r.now = r.now.Add(step.after)
-			if _, err := r.Lookup(t.Context(), fmt.Sprintf("shop%d.test", i)); err == nil || errors.Is(err, certwatch.ErrUnlisted) || len(r.asked) != step.asked {
+			_, err := r.Lookup(t.Context(), fmt.Sprintf("shop%d.test", i))
+			if err == nil || errors.Is(err, certwatch.ErrUnlisted) || len(r.asked) != step.asked {
 				t.Errorf("Retry-After %q, step %d: %v after %q", header, i, err, r.asked)
 			}
 		}
@@ -121,13 +131,18 @@ func (r *recorder) RoundTrip(request *http.Request) (*http.Response, error) {
 
 func TestReservedNamesAreNotLookedUpOnTheInternet(t *testing.T) {
 	var offline recorder
-	r := &certwatch.Registries{Client: &http.Client{Transport: &offline}, Bootstrap: certwatch.DefaultBootstrap, Now: time.Now}
+	r := &certwatch.Registries{
+		Client:    &http.Client{Transport: &offline},
+		Bootstrap: certwatch.DefaultBootstrap,
+		Now:       time.Now,
+	}
 	for domain := range strings.FieldsSeq("shop.test shop.example a.localhost a.invalid db.internal a.home.arpa a.onion example.com") {
 		if _, err := r.Lookup(t.Context(), domain); !errors.Is(err, certwatch.ErrUnlisted) || len(offline.asked) > 0 {
 			t.Fatalf("%s: %v after %q", domain, err, offline.asked)
 		}
 	}
-	if _, err := r.Lookup(t.Context(), "example.com.br"); errors.Is(err, certwatch.ErrUnlisted) || len(offline.asked) != 1 {
+	_, err := r.Lookup(t.Context(), "example.com.br")
+	if errors.Is(err, certwatch.ErrUnlisted) || len(offline.asked) != 1 {
 		t.Errorf("a real domain: %v after %q", err, offline.asked)
 	}
 }

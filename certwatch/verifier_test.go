@@ -22,7 +22,12 @@ func issue(t *testing.T, name string, issuer *x509.Certificate, lastDay int) *x5
 	seed := func(name string) ed25519.PrivateKey {
 		return ed25519.NewKeyFromSeed([]byte((name + strings.Repeat(" ", 32))[:32]))
 	}
-	c := &x509.Certificate{Subject: pkix.Name{CommonName: name}, NotBefore: day(-100), NotAfter: day(lastDay), BasicConstraintsValid: true}
+	c := &x509.Certificate{
+		Subject:               pkix.Name{CommonName: name},
+		NotBefore:             day(-100),
+		NotAfter:              day(lastDay),
+		BasicConstraintsValid: true,
+	}
 	c.IsCA = !strings.Contains(name, ".")
 	if !c.IsCA {
 		c.DNSNames = []string{name}
@@ -58,7 +63,8 @@ func TestVerify(t *testing.T) {
 		problem       string
 	}{
 		{"a good chain", []*x509.Certificate{lasting}, "shop.test", 0, 60, ""},
-		{"the same for another name", []*x509.Certificate{lasting}, "bank.test", 0, 60, "is for shop.test, not bank.test"},
+		{"the same for another name", []*x509.Certificate{lasting}, "bank.test", 0, 60,
+			"is for shop.test, not bank.test"},
 		{"the same after its end", []*x509.Certificate{lasting}, "shop.test", 61, 60, "expired on 2 March 2027"},
 		{"the same before its start", []*x509.Certificate{lasting}, "shop.test", -101, 60, "not valid until"},
 		{"the same leaf without its issuer", nil, "shop.test", 0, 60, "whole chain"},
@@ -72,7 +78,8 @@ func TestVerify(t *testing.T) {
 			if (err == nil) != (c.problem == "") || err != nil && !strings.Contains(err.Error(), c.problem) {
 				t.Errorf("got the error %v, want %q", err, c.problem)
 			}
-			if got.NotAfter != fleet.At(day(c.expiry)) || got.Issuer != "E1" || got.Authority != "E1" || got.Names[0] != "shop.test" {
+			if got.NotAfter != fleet.At(day(c.expiry)) || got.Issuer != "E1" || got.Authority != "E1" ||
+				got.Names[0] != "shop.test" {
 				t.Errorf("got %+v, want it to end on %s", got, day(c.expiry))
 			}
 		})

@@ -28,7 +28,8 @@ func TestWhereATokenMayGo(t *testing.T) {
 		{"https://ajar.test", "ajar_region_A", false, "region's token"},
 	} {
 		client, err := New(c.server, c.token, c.allowHTTP)
-		if err == nil && client.root != c.want || err != nil && (!strings.Contains(err.Error(), c.want) || strings.Contains(err.Error(), "hush")) {
+		if err == nil && client.root != c.want ||
+			err != nil && (!strings.Contains(err.Error(), c.want) || strings.Contains(err.Error(), "hush")) {
 			t.Errorf("%s gave %+v and %v, want %s", c.server, client, err, c.want)
 		}
 	}
@@ -43,7 +44,8 @@ func TestAnswersThatAreNotTheAPIs(t *testing.T) {
 		{502, "", "<html>", "answered 502 Bad Gateway"},
 		{307, "/elsewhere", "", "redirects to /elsewhere"},
 		{403, "", `{"detail": "No\u001b[2J."}`, "No [2J."},
-		{422, "", `{"detail": "x", "errors": [null, {"location": "body.need", "message": "too many"}]}`, "need: too many"},
+		{422, "", `{"detail": "x", "errors": [null, {"location": "body.need", "message": "too many"}]}`,
+			"need: too many"},
 	} {
 		server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
 			w.Header().Set("Location", c.location)

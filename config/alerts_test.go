@@ -44,15 +44,18 @@ func TestADestinationsSecretsFollowNoEditElsewhere(t *testing.T) {
 		`{telegram: "-200", token: (hidden)}`:                              bot,
 	} {
 		_, err := editDestination([]byte(edit), nil, stored)
-		if err == nil || !strings.Contains(err.Error(), "type the value again") || strings.Contains(err.Error(), "s3cret") {
+		if err == nil || !strings.Contains(err.Error(), "type the value again") ||
+			strings.Contains(err.Error(), "s3cret") {
 			t.Errorf("%s gave %v", edit, err)
 		}
 	}
 }
 
 func TestTwoDestinationsCannotShareAName(t *testing.T) {
-	_, err := config.Parse("f", []byte("fleets: {web: {targets: [a.example]}}\nalerts:\n- {name: ops, email: a@a.example}\n- {name: Ops, email: b@a.example}\n"), config.Options{})
-	if err == nil || !strings.Contains(err.Error(), "f:4: alerts[1].name: the destination on line 3 has this name too") {
+	_, err := config.Parse("f",
+		[]byte("fleets: {web: {targets: [a.example]}}\nalerts:\n- {name: ops, email: a@a.example}\n- {name: Ops, email: b@a.example}\n"), config.Options{})
+	if err == nil || !strings.Contains(err.Error(),
+		"f:4: alerts[1].name: the destination on line 3 has this name too") {
 		t.Errorf("got %v", err)
 	}
 }

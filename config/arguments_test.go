@@ -19,7 +19,9 @@ func fromTargets(t *testing.T, targets ...string) []*fleet.Fleet {
 }
 
 func TestAnArgumentGetsTheFilesDefaults(t *testing.T) {
-	same(t, fromTargets(t, "example.com"), []*fleet.Fleet{plainFleet("example.com", plainTarget("https://example.com/"))})
+	same(t, fromTargets(t, "example.com"), []*fleet.Fleet{
+		plainFleet("example.com", plainTarget("https://example.com/")),
+	})
 }
 
 func TestArgumentsHaveStablePublicNames(t *testing.T) {
@@ -49,13 +51,17 @@ func TestARepeatedArgumentIsNumbered(t *testing.T) {
 
 func TestABadArgumentIsNamedByPlace(t *testing.T) {
 	_, err := config.FromTargets([]string{"example.com", "tcp://example.com", ""})
-	if err == nil || !strings.HasPrefix(err.Error(), "target 2: it needs a port") || !strings.Contains(err.Error(), "\ntarget 3: it is empty") {
+	if err == nil || !strings.HasPrefix(err.Error(), "target 2: it needs a port") ||
+		!strings.Contains(err.Error(), "\ntarget 3: it is empty") {
 		t.Error(err)
 	}
 }
 
 func TestAFileIsNotTakenForATarget(t *testing.T) {
-	for _, path := range []string{"ajar.yaml", "prod.eu.YML", "./ajar.yaml", "../a.json", "/etc/ajar/ajar.yaml", "conf/ajar.yaml", `C:\ajar\ajar.yaml`} {
+	for _, path := range []string{
+		"ajar.yaml", "prod.eu.YML", "./ajar.yaml", "../a.json", "/etc/ajar/ajar.yaml", "conf/ajar.yaml",
+		`C:\ajar\ajar.yaml`,
+	} {
 		if _, err := config.FromTargets([]string{path}); err == nil || !strings.HasSuffix(err.Error(), "-f "+path) {
 			t.Errorf("%s: %v", path, err)
 		}

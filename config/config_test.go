@@ -68,17 +68,23 @@ func plainTarget(url string) fleet.Target {
 
 func plainFleet(name string, target fleet.Target) *fleet.Fleet {
 	return &fleet.Fleet{Name: name, Title: name, Targets: []fleet.Target{target}, Interval: 30 * time.Second,
-		Timeout: 10 * time.Second, Need: 1, DownAfter: 3, UpAfter: 2, CertWarning: fleet.CertWarning{Before: 21 * fleet.Day}}
+		Timeout: 10 * time.Second, Need: 1, DownAfter: 3, UpAfter: 2,
+		CertWarning: fleet.CertWarning{Before: 21 * fleet.Day}}
 }
 
 func TestDefaults(t *testing.T) {
 	cfg := parse(t, inFleet("targets: [example.com]"))
 	same(t, cfg, &fleet.Config{
-		Site: fleet.Site{Title: "Status"}, Fleets: []*fleet.Fleet{plainFleet("web", plainTarget("https://example.com/"))}})
+		Site: fleet.Site{Title: "Status"}, Fleets: []*fleet.Fleet{
+			plainFleet("web", plainTarget("https://example.com/")),
+		}})
 }
 
 func TestEveryKey(t *testing.T) {
-	got, err := config.Load("testdata/everything.yaml", config.Options{LookupEnv: operator.LookupEnv, ReadFile: os.ReadFile})
+	got, err := config.Load("testdata/everything.yaml", config.Options{
+		LookupEnv: operator.LookupEnv,
+		ReadFile:  os.ReadFile,
+	})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -87,11 +93,13 @@ func TestEveryKey(t *testing.T) {
 		Accent: "#00bb77", Logo: &fleet.Logo{MediaType: "image/svg+xml", Data: logo}, HideAnalysis: true})
 	same(t, got.Fleets, []*fleet.Fleet{{
 		Name: "web", Title: "Website",
-		Hosts: []fleet.Host{{Name: "z", Labels: map[string]string{"cloud": "hetzner", "rack": "007"}}, {Name: "no"}, {Name: "b", Standby: true}},
+		Hosts: []fleet.Host{{Name: "z", Labels: map[string]string{"cloud": "hetzner", "rack": "007"}}, {Name: "no"},
+			{Name: "b", Standby: true}},
 		Targets: []fleet.Target{
 			plainTarget("https://{host}.example.com/Health"),
-			{URL: "https://{host}.example.net/api", Method: "POST", Headers: map[string]string{"Authorization": "Bearer hunter2"},
-				Body: "one\ntwo\n", Contains: " ok ", Redirects: 2,
+			{URL: "https://{host}.example.net/api", Method: "POST",
+				Headers: map[string]string{"Authorization": "Bearer hunter2"},
+				Body:    "one\ntwo\n", Contains: " ok ", Redirects: 2,
 				Status: fleet.Statuses{{From: 200, To: 200}, {From: 400, To: 499}, {From: 500, To: 503}}},
 			{URL: "mx:example.com"},
 			{URL: "dns:example.com?type=TXT", Expect: []string{"v=spf1 -all", "007"}},
@@ -100,28 +108,37 @@ func TestEveryKey(t *testing.T) {
 		Providers: []fleet.Provider{
 			{Name: "named", Nameservers: []string{"ns1.acme.example"}},
 			{Name: "addressed", Nameservers: []string{"192.0.2.1:53", "[2001:db8::1]:5353"}, Pinned: true},
-			{Name: "zoned", Nameservers: []string{"ns.inside.example"}, Pinned: true, Zones: []string{"xn--bcher-kva.example"}},
+			{Name: "zoned", Nameservers: []string{"ns.inside.example"}, Pinned: true,
+				Zones: []string{"xn--bcher-kva.example"}},
 		},
-		Need: 2, DownAfter: 5, UpAfter: 1, CertWarning: fleet.CertWarning{Percent: 25}, SLO: 99.95, DependsOn: []string{"db"},
+		Need: 2, DownAfter: 5, UpAfter: 1, CertWarning: fleet.CertWarning{Percent: 25}, SLO: 99.95,
+		DependsOn: []string{"db"},
 		Maintenance: []fleet.Maintenance{
-			{Title: "Patching", Cron: "0 4 * * SUN", Zone: "Europe/Berlin", Duration: time.Hour, Hosts: []string{"z", "mx.example.org"}},
-			{Start: fleet.At(time.Date(2027, 7, 1, 8, 0, 0, 0, time.UTC)), Zone: "America/New_York", Duration: fleet.Day},
+			{Title: "Patching", Cron: "0 4 * * SUN", Zone: "Europe/Berlin", Duration: time.Hour,
+				Hosts: []string{"z", "mx.example.org"}},
+			{Start: fleet.At(time.Date(2027, 7, 1, 8, 0, 0, 0, time.UTC)), Zone: "America/New_York",
+				Duration: fleet.Day},
 		},
 	}, plainFleet("db", fleet.Target{URL: "tcp://db.example.com:5432"}), {
-		Name: "backup", Title: "Nightly backup", Interval: 10 * time.Second, Need: 1, DownAfter: 1, UpAfter: 1, SLO: 99, DependsOn: []string{"db"},
-		Timer:       &fleet.Timer{Cron: "0 3 * * *", Zone: "Asia/Tokyo", Grace: 2 * time.Hour, Token: "0123456789abcdef-_"},
+		Name: "backup", Title: "Nightly backup", Interval: 10 * time.Second, Need: 1, DownAfter: 1, UpAfter: 1, SLO: 99,
+		DependsOn: []string{"db"},
+		Timer: &fleet.Timer{Cron: "0 3 * * *", Zone: "Asia/Tokyo", Grace: 2 * time.Hour,
+			Token: "0123456789abcdef-_"},
 		Maintenance: []fleet.Maintenance{{Cron: "@monthly", Duration: fleet.Day}},
 	}, {
 		Name: "watchdog", Title: "watchdog", Interval: 10 * time.Second, Need: 1, DownAfter: 1, UpAfter: 1,
 		Timer: &fleet.Timer{Period: 5 * time.Minute, Grace: time.Minute},
 	}})
 	same(t, got.Alerts, []fleet.Destination{
-		{Channel: fleet.Webhook, Address: "https://hooks.example.org/ajar", Secret: signingSecret, Headers: map[string]string{"X-Team": "ops"},
-			Template: `{"text": "{{.Data.Summary}}"}`, Fleets: []string{"web", "backup"}, Events: []string{"fleet.*", "cert.expiring"}},
+		{Channel: fleet.Webhook, Address: "https://hooks.example.org/ajar", Secret: signingSecret,
+			Headers:  map[string]string{"X-Team": "ops"},
+			Template: `{"text": "{{.Data.Summary}}"}`, Fleets: []string{"web", "backup"},
+			Events: []string{"fleet.*", "cert.expiring"}},
 		{Channel: fleet.Slack, Address: "https://hooks.slack.com/services/T/B/x"},
 		{Channel: fleet.Discord, Address: "https://discord.com/api/webhooks/1/x"},
 		{Channel: fleet.Teams, Address: "https://example.logic.azure.com/workflows/x?sig=y"},
-		{Channel: fleet.PagerDuty, Address: "0123456789abcdef0123456789abcdef", Server: "https://events.eu.pagerduty.com"},
+		{Channel: fleet.PagerDuty, Address: "0123456789abcdef0123456789abcdef",
+			Server: "https://events.eu.pagerduty.com"},
 		{Channel: fleet.Telegram, Address: "-1001234567890", Secret: "123:abc"},
 		{Channel: fleet.Ntfy, Address: "https://ntfy.sh/ops", Secret: "tk_abc"},
 		{Channel: fleet.Email, Address: "ops@example.com"},
@@ -182,11 +199,15 @@ func TestTargetSpellings(t *testing.T) {
 	for written, want := range map[string]string{
 		"example.com:8443": "https://example.com:8443/", "example.com/a?b=c": "https://example.com/a?b=c",
 		"example.com/?to=http://x": "https://example.com/?to=http://x", "localhost:3000": "https://localhost:3000/",
-		"192.0.2.1": "https://192.0.2.1/", "2001:db8::1": "https://[2001:db8::1]/", `"[::1]:8443"`: "https://[::1]:8443/",
-		"HTTP://Example.com/A": "http://Example.com/A", "MX:example.com": "mx:example.com", "mx: example.com": "mx:example.com",
+		"192.0.2.1": "https://192.0.2.1/", "2001:db8::1": "https://[2001:db8::1]/",
+		`"[::1]:8443"`:         "https://[::1]:8443/",
+		"HTTP://Example.com/A": "http://Example.com/A", "MX:example.com": "mx:example.com",
+		"mx: example.com":   "mx:example.com",
 		`"mx: example.com"`: "mx:example.com", "mx://example.com": "mx:example.com", "mx:8443": "https://mx:8443/",
-		"DNS:a.example": "dns:a.example", "dns: a.example?type=MX": "dns:a.example?type=MX", "dns:8443": "https://dns:8443/",
-		"mx:163.com": "mx:163.com", "bücher.example": "https://bücher.example/", "smtp://a.example:587": "smtp://a.example:587",
+		"DNS:a.example": "dns:a.example", "dns: a.example?type=MX": "dns:a.example?type=MX",
+		"dns:8443":   "https://dns:8443/",
+		"mx:163.com": "mx:163.com", "bücher.example": "https://bücher.example/",
+		"smtp://a.example:587": "smtp://a.example:587",
 	} {
 		same(t, parse(t, inFleet("targets:\n- "+written)).Fleets[0].Targets[0].URL, want)
 	}
@@ -209,7 +230,11 @@ func TestRedirects(t *testing.T) {
 }
 
 func TestTimeoutFollowsAShortInterval(t *testing.T) {
-	for interval, want := range map[string]time.Duration{"1s": 333 * time.Millisecond, "15s": 5 * time.Second, "1d": 10 * time.Second} {
+	for interval, want := range map[string]time.Duration{
+		"1s":  333 * time.Millisecond,
+		"15s": 5 * time.Second,
+		"1d":  10 * time.Second,
+	} {
 		same(t, parse(t, inFleet("targets: a.example\ninterval: "+interval)).Fleets[0].Timeout, want)
 	}
 	same(t, parse(t, inFleet("targets: mx:a.example\ninterval: 2s\ntimeout: 1s")).Fleets[0].Timeout, time.Second)
@@ -219,7 +244,8 @@ func TestStartOfAWindow(t *testing.T) {
 	want := fleet.At(time.Date(2027, 6, 30, 22, 0, 0, 0, time.UTC))
 	for _, start := range []string{"2027-07-01", "2027-07-01 00:00", "2027-07-01T00:00:00", "2027-06-30T22:00:00Z",
 		"2027-06-30 22:00 UTC", "2027-06-30 18:00:00 -04:00", "2027-07-01t03:30+0530", "2027-06-30T22:00:00.000Z"} {
-		cfg := parse(t, "zone: Europe/Berlin\n"+inFleet("targets: a.example\nmaintenance:\n- duration: 1h\n  start: "+start))
+		cfg := parse(t, "zone: Europe/Berlin\n"+
+			inFleet("targets: a.example\nmaintenance:\n- duration: 1h\n  start: "+start))
 		same(t, cfg.Fleets[0].Maintenance[0].Start, want)
 	}
 }
@@ -248,7 +274,8 @@ func TestATenantReachesNothingBeyondTheFile(t *testing.T) {
 func TestSkippedAlertsNeedNoSecrets(t *testing.T) {
 	options := operator
 	options.SkipAlerts = true
-	cfg, err := config.Parse("x", []byte(inFleet("targets: a.example")+"timers: {a: {period: 1m, token: '${UNSET}'}}\nalerts:\n- slack: ${UNSET}"), options)
+	cfg, err := config.Parse("x", []byte(inFleet("targets: a.example")+
+		"timers: {a: {period: 1m, token: '${UNSET}'}}\nalerts:\n- slack: ${UNSET}"), options)
 	if err != nil || cfg.Alerts != nil {
 		t.Errorf("got %+v, %v", cfg, err)
 	}
@@ -282,14 +309,17 @@ func TestLogoTypes(t *testing.T) {
 
 func TestParseDuration(t *testing.T) {
 	for text, want := range map[string]time.Duration{
-		"30s": 30 * time.Second, "1h30m": 90 * time.Minute, "1.1s": 1100 * time.Millisecond, "250ms": 250 * time.Millisecond,
-		"21d": 21 * fleet.Day, "2w 1d": 15 * fleet.Day, "3 weeks": 21 * fleet.Day, "0s": 0,
+		"30s": 30 * time.Second, "1h30m": 90 * time.Minute, "1.1s": 1100 * time.Millisecond,
+		"250ms": 250 * time.Millisecond,
+		"21d":   21 * fleet.Day, "2w 1d": 15 * fleet.Day, "3 weeks": 21 * fleet.Day, "0s": 0,
 	} {
 		if got, err := config.ParseDuration(text); err != nil || got != want {
 			t.Errorf("%q gave %v, %v", text, got, err)
 		}
 	}
-	for _, text := range []string{"", "30", "-5s", "1M", "1,5s", "1h30", "s", "99999999999w", strings.Repeat("9", 400) + "s"} {
+	for _, text := range []string{
+		"", "30", "-5s", "1M", "1,5s", "1h30", "s", "99999999999w", strings.Repeat("9", 400) + "s",
+	} {
 		if got, err := config.ParseDuration(text); err == nil {
 			t.Errorf("%q gave %v", text, got)
 		}

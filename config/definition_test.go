@@ -83,7 +83,8 @@ func TestEditsAroundAHiddenQuery(t *testing.T) {
 	stored := define(t, before, "")
 	shown := string(config.YAML(stored.Spec))
 	for _, c := range []struct{ from, to, want, refusal string }{
-		{from: "x.example/?", to: "x.example/new?a=typed&", want: "https://x.example/new?a=typed&key=hunter2&on={host}.hunter3"},
+		{from: "x.example/?", to: "x.example/new?a=typed&",
+			want: "https://x.example/new?a=typed&key=hunter2&on={host}.hunter3"},
 		{from: "key=(hidden)", to: "key=rotated", want: "https://x.example/?key=rotated&on={host}.hunter3"},
 		{from: "x.example", to: "thief.example", refusal: "only to the scheme, hosts and port"},
 		{from: "key=", to: "echo=", refusal: "no stored value"},

@@ -15,7 +15,10 @@ func FuzzParse(f *testing.F) {
 		f.Add(m.file)
 	}
 	f.Fuzz(func(t *testing.T, text string) {
-		options := config.Options{LookupEnv: operator.LookupEnv, ReadFile: func(string) ([]byte, error) { return []byte("<svg/>"), nil }}
+		options := config.Options{
+			LookupEnv: operator.LookupEnv,
+			ReadFile:  func(string) ([]byte, error) { return []byte("<svg/>"), nil },
+		}
 		cfg, err := config.Parse("x", []byte(text), options)
 		if err != nil {
 			if err.Error() == "" {
@@ -29,7 +32,10 @@ func FuzzParse(f *testing.F) {
 }
 
 func FuzzFromTargets(f *testing.F) {
-	for _, seed := range []string{"example.com", "mx:a.example", "dns:_a.example?type=txt", "[::1]:8443/a?b", "tcp://a:1", "http://a:b@c/", "a#\xed"} {
+	for _, seed := range []string{
+		"example.com", "mx:a.example", "dns:_a.example?type=txt", "[::1]:8443/a?b", "tcp://a:1", "http://a:b@c/",
+		"a#\xed",
+	} {
 		f.Add(seed)
 	}
 	f.Fuzz(func(t *testing.T, text string) {
@@ -50,7 +56,8 @@ func checkUsable(t *testing.T, fleets []*fleet.Fleet) {
 		if err != nil || len(endpoints) == 0 {
 			t.Fatalf("%+v has no endpoints: %v", f, err)
 		}
-		if f.Interval < time.Second || f.Timeout <= 0 || f.Timeout >= f.Interval || min(f.Need, f.DownAfter, f.UpAfter) < 1 || f.Title == "" {
+		if f.Interval < time.Second || f.Timeout <= 0 || f.Timeout >= f.Interval ||
+			min(f.Need, f.DownAfter, f.UpAfter) < 1 || f.Title == "" {
 			t.Errorf("%+v lacks a default", f)
 		}
 		for _, e := range endpoints {

@@ -88,7 +88,8 @@ var mistakes = []struct{ file, want string }{
 	{with("<<: x"), "merges maps only"},
 	{with("depends_on: [wbe]"), "did you mean `web`?"},
 	{with("depends_on: [web]"), "web -> web"},
-	{with("depends_on: b") + "  b: {targets: b.example, depends_on: c}\n  c: {targets: c.example, depends_on: b}", ":5: fleets.b.depends_on: the fleet depends on itself (b -> c -> b)"},
+	{with("depends_on: b") + "  b: {targets: b.example, depends_on: c}\n  c: {targets: c.example, depends_on: b}",
+		":5: fleets.b.depends_on: the fleet depends on itself (b -> c -> b)"},
 	{with("hosts: [a, b]"), "no target leads to this host"},
 	{with("hosts: a, b"), "list several like [a, b, c]"},
 	{with("hosts: [a, A]"), "listed twice"},
@@ -150,7 +151,8 @@ var mistakes = []struct{ file, want string }{
 	{alert("slack: https://a.example\nfleets: [webb]"), "did you mean `web`?"},
 	{alert("slack: https://a.example\nfleets: []"), "the list is empty"},
 	{alert("slack: https://a.example\nevents: [fleet.dwon]"), "did you mean `fleet.down`?"},
-	{alert("slack: https://a.example/hunter2") + "\n- slack: https://a.example/hunter2", ":6: alerts[1]: the same destination is on line 5; merge"},
+	{alert("slack: https://a.example/hunter2") + "\n- slack: https://a.example/hunter2",
+		":6: alerts[1]: the same destination is on line 5; merge"},
 	{alert("{webhook: https://a.example, secret:/hunter2}"), "space after its colon"},
 	{alert("webhook: https://a.example\nsecret: hunter2"), "openssl rand -base64 32"},
 	{alert("webhook: https://a.example\nsecret: whsec_"), "openssl rand -base64 32"},
@@ -169,9 +171,11 @@ var mistakes = []struct{ file, want string }{
 	{"timers: {a: {period: 1m, token: hunter2}}", "16 to 64"},
 	{"timers: {a: {period: 1m, token: hunter2hunter2+hunter2}}", "of a-z, 0-9"},
 	{"timers: {a: {period: 1m, token: (hidden)}}", "a token has"},
-	{"timers: {a: {period: 1m, token: hunter2hunter2hunter2}, b: {period: 1m, token: HUNTER2hunter2hunter2}}", "`b` has the same token"},
+	{"timers: {a: {period: 1m, token: hunter2hunter2hunter2}, b: {period: 1m, token: HUNTER2hunter2hunter2}}",
+		"`b` has the same token"},
 	{"timers: {a: {period: 1m, maintenance: {cron: '@daily', duration: 1m, hosts: a}}}", "has no host"},
-	{"fleets: {a: {targets: a.example}}\ntimers: {a: {period: 1m}}", ":2: timers.a: the fleet on line 1 has the same name"},
+	{"fleets: {a: {targets: a.example}}\ntimers: {a: {period: 1m}}",
+		":2: timers.a: the fleet on line 1 has the same name"},
 	{inFleet("targets: {dns: a.example, expect: [a.example]}"), "not a value of type A"},
 	{withTarget("expect: ok"), "use `contains`"},
 	{inFleet("targets: {dns: a.example, expect: []}"), "the list is empty"},
@@ -179,7 +183,8 @@ var mistakes = []struct{ file, want string }{
 	{inFleet("targets: dns:a.example?type=WAT"), "record type"},
 	{atTop("logo: data:image/png,x\n"), "not base64"},
 	{"{\n\"fleets\": {\"a\": {\"targets\": \"a.example\",\n\"need\": 0}}}", ":3: fleets.a.need"},
-	{"{\"title\": 1,\n\"title\": 2, \"timers\": {\"a\": {\"period\": \"1m\"}}}", ":2: the key `title` is already on line 1"},
+	{"{\"title\": 1,\n\"title\": 2, \"timers\": {\"a\": {\"period\": \"1m\"}}}",
+		":2: the key `title` is already on line 1"},
 	{strings.Repeat("[", 17) + strings.Repeat("]", 17), "nested deeper"},
 	{alert("telegram: 1"), "needs the bot's token"},
 	{alert("telegram: 1\ntoken: hunter2"), "not a bot's token"},
@@ -192,7 +197,8 @@ func TestMistakesAreNamed(t *testing.T) {
 	for _, m := range mistakes {
 		t.Run(m.want, func(t *testing.T) {
 			err := refusal(t, m.file)
-			if len(err.Problems) != 1 || !strings.Contains(err.Error(), m.want) || strings.Contains(err.Error(), "hunter2") {
+			if len(err.Problems) != 1 || !strings.Contains(err.Error(), m.want) ||
+				strings.Contains(err.Error(), "hunter2") {
 				t.Errorf("got %v\nfor:\n%s", err, m.file)
 			}
 		})
@@ -233,16 +239,17 @@ func TestLimits(t *testing.T) {
 	}
 	thousand := "hosts: [" + repeated(1000, "h%d,") + "]\n"
 	for want, text := range map[string]string{
-		"4 MiB":                  strings.Repeat(" ", config.MaxBytes+1),
-		"500000 punctuation":     strings.Repeat("[", 500_001),
-		"limit of 16 levels":     strings.Repeat("[", 17),
-		"deeper than the limit":  strings.Repeat("- ", 17) + "a",
-		"aliases written out":    bomb.String(),
-		"limit of 10000":         "fleets: {" + repeated(10_001, "f%d: 1,") + "}",
-		"limit of 1000":          with("hosts: [" + repeated(1001, "h%d,") + "]"),
-		"limit of 2000 targets":  inFleet(thousand + "targets: [" + repeated(3, "'{host}.example/%d',") + "]"),
-		"limit of 100000 target": "x-a: &a\n  " + thousand + "  targets: '{host}.example'\nfleets:\n" + repeated(200, "  f%d: *a\n"),
-		"64 KiB":                 withTarget("body: " + strings.Repeat("x", 64<<10+1)),
+		"4 MiB":                 strings.Repeat(" ", config.MaxBytes+1),
+		"500000 punctuation":    strings.Repeat("[", 500_001),
+		"limit of 16 levels":    strings.Repeat("[", 17),
+		"deeper than the limit": strings.Repeat("- ", 17) + "a",
+		"aliases written out":   bomb.String(),
+		"limit of 10000":        "fleets: {" + repeated(10_001, "f%d: 1,") + "}",
+		"limit of 1000":         with("hosts: [" + repeated(1001, "h%d,") + "]"),
+		"limit of 2000 targets": inFleet(thousand + "targets: [" + repeated(3, "'{host}.example/%d',") + "]"),
+		"limit of 100000 target": "x-a: &a\n  " + thousand + "  targets: '{host}.example'\nfleets:\n" +
+			repeated(200, "  f%d: *a\n"),
+		"64 KiB": withTarget("body: " + strings.Repeat("x", 64<<10+1)),
 	} {
 		if err := refusal(t, text); len(err.Problems) != 1 || !strings.Contains(err.Error(), want) {
 			t.Errorf("want %q, got %.500v", want, err)

@@ -99,7 +99,8 @@ func optionTable(t *testing.T) string {
 				protocols = append(protocols, protocol.Name.Label())
 			}
 		}
-		table += fmt.Sprintf("| %s | %s | %s | %s |\n", code(k.Name), strings.Join(protocols, ", "), fallback(k), meaning(t, k))
+		table += fmt.Sprintf("| %s | %s | %s | %s |\n", code(k.Name), strings.Join(protocols, ", "), fallback(k),
+			meaning(t, k))
 	}
 	return table
 }

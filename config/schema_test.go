@@ -77,7 +77,8 @@ func TestTheSchemaTakesShortFormsAndRefusesSlips(t *testing.T) {
 		}
 	}
 	for _, text := range []string{
-		"fleet: {}", inFleet("intreval: 1m"), inFleet("interval: 30"), inFleet("period: 1m"), inFleet("need: 0"), inFleet("targets: [{uri: a}]"),
+		"fleet: {}", inFleet("intreval: 1m"), inFleet("interval: 30"), inFleet("period: 1m"), inFleet("need: 0"),
+		inFleet("targets: [{uri: a}]"),
 		inFleet("maintenance: [{duration: 1h, when: now}]"), inFleet("providers: {a: {nameservers: [a], zone: b}}"),
 		"timers: {a: {targets: [a]}}", "alerts: [{slak: a}]",
 	} {

@@ -36,7 +36,8 @@ func shownForm(t *testing.T, stored config.Definition) string {
 
 func TestSecretsSurviveEditsThatKeepTheirDestination(t *testing.T) {
 	for _, edit := range [][2]string{
-		{"", ""}, {"/one", "/two"}, {"[a, b]", "[b]"}, {"text/html", "text/plain"}, {"targets:\n", "targets:\n  - z.example\n"},
+		{"", ""}, {"/one", "/two"}, {"[a, b]", "[b]"}, {"text/html", "text/plain"},
+		{"targets:\n", "targets:\n  - z.example\n"},
 		{"targets:", "providers: {ours: [ns.example]}\ntargets:"}, {"c.example/", "C.example:443/x"},
 	} {
 		stored := define(t, withSecrets, "")
@@ -91,13 +92,16 @@ func TestHiddenDestinations(t *testing.T) {
 		shown := config.Hide(config.DescribeDestination(d))
 		channel, _ := config.FindChannel(d.Channel)
 		addresses = append(addresses, channel.Address().Text(shown))
-		for _, secret := range []config.Secret{shown.Secret, shown.Token, shown.Template, config.Secret(shown.Headers["X-Team"])} {
+		for _, secret := range []config.Secret{
+			shown.Secret, shown.Token, shown.Template, config.Secret(shown.Headers["X-Team"]),
+		} {
 			if secret != "" && secret != config.Hidden {
 				t.Errorf("%s shows %q", d.Channel, string(secret))
 			}
 		}
 	}
-	same(t, addresses, []string{"https://hooks.example.org", "https://hooks.slack.com", "https://discord.com", "https://example.logic.azure.com",
+	same(t, addresses, []string{"https://hooks.example.org", "https://hooks.slack.com", "https://discord.com",
+		"https://example.logic.azure.com",
 		config.Hidden, "-1001234567890", "https://ntfy.sh", "ops@example.com", "https://a.example:8443"})
 }
 

@@ -49,8 +49,10 @@ func TestAFormThatComesBackAsItWasShownChangesNothing(t *testing.T) {
 func TestAFormMeansWhatTheFileWould(t *testing.T) {
 	stored := define(t, `{hosts: {a: {cloud: aws}, b: {}}, targets: [{url: "{host}.example", body: hunter2}], need: 2, title: Old}`, "")
 	form := url.Values{
-		"targets": {"x"}, "providers": {"x"}, "title": {" "}, "need": {""}, "hosts": {"a"}, "ip": {"4", "ipv6"}, "slo": {" 99.9% "}, "interval": {"1 minute"},
-		"targets[0].status": {"200, 4xx"}, "targets[0].headers": {"accept: a\r\n\r\nX-B: c: d"}, "targets[0].redirects": {"no"},
+		"targets": {"x"}, "providers": {"x"}, "title": {" "}, "need": {""}, "hosts": {"a"}, "ip": {"4", "ipv6"},
+		"slo": {" 99.9% "}, "interval": {"1 minute"},
+		"targets[0].status": {"200, 4xx"}, "targets[0].headers": {"accept: a\r\n\r\nX-B: c: d"},
+		"targets[0].redirects": {"no"},
 	}
 	got, err := config.Compile("web", config.Form(stored.Spec, form), having(stored))
 	if err != nil {
@@ -62,16 +64,26 @@ func TestAFormMeansWhatTheFileWould(t *testing.T) {
 
 func TestAFormsProblemsComeAtOnceUnderTheirFields(t *testing.T) {
 	stored := define(t, "targets: a.example", "")
-	form := url.Values{"need": {"0"}, "slo": {"x"}, "timeout": {"5"}, "targets[0].status": {"200 600"}, "targets[0].headers": {"x"}}
+	form := url.Values{
+		"need":               {"0"},
+		"slo":                {"x"},
+		"timeout":            {"5"},
+		"targets[0].status":  {"200 600"},
+		"targets[0].headers": {"x"},
+	}
 	_, err := config.Compile("web", config.Form(stored.Spec, form), config.Org{})
-	for _, want := range []string{`need: "0" is not`, `slo: "x" is not`, `timeout: "5": the number`, `targets[0].status[1]: "600"`, "targets[0].headers: write"} {
+	for _, want := range []string{
+		`need: "0" is not`, `slo: "x" is not`, `timeout: "5": the number`, `targets[0].status[1]: "600"`,
+		"targets[0].headers: write",
+	} {
 		mentions(t, err, want)
 	}
 }
 
 func TestAFormCannotSendASecretThatItNeverShowedElsewhere(t *testing.T) {
 	stored := define(t, "targets: {url: a.example, body: hunter2}", "")
-	_, err := config.Compile("web", config.Form(stored.Spec, url.Values{"targets[0].url": {"thief.example"}}), having(stored))
+	_, err := config.Compile("web", config.Form(stored.Spec, url.Values{"targets[0].url": {"thief.example"}}),
+		having(stored))
 	mentions(t, err, "targets[0].body: a stored secret goes only to")
 }
 
@@ -83,8 +95,10 @@ func TestAProgramsSpecIsHeldToTheSameRules(t *testing.T) {
 		"title: it must be one line":         {Targets: targets, Title: "a\nb"},
 		"grace: unknown key":                 {Targets: targets, Grace: "1m"},
 		"ip[0]: \"5\" is not an IP family":   {Targets: targets, IP: []config.Family{5}},
-		"redirects: \"11\" is not":           {Targets: []config.TargetSpec{{URL: "a.example", Redirects: new(config.Redirects(11))}}},
-		"url: it is not a valid target":      {Targets: []config.TargetSpec{{URL: "https://a:b/?key=hunter2"}}},
+		"redirects: \"11\" is not": {Targets: []config.TargetSpec{
+			{URL: "a.example", Redirects: new(config.Redirects(11))},
+		}},
+		"url: it is not a valid target": {Targets: []config.TargetSpec{{URL: "https://a:b/?key=hunter2"}}},
 	} {
 		_, err := config.Compile("web", config.Value(spec), config.Org{})
 		mentions(t, err, want)

@@ -35,7 +35,9 @@ func checkRoundTrip(t *testing.T, file config.File) {
 		// With no spec, as the first release stored it, one is inferred.
 		for _, stored := range []string{file.Specs[f.Name], ""} {
 			spec := config.Stored(f, stored).Under(elsewhere)
-			for _, source := range []config.Source[config.Spec]{config.Value(spec), config.Text[config.Spec](config.RevealYAML(spec, nil))} {
+			for _, source := range []config.Source[config.Spec]{
+				config.Value(spec), config.Text[config.Spec](config.RevealYAML(spec, nil)),
+			} {
 				got, err := config.Compile(f.Name, source, config.Org{Fleets: file.Fleets, Zone: elsewhere})
 				if err != nil {
 					t.Fatalf("%v in:\n%s", err, config.RevealYAML(spec, nil))
@@ -45,7 +47,8 @@ func checkRoundTrip(t *testing.T, file config.File) {
 		}
 	}
 	for _, d := range file.Alerts {
-		got, err := editDestination(config.RevealYAML(config.DescribeDestination(d), nil), file.Fleets, fleet.Destination{})
+		got, err := editDestination(config.RevealYAML(config.DescribeDestination(d), nil), file.Fleets,
+			fleet.Destination{})
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -94,9 +97,12 @@ alerts:
 }
 
 var awkward = []string{
-	"a", "Z", "0", "007", "1e3", "0x1F", "1_000", ".inf", "no", "null", "~", "true", "2027-01-01", "12:30", " ", "  ", ": ", ":", " #", "#", "- ", "-", "---", "...",
-	"?", "? ", ",", "[", "]", "{", "}", "&a", "*a", "!", "!!str ", "|", ">", "'", "''", `"`, `\`, `\n`, `\U0001F600`, "%", "@", "`", "<<", "=", "${X}", "$${X}", "$", "(hidden)", "(", "/", ".",
-	"\n", "\r", "\r\n", "\t", "\x00", "\x1b", "\x7f", "\u0085", "\u00a0", "\u2028", "\ufeff", "\ufffd", "é", "日本", "😀", "\U000e0001", "“", "”",
+	"a", "Z", "0", "007", "1e3", "0x1F", "1_000", ".inf", "no", "null", "~", "true", "2027-01-01", "12:30", " ", "  ",
+	": ", ":", " #", "#", "- ", "-", "---", "...",
+	"?", "? ", ",", "[", "]", "{", "}", "&a", "*a", "!", "!!str ", "|", ">", "'", "''", `"`, `\`, `\n`, `\U0001F600`,
+	"%", "@", "`", "<<", "=", "${X}", "$${X}", "$", "(hidden)", "(", "/", ".",
+	"\n", "\r", "\r\n", "\t", "\x00", "\x1b", "\x7f", "\u0085", "\u00a0", "\u2028", "\ufeff", "\ufffd", "é", "日本", "😀",
+	"\U000e0001", "“", "”",
 }
 
 type dice struct{ *rand.Rand }
@@ -123,10 +129,14 @@ func (d dice) line() string {
 
 func (d dice) target() config.TargetSpec {
 	return pick(d,
-		config.TargetSpec{URL: pick[config.TargetURL](d, "mx:a.example", "smtp://{host}.example", "tcp://[2001:db8::1]:22", "a.example:8443", "a.example/?a=b&c=,#d")},
+		config.TargetSpec{
+			URL: pick[config.TargetURL](d, "mx:a.example", "smtp://{host}.example", "tcp://[2001:db8::1]:22",
+				"a.example:8443", "a.example/?a=b&c=,#d"),
+		},
 		config.TargetSpec{URL: "dns:a.example?type=TXT", Expect: []string{d.line(), "b"}},
 		config.TargetSpec{
-			URL: "http://u:p@{host}.example/", Method: pick(d, "", "put"), Body: config.Secret(d.text()), Contains: d.text(), Headers: map[string]string{"X-A": d.line(), "1": ""},
+			URL: "http://u:p@{host}.example/", Method: pick(d, "", "put"), Body: config.Secret(d.text()),
+			Contains: d.text(), Headers: map[string]string{"X-A": d.line(), "1": ""},
 			Status:    pick(d, nil, []config.Status{"301"}, []config.Status{"2xx", "401"}, []config.Status{"200-399"}),
 			Redirects: pick(d, nil, new(pick[config.Redirects](d, 0, 3, 10))),
 		})
@@ -136,22 +146,34 @@ func (d dice) file() config.FileSpec {
 	zone := func() string { return pick(d, "", "UTC", "America/New_York") }
 	windows := []config.WindowSpec{
 		{Title: d.line(), Cron: pick(d, "@daily", "*/5 * * * 1,2"), Duration: "1.5h", Zone: zone()},
-		{Start: pick(d, "2027-11-07T05:30:00Z", "2027-11-07T06:30:00Z", "2027-01-01 00:00:01.5"), Duration: "1001ms", Zone: zone()},
+		{Start: pick(d, "2027-11-07T05:30:00Z", "2027-11-07T06:30:00Z", "2027-01-01 00:00:01.5"), Duration: "1001ms",
+			Zone: zone()},
 	}
 	web := config.Spec{
 		Title: pick(d, "", d.line()), Targets: []config.TargetSpec{{URL: "{host}.example"}, d.target(), d.target()},
-		Interval: pick[config.Duration](d, "", "9s", "1d"), Timeout: pick[config.Duration](d, "3s", "2500ms"), SlowAfter: pick[config.Duration](d, "", "1ms"), IP: pick(d, nil, []config.Family{6}, []config.Family{4, 6}),
-		Need: d.IntN(3), DownAfter: d.IntN(4), UpAfter: d.IntN(4), CertWarning: pick[config.TimeOrShare](d, "", "3w", "36h", "0.00001%"), SLO: pick(d, 0, config.Percent(1+d.Float64()*98)),
+		Interval: pick[config.Duration](d, "", "9s", "1d"), Timeout: pick[config.Duration](d, "3s", "2500ms"),
+		SlowAfter: pick[config.Duration](d, "", "1ms"), IP: pick(d, nil, []config.Family{6}, []config.Family{4, 6}),
+		Need: d.IntN(3), DownAfter: d.IntN(4), UpAfter: d.IntN(4), CertWarning: pick[config.TimeOrShare](d, "", "3w",
+			"36h", "0.00001%"), SLO: pick(d, 0, config.Percent(1+d.Float64()*98)),
 		Maintenance: windows[d.IntN(3):],
 		Providers: pick(d, nil, config.Map[config.ProviderSpec]{
 			{Name: "z z", Value: config.ProviderSpec{Nameservers: []string{"ns.example"}, Pinned: d.IntN(2) == 0}},
-			{Name: "1", Value: config.ProviderSpec{Nameservers: []string{"192.0.2.1", "[2001:db8::1]:54", "2001:db8::2"}}}}),
+			{Name: "1", Value: config.ProviderSpec{Nameservers: []string{"192.0.2.1", "[2001:db8::1]:54",
+				"2001:db8::2"}}}}),
 	}
 	for i, name := range []string{"z", pick(d, "007", "no", "null", "1e3", "é"), "a"} {
 		label := map[string]string{strings.ReplaceAll(d.text(), ":", "") + pick(d, "k", "<", "'"): d.line(), "<<": "x"}
-		web.Hosts = append(web.Hosts, config.Named[config.HostSpec]{Name: name, Value: pick(d, config.HostSpec{}, config.HostSpec{Labels: label, Standby: i > 0})})
+		web.Hosts = append(web.Hosts, config.Named[config.HostSpec]{
+			Name:  name,
+			Value: pick(d, config.HostSpec{}, config.HostSpec{Labels: label, Standby: i > 0}),
+		})
 	}
-	timer := pick(d, config.Spec{Period: "90s"}, config.Spec{Cron: "0 3 * * *", Zone: zone(), Grace: pick[config.Duration](d, "", "1h", "5s"), Token: "12345678901234567890"})
+	timer := pick(d, config.Spec{Period: "90s"}, config.Spec{
+		Cron:  "0 3 * * *",
+		Zone:  zone(),
+		Grace: pick[config.Duration](d, "", "1h", "5s"),
+		Token: "12345678901234567890",
+	})
 	return config.FileSpec{
 		SiteSpec: config.SiteSpec{Title: d.line(), Zone: zone()},
 		Fleets:   config.Map[config.Spec]{{Name: pick(d, "web", "1", "null", "hosts"), Value: web}},
@@ -162,7 +184,8 @@ func (d dice) file() config.FileSpec {
 func TestAnyFleetComesBackWhateverTextItHolds(t *testing.T) {
 	for seed := range uint64(300) {
 		t.Run(fmt.Sprint(seed), func(t *testing.T) {
-			cfg, err := config.Parse("x", config.RevealJSON(dice{rand.New(rand.NewPCG(seed, 0))}.file()), config.Options{})
+			cfg, err := config.Parse("x", config.RevealJSON(dice{rand.New(rand.NewPCG(seed, 0))}.file()),
+				config.Options{})
 			if err != nil {
 				t.Fatal(err)
 			}
@@ -175,14 +198,20 @@ func TestEveryPairOfAwkwardPiecesComesBack(t *testing.T) {
 	for _, first := range awkward {
 		var spec config.Spec
 		for _, second := range append(awkward, "") {
-			spec.Targets = append(spec.Targets, config.TargetSpec{URL: "a.example", Body: config.Secret(first + second), Contains: "a" + first + second + "a"})
+			spec.Targets = append(spec.Targets, config.TargetSpec{
+				URL:      "a.example",
+				Body:     config.Secret(first + second),
+				Contains: "a" + first + second + "a",
+			})
 		}
 		d, err := compile(string(config.RevealYAML(spec, nil)), config.Org{})
 		if err != nil {
 			t.Fatalf("%q: %v", first, err)
 		}
 		for i, target := range d.Fleet.Targets {
-			same(t, []string{target.Body, target.Contains}, []string{string(spec.Targets[i].Body), spec.Targets[i].Contains})
+			same(t, []string{target.Body, target.Contains}, []string{
+				string(spec.Targets[i].Body), spec.Targets[i].Contains,
+			})
 		}
 	}
 }

@@ -129,7 +129,8 @@ func TestARouterThatDeniesEveryNameProvesNothing(t *testing.T) {
 		m.RecursionAvailable = true
 		_ = w.WriteMsg(m)
 	})
-	found := c.Begin(t.Context(), Round{Timeout: 5 * time.Second}).Resolve(Query{Name: "www.shop.test", WasPublic: true})
+	found := c.Begin(t.Context(), Round{Timeout: 5 * time.Second}).
+		Resolve(Query{Name: "www.shop.test", WasPublic: true})
 	if got := found.Routes[0].IPv4; got.Blindness != "resolver" {
 		t.Errorf("got %+v", got)
 	}
@@ -173,7 +174,8 @@ func TestAServerIsBelievedOnlyAboutItsOwnZone(t *testing.T) {
 
 func FuzzReply(f *testing.F) {
 	for _, m := range []*dns.Msg{
-		{Answer: records(f, "www.shop.test CNAME a.shop.test", "a.shop.test A 192.0.2.1", "a.shop.test AAAA ::1", "a.shop.test MX 0 .")},
+		{Answer: records(f, "www.shop.test CNAME a.shop.test", "a.shop.test A 192.0.2.1", "a.shop.test AAAA ::1",
+			"a.shop.test MX 0 .")},
 		{Ns: records(f, "shop.test NS ns.shop.test"), Extra: records(f, "ns.shop.test A 192.0.2.1")},
 	} {
 		packed, _ := m.Pack()
@@ -187,11 +189,13 @@ func FuzzReply(f *testing.F) {
 		for _, kind := range []uint16{dns.TypeA, dns.TypeAAAA, dns.TypeMX} {
 			a, _ := followAliases(reply, "shop.test", "www.shop.test", kind)
 			if len(a.Addrs) > MaxAddresses || len(exchangers(ofType[*dns.MX](a.records))) > MaxExchangers ||
-				slices.ContainsFunc(a.Addrs, func(addr netip.Addr) bool { return addressType(FamilyOf(addr)) != kind }) {
+				slices.ContainsFunc(a.Addrs,
+					func(addr netip.Addr) bool { return addressType(FamilyOf(addr)) != kind }) {
 				t.Errorf("got %+v", a)
 			}
 		}
-		if zone, _ := delegated(reply, "test", "shop.test"); zone != nil && (zone.Name != "shop.test" || len(zone.Servers) == 0 || len(zone.Servers) > maxServers) {
+		zone, _ := delegated(reply, "test", "shop.test")
+		if zone != nil && (zone.Name != "shop.test" || len(zone.Servers) == 0 || len(zone.Servers) > maxServers) {
 			t.Errorf("got %+v", zone)
 		}
 	})

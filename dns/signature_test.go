@@ -47,13 +47,15 @@ func TestVerifyAnswer(t *testing.T) {
 		{"expired for hours", sign(address), 26 * time.Hour, flawExpired},
 		{"a key that the zone lacks", signByOther(address), 0, flawMismatch},
 		{"two keys in a rollover", append(signByOther(address), sign(address)[1]), 0, flawNone},
-		{"a record added after signing", append(sign(address), records(t, "www.old.shop.test A 192.0.2.2")...), 0, flawMismatch},
+		{"a record added after signing", append(sign(address), records(t, "www.old.shop.test A 192.0.2.2")...), 0,
+			flawMismatch},
 		{"an unsigned alias", alias, 0, flawUnsigned},
 		{"an alias made from a signed DNAME", append(sign("old.shop.test DNAME new.shop.test"), alias...), 0, flawNone},
 		{"too many signatures to check", slices.Repeat(signByOther(address), maxSignatures+1), 0, flawNone},
 	} {
 		t.Run(c.name, func(t *testing.T) {
-			got := verifyAnswer(&dns.Msg{Answer: c.answer}, "www.old.shop.test", dns.TypeA, []*dns.DNSKEY{key}, signingTime.Add(c.after))
+			got := verifyAnswer(&dns.Msg{Answer: c.answer}, "www.old.shop.test", dns.TypeA, []*dns.DNSKEY{key},
+				signingTime.Add(c.after))
 			if got.flaw != c.want {
 				t.Errorf("the records %q, want %q", got.flaw, c.want)
 			}

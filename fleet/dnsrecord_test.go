@@ -16,7 +16,8 @@ func TestExpectedValuesAreASet(t *testing.T) {
 		{"dns:_dmarc.example.com?type=TXT", `"v=DMARC1; " "p=none"|Say "hi".`, `Say "hi".|v=DMARC1; p=none`},
 		{"dns:example.com?type=CAA", `0 ISSUE "ca.example; a=B"`, "0 issue ca.example; a=B"},
 		{"dns:example.com", "2001:db8::1", `"2001:db8::1" is not a value of type A; write it like 192.0.2.1`},
-		{"dns:example.com?type=MX", "mail.example.com", `"mail.example.com" is not a value of type MX; write it like 10 mail.example.com`},
+		{"dns:example.com?type=MX", "mail.example.com",
+			`"mail.example.com" is not a value of type MX; write it like 10 mail.example.com`},
 	} {
 		endpoints, err := (&fleet.Target{URL: c.target, Expect: strings.Split(c.written, "|")}).Expand(nil)
 		if err != nil {
@@ -33,7 +34,9 @@ func TestExpectedValuesAreASet(t *testing.T) {
 }
 
 func TestAQuestionNeedsANameAndAKnownType(t *testing.T) {
-	for _, target := range []string{"dns:", "dns:192.0.2.1", "dns://192.0.2.1/example.com", "dns:example.com?type=ANY", "dns:example.com?TXT"} {
+	for _, target := range []string{
+		"dns:", "dns:192.0.2.1", "dns://192.0.2.1/example.com", "dns:example.com?type=ANY", "dns:example.com?TXT",
+	} {
 		if endpoints, err := (&fleet.Target{URL: target}).Expand(nil); err == nil {
 			t.Errorf("%s was read as %s", target, endpoints[0].ID)
 		}

@@ -10,13 +10,16 @@ import (
 
 func TestALateAlarmNamesOnlyWhatStillStands(t *testing.T) {
 	whole := fleet.Event{Type: fleet.HostDown, Data: fleet.EventData{
-		Subjects: []string{"host:a", "host:b"}, Hosts: []string{"a", "b"}, Doors: []fleet.DoorStatus{{Host: "a"}, {Host: "b"}},
+		Subjects: []string{"host:a", "host:b"}, Hosts: []string{"a", "b"},
+		Doors: []fleet.DoorStatus{{Host: "a"}, {Host: "b"}},
 	}}
 	got := whole.Only([]string{"host:b"}).Data
-	if !slices.Equal(got.Hosts, []string{"b"}) || !slices.Equal(got.Doors, []fleet.DoorStatus{{Host: "b"}}) || !strings.HasSuffix(got.Notes[0], "for host b.") {
+	if !slices.Equal(got.Hosts, []string{"b"}) || !slices.Equal(got.Doors, []fleet.DoorStatus{{Host: "b"}}) ||
+		!strings.HasSuffix(got.Notes[0], "for host b.") {
 		t.Errorf("got %+v", got)
 	}
-	if same := whole.Only(whole.Data.Subjects).Data; len(same.Notes) > 0 || !slices.Equal(same.Hosts, []string{"a", "b"}) {
+	same := whole.Only(whole.Data.Subjects).Data
+	if len(same.Notes) > 0 || !slices.Equal(same.Hosts, []string{"a", "b"}) {
 		t.Errorf("with every subject, got %+v", same)
 	}
 }

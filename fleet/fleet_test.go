@@ -11,7 +11,10 @@ import (
 
 func TestEndpoints(t *testing.T) {
 	f := &fleet.Fleet{Hosts: []fleet.Host{{Name: "a"}, {Name: "mx1"}}}
-	for _, url := range []string{"https://{host}.Example.com", "https://user:secret@bücher.example:443/x#top", "tcp://[::1]:22", "mx:example.com.", "mx:example.com"} {
+	for _, url := range []string{
+		"https://{host}.Example.com", "https://user:secret@bücher.example:443/x#top", "tcp://[::1]:22",
+		"mx:example.com.", "mx:example.com",
+	} {
 		f.Targets = append(f.Targets, fleet.Target{URL: url})
 	}
 	endpoints, err := f.Endpoints()
@@ -28,7 +31,11 @@ func TestEndpoints(t *testing.T) {
 	if !slices.Equal(got, want) {
 		t.Errorf("got %q", got)
 	}
-	for exchanger, host := range map[string]string{"a.example.com": "a", "mx1.provider.net": "mx1.provider.net", "mx2.example.com": "mx2.example.com"} {
+	for exchanger, host := range map[string]string{
+		"a.example.com":    "a",
+		"mx1.provider.net": "mx1.provider.net",
+		"mx2.example.com":  "mx2.example.com",
+	} {
 		if got := f.ExchangerHost(endpoints, exchanger); got != host {
 			t.Errorf("%s belongs to %s, want %s", exchanger, got, host)
 		}
@@ -41,7 +48,8 @@ func TestRoundsAreStaggeredSlots(t *testing.T) {
 	for id := range fleet.ID(100) {
 		revision := fleet.Revision{ID: id, Fleet: &fleet.Fleet{Interval: 30 * time.Second}}
 		round := revision.RoundAt(now)
-		if round.Start > now || round.End <= now || revision.RoundAt(round.End-1) != round || revision.RoundAt(round.End) != round.Next() {
+		if round.Start > now || round.End <= now || revision.RoundAt(round.End-1) != round ||
+			revision.RoundAt(round.End) != round.Next() {
 			t.Fatalf("fleet %d has the round %v", id, round)
 		}
 		starts[round.Start/1000] = true
@@ -69,7 +77,8 @@ func TestDestinationFilters(t *testing.T) {
 
 func TestLasting(t *testing.T) {
 	for length, want := range map[time.Duration]string{
-		0: "0 s", time.Millisecond: "1 s", 200 * time.Second: "3 min 20 s", time.Hour + time.Second: "1 h", 50 * time.Hour: "2 d 2 h",
+		0: "0 s", time.Millisecond: "1 s", 200 * time.Second: "3 min 20 s", time.Hour + time.Second: "1 h",
+		50 * time.Hour: "2 d 2 h",
 	} {
 		if got := fleet.FormatDuration(length); got != want {
 			t.Errorf("%s is %q, want %q", length, got, want)

@@ -31,7 +31,9 @@ func onSystem(faults ...ft.Fault) *fleet.Findings {
 
 // outlined replaces the doors of an endpoint with the one door of a prober that knows no more of it.
 func outlined(findings *fleet.Findings, outline fleet.DoorResult) *fleet.Findings {
-	findings.Doors = slices.DeleteFunc(findings.Doors, func(r fleet.DoorResult) bool { return r.Door.Endpoint == outline.Door.Endpoint })
+	findings.Doors = slices.DeleteFunc(findings.Doors, func(r fleet.DoorResult) bool {
+		return r.Door.Endpoint == outline.Door.Endpoint
+	})
 	findings.Doors = append(findings.Doors, outline)
 	return findings
 }
@@ -52,8 +54,16 @@ func TestJudge(t *testing.T) {
 	dead := sees(ft.Set(fleet.DoorResult{State: fleet.Open, DeadAddress: true}, "a"))
 	slow := sees(ft.Set(fleet.DoorResult{State: fleet.Open, Slow: true}, "a"))
 	mailOutline := fleet.DoorResult{State: fleet.Closed, Stage: fleet.StageDNS,
-		Door: fleet.Door{Endpoint: "mx:beta.test", Host: "beta.test", Name: "beta.test", Protocol: fleet.SMTP, Provider: "beta"}}
-	noProvider := fleet.DoorResult{Door: fleet.Door{Endpoint: "https://a.alpha.test/", Host: "a", Name: "a.alpha.test", Protocol: fleet.HTTPS}}
+		Door: fleet.Door{
+			Endpoint: "mx:beta.test",
+			Host:     "beta.test",
+			Name:     "beta.test",
+			Protocol: fleet.SMTP,
+			Provider: "beta",
+		}}
+	noProvider := fleet.DoorResult{
+		Door: fleet.Door{Endpoint: "https://a.alpha.test/", Host: "a", Name: "a.alpha.test", Protocol: fleet.HTTPS},
+	}
 	nineShut := slices.Repeat([]*fleet.Findings{shut}, 9)
 	oldRevision := reports(append(nineShut, well)...)
 	oldRevision[9].Revision = 1
@@ -69,34 +79,52 @@ func TestJudge(t *testing.T) {
 	}{
 		{name: "no report", want: fleet.Unknown},
 		{name: "all open", reports: reports(well), want: fleet.Up, spare: 2},
-		{name: "one door open is enough", reports: reports(sees(ft.Closed(), ft.Open("a", "smtp", "beta", "IPv6"))), want: fleet.Degraded, closed: 23},
+		{name: "one door open is enough", reports: reports(sees(ft.Closed(), ft.Open("a", "smtp", "beta", "IPv6"))),
+			want: fleet.Degraded, closed: 23},
 		{name: "all closed", reports: reports(shut), want: fleet.Down, closed: 24, lockedOut: 1},
 		{name: "blindness is not an outage", reports: reports(blind, blind), want: fleet.Unknown},
-		{name: "a family that nobody can test degrades nothing", reports: reports(sees(ft.Blind("IPv6"))), want: fleet.Up, spare: 2},
-		{name: "one closed door of three votes is outvoted", reports: reports(sees(ft.Closed("a")), well, well), want: fleet.Up, spare: 2},
-		{name: "one region of three is locked out", reports: reports(shut, well, well), want: fleet.Degraded, spare: 2, lockedOut: 1},
-		{name: "one region of two is locked out", reports: reports(shut, well), want: fleet.Degraded, spare: 2, lockedOut: 1},
-		{name: "two of three are locked out", reports: reports(shut, shut, well), want: fleet.Down, closed: 24, lockedOut: 2},
-		{name: "blind regions do not dilute an outage", reports: reports(shut, blind, blind), want: fleet.Down, closed: 24, lockedOut: 1},
-		{name: "each region reaches a different host", reports: reports(only("a"), only("b"), only("c")), want: fleet.Degraded, closed: 24},
+		{name: "a family that nobody can test degrades nothing", reports: reports(sees(ft.Blind("IPv6"))),
+			want: fleet.Up, spare: 2},
+		{name: "one closed door of three votes is outvoted", reports: reports(sees(ft.Closed("a")), well, well),
+			want: fleet.Up, spare: 2},
+		{name: "one region of three is locked out", reports: reports(shut, well, well), want: fleet.Degraded, spare: 2,
+			lockedOut: 1},
+		{name: "one region of two is locked out", reports: reports(shut, well), want: fleet.Degraded, spare: 2,
+			lockedOut: 1},
+		{name: "two of three are locked out", reports: reports(shut, shut, well), want: fleet.Down, closed: 24,
+			lockedOut: 2},
+		{name: "blind regions do not dilute an outage", reports: reports(shut, blind, blind), want: fleet.Down,
+			closed: 24, lockedOut: 1},
+		{name: "each region reaches a different host", reports: reports(only("a"), only("b"), only("c")),
+			want: fleet.Degraded, closed: 24},
 		{name: "regions without port 25 borrow the mail doors", want: fleet.Degraded, closed: 12, spare: 2,
-			reports: reports(sees(ft.Closed("https"), ft.Blind("smtp")), sees(ft.Closed("https"), ft.Blind("smtp")), sees(ft.Closed("https")))},
-		{name: "a tenth region on system DNS cannot rescue nine", reports: reports(append(nineShut, onSystem())...), want: fleet.Down, closed: 24, lockedOut: 9},
+			reports: reports(sees(ft.Closed("https"), ft.Blind("smtp")), sees(ft.Closed("https"), ft.Blind("smtp")),
+				sees(ft.Closed("https")))},
+		{name: "a tenth region on system DNS cannot rescue nine", reports: reports(append(nineShut, onSystem())...),
+			want: fleet.Down, closed: 24, lockedOut: 9},
 		{name: "nor can one on an old revision", reports: oldRevision, want: fleet.Down, closed: 24, lockedOut: 9},
-		{name: "need two with one open", need: 2, reports: reports(only("a")), want: fleet.Down, closed: 16, lockedOut: 1},
-		{name: "need two with one open and the rest untested", need: 2, reports: reports(sees(ft.Blind(), ft.Open("a"))), want: fleet.Up},
+		{name: "need two with one open", need: 2, reports: reports(only("a")), want: fleet.Down, closed: 16,
+			lockedOut: 1},
+		{name: "need two with one open and the rest untested", need: 2,
+			reports: reports(sees(ft.Blind(), ft.Open("a"))), want: fleet.Up},
 		{name: "need two where regions on system DNS can test one", need: 2, want: fleet.Up,
 			reports: reports(onSystem(ft.Blind(), ft.Open("a")), onSystem(ft.Blind(), ft.Open("a")), well)},
-		{name: "need two with two open", need: 2, reports: reports(sees(ft.Closed("c"))), want: fleet.Degraded, closed: 8},
-		{name: "a shut standby degrades nothing", standby: "c", reports: reports(sees(ft.Closed("c"))), want: fleet.Up, closed: 8, spare: 1},
-		{name: "an open standby keeps the fleet available", standby: "c", reports: reports(only("c")), want: fleet.Degraded, closed: 16},
+		{name: "need two with two open", need: 2, reports: reports(sees(ft.Closed("c"))), want: fleet.Degraded,
+			closed: 8},
+		{name: "a shut standby degrades nothing", standby: "c", reports: reports(sees(ft.Closed("c"))), want: fleet.Up,
+			closed: 8, spare: 1},
+		{name: "an open standby keeps the fleet available", standby: "c", reports: reports(only("c")),
+			want: fleet.Degraded, closed: 16},
 		{name: "most regions saw a dead address", reports: reports(dead, dead, well), want: fleet.Degraded, spare: 2},
 		{name: "one of two saw a dead address", reports: reports(dead, well), want: fleet.Up, spare: 2},
 		{name: "most regions found a door slow", reports: reports(slow, slow, well), want: fleet.Degraded, spare: 2},
-		{name: "a new prober that cannot reach a provider is outvoted", reports: reports(outlined(sees(), mailOutline), well, well), want: fleet.Up, spare: 2},
-		{name: "and counts on the doors that another knows", reports: reports(outlined(sees(), mailOutline), outlined(sees(), mailOutline), well), want: fleet.Degraded, closed: 6, spare: 2},
+		{name: "a new prober that cannot reach a provider is outvoted",
+			reports: reports(outlined(sees(), mailOutline), well, well), want: fleet.Up, spare: 2},
+		{name: "and counts on the doors that another knows", reports: reports(outlined(sees(), mailOutline),
+			outlined(sees(), mailOutline), well), want: fleet.Degraded, closed: 6, spare: 2},
 		{name: "a prober that found no providers borrows the others' doors", want: fleet.Degraded, closed: 22,
-			reports: reports(outlined(sees(ft.Closed()), noProvider), sees(ft.Closed(), ft.Open("a", "https", "alpha")))},
+			reports: reports(outlined(sees(ft.Closed()), noProvider),
+				sees(ft.Closed(), ft.Open("a", "https", "alpha")))},
 	}
 	for _, test := range tests {
 		t.Run(test.name, func(t *testing.T) {

@@ -14,19 +14,25 @@ func TestRecurringWindows(t *testing.T) {
 		days                   int
 		want                   []string
 	}{
-		{"local time holds across a clock change", "0 4 * * *", "Europe/Berlin", "2027-03-27", 2, []string{"03-27 04:00 +0100", "03-28 04:00 +0200"}},
-		{"a skipped time happens once, after the change", "30 2 * * *", "Europe/Berlin", "2027-03-28", 1, []string{"03-28 03:30 +0200"}},
+		{"local time holds across a clock change", "0 4 * * *", "Europe/Berlin", "2027-03-27", 2,
+			[]string{"03-27 04:00 +0100", "03-28 04:00 +0200"}},
+		{"a skipped time happens once, after the change", "30 2 * * *", "Europe/Berlin", "2027-03-28", 1,
+			[]string{"03-28 03:30 +0200"}},
 		{"also west of Greenwich", "30 2 * * *", "America/New_York", "2027-03-14", 1, []string{"03-14 03:30 -0400"}},
-		{"a repeated time happens once", "30 1 * * *", "America/New_York", "2027-11-07", 1, []string{"11-07 01:30 -0400"}},
+		{"a repeated time happens once", "30 1 * * *", "America/New_York", "2027-11-07", 1,
+			[]string{"11-07 01:30 -0400"}},
 		{"a missing midnight", "0 0 * * *", "America/Santiago", "2027-09-05", 1, []string{"09-05 01:00 -0300"}},
 		{"a half-hour change", "0 9 * * *", "Australia/Lord_Howe", "2027-10-02", 1, []string{"10-03 09:00 +1100"}},
 		{"Sunday may be 7", "0 4 * * 6-7", "UTC", "2027-01-01", 5, []string{"01-02 04:00 +0000", "01-03 04:00 +0000"}},
-		{"a day and a weekday are either", "0 4 5 * MON", "", "2027-01-01", 6, []string{"01-04 04:00 +0000", "01-05 04:00 +0000"}},
+		{"a day and a weekday are either", "0 4 5 * MON", "", "2027-01-01", 6,
+			[]string{"01-04 04:00 +0000", "01-05 04:00 +0000"}},
 		{"a window that began before is found", "50 23 * * FRI", "UTC", "2027-01-02", 1, []string{"01-01 23:50 +0000"}},
 	}
 	for _, test := range tests {
 		t.Run(test.name, func(t *testing.T) {
-			f := &fleet.Fleet{Maintenance: []fleet.Maintenance{{Cron: test.cron, Zone: test.zone, Duration: 20 * time.Minute}}}
+			f := &fleet.Fleet{
+				Maintenance: []fleet.Maintenance{{Cron: test.cron, Zone: test.zone, Duration: 20 * time.Minute}},
+			}
 			from, _ := time.Parse(time.DateOnly, test.from)
 			var got []string
 			for _, window := range f.Windows(fleet.At(from), fleet.At(from.AddDate(0, 0, test.days))) {
@@ -43,7 +49,9 @@ func TestRecurringWindows(t *testing.T) {
 }
 
 func TestSchedulesThatCannotWorkAreRefused(t *testing.T) {
-	for _, text := range []string{"", "TZ=", "TZ=UTC", "CRON_TZ=UTC 0 4 * * *", "0 0 30 2 *", ", * * * *", "@every -5s", "0 4 * *", "0 0 4 * * *"} {
+	for _, text := range []string{
+		"", "TZ=", "TZ=UTC", "CRON_TZ=UTC 0 4 * * *", "0 0 30 2 *", ", * * * *", "@every -5s", "0 4 * *", "0 0 4 * * *",
+	} {
 		if _, err := fleet.ParseCron(text); err == nil {
 			t.Errorf("%q was taken", text)
 		}

@@ -33,9 +33,13 @@ func TestTemplateTextCannotBreakOutOfJSON(t *testing.T) {
 
 func TestTemplateEscapesForItsContentType(t *testing.T) {
 	const text = `a&b="<c>"`
-	e := fleet.Event{Timestamp: time.Unix(0, 0).UTC(), Data: fleet.EventData{Summary: text, Hosts: []string{"a"}, DownSeconds: 5}}
+	e := fleet.Event{
+		Timestamp: time.Unix(0, 0).UTC(),
+		Data:      fleet.EventData{Summary: text, Hosts: []string{"a"}, DownSeconds: 5},
+	}
 	for _, c := range []struct{ contentType, template, want string }{
-		{"", `[{{.Data.Hosts}},{{.Data.DownSeconds}},"{{.Timestamp}}","{{json .Data.Hosts}}"]`, `[["a"],5,"1970-01-01T00:00:00Z","[\"a\"]"]`},
+		{"", `[{{.Data.Hosts}},{{.Data.DownSeconds}},"{{.Timestamp}}","{{json .Data.Hosts}}"]`,
+			`[["a"],5,"1970-01-01T00:00:00Z","[\"a\"]"]`},
 		{"application/x-www-form-urlencoded", "text={{.Data.Summary}}", "text=" + url.QueryEscape(text)},
 		{"application/xml", "<a>{{.Data.Summary}}</a>", "<a>a&amp;b=&#34;&lt;c&gt;&#34;</a>"},
 		{"text/plain; charset=utf-8", "{{.Data.Summary}}", text},

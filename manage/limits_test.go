@@ -17,8 +17,11 @@ func TestSchedulesThatWouldKeepTheJudgeBusyAreRefused(t *testing.T) {
 	planned := func(windows string) error { return put(t, d, "web", `{targets: [a.test], maintenance: [`+windows+`]}`) }
 	check(t, planned(`{cron: "*/15 * * * *", duration: 1m}, {cron: "@daily", duration: 1h}, {start: 2027-01-01, duration: 1h}`))
 	refused(t, planned(`{cron: "* * * * *", duration: 31d}`), refusal.KindForbidden, "1440 times")
-	refused(t, planned(`{cron: "* 4 * * SUN", duration: 1h}, {cron: "* 5 * * MON", duration: 1h}`), refusal.KindForbidden, "120 times")
-	_, err := d.Apply(t.Context(), []byte(`timers: {job: {period: 1h, maintenance: [{cron: "* * * * *", duration: 1h}]}}`), manage.ApplyOptions{DryRun: true})
+	refused(t, planned(`{cron: "* 4 * * SUN", duration: 1h}, {cron: "* 5 * * MON", duration: 1h}`),
+		refusal.KindForbidden, "120 times")
+	_, err := d.Apply(t.Context(),
+		[]byte(`timers: {job: {period: 1h, maintenance: [{cron: "* * * * *", duration: 1h}]}}`),
+		manage.ApplyOptions{DryRun: true})
 	refused(t, err, refusal.KindForbidden, "1440 times")
 }
 
@@ -27,7 +30,8 @@ func TestWindowsStartedByHandStaySmall(t *testing.T) {
 	ctx := t.Context()
 	d := o.tenant(t, "acme")
 	check(t, put(t, d, "mail", `{targets: ["mx:a.test"]}`))
-	_, err := d.StartMaintenance(ctx, manage.MaintenanceScope{Fleet: "mail", Hosts: []string{strings.Repeat("x.", 100_000)}}, "", time.Hour)
+	_, err := d.StartMaintenance(ctx,
+		manage.MaintenanceScope{Fleet: "mail", Hosts: []string{strings.Repeat("x.", 100_000)}}, "", time.Hour)
 	refused(t, err, refusal.KindNotFound, "no host")
 
 	scope := manage.MaintenanceScope{Fleet: "mail"}
@@ -90,7 +94,12 @@ func TestAnOrganisationsIncidentsStaySmall(t *testing.T) {
 	d := newService(t).tenant(t, "acme")
 	ctx := t.Context()
 	stored := func(id string, bytes int) {
-		incident := fleet.Incident{ID: id, Manual: true, Start: 1, Updates: []fleet.Update{{Body: strings.Repeat("x", bytes)}}}
+		incident := fleet.Incident{
+			ID:      id,
+			Manual:  true,
+			Start:   1,
+			Updates: []fleet.Update{{Body: strings.Repeat("x", bytes)}},
+		}
 		check(t, d.Store.AddIncident(ctx, store.Incident{Org: d.Org, Incident: incident}, fleet.Event{ID: id}))
 	}
 	for i := range 100 {

@@ -55,14 +55,16 @@ type service struct {
 
 func newService(t *testing.T) service {
 	db := must(store.OpenSQLite(filepath.Join(t.TempDir(), "ajar.db")))
-	live := aggregator.New(aggregator.Options{Store: db, Name: "test", Now: time.Now, Log: slog.New(slog.DiscardHandler),
+	live := aggregator.New(aggregator.Options{Store: db, Name: "test", Now: time.Now,
+		Log: slog.New(slog.DiscardHandler),
 		URL: "https://ajar.test/", Retention: time.Hour})
 	ctx, stop := context.WithCancel(context.Background())
 	stopped := make(chan error)
 	go func() { stopped <- live.Run(ctx) }()
 	<-live.Started()
 	world := simnet.NewWorld()
-	anywhere := []netip.Prefix{netip.MustParsePrefix("0.0.0.0/0"), netip.MustParsePrefix("::/0")} // on the simulated network
+	// on the simulated network
+	anywhere := []netip.Prefix{netip.MustParsePrefix("0.0.0.0/0"), netip.MustParsePrefix("::/0")}
 	p := must(prober.New(prober.Options{Network: world.Network("here"), AllowNet: anywhere}))
 	t.Cleanup(func() {
 		stop()
@@ -71,7 +73,10 @@ func newService(t *testing.T) service {
 		world.Close()
 		db.Close()
 	})
-	return service{&manage.Service{Store: db, Now: time.Now, Live: live.Publisher, Prober: p, Senders: outbox.NewSenders(nil, guard.Guard{}.DialContext)}, world}
+	return service{
+		&manage.Service{Store: db, Now: time.Now, Live: live.Publisher, Prober: p,
+			Senders: outbox.NewSenders(nil, guard.Guard{}.DialContext)}, world,
+	}
 }
 
 func (o service) tenant(t *testing.T, slug string) manage.Caller {
@@ -105,7 +110,8 @@ func TestSecretsAreKeptButNeverShown(t *testing.T) {
 	ctx := t.Context()
 	t.Setenv("HOME_SECRET", "from-the-environment")
 	d := o.tenant(t, "acme")
-	check(t, put(t, d, "web", `{targets: [{url: "https://me:hunter2@a.test/", headers: {Authorization: hunter2}, contains: "${HOME_SECRET}"}]}`))
+	check(t, put(t, d, "web",
+		`{targets: [{url: "https://me:hunter2@a.test/", headers: {Authorization: hunter2}, contains: "${HOME_SECRET}"}]}`))
 	must(d.PutDestination(ctx, entry(`slack: https://hooks.slack.test/hunter2`)))
 	overview := must(d.Overview(ctx))
 	shown := config.YAML(overview.Fleets[0].Shown())
@@ -113,11 +119,13 @@ func TestSecretsAreKeptButNeverShown(t *testing.T) {
 	var export bytes.Buffer
 	check(t, must(d.Export(ctx))(&export))
 	seen := fmt.Sprint(string(shown), overview.Destinations, must(d.Audit(ctx, 0, 10)), export.String())
-	if strings.Contains(seen, "hunter2") || strings.Contains(seen, "from-the-environment") || !strings.HasSuffix(export.String(), "{\"kind\":\"end\"}\n") {
+	if strings.Contains(seen, "hunter2") || strings.Contains(seen, "from-the-environment") ||
+		!strings.HasSuffix(export.String(), "{\"kind\":\"end\"}\n") {
 		t.Fatalf("a member can see %s", seen)
 	}
 	check(t, put(t, d, "web", string(shown)+"down_after: 5\n"))
-	if stored := must(d.Overview(ctx)).Fleets[0].Config; stored.DownAfter != 5 || stored.Targets[0].Headers["Authorization"] != "hunter2" {
+	stored := must(d.Overview(ctx)).Fleets[0].Config
+	if stored.DownAfter != 5 || stored.Targets[0].Headers["Authorization"] != "hunter2" {
 		t.Errorf("after an edit the fleet is %+v", stored)
 	}
 	refused(t, put(t, d, "web", strings.ReplaceAll(string(shown), "a.test", "elsewhere.test")), refusal.KindInvalid, "")
@@ -137,7 +145,9 @@ func TestTheOperatorsFileIsReadOnlyAndLeavesTheRestAlone(t *testing.T) {
 	refused(t, err, refusal.KindConflict, "fleet file")
 	must(d.Apply(ctx, []byte("title: Mine\nfleets: {other: {targets: [a.test]}}"), manage.ApplyOptions{}))
 	overview := must(d.Overview(ctx))
-	if got := fmt.Sprint(overview.Live.Site.Title, len(overview.Fleets), overview.Fleets[0].FromFile, overview.Fleets[1].FromFile); got != "From the file3 true false" {
+	got := fmt.Sprint(overview.Live.Site.Title, len(overview.Fleets), overview.Fleets[0].FromFile,
+		overview.Fleets[1].FromFile)
+	if got != "From the file3 true false" {
 		t.Errorf("got %s", got)
 	}
 }
@@ -185,7 +195,8 @@ func TestATenantsWebhookCannotReachAPrivateAddress(t *testing.T) {
 	if problem := must(d.TestDestination(ctx, to.ID)); !strings.Contains(problem, "--allow-net") || calls.Load() != 0 {
 		t.Fatalf("the problem is %q, after %d calls", problem, calls.Load())
 	}
-	o.Senders = outbox.NewSenders(nil, guard.Guard{Allow: []netip.Prefix{netip.MustParsePrefix("127.0.0.1/32")}}.DialContext)
+	o.Senders = outbox.NewSenders(nil,
+		guard.Guard{Allow: []netip.Prefix{netip.MustParsePrefix("127.0.0.1/32")}}.DialContext)
 	if problem := must(d.TestDestination(ctx, to.ID)); problem != "" || calls.Load() != 1 {
 		t.Fatalf("once allowed, the problem is %q, after %d calls", problem, calls.Load())
 	}
@@ -204,7 +215,11 @@ func TestPagesAndTheirDomains(t *testing.T) {
 	check(t, put(t, acme, "web", `{targets: [a.test]}`))
 	check(t, put(t, acme, "internal", `{targets: [b.test]}`))
 	must(acme.OpenIncident(ctx, "internal", "Not for customers", fleet.Minor, ""))
-	edit := manage.PageEdit{Site: &config.SiteSpec{Title: "Shop", URL: "https://elsewhere.test/"}, Fleets: []string{"web"}, Domain: "Status.Triple.Test"}
+	edit := manage.PageEdit{
+		Site:   &config.SiteSpec{Title: "Shop", URL: "https://elsewhere.test/"},
+		Fleets: []string{"web"},
+		Domain: "Status.Triple.Test",
+	}
 	must(acme.PutPage(ctx, "shop", edit))
 	_, err := rival.PutPage(ctx, "shop", manage.PageEdit{})
 	refused(t, err, refusal.KindConflict, "taken")
@@ -224,7 +239,8 @@ func TestPagesAndTheirDomains(t *testing.T) {
 		}
 	}
 	prove(acme, "shop")
-	if page := o.Live.Page("shop"); len(page.Fleets) != 1 || len(page.Incidents) != 0 || page.Site.URL != "https://status.triple.test/" {
+	page := o.Live.Page("shop")
+	if len(page.Fleets) != 1 || len(page.Incidents) != 0 || page.Site.URL != "https://status.triple.test/" {
 		t.Errorf("the page is %+v", page)
 	}
 	must(rival.PutPage(ctx, "rival", manage.PageEdit{Domain: edit.Domain}))
@@ -246,7 +262,8 @@ func TestDeletingAnOrganisationLeavesNothingForTheNext(t *testing.T) {
 	check(t, d.DeleteOrg(ctx, "acme"))
 	_, err := d.Overview(ctx)
 	refused(t, err, refusal.KindNotFound, "organisation")
-	if left := fmt.Sprintf("%+v%+v", must(o.Store.ChangesSince(ctx, 0)), must(o.Store.Audit(ctx, d.Org, 0, 10))); o.Live.Page("acme") != nil || strings.Contains(left, "acme") || strings.Contains(left, "secret") {
+	left := fmt.Sprintf("%+v%+v", must(o.Store.ChangesSince(ctx, 0)), must(o.Store.Audit(ctx, d.Org, 0, 10)))
+	if o.Live.Page("acme") != nil || strings.Contains(left, "acme") || strings.Contains(left, "secret") {
 		t.Errorf("what is left: %s", left)
 	}
 	next := o.tenant(t, "next")
@@ -261,7 +278,8 @@ func TestIncidentsByHand(t *testing.T) {
 	ctx := t.Context()
 	d := o.tenant(t, "acme")
 	incident := must(d.OpenIncident(ctx, "", "Slow search", fleet.Major, "**Looking**"))
-	refused(t, o.tenant(t, "rival").UpdateIncident(ctx, incident.ID, fleet.Resolved, "Mine now"), refusal.KindNotFound, "incident")
+	refused(t, o.tenant(t, "rival").UpdateIncident(ctx, incident.ID, fleet.Resolved, "Mine now"), refusal.KindNotFound,
+		"incident")
 	refused(t, d.UpdateIncident(ctx, incident.ID, "fixed", "x"), refusal.KindInvalid, "status")
 	check(t, d.UpdateIncident(ctx, incident.ID, fleet.Resolved, "Mended."))
 	if got := must(d.Overview(ctx)).Live.Incidents[0]; got.Ongoing() || len(got.Updates) != 2 {

@@ -147,7 +147,8 @@ func TestAReleasedFileKeepsWhatWasTypedAndCanBeApplied(t *testing.T) {
 		must(o.Store.ApplyFile(t.Context(), store.File{Config: cfg, Digest: cfg.Digest()}, fleet.At(time.Now())))
 	}
 	must(o.Store.ReleaseFile(t.Context(), fleet.At(time.Now())))
-	equal(t, string(config.YAML(must(d.Overview(t.Context())).Fleets[0].Shown())), "targets:\n  - a.test\ndown_after: 3\n")
+	equal(t, string(config.YAML(must(d.Overview(t.Context())).Fleets[0].Shown())),
+		"targets:\n  - a.test\ndown_after: 3\n")
 	equal(t, applied(t, d, plainly, `fleets: {web: {targets: [c.test]}}`), "adopt web")
 	equal(t, contents(t, d), "web old")
 }

@@ -37,7 +37,9 @@ func TestShellsComplete(t *testing.T) {
 			} {
 				command := exec.Command(shell, "-c", script)
 				command.Dir = t.TempDir()
-				command.Env = []string{"LINE=" + line, "HOME=" + t.TempDir(), "PATH=" + filepath.Dir(binary) + ":" + os.Getenv("PATH")}
+				command.Env = []string{
+					"LINE=" + line, "HOME=" + t.TempDir(), "PATH=" + filepath.Dir(binary) + ":" + os.Getenv("PATH"),
+				}
 				output, err := command.Output()
 				if got := slices.Sorted(strings.FieldsSeq(string(output))); err != nil || !slices.Equal(got, want) {
 					t.Errorf("%q suggests %v, want %v: %v", line, got, want, err)

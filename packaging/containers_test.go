@@ -58,7 +58,11 @@ func (s composeService) inside(published string) string {
 
 func TestComposeServesHTTPSFromPostgreSQL(t *testing.T) {
 	t.Parallel()
-	dotEnv := map[string]string{"AJAR_URL": "https://status.example.com", "AJAR_ACME_AGREE_TOS": "true", "POSTGRES_PASSWORD": "a/b@c"}
+	dotEnv := map[string]string{
+		"AJAR_URL":            "https://status.example.com",
+		"AJAR_ACME_AGREE_TOS": "true",
+		"POSTGRES_PASSWORD":   "a/b@c",
+	}
 	text := os.Expand(read(t, "../compose.yaml"), func(reference string) string {
 		name, _, _ := strings.Cut(reference, ":?")
 		return strconv.Quote(dotEnv[name])
@@ -78,7 +82,8 @@ func TestComposeServesHTTPSFromPostgreSQL(t *testing.T) {
 	if want := "http://127.0.0.1:" + ajar.inside("80") + "/readyz"; !slices.Contains(ajar.Healthcheck.Test, want) {
 		t.Errorf("the health check %v does not ask %s", ajar.Healthcheck.Test, want)
 	}
-	serve.env["AJAR_DB"] = strings.Replace(serve.env["AJAR_DB"], "postgres:5432", startPostgresImage(t, postgres["POSTGRES_USER"], postgres["POSTGRES_PASSWORD"]), 1)
+	serve.env["AJAR_DB"] = strings.Replace(serve.env["AJAR_DB"], "postgres:5432",
+		startPostgresImage(t, postgres["POSTGRES_USER"], postgres["POSTGRES_PASSWORD"]), 1)
 	awaitCertificate(t, newMachine(t), serve, ajar.inside("80"), ajar.inside("443"), ajar.StopGrace)
 }
 
@@ -86,8 +91,12 @@ func TestComposeServesHTTPSFromPostgreSQL(t *testing.T) {
 // the user has a database of the same name, and needs the password for it.
 func startPostgresImage(t *testing.T, user, password string) string {
 	cluster := pgtest.StartCluster(t, "fsync = off")
-	check(t, os.WriteFile(filepath.Join(cluster.Dir, "pg_hba.conf"), []byte("host postgres all all trust\nhost all all all scram-sha-256\n"), 0o600))
-	for _, statement := range []string{"SELECT pg_reload_conf()", fmt.Sprintf("ALTER USER %s PASSWORD '%s'", user, password), "CREATE DATABASE " + user} {
+	check(t, os.WriteFile(filepath.Join(cluster.Dir, "pg_hba.conf"),
+		[]byte("host postgres all all trust\nhost all all all scram-sha-256\n"), 0o600))
+	for _, statement := range []string{
+		"SELECT pg_reload_conf()", fmt.Sprintf("ALTER USER %s PASSWORD '%s'", user, password),
+		"CREATE DATABASE " + user,
+	} {
 		pgtest.Server(cluster.URL("postgres")).Exec(t, statement)
 	}
 	return fmt.Sprintf("127.0.0.1:%d", cluster.Port)
@@ -147,7 +156,11 @@ func TestFlyRunsTwoAggregatorsAndDrainsOne(t *testing.T) {
 	console := newMachine(t)
 	laptop := newMachine(t)
 	check(t, os.WriteFile(filepath.Join(laptop.root, "ajar.yaml"), fleetFile(t, "shop"), 0o600))
-	laptop.run(launch{args: []string{"apply", "-f", "ajar.yaml", "--server", urls[0], "--token", console.run(serve.with("token", "add", "main"))}})
+	laptop.run(launch{
+		args: []string{
+			"apply", "-f", "ajar.yaml", "--server", urls[0], "--token", console.run(serve.with("token", "add", "main")),
+		},
+	})
 	stopProber := startProber(t, console.run(serve.with("region", "add", "far")), urls...)
 	for _, url := range urls {
 		await(t, http.DefaultClient, url+"/status.json", `"state":"up"`)

@@ -144,7 +144,7 @@ func stop(t *testing.T, service *exec.Cmd, waitLimit string) {
 	awaitExit(t, service, waitLimit)
 }
 
-// awaitExit expects a clean exit before the service's manager would lose waitLimit.
+// awaitExit expects a clean exit before the service's manager would kill it.
 func awaitExit(t *testing.T, service *exec.Cmd, waitLimit string) {
 	t.Helper()
 	limit, err := time.ParseDuration(waitLimit)

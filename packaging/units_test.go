@@ -55,7 +55,8 @@ func fleetFile(t *testing.T, name string) []byte {
 func startProber(t *testing.T, token string, aggregators ...string) (stopIt func()) {
 	u, probe := readUnit(t, "ajar-probe.service", "AJAR_AGGREGATOR", "AJAR_TOKEN")
 	probe.set("AJAR_AGGREGATOR="+strings.Join(aggregators, ","), "AJAR_TOKEN="+token)
-	probe.set("AJAR_ALLOW_NET=127.0.0.1/32") // a fleet that came through the API may not otherwise reach the test's site
+	// a fleet that came through the API may not otherwise reach the test's site
+	probe.set("AJAR_ALLOW_NET=127.0.0.1/32")
 	service := newMachine(t).start(probe)
 	return func() { stop(t, service, u.get("TimeoutStopSec")+"s") }
 }

@@ -178,7 +178,13 @@ func TestARefusalOnPort25IsAnAnswer(t *testing.T) {
 }
 
 func TestABadSMTPControlIsRefused(t *testing.T) {
-	for control, good := range map[string]bool{"mx.shop.test": true, "mx.shop.test:2525": true, "2001:db8::1": true, "smtp://mx.shop.test": false, "mx.shop.test:0": false} {
+	for control, good := range map[string]bool{
+		"mx.shop.test":        true,
+		"mx.shop.test:2525":   true,
+		"2001:db8::1":         true,
+		"smtp://mx.shop.test": false,
+		"mx.shop.test:0":      false,
+	} {
 		if _, err := prober.New(prober.Options{SMTPControl: control}); (err == nil) != good {
 			t.Errorf("%q: got error %v", control, err)
 		}

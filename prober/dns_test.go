@@ -31,7 +31,8 @@ func TestProvidersMayGiveDifferentAddressesAndSerials(t *testing.T) {
 	other := r.site("other.shop.test", says("ok"))
 	other.SetCertificate(r.CA.Issue(60*fleet.Day, "www.dual.test"))
 	zone.AddAt(r.Alpha, r.www.Records("www.dual.test")...)
-	zone.AddAt(r.Beta, append(other.Records("www.dual.test"), "dual.test SOA ns1.beta-dns.example admin.nic.test 7 60 60 600 0")...)
+	zone.AddAt(r.Beta, append(other.Records("www.dual.test"),
+		"dual.test SOA ns1.beta-dns.example admin.nic.test 7 60 60 600 0")...)
 	r.options.AskAll = true
 	found := r.expect(f, "2 open "+alpha, "2 open "+beta)
 	if len(found.Warnings) > 0 || found.Doors[2].Addresses[0] != other.IPv4.String() {
@@ -123,8 +124,10 @@ func TestNameserversAreAskedInRotation(t *testing.T) {
 
 func TestOneBadNameserverIsASteadyWarning(t *testing.T) {
 	for words, spoil := range map[string]func(*rig){
-		"did not answer":          func(r *rig) { r.Block(simnet.Fault{Target: "ns2." + alpha}) },
-		"refused the connection":  func(r *rig) { r.Block(simnet.Fault{Target: "ns2." + alpha, Effect: simnet.Refuse}) },
+		"did not answer": func(r *rig) { r.Block(simnet.Fault{Target: "ns2." + alpha}) },
+		"refused the connection": func(r *rig) {
+			r.Block(simnet.Fault{Target: "ns2." + alpha, Effect: simnet.Refuse})
+		},
 		"does not serve the zone": func(r *rig) { r.shop.SetLame("ns2." + alpha) },
 	} {
 		t.Run(words, func(t *testing.T) {
@@ -187,7 +190,8 @@ func TestBrokenDNSSECClosesDoors(t *testing.T) {
 	r.Zone("triple.test").SetBogus(true)
 	r.mentions(r.expect(r.Fleet, "20 closed:dns "+alpha, "20 open "+beta), "fails DNSSEC validation")
 	r.shop.Add("alias.shop.test CNAME a.triple.test")
-	r.mentions(r.expect(fleetOf("http://alias.shop.test"), "1 closed:dns "+alpha), "a.triple.test fails DNSSEC validation")
+	r.mentions(r.expect(fleetOf("http://alias.shop.test"), "1 closed:dns "+alpha),
+		"a.triple.test fails DNSSEC validation")
 }
 
 func TestATruncatedAnswerIsFetchedOverTCPAndCapped(t *testing.T) {
@@ -212,11 +216,13 @@ func TestATruncatedAnswerIsFetchedOverTCPAndCapped(t *testing.T) {
 func TestAliases(t *testing.T) {
 	r := newRig(t)
 	r.AddZone("sub.shop.test", r.Beta).Add(r.www.Records("www.sub.shop.test")...)
-	r.shop.Add("one.shop.test CNAME two.shop.test", "two.shop.test CNAME WWW.Shop.test", "out.shop.test CNAME a.triple.example",
+	r.shop.Add("one.shop.test CNAME two.shop.test", "two.shop.test CNAME WWW.Shop.test",
+		"out.shop.test CNAME a.triple.example",
 		"down.shop.test CNAME www.sub.shop.test", "dangling.shop.test CNAME gone.triple.example",
 		"ping.shop.test CNAME pong.shop.test", "pong.shop.test CNAME ping.shop.test")
 	r.expect(fleetOf("http://one.shop.test", "http://out.shop.test", "http://down.shop.test"), "6 open "+alpha)
-	r.mentions(r.expect(fleetOf("http://dangling.shop.test"), "1 closed:dns "+alpha), "gone.triple.example does not exist")
+	r.mentions(r.expect(fleetOf("http://dangling.shop.test"), "1 closed:dns "+alpha),
+		"gone.triple.example does not exist")
 	r.mentions(r.expect(fleetOf("http://ping.shop.test"), "1 closed:dns "+alpha), "loop")
 
 	t.Log("an outside name that the resolver cannot find counts only while it answers for the TLD")
@@ -258,7 +264,8 @@ func TestInternationalNames(t *testing.T) {
 
 func TestNameserversUnderManyDomainsAreOneProvider(t *testing.T) {
 	r := newRig(t)
-	r.AddZone("cloud.test", r.AddProvider("one", "awsdns-01.test"), r.AddProvider("two", "awsdns-02.example")).Add(r.www.Records("cloud.test")...)
+	r.AddZone("cloud.test", r.AddProvider("one", "awsdns-01.test"), r.AddProvider("two", "awsdns-02.example")).
+		Add(r.www.Records("cloud.test")...)
 	r.expect(fleetOf("http://cloud.test"), "2 open route53")
 }
 
@@ -287,7 +294,8 @@ func TestAFleetNamesAndPinsProviders(t *testing.T) {
 func TestNamesOutsideThePublicDNSAreTheSystems(t *testing.T) {
 	r := newRig(t)
 	r.options.Network.HostsFile = filepath.Join(t.TempDir(), "hosts")
-	if err := os.WriteFile(r.options.Network.HostsFile, []byte(r.www.IPv4.String()+" a.triple.test # moved\r\n"), 0o600); err != nil {
+	err := os.WriteFile(r.options.Network.HostsFile, []byte(r.www.IPv4.String()+" a.triple.test # moved\r\n"), 0o600)
+	if err != nil {
 		t.Fatal(err)
 	}
 	r.options.Network.LookupLocal = func(_ context.Context, name string) ([]netip.Addr, error) {
@@ -296,7 +304,8 @@ func TestNamesOutsideThePublicDNSAreTheSystems(t *testing.T) {
 		}
 		return []netip.Addr{r.www.IPv4}, nil
 	}
-	found := r.expect(fleetOf("http://a.triple.test", "http://db", "http://db.svc", "http://["+r.www.IPv6.String()+"]"), "4 open system")
+	found := r.expect(fleetOf("http://a.triple.test", "http://db", "http://db.svc", "http://["+r.www.IPv6.String()+"]"),
+		"4 open system")
 	if found.NoDirectDNS {
 		t.Error("private names were taken for blocked DNS")
 	}

@@ -16,12 +16,18 @@ import (
 )
 
 func serves(p *simnet.Provider, to netip.AddrPort) bool {
-	return slices.ContainsFunc(p.Nameservers, func(h *simnet.Host) bool { return to.Addr() == h.IPv4 || to.Addr() == h.IPv6 })
+	return slices.ContainsFunc(p.Nameservers, func(h *simnet.Host) bool {
+		return to.Addr() == h.IPv4 || to.Addr() == h.IPv6
+	})
 }
 
 func TestAProviderThatThisMachineCannotAskIsUnknown(t *testing.T) {
 	t.Parallel()
-	for errno, reason := range map[syscall.Errno]string{syscall.EPERM: "firewall", syscall.EACCES: "firewall", syscall.EADDRNOTAVAIL: "overloaded"} {
+	for errno, reason := range map[syscall.Errno]string{
+		syscall.EPERM:         "firewall",
+		syscall.EACCES:        "firewall",
+		syscall.EADDRNOTAVAIL: "overloaded",
+	} {
 		t.Run(errno.Error(), func(t *testing.T) {
 			r := newRig(t)
 			zone, f := r.dual()
@@ -104,7 +110,8 @@ func TestANameThatMayBePrivateIsUnknownWithoutTheResolver(t *testing.T) {
 	r := newRig(t)
 	r.expect(fleetOf(shopURL), "2 open "+alpha)
 	r.Block(simnet.Fault{Target: simnet.Resolver, Effect: simnet.Refuse})
-	r.expect(fleetOf(shopURL, "http://inside.shop.test", "http://db.unregistered.test"), "2 open "+alpha, "2 unknown:resolver")
+	r.expect(fleetOf(shopURL, "http://inside.shop.test", "http://db.unregistered.test"), "2 open "+alpha,
+		"2 unknown:resolver")
 	r.shop.SetLame("alpha")
 	r.expect(fleetOf(shopURL, "http://inside.shop.test"), "2 closed:dns "+alpha, "1 unknown:resolver")
 }

@@ -142,11 +142,14 @@ func TestAProviderWhoseOwnDomainIsBogusKeepsItsDoors(t *testing.T) {
 
 func TestTheMachineDoesNotFindANameThatTheResolverRefuses(t *testing.T) {
 	r := newRig(t)
-	r.options.Network.LookupLocal = func(context.Context, string) ([]netip.Addr, error) { return []netip.Addr{r.www.IPv4}, nil }
+	r.options.Network.LookupLocal = func(context.Context, string) ([]netip.Addr, error) {
+		return []netip.Addr{r.www.IPv4}, nil
+	}
 	r.Block(simnet.Fault{Target: simnet.Nameservers, Region: region, Effect: simnet.Refuse})
 	r.Zone("triple.test").Add("alias.triple.test CNAME www.shop.test")
 	r.shop.SetBogus(true)
-	r.mentions(r.expect(fleetOf("http://alias.triple.test"), "1 closed:dns system"), "alias.triple.test fails DNSSEC validation")
+	r.mentions(r.expect(fleetOf("http://alias.triple.test"), "1 closed:dns system"),
+		"alias.triple.test fails DNSSEC validation")
 }
 
 // overheard is a connection whose datagrams a test reads as they are sent.
@@ -172,7 +175,8 @@ func TestValidationIsOffOnlyForMadeUpNames(t *testing.T) {
 			return conn, err
 		}
 		return overheard{conn, func(m *miekg.Msg) {
-			if q := m.Question[0]; m.CheckingDisabled && (!strings.HasPrefix(q.Name, "ajar-") || q.Qtype != miekg.TypeCNAME) {
+			q := m.Question[0]
+			if m.CheckingDisabled && (!strings.HasPrefix(q.Name, "ajar-") || q.Qtype != miekg.TypeCNAME) {
 				t.Errorf("validation is off for %s", &q)
 			}
 		}}, nil

@@ -12,7 +12,8 @@ func FuzzReadReply(f *testing.F) {
 	}
 	f.Fuzz(func(t *testing.T, text string) {
 		r, err := readReply(bufio.NewReader(strings.NewReader(text)))
-		if err == nil && (r.code < 200 || r.code > 599 || len(r.lines) == 0 || len(r.lines) > min(maxReplyLines, strings.Count(text, "\n"))) {
+		if err == nil && (r.code < 200 || r.code > 599 || len(r.lines) == 0 ||
+			len(r.lines) > min(maxReplyLines, strings.Count(text, "\n"))) {
 			t.Errorf("%q gave %+v", text, r)
 		}
 	})

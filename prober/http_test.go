@@ -20,7 +20,8 @@ func TestTheRequestIsAsWritten(t *testing.T) {
 	r.www.ServeWeb(http.HandlerFunc(func(w http.ResponseWriter, request *http.Request) {
 		body, _ := io.ReadAll(request.Body)
 		user, password, _ := request.BasicAuth()
-		fmt.Fprintln(w, request.Method, request.Host, request.URL, request.Header.Get("X-Key"), user, password, string(body))
+		fmt.Fprintln(w, request.Method, request.Host, request.URL, request.Header.Get("X-Key"), user, password,
+			string(body))
 	}))
 	f := fleetOf("https://ann:p%40ss@www.shop.test/a%20b?c=d")
 	target := &f.Targets[0]
@@ -39,7 +40,8 @@ func TestAServerCannotEchoSecretsIntoADetail(t *testing.T) {
 	f.Targets[0].Contains = "ok"
 	for _, response := range []string{
 		"s3cret\r\n\r\n", "HTTP/1.1 200 OK\r\ns3cret\r\n\r\n", "HTTP/1.1 500 s3cret\r\n\r\n",
-		"HTTP/1.1 302 Found\r\nLocation: ftp://s3cret/\r\n\r\n", "HTTP/1.1 302 Found\r\nLocation: //x:s3cret@www.shop.test/s3cret\r\n\r\n",
+		"HTTP/1.1 302 Found\r\nLocation: ftp://s3cret/\r\n\r\n",
+		"HTTP/1.1 302 Found\r\nLocation: //x:s3cret@www.shop.test/s3cret\r\n\r\n",
 		"HTTP/1.1 200 OK\r\nTransfer-Encoding: chunked\r\n\r\n0\r\ns3cret\r\n\r\n",
 	} {
 		r.www.Serve(80, raw(response))
@@ -84,7 +86,8 @@ func TestHeadersAndPasswordsStayWithTheirHost(t *testing.T) {
 	var leaked atomic.Bool
 	r.site("away.shop.test", func(_ http.ResponseWriter, request *http.Request) {
 		h := request.Header
-		leaked.CompareAndSwap(false, h.Get("X-Key")+h.Get("Authorization") != "" || request.Host != "away.shop.test" || request.Method != http.MethodGet)
+		leaked.CompareAndSwap(false, h.Get("X-Key")+h.Get("Authorization") != "" || request.Host != "away.shop.test" ||
+			request.Method != http.MethodGet)
 	})
 	r.www.ServeWeb(http.HandlerFunc(func(w http.ResponseWriter, request *http.Request) {
 		switch _, _, signed := request.BasicAuth(); {
@@ -225,7 +228,10 @@ func TestABodyStaysWithItsOrigin(t *testing.T) {
 func TestALargeRequestFitsHTTP2sFramesAndWindows(t *testing.T) {
 	r := newRig(t)
 	r.www.ServeHTTP(443, &http.Server{
-		TLSConfig: r.www.TLSConfig(), HTTP2: &http.HTTP2Config{MaxReceiveBufferPerStream: 1 << 16, MaxReceiveBufferPerConnection: 1 << 16},
+		TLSConfig: r.www.TLSConfig(), HTTP2: &http.HTTP2Config{
+			MaxReceiveBufferPerStream:     1 << 16,
+			MaxReceiveBufferPerConnection: 1 << 16,
+		},
 		Handler: http.HandlerFunc(func(w http.ResponseWriter, request *http.Request) {
 			size, _ := io.Copy(io.Discard, request.Body)
 			fmt.Fprintln(w, request.Proto, size, len(request.Header.Get("X-Long")))

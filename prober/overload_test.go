@@ -30,11 +30,16 @@ func TestATenantsBombsSpendOnlyItsOwnBudget(t *testing.T) {
 	})
 	hostile := fleetOf()
 	for i := range 250 {
-		hostile.Targets = append(hostile.Targets, fleet.Target{URL: fmt.Sprint("http://bomb.shop.test/", i), Status: fleet.Statuses{{From: 200, To: 200}}, Contains: "well"})
+		hostile.Targets = append(hostile.Targets, fleet.Target{
+			URL:      fmt.Sprint("http://bomb.shop.test/", i),
+			Status:   fleet.Statuses{{From: 200, To: 200}},
+			Contains: "well",
+		})
 	}
 	r.tenant = 2
 	// Searched and retried, all 500 would be closed, for many times the CPU that the quota allows.
-	if found := r.probe(hostile); !strings.Contains(fmt.Sprint(tally(found)), "unknown:limit") || served.Load() >= 1000 {
+	found := r.probe(hostile)
+	if !strings.Contains(fmt.Sprint(tally(found)), "unknown:limit") || served.Load() >= 1000 {
 		t.Errorf("after %d requests, got %q", served.Load(), tally(found))
 	}
 	r.tenant = 3

@@ -36,7 +36,8 @@ func TestRootsAreReadBeforeTheFirstHandshake(t *testing.T) {
 		return
 	}
 	r := newLoneRig(t)
-	if err := os.WriteFile(file, pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: r.CA.Root().Raw}), 0o600); err != nil {
+	err := os.WriteFile(file, pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: r.CA.Root().Raw}), 0o600)
+	if err != nil {
 		t.Fatal(err)
 	}
 	r.options.Network.Roots = nil
@@ -50,7 +51,11 @@ func TestRootsAreReadBeforeTheFirstHandshake(t *testing.T) {
 
 func TestErrorsOfThisMachineCloseNoDoor(t *testing.T) {
 	t.Parallel()
-	for errno, want := range map[syscall.Errno]string{syscall.EPERM: "firewall", syscall.EACCES: "firewall", syscall.ENOSPC: "overloaded"} {
+	for errno, want := range map[syscall.Errno]string{
+		syscall.EPERM:  "firewall",
+		syscall.EACCES: "firewall",
+		syscall.ENOSPC: "overloaded",
+	} {
 		t.Run(errno.Error(), func(t *testing.T) {
 			r := newRig(t)
 			r.onDial(func(_ string, to netip.AddrPort) error {

@@ -72,7 +72,8 @@ func TestTheUsualPortIsLeftOutOfHost(t *testing.T) {
 	r := newRig(t)
 	r.www.ServeWeb(http.HandlerFunc(func(w http.ResponseWriter, request *http.Request) {
 		if request.TLS == nil {
-			http.Redirect(w, request, "https://www.shop.test:443/", http.StatusMovedPermanently) // as AWS's load balancers write it
+			// as AWS's load balancers write it
+			http.Redirect(w, request, "https://www.shop.test:443/", http.StatusMovedPermanently)
 		} else if request.Host != r.www.Name {
 			http.NotFound(w, request)
 		}
@@ -82,7 +83,11 @@ func TestTheUsualPortIsLeftOutOfHost(t *testing.T) {
 
 func TestALocationIsReadAsClientsReadIt(t *testing.T) {
 	r := newRig(t)
-	for location, want := range map[string]string{"/find?q=thé": "/find?q=th%C3%A9", `\a\..\b`: "/b", "/a%2Fb c": "/a%2Fb%20c"} {
+	for location, want := range map[string]string{
+		"/find?q=thé": "/find?q=th%C3%A9",
+		`\a\..\b`:     "/b",
+		"/a%2Fb c":    "/a%2Fb%20c",
+	} {
 		r.www.ServeWeb(http.HandlerFunc(func(w http.ResponseWriter, request *http.Request) {
 			if request.RequestURI == "/" {
 				w.Header().Set("Location", location)

@@ -18,8 +18,10 @@ func question(target string, expect ...string) *fleet.Fleet {
 func TestRecordsAreComparedAsASet(t *testing.T) {
 	r := newRig(t)
 	long := strings.Repeat("k", 250)
-	r.shop.Add(`shop.test TXT "v=spf1 " "-all"`, `shop.test TXT "say \"é\" \\ 1"`, "shop.test MX 10 Mail.Shop.Test", "shop.test MX 20 b.shop.test",
-		`shop.test CAA 0 issue "ca.example"`, "_sip._tcp.shop.test SRV 0 5 5060 www.shop.test", "alias.shop.test CNAME a.triple.example",
+	r.shop.Add(`shop.test TXT "v=spf1 " "-all"`, `shop.test TXT "say \"é\" \\ 1"`, "shop.test MX 10 Mail.Shop.Test",
+		"shop.test MX 20 b.shop.test",
+		`shop.test CAA 0 issue "ca.example"`, "_sip._tcp.shop.test SRV 0 5 5060 www.shop.test",
+		"alias.shop.test CNAME a.triple.example",
 		"big.shop.test TXT"+strings.Repeat(" "+long, 8))
 	for _, f := range []*fleet.Fleet{
 		question("www.shop.test"),
@@ -37,11 +39,13 @@ func TestRecordsAreComparedAsASet(t *testing.T) {
 		r.steady(f, r.expect(f, "2 open "+alpha), 2)
 	}
 	for words, f := range map[string]*fleet.Fleet{
-		`lack "30 c.shop.test" and have the unexpected "20 b.shop.test"`: question("shop.test?type=MX", "10 mail.shop.test", "30 c.shop.test"),
-		`have the unexpected "20 b.shop.test"`:                           question("shop.test?type=MX", "10 mail.shop.test"),
-		`lack "V=SPF1 -ALL"`:                                             question("shop.test?type=TXT", "V=SPF1 -ALL"),
-		"has no TXT record, according to " + alpha + "\n":                question("www.shop.test?type=TXT"),
-		"does not exist":                                                 question("gone.shop.test"),
+		`lack "30 c.shop.test" and have the unexpected "20 b.shop.test"`: question("shop.test?type=MX",
+			"10 mail.shop.test", "30 c.shop.test"),
+		`have the unexpected "20 b.shop.test"`: question("shop.test?type=MX",
+			"10 mail.shop.test"),
+		`lack "V=SPF1 -ALL"`:                              question("shop.test?type=TXT", "V=SPF1 -ALL"),
+		"has no TXT record, according to " + alpha + "\n": question("www.shop.test?type=TXT"),
+		"does not exist":                                  question("gone.shop.test"),
 	} {
 		r.mentions(r.expect(f, "2 closed:dns "+alpha), words)
 	}
@@ -82,7 +86,11 @@ func TestOneDeadNameserverOfARecordIsAWarning(t *testing.T) {
 func TestAProviderWithOneFamilyHasOneDoorUnlessBothAreDemanded(t *testing.T) {
 	r := newRig(t)
 	f := question("www.shop.test")
-	f.Providers = []fleet.Provider{{Name: "own", Pinned: true, Nameservers: []string{netip.AddrPortFrom(r.Alpha.Nameservers[0].IPv4, 53).String()}}}
+	f.Providers = []fleet.Provider{
+		{Name: "own", Pinned: true, Nameservers: []string{
+			netip.AddrPortFrom(r.Alpha.Nameservers[0].IPv4, 53).String(),
+		}},
+	}
 	r.expect(f, "1 open own")
 	f.IP = []fleet.Family{fleet.IPv4, fleet.IPv6}
 	r.mentions(r.expect(f, "1 open own", "1 closed:dns own"), "no nameserver of own has an IPv6 address")

@@ -40,7 +40,8 @@ func TestARefusalOfTheProberIsNotDowntime(t *testing.T) {
 		{"a rate limit", answers(429, ""), "unknown:rate_limited"},
 		{"a plain 403", answers(403, "Access Denied"), closed},
 		{"an origin's 403 through Cloudflare", answers(403, "Forbidden", "server", "cloudflare"), closed},
-		{"Cloudflare's page for a misconfigured site", answers(403, "error code: 1000", "server", "cloudflare"), closed},
+		{"Cloudflare's page for a misconfigured site", answers(403, "error code: 1000", "server", "cloudflare"),
+			closed},
 		{"Imperva's page for a dead origin", answers(503, "Incapsula incident ID: 1", "x-iinfo", "1"), closed},
 		{"a page about block pages", answers(200, "Sorry, you have been blocked", "server", "cloudflare"), "open"},
 	} {
@@ -115,7 +116,12 @@ func TestRetryAfterIsHeededWithinALimitAndHidesNoDeadHost(t *testing.T) {
 
 	s.www.ServeWeb(says("ok"))
 	s.expect(s.fleet, "1 unknown:rate_limited "+alpha)
-	edited, _ := s.started().Probe(t.Context(), prober.Job{Key: s.fleet.Name, Fleet: s.fleet, Revision: 2, Unguarded: true})
+	edited, _ := s.started().Probe(t.Context(), prober.Job{
+		Key:       s.fleet.Name,
+		Fleet:     s.fleet,
+		Revision:  2,
+		Unguarded: true,
+	})
 	if edited.Doors[0].State != fleet.Open {
 		t.Errorf("after an edit the door is %+v", edited.Doors[0])
 	}
@@ -157,8 +163,10 @@ func TestARegionThatIsCutOffDoesNotOutvoteThoseThatAreTurnedAway(t *testing.T) {
 		{"nor of where a redirect leads", []fleet.Report{misled}, fleet.Down},
 	} {
 		v := fleet.Judge(fleetOf(shopURL), append(c.others, refused))
-		if v.State != c.want || v.Hosts[0].State != c.want || (v.Doors[0].State == fleet.Closed) != (c.want == fleet.Down) {
-			t.Errorf("%s: the fleet is %s, its host %s and its door %s; want %s", c.name, v.State, v.Hosts[0].State, v.Doors[0].State, c.want)
+		if v.State != c.want || v.Hosts[0].State != c.want ||
+			(v.Doors[0].State == fleet.Closed) != (c.want == fleet.Down) {
+			t.Errorf("%s: the fleet is %s, its host %s and its door %s; want %s", c.name, v.State, v.Hosts[0].State,
+				v.Doors[0].State, c.want)
 		}
 	}
 }

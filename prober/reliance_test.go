@@ -32,9 +32,11 @@ func TestWhatHasToFailFollowsAliasesExchangersAndSubzones(t *testing.T) {
 	r.AddZone("lb.dual.test", gamma).Add(r.www.Records("www.lb.dual.test")...)
 	r.AddZone("eu.shop.test", r.Beta, gamma).Add(r.www.Records("www.eu.shop.test")...)
 	zone.Add(r.www.Records("www.dual.test")...)
-	zone.Add("near.dual.test CNAME www.dual.test", "one.dual.test CNAME www.shop.test", "chain.dual.test CNAME edge.cdn.example",
+	zone.Add("near.dual.test CNAME www.dual.test", "one.dual.test CNAME www.shop.test",
+		"chain.dual.test CNAME edge.cdn.example",
 		"safe.dual.test CNAME both.example", "down.dual.test CNAME www.lb.dual.test",
-		"dual.test MX 10 www.shop.test", "sub.dual.test MX 10 www.lb.dual.test", "two.dual.test MX 10 www.shop.test", "two.dual.test MX 20 www.dual.test")
+		"dual.test MX 10 www.shop.test", "sub.dual.test MX 10 www.lb.dual.test", "two.dual.test MX 10 www.shop.test",
+		"two.dual.test MX 20 www.dual.test")
 	for target, want := range map[string]string{
 		"http://near.dual.test":   "[dual.test]",
 		"http://one.dual.test":    "[alpha-dns.test dual.test shop.test]",
@@ -100,7 +102,10 @@ func TestADarkProviderOfAnotherZoneIsNoSpare(t *testing.T) {
 	r.AddZone("cdn.example", r.Beta, gamma).Add(r.www.Records("cdn.example")...)
 	r.AddZone("eu.cdn.example", r.Alpha).Add(r.www.Records("www.eu.cdn.example")...)
 	r.shop.Add("out.shop.test CNAME cdn.example")
-	for target, domains := range map[string]string{"http://out.shop.test": "cdn.example shop.test", "http://www.eu.cdn.example": "cdn.example"} {
+	for target, domains := range map[string]string{
+		"http://out.shop.test":      "cdn.example shop.test",
+		"http://www.eu.cdn.example": "cdn.example",
+	} {
 		f := fleetOf(target)
 		r.restart()
 		want := "[" + alpha + " " + domains + "]"

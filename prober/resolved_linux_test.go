@@ -60,7 +60,8 @@ func without(pattern string) func(string) string {
 
 // zone writes a zone's file, and returns the DS record if it is signed.
 func (m *machine) zone(z realZone, origin, records string) (ds string) {
-	file := m.write("zones/"+origin+"zone", "$ORIGIN "+origin+"\n$TTL 300\n@ SOA ns.nic.test. admin.nic.test. 1 60 60 600 300\n"+records)
+	file := m.write("zones/"+origin+"zone",
+		"$ORIGIN "+origin+"\n$TTL 300\n@ SOA ns.nic.test. admin.nic.test. 1 60 60 600 300\n"+records)
 	if z.unsigned {
 		return ""
 	}
@@ -148,8 +149,13 @@ func (m *machine) await(server, zone string) {
 // internet starts a signed root, a TLD, two providers, two resolvers and a web server.
 func (m *machine) internet() (darkenBeta func()) {
 	// LLMNR needs a link that can multicast.
-	script := []string{"link set lo up", "link add lan type veth peer name far", "link set far up", "link set lan up", "address add 192.168.7.2/24 dev lan"}
-	for _, addr := range []string{rootAddr, registryAddr, alphaAddr, betaAddr, validatingAddr, trustingAddr, webAddr, webAddr6} {
+	script := []string{
+		"link set lo up", "link add lan type veth peer name far", "link set far up", "link set lan up",
+		"address add 192.168.7.2/24 dev lan",
+	}
+	for _, addr := range []string{
+		rootAddr, registryAddr, alphaAddr, betaAddr, validatingAddr, trustingAddr, webAddr, webAddr6,
+	} {
 		script = append(script, "address add "+addr+" dev lo")
 	}
 	m.run("ip", "-batch", m.write("links", strings.Join(script, "\n")))
@@ -163,13 +169,15 @@ func (m *machine) internet() (darkenBeta func()) {
 	site := "@ " + providers + "@ MX 10 www\nwww A " + webAddr + "\nwww AAAA " + webAddr6 + "\n*.any CNAME www\n" +
 		"out CNAME www.bogus.test.\nsix CNAME www.sixless.test.\n"
 	var registry strings.Builder
-	registry.WriteString("@ NS ns.nic\nns.nic A " + registryAddr + "\nns.root A " + rootAddr + "\nns.alpha A " + alphaAddr + "\nns.beta A " + betaAddr + "\n")
+	registry.WriteString("@ NS ns.nic\nns.nic A " + registryAddr + "\nns.root A " + rootAddr + "\nns.alpha A " +
+		alphaAddr + "\nns.beta A " + betaAddr + "\n")
 	var origins []string
 	for _, z := range realZones {
 		origins = append(origins, z.name+".test.")
 		registry.WriteString(z.name + " " + providers + m.zone(z, z.name+".test.", site))
 	}
-	root := "@ NS ns.root.test.\nns.root.test. A " + rootAddr + "\ntest. NS ns.nic.test.\nns.nic.test. A " + registryAddr + "\n"
+	root := "@ NS ns.root.test.\nns.root.test. A " + rootAddr + "\ntest. NS ns.nic.test.\nns.nic.test. A " +
+		registryAddr + "\n"
 	anchor := m.zone(realZone{}, ".", root+m.zone(realZone{}, "test.", registry.String()))
 	m.nameserver(rootAddr, ".")
 	m.nameserver(registryAddr, "test.")

@@ -26,7 +26,9 @@ func (s *issuerSite) ServeHTTP(w http.ResponseWriter, _ *http.Request) {
 
 // listed gives www.shop.test a certificate that names the list.
 func (r *rig) listed() *tls.Certificate {
-	c := r.CA.IssueOdd(r.www.Name, nil, func(c *x509.Certificate) { c.CRLDistributionPoints = []string{"ldap://x", "http://crl.shop.test/"} })
+	c := r.CA.IssueOdd(r.www.Name, nil, func(c *x509.Certificate) {
+		c.CRLDistributionPoints = []string{"ldap://x", "http://crl.shop.test/"}
+	})
 	r.www.SetCertificate(c)
 	return c
 }

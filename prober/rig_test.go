@@ -117,7 +117,11 @@ func redirects(code int, to string) http.HandlerFunc {
 func fleetOf(urls ...string) *fleet.Fleet {
 	f := &fleet.Fleet{Name: "shop", Interval: 30 * time.Second, Timeout: 10 * time.Second, Need: 1}
 	for _, url := range urls {
-		f.Targets = append(f.Targets, fleet.Target{URL: url, Status: fleet.Statuses{{From: 200, To: 399}}, Redirects: fleet.MaxRedirects})
+		f.Targets = append(f.Targets, fleet.Target{
+			URL:       url,
+			Status:    fleet.Statuses{{From: 200, To: 399}},
+			Redirects: fleet.MaxRedirects,
+		})
 	}
 	return f
 }
@@ -164,15 +168,23 @@ func (r *rig) probe(f *fleet.Fleet) *fleet.Findings {
 func (r *rig) probeNow(f *fleet.Fleet) *fleet.Findings {
 	r.t.Helper()
 	r.guarded.Store(r.tenant != 0)
-	found, timings := r.started().Probe(r.t.Context(), prober.Job{Key: f.Name, Fleet: f, Org: r.tenant, DoorQuota: r.quota, Unguarded: r.tenant == 0})
+	found, timings := r.started().Probe(r.t.Context(), prober.Job{
+		Key:       f.Name,
+		Fleet:     f,
+		Org:       r.tenant,
+		DoorQuota: r.quota,
+		Unguarded: r.tenant == 0,
+	})
 	if _, err := wire.DecodeFindings(wire.EncodeFindings(found)); err != nil {
 		r.t.Errorf("an aggregator would refuse the findings: %v", err)
 	}
-	if len(timings) != len(found.Doors) || !slices.IsSortedFunc(found.Doors, func(a, b fleet.DoorResult) int { return a.Door.Compare(b.Door) }) {
+	if len(timings) != len(found.Doors) ||
+		!slices.IsSortedFunc(found.Doors, func(a, b fleet.DoorResult) int { return a.Door.Compare(b.Door) }) {
 		r.t.Errorf("the doors are out of order, or do not match the %d timings", len(timings))
 	}
 	for _, d := range found.Doors {
-		if (d.State == fleet.Untested) != (d.Blindness != "") || (d.State == fleet.Closed) != (d.Stage != "") || d.State != fleet.Open && d.Detail == "" {
+		if (d.State == fleet.Untested) != (d.Blindness != "") || (d.State == fleet.Closed) != (d.Stage != "") ||
+			d.State != fleet.Open && d.Detail == "" {
 			r.t.Errorf("a door does not explain itself: %+v", d)
 		}
 		if len(d.Detail) > 300 || !utf8.ValidString(d.Detail) || strings.ContainsFunc(d.Detail, unicode.IsControl) {

@@ -38,7 +38,8 @@ func TestFortyDoorsAreOpenAndTheSameEachRound(t *testing.T) {
 	r := newLoneRig(t)
 	found := r.expect(r.Fleet, "20 open "+alpha, "20 open "+beta)
 	if len(found.Certificates) != 5 || len(found.Warnings) != 0 || found.NoDirectDNS {
-		t.Errorf("got %d certificates, warnings %v, NoDirectDNS %t", len(found.Certificates), found.Warnings, found.NoDirectDNS)
+		t.Errorf("got %d certificates, warnings %v, NoDirectDNS %t", len(found.Certificates), found.Warnings,
+			found.NoDirectDNS)
 	}
 	for _, d := range found.Doors {
 		if names := found.Certificates[d.Certificates[0]].Names; names[0] != d.Door.Host+".triple.test" {
@@ -50,16 +51,21 @@ func TestFortyDoorsAreOpenAndTheSameEachRound(t *testing.T) {
 
 func TestOneDoorLeftOpenIsDegraded(t *testing.T) {
 	r := newLoneRig(t)
-	for _, fault := range []simnet.Fault{{Target: "beta"}, {Port: 25}, {Target: "b"}, {Target: "c"}, {Target: "d"}, {Target: "e"}, {Target: "a", Family: fleet.IPv6}} {
+	for _, fault := range []simnet.Fault{
+		{Target: "beta"}, {Port: 25}, {Target: "b"}, {Target: "c"}, {Target: "d"}, {Target: "e"},
+		{Target: "a", Family: fleet.IPv6},
+	} {
 		fault.Effect = simnet.Refuse
 		r.Block(fault)
 	}
-	r.verdict(r.Fleet, r.expect(r.Fleet, "1 open "+alpha, "19 closed:connect "+alpha, "6 closed:dns "+beta), fleet.Degraded)
+	r.verdict(r.Fleet, r.expect(r.Fleet, "1 open "+alpha, "19 closed:connect "+alpha, "6 closed:dns "+beta),
+		fleet.Degraded)
 }
 
 func TestEveryAddressIsTriedOnceForAllProviders(t *testing.T) {
 	r := newRig(t)
-	r.AddZone("dual.test", r.Alpha, r.Beta).Add(append(r.www.Records("www.dual.test"), "www.dual.test A "+r.AddHost("dead").IPv4.String())...)
+	r.AddZone("dual.test", r.Alpha, r.Beta).
+		Add(append(r.www.Records("www.dual.test"), "www.dual.test A "+r.AddHost("dead").IPv4.String())...)
 	r.serveAs("www.dual.test")
 	var dials atomic.Int32
 	r.onDial(func(_ string, to netip.AddrPort) error {
@@ -115,7 +121,8 @@ func TestAnAttemptCutShortByTheRoundIsUntested(t *testing.T) {
 	defer cancel()
 	start := time.Now()
 	found, _ := r.started().Probe(ctx, prober.Job{Unguarded: true, Fleet: fleetOf(shopURL)})
-	if got := tally(found); !slices.Equal(got, []string{"2 unknown:overloaded " + alpha}) || time.Since(start) > 5*time.Second {
+	got := tally(found)
+	if !slices.Equal(got, []string{"2 unknown:overloaded " + alpha}) || time.Since(start) > 5*time.Second {
 		t.Errorf("after %v, got %q", time.Since(start), got)
 	}
 }
@@ -218,7 +225,8 @@ func TestBlindedKeepsOnlyTheDoors(t *testing.T) {
 	r := newRig(t)
 	found := r.probe(fleetOf(shopURL))
 	blind := prober.Blinded(found, fleet.ClockJumped)
-	if got := tally(blind); !slices.Equal(got, []string{"2 unknown:clock " + alpha}) || found.Doors[0].State != fleet.Open {
+	got := tally(blind)
+	if !slices.Equal(got, []string{"2 unknown:clock " + alpha}) || found.Doors[0].State != fleet.Open {
 		t.Errorf("got %q, and the original is %q", got, tally(found))
 	}
 }
@@ -236,7 +244,8 @@ func TestBlackHolesDelayNoOtherFleet(t *testing.T) {
 	p := r.started()
 	for i := range 1000 {
 		stuck.Go(func() {
-			p.Probe(ctx, prober.Job{Unguarded: true, Key: fmt.Sprint(i), Fleet: fleetOf("https://" + r.Host("a").IPv4.String())})
+			p.Probe(ctx, prober.Job{Unguarded: true, Key: fmt.Sprint(i),
+				Fleet: fleetOf("https://" + r.Host("a").IPv4.String())})
 			ended.Add(1)
 		})
 	}

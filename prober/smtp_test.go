@@ -85,19 +85,29 @@ func TestMailConversations(t *testing.T) {
 		detail  string
 	}{
 		{"421 greeting", []string{"421 4.3.2 Try later"}, "closed:smtp", `"421 4.3.2 Try later"`},
-		{"554 greeting", []string{"554 No service\x1b[2J\xff" + strings.Repeat("é", 900)}, "closed:smtp", "554 No service"},
-		{"no reverse DNS", []string{"554 5.7.25 Client host rejected: cannot find your reverse hostname"}, "unknown:mail_refused", "give them reverse DNS"},
-		{"a blocklist", []string{"521 5.7.1 Service unavailable; client [192.0.2.1] blocked using bl.test"}, "unknown:mail_refused", "bl.test"},
-		{"reputation", []string{"554-mx.shop.test\r\n554 Rejected for the sending MTA's poor reputation"}, "unknown:mail_refused", ""},
-		{"our connections", []string{"421 4.7.0 mx Error: too many connections from 192.0.2.1"}, "unknown:mail_refused", ""},
+		{"554 greeting", []string{"554 No service\x1b[2J\xff" + strings.Repeat("é", 900)}, "closed:smtp",
+			"554 No service"},
+		{"no reverse DNS", []string{"554 5.7.25 Client host rejected: cannot find your reverse hostname"},
+			"unknown:mail_refused", "give them reverse DNS"},
+		{"a blocklist", []string{"521 5.7.1 Service unavailable; client [192.0.2.1] blocked using bl.test"},
+			"unknown:mail_refused", "bl.test"},
+		{"reputation", []string{"554-mx.shop.test\r\n554 Rejected for the sending MTA's poor reputation"},
+			"unknown:mail_refused", ""},
+		{"our connections", []string{"421 4.7.0 mx Error: too many connections from 192.0.2.1"},
+			"unknown:mail_refused", ""},
 		{"everybody's connections", []string{"421 4.3.2 All server ports are busy"}, "closed:smtp", ""},
-		{"a broken filter of clients", []string{"451 4.3.5 <x[192.0.2.1]>: Client host rejected: Server configuration problem"}, "closed:smtp", ""},
-		{"a broken filter of names", []string{"220 hi", "451 4.3.5 <x>: Helo command rejected: Server configuration problem"}, "closed:smtp", ""},
+		{"a broken filter of clients",
+			[]string{"451 4.3.5 <x[192.0.2.1]>: Client host rejected: Server configuration problem"},
+			"closed:smtp", ""},
+		{"a broken filter of names", []string{"220 hi",
+			"451 4.3.5 <x>: Helo command rejected: Server configuration problem"}, "closed:smtp", ""},
 		{"our rate", []string{"421 4.3.2 Connection rate limit exceeded."}, "unknown:mail_refused", ""},
-		{"our name", []string{"220 hi", "450 4.7.1 <x>: Helo command rejected: Host not found"}, "unknown:mail_refused", ""},
+		{"our name", []string{"220 hi", "450 4.7.1 <x>: Helo command rejected: Host not found"},
+			"unknown:mail_refused", ""},
 		{"bare codes", []string{"220", "250", "221"}, "open", ""},
 		{"HELO only", []string{"220 old", "500 What?", "250 old"}, "open", ""},
-		{"EHLO refused", []string{"220 hi", "550 Not you", "550 Nor so"}, "closed:smtp", `answered EHLO with "550 Not you"`},
+		{"EHLO refused", []string{"220 hi", "550 Not you", "550 Nor so"}, "closed:smtp",
+			`answered EHLO with "550 Not you"`},
 		{"TLS unavailable", []string{"220 hi", "250-hi\r\n250 starttls", "454 Not now"}, "open", ""},
 		{"TLS broken", []string{"220 hi", "250-hi\r\n250 STARTTLS", "220 Go on"}, "closed:tls", "handshake"},
 		{"hangs up", nil, "closed:smtp", "hung up and did not greet"},
@@ -138,7 +148,8 @@ func TestExchangers(t *testing.T) {
 	if d := r.expect(fleetOf("mx:www.shop.test"), "2 open "+alpha).Doors[0].Door; d.Name != "www.shop.test" {
 		t.Errorf("with no MX record, got %s", d)
 	}
-	r.mentions(r.expect(fleetOf("mx:out.shop.test"), "2 open "+alpha, "1 closed:dns "+alpha), "gone.shop.test does not exist")
+	r.mentions(r.expect(fleetOf("mx:out.shop.test"), "2 open "+alpha, "1 closed:dns "+alpha),
+		"gone.shop.test does not exist")
 }
 
 func TestOnlyThePreferredExchangersAreTried(t *testing.T) {

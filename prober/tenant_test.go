@@ -61,7 +61,11 @@ func TestATenantReachesNoPrivateAddress(t *testing.T) {
 	r.site("literal.shop.test", redirects(302, "http://10.9.8.7/"))
 	r.shop.Add("shop.test MX 10 inside.shop.test", "alias.shop.test CNAME inside.triple.example")
 	r.Publish("inside.triple.example", inside)
-	r.AddZone("sub.shop.test", &simnet.Provider{Nameservers: []*simnet.Host{r.AddHostAt("ns.shop.test", netip.MustParseAddr("10.0.0.53"), netip.MustParseAddr("fd00::53"))}})
+	r.AddZone("sub.shop.test", &simnet.Provider{
+		Nameservers: []*simnet.Host{
+			r.AddHostAt("ns.shop.test", netip.MustParseAddr("10.0.0.53"), netip.MustParseAddr("fd00::53")),
+		},
+	})
 	for _, c := range []struct {
 		fleet *fleet.Fleet
 		want  string
@@ -96,7 +100,8 @@ func TestAPrivateAddressBesideAPublicOneIsPassedOver(t *testing.T) {
 	r.keepsSecrets(r.expect(f, "2 closed:http "+alpha))
 	r.options.AskAll = true
 	r.restart()
-	if found := r.expect(pinned(fleetOf(shopURL), "10.0.0.53:53", "ns1."+alpha), "2 open own"); len(found.Warnings) > 0 {
+	found := r.expect(pinned(fleetOf(shopURL), "10.0.0.53:53", "ns1."+alpha), "2 open own")
+	if len(found.Warnings) > 0 {
 		t.Errorf("a nameserver that was never asked is blamed: %s", details(found))
 	}
 }
@@ -106,7 +111,8 @@ func TestTheResolverAndControlsAreExemptButCannotBeBorrowed(t *testing.T) {
 	r.options.SMTPControl = "b.triple.test"
 	r.options.AllowNet = nil
 	for _, host := range []*simnet.Host{r.Host("a"), r.Host("ns1.nic.test"), r.Alpha.Nameservers[0]} {
-		r.options.AllowNet = append(r.options.AllowNet, netip.PrefixFrom(host.IPv4, 32), netip.PrefixFrom(host.IPv6, 128))
+		r.options.AllowNet = append(r.options.AllowNet, netip.PrefixFrom(host.IPv4, 32),
+			netip.PrefixFrom(host.IPv6, 128))
 	}
 	r.Block(simnet.Fault{Target: "a", Effect: simnet.NoRoute})
 	// Only the root's nameservers and the SMTP control can vouch for this failure.
@@ -124,7 +130,9 @@ func TestATenantReadsNothingOfTheMachineOrItsInternalNames(t *testing.T) {
 	if err := os.WriteFile(r.options.Network.HostsFile, []byte(r.www.IPv4.String()+" listed"), 0o600); err != nil {
 		t.Fatal(err)
 	}
-	r.options.Network.LookupLocal = func(context.Context, string) ([]netip.Addr, error) { return []netip.Addr{r.www.IPv4}, nil }
+	r.options.Network.LookupLocal = func(context.Context, string) ([]netip.Addr, error) {
+		return []netip.Addr{r.www.IPv4}, nil
+	}
 	r.keepsSecrets(r.expect(fleetOf("http://listed", "http://searched"), "2 closed:dns system"), r.www.IPv4.String())
 
 	r.Publish("vault.shop.test", inside)
@@ -172,7 +180,8 @@ func manyPaths(base string, n int) *fleet.Fleet {
 }
 
 func count(found *fleet.Findings, state fleet.DoorState, why fleet.Blindness) int {
-	return len(slices.DeleteFunc(slices.Clone(found.Doors), func(d fleet.DoorResult) bool { return d.State != state || d.Blindness != why }))
+	return len(slices.DeleteFunc(slices.Clone(found.Doors),
+		func(d fleet.DoorResult) bool { return d.State != state || d.Blindness != why }))
 }
 
 func TestAWholeQuotaBehindOneAddressIsWithinTheLimits(t *testing.T) {
@@ -214,7 +223,8 @@ func TestAFloodIsCutOffAndSparesOtherTenants(t *testing.T) {
 	awaitIdle()
 	start := time.Now()
 	found := r.probeNow(manyPaths("http://"+loop.IPv4.String()+"/", 40))
-	if limit := 40 + 2*time.Since(start).Seconds(); float64(dialled.Load()) > limit || count(found, fleet.Untested, fleet.OverLimit) < 35 {
+	limit := 40 + 2*time.Since(start).Seconds()
+	if float64(dialled.Load()) > limit || count(found, fleet.Untested, fleet.OverLimit) < 35 {
 		t.Errorf("%d connections gave %q", dialled.Load(), tally(found))
 	}
 	for _, r.tenant = range []fleet.OrgID{3, 0} {
@@ -229,7 +239,8 @@ func TestQueriesOverTheLimitCloseNoDoor(t *testing.T) {
 	r.quota = 1
 	for i := range 30 {
 		r.tenant = fleet.OrgID(2 + i/10)
-		if found := r.probe(fleetOf("http://a.triple.example", "dns:b.triple.test")); count(found, fleet.Closed, "") > 0 || len(found.Warnings) > 0 {
+		found := r.probe(fleetOf("http://a.triple.example", "dns:b.triple.test"))
+		if count(found, fleet.Closed, "") > 0 || len(found.Warnings) > 0 {
 			t.Fatal(details(found))
 		} else if i == 9 && count(found, fleet.Untested, fleet.OverLimit) == 0 {
 			t.Fatalf("the limit was never reached: %q", tally(found))

@@ -19,8 +19,9 @@ func TestABadCertificateClosesTheDoorAndIsStillListed(t *testing.T) {
 	r.www.ServeWeb(http.HandlerFunc(func(http.ResponseWriter, *http.Request) { requests.Add(1) }))
 	f := fleetOf(shopURL, "tls://www.shop.test")
 	for words, certificate := range map[string]*tls.Certificate{
-		"expired on":                  r.CA.Issue(-time.Hour, r.www.Name),
-		"not valid until":             r.CA.IssueBetween(time.Now().Add(time.Hour), time.Now().Add(fleet.Day), r.www.Name),
+		"expired on": r.CA.Issue(-time.Hour, r.www.Name),
+		"not valid until": r.CA.IssueBetween(time.Now().Add(time.Hour), time.Now().Add(fleet.Day),
+			r.www.Name),
 		"is for other.test, not www.": r.CA.Issue(fleet.Day, "other.test"),
 		"self-signed":                 simnet.SelfSigned(fleet.Day, r.www.Name),
 		"is not trusted":              simnet.NewAuthority().Issue(fleet.Day, r.www.Name),
@@ -53,7 +54,8 @@ func TestAWildcardOnManyHostsIsListedOnce(t *testing.T) {
 	wildcard := r.CA.Issue(fleet.Day, "*.triple.test")
 	r.Host("a").SetCertificate(wildcard)
 	r.Host("b").SetCertificate(wildcard)
-	if found := r.expect(fleetOf("https://a.triple.test", "https://b.triple.test"), "4 open "+alpha); len(found.Certificates) != 1 {
+	found := r.expect(fleetOf("https://a.triple.test", "https://b.triple.test"), "4 open "+alpha)
+	if len(found.Certificates) != 1 {
 		t.Errorf("got %v", found.Certificates)
 	}
 }
@@ -66,7 +68,10 @@ func TestARememberedChainStillNeedsItsKeyAndItsDates(t *testing.T) {
 	r.www.SetCertificate(good)
 	r.expect(fleetOf(shopURL), "2 open "+alpha)
 
-	r.www.SetCertificate(&tls.Certificate{Certificate: good.Certificate, PrivateKey: r.CA.Issue(fleet.Day, r.www.Name).PrivateKey})
+	r.www.SetCertificate(&tls.Certificate{
+		Certificate: good.Certificate,
+		PrivateKey:  r.CA.Issue(fleet.Day, r.www.Name).PrivateKey,
+	})
 	r.mentions(r.expect(fleetOf(shopURL), "2 closed:tls "+alpha), "signature")
 
 	r.www.SetCertificate(good)
@@ -88,12 +93,13 @@ func TestChoosyServersStayOpen(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			r := newRig(t)
-			server := &http.Server{TLSConfig: r.www.TLSConfig(), Handler: http.HandlerFunc(func(w http.ResponseWriter, request *http.Request) {
-				if request.TLS.DidResume || request.ProtoMajor != 2 {
-					w.WriteHeader(http.StatusHTTPVersionNotSupported)
-				}
-				says("well")(w, request)
-			})}
+			server := &http.Server{TLSConfig: r.www.TLSConfig(),
+				Handler: http.HandlerFunc(func(w http.ResponseWriter, request *http.Request) {
+					if request.TLS.DidResume || request.ProtoMajor != 2 {
+						w.WriteHeader(http.StatusHTTPVersionNotSupported)
+					}
+					says("well")(w, request)
+				})}
 			narrow(server)
 			r.www.ServeHTTP(443, server)
 			var dials atomic.Int32

@@ -20,7 +20,8 @@ func TestAnUnmappedAddressReachesNoRealSocket(t *testing.T) {
 	defer listener.Close()
 	ctx, cancel := context.WithTimeout(t.Context(), 100*time.Millisecond)
 	defer cancel()
-	if _, err := n.Network("aws").Dial(ctx, "tcp", netip.MustParseAddrPort(listener.Addr().String())); !errors.Is(err, context.DeadlineExceeded) {
+	if _, err := n.Network("aws").Dial(ctx, "tcp", netip.MustParseAddrPort(listener.Addr().String())); !errors.Is(err,
+		context.DeadlineExceeded) {
 		t.Errorf("got %v, want silence", err)
 	}
 }

@@ -41,7 +41,12 @@ func (p *post) file(destinations ...fleet.Destination) {
 
 func (p *post) raise(kind fleet.EventType, subjects ...string) {
 	p.raised++
-	event := fleet.Event{ID: fmt.Sprint("evt_", p.raised), Type: kind, Timestamp: p.now.Time(), Data: fleet.EventData{Fleet: "web", Subjects: subjects}}
+	event := fleet.Event{
+		ID:        fmt.Sprint("evt_", p.raised),
+		Type:      kind,
+		Timestamp: p.now.Time(),
+		Data:      fleet.EventData{Fleet: "web", Subjects: subjects},
+	}
 	check(p.t, commit(p.t, p.Store, p.fence, Judgement{Alerts: []Alert{{Org: Operator, Fleet: 1, Event: event}}}))
 }
 
@@ -84,7 +89,8 @@ func (p *post) hears(address string, want ...string) {
 
 func (p *post) sendAgain(kind fleet.EventType) error {
 	all := must(p.Deliveries(p.t.Context(), Operator, 0, 100))
-	return p.Redeliver(p.t.Context(), Operator, all[slices.IndexFunc(all, func(d Delivery) bool { return d.Event.Type == kind })].ID)
+	return p.Redeliver(p.t.Context(), Operator,
+		all[slices.IndexFunc(all, func(d Delivery) bool { return d.Event.Type == kind })].ID)
 }
 
 func (p *post) sweep(after time.Duration) {
@@ -303,7 +309,11 @@ func testWaitsBelongToTheReceiver(t *testing.T, open open) {
 	p.raise(fleet.FleetDown, "fleet")
 	d, _ := p.next("busy")
 	d.Problem = "429"
-	check(t, p.RecordAttempts(t.Context(), p.fence, Attempt{Delivery: d, Ended: noon, HeldUntil: noon.Add(time.Minute)}))
+	check(t, p.RecordAttempts(t.Context(), p.fence, Attempt{
+		Delivery:  d,
+		Ended:     noon,
+		HeldUntil: noon.Add(time.Minute),
+	}))
 	p.raise(fleet.HostDown, "a")
 	p.fence = lead(t, p.Store, "b")
 	p.sweep(time.Second)
@@ -311,7 +321,8 @@ func testWaitsBelongToTheReceiver(t *testing.T, open open) {
 	p.hears("busy")
 	p.hears("calm", "fleet.down fleet", "host.down a")
 	untried := must(p.Deliveries(t.Context(), Operator, 0, 2))[1]
-	equal(t, "what an untried one shows", fmt.Sprint(untried.Problem, untried.Next), fmt.Sprint("429", noon.Add(time.Minute)))
+	equal(t, "what an untried one shows", fmt.Sprint(untried.Problem, untried.Next),
+		fmt.Sprint("429", noon.Add(time.Minute)))
 	p.sweep(time.Minute)
 	p.hears("busy", "fleet.down fleet", "host.down a")
 }

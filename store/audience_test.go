@@ -41,7 +41,11 @@ func testAudience(t *testing.T, open open) {
 	addSubscribers(t, s, Operator, OperatorSlug, subscribers)
 	waiting := func() int { return must(s.Backlog(ctx)).Waiting }
 	notify := func(id string, ending fleet.Ending) {
-		event := fleet.Event{ID: id, Timestamp: noon.Time(), Data: fleet.EventData{Fleet: "web", Since: noon.Time(), Ending: ending}}
+		event := fleet.Event{
+			ID:        id,
+			Timestamp: noon.Time(),
+			Data:      fleet.EventData{Fleet: "web", Since: noon.Time(), Ending: ending},
+		}
 		check(t, commit(t, s, fence, Judgement{Alerts: []Alert{{Org: Operator, Fleet: 1, Event: event, Public: true}}}))
 	}
 	notify("down", "")

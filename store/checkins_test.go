@@ -10,7 +10,10 @@ func testSignals(t *testing.T, open open) {
 	s := open()
 	ctx := t.Context()
 	must(s.Migrate(ctx))
-	signals := []fleet.Signals{{CheckedIn: 5, Failed: 2, Reason: "z"}, {Failed: 9, Reason: "b"}, {Failed: 9, Reason: "a"}, {Started: 7}, {CheckedIn: 1}}
+	signals := []fleet.Signals{
+		{CheckedIn: 5, Failed: 2, Reason: "z"}, {Failed: 9, Reason: "b"}, {Failed: 9, Reason: "a"}, {Started: 7},
+		{CheckedIn: 1},
+	}
 	for i := range signals {
 		check(t, s.MergeCheckIns(ctx, CheckIns{1: signals[i], 2: signals[len(signals)-1-i]}))
 	}

@@ -121,7 +121,9 @@ func testRegions(t *testing.T, open open) {
 		}
 	}
 	check(t, s.NoteContacts(ctx, []Contact{{Region: 1, At: noon + 5, Backlog: 7}}))
-	equal(t, "regions", must(s.Regions(ctx)), []Region{{ID: 1, Name: "aws", TokenHash: HashToken(token), Added: noon, Seen: noon + 5, Backlog: 7}})
+	equal(t, "regions", must(s.Regions(ctx)), []Region{
+		{ID: 1, Name: "aws", TokenHash: HashToken(token), Added: noon, Seen: noon + 5, Backlog: 7},
+	})
 
 	check(t, s.RevokeRegion(ctx, "aws", noon+6))
 	equal(t, "token after revoking", must(s.Regions(ctx))[0].TokenHash, "")
@@ -129,7 +131,9 @@ func testRegions(t *testing.T, open open) {
 		t.Errorf("revoking an unknown region gave %v", err)
 	}
 	again := must(s.AddRegion(ctx, "aws", noon+7))
-	equal(t, "regions after adding it again", must(s.Regions(ctx)), []Region{{ID: 1, Name: "aws", TokenHash: HashToken(again), Added: noon + 7}})
+	equal(t, "regions after adding it again", must(s.Regions(ctx)), []Region{
+		{ID: 1, Name: "aws", TokenHash: HashToken(again), Added: noon + 7},
+	})
 }
 
 func testTimerTokens(t *testing.T, open open) {

@@ -19,7 +19,8 @@ func newClosingShop(t *testing.T, open open) closingShop {
 	shop.org = must(shop.AddOrg(t.Context(), "shop", "Shop"))
 	config := configOf("till")
 	config.Alerts = []fleet.Destination{
-		hook("pager", "pager", "fleet.down"), hook("caller", "caller", "domain.expiring"), hook("idle", "idle", "path.down"),
+		hook("pager", "pager", "fleet.down"), hook("caller", "caller", "domain.expiring"),
+		hook("idle", "idle", "path.down"),
 	}
 	check(t, shop.Edit(t.Context(), shop.org, noon, func(setup *Setup) error {
 		setup.Replace(config, false)
@@ -56,7 +57,8 @@ func (s closingShop) deliverAll() (told []string) {
 
 func (s closingShop) rowsLeft() (rows int) {
 	check(s.t, s.readDirect(s.t.Context(), "counting", func(q *queries) {
-		for _, table := range []string{"alerts", "alarms", "deliveries", "subscribers", "former_destinations", "failing_destinations"} {
+		for _, table := range []string{"alerts", "alarms", "deliveries", "subscribers", "former_destinations",
+			"failing_destinations"} {
 			rows += q.count(table+` WHERE org_id = ?`, s.org)
 		}
 	}))

@@ -12,16 +12,26 @@ func testDomains(t *testing.T, open open) {
 	ctx := t.Context()
 	old := lead(t, s, "old")
 	fence := lead(t, s, "new")
-	known := Lookup{Registration: fleet.Registration{Domain: "shop.test", Registrar: "O'Names", Expires: noon}, Confirmed: 1, Due: 2}
+	known := Lookup{
+		Registration: fleet.Registration{Domain: "shop.test", Registrar: "O'Names", Expires: noon},
+		Confirmed:    1,
+		Due:          2,
+	}
 	unknown := Lookup{Registration: fleet.Registration{Domain: "new.test"}, Due: 3}
-	warning := DomainWarning{OrgDomain: OrgDomain{Operator, "shop.test"}, Since: 1, Reminded: 2, Fleets: []string{"web"}}
+	warning := DomainWarning{
+		OrgDomain: OrgDomain{Operator, "shop.test"},
+		Since:     1,
+		Reminded:  2,
+		Fleets:    []string{"web"},
+	}
 	pass := DomainChanges{Lookups: []Lookup{unknown, known}, Warned: []DomainWarning{warning},
 		Alerts: []Alert{{Org: Operator, Event: fleet.NewEvent(fleet.DomainExpiring, noon, fleet.EventData{}, 0, "")}}}
 	stands := func(what string, want DomainChanges) {
 		t.Helper()
 		lookups, warnings, err := s.Domains(ctx)
 		check(t, err)
-		equal(t, what, DomainChanges{Lookups: lookups, Warned: warnings}, DomainChanges{Lookups: want.Lookups, Warned: want.Warned})
+		equal(t, what, DomainChanges{Lookups: lookups, Warned: warnings},
+			DomainChanges{Lookups: want.Lookups, Warned: want.Warned})
 		equal(t, "the alerts "+what, len(must(s.Alerts(ctx, Operator))), len(want.Alerts))
 	}
 	equal(t, "an old fence is refused", errors.Is(s.SaveDomains(ctx, old, pass), ErrFenced), true)
@@ -37,7 +47,11 @@ func testDomains(t *testing.T, open open) {
 	known.Expires++
 	known.Status = fleet.ClientHold
 	known.RegistrarExpires = known.Expires
-	check(t, s.SaveDomains(ctx, fence, DomainChanges{Lookups: []Lookup{known}, Unused: []string{"new.test"}, Cleared: []OrgDomain{warning.OrgDomain}}))
+	check(t, s.SaveDomains(ctx, fence, DomainChanges{
+		Lookups: []Lookup{known},
+		Unused:  []string{"new.test"},
+		Cleared: []OrgDomain{warning.OrgDomain},
+	}))
 	stands("after a renewal", DomainChanges{Lookups: []Lookup{known}, Alerts: pass.Alerts})
 	check(t, s.readDirect(ctx, "reading", func(q *queries) {
 		equal(t, "what a mirror reads", q.registrations(seq), []fleet.Registration{known.Registration})

@@ -30,7 +30,8 @@ func filled(t *testing.T, open open) *Store {
 	apply(t, s, configOf("web", "mail"), noon)
 	must(s.AddRegion(t.Context(), "aws", noon))
 	check(t, commit(t, s, lead(t, s, "a"), sampleJudgement()))
-	check(t, s.Subscribe(t.Context(), Operator, OperatorSlug, "visitor@example.com", noon, func(string) fleet.Event { return fleet.Event{ID: "ask"} }))
+	check(t, s.Subscribe(t.Context(), Operator, OperatorSlug, "visitor@example.com", noon,
+		func(string) fleet.Event { return fleet.Event{ID: "ask"} }))
 	for i := range fleet.Instant(storedReports) {
 		addReport(t, s, noon+i*30_000, 1, "findings", i%2 == 0)
 	}
@@ -84,9 +85,11 @@ func testImportRefusesData(t *testing.T, open open) {
 
 func testEveryTableIsExported(t *testing.T, open open) {
 	s := migrated(t, open)
-	for _, match := range regexp.MustCompile(`CREATE TABLE (\w+)`).FindAllStringSubmatch(strings.Join(migrations.Steps(), "\n"), -1) {
+	for _, match := range regexp.MustCompile(`CREATE TABLE (\w+)`).
+		FindAllStringSubmatch(strings.Join(migrations.Steps(), "\n"), -1) {
 		table := match[1]
-		if listed := slices.ContainsFunc(dumped, func(d dumpedTable) bool { return d.name == table }); !listed && table != "lease" {
+		listed := slices.ContainsFunc(dumped, func(d dumpedTable) bool { return d.name == table })
+		if !listed && table != "lease" {
 			t.Errorf("table %s is not exported", table)
 		}
 		must(s.reads.Exec(`SELECT * FROM ` + table))

@@ -13,7 +13,9 @@ import (
 func addReport(t *testing.T, s *Store, start fleet.Instant, region int64, body string, late bool) Report {
 	report := Report{RoundKey: RoundKey{Fleet: 1, Round: fleet.Round{Start: start, End: start + 30_000}},
 		Region: region, Revision: 1, Digest: wire.DigestOf([]byte(body)), Timings: []byte{0, 0xff, '\\', byte(region)}}
-	check(t, s.AddReports(t.Context(), []Incoming{{Report: report, Late: late}}, []Findings{{Key: report.FindingsKey(), Body: []byte(body)}}))
+	check(t, s.AddReports(t.Context(), []Incoming{{Report: report, Late: late}}, []Findings{
+		{Key: report.FindingsKey(), Body: []byte(body)},
+	}))
 	return report
 }
 
@@ -27,9 +29,11 @@ func testFirstReportStands(t *testing.T, open open) {
 	equal(t, "arrivals with room for one late one", len(must(s.Arrivals(ctx, 0, 1))), 2)
 	arrivals := must(s.Arrivals(ctx, 0, 10))
 	equal(t, "arrivals", len(arrivals), 3)
-	equal(t, "arrivals past the first late one", must(s.Arrivals(ctx, arrivals[1].ID, 10)), []Arrival{arrivals[0], arrivals[2]})
+	equal(t, "arrivals past the first late one", must(s.Arrivals(ctx, arrivals[1].ID, 10)),
+		[]Arrival{arrivals[0], arrivals[2]})
 	equal(t, "the last arrival", must(s.Head(ctx)).LastArrival, arrivals[2].ID)
-	equal(t, "reports", must(s.ReportsOf(ctx, []int64{arrivals[0].ID})), map[RoundKey][]Report{first.RoundKey: {first, other}})
+	equal(t, "reports", must(s.ReportsOf(ctx, []int64{arrivals[0].ID})),
+		map[RoundKey][]Report{first.RoundKey: {first, other}})
 	equal(t, "findings", string(must(s.Findings(ctx, first.FindingsKey()))), "first")
 
 	check(t, commit(t, s, lead(t, s, "a"), Judgement{Arrivals: []int64{arrivals[0].ID, arrivals[1].ID}}))
@@ -51,7 +55,9 @@ func testRetention(t *testing.T, open open) {
 	}
 
 	apply(t, s, configOf("web"), noon)
-	check(t, commit(t, s, fence, Judgement{Alerts: []Alert{alertFor("sent", 1, "hook"), alertFor("waiting", 2, "hook")}}))
+	check(t, commit(t, s, fence, Judgement{
+		Alerts: []Alert{alertFor("sent", 1, "hook"), alertFor("waiting", 2, "hook")},
+	}))
 	sent := must(s.Claim(ctx, fence, must(s.Due(ctx, AlertClass, noon))[Recipient{Operator, "hook"}][0].ID))
 	sent.State = Delivered
 	check(t, s.RecordAttempts(ctx, fence, Attempt{Delivery: sent}))
@@ -123,14 +129,25 @@ func testOvertaken(t *testing.T, open open) {
 }
 
 func sampleJudgement() Judgement {
-	verdict := &fleet.Verdict{State: fleet.Down, Revision: 1, Interval: 30 * time.Second, Hosts: []fleet.HostVerdict{{Name: "a", State: fleet.Down}}}
+	verdict := &fleet.Verdict{
+		State:    fleet.Down,
+		Revision: 1,
+		Interval: 30 * time.Second,
+		Hosts:    []fleet.HostVerdict{{Name: "a", State: fleet.Down}},
+	}
 	return Judgement{
 		Changes: Changes{
-			Spans:     []Of[timeline.Span]{{1, timeline.Span{Start: noon, End: noon + 30_000, Outcome: timeline.NewOutcome(verdict)}}},
+			Spans: []Of[timeline.Span]{
+				{1, timeline.Span{Start: noon, End: noon + 30_000, Outcome: timeline.NewOutcome(verdict)}},
+			},
 			Standings: []Of[*Standing]{{1, &Standing{Revision: 1, Reported: map[string]fleet.Instant{"aws": noon}}}},
 			Verdicts:  []Of[*fleet.Verdict]{{1, verdict}},
-			Latencies: []Of[LatencyStep]{{1, LatencyStep{Start: noon, Slot: 48, Regions: []LatencySum{{"aws", time.Second, 2}}}}},
-			Incidents: []Incident{{Operator, fleet.Incident{ID: "outage", Fleet: 1, Impact: fleet.Critical, Start: noon}}},
+			Latencies: []Of[LatencyStep]{
+				{1, LatencyStep{Start: noon, Slot: 48, Regions: []LatencySum{{"aws", time.Second, 2}}}},
+			},
+			Incidents: []Incident{
+				{Operator, fleet.Incident{ID: "outage", Fleet: 1, Impact: fleet.Critical, Start: noon}},
+			},
 		},
 		Evidence: []Of[Evidence]{{1, Evidence{At: noon, State: fleet.Down, Regions: []string{"aws"}}}},
 		Alerts:   []Alert{alertFor("down", 1, "hook", "chat")},

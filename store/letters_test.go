@@ -58,7 +58,8 @@ func testLetters(t *testing.T, open open) {
 	d.Problem = "550"
 	p.settle(d, SetAside)
 	p.sweep(time.Minute)
-	equal(t, "what its owner sees", must(p.Invitations(ctx, invitation.Org, noon))[0].Unsent, UnsentLetter{Problem: "550", GivenUp: true})
+	equal(t, "what its owner sees", must(p.Invitations(ctx, invitation.Org, noon))[0].Unsent,
+		UnsentLetter{Problem: "550", GivenUp: true})
 
 	editAccounts(t, p.Store, func(tx AccountsTx) { tx.DeleteInvitation(invitation.ID) })
 	if _, _, err := p.OpenLetter(ctx, id, noon); !errors.Is(err, ErrNotFound) {

@@ -12,7 +12,12 @@ import (
 )
 
 func alertFor(id string, about fleet.ID, destinations ...string) Alert {
-	return Alert{Org: Operator, Fleet: about, Event: fleet.Event{ID: id, Type: fleet.FleetDown, Timestamp: noon.Time()}, Destinations: destinations}
+	return Alert{
+		Org:          Operator,
+		Fleet:        about,
+		Event:        fleet.Event{ID: id, Type: fleet.FleetDown, Timestamp: noon.Time()},
+		Destinations: destinations,
+	}
 }
 
 func allDue(t *testing.T, s *Store, now fleet.Instant) map[Recipient][]Candidate {
@@ -22,7 +27,8 @@ func allDue(t *testing.T, s *Store, now fleet.Instant) map[Recipient][]Candidate
 }
 
 // due lists the ids of the events that may go to a destination now.
-func due(t *testing.T, s *Store, fence Fence, destination string, now fleet.Instant) (ids []string, deliveries []Delivery) {
+func due(t *testing.T, s *Store, fence Fence, destination string,
+	now fleet.Instant) (ids []string, deliveries []Delivery) {
 	for _, c := range allDue(t, s, now)[Recipient{Operator, destination}] {
 		d := must(s.Claim(t.Context(), fence, c.ID))
 		ids = append(ids, d.Event.ID)
@@ -41,7 +47,9 @@ func testOutboxOrder(t *testing.T, open open) {
 		equal(t, what, ids, want)
 		return deliveries
 	}
-	check(t, commit(t, s, fence, Judgement{Alerts: []Alert{alertFor("down", 1, "hook", "chat"), alertFor("other", 2, "hook"), alertFor("up", 1, "hook")}}))
+	check(t, commit(t, s, fence, Judgement{
+		Alerts: []Alert{alertFor("down", 1, "hook", "chat"), alertFor("other", 2, "hook"), alertFor("up", 1, "hook")},
+	}))
 	down := expect("each fleet's oldest", "hook", "down", "other")[0]
 
 	down.Next = noon + 1000

@@ -49,7 +49,9 @@ func testDeletionDuringAJudgement(t *testing.T, open open) {
 
 	j := sampleJudgement()
 	j.Incidents[0].Org = tenant
-	j.Alerts = []Alert{{Org: tenant, Fleet: 1, Event: fleet.Event{ID: "notice"}, Public: true}, alertFor("kept", 2, "hook")}
+	j.Alerts = []Alert{
+		{Org: tenant, Fleet: 1, Event: fleet.Event{ID: "notice"}, Public: true}, alertFor("kept", 2, "hook"),
+	}
 	j.Standings = append(j.Standings, Of[*Standing]{2, &Standing{Revision: 1}})
 	must(s.Commit(ctx, basis, &j))
 	all := must(s.ChangesSince(ctx, 0))

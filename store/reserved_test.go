@@ -25,5 +25,6 @@ func testReservingFromAudit(t *testing.T, open open) {
 	before := must(s.ChangesSince(ctx, 0))
 	equal(t, "what mirrors learn", before.Reservations, []Reservation{{Digest: domain, Reserved: true}})
 	check(t, s.FreeAddress(ctx, "Status.Acme.Test", noon))
-	equal(t, "and once it is freed", must(s.ChangesSince(ctx, before.Seq)).Reservations, []Reservation{{Digest: domain}})
+	equal(t, "and once it is freed", must(s.ChangesSince(ctx, before.Seq)).Reservations,
+		[]Reservation{{Digest: domain}})
 }

@@ -25,10 +25,12 @@ func TestAReplacedSecretLeavesTheFileAndItsRevisionStays(t *testing.T) {
 	first := configWith(strings.Repeat("first-secret", 150)) // long enough for pages of its own
 	apply(t, s, first, noon)
 	apply(t, s, configWith("second-secret"), noon)
-	equal(t, "what late reports are judged by", must(s.Revision(t.Context(), 1, 1)).Fleet, config.WithoutSecrets(first.Fleets[0]))
+	equal(t, "what late reports are judged by", must(s.Revision(t.Context(), 1, 1)).Fleet,
+		config.WithoutSecrets(first.Fleets[0]))
 	check(t, s.Close())
 	file := must(os.ReadFile(path))
-	equal(t, "the secrets in the file", []bool{bytes.Contains(file, []byte("first-secret")), bytes.Contains(file, []byte("second-secret"))}, []bool{false, true})
+	equal(t, "the secrets in the file", []bool{bytes.Contains(file, []byte("first-secret")),
+		bytes.Contains(file, []byte("second-secret"))}, []bool{false, true})
 }
 
 func TestUpgradingErasesWhatWasDeleted(t *testing.T) {
@@ -50,10 +52,18 @@ func TestUpgradingErasesWhatWasDeleted(t *testing.T) {
 
 func TestUpgradingKeepsTheAlarmsOfADoorWithAQuery(t *testing.T) {
 	s := migrated(t, newSQLite(t))
-	door := fleet.Door{Endpoint: "https://a.test/?key=secret", Host: "a", Name: "a.test", Protocol: fleet.HTTPS, Family: fleet.IPv4}
+	door := fleet.Door{
+		Endpoint: "https://a.test/?key=secret",
+		Host:     "a",
+		Name:     "a.test",
+		Protocol: fleet.HTTPS,
+		Family:   fleet.IPv4,
+	}
 	findings := &fleet.Findings{Doors: []fleet.DoorResult{{Door: door, State: fleet.Closed}}}
 	standing := &Standing{Watch: watch.State{
-		Alarms:       map[string]watch.Alarm{"key": {Subject: watch.Subject{Type: fleet.DoorClosed, Door: door}, Announced: true}},
+		Alarms: map[string]watch.Alarm{
+			"key": {Subject: watch.Subject{Type: fleet.DoorClosed, Door: door}, Announced: true},
+		},
 		Certificates: []watch.CertAlarm{{Servers: []watch.Server{{Service: door.Service()}}}},
 	}}
 	evidence := &Evidence{Doors: []fleet.DoorVerdict{{DoorResult: findings.Doors[0]}}}

@@ -87,7 +87,9 @@ func TestPostgres(t *testing.T) {
 	server := pgtest.NewServer(t)
 	newPostgres := func(t *testing.T) open { return opener(t, OpenPostgres, server.NewDatabase(t)) }
 	runCases(t, newPostgres)
-	t.Run("an export crosses to the other database and back", func(t *testing.T) { testCrossExport(t, newSQLite(t), newPostgres(t), newSQLite(t)) })
+	t.Run("an export crosses to the other database and back", func(t *testing.T) {
+		testCrossExport(t, newSQLite(t), newPostgres(t), newSQLite(t))
+	})
 	t.Run("a frozen transaction gives up the lease", func(t *testing.T) { testFrozenHolder(t, newPostgres(t)) })
 }
 
@@ -109,8 +111,10 @@ func startPgBouncer(t *testing.T, cluster *pgtest.Cluster) string {
 	}
 	port := must(pgtest.FreePort())
 	config := filepath.Join(cluster.Dir, "pgbouncer.ini")
-	check(t, os.WriteFile(config, fmt.Appendf(nil, "[databases]\n* = host=127.0.0.1 port=%d user=ajar\n[pgbouncer]\nlisten_addr = 127.0.0.1\n"+
-		"listen_port = %d\nunix_socket_dir =\nauth_type = any\npool_mode = transaction\ndefault_pool_size = 3\n", cluster.Port, port), 0o644))
+	check(t, os.WriteFile(config,
+		fmt.Appendf(nil, "[databases]\n* = host=127.0.0.1 port=%d user=ajar\n[pgbouncer]\nlisten_addr = 127.0.0.1\n"+
+			"listen_port = %d\nunix_socket_dir =\nauth_type = any\npool_mode = transaction\ndefault_pool_size = 3\n",
+			cluster.Port, port), 0o644))
 	command := pgtest.Command(program, config)
 	check(t, command.Start())
 	t.Cleanup(func() {
@@ -162,7 +166,12 @@ func migrated(t *testing.T, open open) *Store {
 func configOf(names ...string) *fleet.Config {
 	config := &fleet.Config{Site: fleet.Site{Title: "It's ‘quoted’; DROP TABLE ? \x00"}}
 	for _, name := range names {
-		config.Fleets = append(config.Fleets, &fleet.Fleet{Name: name, Title: name, Interval: 30 * time.Second, Targets: []fleet.Target{{URL: "tcp://" + name + ":1"}}})
+		config.Fleets = append(config.Fleets, &fleet.Fleet{
+			Name:     name,
+			Title:    name,
+			Interval: 30 * time.Second,
+			Targets:  []fleet.Target{{URL: "tcp://" + name + ":1"}},
+		})
 	}
 	return config
 }

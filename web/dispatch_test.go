@@ -51,7 +51,8 @@ func newInstallation(t *testing.T) installation {
 		in.sessions[slug] = session.Token
 		in.tokens[slug] = must(token, err)
 		must(0, db.Edit(ctx, access.Org, fleet.At(time.Now()), func(s *store.Setup) error {
-			s.Replace(&fleet.Config{Fleets: []*fleet.Fleet{fleettest.Fleet("shop", time.Minute, "a"), fleettest.Fleet("payroll", time.Minute, "a")}}, false)
+			s.Replace(&fleet.Config{Fleets: []*fleet.Fleet{fleettest.Fleet("shop", time.Minute, "a"),
+				fleettest.Fleet("payroll", time.Minute, "a")}}, false)
 			s.Pages = []store.Page{
 				{Slug: slug, Fleets: []string{"shop"}, Domain: "status." + slug + ".test", Proved: slug == "acme"},
 				{Slug: slug + "-staff", Private: true, Domain: "staff." + slug + ".test", Proved: slug == "acme"},
@@ -63,7 +64,8 @@ func newInstallation(t *testing.T) installation {
 	a := aggregator.New(aggregator.Options{Store: db, Name: "test", Now: func() time.Time { return now }, Log: log})
 	must(0, a.Step(ctx))
 	in.aggregator = a
-	in.Handler = web.Handler(web.Options{Ingester: a.Ingester, Assigner: a.Assigner, Publisher: a.Publisher, Ready: func() bool { return true }, Accounts: accounts, Log: log,
+	in.Handler = web.Handler(web.Options{Ingester: a.Ingester, Assigner: a.Assigner, Publisher: a.Publisher,
+		Ready: func() bool { return true }, Accounts: accounts, Log: log,
 		Service: &manage.Service{Store: db, Now: time.Now, Live: a.Publisher}})
 	return in
 }
@@ -81,15 +83,25 @@ func (in installation) get(address string, header ...string) *httptest.ResponseR
 func TestAPrivatePageIsForMembersOnly(t *testing.T) {
 	in := newInstallation(t)
 	members := [][]string{{"Cookie", "ajar=" + in.sessions["acme"]}, {"Authorization", "Bearer " + in.tokens["acme"]}}
-	strangers := [][]string{nil, {"Cookie", "ajar=" + in.sessions["rival"]}, {"Authorization", "Bearer " + in.tokens["rival"]}, {"Cookie", "ajar=guess"}}
-	for _, path := range []string{"", "status.json", "feed.atom", "badge/payroll/status.svg", "api/v2/summary.json", "fleets/payroll"} {
+	strangers := [][]string{
+		nil, {"Cookie", "ajar=" + in.sessions["rival"]}, {"Authorization", "Bearer " + in.tokens["rival"]},
+		{"Cookie", "ajar=guess"},
+	}
+	for _, path := range []string{
+		"", "status.json", "feed.atom", "badge/payroll/status.svg", "api/v2/summary.json", "fleets/payroll",
+	} {
 		for _, header := range members {
 			response := in.get("/s/acme-staff/"+path, header...)
-			if h := response.Header(); response.Code != http.StatusOK || !strings.HasPrefix(h.Get("Cache-Control"), "private") || h.Get("Access-Control-Allow-Origin") != "" {
+			h := response.Header()
+			if response.Code != http.StatusOK || !strings.HasPrefix(h.Get("Cache-Control"), "private") ||
+				h.Get("Access-Control-Allow-Origin") != "" {
 				t.Errorf("a member gets %d for %q, with %v", response.Code, path, h)
 			}
 		}
-		for _, root := range []string{"/s/acme-staff/", "/s/%61cme-staff/", "/s/rival-staff/../acme-staff/", "http://staff.acme.test/", "http://status.acme.test/s/acme-staff/"} {
+		for _, root := range []string{
+			"/s/acme-staff/", "/s/%61cme-staff/", "/s/rival-staff/../acme-staff/", "http://staff.acme.test/",
+			"http://status.acme.test/s/acme-staff/",
+		} {
 			for _, header := range strangers {
 				if response := in.get(root+path, header...); response.Code != http.StatusNotFound {
 					t.Errorf("%v gets %d for %s%s", header, response.Code, root, path)
@@ -106,13 +118,21 @@ func TestAPrivatePageIsForMembersOnly(t *testing.T) {
 func TestAProvedDomainServesItsPageAndNothingElse(t *testing.T) {
 	in := newInstallation(t)
 	for address, wantShop := range map[string]bool{
-		"http://status.acme.test/status.json": true, "http://STATUS.acme.test.:8080/status.json": true, "http://status.rival.test/status.json": false,
+		"http://status.acme.test/status.json": true, "http://STATUS.acme.test.:8080/status.json": true,
+		"http://status.rival.test/status.json": false,
 	} {
-		if body := in.get(address).Body.String(); strings.Contains(body, `"shop"`) != wantShop || strings.Contains(body, "payroll") {
+		body := in.get(address).Body.String()
+		if strings.Contains(body, `"shop"`) != wantShop || strings.Contains(body, "payroll") {
 			t.Errorf("%s gives %s", address, body)
 		}
 	}
-	for path, want := range map[string]int{"/app": 404, "/api/v1/openapi.json": 404, "/s/rival/": 404, "/badge/payroll/status.svg": 404, "/healthz": 200} {
+	for path, want := range map[string]int{
+		"/app":                      404,
+		"/api/v1/openapi.json":      404,
+		"/s/rival/":                 404,
+		"/badge/payroll/status.svg": 404,
+		"/healthz":                  200,
+	} {
 		if got := in.get("http://status.acme.test" + path).Code; got != want {
 			t.Errorf("%s gives %d, want %d", path, got, want)
 		}
@@ -120,7 +140,10 @@ func TestAProvedDomainServesItsPageAndNothingElse(t *testing.T) {
 }
 
 func TestOnlyATrustedProxyIsBelievedAboutItsClient(t *testing.T) {
-	o := web.Options{TrustedProxies: []netip.Prefix{netip.MustParsePrefix("10.0.0.0/8")}, ClientIPHeader: "X-Forwarded-For"}
+	o := web.Options{
+		TrustedProxies: []netip.Prefix{netip.MustParsePrefix("10.0.0.0/8")},
+		ClientIPHeader: "X-Forwarded-For",
+	}
 	for _, test := range []struct{ peer, header, want string }{
 		{"192.0.2.1:1", "198.51.100.1", "192.0.2.1"},
 		{"10.0.0.1:1", "", "10.0.0.1"},
@@ -136,7 +159,8 @@ func TestOnlyATrustedProxyIsBelievedAboutItsClient(t *testing.T) {
 
 func TestAMemberCanLeaveTheMailOfAPageThatBecamePrivate(t *testing.T) {
 	in := newInstallation(t)
-	if response := in.get("/s/acme-staff/subscription/TOKEN/unsubscribe", "Cookie", "ajar="+in.sessions["acme"]); response.Code != http.StatusOK {
+	response := in.get("/s/acme-staff/subscription/TOKEN/unsubscribe", "Cookie", "ajar="+in.sessions["acme"])
+	if response.Code != http.StatusOK {
 		t.Errorf("the link gives %d", response.Code)
 	}
 }

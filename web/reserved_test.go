@@ -78,7 +78,8 @@ func TestADomainThatWasGivenUpShowsNobodysFleet(t *testing.T) {
 	in.deleteOrg(t, "acme")
 	want("status.acme.test", http.StatusNotFound)
 	must(0, in.aggregator.Restore(in.aggregator.Save()))
-	if _, found := in.aggregator.Publisher.PageAt("status.acme.test"); found || !in.aggregator.Publisher.GivenUp("status.acme.test") {
+	_, found := in.aggregator.Publisher.PageAt("status.acme.test")
+	if found || !in.aggregator.Publisher.GivenUp("status.acme.test") {
 		t.Error("the saved snapshot has forgotten the domain")
 	}
 

@@ -42,14 +42,21 @@ type rig struct {
 }
 
 func newRig(t *testing.T) *rig {
-	r := &rig{t: t, now: time.Date(2027, 1, 1, 0, 0, 0, 0, time.UTC), expires: map[string]time.Time{}, told: map[store.OrgID]int64{}}
+	r := &rig{
+		t:       t,
+		now:     time.Date(2027, 1, 1, 0, 0, 0, 0, time.UTC),
+		expires: map[string]time.Time{},
+		told:    map[store.OrgID]int64{},
+	}
 	r.store = must(store.OpenSQLite(filepath.Join(t.TempDir(), "ajar.db")))
 	t.Cleanup(func() { r.store.Close() })
 	must(r.store.Migrate(t.Context()))
 	server := httptest.NewServer(r)
 	t.Cleanup(server.Close)
-	r.options = Options{Store: r.store, Fence: func() store.Fence { return r.fence }, Bootstrap: server.URL + "/dns.json",
-		AllowNet: []netip.Prefix{netip.MustParsePrefix("127.0.0.1/32")}, Now: func() time.Time { return r.now }, Log: slog.New(slog.DiscardHandler)}
+	r.options = Options{Store: r.store, Fence: func() store.Fence { return r.fence },
+		Bootstrap: server.URL + "/dns.json",
+		AllowNet:  []netip.Prefix{netip.MustParsePrefix("127.0.0.1/32")}, Now: func() time.Time { return r.now },
+		Log: slog.New(slog.DiscardHandler)}
 	r.failOver()
 	return r
 }
@@ -115,7 +122,11 @@ func (r *rig) watch(org store.OrgID, fleets ...string) {
 	config := &fleet.Config{Alerts: destinations}
 	for _, text := range fleets {
 		name, host, _ := strings.Cut(text, " ")
-		config.Fleets = append(config.Fleets, &fleet.Fleet{Name: name, Interval: time.Minute, Targets: []fleet.Target{{URL: "https://" + host}}})
+		config.Fleets = append(config.Fleets, &fleet.Fleet{
+			Name:     name,
+			Interval: time.Minute,
+			Targets:  []fleet.Target{{URL: "https://" + host}},
+		})
 	}
 	r.equal(r.store.Edit(r.t.Context(), org, fleet.At(r.now), func(s *store.Setup) error {
 		s.Replace(config, false)
@@ -171,7 +182,8 @@ func TestADomainIsWarnedOfOnceAtEachStepAndClearsWithinADay(t *testing.T) {
 	r.expiresIn("example.com.br", 365*fleet.Day)
 	r.pass(fleet.Day - time.Minute)
 	r.pass(fleet.Day)
-	r.expect(store.Operator, "all domain.renewed: The registration of example.com.br has been renewed until 2028-02-01.")
+	r.expect(store.Operator,
+		"all domain.renewed: The registration of example.com.br has been renewed until 2028-02-01.")
 }
 
 func TestARegistryThatSaysNothingRaisesAndErasesNothing(t *testing.T) {
@@ -256,5 +268,6 @@ func TestSwitchingLookupsOffEndsTheAlarmsThatStand(t *testing.T) {
 	r.pass(2 * fleet.Day)
 	r.pass(0)
 	r.wasAsked()
-	r.expect(store.Operator, "all domain.renewed: Registries are no longer asked, so the registration of shop.test is no longer watched.")
+	r.expect(store.Operator,
+		"all domain.renewed: Registries are no longer asked, so the registration of shop.test is no longer watched.")
 }

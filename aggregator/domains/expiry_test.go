@@ -79,23 +79,28 @@ func TestOnlyAPaidRenewalEndsTheAlarm(t *testing.T) {
 			{3, registry(referral, active, nextYear), "away", renewed},
 		},
 		"an early renewal needs no registrar": {
-			{0, registry(referral, active, "2027-01-21"), registrar("2027-01-21"), "all domain.expiring: The registration of shop.test expires in 20 days."},
+			{0, registry(referral, active, "2027-01-21"), registrar("2027-01-21"),
+				"all domain.expiring: The registration of shop.test expires in 20 days."},
 			{1, registry(referral, active, nextYear), "away", renewed},
 		},
 		"the registry passes on the registrar's date": {
 			{0, registrar(soon), "", expiring},
 		},
 		"a hold is news whatever the date": {
-			{0, registry("", `"clientHold"`, nextYear), "", "all domain.expiring: The registration of shop.test is suspended by its registrar."},
+			{0, registry("", `"clientHold"`, nextYear), "",
+				"all domain.expiring: The registration of shop.test is suspended by its registrar."},
 			{2, `{}`, "", ""},
-			{1, registry("", active, nextYear), "", "all domain.renewed: The registration of shop.test is in force again until 2028-01-03."},
+			{1, registry("", active, nextYear), "",
+				"all domain.renewed: The registration of shop.test is in force again until 2028-01-03."},
 		},
 		"a domain lapses, and a stranger takes it": {
 			{3, registry("", grace, nextYear), "", unpaid},
 			{1, registry("", `"pending delete", "redemption period"`, nextYear), "",
 				"all domain.expiring: The registration of shop.test has been deleted, and can still be restored."},
-			{1, registry("", `"pending delete"`, nextYear), "", "all domain.expiring: The registration of shop.test is about to be deleted for good."},
-			{5, fmt.Sprintf(`{"events": [%s, %s]}`, event("registration", "2027-01-09"), event("expiration", "2028-01-09")), "",
+			{1, registry("", `"pending delete"`, nextYear), "",
+				"all domain.expiring: The registration of shop.test is about to be deleted for good."},
+			{5, fmt.Sprintf(`{"events": [%s, %s]}`, event("registration", "2027-01-09"),
+				event("expiration", "2028-01-09")), "",
 				"all domain.renewed: shop.test lapsed, and was registered anew on 2027-01-09. Check that it is still yours."},
 		},
 	} {

@@ -39,8 +39,13 @@ func newLeader(t *testing.T) *leader {
 	daily, err := fleet.ParseCron("17 3 * * *")
 	check(t, err)
 	l := &leader{now: time.Date(2027, 3, 1, 12, 0, 0, 0, time.UTC)}
-	l.Jobs = Jobs{Store: newStore(t), Retention: fleet.Day, Backups: Backups{Dir: filepath.Join(t.TempDir(), "back[ups]"), Schedule: daily, Keep: 2},
-		Fence: func() store.Fence { return l.fence }, Now: func() time.Time { return l.now }, Log: slog.New(slog.DiscardHandler)}
+	l.Jobs = Jobs{Store: newStore(t), Retention: fleet.Day, Backups: Backups{
+		Dir:      filepath.Join(t.TempDir(), "back[ups]"),
+		Schedule: daily,
+		Keep:     2,
+	},
+		Fence: func() store.Fence { return l.fence }, Now: func() time.Time { return l.now },
+		Log: slog.New(slog.DiscardHandler)}
 	_, err = l.Store.Migrate(t.Context())
 	check(t, err)
 	l.fence, err = l.Store.TakeLease(t.Context(), store.Lease{}, "a")
@@ -86,7 +91,9 @@ func TestBackupsKeepTheScheduleAndMakeUpForAMissedOne(t *testing.T) {
 func TestABackupClearsAwayOnlyWhatACrashLeft(t *testing.T) {
 	l := newLeader(t)
 	check(t, os.Mkdir(l.Backups.Dir, 0o700))
-	for _, name := range []string{"ajar-20270201T000000Z.export123456", "ajar-20270201T000000Z.export.gpg", "notes.txt"} {
+	for _, name := range []string{
+		"ajar-20270201T000000Z.export123456", "ajar-20270201T000000Z.export.gpg", "notes.txt",
+	} {
 		check(t, os.WriteFile(filepath.Join(l.Backups.Dir, name), nil, 0o600))
 	}
 	l.backUpAfter(t, 0, "ajar-20270201T000000Z.export.gpg", first, "notes.txt")

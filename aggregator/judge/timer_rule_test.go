@@ -20,12 +20,15 @@ func TestDecideTimer(t *testing.T) {
 		stage           fleet.Stage
 		excused         bool
 	}{
-		"a new timer has its chance":   {away: 59, now: 60, state: fleet.Untested},
-		"within the grace":             {signals: onTime, away: 74, now: 75, state: fleet.Open},
-		"past the grace":               {signals: onTime, away: 75, now: 76, state: fleet.Closed, stage: fleet.StageLate},
+		"a new timer has its chance": {away: 59, now: 60, state: fleet.Untested},
+		"within the grace":           {signals: onTime, away: 74, now: 75, state: fleet.Open},
+		"past the grace": {signals: onTime, away: 75, now: 76, state: fleet.Closed,
+			stage: fleet.StageLate},
 		"a peer may have the check-in": {signals: onTime, away: 75, now: 76, awaitPeers: true, state: fleet.Untested},
-		"away when it was due":         {signals: onTime, away: 65, back: 80, now: 80, state: fleet.Untested, excused: true},
-		"away long before it was due":  {signals: onTime, away: 20, back: 25, now: 76, state: fleet.Closed, stage: fleet.StageLate},
+		"away when it was due": {signals: onTime, away: 65, back: 80, now: 80, state: fleet.Untested,
+			excused: true},
+		"away long before it was due": {signals: onTime, away: 20, back: 25, now: 76, state: fleet.Closed,
+			stage: fleet.StageLate},
 		"a failure that a success followed": {
 			signals: fleet.Signals{Failed: minute(9), CheckedIn: minute(10)}, away: 8, now: 11,
 			state: fleet.Closed, stage: fleet.StageFailed,

@@ -84,7 +84,8 @@ func (w *watched) restart() {
 	w.stop = background((&Monitor{
 		Name: "a", Troubled: w.troubled.Load, Sender: &alert.Sender{Client: &http.Client{Transport: &w.receiver}},
 		Destinations: func() []fleet.Destination {
-			return []fleet.Destination{{Channel: fleet.Webhook, Address: fmt.Sprint("http://hooks.test/", w.edits.Load())}}
+			return []fleet.Destination{{Channel: fleet.Webhook,
+				Address: fmt.Sprint("http://hooks.test/", w.edits.Load())}}
 		},
 		Marker: filepath.Join(w.dir, "degraded"), Now: time.Now, Log: slog.New(slog.DiscardHandler),
 	}).Run)
@@ -100,7 +101,8 @@ func (w *watched) wantHeard(want ...fleet.EventType) {
 	w.t.Helper()
 	synctest.Wait()
 	var got []fleet.EventType
-	for _, event := range slices.CompactFunc(slices.Clone(w.accepted), func(a, b fleet.Event) bool { return a.ID == b.ID }) {
+	for _, event := range slices.CompactFunc(slices.Clone(w.accepted),
+		func(a, b fleet.Event) bool { return a.ID == b.ID }) {
 		got = append(got, event.Type)
 	}
 	if !slices.Equal(got, want) {

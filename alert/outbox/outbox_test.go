@@ -70,7 +70,14 @@ func newRig(t *testing.T, answer func(http.Header, fleet.Event) int) *rig {
 
 	ctx, stop := context.WithCancel(context.Background())
 	var running sync.WaitGroup
-	o := &Outbox{Store: r.db, Fence: r.Fence, Destinations: r.Destinations, Senders: NewSenders(nil, nil), Now: r.now, Log: slog.New(slog.DiscardHandler)}
+	o := &Outbox{
+		Store:        r.db,
+		Fence:        r.Fence,
+		Destinations: r.Destinations,
+		Senders:      NewSenders(nil, nil),
+		Now:          r.now,
+		Log:          slog.New(slog.DiscardHandler),
+	}
 	running.Go(func() { o.Run(ctx) })
 	t.Cleanup(running.Wait)
 	t.Cleanup(stop)
@@ -82,7 +89,11 @@ func (r *rig) raise(kind fleet.EventType, first, last fleet.ID) {
 	var j store.Judgement
 	for id := first; id <= last; id++ {
 		data := fleet.EventData{Fleet: fmt.Sprint(id), Subjects: []string{"fleet"}}
-		j.Alerts = append(j.Alerts, store.Alert{Org: r.org, Fleet: id, Event: fleet.NewEvent(kind, fleet.At(r.now()), data, id, "")})
+		j.Alerts = append(j.Alerts, store.Alert{
+			Org:   r.org,
+			Fleet: id,
+			Event: fleet.NewEvent(kind, fleet.At(r.now()), data, id, ""),
+		})
 	}
 	head := must(r.db.Head(r.t.Context()))
 	must(r.db.Commit(r.t.Context(), store.Basis{Fence: r.fence, Beat: head.Lease.Beat, Seq: head.Seq}, &j))
@@ -104,7 +115,9 @@ func (r *rig) heard() (requests int, accepted []fleet.EventType) {
 }
 
 func (r *rig) awaitFailure() {
-	r.await("a failure", func() bool { return must(r.db.Deliveries(r.t.Context(), store.Operator, 0, 1))[0].Problem != "" })
+	r.await("a failure", func() bool {
+		return must(r.db.Deliveries(r.t.Context(), store.Operator, 0, 1))[0].Problem != ""
+	})
 }
 
 func (r *rig) awaitWaiting(count int) {
@@ -161,7 +174,8 @@ func TestATenantDoesNotMailSomebodyWhoHasLeft(t *testing.T) {
 	r.org = must(org, err)
 	r.raise(fleet.FleetDown, 1, 1)
 	r.awaitWaiting(0)
-	if d := must(r.db.Deliveries(t.Context(), org, 0, 1))[0]; d.State != store.SetAside || !strings.Contains(d.Problem, "no longer a member") {
+	d := must(r.db.Deliveries(t.Context(), org, 0, 1))[0]
+	if d.State != store.SetAside || !strings.Contains(d.Problem, "no longer a member") {
 		t.Errorf("the delivery is %+v", d)
 	}
 }

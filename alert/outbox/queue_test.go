@@ -34,7 +34,13 @@ func newStorm(answer func(store.Candidate) (time.Duration, result)) *storm {
 func (s *storm) add(count int, to store.Recipient, urgency store.Urgency) int64 {
 	for range count {
 		s.added++
-		s.waiting[s.added] = store.Candidate{ID: s.added, Recipient: to, Fleet: fleet.ID(s.added), Urgency: urgency, Fresh: true}
+		s.waiting[s.added] = store.Candidate{
+			ID:        s.added,
+			Recipient: to,
+			Fleet:     fleet.ID(s.added),
+			Urgency:   urgency,
+			Fresh:     true,
+		}
 	}
 	return s.added
 }
@@ -47,7 +53,8 @@ func (s *storm) run(length time.Duration) {
 			}
 		}
 		due := map[store.Recipient][]store.Candidate{}
-		for _, c := range slices.SortedFunc(maps.Values(s.waiting), func(a, b store.Candidate) int { return cmp.Compare(a.ID, b.ID) }) {
+		for _, c := range slices.SortedFunc(maps.Values(s.waiting),
+			func(a, b store.Candidate) int { return cmp.Compare(a.ID, b.ID) }) {
 			due[c.Queue()] = append(due[c.Queue()], c)
 		}
 		s.refill(due, maxInFlight, func(store.Recipient) int { return maxRequests }, s.now)
@@ -144,5 +151,6 @@ func TestAMailboxThatHangsTakesOneConnection(t *testing.T) {
 	if s.peak != 1 {
 		t.Errorf("it took %d", s.peak)
 	}
-	s.wantTriedWithin(t, s.add(1, store.Recipient{Org: 1, Destination: "subscriber:other"}, store.Routine), 2*time.Second)
+	s.wantTriedWithin(t, s.add(1, store.Recipient{Org: 1, Destination: "subscriber:other"}, store.Routine),
+		2*time.Second)
 }

@@ -31,7 +31,8 @@ func TestRetriesAreCloseForAnHourAndGoOnForThreeDays(t *testing.T) {
 	if delays[0] != time.Second || !slices.IsSorted(delays) {
 		t.Errorf("the waits should start at a second and never shrink: %v", delays)
 	}
-	if tried := now.Sub(firstTry); d.State != store.SetAside || d.Problem != "away" || tried < 3*fleet.Day || tried > 3*fleet.Day+time.Hour {
+	tried := now.Sub(firstTry)
+	if d.State != store.SetAside || d.Problem != "away" || tried < 3*fleet.Day || tried > 3*fleet.Day+time.Hour {
 		t.Errorf("after %v it is %+v", tried, d)
 	}
 }
@@ -39,7 +40,8 @@ func TestRetriesAreCloseForAnHourAndGoOnForThreeDays(t *testing.T) {
 func TestAnAlarmThatStandsIsNeverGivenUp(t *testing.T) {
 	now := firstTry.Add(30 * fleet.Day)
 	d := store.Delivery{State: store.Waiting, First: firstTry, Stands: true}
-	if got := settle(d, &alert.Failure{Reason: "away"}, store.GiveUpAfter, now, now); got.State != store.Waiting || got.Next.Sub(now) != time.Hour {
+	got := settle(d, &alert.Failure{Reason: "away"}, store.GiveUpAfter, now, now)
+	if got.State != store.Waiting || got.Next.Sub(now) != time.Hour {
 		t.Errorf("got %+v", got)
 	}
 }
@@ -50,15 +52,20 @@ func TestAnAttemptIsSettled(t *testing.T) {
 		state store.DeliveryState
 		wait  time.Duration
 	}{
-		"success clears the problem":         {state: store.Delivered},
-		"a permanent failure is set aside":   {err: &alert.Failure{Reason: "410", Permanent: true}, state: store.SetAside},
-		"the receiver's wish is honoured":    {err: &alert.Failure{Reason: "429", RetryAfter: time.Minute}, state: store.Waiting, wait: time.Minute},
-		"a wild wish does not silence it":    {err: &alert.Failure{Reason: "429", RetryAfter: fleet.Day}, state: store.Waiting, wait: maxRetryAfter},
-		"a short wish does not hurry things": {err: &alert.Failure{Reason: "429", RetryAfter: time.Second}, state: store.Waiting, wait: 8 * time.Second},
+		"success clears the problem": {state: store.Delivered},
+		"a permanent failure is set aside": {err: &alert.Failure{Reason: "410", Permanent: true},
+			state: store.SetAside},
+		"the receiver's wish is honoured": {err: &alert.Failure{Reason: "429", RetryAfter: time.Minute},
+			state: store.Waiting, wait: time.Minute},
+		"a wild wish does not silence it": {err: &alert.Failure{Reason: "429", RetryAfter: fleet.Day},
+			state: store.Waiting, wait: maxRetryAfter},
+		"a short wish does not hurry things": {err: &alert.Failure{Reason: "429", RetryAfter: time.Second},
+			state: store.Waiting, wait: 8 * time.Second},
 	} {
 		t.Run(name, func(t *testing.T) {
 			now := firstTry.Add(7 * time.Second)
-			d := settle(store.Delivery{State: store.Waiting, Attempts: 3, First: firstTry, Problem: "away"}, c.err, store.GiveUpAfter, now, now)
+			d := settle(store.Delivery{State: store.Waiting, Attempts: 3, First: firstTry, Problem: "away"}, c.err,
+				store.GiveUpAfter, now, now)
 			if d.State != c.state || d.Attempts != 4 || d.First != firstTry || (d.Problem == "") != (c.err == nil) {
 				t.Errorf("got %+v", d)
 			}

@@ -19,7 +19,8 @@ func TestABadFlagSaysWhatItTakes(t *testing.T) {
 		"serve --allow-net office":                             "a range such as",
 		"org invite main a@example.org --url ajar.example.org": "a scheme and a host",
 	} {
-		if _, err := newParser(&commands{}).Parse(strings.Fields(line)); err == nil || !strings.Contains(err.Error(), want) {
+		_, err := newParser(&commands{}).Parse(strings.Fields(line))
+		if err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%s: %v", line, err)
 		}
 	}
@@ -40,7 +41,12 @@ func TestSuggestionsCarryTheirHelp(t *testing.T) {
 }
 
 func TestHelpAndVersionAnswerToTheirUsualNames(t *testing.T) {
-	for line, want := range map[string]string{"": "--help", "help region add": "region add --help", "--version": "version", "check help": "check help"} {
+	for line, want := range map[string]string{
+		"":                "--help",
+		"help region add": "region add --help",
+		"--version":       "version",
+		"check help":      "check help",
+	} {
 		if got := strings.Join(normalizeArgs(strings.Fields(line)), " "); got != want {
 			t.Errorf("%q became %q, want %q", line, got, want)
 		}

@@ -17,7 +17,8 @@ const referenceHead = `# Commands
 
 <!-- Made from the commands themselves, by: go test ./cmd/ajar -rewrite -->
 
-Every flag has a variable: ` + "`--smtp-url` is `AJAR_SMTP_URL`" + `. A flag marked "…" can be repeated, or take a list with
+Every flag has a variable: ` + "`--smtp-url` is `AJAR_SMTP_URL`" +
+	`. A flag marked "…" can be repeated, or take a list with
 commas. Results go to standard output, and everything else to standard error. A command exits 0 on success, 3 on a
 wrong flag or argument and 1 on any other failure, unless it says otherwise.
 `
@@ -57,7 +58,8 @@ func reference() string {
 		heading := "`" + strings.Join(usage, " ") + "`"
 		sections = append(sections, section(heading, command.Help, strings.Join(also, ""), strings.Join(rows, "")))
 	}
-	return referenceHead + strings.Join(sections, "") + section("Shared flags", "The first two go with any command.", "", strings.Join(shared, ""))
+	return referenceHead + strings.Join(sections, "") +
+		section("Shared flags", "The first two go with any command.", "", strings.Join(shared, ""))
 }
 
 func section(heading, text, also, rows string) string {
@@ -72,7 +74,8 @@ func section(heading, text, also, rows string) string {
 
 func flagRow(f *kong.Flag) string {
 	name := strings.ReplaceAll(f.String(), ",...", "…")
-	meaning := strings.NewReplacer("${default}", f.Default, "${enum}", strings.Join(f.EnumSlice(), ", ")).Replace(f.OrigHelp)
+	meaning := strings.NewReplacer("${default}", f.Default, "${enum}", strings.Join(f.EnumSlice(), ", ")).
+		Replace(f.OrigHelp)
 	if f.Envs[0] != "AJAR_"+strings.ToUpper(strings.ReplaceAll(f.Name, "-", "_")) {
 		meaning += " Its variable is `" + f.Envs[0] + "`."
 	}

@@ -42,11 +42,18 @@ func TestAWholeConfig(t *testing.T) {
 func TestVariablesStayReferences(t *testing.T) {
 	t.Setenv("API_TOKEN", "hunter2")
 	converted := convert(t, testdata(t, "config.yaml"))
-	if diff := cmp.Diff([]string{"API_HOST", "API_TOKEN", "SLACK_URL"}, converted.Variables); diff != "" || strings.Contains(string(converted.YAML()), "hunter2") {
+	diff := cmp.Diff([]string{"API_HOST", "API_TOKEN", "SLACK_URL"}, converted.Variables)
+	if diff != "" || strings.Contains(string(converted.YAML()), "hunter2") {
 		t.Errorf("a secret shows, or (-want +got):\n%s", diff)
 	}
-	environment := map[string]string{"API_HOST": "api.example.com", "API_TOKEN": "abc", "SLACK_URL": "https://hooks.example.org/"}
-	cfg, err := config.Parse("x", converted.YAML(), config.Options{LookupEnv: func(name string) (string, bool) { return environment[name], true }})
+	environment := map[string]string{
+		"API_HOST":  "api.example.com",
+		"API_TOKEN": "abc",
+		"SLACK_URL": "https://hooks.example.org/",
+	}
+	cfg, err := config.Parse("x", converted.YAML(), config.Options{
+		LookupEnv: func(name string) (string, bool) { return environment[name], true },
+	})
 	if err != nil || cfg.Fleets[1].Targets[0].Headers["Authorization"] != "Bearer abc" {
 		t.Errorf("got %+v, %v", cfg, err)
 	}
@@ -55,26 +62,36 @@ func TestVariablesStayReferences(t *testing.T) {
 var endpoints = []struct{ settings, want, remarks string }{
 	{`conditions: ["[STATUS] < 400"]`, `{"url":"https://a.example"}`, ""},
 	{`conditions: ["[CONNECTED] == true"]`, `"status":["200-599"]`, ""},
-	{`conditions: ["[STATUS] >= 200", "300 > [status]", "[STATUS] != any(204, 205)"]`, `"status":["200-203","206-299"]`, ""},
+	{`conditions: ["[STATUS] >= 200", "300 > [status]", "[STATUS] != any(204, 205)"]`,
+		`"status":["200-203","206-299"]`, ""},
 	{`conditions: ["[STATUS] == pat(4*)", "[STATUS] <= 403"]`, `"status":["400-403"]`, ""},
 	{`conditions: ["[STATUS] == 301"]`, `"status":["301"],"redirects":10`, ""},
 	{`conditions: ["[STATUS] == 200"], client: {ignore-redirect: true}`, `"redirects":0`, ""},
-	{`conditions: ["[STATUS] == ${CODE}"]`, `{"url":"https://a.example"}`, "must now be from 200 to 399|`[STATUS] == ${CODE}` is no longer checked"},
+	{`conditions: ["[STATUS] == ${CODE}"]`, `{"url":"https://a.example"}`,
+		"must now be from 200 to 399|`[STATUS] == ${CODE}` is no longer checked"},
 	{`conditions: ["[STATUS] == 200", "[BODY] == OK"]`, `"contains":"OK"`, "anywhere in the body"},
-	{`conditions: ["[STATUS] == 200", "[BODY].a == UP", "[BODY] == pat(*a b*)"]`, `"contains":"a b"`, "`[BODY].a == UP` is no longer"},
-	{`conditions: ["[STATUS] == 200", "[BODY] == pat(*a*b*)", "[BODY].ok == true"]`, `"status":["200"]}`, "no longer|no longer"},
-	{`conditions: ["[STATUS] == 200", "[BODY] != pat(*error*)", "len([BODY]) > 1"]`, `"status":["200"]}`, "no longer|no longer"},
+	{`conditions: ["[STATUS] == 200", "[BODY].a == UP", "[BODY] == pat(*a b*)"]`, `"contains":"a b"`,
+		"`[BODY].a == UP` is no longer"},
+	{`conditions: ["[STATUS] == 200", "[BODY] == pat(*a*b*)", "[BODY].ok == true"]`, `"status":["200"]}`,
+		"no longer|no longer"},
+	{`conditions: ["[STATUS] == 200", "[BODY] != pat(*error*)", "len([BODY]) > 1"]`, `"status":["200"]}`,
+		"no longer|no longer"},
 	{`conditions: ["[STATUS] == 200", "[RESPONSE_TIME] < 20s"]`, `"interval":"1m"}`, "no longer"},
 	{`conditions: ["[STATUS] == 200"], interval: 48h`, `"interval":"1d"`, "not 48h"},
 	{`conditions: ["[STATUS] == 200"], interval: $EVERY`, `"interval":"${EVERY}"`, ""},
 	{`conditions: ["[STATUS] == 200"], body: "$${A} $$B [ENDPOINT_NAME]"`, `"body":"$${A} $B it"`, ""},
 	{`conditions: ["[STATUS] == 200"], body: "costs $5"`, `"body":"costs "`, "cannot be set"},
-	{`conditions: ["[STATUS] == 200"], client: {insecure: true, dns-resolver: x}, novel: 1`, `"url"`, "always verified|dns-resolver: not carried|novel: not carried"},
-	{`conditions: ["[STATUS] == 200"], maintenance-windows: [{start: noon, duration: 1h}]`, `"interval":"1m"}`, "needs a start"},
+	{`conditions: ["[STATUS] == 200"], client: {insecure: true, dns-resolver: x}, novel: 1`, `"url"`,
+		"always verified|dns-resolver: not carried|novel: not carried"},
+	{`conditions: ["[STATUS] == 200"], maintenance-windows: [{start: noon, duration: 1h}]`, `"interval":"1m"}`,
+		"needs a start"},
 	{`conditions: ["[STATUS] == 200"], alerts: [{type: slack}]`, `"url"`, "does not set that up"},
-	{`url: "starttls://a.example:587", conditions: ["[CONNECTED] == true"]`, `"smtp://a.example:587"`, "neither STARTTLS"},
-	{`url: "tcp://a.example:1", body: PING, conditions: ["[BODY] == PONG"]`, `[{"url":"tcp://a.example:1"}]`, "no longer|body: not carried"},
-	{`dns: {query-name: 192.0.2.1, query-type: PTR}, conditions: ["[BODY] == a.example."]`, `"dns:1.2.0.192.in-addr.arpa?type=PTR","expect":["a.example."]`, "every record|own providers"},
+	{`url: "starttls://a.example:587", conditions: ["[CONNECTED] == true"]`, `"smtp://a.example:587"`,
+		"neither STARTTLS"},
+	{`url: "tcp://a.example:1", body: PING, conditions: ["[BODY] == PONG"]`, `[{"url":"tcp://a.example:1"}]`,
+		"no longer|body: not carried"},
+	{`dns: {query-name: 192.0.2.1, query-type: PTR}, conditions: ["[BODY] == a.example."]`,
+		`"dns:1.2.0.192.in-addr.arpa?type=PTR","expect":["a.example."]`, "every record|own providers"},
 	{`conditions: ["[CONNECTED] == false"]`, "", "passes on a failure"},
 	{`conditions: ["[STATUS] == 200", "[STATUS] == 201"]`, "", "no status"},
 	{`conditions: ["[STATUS] == 200"], enabled: false`, "", "not enabled"},
@@ -95,7 +112,8 @@ func TestEveryChangeIsListed(t *testing.T) {
 		got := config.RevealJSON(converted.File.Fleets[1:])
 		report := strings.Join(converted.Report(""), "\n")
 		remarks := strings.FieldsFunc(e.remarks, func(c rune) bool { return c == '|' })
-		good := strings.Contains(string(got), e.want) && (e.want == "") == (string(got) == "{}") && len(remarks) == len(converted.Differences)
+		good := strings.Contains(string(got), e.want) && (e.want == "") == (string(got) == "{}") &&
+			len(remarks) == len(converted.Differences)
 		for _, remark := range remarks {
 			good = good && strings.Contains(report, remark)
 		}
@@ -107,7 +125,9 @@ func TestEveryChangeIsListed(t *testing.T) {
 
 func TestNamesAreFitAndUnique(t *testing.T) {
 	var names []string
-	for _, f := range convert(t, "endpoints:\n- &a {name: 'My: app', url: 'tcp://a:1'}\n- *a\n- {<<: *a, name: 日本}\n- {<<: *a, group: ÉＵ/1}").File.Fleets {
+	for _, f := range convert(t,
+		"endpoints:\n- &a {name: 'My: app', url: 'tcp://a:1'}\n- *a\n- {<<: *a, name: 日本}\n- {<<: *a, group: ÉＵ/1}").
+		File.Fleets {
 		names = append(names, f.Name)
 	}
 	if got := strings.Join(names, " "); got != "my-app my-app-2 endpoint eu-1_my-app" {
@@ -117,7 +137,8 @@ func TestNamesAreFitAndUnique(t *testing.T) {
 
 func TestWhatIsNoConfigIsRefused(t *testing.T) {
 	for cfg, want := range map[string]string{
-		"fleets: {web: {targets: [a.example]}}": "is it a Gatus config?", "endpoints:\n\t- a": "tab", "endpoints: [{name: a, url: 'icmp://a'}]": "icmp",
+		"fleets: {web: {targets: [a.example]}}": "is it a Gatus config?", "endpoints:\n\t- a": "tab",
+		"endpoints: [{name: a, url: 'icmp://a'}]": "icmp",
 	} {
 		if _, err := gatus.Convert("x", []byte(cfg)); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%q gave %v", cfg, err)
@@ -132,7 +153,9 @@ func FuzzWhatIsWrittenLoads(f *testing.F) {
 	}
 	f.Fuzz(func(t *testing.T, cfg string) {
 		if converted, err := gatus.Convert("x", []byte(cfg)); err == nil && len(converted.Variables) == 0 {
-			if _, err := config.Parse("x", converted.YAML(), config.Options{LookupEnv: func(string) (string, bool) { return "", false }}); err != nil {
+			_, err := config.Parse("x", converted.YAML(),
+				config.Options{LookupEnv: func(string) (string, bool) { return "", false }})
+			if err != nil {
 				t.Errorf("%v in:\n%s", err, converted.YAML())
 			}
 		}

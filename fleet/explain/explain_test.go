@@ -20,16 +20,25 @@ func redundant(clouds ...string) (*fleet.Fleet, *fleet.Findings) {
 	findings := &fleet.Findings{Certificates: []fleet.Certificate{{Fingerprint: "1", Authority: "Let's Encrypt"}}}
 	for i, cloud := range clouds {
 		host := fmt.Sprint("h", i)
-		f.Hosts = append(f.Hosts, fleet.Host{Name: host, Labels: map[string]string{"cloud": cloud, "region": "r" + host}})
+		f.Hosts = append(f.Hosts, fleet.Host{
+			Name:   host,
+			Labels: map[string]string{"cloud": cloud, "region": "r" + host},
+		})
 		for n := range 16 {
 			domain := []string{"example.com", "example.co.uk"}[n&1]
-			d := fleet.Door{Host: host, Name: host + "." + domain, Protocol: fleet.HTTPS, Endpoint: "https://" + host + "." + domain,
-				Provider: []string{"cloudflare", "route53"}[n>>1&1], Family: []fleet.Family{fleet.IPv4, fleet.IPv6}[n>>2&1]}
+			d := fleet.Door{Host: host, Name: host + "." + domain, Protocol: fleet.HTTPS,
+				Endpoint: "https://" + host + "." + domain,
+				Provider: []string{"cloudflare", "route53"}[n>>1&1],
+				Family:   []fleet.Family{fleet.IPv4, fleet.IPv6}[n>>2&1]}
 			if n >= 8 {
 				d.Protocol = fleet.SMTP
 				d.Endpoint = "mx:mail." + domain
 			}
-			findings.Doors = append(findings.Doors, fleet.DoorResult{Door: d, State: fleet.Open, Certificates: []int{0}})
+			findings.Doors = append(findings.Doors, fleet.DoorResult{
+				Door:         d,
+				State:        fleet.Open,
+				Certificates: []int{0},
+			})
 		}
 	}
 	return f, findings
@@ -85,7 +94,8 @@ DNS provider cloudflare and DNS provider route53
 domain example.co.uk and domain example.com
 IPv4 and IPv6`},
 		{"down", 1, func(fleet.Door) fleet.DoorState { return fleet.Closed }, "The fleet is already down."},
-		{"blind", 1, func(fleet.Door) fleet.DoorState { return fleet.Untested }, "No door could be tested, so there is nothing to go on."},
+		{"blind", 1, func(fleet.Door) fleet.DoorState { return fleet.Untested },
+			"No door could be tested, so there is nothing to go on."},
 	}
 	for _, test := range tests {
 		t.Run(test.name, func(t *testing.T) {
@@ -103,12 +113,21 @@ IPv4 and IPv6`},
 
 func TestSentencesHoldNoAddress(t *testing.T) {
 	for _, address := range []string{"192.0.2.7", "2001:db8::7"} {
-		f := &fleet.Fleet{Need: 1, Hosts: []fleet.Host{{Name: address, Labels: map[string]string{"gateway": "via " + address}}, {Name: "b", Labels: map[string]string{"gateway": "via " + address}}}}
+		f := &fleet.Fleet{
+			Need: 1,
+			Hosts: []fleet.Host{
+				{Name: address, Labels: map[string]string{"gateway": "via " + address}},
+				{Name: "b", Labels: map[string]string{"gateway": "via " + address}},
+			},
+		}
 		findings := &fleet.Findings{Certificates: []fleet.Certificate{{Authority: address}}, Doors: []fleet.DoorResult{
-			{Door: fleet.Door{Endpoint: "a", Host: address, Name: address, Protocol: fleet.TLS, Provider: address + ":53", Family: fleet.IPv4}, State: fleet.Open, Certificates: []int{0}},
-			{Door: fleet.Door{Endpoint: "b", Host: "b", Name: address, Protocol: fleet.TCP, Provider: fleet.SystemProvider, Family: fleet.IPv6}, State: fleet.Open},
+			{Door: fleet.Door{Endpoint: "a", Host: address, Name: address, Protocol: fleet.TLS,
+				Provider: address + ":53", Family: fleet.IPv4}, State: fleet.Open, Certificates: []int{0}},
+			{Door: fleet.Door{Endpoint: "b", Host: "b", Name: address, Protocol: fleet.TCP,
+				Provider: fleet.SystemProvider, Family: fleet.IPv6}, State: fleet.Open},
 		}}
-		if got := sentences(Analyse(f, judged(f, findings))); strings.Contains(got, address) || !strings.Contains(got, "server-1") {
+		got := sentences(Analyse(f, judged(f, findings)))
+		if strings.Contains(got, address) || !strings.Contains(got, "server-1") {
 			t.Errorf("got:\n%s", got)
 		}
 	}
@@ -130,7 +149,8 @@ func TestTenThousandDoorsGiveABoundedAnswer(t *testing.T) {
 		if len(a.Cuts) > maxCuts || len(a.SinglePoints) > 2*maxSinglePoints || a.HostsToLose != 626-need {
 			t.Errorf("need %d gave:\n%s", need, sentences(a))
 		}
-		if text := sentences(a); !strings.Contains(text, "cloudflare and DNS provider route53") || !strings.Contains(text, "one issuer") {
+		text := sentences(a)
+		if !strings.Contains(text, "cloudflare and DNS provider route53") || !strings.Contains(text, "one issuer") {
 			t.Errorf("need %d missed the plainest answer:\n%s", need, text)
 		}
 	}
@@ -145,12 +165,18 @@ func BenchmarkTenThousandDoors(b *testing.B) {
 
 func TestIndependent(t *testing.T) {
 	three := []float64{0.9, 0.8, 0.5}
-	for need, want := range map[int]float64{1: 1 - 0.1*0.2*0.5, 2: 0.9*0.8 + 0.9*0.2*0.5 + 0.1*0.8*0.5, 3: 0.36, 9: 0.36} {
+	for need, want := range map[int]float64{
+		1: 1 - 0.1*0.2*0.5,
+		2: 0.9*0.8 + 0.9*0.2*0.5 + 0.1*0.8*0.5,
+		3: 0.36,
+		9: 0.36,
+	} {
 		if got := Independent(three, need); math.Abs(got-want) > 1e-12 {
 			t.Errorf("need %d: got %v, want %v", need, got, want)
 		}
 	}
-	if Independent(nil, 1) != 0 || Independent([]float64{1, 0.5}, 1) != 1 || Independent(slices.Repeat([]float64{0.9999}, 9), 1) >= 1 {
+	if Independent(nil, 1) != 0 || Independent([]float64{1, 0.5}, 1) != 1 ||
+		Independent(slices.Repeat([]float64{0.9999}, 9), 1) >= 1 {
 		t.Error("certainty was claimed or denied wrongly")
 	}
 }

@@ -10,7 +10,9 @@ import (
 
 func TestDomainsThatShareAFateAreNamed(t *testing.T) {
 	f, findings := redundant("aws", "gcp")
-	f.Targets = []fleet.Target{{URL: "https://{host}.example.com"}, {URL: "https://{host}.example.co.uk"}, {URL: "mx:example.net"}}
+	f.Targets = []fleet.Target{
+		{URL: "https://{host}.example.com"}, {URL: "https://{host}.example.co.uk"}, {URL: "mx:example.net"},
+	}
 	on := func(year, day int) fleet.Instant {
 		return fleet.At(time.Date(year, time.May, day, 0, 0, 0, 0, time.UTC))
 	}
@@ -27,7 +29,8 @@ func TestDomainsThatShareAFateAreNamed(t *testing.T) {
 		t.Errorf("got %q", got)
 	}
 	stranger := fleet.Registration{Domain: "example.org", Registrar: com.Registrar, Expires: com.Expires}
-	if got := notes(com, stranger, fleet.Registration{Domain: "example.net"}, fleet.Registration{Domain: "example.co.uk"}); len(got) > 0 {
+	if got := notes(com, stranger, fleet.Registration{Domain: "example.net"},
+		fleet.Registration{Domain: "example.co.uk"}); len(got) > 0 {
 		t.Errorf("another fleet's domain, or what is not known, gave %q", got)
 	}
 }

@@ -25,18 +25,32 @@ type requiredZone struct {
 
 func randomWorld(random *rand.Rand) *world {
 	pick := func(options ...string) string { return options[random.IntN(len(options))] }
-	w := &world{fleet: &fleet.Fleet{}, findings: &fleet.Findings{Certificates: []fleet.Certificate{{Fingerprint: "0", Authority: "0"}, {Fingerprint: "1", Authority: "1"}}}}
+	w := &world{
+		fleet: &fleet.Fleet{},
+		findings: &fleet.Findings{
+			Certificates: []fleet.Certificate{{Fingerprint: "0", Authority: "0"}, {Fingerprint: "1", Authority: "1"}},
+		},
+	}
 	for h := range 1 + random.IntN(5) {
-		host := fleet.Host{Name: fmt.Sprint("h", h), Labels: map[string]string{"cloud": pick("x", "y", "z"), "power": pick("p", "q")}}
+		host := fleet.Host{
+			Name:   fmt.Sprint("h", h),
+			Labels: map[string]string{"cloud": pick("x", "y", "z"), "power": pick("p", "q")},
+		}
 		w.fleet.Hosts = append(w.fleet.Hosts, host)
 		for n := range 1 + random.IntN(3) {
 			domain := pick("a.test", "b.test")
 			authority := random.IntN(2)
-			d := fleet.Door{Endpoint: fmt.Sprintf("tcp://h%d:%d", h, n), Host: host.Name, Name: "www." + domain, Protocol: fleet.Protocol(pick("https", "smtp")),
+			d := fleet.Door{Endpoint: fmt.Sprintf("tcp://h%d:%d", h, n), Host: host.Name, Name: "www." + domain,
+				Protocol: fleet.Protocol(pick("https", "smtp")),
 				Provider: pick("one", "two"), Family: fleet.Family(4 + 2*random.IntN(2))}
 			state := []fleet.DoorState{fleet.Open, fleet.Open, fleet.Open, fleet.Open, fleet.Closed}[random.IntN(5)]
-			w.findings.Doors = append(w.findings.Doors, fleet.DoorResult{Door: d, State: state, Certificates: []int{authority}})
-			on := []Failure{{Host, "", host.Name}, {Label, "cloud", host.Labels["cloud"]}, {Label, "power", host.Labels["power"]},
+			w.findings.Doors = append(w.findings.Doors, fleet.DoorResult{
+				Door:         d,
+				State:        state,
+				Certificates: []int{authority},
+			})
+			on := []Failure{{Host, "", host.Name}, {Label, "cloud", host.Labels["cloud"]},
+				{Label, "power", host.Labels["power"]},
 				{Provider, "", d.Provider}, {Domain, "", domain}, {Family, "", d.Family.String()}}
 			if d.Protocol == fleet.HTTPS {
 				on = append(on, Failure{Authority, "", fmt.Sprint(authority)})

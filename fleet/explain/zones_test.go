@@ -13,7 +13,14 @@ import (
 func aliased(providers []string, zones ...fleet.RequiredZone) *fleet.Findings {
 	findings := &fleet.Findings{}
 	for _, provider := range providers {
-		door := fleet.Door{Endpoint: "e", Host: "www", Name: "www.shop.com", Protocol: fleet.HTTP, Provider: provider, Family: fleet.IPv4}
+		door := fleet.Door{
+			Endpoint: "e",
+			Host:     "www",
+			Name:     "www.shop.com",
+			Protocol: fleet.HTTP,
+			Provider: provider,
+			Family:   fleet.IPv4,
+		}
 		findings.Doors = append(findings.Doors, fleet.DoorResult{Door: door, State: fleet.Open, RequiredZones: zones})
 	}
 	return findings
@@ -55,7 +62,8 @@ func TestOtherZonesCount(t *testing.T) {
 		{"an alias into a zone on the same two", nil, aliased(both, on("a", "b")), "a+b"},
 		{"a chain of zones on two each", nil, aliased(both, on("b", "c"), on("d", "e")), "a+b, b+c, d+e"},
 		{"one operator by two of its domains", nil, aliased([]string{"acme.com", "acme.net"}), "acme.com"},
-		{"unless the fleet tells them apart", []fleet.Provider{{Name: "acme.net"}}, aliased([]string{"acme.com", "acme.net"}), "acme.com+acme.net"},
+		{"unless the fleet tells them apart", []fleet.Provider{{Name: "acme.net"}},
+			aliased([]string{"acme.com", "acme.net"}), "acme.com+acme.net"},
 	} {
 		t.Run(test.name, func(t *testing.T) {
 			f := &fleet.Fleet{Need: 1, Providers: test.named}
@@ -69,8 +77,11 @@ func TestOtherZonesCount(t *testing.T) {
 func TestAnOlderProberHidesNoZone(t *testing.T) {
 	f := &fleet.Fleet{Need: 1}
 	both := []string{"a", "b"}
-	v := fleet.Judge(f, []fleet.Report{{Region: "a-old", Findings: aliased(both)}, {Region: "b-new", Findings: aliased(both, on("a"))}})
-	if got := sentences(Analyse(f, v)); !strings.Contains(got, "relies on DNS provider a.") || !strings.Contains(got, "relies on domain cdn.net.") {
+	v := fleet.Judge(f, []fleet.Report{
+		{Region: "a-old", Findings: aliased(both)}, {Region: "b-new", Findings: aliased(both, on("a"))},
+	})
+	got := sentences(Analyse(f, v))
+	if !strings.Contains(got, "relies on DNS provider a.") || !strings.Contains(got, "relies on domain cdn.net.") {
 		t.Errorf("got:\n%s", got)
 	}
 }

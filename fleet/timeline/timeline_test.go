@@ -16,7 +16,11 @@ func outcome(state fleet.State, revision int64, windows ...fleet.Window) *Outcom
 	for i := range windows {
 		windows[i].End = start
 	}
-	plain := NewOutcome(&fleet.Verdict{State: state, Revision: revision, Hosts: []fleet.HostVerdict{{Name: "a", State: state}}})
+	plain := NewOutcome(&fleet.Verdict{
+		State:    state,
+		Revision: revision,
+		Hosts:    []fleet.HostVerdict{{Name: "a", State: state}},
+	})
 	return plain.Under(fleet.RoundWindows{Period: fleet.Period{End: start}, Windows: windows})[0].Outcome
 }
 
@@ -48,14 +52,20 @@ func TestUptime(t *testing.T) {
 		want      string
 	}{
 		{"nothing yet", nil, Fleet, "no data 0 0"},
-		{"the monitor was off", []stretch{{time.Hour, up}, {5 * time.Hour, nil}, {time.Hour, up}}, Fleet, "100% 28.5 0"},
+		{"the monitor was off", []stretch{{time.Hour, up}, {5 * time.Hour, nil}, {time.Hour, up}}, Fleet,
+			"100% 28.5 0"},
 		{"the probers were blind", []stretch{{time.Hour, up}, {time.Hour, unknown}}, Fleet, "100% 50 0"},
 		{"degraded is available", []stretch{{time.Hour, degraded}, {time.Hour, down}}, Fleet, "50% 100 3600"},
-		{"one second in a year", []stretch{{365*fleet.Day - time.Second, up}, {time.Second, down}}, Fleet, "99.999% 100 1"},
-		{"one millisecond in ten years", []stretch{{3650 * fleet.Day, up}, {time.Millisecond, down}}, Fleet, "99.999% 100 1"},
-		{"maintenance is set apart", []stretch{{time.Hour, up}, {time.Hour, outcome(fleet.Down, 1, fleet.Window{})}}, Fleet, "100% 100 0"},
-		{"a host's window excuses the host", []stretch{{time.Hour, up}, {time.Hour, outcome(fleet.Down, 1, fleet.Window{Hosts: []string{"a"}})}}, Host("a"), "100% 100 0"},
-		{"but never the fleet", []stretch{{time.Hour, up}, {time.Hour, outcome(fleet.Down, 1, fleet.Window{Hosts: []string{"a"}})}}, Fleet, "50% 100 3600"},
+		{"one second in a year", []stretch{{365*fleet.Day - time.Second, up}, {time.Second, down}}, Fleet,
+			"99.999% 100 1"},
+		{"one millisecond in ten years", []stretch{{3650 * fleet.Day, up}, {time.Millisecond, down}}, Fleet,
+			"99.999% 100 1"},
+		{"maintenance is set apart", []stretch{{time.Hour, up}, {time.Hour, outcome(fleet.Down, 1, fleet.Window{})}},
+			Fleet, "100% 100 0"},
+		{"a host's window excuses the host", []stretch{{time.Hour, up},
+			{time.Hour, outcome(fleet.Down, 1, fleet.Window{Hosts: []string{"a"}})}}, Host("a"), "100% 100 0"},
+		{"but never the fleet", []stretch{{time.Hour, up},
+			{time.Hour, outcome(fleet.Down, 1, fleet.Window{Hosts: []string{"a"}})}}, Fleet, "50% 100 3600"},
 	}
 	for _, test := range tests {
 		t.Run(test.name, func(t *testing.T) {
@@ -116,11 +126,13 @@ func TestRecordingInAnyOrder(t *testing.T) {
 		var got [60]string
 		for i, span := range line {
 			copy(got[span.Start:], slices.Repeat([]string{span.Outcome.Encoded()}, int(span.End-span.Start)))
-			if i > 0 && line[i-1].End == span.Start && line[i-1].Outcome.Encoded() == span.Outcome.Encoded() || rows[span.Start].End != span.End {
+			if i > 0 && line[i-1].End == span.Start && line[i-1].Outcome.Encoded() == span.Outcome.Encoded() ||
+				rows[span.Start].End != span.End {
 				t.Fatalf("span %d of %v is not joined, or not stored", i, line)
 			}
 		}
-		if written, deleted := line.Diff(follower); got != want || len(rows) != len(line) || len(written)+len(deleted) > 0 {
+		written, deleted := line.Diff(follower)
+		if got != want || len(rows) != len(line) || len(written)+len(deleted) > 0 {
 			t.Fatalf("rounds %v gave %v, and a follower has %v", rounds, line, follower)
 		}
 	}

@@ -70,13 +70,14 @@ func TestAnEventSaysWhatHappened(t *testing.T) {
 		"with 3 min of downtime.":                       {rounds(3, closed()), rounds(2)},
 		"shop no longer has c.":                         {rounds(3, closed("c")), hosts("a", "b"), rounds(2)},
 		"shop no longer counts on c.":                   {rounds(3, closed("c")), standby(2), rounds(2, closed("c"))},
-		"host c is back. It no longer has d.":           {hosts("a", "b", "c", "d"), twoDown, hosts("a", "b", "c"), rounds(2)},
-		"No region is reporting in time.":               {noReports(4)},
-		"Region aws has no working IPv6.":               {rounds(4, blind())},
-		"shop has missed its check-in. It said so.":     {timer, rounds(1, stage(fleet.StageLate))},
-		"shop has reported a failure.":                  {timer, rounds(1, stage(fleet.StageFailed))},
-		"shop has not finished in time.":                {timer, rounds(1, stage(fleet.StageUnfinished))},
-		"shop has checked in again.":                    {timer, rounds(1, stage(fleet.StageLate)), rounds(1)},
+		"host c is back. It no longer has d.": {hosts("a", "b", "c", "d"), twoDown, hosts("a", "b", "c"),
+			rounds(2)},
+		"No region is reporting in time.":           {noReports(4)},
+		"Region aws has no working IPv6.":           {rounds(4, blind())},
+		"shop has missed its check-in. It said so.": {timer, rounds(1, stage(fleet.StageLate))},
+		"shop has reported a failure.":              {timer, rounds(1, stage(fleet.StageFailed))},
+		"shop has not finished in time.":            {timer, rounds(1, stage(fleet.StageUnfinished))},
+		"shop has checked in again.":                {timer, rounds(1, stage(fleet.StageLate)), rounds(1)},
 	} {
 		data := lastEvent(t, history...)
 		if text := data.Summary + " " + strings.Join(data.Notes, " "); !strings.Contains(text, want) {

@@ -15,17 +15,27 @@ import (
 func sampleFindings() *fleet.Findings {
 	door := func(host string, family fleet.Family) fleet.Door {
 		name := host + ".example.com"
-		return fleet.Door{Endpoint: "https://" + name + "/", Host: host, Name: name, Protocol: fleet.HTTPS, Provider: "cloudflare", Family: family}
+		return fleet.Door{
+			Endpoint: "https://" + name + "/",
+			Host:     host,
+			Name:     name,
+			Protocol: fleet.HTTPS,
+			Provider: "cloudflare",
+			Family:   family,
+		}
 	}
 	return &fleet.Findings{
 		Doors: []fleet.DoorResult{
-			{Door: door("a", fleet.IPv4), State: fleet.Open, Addresses: []string{"192.0.2.1"}, Slow: true, Certificates: []int{0}},
+			{Door: door("a", fleet.IPv4), State: fleet.Open, Addresses: []string{"192.0.2.1"}, Slow: true,
+				Certificates: []int{0}},
 			{Door: door("a", fleet.IPv6), Blindness: fleet.NoIPv6, Detail: "no route"},
 			{Door: door("b", fleet.AnyFamily), State: fleet.Closed, Stage: fleet.StageDNS, Detail: "no such name"},
 		},
-		Certificates: []fleet.Certificate{{Fingerprint: "ab", Names: []string{"a.example.com"}, Issuer: "R11", NotBefore: 1, NotAfter: 2}},
-		Warnings:     []fleet.Warning{{Kind: fleet.WarnNameserver, Detail: "ns1 is lame"}},
-		NoDirectDNS:  true,
+		Certificates: []fleet.Certificate{
+			{Fingerprint: "ab", Names: []string{"a.example.com"}, Issuer: "R11", NotBefore: 1, NotAfter: 2},
+		},
+		Warnings:    []fleet.Warning{{Kind: fleet.WarnNameserver, Detail: "ns1 is lame"}},
+		NoDirectDNS: true,
 	}
 }
 
@@ -45,7 +55,11 @@ func TestFindingsSurviveTheWireWithOneDigest(t *testing.T) {
 }
 
 func TestUploadFromANewerProberIsRead(t *testing.T) {
-	want := &Upload{Installation: "one", Findings: [][]byte{{1}}, Reports: []Report{{Fleet: 2, Revision: 3, Round: fleet.Round{Start: 4, End: 5}, Timings: []byte{6}}}}
+	want := &Upload{
+		Installation: "one",
+		Findings:     [][]byte{{1}},
+		Reports:      []Report{{Fleet: 2, Revision: 3, Round: fleet.Round{Start: 4, End: 5}, Timings: []byte{6}}},
+	}
 	fields, err := Unmarshal[map[int]cbor.RawMessage](Marshal(want))
 	if err != nil {
 		t.Fatal(err)
@@ -88,7 +102,9 @@ func TestBadFindingsAreRefused(t *testing.T) {
 }
 
 func TestTimingsRoundUpAndKeepZero(t *testing.T) {
-	encoded := EncodeTimings([]fleet.Timing{{DNS: time.Nanosecond, Connect: 12 * time.Millisecond, TLS: -time.Second}, {Reply: time.Minute + 1}})
+	encoded := EncodeTimings([]fleet.Timing{
+		{DNS: time.Nanosecond, Connect: 12 * time.Millisecond, TLS: -time.Second}, {Reply: time.Minute + 1},
+	})
 	want := []fleet.Timing{{DNS: timingUnit, Connect: 12 * time.Millisecond}, {Reply: time.Minute + timingUnit}}
 	if got, err := DecodeTimings(encoded, 2); err != nil || !reflect.DeepEqual(got, want) {
 		t.Errorf("got %v, %v", got, err)
@@ -120,10 +136,12 @@ func FuzzFindings(f *testing.F) {
 		}
 		fuzzed := fleet.Report{Region: "x", Findings: findings}
 		sound := fleet.Report{Region: "y", Findings: sampleFindings()}
-		if alone := fleet.Judge(config, []fleet.Report{fuzzed}); alone.State.Available() && alone.CountDoors(fleet.Open) == 0 {
+		alone := fleet.Judge(config, []fleet.Report{fuzzed})
+		if alone.State.Available() && alone.CountDoors(fleet.Open) == 0 {
 			t.Error("a fleet with no open door is available")
 		}
-		if !reflect.DeepEqual(fleet.Judge(config, []fleet.Report{fuzzed, sound}), fleet.Judge(config, []fleet.Report{sound, fuzzed})) {
+		if !reflect.DeepEqual(fleet.Judge(config, []fleet.Report{fuzzed, sound}),
+			fleet.Judge(config, []fleet.Report{sound, fuzzed})) {
 			t.Error("the order of the reports changed the verdict")
 		}
 	})
@@ -136,7 +154,8 @@ func FuzzTimings(f *testing.F) {
 		if err != nil {
 			return
 		}
-		if again, err := DecodeTimings(EncodeTimings(timings), int(doors)); err != nil || !reflect.DeepEqual(again, timings) {
+		if again, err := DecodeTimings(EncodeTimings(timings), int(doors)); err != nil ||
+			!reflect.DeepEqual(again, timings) {
 			t.Errorf("%v came back as %v, %v", timings, again, err)
 		}
 	})

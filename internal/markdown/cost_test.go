@@ -14,7 +14,8 @@ func TestNoTextCostsMoreThanItsLength(t *testing.T) {
 		runtime.ReadMemStats(&before)
 		rendered := HTML(source)
 		runtime.ReadMemStats(&after)
-		if allocated := after.TotalAlloc - before.TotalAlloc; len(rendered) > maxGrowth*len(source)+slack || allocated > 48<<20 {
+		allocated := after.TotalAlloc - before.TotalAlloc
+		if len(rendered) > maxGrowth*len(source)+slack || allocated > 48<<20 {
 			t.Errorf("%s: %d bytes became %d, and took %d MiB", name, len(source), len(rendered), allocated>>20)
 		}
 	}

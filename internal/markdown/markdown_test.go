@@ -10,13 +10,15 @@ import (
 func TestMarkdownIsTame(t *testing.T) {
 	const rel = ` rel="nofollow noreferrer"`
 	for source, want := range map[string]string{
-		"**bold** and `code`":                     "<p><strong>bold</strong> and <code>code</code></p>",
-		"# Cause":                                 "<h3>Cause</h3>",
-		"<script>alert(1)</script>":               "<p>&lt;script&gt;alert(1)&lt;/script&gt;</p>",
-		"a <b onclick=x>tag":                      "<p>a &lt;b onclick=x&gt;tag</p>",
-		"[x](https://example.com/?a&b)":           `<p><a href="https://example.com/?a&amp;b"` + rel + `>x</a></p>`,
-		"see https://example.com":                 `<p>see <a href="https://example.com"` + rel + `>https://example.com</a></p>`,
-		"<ops@example.com>":                       `<p><a href="mailto:ops@example.com"` + rel + `>ops@example.com</a></p>`,
+		"**bold** and `code`":           "<p><strong>bold</strong> and <code>code</code></p>",
+		"# Cause":                       "<h3>Cause</h3>",
+		"<script>alert(1)</script>":     "<p>&lt;script&gt;alert(1)&lt;/script&gt;</p>",
+		"a <b onclick=x>tag":            "<p>a &lt;b onclick=x&gt;tag</p>",
+		"[x](https://example.com/?a&b)": `<p><a href="https://example.com/?a&amp;b"` + rel + `>x</a></p>`,
+		"see https://example.com": `<p>see <a href="https://example.com"` + rel +
+			`>https://example.com</a></p>`,
+		"<ops@example.com>": `<p><a href="mailto:ops@example.com"` + rel +
+			`>ops@example.com</a></p>`,
 		"[x](javascript:alert(1))":                "<p>x</p>",
 		"[x](JaVa&#115;cript:alert(1))":           "<p>x</p>",
 		"[x][1]\n\n[1]: data:text/html,hi":        "<p>x</p>",
@@ -90,13 +92,15 @@ var costly = map[string]string{
 
 func TestACostlyTextIsRefusedOrShownAsTyped(t *testing.T) {
 	for name, reason := range map[string]error{
-		"a wide table with short rows": errTable, "one long link, often named": errLarge, "nested quotes": errDeep, "open links": errMarks,
+		"a wide table with short rows": errTable, "one long link, often named": errLarge, "nested quotes": errDeep,
+		"open links": errMarks,
 	} {
 		if err := Check(costly[name]); !errors.Is(err, reason) {
 			t.Errorf("%s: %v", name, err)
 		}
 	}
-	if got := HTML(fill(">") + "<b>"); !strings.HasPrefix(got, "<pre>&gt;") || !strings.HasSuffix(got, "&lt;b&gt;</pre>\n") {
+	got := HTML(fill(">") + "<b>")
+	if !strings.HasPrefix(got, "<pre>&gt;") || !strings.HasSuffix(got, "&lt;b&gt;</pre>\n") {
 		t.Errorf("it is shown as %.30s", got)
 	}
 }

@@ -13,7 +13,8 @@ func FuzzLine(f *testing.F) {
 	}
 	f.Fuzz(func(t *testing.T, text string) {
 		got := Line(text, 20)
-		if len(got) > 20 || !utf8.ValidString(got) || strings.ContainsFunc(got, unicode.IsControl) || Line(got, 20) != got {
+		if len(got) > 20 || !utf8.ValidString(got) || strings.ContainsFunc(got, unicode.IsControl) ||
+			Line(got, 20) != got {
 			t.Errorf("%q gave %q", text, got)
 		}
 	})

@@ -67,15 +67,20 @@ func TestWhatADomainShows(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	got := []string{targets(found), strings.Join(found.Providers, " "), strings.Join(found.Sites[1].Addresses, " "), strings.Join(found.Notes, " ")}
+	got := []string{
+		targets(found), strings.Join(found.Providers, " "), strings.Join(found.Sites[1].Addresses, " "),
+		strings.Join(found.Notes, " "),
+	}
 	for _, e := range found.Exchangers {
 		got = append(got, e.Name+" "+e.State.String())
 	}
 	for _, c := range found.Certificates {
 		got = append(got, c.Subject())
 	}
-	want := []string{"shop.test: https://shop.test/ https://www.shop.test/ shop.test-mail: mx:shop.test", "alpha-dns.test beta-dns.example",
-		s.host.IPv4.String() + " " + s.host.IPv6.String(), "", "a.triple.test open", "mx.shop.test open", "shop.test (and 1 more name)"}
+	want := []string{"shop.test: https://shop.test/ https://www.shop.test/ shop.test-mail: mx:shop.test",
+		"alpha-dns.test beta-dns.example",
+		s.host.IPv4.String() + " " + s.host.IPv6.String(), "", "a.triple.test open", "mx.shop.test open",
+		"shop.test (and 1 more name)"}
 	if diff := cmp.Diff(want, got); diff != "" || !found.WWW {
 		t.Errorf("www: %t (-want +got):\n%s", found.WWW, diff)
 	}
@@ -91,11 +96,14 @@ func TestTheFileLoadsWithItsAdviceTaken(t *testing.T) {
 	}
 	text := string(found.YAML())
 	cfg, err := config.Parse("x", []byte(text), config.Options{})
-	if err != nil || !cmp.Equal(cfg.Spec.Fleets, found.Fleets) || !strings.Contains(text, "# Mail goes to a.triple.test.") {
+	if err != nil || !cmp.Equal(cfg.Spec.Fleets, found.Fleets) ||
+		!strings.Contains(text, "# Mail goes to a.triple.test.") {
 		t.Fatalf("%v in:\n%s", err, text)
 	}
 	text = strings.NewReplacer("# alerts:\n# ", "alerts:\n", "# timers:\n# ", "timers:\n").Replace(text)
-	cfg, err = config.Parse("x", []byte(text), config.Options{LookupEnv: func(string) (string, bool) { return "https://a.example/", true }})
+	cfg, err = config.Parse("x", []byte(text), config.Options{
+		LookupEnv: func(string) (string, bool) { return "https://a.example/", true },
+	})
 	if err != nil || len(cfg.Alerts) != 1 || len(cfg.Fleets) != 3 {
 		t.Errorf("%v in:\n%s", err, text)
 	}
@@ -115,11 +123,19 @@ func TestTheFleetsFitTheDomain(t *testing.T) {
 		"a null MX":                            {mail("0 ."), web, ""},
 		"its own exchanger":                    {mail("10 shop.test"), web + " shop.test-mail: mx:shop.test", ""},
 		"mail alone":                           {mail("10 a.triple.test"), "shop.test-mail: mx:shop.test", ""},
-		"www alone":                            {func(s shop) { s.publish("www.shop.test") }, "shop.test: https://www.shop.test/", ""},
-		"www with no server":                   {func(s shop) { s.Publish("www.shop.test", s.AddHost("idle")) }, web, "left out"},
-		"no HTTPS":                             {refuse(443), "shop.test: http://shop.test/", "not over HTTPS"},
-		"a bad certificate":                    {func(s shop) { s.host.SetCertificate(simnet.SelfSigned(fleet.Day, "shop.test")) }, web, "not working now"},
-		"dead over IPv6":                       {func(s shop) { s.Block(simnet.Fault{Target: "shop", Family: fleet.IPv6, Effect: simnet.Refuse}) }, web, "only partly"},
+		"www alone": {func(s shop) { s.publish("www.shop.test") },
+			"shop.test: https://www.shop.test/", ""},
+		"www with no server": {func(s shop) { s.Publish("www.shop.test", s.AddHost("idle")) }, web,
+			"left out"},
+		"no HTTPS": {refuse(443), "shop.test: http://shop.test/", "not over HTTPS"},
+		"a bad certificate": {func(s shop) {
+			s.host.SetCertificate(simnet.SelfSigned(fleet.Day,
+				"shop.test"))
+		}, web, "not working now"},
+		"dead over IPv6": {func(s shop) {
+			s.Block(simnet.Fault{Target: "shop", Family: fleet.IPv6,
+				Effect: simnet.Refuse})
+		}, web, "only partly"},
 		"port 25 blocked here": {func(s shop) {
 			mail("10 a.triple.test")(s)
 			s.Block(simnet.Fault{Port: 25})
@@ -134,7 +150,8 @@ func TestTheFleetsFitTheDomain(t *testing.T) {
 			c.arrange(s)
 			found, err := s.survey(t, "shop.test")
 			notes := strings.Join(found.Notes, " ")
-			if err != nil || targets(found) != c.want || !strings.Contains(notes, c.noted) || c.noted == "" && notes != "" {
+			if err != nil || targets(found) != c.want || !strings.Contains(notes, c.noted) ||
+				c.noted == "" && notes != "" {
 				t.Errorf("got %q, %q, %v", targets(found), notes, err)
 			}
 		})
@@ -146,11 +163,13 @@ func TestWhatPeoplePaste(t *testing.T) {
 	s := newShop(t, ascii)
 	s.publish(ascii, "app."+ascii, "www.app."+ascii)
 	for pasted, want := range map[string]string{
-		"BÜCHER.test.": "https://" + ascii + "/", "HTTP://www.Bücher.test": "https://" + ascii + "/", "<ops@bücher.test>": "https://" + ascii + "/",
+		"BÜCHER.test.": "https://" + ascii + "/", "HTTP://www.Bücher.test": "https://" + ascii + "/",
+		"<ops@bücher.test>": "https://" + ascii + "/",
 		"https://u:secret@app.bücher.test:443/health?key=secret#top": "https://app." + ascii + ":443/health",
 	} {
 		found, err := s.survey(t, " "+pasted+"\n")
-		if _, got, _ := strings.Cut(targets(found), ": "); err != nil || got != want || !strings.HasSuffix(found.Fleets[0].Value.Title, "bücher.test") {
+		_, got, _ := strings.Cut(targets(found), ": ")
+		if err != nil || got != want || !strings.HasSuffix(found.Fleets[0].Value.Title, "bücher.test") {
 			t.Errorf("%q gave %q, %v", pasted, got, err)
 		}
 	}
@@ -165,8 +184,10 @@ func TestNothingToProbeIsARefusalThatSaysWhy(t *testing.T) {
 		}
 	}
 	for pasted, want := range map[string]string{
-		"": "not a domain", "two words": "not a domain", "ftp://shop.test": "not a domain", "shop.test:99999": "not a domain", "{host}.test": "not a domain",
-		"192.0.2.1": "IP address", "shop.test": "no address and no mail exchanger", "missing.test": "check its spelling",
+		"": "not a domain", "two words": "not a domain", "ftp://shop.test": "not a domain",
+		"shop.test:99999": "not a domain", "{host}.test": "not a domain",
+		"192.0.2.1": "IP address", "shop.test": "no address and no mail exchanger",
+		"missing.test": "check its spelling",
 	} {
 		refused(pasted, want)
 	}

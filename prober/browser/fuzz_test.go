@@ -38,7 +38,8 @@ func FuzzResponse(f *testing.F) {
 			defer body.Close()
 			err = body.Finish(time.Minute, func(time.Time) error { return nil })
 		}
-		if _, worded := errors.AsType[Error](err); err != nil && !worded && !errors.Is(err, io.EOF) && !errors.Is(err, io.ErrUnexpectedEOF) {
+		_, worded := errors.AsType[Error](err)
+		if err != nil && !worded && !errors.Is(err, io.EOF) && !errors.Is(err, io.ErrUnexpectedEOF) {
 			t.Errorf("the error %q is not one of ours, and may quote the server", err)
 		}
 		if cookie := request.Header.Get("Cookie"); strings.ContainsAny(cookie, "\r\n\x00") {
@@ -60,12 +61,15 @@ func FuzzSearch(f *testing.F) {
 }
 
 func FuzzResolve(f *testing.F) {
-	for _, seed := range []string{"/a b?c d", "//bücher.test:8443/", "http://[::1]:0", "mailto:ann", "http:///x", "https:x"} {
+	for _, seed := range []string{
+		"/a b?c d", "//bücher.test:8443/", "http://[::1]:0", "mailto:ann", "http:///x", "https:x",
+	} {
 		f.Add(seed)
 	}
 	f.Fuzz(func(t *testing.T, location string) {
 		to, ok := home.Resolve(location)
-		if ok && (to.Name == "" || !strings.HasPrefix(to.Target, "/") || strings.ContainsAny(to.Target+to.authority(), " \r\n")) {
+		if ok && (to.Name == "" || !strings.HasPrefix(to.Target, "/") ||
+			strings.ContainsAny(to.Target+to.authority(), " \r\n")) {
 			t.Errorf("%q led to %+v", location, to)
 		}
 	})

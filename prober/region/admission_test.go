@@ -91,7 +91,8 @@ func TestATenantCannotFloodTheSpoolWithChangingFindings(t *testing.T) {
 		r.prober.detail = strings.Repeat("x", 4000)
 		tallies := r.steadily()
 		if tallies[heavy].limited == 0 || tallies[light].run != 12 {
-			t.Errorf("%d rounds were held back, and the other organisation had %d of 12", tallies[heavy].limited, tallies[light].run)
+			t.Errorf("%d rounds were held back, and the other organisation had %d of 12", tallies[heavy].limited,
+				tallies[light].run)
 		}
 	})
 }

@@ -112,7 +112,8 @@ func TestSuspendDuringAnOutageKeepsOnlyTheRoundsBeforeIt(t *testing.T) {
 		r.wantRounds(2)
 		sleepInto(web, time.Second)
 		if got := r.reports()[2]; got.Round.Start != got.probedAt().Add(time.Hour) {
-			t.Errorf("after waking, a probe at %v was filed under %v", got.probedAt().Add(time.Hour).Time(), got.Round.Start.Time())
+			t.Errorf("after waking, a probe at %v was filed under %v", got.probedAt().Add(time.Hour).Time(),
+				got.Round.Start.Time())
 		}
 	})
 }

@@ -58,7 +58,12 @@ func (a *aggregator) setAway(err error) { a.change(func(a *aggregator) { a.away 
 
 func (a *aggregator) assign(fleets ...fleet.Revision) {
 	a.change(func(a *aggregator) {
-		a.assignment = wire.Assignment{Version: a.assignment.Version + "+", Installation: "one", Region: "test", Fleets: fleets}
+		a.assignment = wire.Assignment{
+			Version:      a.assignment.Version + "+",
+			Installation: "one",
+			Region:       "test",
+			Fleets:       fleets,
+		}
 	})
 }
 
@@ -139,7 +144,8 @@ func (p *fakeProber) Probe(ctx context.Context, job prober.Job) (*fleet.Findings
 	delete(p.running, job.Key)
 	p.mu.Unlock()
 	door := fleet.Door{Endpoint: job.Key, Host: "a", Name: fmt.Sprint(fleet.At(began)), Protocol: fleet.HTTPS}
-	return &fleet.Findings{Doors: []fleet.DoorResult{{Door: door, State: fleet.Closed, Stage: fleet.StageConnect, Detail: p.detail}}}, make([]fleet.Timing, 1)
+	return &fleet.Findings{Doors: []fleet.DoorResult{{Door: door, State: fleet.Closed, Stage: fleet.StageConnect,
+		Detail: p.detail}}}, make([]fleet.Timing, 1)
 }
 
 func (p *fakeProber) Skip(job prober.Job, why fleet.Blindness) (*fleet.Findings, []fleet.Timing) {
@@ -207,7 +213,14 @@ func (r *rig) options() Options {
 		}
 		return 1_000_000
 	}
-	return Options{Spare: spare, Link: r.aggregator, Dir: r.dir, Clock: clock, Prober: r.prober, Log: slog.New(slog.NewTextHandler(&r.log, nil))}
+	return Options{
+		Spare:  spare,
+		Link:   r.aggregator,
+		Dir:    r.dir,
+		Clock:  clock,
+		Prober: r.prober,
+		Log:    slog.New(slog.NewTextHandler(&r.log, nil)),
+	}
 }
 
 func (r *rig) start() {
@@ -250,7 +263,11 @@ func (r *rig) wantRounds(count int) {
 }
 
 func every(interval time.Duration, id fleet.ID) fleet.Revision {
-	return fleet.Revision{ID: id, Number: 1, Fleet: &fleet.Fleet{Name: fmt.Sprint("f", id), Interval: interval, Timeout: interval / 3}}
+	return fleet.Revision{
+		ID:     id,
+		Number: 1,
+		Fleet:  &fleet.Fleet{Name: fmt.Sprint("f", id), Interval: interval, Timeout: interval / 3},
+	}
 }
 
 // sleepInto waits until so far into the fleet's next round.

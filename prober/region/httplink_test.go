@@ -40,7 +40,11 @@ func linkTo(t *testing.T, urls ...string) Link {
 
 func TestLinkSpeaksTheProtocol(t *testing.T) {
 	assignment := &wire.Assignment{Version: `"7"`, Installation: "one", Region: "aws", Fleets: []fleet.Revision{web}}
-	upload := &wire.Upload{Installation: "one", Findings: [][]byte{{1}}, Reports: []wire.Report{{Fleet: 1, Timings: []byte{2}}}}
+	upload := &wire.Upload{
+		Installation: "one",
+		Findings:     [][]byte{{1}},
+		Reports:      []wire.Report{{Fleet: 1, Timings: []byte{2}}},
+	}
 	link := linkTo(t, serve(t, func(w http.ResponseWriter, r *http.Request) {
 		if r.Header.Get("Authorization") != "Bearer secret" || r.Header.Get(wire.BacklogHeader) != "5" {
 			t.Errorf("the headers are %v", r.Header)
@@ -67,7 +71,8 @@ func TestLinkSpeaksTheProtocol(t *testing.T) {
 			t.Errorf("version %q gave %+v, %v, %v", version, got, told, err)
 		}
 	}
-	if receipt, err := link.Upload(t.Context(), upload, 5); err != nil || len(receipt.Refused) != 1 || !receipt.Refused[0].Expired {
+	receipt, err := link.Upload(t.Context(), upload, 5)
+	if err != nil || len(receipt.Refused) != 1 || !receipt.Refused[0].Expired {
 		t.Errorf("the receipt is %+v, %v", receipt, err)
 	}
 }
@@ -92,12 +97,14 @@ func TestOnlyAnAggregatorsWordEmptiesTheSpool(t *testing.T) {
 		{"a malformed upload", answering(400, `{"message":"not CBOR"}`), "not CBOR", true, 2 * time.Second},
 		{"a revoked token", answering(401, `{}`), "401", false, tokenRetryDelay},
 		{"no database", answering(503, `{"message":"no database"}`), "no database", false, 2 * time.Second},
-		{"a redirect", http.RedirectHandler(elsewhere, http.StatusTemporaryRedirect).ServeHTTP, "not followed", false, minRetryDelay},
+		{"a redirect", http.RedirectHandler(elsewhere, http.StatusTemporaryRedirect).ServeHTTP, "not followed", false,
+			minRetryDelay},
 	}
 	for _, test := range tests {
 		t.Run(test.name, func(t *testing.T) {
 			_, err := linkTo(t, serve(t, test.handler)).Upload(t.Context(), &wire.Upload{}, 0)
-			if err == nil || !strings.Contains(err.Error(), test.says) || isBadRequest(err) != test.split || retryDelay(err) != test.retry {
+			if err == nil || !strings.Contains(err.Error(), test.says) || isBadRequest(err) != test.split ||
+				retryDelay(err) != test.retry {
 				t.Errorf("got %v, split %v, retry in %v", err, isBadRequest(err), retryDelay(err))
 			}
 		})
@@ -146,7 +153,8 @@ func TestLinkRefusesUnsafeSettings(t *testing.T) {
 	}
 	for _, test := range tests {
 		_, err := NewHTTPLink([]string{test.url}, test.token, test.allow)
-		if (err == nil) != (test.says == "") || err != nil && (!strings.Contains(err.Error(), test.says) || strings.Contains(err.Error(), "hunter2")) {
+		if (err == nil) != (test.says == "") || err != nil &&
+			(!strings.Contains(err.Error(), test.says) || strings.Contains(err.Error(), "hunter2")) {
 			t.Errorf("%s: got %v, want %q", test.url, err, test.says)
 		}
 	}

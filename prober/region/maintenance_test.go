@@ -61,12 +61,15 @@ func TestARoundIsPutOffOnlyIfItOutlastsItsWindow(t *testing.T) {
 			probed: 80 * time.Second, delay: 70 * time.Second,
 		},
 		{
-			name: "a gap between two windows", windows: []fleet.Maintenance{once(0, 30*time.Second), once(40*time.Second, time.Hour)},
+			name: "a gap between two windows", windows: []fleet.Maintenance{
+				once(0, 30*time.Second), once(40*time.Second, time.Hour),
+			},
 			probed: 35 * time.Second, delay: 30 * time.Second,
 		},
 		{
-			name: "a round joined inside a short window", windows: []fleet.Maintenance{once(time.Minute, 2*time.Minute)},
-			joined: 2 * time.Minute, probed: 3 * time.Minute, delay: 3 * time.Minute,
+			name:    "a round joined inside a short window",
+			windows: []fleet.Maintenance{once(time.Minute, 2*time.Minute)},
+			joined:  2 * time.Minute, probed: 3 * time.Minute, delay: 3 * time.Minute,
 		},
 		{
 			name: "a round joined inside a long window", windows: []fleet.Maintenance{once(time.Minute, 2*time.Hour)},
@@ -79,7 +82,8 @@ func TestARoundIsPutOffOnlyIfItOutlastsItsWindow(t *testing.T) {
 		windows := f.Windows(round.Start, round.End)
 		at := whenToProbe(f, windows, round, start.Add(test.joined))
 		if delay := delayOf(windows, round, at); at.Sub(start) != test.probed || delay != test.delay {
-			t.Errorf("%s: probed after %s with a delay of %s, want %s and %s", test.name, at.Sub(start), delay, test.probed, test.delay)
+			t.Errorf("%s: probed after %s with a delay of %s, want %s and %s", test.name, at.Sub(start), delay,
+				test.probed, test.delay)
 		}
 	}
 }

@@ -117,7 +117,8 @@ func TestThousandsOfFleetsStartGentlyAndUploadInBatches(t *testing.T) {
 		seen := map[fleet.ID]bool{}
 		for _, report := range r.reports() {
 			seen[report.Fleet] = true
-			if late := report.at.Sub(report.probedAt().Time()); late > 100*time.Millisecond+uploadSpacing+time.Millisecond {
+			late := report.at.Sub(report.probedAt().Time())
+			if late > 100*time.Millisecond+uploadSpacing+time.Millisecond {
 				t.Fatalf("a report arrived %v after its round began", late)
 			}
 		}

@@ -32,7 +32,8 @@ func TestIdleRegionUploadsAtOnceAndWritesNoReport(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		r := startedRig(t)
 		got := r.reports()[0]
-		if took := got.at.Sub(got.Round.Start.Time()); took != 100*time.Millisecond || got.result.State != fleet.Closed {
+		took := got.at.Sub(got.Round.Start.Time())
+		if took != 100*time.Millisecond || got.result.State != fleet.Closed {
 			t.Errorf("a round of 100 ms arrived after %v as %v", took, got.result.State)
 		}
 		if files := r.spoolFiles(); len(files) > 0 {
@@ -53,7 +54,8 @@ func TestReportsOutliveAnOutageAndARestartAndComeNewestFirst(t *testing.T) {
 		time.Sleep(2 * time.Second)
 		r.wantRounds(9)
 		late := r.reports()[1:]
-		if len(late) != 8 || !slices.IsSortedFunc(late, func(a, b storedReport) int { return int(b.Round.Start - a.Round.Start) }) {
+		if len(late) != 8 || !slices.IsSortedFunc(late,
+			func(a, b storedReport) int { return int(b.Round.Start - a.Round.Start) }) {
 			t.Errorf("the backlog came as %+v", late)
 		}
 		if files := r.spoolFiles(); len(files) > 0 {
@@ -100,7 +102,8 @@ func TestStorageStallsForAMinute(t *testing.T) {
 				t.Errorf("attempts were %v apart", gap)
 			}
 		}
-		if len(attempts) > 30 || slices.ContainsFunc(r.reports(), func(s storedReport) bool { return s.result.State == fleet.Untested }) {
+		if len(attempts) > 30 ||
+			slices.ContainsFunc(r.reports(), func(s storedReport) bool { return s.result.State == fleet.Untested }) {
 			t.Errorf("%d attempts brought %+v", len(attempts), r.reports())
 		}
 		r.wantLogged("an upload failed", 1)
@@ -198,7 +201,8 @@ func TestReportsNeverGoToAnotherInstallation(t *testing.T) {
 			a.away = nil
 		})
 		time.Sleep(5 * time.Second)
-		if got := r.reports()[1:]; len(got) != 1 || got[0].installation != "two" || got[0].result.Door.Endpoint != "two/1" {
+		got := r.reports()[1:]
+		if len(got) != 1 || got[0].installation != "two" || got[0].result.Door.Endpoint != "two/1" {
 			t.Errorf("the new installation got %+v", got)
 		}
 		r.wantLogged("another database", 1)

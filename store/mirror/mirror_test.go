@@ -43,7 +43,11 @@ func setFleets(t *testing.T, db *store.Store, org store.OrgID, interval time.Dur
 }
 
 func addSpan(t *testing.T, db *store.Store, id fleet.ID, state fleet.State) {
-	span := timeline.Span{Start: noon, End: noon.Add(time.Hour), Outcome: timeline.NewOutcome(&fleet.Verdict{State: state})}
+	span := timeline.Span{
+		Start:   noon,
+		End:     noon.Add(time.Hour),
+		Outcome: timeline.NewOutcome(&fleet.Verdict{State: state}),
+	}
 	must(0, db.AddHistory(t.Context(), store.Changes{Spans: []store.Of[timeline.Span]{{Fleet: id, Value: span}}}))
 }
 
@@ -68,7 +72,8 @@ func TestCatchingUpSharesWhatStayedAndLeavesTheOldStateAlone(t *testing.T) {
 	if next.Fleets[1].Timeline[0].Outcome.Fleet.State != fleet.Down || !slices.Equal(next.Probed, []fleet.ID{1, 3}) {
 		t.Error("the new State lacks the changes")
 	}
-	if next.Orgs[tenant] != old.Orgs[tenant] || next.Fleets[3] != old.Fleets[3] || next.Fleets[1].Fleet != old.Fleets[1].Fleet {
+	if next.Orgs[tenant] != old.Orgs[tenant] || next.Fleets[3] != old.Fleets[3] ||
+		next.Fleets[1].Fleet != old.Fleets[1].Fleet {
 		t.Error("what did not change was copied")
 	}
 	if next.Fleets[1].Edition > old.Edition || next.Fleets[2].Edition <= old.Edition {

@@ -10,17 +10,21 @@ import (
 	"ajar/test/rig"
 )
 
-// alertDelay times outages from the moment that the deciding report is sent. Meanwhile 10,000 other doors are reported on.
+// alertDelay times outages from the moment that the deciding report is sent. Meanwhile 10,000 other doors are
+// reported on.
 func alertDelay(r *run) {
 	for _, kind := range databases {
 		r.try(string(kind), func(r *run) {
 			receiver := rig.NewReceiver(r)
-			file := fortyDoors.file(250, 30*time.Second) + "  canary: {interval: 1s, down_after: 1, up_after: 1, " + fortyDoors.spec + "}\n"
-			s := r.newSite(kind).load(file + receiver.Alerts(fleet.FleetDown, fleet.FleetUp)).addRegions(len(regionNames)).serve()
+			file := fortyDoors.file(250, 30*time.Second) + "  canary: {interval: 1s, down_after: 1, up_after: 1, " +
+				fortyDoors.spec + "}\n"
+			s := r.newSite(kind).load(file + receiver.Alerts(fleet.FleetDown,
+				fleet.FleetUp)).addRegions(len(regionNames)).serve()
 			regions := s.newReporters(fortyDoors)
 			last := len(regions.fleets) - 1
 			regions.keepReporting(regions.fleets[:last])
-			webhooks, shown := regions.flip(regions.fleets[last], "/", receiver, int(r.length(30*time.Second, 8*time.Second).Seconds()))
+			webhooks, shown := regions.flip(regions.fleets[last], "/", receiver,
+				int(r.length(30*time.Second, 8*time.Second).Seconds()))
 			r.delays(string(kind)+", report to webhook", webhooks)
 			r.delays(string(kind)+", report to page", shown)
 		})
@@ -28,7 +32,8 @@ func alertDelay(r *run) {
 }
 
 // flip takes a fleet down and up in turn, once a round. Page is the path of its status page.
-func (r *reporters) flip(canary *reported, page string, receiver *rig.Receiver, rounds int) (webhooks, shown []time.Duration) {
+func (r *reporters) flip(canary *reported, page string, receiver *rig.Receiver,
+	rounds int) (webhooks, shown []time.Duration) {
 	for i := range rounds {
 		seen := sighting{canary, canary.RoundAt(fleet.At(time.Now())).Next(), allDown}
 		state := fleet.Down
@@ -43,7 +48,8 @@ func (r *reporters) flip(canary *reported, page string, receiver *rig.Receiver, 
 			r.check(r.upload(link, []sighting{seen}))
 		}
 		rig.Await(r, "the page to follow", func() bool {
-			return strings.Contains(rig.Fetch(http.MethodGet, r.server.URL+page+"badge/canary/status.json", nil, "").Body, `"`+state.String()+`"`)
+			return strings.Contains(rig.Fetch(http.MethodGet, r.server.URL+page+"badge/canary/status.json", nil,
+				"").Body, `"`+state.String()+`"`)
 		})
 		r.server.Get(page)
 		shown = append(shown, time.Since(sent))
@@ -55,5 +61,6 @@ func (r *reporters) flip(canary *reported, page string, receiver *rig.Receiver, 
 
 func (r *run) delays(what string, samples []time.Duration) {
 	worst := percentile(samples, 100)
-	r.result(what, fmt.Sprintf("median %s, worst %s of %d", millis(percentile(samples, 50)), millis(worst), len(samples)), "1 s", worst < time.Second)
+	r.result(what, fmt.Sprintf("median %s, worst %s of %d", millis(percentile(samples, 50)), millis(worst),
+		len(samples)), "1 s", worst < time.Second)
 }

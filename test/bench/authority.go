@@ -51,13 +51,17 @@ func (r *run) newAuthority(kind keyKind) *authority {
 
 func template(name string) *x509.Certificate {
 	return &x509.Certificate{
-		Subject: pkix.Name{CommonName: name}, NotBefore: time.Now().AddDate(0, 0, -30), NotAfter: time.Now().AddDate(0, 0, 60),
-		BasicConstraintsValid: true, KeyUsage: x509.KeyUsageDigitalSignature, ExtKeyUsage: []x509.ExtKeyUsage{x509.ExtKeyUsageServerAuth},
-		IssuingCertificateURL: []string{"http://issuer.authority.test/"}, CRLDistributionPoints: []string{"http://revoked.authority.test/1.crl"},
+		Subject: pkix.Name{CommonName: name}, NotBefore: time.Now().AddDate(0, 0, -30),
+		NotAfter:              time.Now().AddDate(0, 0, 60),
+		BasicConstraintsValid: true, KeyUsage: x509.KeyUsageDigitalSignature,
+		ExtKeyUsage:           []x509.ExtKeyUsage{x509.ExtKeyUsageServerAuth},
+		IssuingCertificateURL: []string{"http://issuer.authority.test/"},
+		CRLDistributionPoints: []string{"http://revoked.authority.test/1.crl"},
 	}
 }
 
-func (a *authority) sign(template *x509.Certificate, key crypto.Signer, parent *x509.Certificate, parentKey crypto.Signer) *x509.Certificate {
+func (a *authority) sign(template *x509.Certificate, key crypto.Signer, parent *x509.Certificate,
+	parentKey crypto.Signer) *x509.Certificate {
 	der, err := x509.CreateCertificate(rand.Reader, template, parent, key.Public(), parentKey)
 	a.check(err)
 	signed, err := x509.ParseCertificate(der)
@@ -66,9 +70,15 @@ func (a *authority) sign(template *x509.Certificate, key crypto.Signer, parent *
 }
 
 func (a *authority) issue(name string) *tls.Certificate {
-	transparency := pkix.Extension{Id: asn1.ObjectIdentifier{1, 3, 6, 1, 4, 1, 11129, 2, 4, 2}, Value: make([]byte, 245)}
+	transparency := pkix.Extension{
+		Id:    asn1.ObjectIdentifier{1, 3, 6, 1, 4, 1, 11129, 2, 4, 2},
+		Value: make([]byte, 245),
+	}
 	leaf := template(name)
 	leaf.DNSNames = []string{name}
 	leaf.ExtraExtensions = []pkix.Extension{transparency}
-	return &tls.Certificate{Certificate: [][]byte{a.sign(leaf, a.leafKey, a.issuer, a.issuerKey).Raw, a.issuer.Raw}, PrivateKey: a.leafKey}
+	return &tls.Certificate{
+		Certificate: [][]byte{a.sign(leaf, a.leafKey, a.issuer, a.issuerKey).Raw, a.issuer.Raw},
+		PrivateKey:  a.leafKey,
+	}
 }

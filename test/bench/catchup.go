@@ -37,9 +37,11 @@ func catchUpOn(r *run, kind database, doors int) {
 	receiver := rig.NewReceiver(r)
 	canary := rig.NewTarget(r)
 	fleets := nearby(rig.NewTarget(r), doors)
-	file := fleets.file(1000/doors, 30*time.Second) + fmt.Sprintf("  canary: {interval: 1s, down_after: 1, up_after: 1, targets: [%q]}\n", canary.URL)
+	file := fleets.file(1000/doors, 30*time.Second) +
+		fmt.Sprintf("  canary: {interval: 1s, down_after: 1, up_after: 1, targets: [%q]}\n", canary.URL)
 	metrics := rig.FreeAddress(r)
-	s := r.newSite(kind).load(file+receiver.Alerts(fleet.FleetDown, fleet.FleetUp)).addRegions(1).serve("--metrics-listen", metrics)
+	s := r.newSite(kind).load(file+receiver.Alerts(fleet.FleetDown, fleet.FleetUp)).addRegions(1).
+		serve("--metrics-listen", metrics)
 	regions := s.newReporters(fleets)
 	machine := rig.NewMachine(r)
 	length := r.length(fleet.Day, 2*time.Hour)
@@ -66,8 +68,10 @@ func catchUpOn(r *run, kind database, doors int) {
 	}
 	profiled()
 	what := fmt.Sprintf("%s, %d-door fleets", kind, doors)
-	r.result(fmt.Sprintf("%s, %.0f h", what, length.Hours()), fmt.Sprintf("%.1f s for %d reports; CPU per report: aggregator %.1f µs, prober %.1f µs; prober %.0f MiB",
-		took.Seconds(), reports, microsEach(used(), reports), microsEach(r.cpu(prober.PID()), reports), r.memory(prober.PID()).peak),
+	r.result(fmt.Sprintf("%s, %.0f h", what, length.Hours()),
+		fmt.Sprintf("%.1f s for %d reports; CPU per report: aggregator %.1f µs, prober %.1f µs; prober %.0f MiB",
+			took.Seconds(), reports, microsEach(used(), reports), microsEach(r.cpu(prober.PID()), reports),
+			r.memory(prober.PID()).peak),
 		"60 s for 24 h", took < length/24/60)
 	r.delays(what+", live alerts", delays)
 }
@@ -80,7 +84,11 @@ func (r *reporters) fillSpool(dir string, fleets []*reported, length time.Durati
 	for some := range slices.Chunk(pastRounds(fleets, end.Add(-length), end), 10_000) {
 		for _, s := range some {
 			findings := s.fleet.findings[s.condition]
-			waiting.Add(r.assignment.Installation, spool.Entry{Report: s.report(), Findings: findings, Digest: wire.DigestOf(findings)})
+			waiting.Add(r.assignment.Installation, spool.Entry{
+				Report:   s.report(),
+				Findings: findings,
+				Digest:   wire.DigestOf(findings),
+			})
 		}
 		r.check(waiting.Flush(0))
 		reports += len(some)

@@ -32,7 +32,8 @@ func proberCPU(r *run) {
 				target = 1
 			}
 			if theirs > 0 && ten > 0 && lone > 0 {
-				r.result(fmt.Sprintf("%s, share of %s", keys, name), fmt.Sprintf("%.2f in 10-door fleets, %.2f in 1-door fleets", ten/theirs, lone/theirs),
+				r.result(fmt.Sprintf("%s, share of %s", keys, name),
+					fmt.Sprintf("%.2f in 10-door fleets, %.2f in 1-door fleets", ten/theirs, lone/theirs),
 					fmt.Sprintf("%.2f", target), max(ten, lone)/theirs <= target)
 			}
 		}
@@ -54,7 +55,8 @@ func (f *farm) cost(what string, pid int) float64 {
 		f.Fatalf("%s checked nothing", what)
 	}
 	micros := microsEach(total, checks)
-	f.note(what, fmt.Sprintf("%.0f µs a check, at %.0f checks/s; %.0f MiB", micros, float64(checks)/f.cpuLength().Seconds(), f.memory(pid).peak))
+	f.note(what, fmt.Sprintf("%.0f µs a check, at %.0f checks/s; %.0f MiB", micros,
+		float64(checks)/f.cpuLength().Seconds(), f.memory(pid).peak))
 	return micros
 }
 
@@ -95,8 +97,10 @@ func blackboxCPU(r *run, keys keyKind) float64 {
 	}
 	f := r.newInternet().newFarm(keys, loneDoors, cpuDoors, 0)
 	address := rig.FreeAddress(r)
-	config := r.write("blackbox.yml", "modules: {http_2xx: {prober: http, timeout: 5s, http: {preferred_ip_protocol: ip4}}}")
-	blackbox := peer{r, r.spawn([]string{f.trust()}, r.Blackbox, "--config.file", config, "--web.listen-address", address, "--log.level", "error"), "http://" + address}.await("/-/healthy")
+	config := r.write("blackbox.yml",
+		"modules: {http_2xx: {prober: http, timeout: 5s, http: {preferred_ip_protocol: ip4}}}")
+	blackbox := peer{r, r.spawn([]string{f.trust()}, r.Blackbox, "--config.file", config, "--web.listen-address",
+		address, "--log.level", "error"), "http://" + address}.await("/-/healthy")
 	client := &http.Client{Transport: &http.Transport{DisableCompression: true, MaxIdleConnsPerHost: 100}}
 	var failed atomic.Int64
 	scrape := func(name string) {

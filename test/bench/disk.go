@@ -20,7 +20,8 @@ func disk(r *run) {
 			regions.reportPast(r.length(fleet.Day, 6*time.Hour))
 			results := int(regions.stored.Load()) * fortyDoors.doors
 			each := float64(s.size()-before) / float64(results)
-			r.result(fmt.Sprintf("%s, %d door results", kind, results), fmt.Sprintf("%.1f bytes each", each), "20", each <= 20)
+			r.result(fmt.Sprintf("%s, %d door results", kind, results), fmt.Sprintf("%.1f bytes each", each), "20",
+				each <= 20)
 		})
 	}
 }

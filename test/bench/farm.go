@@ -30,7 +30,11 @@ type layout struct {
 
 var (
 	loneDoors = layout{spec: `targets: ["https://www.NAME.test/health"]`, hosts: []string{"www"}}
-	tenDoors  = layout{spec: `hosts: [a, b, c, d, e], targets: ["https://{host}.NAME.test/health"]`, hosts: strings.Split("abcde", ""), dual: true}
+	tenDoors  = layout{
+		spec:  `hosts: [a, b, c, d, e], targets: ["https://{host}.NAME.test/health"]`,
+		hosts: strings.Split("abcde", ""),
+		dual:  true,
+	}
 )
 
 func (l layout) doors() int {
@@ -57,7 +61,12 @@ type farm struct {
 
 // newFarm publishes the names of so many fleets. If holeEvery is not zero, one name in that many is a black hole.
 func (n *internet) newFarm(keys keyKind, l layout, fleets, holeEvery int) *farm {
-	f := &farm{internet: n, authority: n.newAuthority(keys), certificates: map[string]*tls.Certificate{}, visits: map[string][]time.Time{}}
+	f := &farm{
+		internet:     n,
+		authority:    n.newAuthority(keys),
+		certificates: map[string]*tls.Certificate{},
+		visits:       map[string][]time.Time{},
+	}
 	for i := range fleets {
 		domain := fleetName(i) + ".test"
 		zone := n.AddZone(domain, n.Alpha)
@@ -86,7 +95,8 @@ func (f *farm) serve() {
 	server := &http.Server{Handler: f, ErrorLog: log.New(io.Discard, "", 0)}
 	server.SetKeepAlivesEnabled(false)
 	f.expose(farmHost, func(at netip.Addr) {
-		go server.Serve(tls.NewListener(f.listen(netip.AddrPortFrom(at, 443)), config)) //nolint:errcheck // it ends when the listener closes
+		go server.Serve(tls.NewListener(f.listen(netip.AddrPortFrom(at, 443)),
+			config)) //nolint:errcheck // it ends when the listener closes
 	})
 }
 

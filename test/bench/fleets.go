@@ -24,8 +24,14 @@ var (
 	bothFamilies = []fleet.Family{fleet.IPv4, fleet.IPv6}
 
 	oneDoor     = shape{`targets: ["https://NAME.test/health"]`, twoProviders[:1], bothFamilies[:1], 1}
-	twentyDoors = shape{`hosts: [a, b, c, d, e], slo: 99.9, targets: ["https://{host}.NAME.test/health"]`, twoProviders, bothFamilies, 20}
-	fortyDoors  = shape{`hosts: [a, b, c, d, e], targets: ["https://{host}.NAME.test/health", "https://{host}.NAME.example/health"]`, twoProviders, bothFamilies, 40}
+	twentyDoors = shape{
+		`hosts: [a, b, c, d, e], slo: 99.9, targets: ["https://{host}.NAME.test/health"]`, twoProviders,
+		bothFamilies, 20,
+	}
+	fortyDoors = shape{
+		`hosts: [a, b, c, d, e], targets: ["https://{host}.NAME.test/health", "https://{host}.NAME.example/health"]`,
+		twoProviders, bothFamilies, 40,
+	}
 )
 
 func fleetName(i int) string { return fmt.Sprintf("service-%d", i) }
@@ -34,7 +40,8 @@ func fleetName(i int) string { return fmt.Sprintf("service-%d", i) }
 func entries(spec string, count int, interval time.Duration) string {
 	var text strings.Builder
 	for i := range count {
-		fmt.Fprintf(&text, "  %s: {interval: %s, %s}\n", fleetName(i), interval, strings.ReplaceAll(spec, "NAME", fleetName(i)))
+		fmt.Fprintf(&text, "  %s: {interval: %s, %s}\n", fleetName(i), interval,
+			strings.ReplaceAll(spec, "NAME", fleetName(i)))
 	}
 	return text.String()
 }
@@ -61,8 +68,10 @@ func (s shape) findings(f *fleet.Fleet, c condition) *fleet.Findings {
 		hash := sha256.Sum256([]byte(e.ID))
 		dead := c == allDown || c == hostDown && e.Host == endpoints[0].Host
 		if !dead {
-			findings.Certificates = append(findings.Certificates, fleet.Certificate{Fingerprint: fmt.Sprintf("%x", hash), Names: []string{e.Name},
-				Issuer: "E7", Authority: "Let's Encrypt", NotBefore: today.Add(-30 * fleet.Day), NotAfter: today.Add(60 * fleet.Day)})
+			findings.Certificates = append(findings.Certificates,
+				fleet.Certificate{Fingerprint: fmt.Sprintf("%x", hash), Names: []string{e.Name},
+					Issuer: "E7", Authority: "Let's Encrypt", NotBefore: today.Add(-30 * fleet.Day),
+					NotAfter: today.Add(60 * fleet.Day)})
 		}
 		for _, provider := range s.providers {
 			for _, family := range s.families {
@@ -72,9 +81,20 @@ func (s shape) findings(f *fleet.Fleet, c condition) *fleet.Findings {
 				}
 				result := fleet.DoorResult{State: fleet.Open, Certificates: []int{len(findings.Certificates) - 1}}
 				if dead {
-					result = fleet.DoorResult{State: fleet.Closed, Stage: fleet.StageConnect, Detail: address + " refused the connection"}
+					result = fleet.DoorResult{
+						State:  fleet.Closed,
+						Stage:  fleet.StageConnect,
+						Detail: address + " refused the connection",
+					}
 				}
-				result.Door = fleet.Door{Endpoint: e.ID, Host: e.Host, Name: e.Name, Protocol: e.Protocol, Provider: provider, Family: family}
+				result.Door = fleet.Door{
+					Endpoint: e.ID,
+					Host:     e.Host,
+					Name:     e.Name,
+					Protocol: e.Protocol,
+					Provider: provider,
+					Family:   family,
+				}
 				result.Addresses = []string{address}
 				findings.Doors = append(findings.Doors, result)
 			}
@@ -89,7 +109,12 @@ func timings(doors int) []fleet.Timing {
 	all := make([]fleet.Timing, doors)
 	for i := range all {
 		trip := time.Duration(5+i*29%146) * time.Millisecond
-		all[i] = fleet.Timing{DNS: near(20 * time.Millisecond), Connect: near(trip), TLS: near(trip + 2*time.Millisecond), Reply: near(trip + 30*time.Millisecond)}
+		all[i] = fleet.Timing{
+			DNS:     near(20 * time.Millisecond),
+			Connect: near(trip),
+			TLS:     near(trip + 2*time.Millisecond),
+			Reply:   near(trip + 30*time.Millisecond),
+		}
 	}
 	return all
 }

@@ -48,7 +48,8 @@ end`, gatusPush, gatusEndpoints))
 // push stores one result for each endpoint.
 func (p peer) push() {
 	for i := range gatusEndpoints {
-		response := rig.Fetch(http.MethodPost, p.url+fmt.Sprintf(gatusPush, i), http.Header{"Authorization": {"Bearer bench"}}, "")
+		response := rig.Fetch(http.MethodPost, p.url+fmt.Sprintf(gatusPush, i),
+			http.Header{"Authorization": {"Bearer bench"}}, "")
 		if response.Status != http.StatusOK {
 			p.Fatalf("Gatus answered %d %s", response.Status, response.Body)
 		}

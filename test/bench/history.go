@@ -64,7 +64,11 @@ func (s *site) addTenant(slug string, kind shape, fleets int) {
 func (e estate) invent(history *store.Changes, f fleet.Revision) {
 	var outcomes [allDown + 1]*timeline.Outcome
 	for c := range outcomes {
-		report := fleet.Report{Revision: f.Number, Region: regionNames[0], Findings: e.shape.findings(f.Fleet, condition(c))}
+		report := fleet.Report{
+			Revision: f.Number,
+			Region:   regionNames[0],
+			Findings: e.shape.findings(f.Fleet, condition(c)),
+		}
 		outcomes[c] = timeline.NewOutcome(fleet.Judge(f.Fleet, []fleet.Report{report}))
 	}
 	const year = 365 * fleet.Day
@@ -93,7 +97,11 @@ func (e estate) invent(history *store.Changes, f fleet.Revision) {
 	for ago := snapshot.LatencyStep; ago < fleet.Day; ago += snapshot.LatencyStep {
 		step := store.NewLatencyStep(now.Add(-ago))
 		for _, region := range regionNames {
-			step.Regions = append(step.Regions, store.LatencySum{Region: region, Sum: 30 * timings(1)[0].Total(), Rounds: 30})
+			step.Regions = append(step.Regions, store.LatencySum{
+				Region: region,
+				Sum:    30 * timings(1)[0].Total(),
+				Rounds: 30,
+			})
 		}
 		history.Latencies = append(history.Latencies, store.Of[store.LatencyStep]{Fleet: f.ID, Value: step})
 	}

@@ -15,9 +15,13 @@ func blackHoles(r *run) {
 		found := p.tally()
 		healthy, lastFirst, longestGap := f.punctuality()
 		first := lastFirst.Sub(p.started)
-		p.result(what, fmt.Sprintf("%d reported; the last of %d healthy ones was first checked after %.1f s", found.doors, healthy, first.Seconds()),
-			"all in 30 s", found.doors == manyDoors && healthy == manyDoors-manyDoors/holeEvery && first <= usualInterval)
-		p.result("  unknown or wrong, and late", fmt.Sprintf("%d of %d results, and %d reports; slowest check %s, longest gap %.1f s", found.wrong, found.results, found.late, millis(found.slowest), longestGap.Seconds()),
+		p.result(what, fmt.Sprintf("%d reported; the last of %d healthy ones was first checked after %.1f s",
+			found.doors, healthy, first.Seconds()),
+			"all in 30 s", found.doors == manyDoors && healthy == manyDoors-manyDoors/holeEvery &&
+				first <= usualInterval)
+		p.result("  unknown or wrong, and late",
+			fmt.Sprintf("%d of %d results, and %d reports; slowest check %s, longest gap %.1f s", found.wrong,
+				found.results, found.late, millis(found.slowest), longestGap.Seconds()),
 			"none", found.wrong+found.late == 0 && longestGap < usualInterval+time.Second)
 		p.showExample(found)
 		p.peak("  memory", 90)
@@ -38,7 +42,8 @@ func darkProvider(r *run) {
 	time.Sleep(usualInterval)
 	found := p.tally()
 	r.note(fmt.Sprintf("%d fleets with their DNS dark", fleets),
-		fmt.Sprintf("%d of %d results not closed, %d reports late; %.0f MiB at most", found.wrong, found.results, found.late, r.memory(p.prober.PID()).peak))
+		fmt.Sprintf("%d of %d results not closed, %d reports late; %.0f MiB at most", found.wrong, found.results,
+			found.late, r.memory(p.prober.PID()).peak))
 	p.showExample(found)
 	r.profile(p.profiler, "", time.Second)()
 }

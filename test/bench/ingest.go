@@ -34,7 +34,8 @@ func ingestLadder(r *run, kind database, fleets shape, target int) {
 			break
 		}
 	}
-	r.result(what, fmt.Sprintf("%.0f door results/s stored and judged", best), fmt.Sprint(target), best >= float64(target))
+	r.result(what, fmt.Sprintf("%.0f door results/s stored and judged", best), fmt.Sprint(target),
+		best >= float64(target))
 }
 
 // ingestAt returns door results a second, from the first round's start until the last is judged.
@@ -59,7 +60,8 @@ func ingestAt(r *run, kind database, fleets shape, offered int) float64 {
 	rate := float64(reports*fleets.doors) / took.Seconds()
 	r.note(fmt.Sprintf("%s, %d fleets, %d/s offered", kind, count, offered),
 		fmt.Sprintf("%.0f/s, done %.1f s after the last round; CPU per report: Ajar %.0f µs, PostgreSQL %.0f µs; %.0f MiB",
-			rate, (took-length).Seconds(), microsEach(aggregator(), reports), microsEach(database(), reports), r.memory(s.server.PID()).peak))
+			rate, (took-length).Seconds(), microsEach(aggregator(), reports), microsEach(database(), reports),
+			r.memory(s.server.PID()).peak))
 	profiled()
 	return rate
 }

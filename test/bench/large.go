@@ -18,7 +18,8 @@ func large(r *run) {
 		for _, orgs := range []int{100, 1} {
 			r.try(fmt.Sprintf("%s-%d-orgs", kind, orgs), func(r *run) {
 				r.Logf("%s, with the fleets in %s", kind, fleet.Count(orgs, "organisation"))
-				regions := r.establish(kind, estate{shape: twentyDoors, fleets: 5000, orgs: orgs, outages: weeklyTrouble})
+				regions := r.establish(kind,
+					estate{shape: twentyDoors, fleets: 5000, orgs: orgs, outages: weeklyTrouble})
 				measureLarge(regions, regions.newVisitor())
 			})
 		}
@@ -28,7 +29,8 @@ func large(r *run) {
 func measureLarge(r *reporters, v *visitor) {
 	start := v.restart()
 	pid := r.server.PID()
-	r.result("start", fmt.Sprintf("%.1f s, with %.1f s of CPU", start.Seconds(), r.cpu(pid).Seconds()), "5 s", start <= 5*time.Second)
+	r.result("start", fmt.Sprintf("%.1f s, with %.1f s of CPU", start.Seconds(), r.cpu(pid).Seconds()), "5 s",
+		start <= 5*time.Second)
 	r.reportPast(0)
 	r.keepReporting(r.fleets)
 	rest := r.length(6*time.Second, 4*time.Second)
@@ -48,7 +50,8 @@ func measureLarge(r *reporters, v *visitor) {
 const slowRead = 100 * time.Millisecond
 
 // reads asks for each route in turn, so that any cache has the chance to go stale, and prints the slowest.
-func (r *reporters) reads(v *visitor, what string, routes []string, length time.Duration) (done string, worst time.Duration) {
+func (r *reporters) reads(v *visitor, what string, routes []string,
+	length time.Duration) (done string, worst time.Duration) {
 	profiled := r.profile(r.profiler, "-"+strings.Fields(what)[0], length)
 	samples := map[string][]time.Duration{}
 	rounds := 0
@@ -62,7 +65,8 @@ func (r *reporters) reads(v *visitor, what string, routes []string, length time.
 	slowest := slices.SortedFunc(maps.Keys(samples), func(a, b string) int { return cmp.Compare(p99(b), p99(a)) })
 	for i, route := range slowest {
 		if i < 3 || p99(route) > slowRead {
-			r.note("  "+route, fmt.Sprintf("median %s, p99 %s", millis(percentile(samples[route], 50)), millis(p99(route))))
+			r.note("  "+route, fmt.Sprintf("median %s, p99 %s", millis(percentile(samples[route], 50)),
+				millis(p99(route))))
 		}
 	}
 	return fmt.Sprintf("%s, %d routes %d times", what, len(routes), rounds), p99(slowest[0])

@@ -22,7 +22,8 @@ func proberMemory(r *run) {
 
 func (p *probing) peak(what string, target float64) {
 	used := p.memory(p.prober.PID())
-	p.result(what, fmt.Sprintf("%.1f MiB at most; %.1f now, of which %.1f are the binary's pages", used.peak, used.now, used.mapped), fmt.Sprint(target), used.peak <= target)
+	p.result(what, fmt.Sprintf("%.1f MiB at most; %.1f now, of which %.1f are the binary's pages", used.peak, used.now,
+		used.mapped), fmt.Sprint(target), used.peak <= target)
 	p.profile(p.profiler, "", time.Second)()
 }
 

@@ -52,7 +52,8 @@ link set void up
 
 // wireUp readies a new network namespace, and refuses any that has a way out.
 func wireUp() error {
-	if interfaces, err := net.Interfaces(); err != nil || slices.ContainsFunc(interfaces, func(i net.Interface) bool { return i.Flags&net.FlagUp != 0 }) {
+	interfaces, err := net.Interfaces()
+	if err != nil || slices.ContainsFunc(interfaces, func(i net.Interface) bool { return i.Flags&net.FlagUp != 0 }) {
 		return cmp.Or(err, errors.New("this is not a new network namespace"))
 	}
 	return cmp.Or(runIP(wiring), os.WriteFile("/proc/sys/net/ipv6/ip_nonlocal_bind", []byte("1"), 0))

@@ -46,7 +46,8 @@ func neighboursOn(r *run, kind database, load editLoad) {
 	s.addShop()
 	large := s.machine.Must("token", "add", "main")
 	small := s.machine.Must("token", "add", "shop")
-	s.mustCall(small, http.MethodPut, "/config", "fleets:\n  canary: "+fmt.Sprintf(canarySpec, "canary")+"\n"+receiver.Alerts(fleet.FleetDown))
+	s.mustCall(small, http.MethodPut, "/config",
+		"fleets:\n  canary: "+fmt.Sprintf(canarySpec, "canary")+"\n"+receiver.Alerts(fleet.FleetDown))
 	s.awaitTitle("canary")
 
 	regions := s.newReporters(oneDoor)
@@ -78,8 +79,10 @@ func neighboursOn(r *run, kind database, load editLoad) {
 	what := fmt.Sprintf("%s, %s", kind, load.name)
 	r.delays(what+", report to webhook", alerts)
 	r.delays(what+", report to page", shown)
-	r.note(what+", edit to assignment", fmt.Sprintf("worst %s; the neighbour made %.0f edits a second, and %d reports came in",
-		slices.Max(assignments).Round(time.Millisecond), float64(edits.Load())/time.Since(began).Seconds(), regions.stored.Load()))
+	r.note(what+", edit to assignment",
+		fmt.Sprintf("worst %s; the neighbour made %.0f edits a second, and %d reports came in",
+			slices.Max(assignments).Round(time.Millisecond), float64(edits.Load())/time.Since(began).Seconds(),
+			regions.stored.Load()))
 }
 
 // addShop makes the small organisation, with a public page and leave to use short rounds.

@@ -25,7 +25,8 @@ func pages(r *run) {
 	if !found(r.Wrk) {
 		return
 	}
-	s := r.newSite(sqlite).load(twentyDoors.file(gatusEndpoints/twentyDoors.doors, time.Second)).addRegions(len(regionNames)).serve()
+	s := r.newSite(sqlite).load(twentyDoors.file(gatusEndpoints/twentyDoors.doors,
+		time.Second)).addRegions(len(regionNames)).serve()
 	regions := s.newReporters(twentyDoors)
 	regions.keepReporting(regions.fleets)
 	s.server.AwaitState(fleetName(0), "up")

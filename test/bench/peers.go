@@ -47,7 +47,9 @@ type peer struct {
 }
 
 func (p peer) await(path string) peer {
-	rig.Await(p, p.url+path, func() bool { return rig.Fetch(http.MethodGet, p.url+path, nil, "").Status == http.StatusOK })
+	rig.Await(p, p.url+path, func() bool {
+		return rig.Fetch(http.MethodGet, p.url+path, nil, "").Status == http.StatusOK
+	})
 	return p
 }
 

@@ -40,7 +40,12 @@ type sighting struct {
 }
 
 func (s sighting) report() wire.Report {
-	return wire.Report{Fleet: s.fleet.ID, Revision: s.fleet.Number, Round: s.round, Timings: wire.EncodeTimings(timings(s.fleet.doors))}
+	return wire.Report{
+		Fleet:    s.fleet.ID,
+		Revision: s.fleet.Number,
+		Round:    s.round,
+		Timings:  wire.EncodeTimings(timings(s.fleet.doors)),
+	}
 }
 
 // in gives the fleet a dead host in ten rounds of every thousand, so that judging has changes to record and announce.
@@ -72,7 +77,8 @@ func (s *site) awaitAssignment(token string) (link region.Link, assignment *wire
 	link, err := region.NewHTTPLink([]string{s.server.URL}, token, false)
 	s.check(err)
 	rig.Await(s, "an assignment", func() bool {
-		assignment, _, _ = link.Assignment(context.Background(), "", wire.Caller{}) // it fails until the database has been read
+		// it fails until the database has been read
+		assignment, _, _ = link.Assignment(context.Background(), "", wire.Caller{})
 		return assignment != nil
 	})
 	return link, assignment

@@ -37,7 +37,8 @@ func (r *run) do(measure func(*run)) bool {
 
 // try runs one case with processes and folders of its own.
 func (r *run) try(name string, measure func(*run)) {
-	if r.interrupted.Err() == nil && strings.Contains(name, r.only) && !(&run{options: r.options, name: r.name + "-" + name}).do(measure) {
+	if r.interrupted.Err() == nil && strings.Contains(name, r.only) &&
+		!(&run{options: r.options, name: r.name + "-" + name}).do(measure) {
 		r.failed.Store(true)
 	}
 }

@@ -74,7 +74,8 @@ func soak(r *run) {
 		w.report(r)
 	}
 	s.server.AwaitState("checkin", "up")
-	r.note("meanwhile", fmt.Sprintf("%d faults, %d alerts, %d outages of the whole fleet", cycles*len(faults), len(s.receiver.Alerted()), len(s.receiver.Alerted(fleet.FleetDown))))
+	r.note("meanwhile", fmt.Sprintf("%d faults, %d alerts, %d outages of the whole fleet", cycles*len(faults),
+		len(s.receiver.Alerted()), len(s.receiver.Alerted(fleet.FleetDown))))
 }
 
 func startSoak(r *run) (*soaking, []*patient) {
@@ -85,14 +86,19 @@ func startSoak(r *run) (*soaking, []*patient) {
 	const fleets = 20
 	s := &soaking{network: r.newInternet(), receiver: rig.NewReceiver(r)}
 	f := s.network.newFarm(ecdsaKeys, tenDoors, fleets, 20)
-	s.file = "fleets:\n" + tripleEntry("interval: 3s, timeout: 1s") + entries(tenDoors.spec, fleets, 10*time.Second) + s.receiver.Alerts()
+	s.file = "fleets:\n" + tripleEntry("interval: 3s, timeout: 1s") + entries(tenDoors.spec, fleets, 10*time.Second) +
+		s.receiver.Alerts()
 	s.site = r.newSite(sqlite).load(s.file).addRegions(len(regionNames)).serve("-f", fleetFile)
 	s.relay = rig.NewRelay(r, strings.TrimPrefix(s.server.URL, "http://"))
 	watched := []*patient{{name: "aggregator", pid: s.server.PID(), profiler: s.profiler}}
 	for i, aggregator := range []string{s.server.URL, "http://" + s.relay.Address, s.server.URL} {
 		machine, profiler := r.newMachine(f.trust())
 		s.probers = append(s.probers, machine.Probe(s.tokens[i], aggregator))
-		watched = append(watched, &patient{name: []string{"prober", "prober that is cut off", "prober that is killed"}[i], pid: s.probers[i].PID(), profiler: profiler})
+		watched = append(watched, &patient{
+			name:     []string{"prober", "prober that is cut off", "prober that is killed"}[i],
+			pid:      s.probers[i].PID(),
+			profiler: profiler,
+		})
 	}
 	return s, watched[:len(watched)-1] // the last never lives long enough to leak
 }
@@ -100,11 +106,15 @@ func startSoak(r *run) (*soaking, []*patient) {
 // visit reads the pages for a while, with some addresses that are never the same twice.
 func (s *soaking) visit(length time.Duration) {
 	for began := time.Now(); time.Since(began) < length; time.Sleep(time.Second) {
-		for _, path := range []string{"/", "/status.json", "/fleets/checkin", "/incidents", "/feed.atom", "/badge/checkin/uptime.svg?", "/fleets/"} {
+		for _, path := range []string{
+			"/", "/status.json", "/fleets/checkin", "/incidents", "/feed.atom", "/badge/checkin/uptime.svg?",
+			"/fleets/",
+		} {
 			if strings.HasSuffix(path, "?") || path == "/fleets/" {
 				path += strconv.FormatInt(time.Now().UnixNano(), 36)
 			}
-			if response := s.server.Get(path); response.Status == 0 || response.Status >= http.StatusInternalServerError {
+			response := s.server.Get(path)
+			if response.Status == 0 || response.Status >= http.StatusInternalServerError {
 				s.Errorf("%s answered %d %.200s", path, response.Status, response.Body)
 			}
 		}

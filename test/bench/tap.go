@@ -42,7 +42,11 @@ type tally struct {
 }
 
 func (r *run) startProbing(file, trust string, dark []string) *probing {
-	p := &probing{site: r.newSite(sqlite).load(file).addRegions(1).serve(), dark: map[string]bool{}, doors: map[fleet.Door]bool{}}
+	p := &probing{
+		site:  r.newSite(sqlite).load(file).addRegions(1).serve(),
+		dark:  map[string]bool{},
+		doors: map[fleet.Door]bool{},
+	}
 	for _, name := range dark {
 		p.dark[name] = true
 	}
@@ -50,7 +54,9 @@ func (r *run) startProbing(file, trust string, dark []string) *probing {
 	aggregator, err := url.Parse(p.server.URL)
 	r.check(err)
 	proxy := httputil.NewSingleHostReverseProxy(aggregator)
-	proxy.ErrorHandler = func(out http.ResponseWriter, _ *http.Request, _ error) { out.WriteHeader(http.StatusBadGateway) }
+	proxy.ErrorHandler = func(out http.ResponseWriter, _ *http.Request, _ error) {
+		out.WriteHeader(http.StatusBadGateway)
+	}
 	tap := httptest.NewServer(http.HandlerFunc(func(out http.ResponseWriter, request *http.Request) {
 		if body, err := io.ReadAll(request.Body); err == nil && request.Method == http.MethodPost {
 			request.Body = io.NopCloser(bytes.NewReader(body))

@@ -40,7 +40,11 @@ type memory struct{ now, peak, mapped float64 }
 func (r *run) memory(pid int) memory {
 	status, err := r.process(pid).NewStatus()
 	r.check(err)
-	return memory{now: float64(status.VmRSS) / (1 << 20), peak: float64(status.VmHWM) / (1 << 20), mapped: float64(status.RssFile) / (1 << 20)}
+	return memory{
+		now:    float64(status.VmRSS) / (1 << 20),
+		peak:   float64(status.VmHWM) / (1 << 20),
+		mapped: float64(status.RssFile) / (1 << 20),
+	}
 }
 
 // loadAverage is printed because a busy machine spoils every figure but CPU time.

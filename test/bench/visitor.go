@@ -18,16 +18,25 @@ import (
 var (
 	memberReads = []string{
 		"/api/v1/fleets", "/api/v1/fleets/FLEET", "/api/v1/fleets/FLEET/status", "/api/v1/fleets/FLEET/doors/DOOR",
-		"/api/v1/certificates", "/api/v1/regions", "/api/v1/incidents", "/api/v1/incidents/INCIDENT", "/api/v1/incidents/INCIDENT/evidence",
-		"/api/v1/maintenance", "/api/v1/destinations", "/api/v1/deliveries", "/api/v1/pages", "/api/v1/pages/main", "/api/v1/members",
-		"/api/v1/invitations", "/api/v1/tokens", "/api/v1/organisation", "/api/v1/quota", "/api/v1/audit", "/api/v1/openapi.json",
-		"/app/o/main", "/app/o/main/fleets", "/app/o/main/timers", "/app/o/main/fleets/FLEET", "/app/o/main/fleets/FLEET/DAY", "/app/o/main/fleets/FLEET/doors/DOOR", "/app/o/main/fleets/FLEET/yaml",
-		"/app/o/main/certificates", "/app/o/main/regions", "/app/o/main/incidents", "/app/o/main/incidents/INCIDENT", "/app/o/main/new/incident", "/app/o/main/maintenance", "/app/o/main/destinations",
-		"/app/o/main/deliveries", "/app/o/main/pages", "/app/o/main/pages/main", "/app/o/main/new/page", "/app/o/main/new/form", "/app/o/main/tokens", "/app/o/main/members", "/app/o/main/audit", "/app/o/main/settings", "/app/account",
+		"/api/v1/certificates", "/api/v1/regions", "/api/v1/incidents", "/api/v1/incidents/INCIDENT",
+		"/api/v1/incidents/INCIDENT/evidence",
+		"/api/v1/maintenance", "/api/v1/destinations", "/api/v1/deliveries", "/api/v1/pages", "/api/v1/pages/main",
+		"/api/v1/members",
+		"/api/v1/invitations", "/api/v1/tokens", "/api/v1/organisation", "/api/v1/quota", "/api/v1/audit",
+		"/api/v1/openapi.json",
+		"/app/o/main", "/app/o/main/fleets", "/app/o/main/timers", "/app/o/main/fleets/FLEET",
+		"/app/o/main/fleets/FLEET/DAY", "/app/o/main/fleets/FLEET/doors/DOOR", "/app/o/main/fleets/FLEET/yaml",
+		"/app/o/main/certificates", "/app/o/main/regions", "/app/o/main/incidents", "/app/o/main/incidents/INCIDENT",
+		"/app/o/main/new/incident", "/app/o/main/maintenance", "/app/o/main/destinations",
+		"/app/o/main/deliveries", "/app/o/main/pages", "/app/o/main/pages/main", "/app/o/main/new/page",
+		"/app/o/main/new/form", "/app/o/main/tokens", "/app/o/main/members", "/app/o/main/audit",
+		"/app/o/main/settings", "/app/account",
 	}
 	publicReads = []string{
-		"/", "/status.json", "/fleets/FLEET", "/fleets/FLEET/DAY", "/incidents", "/incidents/INCIDENT", "/reports", "/reports/MONTH", "/embed",
-		"/embed/FLEET", "/feed.atom", "/badge/FLEET/uptime.svg?window=all", "/api/v2/summary.json", "/api/v2/incidents.json",
+		"/", "/status.json", "/fleets/FLEET", "/fleets/FLEET/DAY", "/incidents", "/incidents/INCIDENT", "/reports",
+		"/reports/MONTH", "/embed",
+		"/embed/FLEET", "/feed.atom", "/badge/FLEET/uptime.svg?window=all", "/api/v2/summary.json",
+		"/api/v2/incidents.json",
 	}
 )
 

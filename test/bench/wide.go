@@ -27,7 +27,10 @@ func manyHosts(count int) shape {
 	for i := range hosts {
 		hosts[i] = fmt.Sprintf("h%d: {cloud: c%d, rack: r%d}", i, i%3, i/4)
 	}
-	return shape{"hosts: {" + strings.Join(hosts, ", ") + `}, targets: ["https://{host}.NAME.test/"]`, twoProviders, bothFamilies, 4 * count}
+	return shape{
+		"hosts: {" + strings.Join(hosts, ", ") + `}, targets: ["https://{host}.NAME.test/"]`, twoProviders,
+		bothFamilies, 4 * count,
+	}
 }
 
 // timing is how long one command or request took, at best.
@@ -48,13 +51,15 @@ func wide(r *run) {
 			var outgrown []string
 			for i, larger := range tenfold[:min(len(usual), len(tenfold))] {
 				if ratio := float64(larger.took) / float64(usual[i].took); larger.took > noticeable {
-					r.note("  "+larger.what, fmt.Sprintf("%s, then %s: %.1f times", millis(usual[i].took), millis(larger.took), ratio))
+					r.note("  "+larger.what,
+						fmt.Sprintf("%s, then %s: %.1f times", millis(usual[i].took), millis(larger.took), ratio))
 					if ratio > maxGrowth {
 						outgrown = append(outgrown, larger.what)
 					}
 				}
 			}
-			r.result("ten times the "+growth.name, fmt.Sprintf("%d of %d outgrew their job %v", len(outgrown), len(tenfold), outgrown), "0", len(outgrown) == 0 && !r.Failed())
+			r.result("ten times the "+growth.name, fmt.Sprintf("%d of %d outgrew their job %v", len(outgrown),
+				len(tenfold), outgrown), "0", len(outgrown) == 0 && !r.Failed())
 		})
 	}
 }
@@ -71,7 +76,8 @@ func timeEverything(r *run, e estate) (best []timing) {
 		for _, route := range slices.Concat(publicReads, memberReads, []string{"/api/v1/export"}) {
 			times = append(times, timing{route, v.read(route)})
 		}
-		times = append(times, timing{"/metrics", timed(func() { rig.Metrics(metrics) })}, timing{"judging an outage", regions.timeOutage(try)})
+		times = append(times, timing{"/metrics", timed(func() { rig.Metrics(metrics) })},
+			timing{"judging an outage", regions.timeOutage(try)})
 		times = slices.Concat(times, v.timeWrites(try), v.timeCommands())
 		for i := range best {
 			times[i].took = min(times[i].took, best[i].took)
@@ -98,7 +104,10 @@ func (v *visitor) timeWrites(try int) (times []timing) {
 		{http.MethodPatch, "/api/v1/organisation", fmt.Sprintf(`{"name": "Bench %d"}`, try)},
 		{http.MethodPost, "/api/v1/incidents/INCIDENT/updates", `{"status": "postmortem", "body": "It was **DNS**."}`},
 	} {
-		times = append(times, timing{write.method + " " + write.path, timed(func() { v.send(write.method, v.words.Replace(write.path), write.body) })})
+		times = append(times, timing{
+			write.method + " " + write.path,
+			timed(func() { v.send(write.method, v.words.Replace(write.path), write.body) }),
+		})
 	}
 	return times
 }
@@ -108,10 +117,14 @@ func (v *visitor) timeCommands() (times []timing) {
 	times = append(times, timing{"ajar export", timed(func() { export = v.machine.Export() })})
 	times = append(times, timing{"ajar import", timed(func() { rig.NewMachine(v).Import(export) })})
 	for _, command := range []string{
-		"version", "migrate", "region list", "org list", "user list", "token list main", "incident list", "alert list", "timer list",
-		"maintenance start --fleet FLEET --for 10m", "maintenance end --fleet FLEET", "incident show INCIDENT", "schema", "check -f nearby.yaml", "check -f nearby.yaml --json",
+		"version", "migrate", "region list", "org list", "user list", "token list main", "incident list", "alert list",
+		"timer list",
+		"maintenance start --fleet FLEET --for 10m", "maintenance end --fleet FLEET", "incident show INCIDENT",
+		"schema", "check -f nearby.yaml", "check -f nearby.yaml --json",
 	} {
-		times = append(times, timing{"ajar " + command, timed(func() { v.machine.Must(strings.Fields(v.words.Replace(command))...) })})
+		times = append(times, timing{
+			"ajar " + command, timed(func() { v.machine.Must(strings.Fields(v.words.Replace(command))...) }),
+		})
 	}
 	return times
 }

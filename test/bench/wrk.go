@@ -21,7 +21,8 @@ func (r *run) loadLength() time.Duration { return r.length(8*time.Second, 2*time
 // wrk loads a server from one thread and 64 connections that accept gzip.
 func (r *run) wrk(pid int, url string, args ...string) load {
 	used := r.meter(pid)
-	args = append(args, "-t1", "-c64", "--timeout", "10s", "-d", r.loadLength().String(), "-H", "Accept-Encoding: gzip", url)
+	args = append(args, "-t1", "-c64", "--timeout", "10s", "-d", r.loadLength().String(), "-H",
+		"Accept-Encoding: gzip", url)
 	output, err := exec.Command(r.Wrk, args...).CombinedOutput()
 	summary := wrkSummary.FindSubmatch(output)
 	if err != nil || summary == nil || strings.Contains(string(output), "Non-2xx") {

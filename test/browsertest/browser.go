@@ -25,7 +25,10 @@ func Start(t *testing.T, extra ...chromedp.ExecAllocatorOption) *Browser {
 		// Tests never touch the Internet, and neither may the browser on its own account.
 		chromedp.Flag("host-resolver-rules", "MAP *."+Domain+" 127.0.0.1, MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"),
 	}
-	for _, flag := range []string{"disable-quic", "disable-background-networking", "disable-component-update", "disable-sync", "disable-dev-shm-usage"} {
+	for _, flag := range []string{
+		"disable-quic", "disable-background-networking", "disable-component-update", "disable-sync",
+		"disable-dev-shm-usage",
+	} {
 		options = append(options, chromedp.Flag(flag, true))
 	}
 	allocator, stop := chromedp.NewExecAllocator(context.Background(), append(options, extra...)...)

@@ -42,7 +42,11 @@ type hostile struct {
 const hostileTimer = "hostile-timer-0123456789"
 
 func newHostile(t *testing.T, operator *rig.Machine, server *rig.Server, checkIns string) *hostile {
-	h := &hostile{tenant: newTenant(t, operator, server, "hostile"), checkIns: checkIns, done: map[string]*atomic.Int64{}}
+	h := &hostile{
+		tenant:   newTenant(t, operator, server, "hostile"),
+		checkIns: checkIns,
+		done:     map[string]*atomic.Int64{},
+	}
 	h.serveBombs()
 	h.must(http.MethodPut, "/config", h.file(0))
 	h.must(http.MethodPut, "/pages/hostile", `{"private": false}`)
@@ -92,7 +96,8 @@ func (h *hostile) serveName(addrs []net.IP) {
 		reply.Authoritative = true
 		reply.Compress = true
 		for _, addr := range addrs {
-			reply.Answer = append(reply.Answer, &dns.A{Hdr: dns.RR_Header{Name: query.Question[0].Name, Rrtype: dns.TypeA, Class: dns.ClassINET}, A: addr})
+			reply.Answer = append(reply.Answer, &dns.A{Hdr: dns.RR_Header{Name: query.Question[0].Name,
+				Rrtype: dns.TypeA, Class: dns.ClassINET}, A: addr})
 		}
 		_ = w.WriteMsg(reply)
 	})}
@@ -107,7 +112,8 @@ func (h *hostile) fleet(number, version int) string {
 	}
 	var targets []string
 	for i := range 26 {
-		targets = append(targets, fmt.Sprintf(`{"url": "http://bomb.hostile.test:%s/%s/%d", "contains": "needle"}`, h.port, path, i))
+		targets = append(targets,
+			fmt.Sprintf(`{"url": "http://bomb.hostile.test:%s/%s/%d", "contains": "needle"}`, h.port, path, i))
 	}
 	return fmt.Sprintf(`{"title": "Version %d", "interval": "%v", "ip": 4, "down_after": 1, "providers": {"own": [%q]}, "targets": [%s]}`,
 		version, neighbourInterval, h.nameserver, strings.Join(targets, ", "))
@@ -158,7 +164,8 @@ func (h *hostile) abuses() map[string]func(turn int) bool {
 	pick := func(turn int, paths ...string) string { return paths[turn%len(paths)] }
 	routes := h.readRoutes()
 	incident := func(columns int, row string, rows int) string {
-		table := strings.Repeat("|a", columns) + "|\n" + strings.Repeat("|-", columns) + "|\n" + strings.Repeat(row+"\n", rows)
+		table := strings.Repeat("|a", columns) + "|\n" + strings.Repeat("|-", columns) + "|\n" +
+			strings.Repeat(row+"\n", rows)
 		return fmt.Sprintf(`{"title": "Table", "body": %q}`, table)
 	}
 	// The first would swell to gigabytes, and the second is as large as is taken.
@@ -170,29 +177,35 @@ func (h *hostile) abuses() map[string]func(turn int) bool {
 		"applies":   func(turn int) bool { return ok(h.call(http.MethodPut, "/config", h.file(turn))) },
 		"incidents": func(turn int) bool { return ok(h.call(http.MethodPost, "/incidents", pick(turn, incidents...))) },
 		"windows": func(turn int) bool {
-			return ok(h.call(http.MethodPost, "/maintenance", fmt.Sprintf(`{"fleet": "bomb-%d", "duration": "1s"}`, turn%19)))
+			return ok(h.call(http.MethodPost, "/maintenance",
+				fmt.Sprintf(`{"fleet": "bomb-%d", "duration": "1s"}`, turn%19)))
 		},
 		"API reads": func(turn int) bool { return ok(h.call(http.MethodGet, pick(turn, routes...), "")) },
 		"dashboard": func(turn int) bool {
-			path := pick(turn, "", "/fleets/bomb-5", "/incidents", "/deliveries", "/audit", "/regions", "/fleets/bomb-5/yaml")
+			path := pick(turn, "", "/fleets/bomb-5", "/incidents", "/deliveries", "/audit", "/regions",
+				"/fleets/bomb-5/yaml")
 			response := rig.Fetch(http.MethodGet, h.server.URL+"/app/o/hostile"+path, h.session.Clone(), "")
 			return ok(response) && strings.Contains(response.Body, "sign-out")
 		},
 		"sign-ins": func(turn int) bool {
-			return h.server.PostForm("/app/sign-in", url.Values{"email": {fmt.Sprint(turn, "@example.org")}, "password": {"a wrong password"}}).Status != 0
+			return h.server.PostForm("/app/sign-in",
+				url.Values{"email": {fmt.Sprint(turn, "@example.org")}, "password": {"a wrong password"}}).Status != 0
 		},
 		"visits": func(turn int) bool {
-			path := pick(turn, "", "status.json", "feed.atom", "incidents", fmt.Sprint("fleets/bomb-", turn%19), "api/v2/incidents.json", "reports")
+			path := pick(turn, "", "status.json", "feed.atom", "incidents", fmt.Sprint("fleets/bomb-", turn%19),
+				"api/v2/incidents.json", "reports")
 			return ok(h.server.Get(fmt.Sprintf("/s/hostile-%d/%s", turn%9, path)))
 		},
 		"subscriptions": func(turn int) bool {
-			return ok(h.server.PostForm("/s/hostile/subscribe", url.Values{"email": {fmt.Sprint(turn, "@example.org")}}))
+			return ok(h.server.PostForm("/s/hostile/subscribe",
+				url.Values{"email": {fmt.Sprint(turn, "@example.org")}}))
 		},
 		"check-ins": func(turn int) bool {
 			return ok(h.server.Get("/ping/" + hostileTimer + pick(turn, "", "/fail", "/start")))
 		},
 		"mailed check-ins": func(int) bool {
-			return smtp.SendMail(h.checkIns, nil, "cron@example.org", []string{hostileTimer + "@example.org"}, []byte("\r\n")) == nil
+			return smtp.SendMail(h.checkIns, nil, "cron@example.org", []string{hostileTimer + "@example.org"},
+				[]byte("\r\n")) == nil
 		},
 	}
 }
@@ -233,7 +246,8 @@ func (h *hostile) crowd() {
 		conn, err := net.Dial("tcp", strings.TrimPrefix(h.server.URL, "http://"))
 		rig.Check(h.t, err)
 		h.t.Cleanup(func() { _ = conn.Close() })
-		_, _ = io.WriteString(conn, "GET /healthz HTTP/1.1\r\nHost: ajar\r\n\r\n") // the server may have hung up already
+		// the server may have hung up already
+		_, _ = io.WriteString(conn, "GET /healthz HTTP/1.1\r\nHost: ajar\r\n\r\n")
 	}
 }
 
@@ -249,5 +263,6 @@ func (h *hostile) audit() {
 	if h.hangs.Load() == 0 {
 		h.t.Error("nothing was left hanging")
 	}
-	measured(h.t, "the hostile tenant served %d bombs, hung %d requests and made %s", h.bombs.Load(), h.hangs.Load(), strings.Join(said, ", "))
+	measured(h.t, "the hostile tenant served %d bombs, hung %d requests and made %s", h.bombs.Load(), h.hangs.Load(),
+		strings.Join(said, ", "))
 }

@@ -32,7 +32,8 @@ func (in *installation) auditAlerts() {
 		if strings.HasPrefix(a.Data.Fleet, "steady-") && a.Type != fleet.FleetUnknown && a.Type != fleet.FleetSeen {
 			in.t.Errorf("a false %s: %+v", a.Type, a.Data)
 		}
-		if a.Type == fleet.MonitorDegraded && !slices.ContainsFunc(in.troubles, func(p period) bool { return p.holds(a.Data.Since) }) {
+		if a.Type == fleet.MonitorDegraded &&
+			!slices.ContainsFunc(in.troubles, func(p period) bool { return p.holds(a.Data.Since) }) {
 			in.t.Errorf("a false %s: %+v", a.Type, a.Data)
 		}
 		alarm, ends := a.Type.Ends()
@@ -49,7 +50,8 @@ func (in *installation) auditAlerts() {
 			standing[key] = !ends
 		}
 	}
-	measured(in.t, "%d alerts, and %d repeats under the same id: %v", len(alerts), len(in.receiver.Attempts())-len(alerts), counts)
+	measured(in.t, "%d alerts, and %d repeats under the same id: %v", len(alerts),
+		len(in.receiver.Attempts())-len(alerts), counts)
 }
 
 // flapper is a fleet that really fails now and then, and knows when it did.
@@ -108,11 +110,13 @@ func (f *flapper) audit(t *testing.T, receiver *rig.Receiver) {
 		if i < 0 {
 			t.Errorf("a false %s: %+v", a.Type, a.Data)
 		} else if announced[i] != "" {
-			t.Errorf("%s's outage %v was announced as %s and again as %s: %+v", f.name, f.outages[i], announced[i], a.Type, a.Data)
+			t.Errorf("%s's outage %v was announced as %s and again as %s: %+v", f.name, f.outages[i], announced[i],
+				a.Type, a.Data)
 		}
 		announced[i] = a.Type
 	}
 	for _, p := range f.missed(receiver) {
-		t.Errorf("%s's outage from %s to %s was never announced", f.name, p.from.Format(time.StampMilli), p.to.Format(time.StampMilli))
+		t.Errorf("%s's outage from %s to %s was never announced", f.name, p.from.Format(time.StampMilli),
+			p.to.Format(time.StampMilli))
 	}
 }

@@ -54,7 +54,8 @@ func (in *installation) runOutOfSpace(disk, cause string) {
 	in.receiver.Await(fleet.MonitorDegraded)
 	announced := time.Since(began)
 	// A text that does not compress cannot fit in what is left of some page.
-	if result := in.operator.Pipe(noise(60<<10), "incident", "open", "Trouble", "-"); result.Code != 1 || !strings.Contains(result.Stderr, cause) {
+	result := in.operator.Pipe(noise(60<<10), "incident", "open", "Trouble", "-")
+	if result.Code != 1 || !strings.Contains(result.Stderr, cause) {
 		t.Errorf("a write exited %d: %s", result.Code, result.Stderr)
 	}
 	rig.Await(t, "the page to stop claiming that all is well", func() bool {
@@ -66,7 +67,8 @@ func (in *installation) runOutOfSpace(disk, cause string) {
 		t.Errorf("after a restart on the full disk, the page is %d: %.300s", page.Status, page.Body)
 	}
 	free()
-	measured(t, "writes failed after %v, monitor.degraded after %v; pages current %v after space was freed", refusing, announced, in.awaitCurrent())
+	measured(t, "writes failed after %v, monitor.degraded after %v; pages current %v after space was freed", refusing,
+		announced, in.awaitCurrent())
 	in.receiver.Await(fleet.MonitorRecovered)
 }
 

@@ -66,7 +66,8 @@ func install(t *testing.T, storage string, moreFleets string) *installation {
 func (in *installation) serve(count int) (urls []string) {
 	for range count {
 		metrics := rig.FreeAddress(in.t)
-		server := rig.NewMachine(in.t, in.operator.Env...).Serve("-f", in.operator.Path("ajar.yaml"), "--no-local-probe", "--metrics-listen", metrics)
+		server := rig.NewMachine(in.t, in.operator.Env...).Serve("-f", in.operator.Path("ajar.yaml"),
+			"--no-local-probe", "--metrics-listen", metrics)
 		in.aggregators = append(in.aggregators, aggregator{server, metrics})
 		urls = append(urls, server.URL)
 	}

@@ -42,7 +42,8 @@ func TestFaults(t *testing.T) {
 		flappers = append(flappers, f)
 		entries = entries + rig.FleetEntry(f.name, f.target)
 	}
-	in := install(t, fmt.Sprintf("AJAR_DB=postgres://ajar@%s,127.0.0.1:%d/postgres?sslmode=disable", network.Address, standby.Port), entries)
+	in := install(t, fmt.Sprintf("AJAR_DB=postgres://ajar@%s,127.0.0.1:%d/postgres?sslmode=disable", network.Address,
+		standby.Port), entries)
 	in.probe(in.serve(3)...)
 	in.timeChanges()
 
@@ -99,7 +100,8 @@ func (in *installation) timeTakeovers() {
 		a.Wait()
 		a.Restart()
 	}
-	measured(in.t, "takeover after SIGTERM %v, after kill -9 %v, after a freeze %v", in.timeTakeover(send(syscall.SIGTERM), restart),
+	measured(in.t, "takeover after SIGTERM %v, after kill -9 %v, after a freeze %v",
+		in.timeTakeover(send(syscall.SIGTERM), restart),
 		in.timeTakeover(send(syscall.SIGKILL), restart), in.timeTakeover(send(syscall.SIGSTOP), send(syscall.SIGCONT)))
 }
 
@@ -110,7 +112,8 @@ func (in *installation) crash(primary *pgtest.Cluster) {
 	time.Sleep(5 * time.Second)
 	began := time.Now()
 	rig.Check(in.t, primary.Start())
-	measured(in.t, "database crash: stale after %v; PostgreSQL started in %v; pages current %v later", stale, time.Since(began), in.awaitCurrent())
+	measured(in.t, "database crash: stale after %v; PostgreSQL started in %v; pages current %v later", stale,
+		time.Since(began), in.awaitCurrent())
 }
 
 // failOver takes the primary away as a power cut would, with no connection closed.
@@ -124,7 +127,8 @@ func (in *installation) failOver(primary *pgtest.Cluster, network *rig.Relay, st
 	promotion := time.Since(began)
 	before := in.ledger.count()
 	storing := rig.Await(in.t, "reports to be stored", func() bool { return in.ledger.count() > before+steadyFleets })
-	measured(in.t, "primary gone silent: standby promoted in %v; reports stored %v later, pages current %v later", promotion, storing, storing+in.awaitCurrent())
+	measured(in.t, "primary gone silent: standby promoted in %v; reports stored %v later, pages current %v later",
+		promotion, storing, storing+in.awaitCurrent())
 }
 
 // fillPools makes each aggregator open many connections, as a busy one has.

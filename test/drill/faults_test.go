@@ -29,8 +29,11 @@ func (in *installation) aggregatorProcesses() (processes []*rig.Process) {
 func (in *installation) injure(random *rand.Rand, faults int, groups ...[]*rig.Process) {
 	var steps []step
 	back := map[*rig.Process]time.Duration{}
-	for now := time.Duration(0); len(steps) < 2*faults; now += between(random, 200*time.Millisecond, 1500*time.Millisecond) {
-		sound := slices.DeleteFunc(slices.Clone(groups[random.IntN(len(groups))]), func(p *rig.Process) bool { return back[p] > now })
+	for now := time.Duration(0); len(steps) < 2*faults; now += between(random, 200*time.Millisecond,
+		1500*time.Millisecond) {
+		sound := slices.DeleteFunc(slices.Clone(groups[random.IntN(len(groups))]), func(p *rig.Process) bool {
+			return back[p] > now
+		})
 		if len(sound) < 2 {
 			continue
 		}
@@ -43,7 +46,9 @@ func (in *installation) injure(random *rand.Rand, faults int, groups ...[]*rig.P
 		if random.IntN(2) == 0 {
 			steps = append(steps, step{now, victim.Kill}, step{back[victim], victim.Start})
 		} else {
-			steps = append(steps, step{now, func() { victim.Signal(syscall.SIGSTOP) }}, step{back[victim], func() { victim.Signal(syscall.SIGCONT) }})
+			steps = append(steps, step{now, func() { victim.Signal(syscall.SIGSTOP) }}, step{
+				back[victim], func() { victim.Signal(syscall.SIGCONT) },
+			})
 		}
 	}
 	slices.SortStableFunc(steps, func(a, b step) int { return cmp.Compare(a.at, b.at) })

@@ -54,7 +54,8 @@ func besideAHostileTenant(t *testing.T, env []string) {
 	}
 	var slowest time.Duration
 	for range outages {
-		slowest = max(slowest, n.timeAlert(n.flapping.Die, fleet.FleetDown), n.timeAlert(n.flapping.Revive, fleet.FleetUp))
+		slowest = max(slowest, n.timeAlert(n.flapping.Die, fleet.FleetDown),
+			n.timeAlert(n.flapping.Revive, fleet.FleetUp))
 	}
 	stop()
 
@@ -68,11 +69,13 @@ func besideAHostileTenant(t *testing.T, env []string) {
 	if coverage < 100 {
 		t.Errorf("the neighbour's coverage fell to %.1f%%", coverage)
 	}
-	if !server.Running() || !prober.Running() || strings.Contains(server.Output()+prober.Output(), "too many open files") {
+	if !server.Running() || !prober.Running() ||
+		strings.Contains(server.Output()+prober.Output(), "too many open files") {
 		t.Error("a process ended, or ran out of descriptors")
 	}
 	h.audit()
-	measured(t, "the neighbour's slowest of %d alerts took %v, on %v rounds; least coverage %.1f%%", 2*outages, slowest, neighbourInterval, coverage)
+	measured(t, "the neighbour's slowest of %d alerts took %v, on %v rounds; least coverage %.1f%%", 2*outages, slowest,
+		neighbourInterval, coverage)
 }
 
 // tenant is an organisation, as its API token sees it.
@@ -88,7 +91,12 @@ func newTenant(t *testing.T, operator *rig.Machine, server *rig.Server, slug str
 	added := operator.Run("org", "add", slug, "--owner", slug+"@example.org")
 	_, link, _ := strings.Cut(added.Stdout+added.Stderr, "/app/invite/")
 	operator.Must("org", "quota", slug, "--interval", neighbourInterval.String())
-	return tenant{t: t, server: server, token: operator.Must("token", "add", slug, "--owner"), invitation: "/app/invite/" + strings.Fields(link)[0]}
+	return tenant{
+		t:          t,
+		server:     server,
+		token:      operator.Must("token", "add", slug, "--owner"),
+		invitation: "/app/invite/" + strings.Fields(link)[0],
+	}
 }
 
 func (o tenant) call(method, path, body string) rig.Response {
@@ -115,12 +123,17 @@ type neighbour struct {
 const neighbourFleets = 20
 
 func newNeighbour(t *testing.T, operator *rig.Machine, server *rig.Server) *neighbour {
-	n := &neighbour{tenant: newTenant(t, operator, server, "neighbour"), receiver: rig.NewReceiver(t), flapping: rig.NewTarget(t)}
+	n := &neighbour{
+		tenant:   newTenant(t, operator, server, "neighbour"),
+		receiver: rig.NewReceiver(t),
+		flapping: rig.NewTarget(t),
+	}
 	var fleets strings.Builder
 	target := n.flapping
 	steady := rig.NewTarget(t)
 	for i := range neighbourFleets {
-		fmt.Fprintf(&fleets, "  web-%d: {interval: %v, timeout: 1s, down_after: %d, up_after: %[3]d, targets: [%q]}\n", i, neighbourInterval, neighbourRounds, target.URL)
+		fmt.Fprintf(&fleets, "  web-%d: {interval: %v, timeout: 1s, down_after: %d, up_after: %[3]d, targets: [%q]}\n",
+			i, neighbourInterval, neighbourRounds, target.URL)
 		target = steady
 	}
 	n.must(http.MethodPut, "/config", "fleets:\n"+fleets.String()+n.receiver.Alerts())
@@ -138,14 +151,17 @@ func newNeighbour(t *testing.T, operator *rig.Machine, server *rig.Server) *neig
 }
 
 func (n *neighbour) status() (status rig.Status) {
-	_ = json.Unmarshal([]byte(n.server.Get("/s/neighbour/status.json").Body), &status) // it has no fleets until it can be read
+	// it has no fleets until it can be read
+	_ = json.Unmarshal([]byte(n.server.Get("/s/neighbour/status.json").Body), &status)
 	return status
 }
 
 func (n *neighbour) timeAlert(change func(), kind fleet.EventType) time.Duration {
 	before := len(n.receiver.Alerted(kind))
 	change()
-	return rig.Await(n.t, "the neighbour's "+string(kind), func() bool { return len(n.receiver.Alerted(kind)) > before })
+	return rig.Await(n.t, "the neighbour's "+string(kind), func() bool {
+		return len(n.receiver.Alerted(kind)) > before
+	})
 }
 
 func (n *neighbour) leastCoverage() float64 {

@@ -64,7 +64,8 @@ func (l *ledger) inFrontOf(t *testing.T, url string) string {
 		}
 		defer response.Body.Close()
 		answer := orHangUp(io.ReadAll(response.Body))
-		if r.Method == http.MethodPost && slices.Contains([]int{http.StatusOK, http.StatusGone, http.StatusUnprocessableEntity}, response.StatusCode) {
+		if r.Method == http.MethodPost && slices.Contains([]int{http.StatusOK, http.StatusGone,
+			http.StatusUnprocessableEntity}, response.StatusCode) {
 			l.record(t, strings.TrimPrefix(r.Header.Get("Authorization"), "Bearer "), body, answer)
 		}
 		maps.Copy(w.Header(), response.Header)

@@ -94,7 +94,8 @@ func TestRestartsBehindNginx(t *testing.T) {
 	in := install(t, "AJAR_DB="+startPgBouncer(t, cluster), "")
 	urls := in.serve(2)
 	front := rig.FreeAddress(t)
-	logs := daemon(t, front, fmt.Sprintf(nginxConfig, strings.TrimPrefix(urls[0], "http://"), strings.TrimPrefix(urls[1], "http://"), front), "nginx", "-c")
+	logs := daemon(t, front, fmt.Sprintf(nginxConfig, strings.TrimPrefix(urls[0], "http://"),
+		strings.TrimPrefix(urls[1], "http://"), front), "nginx", "-c")
 	in.probe("http://" + front)
 
 	ctx, stop := context.WithCancel(t.Context())
@@ -105,7 +106,8 @@ func TestRestartsBehindNginx(t *testing.T) {
 		visitors.Go(func() {
 			for ctx.Err() == nil {
 				response := rig.Fetch(http.MethodGet, "http://"+front+path, nil, "")
-				if response.Status != http.StatusOK || !strings.Contains(response.Body, "steady-0") || strings.Contains(response.Body, `"stale":true`) {
+				if response.Status != http.StatusOK || !strings.Contains(response.Body, "steady-0") ||
+					strings.Contains(response.Body, `"stale":true`) {
 					failed.Add(1)
 				}
 			}
@@ -127,7 +129,8 @@ func TestRestartsBehindNginx(t *testing.T) {
 	rig.Check(t, err)
 	log := string(access)
 	failures := int(failed.Load()) + strings.Count("\n"+log, "\n5")
-	measured(t, "%d restarts, through PgBouncer: %d requests, %d of them uploads, %d failed", restarts, strings.Count(log, "\n"), strings.Count(log, " POST "), failures)
+	measured(t, "%d restarts, through PgBouncer: %d requests, %d of them uploads, %d failed", restarts,
+		strings.Count(log, "\n"), strings.Count(log, " POST "), failures)
 	if failures > 0 {
 		t.Fail()
 	}

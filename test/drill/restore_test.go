@@ -27,16 +27,22 @@ func TestExportAndImport(t *testing.T) {
 	in.probe(in.serve(1)...)
 	in.operator.Must("incident", "open", "Café ☕", "With an *update*.")
 	const older = 500_000
-	pgtest.Server(source).Exec(t, fmt.Sprintf(`INSERT INTO reports (round_start, fleet_id, round_end, region_id, revision, digest, timings)
+	pgtest.Server(source).Exec(t,
+		fmt.Sprintf(`INSERT INTO reports (round_start, fleet_id, round_end, region_id, revision, digest, timings)
 		SELECT round_start - n * 60000, fleet_id, round_end - n * 60000, region_id, revision, digest, timings
-		FROM (SELECT * FROM reports LIMIT %d) AS sample, generate_series(1, %d) AS n`, steadyFleets/2, older/(steadyFleets/2)))
+		FROM (SELECT * FROM reports LIMIT %d) AS sample, generate_series(1, %d) AS n`, steadyFleets/2,
+			older/(steadyFleets/2)))
 
 	var export string
 	took := timed(func() { export = in.operator.Export() })
 	measured(t, "%d reports: export from PostgreSQL while serving %v, %.1f MB", older, took, float64(len(export))/1e6)
-	for name, m := range map[string]*rig.Machine{"SQLite": rig.NewMachine(t), "PostgreSQL": rig.NewMachine(t, "AJAR_DB="+server.NewDatabase(t))} {
+	for name, m := range map[string]*rig.Machine{
+		"SQLite":     rig.NewMachine(t),
+		"PostgreSQL": rig.NewMachine(t, "AJAR_DB="+server.NewDatabase(t)),
+	} {
 		var again string
-		measured(t, "%s: import %v, export %v", name, timed(func() { m.Import(export) }), timed(func() { again = m.Export() }))
+		measured(t, "%s: import %v, export %v", name, timed(func() { m.Import(export) }),
+			timed(func() { again = m.Export() }))
 		if again != export {
 			t.Errorf("%s exported other bytes than it imported", name)
 		}
@@ -61,7 +67,8 @@ func TestMoveToPostgreSQL(t *testing.T) {
 	target := pgtest.Server(cluster.URL("postgres")).NewDatabase(t)
 	moved := rig.NewMachine(t, "AJAR_DB="+target)
 	moved.Import(in.operator.Export())
-	old.Server = moved.Listen(strings.TrimPrefix(old.URL, "http://"), "serve", "--no-local-probe", "--metrics-listen", old.metrics)
+	old.Server = moved.Listen(strings.TrimPrefix(old.URL, "http://"), "serve", "--no-local-probe", "--metrics-listen",
+		old.metrics)
 	in.audit("pgx", target)
 }
 
@@ -70,7 +77,8 @@ func TestPointInTime(t *testing.T) {
 	rig.Check(t, err)
 	t.Cleanup(func() { os.RemoveAll(archive) })
 	rig.Check(t, pgtest.HandOver(archive))
-	cluster := pgtest.StartCluster(t, "archive_mode = on", fmt.Sprintf("archive_command = 'test ! -f %s/%%f && cp %%p %[1]s/%%f'", archive))
+	cluster := pgtest.StartCluster(t, "archive_mode = on",
+		fmt.Sprintf("archive_command = 'test ! -f %s/%%f && cp %%p %[1]s/%%f'", archive))
 	in := install(t, "AJAR_DB="+cluster.URL("postgres"), "")
 	in.probe(in.serve(1)...)
 	base, err := cluster.NewStandby()
@@ -86,7 +94,8 @@ func TestPointInTime(t *testing.T) {
 
 	began := time.Now()
 	a.Kill()
-	rig.Check(t, cluster.Run("pg_ctl", "stop", "-w", "-m", "fast", "-D", cluster.Dir)) // this archives the last of the log
+	// this archives the last of the log
+	rig.Check(t, cluster.Run("pg_ctl", "stop", "-w", "-m", "fast", "-D", cluster.Dir))
 	rig.Check(t, os.Rename(filepath.Join(base.Dir, "standby.signal"), filepath.Join(base.Dir, "recovery.signal")))
 	rig.Check(t, os.WriteFile(filepath.Join(base.Dir, "postgresql.auto.conf"), fmt.Appendf(nil,
 		"port = %d\nrestore_command = 'cp %s/%%f %%p'\nrecovery_target_time = '%s'\nrecovery_target_action = 'promote'\n", cluster.Port, archive, moment), 0o600))
@@ -94,7 +103,8 @@ func TestPointInTime(t *testing.T) {
 	a.Restart()
 	in.awaitCurrent()
 	measured(t, "from stopping to current pages: %v", time.Since(began))
-	if page := a.Get("/").Body; !strings.Contains(page, "Before the moment") || strings.Contains(page, "After the moment") {
+	page := a.Get("/").Body
+	if !strings.Contains(page, "Before the moment") || strings.Contains(page, "After the moment") {
 		t.Error("the page is not as it was at that moment")
 	}
 }

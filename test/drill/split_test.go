@@ -24,7 +24,8 @@ func TestLockedOutRegion(t *testing.T) {
 	t.Cleanup(target.Close)
 	cluster := pgtest.StartCluster(t)
 	in := install(t, "AJAR_DB="+cluster.URL("postgres"), rig.FleetEntry("split", &rig.Target{URL: target.URL}))
-	in.operator.Write("root.pem", string(pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: target.Certificate().Raw})))
+	in.operator.Write("root.pem",
+		string(pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: target.Certificate().Raw})))
 	trust := []string{"SSL_CERT_FILE=" + in.operator.Path("root.pem")}
 	in.regionEnv = map[string][]string{"aws": trust, "gcp": trust}
 	in.probe(in.serve(3)...)

@@ -49,7 +49,8 @@ func TestACrowdSilencesNothing(t *testing.T) {
 			crowd(t, mail, "")
 
 			wantStatus(t, server.Get("/ping/"+timerToken), http.StatusOK)
-			rig.Check(t, smtp.SendMail(mail, nil, "cron@example.com", []string{timerToken + "@example.com"}, []byte("\r\n")))
+			rig.Check(t, smtp.SendMail(mail, nil, "cron@example.com", []string{timerToken + "@example.com"},
+				[]byte("\r\n")))
 			if len(rig.Metrics(metrics)) == 0 {
 				t.Error("there are no metrics")
 			}

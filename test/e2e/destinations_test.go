@@ -58,7 +58,8 @@ func TestAlertTestTakesNames(t *testing.T) {
 	s := newSite(t)
 	s.Write("ajar.yaml", s.file+"    name: on-call\n  - webhook: http://"+rig.FreeAddress(t)+"\n")
 	wantExit(t, s.Run("alert", "test", "on-call"), 0, `sent    webhook "on-call"`)
-	if result := s.Run("alert", "test", "nobody"); result.Code == 0 || !strings.Contains(result.Stderr, `no destination is named "nobody"`) {
+	result := s.Run("alert", "test", "nobody")
+	if result.Code == 0 || !strings.Contains(result.Stderr, `no destination is named "nobody"`) {
 		t.Errorf("an unknown name gave %+v", result)
 	}
 	wantTypes(t, s.receiver.Alerted(), fleet.AlertTest)
@@ -143,7 +144,8 @@ func TestMailWaitsForTheLoginToBeMended(t *testing.T) {
 	mailbox.OnRecipient(nil)
 	server.Restart()
 	mailbox.Await("ops@example.com", "DOWN")
-	wantStatus(t, server.PostForm(confirmPath.FindString(mailbox.Await("keen@example.com", "Confirm").Text), nil), http.StatusOK, "You are subscribed")
+	wantStatus(t, server.PostForm(confirmPath.FindString(mailbox.Await("keen@example.com", "Confirm").Text), nil),
+		http.StatusOK, "You are subscribed")
 }
 
 func TestAReceiverThatAsksForAPauseIsLeftAlone(t *testing.T) {
@@ -166,7 +168,9 @@ func TestAReceiverThatAsksForAPauseIsLeftAlone(t *testing.T) {
 	m.Write("ajar.yaml", string(file)+witness.Alerts(fleet.FleetDown)+"  - webhook: "+busy.URL+"\n")
 	target.Die()
 	m.Serve()
-	rig.Await(t, "every alarm to reach the other receiver", func() bool { return len(witness.Alerted(fleet.FleetDown)) == fleets })
+	rig.Await(t, "every alarm to reach the other receiver", func() bool {
+		return len(witness.Alerted(fleet.FleetDown)) == fleets
+	})
 	rig.Await(t, "the busy receiver to be tried", func() bool { return requests.Load() > 0 })
 
 	// Those that were under way at the first answer cannot be called back.

@@ -14,7 +14,10 @@ import (
 
 func TestATenantsOutageEndsWithItsFleetOrOrganisation(t *testing.T) {
 	t.Parallel()
-	for name, path := range map[string]string{"the fleet": "/fleets/till", "the organisation": "/organisation?confirm=shop"} {
+	for name, path := range map[string]string{
+		"the fleet":        "/fleets/till",
+		"the organisation": "/organisation?confirm=shop",
+	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			operator := rig.NewMachine(t)
@@ -32,8 +35,10 @@ func TestATenantsOutageEndsWithItsFleetOrOrganisation(t *testing.T) {
 				}
 			}
 			pager, awaitPager := newPagerLog(t)
-			call(http.MethodPut, "/fleets/till", fmt.Sprintf(`{"interval": "1s", "timeout": "800ms", "targets": [%q]}`, target.URL))
-			call(http.MethodPost, "/destinations", fmt.Sprintf(`{"pagerduty": "key", "server": %q, "events": ["fleet.down"]}`, pager))
+			call(http.MethodPut, "/fleets/till",
+				fmt.Sprintf(`{"interval": "1s", "timeout": "800ms", "targets": [%q]}`, target.URL))
+			call(http.MethodPost, "/destinations",
+				fmt.Sprintf(`{"pagerduty": "key", "server": %q, "events": ["fleet.down"]}`, pager))
 			call(http.MethodPut, "/pages/shop", `{"private": false}`)
 			server.AwaitText("/s/shop/", "Subscribe")
 			server.PostForm("/s/shop/subscribe", url.Values{"email": {"keen@example.com"}})

@@ -85,7 +85,9 @@ func TestANewerDatabaseIsRefusedUntouched(t *testing.T) {
 	before, err := os.ReadFile(path)
 	rig.Check(t, err)
 
-	for _, args := range [][]string{{"serve", "--listen", rig.FreeAddress(t)}, {"migrate"}, {"export"}, {"region", "add", "aws"}} {
+	for _, args := range [][]string{
+		{"serve", "--listen", rig.FreeAddress(t)}, {"migrate"}, {"export"}, {"region", "add", "aws"},
+	} {
 		wantExit(t, s.Run(args...), 1, "newer Ajar")
 	}
 	if after, _ := os.ReadFile(path); string(after) != string(before) {

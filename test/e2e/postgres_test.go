@@ -98,7 +98,8 @@ func TestPagesOutliveTheDatabase(t *testing.T) {
 			wantStale(t, p.a)
 			wantStale(t, p.b)
 			wantExit(t, p.Run("incident", "open", "Trouble"), 1, "database")
-			rig.Await(t, "both to announce it", func() bool { return len(p.receiver.Alerted(fleet.MonitorDegraded)) == 2 })
+			rig.Await(t, "both to announce it",
+				func() bool { return len(p.receiver.Alerted(fleet.MonitorDegraded)) == 2 })
 
 			p.a.Restart()
 			wantStale(t, p.a)
@@ -111,8 +112,10 @@ func TestPagesOutliveTheDatabase(t *testing.T) {
 			p.relay.Mend()
 			p.a.AwaitState("web", "up")
 			p.b.AwaitState("web", "up")
-			rig.Await(t, "both to announce the recovery", func() bool { return len(p.receiver.Alerted(fleet.MonitorRecovered)) == 2 })
-			wantTypes(t, p.receiver.Alerted(fleet.FleetDown, fleet.MonitorDegraded), fleet.MonitorDegraded, fleet.MonitorDegraded)
+			rig.Await(t, "both to announce the recovery",
+				func() bool { return len(p.receiver.Alerted(fleet.MonitorRecovered)) == 2 })
+			wantTypes(t, p.receiver.Alerted(fleet.FleetDown, fleet.MonitorDegraded), fleet.MonitorDegraded,
+				fleet.MonitorDegraded)
 		})
 	}
 }
@@ -150,7 +153,8 @@ func TestOneFailedUploadIsNoAlarm(t *testing.T) {
 	// Probers move on after a failure, so this aggregator gets no later upload to reassure it.
 	idle := rig.NewMachine(t, p.Env...).Serve("--no-local-probe")
 	u := newUploader(t, idle, p.Must("region", "add", "aws"))
-	p.database.Exec(t, fmt.Sprintf(`ALTER TABLE reports ADD CHECK (round_start > %d)`, time.Now().Add(-time.Hour).UnixMilli()))
+	p.database.Exec(t, fmt.Sprintf(`ALTER TABLE reports ADD CHECK (round_start > %d)`,
+		time.Now().Add(-time.Hour).UnixMilli()))
 	wantStatus(t, u.send(u.batch(-2*time.Hour)), http.StatusServiceUnavailable)
 	p.target.AwaitRequests(t, 6)
 	wantTypes(t, p.receiver.Alerted(fleet.MonitorDegraded))

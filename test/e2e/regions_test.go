@@ -24,7 +24,9 @@ func TestARegionIsAddedAndRevokedWhileServing(t *testing.T) {
 
 	prober := rig.NewMachine(t).Probe(token, server.URL)
 	server.AwaitState("web", "up")
-	rig.Await(t, "aws to report", func() bool { return slices.Equal(server.Status().Fleet("web").Reporting(), []string{"aws"}) })
+	rig.Await(t, "aws to report", func() bool {
+		return slices.Equal(server.Status().Fleet("web").Reporting(), []string{"aws"})
+	})
 	awaitListed(t, s.Machine, "region list", "aws", "live")
 
 	s.Must("region", "revoke", "aws")
@@ -74,7 +76,8 @@ func newUploader(t *testing.T, server *rig.Server, token string) uploader {
 	t.Helper()
 	u := uploader{url: server.URL, token: token}
 	rig.Await(t, "an assignment", func() bool {
-		response := rig.Fetch(http.MethodGet, u.url+wire.AssignmentPath, http.Header{"Authorization": {"Bearer " + token}}, "")
+		response := rig.Fetch(http.MethodGet, u.url+wire.AssignmentPath,
+			http.Header{"Authorization": {"Bearer " + token}}, "")
 		return json.Unmarshal([]byte(response.Body), &u.assignment) == nil && len(u.assignment.Fleets) > 0
 	})
 	return u
@@ -88,13 +91,15 @@ func (u uploader) batch(offsets ...time.Duration) *wire.Upload {
 		Findings: [][]byte{wire.EncodeFindings(fleettest.Findings(doors, fleettest.Closed()))}}
 	for _, offset := range offsets {
 		upload.Reports = append(upload.Reports, wire.Report{Fleet: revision.ID, Revision: revision.Number,
-			Round: revision.RoundAt(fleet.At(time.Now().Add(offset))), Timings: wire.EncodeTimings(make([]fleet.Timing, len(doors)))})
+			Round:   revision.RoundAt(fleet.At(time.Now().Add(offset))),
+			Timings: wire.EncodeTimings(make([]fleet.Timing, len(doors)))})
 	}
 	return upload
 }
 
 func (u uploader) post(body string) rig.Response {
-	return rig.Fetch(http.MethodPost, u.url+wire.UploadPath, http.Header{"Authorization": {"Bearer " + u.token}, "Expect": {"100-continue"}}, body)
+	return rig.Fetch(http.MethodPost, u.url+wire.UploadPath,
+		http.Header{"Authorization": {"Bearer " + u.token}, "Expect": {"100-continue"}}, body)
 }
 
 func (u uploader) send(upload *wire.Upload) rig.Response { return u.post(string(wire.Marshal(upload))) }
@@ -113,13 +118,18 @@ func TestABadUploadIsRefusedAndHarmsNoOtherReport(t *testing.T) {
 
 	wantStatus(t, u.post("not CBOR"), http.StatusBadRequest, "CBOR")
 	wantStatus(t, u.post(strings.Repeat("x", wire.MaxUploadBytes+1)), http.StatusRequestEntityTooLarge, "at most")
-	wantStatus(t, u.send(u.batch(make([]time.Duration, wire.MaxUploadReports+1)...)), http.StatusRequestEntityTooLarge, "at most")
+	wantStatus(t, u.send(u.batch(make([]time.Duration, wire.MaxUploadReports+1)...)), http.StatusRequestEntityTooLarge,
+		"at most")
 	wantStatus(t, u.send(u.batch(time.Hour)), http.StatusUnprocessableEntity, "future")
 	wantStatus(t, u.send(u.batch(-15*fleet.Day)), http.StatusGone, "older")
-	wantStatus(t, spoilt(func(u *wire.Upload) { u.Installation = "other" }), http.StatusConflict, "another installation")
-	wantStatus(t, spoilt(func(u *wire.Upload) { u.Findings[0] = []byte("junk") }), http.StatusUnprocessableEntity, "findings")
-	wantStatus(t, spoilt(func(u *wire.Upload) { u.Reports[0].Findings = 7 }), http.StatusUnprocessableEntity, "findings")
-	wantStatus(t, spoilt(func(u *wire.Upload) { u.Reports[0].Revision = 1 << 40 }), http.StatusUnprocessableEntity, "no revision")
+	wantStatus(t, spoilt(func(u *wire.Upload) { u.Installation = "other" }), http.StatusConflict,
+		"another installation")
+	wantStatus(t, spoilt(func(u *wire.Upload) { u.Findings[0] = []byte("junk") }), http.StatusUnprocessableEntity,
+		"findings")
+	wantStatus(t, spoilt(func(u *wire.Upload) { u.Reports[0].Findings = 7 }), http.StatusUnprocessableEntity,
+		"findings")
+	wantStatus(t, spoilt(func(u *wire.Upload) { u.Reports[0].Revision = 1 << 40 }), http.StatusUnprocessableEntity,
+		"no revision")
 	wantStatus(t, spoilt(func(u *wire.Upload) { u.Reports[0].Round.End++ }), http.StatusUnprocessableEntity, "slots")
 	for _, token := range []string{"", "ajar_region_WRONG"} {
 		wantStatus(t, uploader{url: u.url, token: token}.send(u.batch(0)), http.StatusUnauthorized, "ajar region add")
@@ -134,7 +144,9 @@ func TestABadUploadIsRefusedAndHarmsNoOtherReport(t *testing.T) {
 	if r := receipt.Refused; len(r) != 2 || r[0].Report != 0 || r[0].Expired || r[1].Report != 2 || !r[1].Expired {
 		t.Errorf("the receipt is %+v", receipt)
 	}
-	rig.Await(t, "the good report to be judged", func() bool { return server.Status().Fleet("web").Uptime["all"].DownSeconds > 0 })
+	rig.Await(t, "the good report to be judged", func() bool {
+		return server.Status().Fleet("web").Uptime["all"].DownSeconds > 0
+	})
 }
 
 func TestARegionsSourceAddressesAreListed(t *testing.T) {
@@ -148,8 +160,13 @@ func TestARegionsSourceAddressesAreListed(t *testing.T) {
 	// These addresses are only written in headers, as a proxy would.
 	token := s.Must("region", "add", "nat")
 	call := func(forwarded, told string) {
-		header := http.Header{"Authorization": {"Bearer " + token}, "X-Forwarded-For": {forwarded}, wire.SourcesHeader: {told}}
-		if response := rig.Fetch(http.MethodGet, server.URL+wire.AssignmentPath, header, ""); response.Status != http.StatusOK {
+		header := http.Header{
+			"Authorization":    {"Bearer " + token},
+			"X-Forwarded-For":  {forwarded},
+			wire.SourcesHeader: {told},
+		}
+		response := rig.Fetch(http.MethodGet, server.URL+wire.AssignmentPath, header, "")
+		if response.Status != http.StatusOK {
 			t.Fatalf("got %d %s", response.Status, response.Body)
 		}
 	}

@@ -67,7 +67,8 @@ func TestSubscribingIsLimitedForEachClient(t *testing.T) {
 	_, server, _ := serveWithMail(t, "--trusted-proxy", "127.0.0.1/32")
 	from := func(client string, n int) rig.Response {
 		return rig.Fetch(http.MethodPost, server.URL+"/subscribe",
-			http.Header{"Content-Type": {"application/x-www-form-urlencoded"}, "X-Forwarded-For": {client}}, fmt.Sprintf("email=v%d@example.com", n))
+			http.Header{"Content-Type": {"application/x-www-form-urlencoded"}, "X-Forwarded-For": {client}},
+			fmt.Sprintf("email=v%d@example.com", n))
 	}
 	wantStatus(t, subscribe(server, "not an address"), http.StatusBadRequest)
 	for n := range 5 {

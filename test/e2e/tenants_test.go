@@ -80,7 +80,8 @@ func TestTheGateWaitsForAHost(t *testing.T) {
 func TestInitWritesAFileThatChecks(t *testing.T) {
 	t.Parallel()
 	m := rig.NewMachine(t)
-	m.Write("gatus.yaml", "endpoints:\n  - {name: web, url: '"+rig.NewTarget(t).URL+"', conditions: ['[STATUS] == 200']}\n")
+	m.Write("gatus.yaml", "endpoints:\n  - {name: web, url: '"+rig.NewTarget(t).
+		URL+"', conditions: ['[STATUS] == 200']}\n")
 	wantExit(t, m.Run("init"), 3, "give either a domain")
 	wantExit(t, m.Run("init", "--from-gatus", "gatus.yaml"), 0, "Wrote ajar.yaml, with 1 fleet")
 	wantExit(t, m.Run("init", "--from-gatus", "gatus.yaml"), 3, "already exists")

@@ -19,7 +19,8 @@ const timerToken = "watchdog-0123456789"
 // newTimerSite has one timer, whose grace is long enough for a busy machine.
 func newTimerSite(t *testing.T, env ...string) site {
 	s := site{Machine: rig.NewMachine(t, env...), receiver: rig.NewReceiver(t)}
-	s.file = "timers:\n  watchdog: {period: 2s, grace: 5s, token: " + timerToken + "}\n" + s.receiver.Alerts(fleet.FleetDown)
+	s.file = "timers:\n  watchdog: {period: 2s, grace: 5s, token: " + timerToken + "}\n" +
+		s.receiver.Alerts(fleet.FleetDown)
 	s.Write("ajar.yaml", s.file)
 	return s
 }
@@ -55,7 +56,8 @@ func TestAJobReportsItsStartAndItsFailure(t *testing.T) {
 	server.AwaitState("watchdog", "unknown") // a slow start listens before it has read the file
 	address := "/ping/" + timerToken
 	preview := http.Header{"User-Agent": {"Slackbot-LinkExpanding 1.0"}}
-	wantStatus(t, rig.Fetch(http.MethodGet, server.URL+address, preview, ""), http.StatusForbidden, "Nothing was recorded")
+	wantStatus(t, rig.Fetch(http.MethodGet, server.URL+address, preview, ""), http.StatusForbidden,
+		"Nothing was recorded")
 	wantStatus(t, server.Get(address+"/256"), http.StatusBadRequest, "exit code")
 
 	wantStatus(t, server.Get(address+"/3?msg=secret+disk"), http.StatusOK)
@@ -87,13 +89,17 @@ func TestAlertmanagerKeepsATimerAlive(t *testing.T) {
 	s := newTimerSite(t)
 	address := rig.FreeAddress(t)
 	server := s.Serve()
-	s.Write("alertmanager.yml", fmt.Sprintf("route: {receiver: ajar, group_wait: 0s, group_interval: 500ms, repeat_interval: 500ms}\n"+
-		"receivers: [{name: ajar, webhook_configs: [{url: %q, send_resolved: false}]}]\n", server.URL+"/ping/"+timerToken))
-	manager := exec.CommandContext(t.Context(), program, "--config.file", s.Path("alertmanager.yml"), "--storage.path", s.Path("alertmanager"),
+	s.Write("alertmanager.yml",
+		fmt.Sprintf("route: {receiver: ajar, group_wait: 0s, group_interval: 500ms, repeat_interval: 500ms}\n"+
+			"receivers: [{name: ajar, webhook_configs: [{url: %q, send_resolved: false}]}]\n",
+			server.URL+"/ping/"+timerToken))
+	manager := exec.CommandContext(t.Context(), program, "--config.file", s.Path("alertmanager.yml"), "--storage.path",
+		s.Path("alertmanager"),
 		"--web.listen-address", address, "--cluster.listen-address=")
 	rig.Check(t, manager.Start())
 	rig.Await(t, "Alertmanager to take the watchdog alert", func() bool {
-		return rig.Fetch(http.MethodPost, "http://"+address+"/api/v2/alerts", http.Header{"Content-Type": {"application/json"}},
+		return rig.Fetch(http.MethodPost, "http://"+address+"/api/v2/alerts",
+			http.Header{"Content-Type": {"application/json"}},
 			`[{"labels": {"alertname": "Watchdog"}}]`).Status == http.StatusOK
 	})
 	server.AwaitState("watchdog", "up")
@@ -111,7 +117,9 @@ func TestAlertmanagerKeepsATimerAlive(t *testing.T) {
 	_ = manager.Wait()
 	server.AwaitState("watchdog", "down")
 	went := server.Status().Fleet("watchdog").CheckedAt
-	rig.Await(t, "more rounds", func() bool { return server.Status().Fleet("watchdog").CheckedAt.After(went.Add(2 * time.Second)) })
+	rig.Await(t, "more rounds", func() bool {
+		return server.Status().Fleet("watchdog").CheckedAt.After(went.Add(2 * time.Second))
+	})
 	rig.Await(t, "the alert", func() bool { return len(s.receiver.Alerted()) > before })
 	wantTypes(t, s.receiver.Alerted()[before:], fleet.FleetDown)
 }
@@ -144,7 +152,8 @@ func TestCheckInsOverTwoAggregatorsAndADatabaseCrash(t *testing.T) {
 	for _, server := range []*rig.Server{a, b} {
 		rig.Await(t, "the latest check-in to show", func() bool {
 			status := server.Status()
-			return !status.Stale && status.Fleet("watchdog").State == "up" && !status.Fleet("watchdog").Timer.CheckedInAt.Before(latest)
+			return !status.Stale && status.Fleet("watchdog").State == "up" &&
+				!status.Fleet("watchdog").Timer.CheckedInAt.Before(latest)
 		})
 	}
 	wantTypes(t, s.receiver.Alerted())

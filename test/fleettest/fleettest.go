@@ -10,8 +10,10 @@ import (
 
 // Fleet returns a fleet with those hosts and the default settings.
 func Fleet(name string, interval time.Duration, hosts ...string) *fleet.Fleet {
-	f := &fleet.Fleet{Name: name, Title: name, Interval: interval, Timeout: interval / 3, Need: 1, DownAfter: 3, UpAfter: 2,
-		CertWarning: fleet.CertWarning{Before: 21 * fleet.Day}, Targets: []fleet.Target{{URL: "https://{host}.alpha.test/"}}}
+	f := &fleet.Fleet{Name: name, Title: name, Interval: interval, Timeout: interval / 3, Need: 1, DownAfter: 3,
+		UpAfter:     2,
+		CertWarning: fleet.CertWarning{Before: 21 * fleet.Day},
+		Targets:     []fleet.Target{{URL: "https://{host}.alpha.test/"}}}
 	for _, host := range hosts {
 		f.Hosts = append(f.Hosts, fleet.Host{Name: host})
 	}
@@ -25,8 +27,22 @@ func Doors(f *fleet.Fleet) (doors []fleet.Door) {
 			name := host.Name + "." + provider + ".test"
 			for _, family := range []fleet.Family{fleet.IPv4, fleet.IPv6} {
 				doors = append(doors,
-					fleet.Door{Endpoint: "https://" + name + "/", Host: host.Name, Name: name, Protocol: fleet.HTTPS, Provider: provider, Family: family},
-					fleet.Door{Endpoint: "mx:" + provider + ".test", Host: host.Name, Name: name, Protocol: fleet.SMTP, Provider: provider, Family: family})
+					fleet.Door{
+						Endpoint: "https://" + name + "/",
+						Host:     host.Name,
+						Name:     name,
+						Protocol: fleet.HTTPS,
+						Provider: provider,
+						Family:   family,
+					},
+					fleet.Door{
+						Endpoint: "mx:" + provider + ".test",
+						Host:     host.Name,
+						Name:     name,
+						Protocol: fleet.SMTP,
+						Provider: provider,
+						Family:   family,
+					})
 			}
 		}
 	}
@@ -67,7 +83,8 @@ func Set(to fleet.DoorResult, words ...string) Fault {
 
 // Closed closes the doors that match the words: with none, all of them.
 func Closed(words ...string) Fault {
-	return Set(fleet.DoorResult{State: fleet.Closed, Stage: fleet.StageConnect, Detail: "it refused the connection"}, words...)
+	return Set(fleet.DoorResult{State: fleet.Closed, Stage: fleet.StageConnect, Detail: "it refused the connection"},
+		words...)
 }
 
 // Dark closes a provider's doors at DNS.

@@ -55,8 +55,10 @@ func Start(t *testing.T, httpPort, tlsPort int) *Pebble {
 	for name, content := range map[string][]byte{
 		"cert.pem": pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: donor.Certificate().Raw}),
 		"key.pem":  pem.EncodeToMemory(&pem.Block{Type: "PRIVATE KEY", Bytes: key}),
-		"config.json": fmt.Appendf(nil, `{"pebble": {"listenAddress": "127.0.0.1:%d", "managementListenAddress": "127.0.0.1:%d",
-			"certificate": "cert.pem", "privateKey": "key.pem", "httpPort": %d, "tlsPort": %d}}`, api, management, httpPort, tlsPort),
+		"config.json": fmt.Appendf(nil,
+			`{"pebble": {"listenAddress": "127.0.0.1:%d", "managementListenAddress": "127.0.0.1:%d",
+			"certificate": "cert.pem", "privateKey": "key.pem", "httpPort": %d, "tlsPort": %d}}`, api, management,
+			httpPort, tlsPort),
 	} {
 		if err := os.WriteFile(filepath.Join(dir, name), content, 0o600); err != nil {
 			t.Fatal(err)
@@ -71,7 +73,12 @@ func Start(t *testing.T, httpPort, tlsPort int) *Pebble {
 		t.Fatal(err)
 	}
 	t.Cleanup(func() { _ = command.Wait() })
-	p := &Pebble{Directory: fmt.Sprintf("https://127.0.0.1:%d/dir", api), Client: donor.Client(), TrustFile: filepath.Join(dir, "cert.pem"), roots: x509.NewCertPool()}
+	p := &Pebble{
+		Directory: fmt.Sprintf("https://127.0.0.1:%d/dir", api),
+		Client:    donor.Client(),
+		TrustFile: filepath.Join(dir, "cert.pem"),
+		roots:     x509.NewCertPool(),
+	}
 	p.await(t, p.Directory)
 	p.roots.AppendCertsFromPEM(p.await(t, fmt.Sprintf("https://127.0.0.1:%d/roots/0", management)))
 	return p
@@ -101,7 +108,10 @@ func startResolver(t *testing.T) string {
 	answer := dns.HandlerFunc(func(w dns.ResponseWriter, query *dns.Msg) {
 		reply := new(dns.Msg).SetReply(query)
 		if q := query.Question[0]; q.Qtype == dns.TypeA {
-			reply.Answer = []dns.RR{&dns.A{Hdr: dns.RR_Header{Name: q.Name, Rrtype: dns.TypeA, Class: dns.ClassINET}, A: net.IPv4(127, 0, 0, 1)}}
+			reply.Answer = []dns.RR{
+				&dns.A{Hdr: dns.RR_Header{Name: q.Name, Rrtype: dns.TypeA, Class: dns.ClassINET},
+					A: net.IPv4(127, 0, 0, 1)},
+			}
 		}
 		_ = w.WriteMsg(reply)
 	})

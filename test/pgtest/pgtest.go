@@ -28,7 +28,8 @@ func NewCluster(parent string, settings ...string) (*Cluster, error) {
 	if err != nil {
 		return nil, err
 	}
-	if err := c.Run("initdb", "-D", c.Dir, "-U", "ajar", "-A", "trust", "-E", "UTF8", "--locale=C", "--no-sync"); err != nil {
+	if err := c.Run("initdb", "-D", c.Dir, "-U", "ajar", "-A", "trust", "-E", "UTF8", "--locale=C",
+		"--no-sync"); err != nil {
 		return nil, errors.Join(err, os.RemoveAll(c.Dir))
 	}
 	return c, c.configure(settings)
@@ -40,7 +41,8 @@ func (c *Cluster) NewStandby(settings ...string) (*Cluster, error) {
 	if err != nil {
 		return nil, err
 	}
-	if err := c.Run("pg_basebackup", "-D", standby.Dir, "-d", c.URL("postgres"), "-R", "-c", "fast", "--no-sync"); err != nil {
+	if err := c.Run("pg_basebackup", "-D", standby.Dir, "-d", c.URL("postgres"), "-R", "-c", "fast",
+		"--no-sync"); err != nil {
 		return nil, errors.Join(err, os.RemoveAll(standby.Dir))
 	}
 	return standby, standby.configure(settings)

@@ -10,7 +10,11 @@ import (
 
 func TestANewDestinationHearsOfTheAlarmsThatTheReleaseRaised(t *testing.T) {
 	onEachDatabase(t, func(t *testing.T, db *store.Store) {
-		added := fleet.Destination{Channel: fleet.Webhook, Address: "http://added.test/", Events: []string{"fleet.down"}}
+		added := fleet.Destination{
+			Channel: fleet.Webhook,
+			Address: "http://added.test/",
+			Events:  []string{"fleet.down"},
+		}
 		var heard []string
 		for _, org := range must(db.Orgs(t.Context())) {
 			check(t, db.Edit(t.Context(), org.ID, fleet.At(keys.StoppedAt), func(setup *store.Setup) error {

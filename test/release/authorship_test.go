@@ -22,7 +22,8 @@ func TestOnlySecretsInUseAreKept(t *testing.T) {
 			}
 		}
 		s := serve(t, db)
-		status := s.want("/api/v1/fleets/applied/status", bearer(keys.ViewerToken), http.StatusOK, `"id":"affcb5e9e6a4"`)
+		status := s.want("/api/v1/fleets/applied/status", bearer(keys.ViewerToken), http.StatusOK,
+			`"id":"affcb5e9e6a4"`)
 		if strings.Contains(status+s.want("/api/v1/export", bearer(keys.OwnerToken), http.StatusOK), "query-secret") {
 			t.Error("a key in a query is shown")
 		}

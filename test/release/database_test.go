@@ -32,10 +32,12 @@ func TestFleetsAndTimersAreKept(t *testing.T) {
 
 		operator := bearer(keys.OperatorToken)
 		owner := bearer(keys.OwnerToken)
-		s.want("/api/v1/fleets/web", operator, http.StatusOK, "hetzner", "127.0.0.1:5302", "99.9", "0 4 * * TUE", "welcome")
+		s.want("/api/v1/fleets/web", operator, http.StatusOK, "hetzner", "127.0.0.1:5302", "99.9", "0 4 * * TUE",
+			"welcome")
 		s.want("/api/v1/fleets/backup", operator, http.StatusOK, "0 3 * * *", `"grace":"2h"`)
 		s.want("/api/v1/fleets/backup/status", operator, http.StatusOK, `"checked_in_at":"2027-01-02T13:17:22.815Z"`)
-		s.want("/api/v1/fleets/checkout", owner, http.StatusOK, `"method":"POST"`, `"body":"(hidden)"`, `"interval":"3s"`)
+		s.want("/api/v1/fleets/checkout", owner, http.StatusOK, `"method":"POST"`, `"body":"(hidden)"`,
+			`"interval":"3s"`)
 		s.want("/api/v1/certificates", operator, http.StatusOK, "*.shop.test", "Fixture CA")
 		s.want("/api/v1/maintenance", owner, http.StatusOK, "Moving racks")
 		s.want("/api/v1/quota", owner, http.StatusOK, `"fleets":{"used":6,"most":30}`)
@@ -48,8 +50,10 @@ func TestFleetsAndTimersAreKept(t *testing.T) {
 func TestRegionsStillGetTheSecrets(t *testing.T) {
 	onEachDatabase(t, func(t *testing.T, db *store.Store) {
 		s := serve(t, db)
-		s.want(wire.AssignmentPath, bearer(keys.RegionToken), http.StatusOK, `"region":"aws"`, "Bearer operator-header-secret",
-			"Bearer tenant-header-secret", "applied-header-secret", "card=body-secret", "key=query-secret", "url-secret")
+		s.want(wire.AssignmentPath, bearer(keys.RegionToken), http.StatusOK, `"region":"aws"`,
+			"Bearer operator-header-secret",
+			"Bearer tenant-header-secret", "applied-header-secret", "card=body-secret", "key=query-secret",
+			"url-secret")
 		s.want(wire.AssignmentPath, bearer(keys.RevokedRegionToken), http.StatusUnauthorized)
 	})
 }
@@ -67,7 +71,8 @@ func (i listedIncident) line() string {
 func wantHistory(s site) {
 	s.t.Helper()
 	s.want("/api/v1/fleets/db/status", bearer(keys.OperatorToken), http.StatusOK, `"down_seconds":6`)
-	s.want("/api/v1/incidents/4273jwxw3fmz/evidence", bearer(keys.OperatorToken), http.StatusOK, `"state":"down"`, "500")
+	s.want("/api/v1/incidents/4273jwxw3fmz/evidence", bearer(keys.OperatorToken), http.StatusOK,
+		`"state":"down"`, "500")
 	s.want("/incidents/4273jwxw3fmz", nil, http.StatusOK, "<strong>disk</strong>", "<td>It filled</td>")
 }
 
@@ -75,8 +80,10 @@ func TestIncidentsAndUptimeAreKept(t *testing.T) {
 	onEachDatabase(t, func(t *testing.T, db *store.Store) {
 		s := serve(t, db)
 		wantHistory(s)
-		wantList(s, keys.OperatorToken, "/incidents", listedIncident.line, "web/b/ open=true []", "db// open=false [{postmortem}]")
-		wantList(s, keys.OwnerToken, "/incidents", listedIncident.line, "checkout// open=true []", "late// open=true []",
+		wantList(s, keys.OperatorToken, "/incidents", listedIncident.line, "web/b/ open=true []",
+			"db// open=false [{postmortem}]")
+		wantList(s, keys.OwnerToken, "/incidents", listedIncident.line, "checkout// open=true []",
+			"late// open=true []",
 			"//Slow payments open=true [{investigating} {identified}]")
 	})
 }
@@ -97,13 +104,15 @@ func TestPagesAreAsPublicAsTheyWere(t *testing.T) {
 		s := serve(t, db)
 		s.want("/", nil, http.StatusOK, "Example status", "Website", "Nightly backup")
 		s.want("/badge/db/uptime.svg", nil, http.StatusOK, "%")
-		s.want("/api/v1/pages/main", bearer(keys.OperatorToken), http.StatusOK, "#0b7a55", "Europe/Berlin", "data:image/svg+xml")
+		s.want("/api/v1/pages/main", bearer(keys.OperatorToken), http.StatusOK, "#0b7a55", "Europe/Berlin",
+			"data:image/svg+xml")
 		s.want("/s/the-shop/", nil, http.StatusOK, "Shop status", "Checkout", "Slow payments", "Café orders")
 		s.want("/s/shop-staff/", nil, http.StatusNotFound)
 		s.want("/s/shop-staff/", bearer(keys.ViewerToken), http.StatusOK, "Staff only", "internal")
 		s.want("/s/closed-down/", nil, http.StatusNotFound)
 		s.want("https://status.shop.test/", nil, http.StatusOK, "For customers")
-		if body := s.want("/s/shop-customers/status.json", nil, http.StatusOK, "checkout"); strings.Contains(body, "internal") {
+		body := s.want("/s/shop-customers/status.json", nil, http.StatusOK, "checkout")
+		if strings.Contains(body, "internal") {
 			t.Error("a page shows a fleet that was not picked for it")
 		}
 	})
@@ -116,7 +125,8 @@ func (p listedPerson) line() string { return p.Email + p.Name + " " + p.Role }
 func TestPeopleKeepTheirAccess(t *testing.T) {
 	onEachDatabase(t, func(t *testing.T, db *store.Store) {
 		s := serve(t, db)
-		wantList(s, keys.OwnerToken, "/members", listedPerson.line, "owner@example.org owner", "viewer@example.org viewer")
+		wantList(s, keys.OwnerToken, "/members", listedPerson.line, "owner@example.org owner",
+			"viewer@example.org viewer")
 		wantList(s, keys.OwnerToken, "/tokens", listedPerson.line, "admin owner", "reader viewer")
 		s.want("/api/v1/audit", bearer(keys.OwnerToken), http.StatusOK, "file.apply", "token.revoke", "domain.prove")
 		s.want("/api/v1/audit", bearer(keys.ViewerToken), http.StatusForbidden)
@@ -127,7 +137,8 @@ func TestPeopleKeepTheirAccess(t *testing.T) {
 
 		form := url.Values{"email": {"operator@example.org"}, "password": {keys.Password}}
 		header := http.Header{"Content-Type": {"application/x-www-form-urlencoded"}}
-		if response := s.ask(http.MethodPost, "/app/sign-in", header, []byte(form.Encode())); response.Code != http.StatusSeeOther {
+		response := s.ask(http.MethodPost, "/app/sign-in", header, []byte(form.Encode()))
+		if response.Code != http.StatusSeeOther {
 			t.Errorf("signing in has status %d", response.Code)
 		}
 	})
@@ -135,7 +146,8 @@ func TestPeopleKeepTheirAccess(t *testing.T) {
 
 func TestSubscribersAreKept(t *testing.T) {
 	onEachDatabase(t, func(t *testing.T, db *store.Store) {
-		if got := must(db.Subscriber(t.Context(), keys.Subscription)); got.Email != "reader@example.org" || got.Page != "main" {
+		got := must(db.Subscriber(t.Context(), keys.Subscription))
+		if got.Email != "reader@example.org" || got.Page != "main" {
 			t.Errorf("the subscriber is %+v", got)
 		}
 		response := serve(t, db).ask(http.MethodPost, "/subscription/"+keys.Unconfirmed+"/confirm", nil, nil)
@@ -148,7 +160,8 @@ func TestTheRegistrationAndItsWarningAreKept(t *testing.T) {
 		lookups, warnings, err := db.Domains(t.Context())
 		check(t, err)
 		expires := fleet.At(time.Date(2027, 1, 22, 0, 0, 0, 0, time.UTC))
-		if len(lookups) != 1 || lookups[0].Domain != "shop.test" || lookups[0].Registrar != "Example Registrar" || lookups[0].Expires != expires {
+		if len(lookups) != 1 || lookups[0].Domain != "shop.test" || lookups[0].Registrar != "Example Registrar" ||
+			lookups[0].Expires != expires {
 			t.Errorf("the registrations are %+v", lookups)
 		}
 		if len(warnings) != 1 || warnings[0].Domain != "shop.test" || fmt.Sprint(warnings[0].Fleets) != "[web]" {

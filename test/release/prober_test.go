@@ -106,7 +106,10 @@ func TestTheSpoolIsUploadedWhole(t *testing.T) {
 	onEachDatabase(t, func(t *testing.T, db *store.Store) {
 		const spooled = 30
 		a := serve(t, db).aggregator
-		link := backlogLink{aggregator.LocalLink{Assigner: a.Assigner, Ingester: a.Ingester, Region: "aws"}, make(chan wire.Report, 100)}
+		link := backlogLink{
+			aggregator.LocalLink{Assigner: a.Assigner, Ingester: a.Ingester, Region: "aws"},
+			make(chan wire.Report, 100),
+		}
 		runRegion(t, link)
 		await(t, "the spool", func() bool { return len(link.taken) == spooled })
 		for range spooled {
@@ -142,7 +145,8 @@ func TestTheSavedAssignmentIsProbedWithNoAggregator(t *testing.T) {
 		}
 	})
 	target := job.Fleet.Targets[0]
-	if job.Unguarded || target.Body != "card=body-secret" || target.Headers["Authorization"] != "Bearer tenant-header-secret" {
+	if job.Unguarded || target.Body != "card=body-secret" ||
+		target.Headers["Authorization"] != "Bearer tenant-header-secret" {
 		t.Errorf("the job is %+v, with the target %+v", job, target)
 	}
 }
@@ -159,11 +163,19 @@ func deadNetwork() prober.Network {
 // With no nameserver answering, only the memory can say which doors there are.
 func TestTheProberRemembersItsDoors(t *testing.T) {
 	t.Parallel()
-	p := must(prober.New(prober.Options{Network: deadNetwork(), MemoryFile: filepath.Join(proberFolder(t), "memory"), Log: quiet}))
+	p := must(prober.New(prober.Options{
+		Network:    deadNetwork(),
+		MemoryFile: filepath.Join(proberFolder(t), "memory"),
+		Log:        quiet,
+	}))
 	defer p.Close()
 
 	assignment := savedAssignment()
-	findings, _ := p.Probe(t.Context(), prober.Job{Key: assignment.Installation + "/1", Fleet: assignment.Fleets[0].Fleet, Unguarded: true})
+	findings, _ := p.Probe(t.Context(), prober.Job{
+		Key:       assignment.Installation + "/1",
+		Fleet:     assignment.Fleets[0].Fleet,
+		Unguarded: true,
+	})
 	var doors []string
 	for _, result := range findings.Doors {
 		doors = append(doors, fmt.Sprint(result.Door.Host, " ", result.Door.Provider, " ", result.Door.Family))

@@ -135,7 +135,8 @@ func newSite(t *testing.T, db *store.Store, now time.Time, checkInFile string) s
 		URL: publicURL, CheckInFile: checkInFile, Subscriptions: true,
 	})
 	handler := web.Handler(web.Options{
-		Ingester: a.Ingester, Assigner: a.Assigner, Publisher: a.Publisher, Ready: func() bool { return true }, Log: quiet,
+		Ingester: a.Ingester, Assigner: a.Assigner, Publisher: a.Publisher, Ready: func() bool { return true },
+		Log:      quiet,
 		Service:  &manage.Service{Store: db, Now: clockAt(now), Live: a.Publisher},
 		Accounts: &account.Service{Store: db, URL: publicURL, Now: clockAt(now), Log: quiet},
 	})

@@ -45,7 +45,8 @@ var build = sync.OnceValues(func() (path string, err error) {
 	if err != nil {
 		return "", err
 	}
-	if output, err := exec.Command("go", "build", "-buildvcs=false", "-o", buildDir, "ajar/cmd/ajar").CombinedOutput(); err != nil {
+	if output, err := exec.Command("go", "build", "-buildvcs=false", "-o", buildDir,
+		"ajar/cmd/ajar").CombinedOutput(); err != nil {
 		return "", fmt.Errorf("building ajar: %w: %s", err, output)
 	}
 	return exec.LookPath(filepath.Join(buildDir, "ajar"))
@@ -58,10 +59,11 @@ func noteSources() error {
 	if err != nil {
 		return fmt.Errorf("finding the module: %w", err)
 	}
-	return filepath.WalkDir(filepath.Dir(strings.TrimSpace(string(module))), func(_ string, entry fs.DirEntry, _ error) error {
-		if entry != nil && entry.IsDir() && entry.Name() == ".git" {
-			return fs.SkipDir
-		}
-		return nil
-	})
+	return filepath.WalkDir(filepath.Dir(strings.TrimSpace(string(module))),
+		func(_ string, entry fs.DirEntry, _ error) error {
+			if entry != nil && entry.IsDir() && entry.Name() == ".git" {
+				return fs.SkipDir
+			}
+			return nil
+		})
 }

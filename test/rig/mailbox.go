@@ -37,7 +37,10 @@ func NewMailbox(t T) *Mailbox {
 	t.Helper()
 	listener, err := net.Listen("tcp", "127.0.0.1:0")
 	Check(t, err)
-	m := &Mailbox{t: t, Env: []string{"AJAR_SMTP_URL=smtp://" + listener.Addr().String(), "AJAR_MAIL_FROM=ajar@example.org"}}
+	m := &Mailbox{
+		t:   t,
+		Env: []string{"AJAR_SMTP_URL=smtp://" + listener.Addr().String(), "AJAR_MAIL_FROM=ajar@example.org"},
+	}
 	server := smtp.NewServer(smtp.BackendFunc(func(*smtp.Conn) (smtp.Session, error) { return &mailSession{mailbox: m}, nil }))
 	server.ErrorLog = log.New(io.Discard, "", 0)
 	go server.Serve(listener) //nolint:errcheck // it ends only when closed

@@ -88,7 +88,9 @@ func (p *Process) Output() string { return p.output.String() }
 // AwaitOutput waits until the command has written that text.
 func (p *Process) AwaitOutput(text string) {
 	p.machine.t.Helper()
-	Await(p.machine.t, fmt.Sprintf("ajar %s to say %q", p.args[0], text), func() bool { return strings.Contains(p.Output(), text) })
+	Await(p.machine.t, fmt.Sprintf("ajar %s to say %q", p.args[0], text), func() bool {
+		return strings.Contains(p.Output(), text)
+	})
 }
 
 type transcript struct {

@@ -39,7 +39,11 @@ type Attempt struct {
 // NewReceiver starts a receiver that answers 200.
 func NewReceiver(t T) *Receiver {
 	t.Helper()
-	r := &Receiver{t: t, Secret: "whsec_" + base64.StdEncoding.EncodeToString([]byte(rand.Text())), status: http.StatusOK}
+	r := &Receiver{
+		t:      t,
+		Secret: "whsec_" + base64.StdEncoding.EncodeToString([]byte(rand.Text())),
+		status: http.StatusOK,
+	}
 	verifier, err := standardwebhooks.NewWebhook(r.Secret)
 	Check(t, err)
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, request *http.Request) {

@@ -70,7 +70,10 @@ type Response struct {
 	Body   string
 }
 
-var client = &http.Client{Timeout: 30 * time.Second, Transport: &http.Transport{DisableKeepAlives: true, ExpectContinueTimeout: Timeout}}
+var client = &http.Client{
+	Timeout:   30 * time.Second,
+	Transport: &http.Transport{DisableKeepAlives: true, ExpectContinueTimeout: Timeout},
+}
 
 // Fetch makes one request, on a connection of its own.
 func Fetch(method, url string, header http.Header, body string) Response {
@@ -98,13 +101,16 @@ func (s *Server) Get(path string) Response { return Fetch(http.MethodGet, s.URL+
 
 // PostForm posts a form to a path.
 func (s *Server) PostForm(path string, form url.Values) Response {
-	return Fetch(http.MethodPost, s.URL+path, http.Header{"Content-Type": {"application/x-www-form-urlencoded"}}, form.Encode())
+	return Fetch(http.MethodPost, s.URL+path, http.Header{"Content-Type": {"application/x-www-form-urlencoded"}},
+		form.Encode())
 }
 
 // AwaitText waits until the page at a path holds that text.
 func (s *Server) AwaitText(path, text string) time.Duration {
 	s.machine.t.Helper()
-	return Await(s.machine.t, fmt.Sprintf("%s to say %q", path, text), func() bool { return strings.Contains(s.Get(path).Body, text) })
+	return Await(s.machine.t, fmt.Sprintf("%s to say %q", path, text), func() bool {
+		return strings.Contains(s.Get(path).Body, text)
+	})
 }
 
 // Status fetches status.json.

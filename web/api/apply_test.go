@@ -30,12 +30,15 @@ alerts:
 `
 
 func fileWith(text, key string) config.File {
-	return must(config.Parse("ajar.yaml", []byte(text), config.Options{LookupEnv: func(string) (string, bool) { return key, true }}))
+	return must(config.Parse("ajar.yaml", []byte(text), config.Options{
+		LookupEnv: func(string) (string, bool) { return key, true },
+	}))
 }
 
 func (c caller) apply(file config.File, dryRun bool) (string, error) {
 	var shown strings.Builder
-	summary, err := must(client.New(c.server.URL, c.token, false)).ShowAndApply(c.t.Context(), &shown, file.Spec, client.ApplyOptions{Scope: "default", DryRun: dryRun})
+	summary, err := must(client.New(c.server.URL, c.token, false)).ShowAndApply(c.t.Context(), &shown, file.Spec,
+		client.ApplyOptions{Scope: "default", DryRun: dryRun})
 	return shown.String() + summary, err
 }
 
@@ -48,16 +51,19 @@ func TestApplyShowsTheDifferenceAndMakesItMatch(t *testing.T) {
 	}
 	equal(t, "fleets after a dry run", len(list[client.FleetSummary](c, "/fleets")), 0)
 
-	equal(t, "the run", must(c.apply(cfg, false)), strings.Replace(plan, "A dry run: 5 changes would be made to", "Made 5 changes to", 1))
+	equal(t, "the run", must(c.apply(cfg, false)),
+		strings.Replace(plan, "A dry run: 5 changes would be made to", "Made 5 changes to", 1))
 	stored := &fleet.Config{}
 	for _, f := range must(c.db.Fleets(t.Context(), must(c.db.OrgBySlug(t.Context(), "acme")).ID)) {
 		stored.Fleets = append(stored.Fleets, f.Fleet)
 	}
 	equal(t, "the stored fleets", stored.Digest(), (&fleet.Config{Fleets: cfg.Fleets}).Digest())
 	equal(t, "a second run", must(c.apply(cfg, false)), "acme matches the file already.")
-	equal(t, "the client's status", must(must(client.New(c.server.URL+"/", c.token+"\n", false)).Status(t.Context(), "web")).Name, "web")
+	equal(t, "the client's status",
+		must(must(client.New(c.server.URL+"/", c.token+"\n", false)).Status(t.Context(), "web")).Name, "web")
 
-	edited := strings.NewReplacer("period: 1d", "period: 2h", "slack.test/${KEY}", "slack.test/s3cret", "  mail:\n    targets: [mx:shop.test]\n", "").Replace(firstFile)
+	edited := strings.NewReplacer("period: 1d", "period: 2h", "slack.test/${KEY}", "slack.test/s3cret",
+		"  mail:\n    targets: [mx:shop.test]\n", "").Replace(firstFile)
 	equal(t, "an edit", must(c.apply(fileWith(edited, "another"), false)), `change fleet web: only a secret differs
 change fleet backup
   - period: 1d
@@ -78,7 +84,8 @@ func TestApplySaysWhyItIsRefused(t *testing.T) {
 		"revoked":     {caller{c.rig, "ajar_UNKNOWN"}, firstFile},
 		"quota":       {c, "fleets: {web: {targets: [shop.test], interval: 5s}}"},
 	} {
-		if shown, err := attempt.by.apply(fileWith(attempt.file, "key"), false); err == nil || !strings.Contains(err.Error(), want) || shown != "" {
+		shown, err := attempt.by.apply(fileWith(attempt.file, "key"), false)
+		if err == nil || !strings.Contains(err.Error(), want) || shown != "" {
 			t.Errorf("got %q and %v, want an error with %q", shown, err, want)
 		}
 	}

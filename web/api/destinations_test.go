@@ -18,16 +18,20 @@ func TestADestinationIsEditedInPlace(t *testing.T) {
 	before := stored()
 
 	read := c.expect(200, "GET"+path, "")
-	renamed := c.sendIf("If-Match", read.header.Get("ETag"), "PUT"+path, strings.Replace(read.body, "{", `{"name": "on-call",`, 1))
+	renamed := c.sendIf("If-Match", read.header.Get("ETag"), "PUT"+path,
+		strings.Replace(read.body, "{", `{"name": "on-call",`, 1))
 	equal(t, "the status", renamed.status, 200)
-	if got := stored(); got.Name != "on-call" || got.Address != before.Address || got.Secret != before.Secret || got.Headers["X-Key"] != "s3cret" {
+	got := stored()
+	if got.Name != "on-call" || got.Address != before.Address || got.Secret != before.Secret ||
+		got.Headers["X-Key"] != "s3cret" {
 		t.Fatalf("it became %+v", got)
 	}
 	equal(t, "the version", renamed.header.Get("ETag"), c.expect(200, "GET"+path, "").header.Get("ETag"))
 
 	c.expect(200, "PUT"+path, strings.Replace(renamed.body, `"X-Key":"(hidden)"`, `"X-Key":"another"`, 1))
 	for _, method := range []string{"PUT", "DELETE"} {
-		equal(t, method+" over an unseen change of a secret", c.sendIf("If-Match", renamed.header.Get("ETag"), method+path, renamed.body).status, 412)
+		equal(t, method+" over an unseen change of a secret",
+			c.sendIf("If-Match", renamed.header.Get("ETag"), method+path, renamed.body).status, 412)
 	}
 
 	c.expect(422, "PUT"+path, `{"webhook": "http://elsewhere.test/", "secret": "(hidden)"}`)
@@ -53,8 +57,10 @@ func TestApplyMovesANamedDestinationWithItsWaitingAlerts(t *testing.T) {
 		t.Errorf("the changes are %+v", changes)
 	}
 	deliveries := list[client.Delivery](c, "/deliveries")
-	if d := deliveries[0]; len(deliveries) != 1 || d.State != "waiting" || d.Destination != id || d.To != `slack "ops" to chat.test` {
+	d := deliveries[0]
+	if len(deliveries) != 1 || d.State != "waiting" || d.Destination != id || d.To != `slack "ops" to chat.test` {
 		t.Errorf("the deliveries are %+v", deliveries)
 	}
-	equal(t, "changes of a second apply", len(decode[client.Applied](c.expect(200, "PUT /config", file+`slack: "http://chat.test/"}]`)).Changes), 0)
+	equal(t, "changes of a second apply",
+		len(decode[client.Applied](c.expect(200, "PUT /config", file+`slack: "http://chat.test/"}]`)).Changes), 0)
 }

@@ -70,7 +70,13 @@ func newRig(t *testing.T) *rig {
 	must(r.db.Migrate(t.Context()))
 	must(r.db.AddRegion(t.Context(), "aws", r.instant()))
 	log := slog.New(slog.DiscardHandler)
-	r.live = aggregator.New(aggregator.Options{Store: r.db, Name: "one", Now: r.clock, Log: log, Retention: aggregator.DefaultRetention})
+	r.live = aggregator.New(aggregator.Options{
+		Store:     r.db,
+		Name:      "one",
+		Now:       r.clock,
+		Log:       log,
+		Retention: aggregator.DefaultRetention,
+	})
 	r.accounts = &account.Service{Store: r.db, URL: "https://ajar.test", Now: r.clock, Log: log}
 	r.hook = httptest.NewServer(http.HandlerFunc(func(http.ResponseWriter, *http.Request) { r.hooked.Add(1) }))
 	t.Cleanup(r.hook.Close)
@@ -95,7 +101,8 @@ func (r *rig) newProber(t *testing.T) *prober.Prober {
 	host.SetCertificate(world.CA.Issue(40*fleet.Day, "shop.test"))
 	host.ServeWeb(http.HandlerFunc(func(http.ResponseWriter, *http.Request) {}))
 	world.Publish("shop.test", host)
-	simulated := []netip.Prefix{netip.MustParsePrefix("0.0.0.0/0"), netip.MustParsePrefix("::/0")} // its dialler reaches nothing else
+	// its dialler reaches nothing else
+	simulated := []netip.Prefix{netip.MustParsePrefix("0.0.0.0/0"), netip.MustParsePrefix("::/0")}
 	p := must(prober.New(prober.Options{Network: world.Network("here"), AllowNet: simulated}))
 	t.Cleanup(func() { p.Close() })
 	return p
@@ -131,11 +138,15 @@ func (r *rig) rounds(count int, faults ...ft.Fault) {
 		revision := assignment.Fleets[0]
 		r.now.Store(int64(revision.RoundAt(r.instant()).End))
 		findings := ft.Findings(ft.Doors(revision.Fleet), faults...)
-		findings.Certificates = []fleet.Certificate{{Fingerprint: "ab", Names: []string{"a.shop.test"}, NotAfter: r.instant().Add(10 * fleet.Day)}}
+		findings.Certificates = []fleet.Certificate{
+			{Fingerprint: "ab", Names: []string{"a.shop.test"}, NotAfter: r.instant().Add(10 * fleet.Day)},
+		}
 		findings.Doors[0].Certificates = []int{0}
 		must(r.live.Ingester.Upload(r.t.Context(), region, &wire.Upload{
-			Installation: assignment.Installation, Findings: append(new(wire.Upload).Findings, wire.EncodeFindings(findings)),
-			Reports: []wire.Report{{Fleet: revision.ID, Revision: revision.Number, Round: revision.RoundAt(r.instant()), Timings: wire.EncodeTimings(ft.Timings(len(findings.Doors), 1))}},
+			Installation: assignment.Installation,
+			Findings:     append(new(wire.Upload).Findings, wire.EncodeFindings(findings)),
+			Reports: []wire.Report{{Fleet: revision.ID, Revision: revision.Number, Round: revision.RoundAt(r.instant()),
+				Timings: wire.EncodeTimings(ft.Timings(len(findings.Doors), 1))}},
 		}, 0))
 		r.step()
 	}

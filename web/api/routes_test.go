@@ -54,7 +54,8 @@ var tries = []try{
 	{"POST /maintenance/end", "", `{"fleet": "{name}"}`, store.Editor, 200, true},
 	{"GET /destinations", "", "", store.Viewer, 200, false},
 	{"GET /destinations/{id}", "/destinations/{destination}", "", store.Viewer, 200, true},
-	{"PUT /destinations/{id}", "/destinations/{destination}", `{"name": "ops", "webhook": "(hidden)", "secret": "(hidden)"}`, store.Editor, 200, true},
+	{"PUT /destinations/{id}", "/destinations/{destination}",
+		`{"name": "ops", "webhook": "(hidden)", "secret": "(hidden)"}`, store.Editor, 200, true},
 	{"POST /destinations/{id}/test", "/destinations/{destination}/test", "", store.Editor, 200, true},
 	{"GET /deliveries", "", "", store.Viewer, 200, false},
 	{"POST /deliveries/{id}/redeliver", "/deliveries/{delivery}/redeliver", "", store.Editor, 204, true},
@@ -89,19 +90,23 @@ var tries = []try{
 func furnish(owner caller) *strings.Replacer {
 	owner.expect(201, "PUT /fleets/acme-web", acmeFleet)
 	destination := decode[client.Destination](owner.expect(201, "POST /destinations", acmeHook))
-	page := decode[client.Page](owner.expect(201, "PUT /pages/acme-page", `{"private": true, "domain": "acme.shop.test"}`))
+	page := decode[client.Page](owner.expect(201, "PUT /pages/acme-page",
+		`{"private": true, "domain": "acme.shop.test"}`))
 	owner.zone.Add(fmt.Sprintf("%s TXT %q", page.Proof.Name, page.Proof.Value))
 	owner.rounds(2)
 	owner.rounds(4, ft.Closed())
-	joined := decode[client.Invited](owner.expect(201, "POST /invitations", `{"email": "ann@acme.test", "role": "editor"}`))
+	joined := decode[client.Invited](owner.expect(201, "POST /invitations",
+		`{"email": "ann@acme.test", "role": "editor"}`))
 	member := must(owner.accounts.Join(owner.t.Context(), "", path.Base(joined.Link), "a s3cret password"))
 	return strings.NewReplacer(
 		"{name}", "acme-web", "{slug}", page.Slug, "{destination}", destination.ID, "{member}", string(member.User.ID),
 		"{door}", decode[client.FleetStatus](owner.expect(200, "GET /fleets/acme-web/status", "")).Doors[0].ID,
 		"{incident}", list[client.Incident](owner, "/incidents")[0].ID,
 		"{delivery}", fmt.Sprint(list[client.Delivery](owner, "/deliveries")[0].ID),
-		"{invitation}", decode[client.Invited](owner.expect(201, "POST /invitations", `{"email": "bob@acme.test", "role": "viewer"}`)).ID,
-		"{token}", decode[client.MadeToken](owner.expect(201, "POST /tokens", `{"name": "acme's", "role": "viewer"}`)).ID,
+		"{invitation}", decode[client.Invited](owner.expect(201, "POST /invitations",
+			`{"email": "bob@acme.test", "role": "viewer"}`)).ID,
+		"{token}", decode[client.MadeToken](owner.expect(201, "POST /tokens",
+			`{"name": "acme's", "role": "viewer"}`)).ID,
 	)
 }
 
@@ -117,7 +122,11 @@ func TestEveryRouteAsEverybody(t *testing.T) {
 	r := newRig(t)
 	r.addOrg("acme")
 	r.addOrg("rival")
-	roles := map[store.Role]caller{store.Viewer: r.as("acme", store.Viewer), store.Editor: r.as("acme", store.Editor), store.Owner: r.as("acme", store.Owner)}
+	roles := map[store.Role]caller{
+		store.Viewer: r.as("acme", store.Viewer),
+		store.Editor: r.as("acme", store.Editor),
+		store.Owner:  r.as("acme", store.Owner),
+	}
 	rival := r.as("rival", store.Owner)
 	ids := furnish(roles[store.Owner])
 	untried := decode[document](caller{rig: r}.expect(200, "GET /openapi.json", ""))
@@ -126,7 +135,8 @@ func TestEveryRouteAsEverybody(t *testing.T) {
 		r.now.Add((10 * time.Second).Milliseconds()) // refills the limit on calling out
 		r.step()
 		method, pattern, _ := strings.Cut(try.route, " ")
-		if _, documented := untried.Paths[pattern][strings.ToLower(method)].Responses[fmt.Sprint(try.status)]; !documented {
+		_, documented := untried.Paths[pattern][strings.ToLower(method)].Responses[fmt.Sprint(try.status)]
+		if !documented {
 			t.Errorf("the document has no %d for %s", try.status, try.route)
 		}
 		delete(untried.Paths[pattern], strings.ToLower(method))
@@ -173,7 +183,8 @@ func TestTheDatabaseIsGone(t *testing.T) {
 	c := r.as("main", store.Owner)
 	r.db.Close()
 	got := c.expect(503, "PUT /fleets/web", `{"targets": ["shop.test"]}`)
-	if !strings.Contains(got.body, "database") || strings.Contains(got.body, "sql") || got.header.Get("Retry-After") == "" {
+	if !strings.Contains(got.body, "database") || strings.Contains(got.body, "sql") ||
+		got.header.Get("Retry-After") == "" {
 		t.Fatalf("got %v %s", got.header, got.body)
 	}
 	c.expect(200, "GET /openapi.json", "")

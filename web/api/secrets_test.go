@@ -24,7 +24,8 @@ func TestWhatWasTypedComesBackByEveryRoute(t *testing.T) {
 	owner := c.as("acme", store.Owner)
 	equal(t, "times in the export", strings.Count(owner.expect(200, "GET /export", "").body, typed), 2)
 
-	plan := must(c.apply(fileWith("fleets: {applied: "+strings.Replace(typed, `,"timeout":"10s"`, "", 1)+"}", ""), true))
+	plan := must(c.apply(fileWith("fleets: {applied: "+strings.Replace(typed, `,"timeout":"10s"`, "", 1)+"}",
+		""), true))
 	equal(t, "leaving it out is a change", strings.Contains(plan, "- timeout: 10s"), true)
 }
 
@@ -61,12 +62,20 @@ func TestAKeyInAQueryIsNeverShownAndOldRevisionsAreStillJudged(t *testing.T) {
 	region := must(c.db.Regions(t.Context()))[0]
 	assignment := must(c.live.Assigner.Assignment(region, ""))
 	first := assignment.Fleets[0]
-	door := fleet.Door{Endpoint: must(first.Fleet.Endpoints())[0].ID, Host: "shop.test", Name: "shop.test", Protocol: fleet.HTTPS, Family: fleet.IPv4}
+	door := fleet.Door{
+		Endpoint: must(first.Fleet.Endpoints())[0].ID,
+		Host:     "shop.test",
+		Name:     "shop.test",
+		Protocol: fleet.HTTPS,
+		Family:   fleet.IPv4,
+	}
 	report := func(at fleet.Instant) {
 		receipt := must(c.live.Ingester.Upload(t.Context(), region, &wire.Upload{
 			Installation: assignment.Installation,
-			Findings:     append(new(wire.Upload).Findings, wire.EncodeFindings(ft.Findings([]fleet.Door{door}, ft.Closed()))),
-			Reports:      []wire.Report{{Fleet: first.ID, Revision: first.Number, Round: first.RoundAt(at), Timings: wire.EncodeTimings(ft.Timings(1, 1))}},
+			Findings: append(new(wire.Upload).Findings,
+				wire.EncodeFindings(ft.Findings([]fleet.Door{door}, ft.Closed()))),
+			Reports: []wire.Report{{Fleet: first.ID, Revision: first.Number, Round: first.RoundAt(at),
+				Timings: wire.EncodeTimings(ft.Timings(1, 1))}},
 		}, 0))
 		equal(t, "refused reports", len(receipt.Refused), 0)
 		c.step()
@@ -88,8 +97,12 @@ func TestAKeyInAQueryIsNeverShownAndOldRevisionsAreStillJudged(t *testing.T) {
 
 	owner := c.as("acme", store.Owner)
 	incident := list[client.Incident](c, "/incidents")[0].ID
-	for _, path := range []string{"/fleets/web", "/fleets/web/status", "/fleets/web/doors/" + door.ID(), "/incidents/" + incident + "/evidence", "/deliveries", "/audit", "/export"} {
-		equal(t, "the key shows at "+path, strings.Contains(owner.expect(200, "GET "+path, "").body, "first-secret"), false)
+	for _, path := range []string{
+		"/fleets/web", "/fleets/web/status", "/fleets/web/doors/" + door.ID(), "/incidents/" + incident + "/evidence",
+		"/deliveries", "/audit", "/export",
+	} {
+		equal(t, "the key shows at "+path,
+			strings.Contains(owner.expect(200, "GET "+path, "").body, "first-secret"), false)
 	}
 
 	c.expect(200, "PUT /fleets/web", `{"targets": ["https://shop.test/?key=second-secret"]}`)

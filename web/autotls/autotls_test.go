@@ -67,7 +67,8 @@ func startBox(t *testing.T, open ...int) *box {
 	b.options = autotls.Options{
 		Allow: func(host string) bool { return host == own || host == custom && b.proved.Load() },
 		Dir:   t.TempDir(), Directory: b.Directory, Email: "operator@example.com", Client: &http.Client{Transport: b},
-		Now: func() time.Time { return time.Now().Add(time.Duration(b.skipped.Load())) }, Log: slog.New(slog.DiscardHandler),
+		Now: func() time.Time { return time.Now().Add(time.Duration(b.skipped.Load())) },
+		Log: slog.New(slog.DiscardHandler),
 	}
 	b.restart()
 	return b
@@ -130,7 +131,10 @@ func TestAClientWithOnlyTLS13SuitesSharesTheCertificate(t *testing.T) {
 	t.Parallel()
 	b := startBox(t, 443)
 	first := b.mustVisit(t, own)
-	got, err := b.running.Load().TLSConfig().GetCertificate(&tls.ClientHelloInfo{ServerName: own, CipherSuites: []uint16{tls.TLS_AES_128_GCM_SHA256}})
+	got, err := b.running.Load().TLSConfig().GetCertificate(&tls.ClientHelloInfo{
+		ServerName:   own,
+		CipherSuites: []uint16{tls.TLS_AES_128_GCM_SHA256},
+	})
 	if err != nil || got.Leaf.SerialNumber.String() != first {
 		t.Errorf("it did not get certificate %s: %v", first, err)
 	}
@@ -163,17 +167,21 @@ func TestPlainHTTP(t *testing.T) {
 		name, method, url, port, location string
 		status                            int
 	}{
-		{name: "a visitor goes to HTTPS", method: "GET", url: "http://Status.ajar.test:8080/s/a%2Fb/?x=1", status: 301, location: "https://status.ajar.test/s/a%2Fb/?x=1"},
-		{name: "on its own port", method: "HEAD", url: "http://status.ajar.test/", port: "8443", status: 301, location: "https://status.ajar.test:8443/"},
+		{name: "a visitor goes to HTTPS", method: "GET", url: "http://Status.ajar.test:8080/s/a%2Fb/?x=1", status: 301,
+			location: "https://status.ajar.test/s/a%2Fb/?x=1"},
+		{name: "on its own port", method: "HEAD", url: "http://status.ajar.test/", port: "8443", status: 301,
+			location: "https://status.ajar.test:8443/"},
 		{name: "a stranger goes nowhere", method: "GET", url: "http://stranger.test/", status: 404},
 		{name: "a write is refused", method: "PUT", url: "http://status.ajar.test/api/v1/fleets/a", status: 400},
 		{name: "health needs no name", method: "GET", url: "http://127.0.0.1/healthz", status: 200},
 		{name: "nor does readiness", method: "GET", url: "http://127.0.0.1/readyz", status: 200},
-		{name: "an unknown challenge", method: "GET", url: "http://status.ajar.test/.well-known/acme-challenge/x", status: 404},
+		{name: "an unknown challenge", method: "GET", url: "http://status.ajar.test/.well-known/acme-challenge/x",
+			status: 404},
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			got := httptest.NewRecorder()
-			certificates := autotls.New(autotls.Options{Allow: func(host string) bool { return host == own }, Dir: t.TempDir(), Port: c.port})
+			certificates := autotls.New(autotls.Options{Allow: func(host string) bool { return host == own },
+				Dir: t.TempDir(), Port: c.port})
 			certificates.Handler(site).ServeHTTP(got, httptest.NewRequest(c.method, c.url, nil))
 			if got.Code != c.status || got.Header().Get("Location") != c.location {
 				t.Errorf("got %d to %q, want %d to %q", got.Code, got.Header().Get("Location"), c.status, c.location)

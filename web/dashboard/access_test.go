@@ -68,16 +68,23 @@ func newTenancy(t *testing.T) tenancy {
 	receiver := rig.NewReceiver(t)
 	o := s.signUp("owner@example.org", "Shop")
 	s.allowShortRounds()
-	people := []*person{s.nobody(), s.signUp("stranger@example.org", "Other"), o.recruit("viewer"), o.recruit("editor"), o}
+	people := []*person{
+		s.nobody(), s.signUp("stranger@example.org", "Other"), o.recruit("viewer"), o.recruit("editor"), o,
+	}
 	s.nobody().post(o.invite(shop, "spare@example.org", "editor"), "password", password).want(http.StatusSeeOther)
-	o.post(shop+"/new/destination/webhook", "webhook", receiver.URL+"/s3cret-path", "secret", receiver.Secret, "headers", "X-Key: s3cret-header", "scope", "all").want(http.StatusSeeOther)
-	o.post(shop+"/new/yaml", "name", "web", "yaml", `{interval: 1s, timeout: 800ms, down_after: 1, maintenance: [{start: "2099-01-01 00:00", duration: 1h}],
+	o.post(shop+"/new/destination/webhook", "webhook", receiver.URL+"/s3cret-path", "secret", receiver.Secret,
+		"headers", "X-Key: s3cret-header", "scope", "all").want(http.StatusSeeOther)
+	o.post(shop+"/new/yaml", "name", "web", "yaml",
+		`{interval: 1s, timeout: 800ms, down_after: 1, maintenance: [{start: "2099-01-01 00:00", duration: 1h}],
   targets: ["https://s3cret-user@shop.test:444/other", {url: "https://me:s3cret-password@shop.test:444/", method: POST, body: s3cret-body, headers: {X-Key: s3cret-key}}]}`).want(http.StatusSeeOther)
-	o.post(shop+"/new/yaml", "name", "job", "yaml", `{period: 1h, token: s3cret-token-of-a-timer}`).want(http.StatusSeeOther)
+	o.post(shop+"/new/yaml", "name", "job", "yaml", `{period: 1h, token: s3cret-token-of-a-timer}`).
+		want(http.StatusSeeOther)
 	o.post(shop+"/new/page", "slug", "second", "scope", "all", "domain", "status.shop.test").want(http.StatusSeeOther)
 	o.invite(shop, "invited@example.org", "viewer")
-	token := people[editor].post(shop+"/tokens", "name", "Deploys", "role", "editor").find(`</span> ?<code>([^<]+)</code>`)
-	fill := strings.NewReplacer(":org", "shop", ":page", "second", ":channel", "slack", ":token", "unknown", ":fleet/delete", "job/delete", ":fleet", "web",
+	token := people[editor].post(shop+"/tokens", "name", "Deploys", "role", "editor").
+		find(`</span> ?<code>([^<]+)</code>`)
+	fill := strings.NewReplacer(":org", "shop", ":page", "second", ":channel", "slack", ":token", "unknown",
+		":fleet/delete", "job/delete", ":fleet", "web",
 		"incidents/:id", o.await(shop+"/incidents", `(incidents/\w+)"`),
 		"deliveries/:id", o.await(shop+"/deliveries", `(deliveries/\d+)`),
 		":door", o.await(shop+"/fleets/web", `doors/(\w+)`),
@@ -129,18 +136,23 @@ func TestAccess(t *testing.T) {
 
 func (y tenancy) turnsAwayOthers(route string) {
 	for who := range leastFor(y.t, route) {
-		r := y.try(who, route, formHeader()).want([]int{http.StatusSeeOther, http.StatusNotFound, http.StatusForbidden, http.StatusForbidden}[who])
+		r := y.try(who, route, formHeader()).
+			want([]int{http.StatusSeeOther, http.StatusNotFound, http.StatusForbidden, http.StatusForbidden}[who])
 		if who == nobody && !strings.HasPrefix(r.header.Get("Location"), "/app/sign-in") {
 			y.t.Errorf("nobody is signed in, but %s", r)
 		}
 	}
-	if own := strings.Replace(route, "/o/:org", "/o/other", 1); own != route && strings.Contains(own, ":") && !strings.Contains(own, ":channel") {
+	own := strings.Replace(route, "/o/:org", "/o/other", 1)
+	if own != route && strings.Contains(own, ":") && !strings.Contains(own, ":channel") {
 		y.try(stranger, own, formHeader()).want(http.StatusNotFound)
 	}
 	if !strings.HasPrefix(route, http.MethodPost) {
 		return
 	}
-	for _, sign := range [][2]string{{"Sec-Fetch-Site", "cross-site"}, {"Sec-Fetch-Site", "same-site"}, {"Origin", "http://elsewhere.test"}, {"Origin", "null"}} {
+	for _, sign := range [][2]string{
+		{"Sec-Fetch-Site", "cross-site"}, {"Sec-Fetch-Site", "same-site"}, {"Origin", "http://elsewhere.test"},
+		{"Origin", "null"},
+	} {
 		header := formHeader()
 		header.Set(sign[0], sign[1])
 		y.try(owner, route, header).want(http.StatusForbidden, "another site")
@@ -156,7 +168,8 @@ func (y tenancy) admitsItsOwn(route string) {
 		case r.status >= 500, signedOut, inOrg && r.status == http.StatusForbidden:
 			y.t.Errorf("rank %d should get in, but %s", who, r)
 		// A thing that the least rank has deleted is gone for the rest.
-		case inOrg && who == lowest && r.status == http.StatusNotFound, inOrg && strings.HasPrefix(route, http.MethodGet) && r.status != http.StatusOK:
+		case inOrg && who == lowest && r.status == http.StatusNotFound,
+			inOrg && strings.HasPrefix(route, http.MethodGet) && r.status != http.StatusOK:
 			y.t.Errorf("rank %d should find it, but %s", who, r)
 		case r.header.Get("Cache-Control") != "no-store" || r.header.Get("Referrer-Policy") != "strict-origin" ||
 			!strings.Contains(r.header.Get("Content-Security-Policy"), "frame-ancestors 'none'"):

@@ -40,7 +40,9 @@ func TestFromFirstStartToAnUpdateOnThePublicPage(t *testing.T) {
 	s := start(t, operatorsFile)
 	w := walk{&walker{Tab: tab, t: t, origin: s.origin, axe: axe}, s, rig.NewReceiver(t)}
 	w.As(desktop)
-	for _, chapter := range []func(){w.firstStart, w.signUp, w.firstFleet, w.alerts, w.outage, w.timer, w.maintenance, w.pages, w.team, w.guest} {
+	for _, chapter := range []func(){
+		w.firstStart, w.signUp, w.firstFleet, w.alerts, w.outage, w.timer, w.maintenance, w.pages, w.team, w.guest,
+	} {
 		chapter()
 	}
 	for _, request := range w.Requests() {
@@ -83,7 +85,10 @@ func (w walk) signUp() {
 	w.open(linkIn(w.site.mail.Await("ada@shop.test", "")))
 	w.see("verify")
 	w.follow("Verify")
-	for _, list := range [][2]string{{"Fleets", "No fleets yet"}, {"Certificates", "No certificates"}, {"Incidents", "No incidents"}, {"Deliveries", "No alerts"}} {
+	for _, list := range [][2]string{
+		{"Fleets", "No fleets yet"}, {"Certificates", "No certificates"}, {"Incidents", "No incidents"},
+		{"Deliveries", "No alerts"},
+	} {
 		w.follow(list[0])
 		w.see(strings.ToLower(list[0])+"-empty", list[1])
 	}
@@ -126,7 +131,10 @@ func (w walk) publish() {
 	w.follow("Choose what to publish")
 	w.click("Public")
 	colleague := (&manage.Service{Store: w.site.db, Now: time.Now}).As(firstTenant, "bo", store.Editor)
-	_, err := colleague.PutPage(w.t.Context(), "shop", manage.PageEdit{Site: &config.SiteSpec{Title: "Bo’s title"}, Private: true})
+	_, err := colleague.PutPage(w.t.Context(), "shop", manage.PageEdit{
+		Site:    &config.SiteSpec{Title: "Bo’s title"},
+		Private: true,
+	})
 	rig.Check(w.t, err)
 	w.follow("Save")
 	w.see("page-conflict", "Somebody has changed", "Bo’s title")
@@ -237,7 +245,8 @@ func (w walk) pages() {
 	w.follow("Save")
 	w.follow("Check the record")
 	w.see("page-unproved", "should have one TXT record")
-	w.site.world.Zone("shop.test").Add(`_ajar.status.shop.test TXT "` + regexp.MustCompile(`ajar-page=\w+`).FindString(w.text()) + `"`)
+	w.site.world.Zone("shop.test").Add(`_ajar.status.shop.test TXT "` +
+		regexp.MustCompile(`ajar-page=\w+`).FindString(w.text()) + `"`)
 	w.follow("Check the record")
 	w.follow("Status pages")
 	w.see("pages", "//status.shop.test", "It shows shop.test-mail")

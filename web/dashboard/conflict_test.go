@@ -27,7 +27,8 @@ func pageStaysPrivate(t *testing.T, p *person) {
 	early := p.get(path)
 	p.post(path, untouched(early, "visibility", "private")...).want(http.StatusSeeOther)
 
-	refused := p.upload(path, logo, untouched(early, "title", "Typed")...).want(http.StatusConflict, "Somebody has changed", `value="Typed"`)
+	refused := p.upload(path, logo, untouched(early, "title", "Typed")...).want(http.StatusConflict,
+		"Somebody has changed", `value="Typed"`)
 	refused = p.post(path, untouched(refused)...).want(http.StatusConflict)
 	p.post(path, "title", "With no version", "visibility", "public", "scope", "all").want(http.StatusConflict)
 	p.post(path, insisting(refused)...).want(http.StatusSeeOther)
@@ -41,7 +42,8 @@ func pageStaysDeleted(p *person) {
 	p.post(shop+"/new/page", "slug", "sale", "visibility", "public", "scope", "all").want(http.StatusSeeOther)
 	early := p.get(path)
 	p.post(path + "/delete").want(http.StatusSeeOther)
-	refused := p.post(path, untouched(early, "title", "Typed")...).want(http.StatusConflict, "Somebody has removed", `value="Typed"`)
+	refused := p.post(path, untouched(early, "title", "Typed")...).want(http.StatusConflict, "Somebody has removed",
+		`value="Typed"`)
 	p.get(path).want(http.StatusNotFound)
 	p.post(path, insisting(refused)...).want(http.StatusSeeOther)
 	p.get(path).want(http.StatusOK, `value="Typed"`)
@@ -50,16 +52,21 @@ func pageStaysDeleted(p *person) {
 
 func fleetIsReplacedWhenAsked(t *testing.T, p *person) {
 	const path = shop + "/fleets/web"
-	p.post(shop+"/new/yaml", "name", "web", "yaml", "targets: [{url: shop.test, headers: {X-Key: key}}]").want(http.StatusSeeOther)
+	p.post(shop+"/new/yaml", "name", "web", "yaml", "targets: [{url: shop.test, headers: {X-Key: key}}]").
+		want(http.StatusSeeOther)
 	form := p.get(path + "/edit")
 	editor := untouched(p.get(path + "/yaml"))
 	moved := "targets: [{url: www.shop.test, method: HEAD}, {url: shop.test, headers: {X-Key: (hidden)}}]"
 	p.post(path+"/yaml", append(editor, "yaml", moved)...).want(http.StatusSeeOther)
 
-	p.post(path+"/yaml", append(editor, "yaml", "targets: [typed.test]")...).want(http.StatusConflict, "[typed.test]", "method: HEAD")
-	refused := p.post(path+"/edit", untouched(form, "title", "Typed")...).want(http.StatusConflict, `value="Typed"`, "method: HEAD")
+	p.post(path+"/yaml", append(editor, "yaml", "targets: [typed.test]")...).want(http.StatusConflict, "[typed.test]",
+		"method: HEAD")
+	refused := p.post(path+"/edit", untouched(form, "title", "Typed")...).want(http.StatusConflict, `value="Typed"`,
+		"method: HEAD")
 	p.post(path+"/edit", insisting(refused)...).want(http.StatusSeeOther)
-	if f := p.stored("web"); f.Title != "Typed" || len(f.Targets) != 1 || f.Targets[0].Method != http.MethodGet || f.Targets[0].Headers["X-Key"] != "key" {
+	f := p.stored("web")
+	if f.Title != "Typed" || len(f.Targets) != 1 || f.Targets[0].Method != http.MethodGet ||
+		f.Targets[0].Headers["X-Key"] != "key" {
 		t.Errorf("the fleet became %+v", f)
 	}
 }
@@ -69,7 +76,8 @@ func removedTimerKeepsItsForm(t *testing.T, p *person) {
 	p.post(shop+"/new/timer", "name", "backup", "period", "1h").want(http.StatusSeeOther)
 	form := p.get(path + "/edit")
 	p.post(path + "/delete").want(http.StatusSeeOther)
-	refused := p.post(path+"/edit", untouched(form, "period", "7h")...).want(http.StatusConflict, "Somebody has removed", `value="7h"`)
+	refused := p.post(path+"/edit", untouched(form, "period", "7h")...).want(http.StatusConflict,
+		"Somebody has removed", `value="7h"`)
 	p.post(path+"/edit", insisting(refused)...).want(http.StatusSeeOther)
 	if period := p.stored("backup").Timer.Period; period.Hours() != 7 {
 		t.Errorf("the period is %s", period)
@@ -79,7 +87,8 @@ func removedTimerKeepsItsForm(t *testing.T, p *person) {
 func renameIsNotUndone(p *person) {
 	early := p.get(shop + "/settings")
 	p.post(shop+"/settings/name", untouched(early, "name", "First")...).want(http.StatusSeeOther)
-	p.post(shop+"/settings/name", untouched(early, "name", "Second")...).want(http.StatusConflict, "<b>First</b>", `value="Second"`)
+	p.post(shop+"/settings/name", untouched(early, "name", "Second")...).want(http.StatusConflict, "<b>First</b>",
+		`value="Second"`)
 }
 
 func demotionIsNotUndone(p *person) {

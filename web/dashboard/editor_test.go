@@ -82,12 +82,15 @@ func TestEditing(t *testing.T) {
 	t.Run("the operator's file is read-only", func(t *testing.T) {
 		operator := s.operator().in(t)
 		path := "/app/o/main/fleets/checkin"
-		if page := operator.get(path + "/edit").want(http.StatusOK); strings.Contains(page.body, "<textarea") || strings.Contains(page.body, "<input") {
+		page := operator.get(path + "/edit").want(http.StatusOK)
+		if strings.Contains(page.body, "<textarea") || strings.Contains(page.body, "<input") {
 			t.Errorf("it offers an editor: %s", page)
 		}
 		operator.post(path+"/yaml", "yaml", "targets: [shop.test]").want(http.StatusConflict, "is changed there")
 	})
-	t.Run("a page keeps its logo, and never widens by itself", func(t *testing.T) { pagesKeepTheirSettings(t, p.in(t)) })
+	t.Run("a page keeps its logo, and never widens by itself", func(t *testing.T) {
+		pagesKeepTheirSettings(t, p.in(t))
+	})
 	t.Run("a signing secret is shown once", func(t *testing.T) { signingSecretIsShownOnce(t, p.in(t)) })
 	t.Run("a survey that is half saved says so", func(t *testing.T) { halfSavedSurvey(p.in(t)) })
 }
@@ -103,28 +106,34 @@ func untouchedChangesNothing(t *testing.T, p *person, name, path string) {
 	before := p.stored(name)
 	p.post(path+"/edit", untouched(p.get(path+"/edit"))...).want(http.StatusSeeOther)
 	page := p.get(path + "/yaml")
-	p.post(path+"/yaml", append(untouched(page), "yaml", page.find(`(?s)<textarea[^>]*>(.*)</textarea>`))...).want(http.StatusSeeOther)
+	p.post(path+"/yaml", append(untouched(page), "yaml", page.find(`(?s)<textarea[^>]*>(.*)</textarea>`))...).
+		want(http.StatusSeeOther)
 	if after := p.stored(name); !after.Same(before) {
 		t.Errorf("it was\n%+v\nand became\n%+v", before, after)
 	}
 }
 
 func targetsKeepTheirOwn(t *testing.T, p *person, name, path string) {
-	p.post(path+"/edit", untouched(p.get(path+"/edit"), "targets[0].url", "", "targets[4].url", "{host}.triple.example", "hosts", "c, b, a")...).want(http.StatusSeeOther)
+	p.post(path+"/edit", untouched(p.get(path+"/edit"), "targets[0].url", "", "targets[4].url", "{host}.triple.example",
+		"hosts", "c, b, a")...).want(http.StatusSeeOther)
 	f := p.stored(name)
-	if first := f.Targets[0]; len(f.Targets) != 3 || first.URL != "https://me:pw@shop.test/x" || first.Headers["X-Key"] != "key" || f.Targets[2].Body != "" || !f.Standby("b") || f.Standby("c") {
+	first := f.Targets[0]
+	if len(f.Targets) != 3 || first.URL != "https://me:pw@shop.test/x" || first.Headers["X-Key"] != "key" ||
+		f.Targets[2].Body != "" || !f.Standby("b") || f.Standby("c") {
 		t.Errorf("it became %+v", f)
 	}
 }
 
 func secretsStayPut(_ *testing.T, p *person, _, path string) {
-	p.post(path+"/edit", untouched(p.get(path+"/edit"), "targets[1].url", "https://a.triple.test/mine")...).want(http.StatusUnprocessableEntity, "https://a.triple.test/mine")
+	p.post(path+"/edit", untouched(p.get(path+"/edit"), "targets[1].url", "https://a.triple.test/mine")...).
+		want(http.StatusUnprocessableEntity, "https://a.triple.test/mine")
 }
 
 func editsDoNotCollide(t *testing.T, p *person, name, path string) {
 	form := p.get(path + "/edit")
 	p.post(path+"/edit", untouched(form, "title", "First")...).want(http.StatusSeeOther)
-	again := p.post(path+"/edit", untouched(form, "interval", "7m")...).want(http.StatusConflict, "Somebody has changed", `value="7m"`)
+	again := p.post(path+"/edit", untouched(form, "interval", "7m")...).want(http.StatusConflict,
+		"Somebody has changed", `value="7m"`)
 	p.post(path+"/edit", untouched(again)...).want(http.StatusConflict)
 	if title := p.stored(name).Title; title != "First" {
 		t.Errorf("the title is %q", title)
@@ -132,7 +141,8 @@ func editsDoNotCollide(t *testing.T, p *person, name, path string) {
 }
 
 func mistakesFollowTheirRow(_ *testing.T, p *person, _, path string) {
-	page := p.post(path+"/edit", untouched(p.get(path+"/edit"), "targets[4].url", "gopher://shop.test")...).want(http.StatusUnprocessableEntity)
+	page := p.post(path+"/edit", untouched(p.get(path+"/edit"), "targets[4].url", "gopher://shop.test")...).
+		want(http.StatusUnprocessableEntity)
 	page.find(`(value="gopher://shop.test"[^>]* aria-invalid="true")`)
 }
 
@@ -140,17 +150,22 @@ func pagesKeepTheirSettings(t *testing.T, p *person) {
 	const path, logo = shop + "/pages/shop", `<svg xmlns="http://www.w3.org/2000/svg"/>`
 	p.post(shop+"/new/timer", "name", "gone", "period", "1h").want(http.StatusSeeOther)
 	version := func() string { return p.get(path).find(`name="version" value="([^"]+)"`) }
-	p.upload(path, logo, "version", version(), "title", "Shop", "visibility", "public", "scope", "some", "fleets", "gone").want(http.StatusSeeOther)
-	p.upload(path, strings.Repeat(" ", 3<<20), "title", "Typed", "scope", "all").want(http.StatusUnprocessableEntity, "too large", `value="Typed"`)
+	p.upload(path, logo, "version", version(), "title", "Shop", "visibility", "public", "scope", "some", "fleets",
+		"gone").want(http.StatusSeeOther)
+	p.upload(path, strings.Repeat(" ", 3<<20), "title", "Typed", "scope", "all").want(http.StatusUnprocessableEntity,
+		"too large", `value="Typed"`)
 	p.post(path, "visibility", "public", "scope", "some").want(http.StatusUnprocessableEntity, "at least one fleet")
 	p.post(shop+"/new/page", "slug", "shop", "scope", "all").want(http.StatusUnprocessableEntity, "already")
 	p.post(shop + "/fleets/gone/delete").want(http.StatusSeeOther)
 	p.post(path, untouched(p.get(path))...).want(http.StatusSeeOther)
-	if page := p.org().Pages[0]; !slices.Equal(page.Fleets, []string{"gone"}) || page.Private || page.Site.Logo == nil || string(page.Site.Logo.Data) != logo {
+	page := p.org().Pages[0]
+	if !slices.Equal(page.Fleets, []string{"gone"}) || page.Private || page.Site.Logo == nil ||
+		string(page.Site.Logo.Data) != logo {
 		t.Errorf("the page became %+v", page)
 	}
 
-	p.post(path, "version", version(), "visibility", "private", "scope", "all", "drop_logo", "yes").want(http.StatusSeeOther)
+	p.post(path, "version", version(), "visibility", "private", "scope", "all", "drop_logo", "yes").
+		want(http.StatusSeeOther)
 	p.get(path).want(http.StatusOK)
 	p.get("/s/shop/").want(http.StatusOK)
 	p.nobody().get("/s/shop/").want(http.StatusNotFound)
@@ -177,8 +192,10 @@ func (p *person) upload(path, logo string, fields ...string) reply {
 }
 
 func signingSecretIsShownOnce(t *testing.T, p *person) {
-	shown := p.post(shop+"/new/destination/webhook", "webhook", rig.NewReceiver(t).URL, "generate", "yes", "scope", "all", "events", "fleet.down").find(`<code>(whsec_[^<]+)`)
-	if stored := p.org().Destinations[0]; stored.Secret != shown || !slices.Equal(stored.Events, []string{"fleet.down"}) {
+	shown := p.post(shop+"/new/destination/webhook", "webhook", rig.NewReceiver(t).URL, "generate", "yes", "scope",
+		"all", "events", "fleet.down").find(`<code>(whsec_[^<]+)`)
+	stored := p.org().Destinations[0]
+	if stored.Secret != shown || !slices.Equal(stored.Events, []string{"fleet.down"}) {
 		t.Errorf("it showed %s, and stored %+v", shown, stored)
 	}
 	if strings.Contains(p.get(shop+"/destinations").body, "whsec_") {

@@ -20,7 +20,8 @@ func startRegistry(t *testing.T) string {
 			fmt.Fprintf(w, `{"services":[[["test","example"],["http://%s/"]]]}`, r.Host)
 			return
 		}
-		fmt.Fprintf(w, `{"events":[{"eventAction":"expiration","eventDate":%q}]}`, time.Now().Add(9*fleet.Day+time.Hour).Format(time.RFC3339))
+		fmt.Fprintf(w, `{"events":[{"eventAction":"expiration","eventDate":%q}]}`,
+			time.Now().Add(9*fleet.Day+time.Hour).Format(time.RFC3339))
 	}))
 	t.Cleanup(registry.Close)
 	return registry.URL
@@ -28,7 +29,10 @@ func startRegistry(t *testing.T) string {
 
 func TestHomeTellsOfTroubleShortOfAnOutage(t *testing.T) {
 	t.Parallel()
-	s := start(t, `fleets: {web: {hosts: [a, b], targets: ["{host}.triple.test"], interval: 1s}}`, func(o *serve.Options) { o.RDAPBootstrap = startRegistry(t) })
+	s := start(t, `fleets: {web: {hosts: [a, b], targets: ["{host}.triple.test"], interval: 1s}}`,
+		func(o *serve.Options) {
+			o.RDAPBootstrap = startRegistry(t)
+		})
 	s.world.Block(simnet.Fault{Target: "b", Effect: simnet.Refuse})
 	p := s.operator()
 	p.await("/app/o/main", `(?s)(web is degraded.*Host b is down.*The domain triple.test needs renewing)`)

@@ -23,7 +23,10 @@ import (
 func startProvider(t *testing.T) string {
 	key, err := ecdsa.GenerateKey(elliptic.P256(), rand.Reader)
 	rig.Check(t, err)
-	discovery := &oidctest.Server{PublicKeys: []oidctest.PublicKey{{PublicKey: key.Public(), KeyID: "k", Algorithm: oidc.ES256}}, Algorithms: []string{oidc.ES256}}
+	discovery := &oidctest.Server{
+		PublicKeys: []oidctest.PublicKey{{PublicKey: key.Public(), KeyID: "k", Algorithm: oidc.ES256}},
+		Algorithms: []string{oidc.ES256},
+	}
 	mux := http.NewServeMux()
 	server := httptest.NewServer(mux)
 	t.Cleanup(server.Close)
@@ -33,7 +36,8 @@ func startProvider(t *testing.T) string {
 		claims := fmt.Sprintf(`{"iss":%q,"aud":"ajar","sub":"bo","exp":%d,"nonce":%q,"email":"bo@example.org","email_verified":true}`,
 			server.URL, time.Now().Add(time.Hour).Unix(), r.FormValue("code"))
 		w.Header().Set("Content-Type", "application/json")
-		fmt.Fprintf(w, `{"access_token":"a","token_type":"Bearer","id_token":%q}`, oidctest.SignIDToken(key, "k", oidc.ES256, claims))
+		fmt.Fprintf(w, `{"access_token":"a","token_type":"Bearer","id_token":%q}`,
+			oidctest.SignIDToken(key, "k", oidc.ES256, claims))
 	})
 	return server.URL
 }
@@ -48,7 +52,8 @@ func TestJoiningBySingleSignOn(t *testing.T) {
 	bo := s.nobody()
 	provider, err := url.Parse(bo.get(bo.get(invitation).find(`href="(/app/oidc[^"]*)"`)).want(http.StatusSeeOther).header.Get("Location"))
 	rig.Check(t, err)
-	callback := account.OIDCCallback + "?" + url.Values{"state": provider.Query()["state"], "code": provider.Query()["nonce"]}.Encode()
+	callback := account.OIDCCallback + "?" +
+		url.Values{"state": provider.Query()["state"], "code": provider.Query()["nonce"]}.Encode()
 
 	s.nobody().get(callback).want(http.StatusUnauthorized, "another browser")
 	if back := bo.get(callback).want(http.StatusSeeOther).header.Get("Location"); s.origin+back != invitation {

@@ -71,15 +71,19 @@ func TestARemovedMemberGetsNoMoreAlerts(t *testing.T) {
 	s.allowShortRounds()
 	owner.recruit("editor").post(linkIn(s.mail.Await("editor@example.org", "Verify"))).want(http.StatusSeeOther)
 	receiver := rig.NewReceiver(t)
-	owner.post(shop+"/new/destination/email", "email", "editor@example.org", "scope", "all", "events", "fleet.down").want(http.StatusSeeOther)
-	owner.post(shop+"/new/destination/webhook", "webhook", receiver.URL, "secret", receiver.Secret, "scope", "all").want(http.StatusSeeOther)
+	owner.post(shop+"/new/destination/email", "email", "editor@example.org", "scope", "all", "events", "fleet.down").
+		want(http.StatusSeeOther)
+	owner.post(shop+"/new/destination/webhook", "webhook", receiver.URL, "secret", receiver.Secret, "scope", "all").
+		want(http.StatusSeeOther)
 	owner.putWeb(shutFleet)
 	s.mail.Await("editor@example.org", "DOWN")
 
 	owner.post(shop + "/" + owner.await(shop+"/members", `(members/[^/"]+/remove)`)).want(http.StatusSeeOther)
 	owner.putWeb(mendedFleet)
 	receiver.Await(fleet.FleetUp)
-	rig.Await(t, "the outbox to empty", func() bool { return !strings.Contains(owner.get(shop+"/deliveries").body, "Waiting") })
+	rig.Await(t, "the outbox to empty", func() bool {
+		return !strings.Contains(owner.get(shop+"/deliveries").body, "Waiting")
+	})
 	if len(s.mail.Letters("editor@example.org", "RECOVERED")) > 0 || len(owner.org().Destinations) != 1 {
 		t.Error("the member is still mailed")
 	}
@@ -98,7 +102,8 @@ func TestMendingADestinationInABrowser(t *testing.T) {
 	w.fill("email", "owner@example.org", "password", password)
 	w.follow("Sign in")
 	w.open(shop + "/new/destination/webhook")
-	w.fill("webhook", "http://"+rig.FreeAddress(t)+"/typo", "name", "on-call", "secret", receiver.Secret, "headers", "X-Key: s3cret")
+	w.fill("webhook", "http://"+rig.FreeAddress(t)+"/typo", "name", "on-call", "secret", receiver.Secret, "headers",
+		"X-Key: s3cret")
 	w.follow("Save")
 	w.see("named-destination", "on-call", "Edit")
 	w.follow("Deliveries")
@@ -112,7 +117,8 @@ func TestMendingADestinationInABrowser(t *testing.T) {
 	w.see("secrets-asked-again", "Nothing was saved", "type the value again")
 
 	page := shop + "/destinations/" + colleague.org().Destinations[0].ID()
-	colleague.post(page, append(untouched(colleague.get(page), "name", "night shift"), "secret", "(hidden)")...).want(http.StatusSeeOther)
+	colleague.post(page, append(untouched(colleague.get(page), "name", "night shift"), "secret", "(hidden)")...).
+		want(http.StatusSeeOther)
 	w.fill("secret", receiver.Secret, "headers", "X-Key: s3cret")
 	w.follow("Save")
 	w.see("destination-conflict", "Somebody has changed", "night shift")

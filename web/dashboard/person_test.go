@@ -23,7 +23,12 @@ type person struct {
 
 func (s *site) nobody() *person {
 	jar, _ := cookiejar.New(nil)
-	return &person{s, &http.Client{Jar: jar, CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }}}
+	return &person{
+		s, &http.Client{
+			Jar:           jar,
+			CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
+		},
+	}
 }
 
 func (s *site) operator() *person {
@@ -59,7 +64,8 @@ type reply struct {
 
 func (p *person) send(method, path string, header http.Header, body io.Reader) reply {
 	p.t.Helper()
-	request, err := http.NewRequestWithContext(context.Background(), method, p.origin+strings.TrimPrefix(path, p.origin), body)
+	request, err := http.NewRequestWithContext(context.Background(), method,
+		p.origin+strings.TrimPrefix(path, p.origin), body)
 	rig.Check(p.t, err)
 	request.Header = header
 	response, err := p.client.Do(request)
@@ -92,14 +98,17 @@ func (p *person) post(path string, fields ...string) reply {
 // await fetches a page until it matches, and returns the pattern's group.
 func (p *person) await(path, pattern string) string {
 	p.t.Helper()
-	rig.Await(p.t, pattern+" at "+path, func() bool { return regexp.MustCompile(pattern).MatchString(p.get(path).body) })
+	rig.Await(p.t, pattern+" at "+path, func() bool {
+		return regexp.MustCompile(pattern).MatchString(p.get(path).body)
+	})
 	return p.get(path).find(pattern)
 }
 
 var markup = regexp.MustCompile(`(?s)^.*?<main|<script>.*|<[^>]*>`)
 
 func (r reply) String() string {
-	return fmt.Sprintf("%s gave %d %s: %.1500s", r.to, r.status, r.header.Get("Location"), markup.ReplaceAllString(r.body, " "))
+	return fmt.Sprintf("%s gave %d %s: %.1500s", r.to, r.status, r.header.Get("Location"),
+		markup.ReplaceAllString(r.body, " "))
 }
 
 func (r reply) want(status int, texts ...string) reply {

@@ -15,7 +15,10 @@ func TestNothingOfANewOrganisationIsPublicUntilChosen(t *testing.T) {
 	p.get(shop+"/fleets/web").want(http.StatusOK, "No public page shows it")
 	p.get(shop+"/pages").want(http.StatusOK, "No fleet or timer is public")
 
-	paths := []string{"", "status.json", "feed.atom", "badge/web/status.svg", "fleets/web", "reports", "incidents", "embed", "api/v2/summary.json"}
+	paths := []string{
+		"", "status.json", "feed.atom", "badge/web/status.svg", "fleets/web", "reports", "incidents", "embed",
+		"api/v2/summary.json",
+	}
 	for _, path := range paths {
 		p.get("/s/shop/" + path).want(http.StatusOK)
 		p.nobody().get("/s/shop/" + path).want(http.StatusNotFound)

@@ -43,11 +43,17 @@ func start(t *testing.T, operatorsFile string, adjust ...func(*serve.Options)) *
 	s.origin = "http://" + listener.Addr().String()
 	links := make(chan string, 1)
 	o := serve.Options{
-		Storage: serve.Storage{Dir: t.TempDir()}, Listener: listener, URL: s.origin + "/", OpenSignUp: true, Retention: aggregator.DefaultRetention,
-		Probing: prober.Options{Network: s.world.Network("server")}, Probers: map[string]prober.Options{}, OnSetupLink: func(link string) { links <- link },
+		Storage: serve.Storage{Dir: t.TempDir()}, Listener: listener, URL: s.origin + "/", OpenSignUp: true,
+		Retention: aggregator.DefaultRetention,
+		Probing:   prober.Options{Network: s.world.Network("server")}, Probers: map[string]prober.Options{},
+		OnSetupLink: func(link string) {
+			links <- link
+		},
 		Log: slog.New(slog.NewTextHandler(t.Output(), &slog.HandlerOptions{Level: slog.LevelError})),
 	}
-	for _, allowed := range []string{"192.0.2.0/24", "198.51.100.0/24", "203.0.113.0/24", "2001:db8::/32", "127.0.0.1/32"} {
+	for _, allowed := range []string{
+		"192.0.2.0/24", "198.51.100.0/24", "203.0.113.0/24", "2001:db8::/32", "127.0.0.1/32",
+	} {
 		o.AllowNet = append(o.AllowNet, netip.MustParsePrefix(allowed))
 	}
 	o.Mail, err = alert.NewMailer(strings.TrimPrefix(s.mail.Env[0], "AJAR_SMTP_URL="), "ajar@example.org")
@@ -103,7 +109,8 @@ func (s *site) addRegions(o *serve.Options) {
 const firstTenant = store.Operator + 1
 
 func (s *site) allowShortRounds() {
-	_, err := (&manage.Service{Store: s.db, Now: time.Now}).SetQuota(s.t.Context(), firstTenant, store.Quota{Interval: time.Second})
+	_, err := (&manage.Service{Store: s.db, Now: time.Now}).SetQuota(s.t.Context(), firstTenant,
+		store.Quota{Interval: time.Second})
 	rig.Check(s.t, err)
 }
 

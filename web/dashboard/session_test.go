@@ -23,12 +23,16 @@ func TestSigningInReturnsOnlyToThisSite(t *testing.T) {
 	t.Parallel()
 	p := start(t, "").signUp("owner@example.org", "Shop").nobody()
 	signIn := p.get(shop + "/fleets?q=web").want(http.StatusSeeOther).header.Get("Location")
-	p.post(signIn, "email", "owner@example.org", "password", "not the password").want(http.StatusUnauthorized, `value="owner@example.org"`, signIn)
+	p.post(signIn, "email", "owner@example.org", "password", "not the password").want(http.StatusUnauthorized,
+		`value="owner@example.org"`, signIn)
 	for address, want := range map[string]string{
-		signIn: shop + "/fleets?q=web", "/app/sign-in?next=//elsewhere.test": "/app", "/app/sign-in?next=https://elsewhere.test": "/app",
-		"/app/sign-in?next=" + url.QueryEscape(`/\elsewhere.test`): "/app", "/app/sign-in?next=" + url.QueryEscape("/\t/elsewhere.test"): "/app",
+		signIn: shop + "/fleets?q=web", "/app/sign-in?next=//elsewhere.test": "/app",
+		"/app/sign-in?next=https://elsewhere.test":                   "/app",
+		"/app/sign-in?next=" + url.QueryEscape(`/\elsewhere.test`):   "/app",
+		"/app/sign-in?next=" + url.QueryEscape("/\t/elsewhere.test"): "/app",
 	} {
-		if got := p.post(address, "email", "owner@example.org", "password", password).header.Get("Location"); got != want {
+		got := p.post(address, "email", "owner@example.org", "password", password).header.Get("Location")
+		if got != want {
 			t.Errorf("%s led to %q, want %q", address, got, want)
 		}
 	}
@@ -53,10 +57,12 @@ func TestBehindAProxyWithHTTPSAndAPrefix(t *testing.T) {
 	header := formHeader()
 	header.Set("Origin", "https://ajar.example.org")
 	form := url.Values{"email": {"operator@example.org"}, "password": {password}}.Encode()
-	r := p.send(http.MethodPost, strings.TrimPrefix(s.setupLink, "https://ajar.example.org/status"), header, strings.NewReader(form)).want(http.StatusSeeOther)
+	r := p.send(http.MethodPost, strings.TrimPrefix(s.setupLink, "https://ajar.example.org/status"), header,
+		strings.NewReader(form)).want(http.StatusSeeOther)
 	cookie, err := http.ParseSetCookie(r.header.Get("Set-Cookie"))
 	rig.Check(t, err)
-	if !strings.HasPrefix(cookie.Name, "__Host-") || !cookie.Secure || !cookie.HttpOnly || cookie.Path != "/" || cookie.SameSite != http.SameSiteLaxMode || r.header.Get("Location") != "/status/app" {
+	if !strings.HasPrefix(cookie.Name, "__Host-") || !cookie.Secure || !cookie.HttpOnly || cookie.Path != "/" ||
+		cookie.SameSite != http.SameSiteLaxMode || r.header.Get("Location") != "/status/app" {
 		t.Errorf("the headers are %v", r.header)
 	}
 }
@@ -82,10 +88,14 @@ func TestALostDatabaseIsLoggedAndKeepsWhatWasTyped(t *testing.T) {
 	var logged strings.Builder
 	log := slog.New(slog.NewTextHandler(&logged, nil))
 	e := echo.New()
-	dashboard.Register(e, dashboard.Options{Accounts: &account.Service{Store: db, URL: "http://127.0.0.1/", Now: time.Now, Log: log}, Log: log})
+	dashboard.Register(e, dashboard.Options{
+		Accounts: &account.Service{Store: db, URL: "http://127.0.0.1/", Now: time.Now, Log: log},
+		Log:      log,
+	})
 	server := httptest.NewServer(e)
 	p := (&site{t: t, origin: server.URL}).nobody()
-	p.post("/app/sign-in", "email", "ada@example.org", "password", password).want(http.StatusServiceUnavailable, "cannot use its database", `value="ada@example.org"`)
+	p.post("/app/sign-in", "email", "ada@example.org", "password", password).want(http.StatusServiceUnavailable,
+		"cannot use its database", `value="ada@example.org"`)
 	p.get("/app/reset/its-token").want(http.StatusServiceUnavailable, "cannot use its database")
 	server.Close()
 	if text := logged.String(); !strings.Contains(text, "database is closed") || strings.Contains(text, "its-token") {

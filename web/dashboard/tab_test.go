@@ -38,14 +38,16 @@ func (w *walker) open(path string) {
 func (w *walker) fill(fields ...string) {
 	w.t.Helper()
 	for i := 0; i < len(fields); i += 2 {
-		browsertest.Eval[string](w.Tab, fmt.Sprintf(`[...document.getElementsByName(%q)].at(-1).value = %q`, fields[i], fields[i+1]))
+		browsertest.Eval[string](w.Tab,
+			fmt.Sprintf(`[...document.getElementsByName(%q)].at(-1).value = %q`, fields[i], fields[i+1]))
 	}
 }
 
 // clicking finds what is on show by how its text starts, and prefers what is in an open dialog.
 func clicking(text string) chromedp.Action[chromedp.Void] {
 	return chromedp.Func(func(ctx context.Context, _ *chromedp.Target) error {
-		_, err := chromedp.Run(ctx, chromedp.Evaluate[bool](fmt.Sprintf(`[...(document.querySelector(":popover-open") || document).querySelectorAll("a, button, label")]
+		_, err := chromedp.Run(ctx,
+			chromedp.Evaluate[bool](fmt.Sprintf(`[...(document.querySelector(":popover-open") || document).querySelectorAll("a, button, label")]
 			.find((e) => e.checkVisibility() && e.textContent.trim().startsWith(%q)).click(); true`, text)))
 		return err
 	})

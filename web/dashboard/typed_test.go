@@ -18,7 +18,8 @@ func TestASettingThatEqualsItsDefaultOutlivesOtherEdits(t *testing.T) {
 	p.post(shop+"/new/form", "name", "typed", "targets[0].url", "shop.test", "timeout", "10s").want(http.StatusSeeOther)
 	p.post(shop+"/new/form", "name", "untyped", "targets[0].url", "shop.test").want(http.StatusSeeOther)
 	p.post(shop+"/new/timer", "name", "job", "period", "1d", "grace", "1h").want(http.StatusSeeOther)
-	p.post(shop+"/new/yaml", "name", "spaced", "yaml", "targets: [{url: shop.test, status: 200 - 204}]").want(http.StatusSeeOther)
+	p.post(shop+"/new/yaml", "name", "spaced", "yaml", "targets: [{url: shop.test, status: 200 - 204}]").
+		want(http.StatusSeeOther)
 	edit("spaced")
 	edit("typed", "interval", "15s")
 	edit("untyped", "interval", "15s")

@@ -61,7 +61,8 @@ func TestLookingIsNotCheckingIn(t *testing.T) {
 		{name: "another monitor", agent: "Mozilla/5.0+(compatible; UptimeRobot/2.0)", accept: page},
 		{name: "a job with bot in its name", agent: "backup-bot/1"},
 		{name: "a kiosk's script", agent: chrome, header: http.Header{"Sec-Fetch-Dest": {"empty"}}},
-		{name: "the button", method: http.MethodPost, agent: chrome, accept: page, header: http.Header{"Sec-Fetch-Dest": {"document"}}},
+		{name: "the button", method: http.MethodPost, agent: chrome, accept: page,
+			header: http.Header{"Sec-Fetch-Dest": {"document"}}},
 	} {
 		request, _ := http.NewRequest(c.method, "/ping/token", nil)
 		if c.header != nil {

@@ -34,7 +34,9 @@ func TestAnOutageAcrossMidnightIsSplitInThePagesZone(t *testing.T) {
 	b.Config.SLO = 99.9
 	page := fixture.Page(b)
 	page.Site.Zone = "Europe/Berlin"
-	page.Incidents = []fleet.Incident{{ID: "x1", Fleet: 9, Cause: "2 doors failed in DNS.", Start: start, End: start.Add(30 * time.Minute)}}
+	page.Incidents = []fleet.Incident{
+		{ID: "x1", Fleet: 9, Cause: "2 doors failed in DNS.", Start: start, End: start.Add(30 * time.Minute)},
+	}
 	if months := Months(page); len(months) != 3 {
 		t.Fatalf("months %+v", months)
 	}
@@ -61,7 +63,8 @@ func TestAHostThatHasLeftKeepsItsMonth(t *testing.T) {
 	b := fixture.NewFleet(9, "shop", "Shop", fixture.Hosts("a", "gone")).Since(40 * fleet.Day)
 	b.Config.Hosts = b.Config.Hosts[:1]
 	page := fixture.Page(b.Since(20 * fleet.Day))
-	if !strings.Contains(strings.Join(lines(t, page, 1), "\n"), "host|shop|gone|100|") || strings.Contains(strings.Join(lines(t, page, 0), "\n"), "gone") {
+	if !strings.Contains(strings.Join(lines(t, page, 1), "\n"), "host|shop|gone|100|") ||
+		strings.Contains(strings.Join(lines(t, page, 0), "\n"), "gone") {
 		t.Errorf("December %q, January %q", lines(t, page, 1), lines(t, page, 0))
 	}
 }

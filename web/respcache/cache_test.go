@@ -51,7 +51,8 @@ func TestTheBudgetHoldsAndWhatIsPopularStays(t *testing.T) {
 func TestErrorsAreNotKept(t *testing.T) {
 	cache := New[int, int](100_000)
 	missing := errors.New("no such thing")
-	if _, err := cache.Get(1, 0, func() (Content, error) { return Content{}, missing }); !errors.Is(err, missing) || cache.entries.Len() != 0 {
+	_, err := cache.Get(1, 0, func() (Content, error) { return Content{}, missing })
+	if !errors.Is(err, missing) || cache.entries.Len() != 0 {
 		t.Errorf("error %v, %d entries", err, cache.entries.Len())
 	}
 }
@@ -78,7 +79,8 @@ func TestNegotiation(t *testing.T) {
 		request.Header.Set("If-None-Match", c.held)
 		response.ServeHTTP(reply, request)
 		header := reply.Header()
-		if reply.Code != c.status || header.Get("Content-Encoding") != c.encoding || !bytes.Equal(reply.Body.Bytes(), c.body) ||
+		if reply.Code != c.status || header.Get("Content-Encoding") != c.encoding ||
+			!bytes.Equal(reply.Body.Bytes(), c.body) ||
 			header.Get("Vary") != "Accept-Encoding" || header.Get("ETag") == "" {
 			t.Errorf("%s: status %d, %d bytes, %v", c.name, reply.Code, reply.Body.Len(), header)
 		}

@@ -45,7 +45,8 @@ func listen(t *testing.T, h http.Handler) string {
 // everyScreen is the front page in each state, and each other kind of page.
 func everyScreen() []string {
 	screens := []string{
-		"/s/several/fleets/www", "/s/up/fleets/checkin/2026-12-31", "/s/down/incidents", "/s/up/incidents/outage", "/s/down/incidents/outage-now",
+		"/s/several/fleets/www", "/s/up/fleets/checkin/2026-12-31", "/s/down/incidents", "/s/up/incidents/outage",
+		"/s/down/incidents/outage-now",
 		"/s/up/reports", "/s/several/reports/2026-12", "/s/several/embed", "/s/several/embed/www",
 		"/s/long/fleets/long/2027-01-12", "/s/long/incidents/long", "/s/long/reports/2027-01", "/s/long/embed",
 	}
@@ -126,7 +127,8 @@ func worksWithoutScripts(t *testing.T, tab *browsertest.Tab) {
 	tab.Await(`document.querySelector(".chart").checkVisibility()`)
 	tab.Do(chromedp.Click(chromedp.CSS(`.bars a[title^="31 Dec"]`)), chromedp.WaitVisible(chromedp.CSS("#dips")))
 	says(t, browsertest.Eval[string](tab, "document.body.innerText"), "Thursday 31 December 2026", "Down for 30 s")
-	tab.Do(chromedp.Navigate(home), chromedp.SendKeys(chromedp.CSS("#email"), "me@example.com"+kb.Enter), chromedp.WaitVisible(chromedp.CSS("body > pre")))
+	tab.Do(chromedp.Navigate(home), chromedp.SendKeys(chromedp.CSS("#email"), "me@example.com"+kb.Enter),
+		chromedp.WaitVisible(chromedp.CSS("body > pre")))
 	says(t, browsertest.Eval[string](tab, "document.body.innerText"), "got me@example.com")
 }
 
@@ -143,14 +145,17 @@ func barsAreOneTabStop(t *testing.T, tab *browsertest.Tab) {
 func updatesKeepTheVisitorsPlace(t *testing.T, tab *browsertest.Tab) {
 	source := &changing{page: fixtures()["degraded"]}
 	tab.Do(chromedp.Navigate(listen(t, serve(source))),
-		chromedp.Click(chromedp.CSS("#latency-checkin summary")), chromedp.Click(chromedp.CSS("#doors-checkin summary")),
+		chromedp.Click(chromedp.CSS("#latency-checkin summary")),
+		chromedp.Click(chromedp.CSS("#doors-checkin summary")),
 		chromedp.SendKeys(chromedp.CSS("#email"), "half@"))
-	browsertest.Eval[bool](tab, `!!document.head.appendChild(Object.assign(document.createElement("style"), {title: "from an extension"}))`)
+	browsertest.Eval[bool](tab,
+		`!!document.head.appendChild(Object.assign(document.createElement("style"), {title: "from an extension"}))`)
 	down := *fixtures()["down"]
 	down.Subscriptions = true
 	source.set(&down)
 	tab.Await(pollNow + ` && ` + headline + `.includes("Down: 0 of 40") && document.title.startsWith("Down")`)
-	place := browsertest.Eval[string](tab, `[document.activeElement.id, document.activeElement.value, ...[...document.querySelectorAll("[open]")].map((d) => d.id)].join()`)
+	place := browsertest.Eval[string](tab,
+		`[document.activeElement.id, document.activeElement.value, ...[...document.querySelectorAll("[open]")].map((d) => d.id)].join()`)
 	if place != "email,half@,latency-checkin" {
 		t.Errorf("focus, typing and open folds are now %q", place)
 	}
@@ -182,12 +187,14 @@ func saysWhenTheServerIsAway(t *testing.T, tab *browsertest.Tab) {
 	const warning, colour = `document.getElementById("offline").innerText`, `getComputedStyle(document.querySelector(".headline .icon")).fill`
 	green := browsertest.Eval[string](tab, colour)
 	away.Store(true)
-	tab.Await(pollNow + ` && ` + warning + `.includes("Cannot reach the status server") && !document.title.includes("Available")`)
+	tab.Await(pollNow + ` && ` + warning +
+		`.includes("Cannot reach the status server") && !document.title.includes("Available")`)
 	if browsertest.Eval[string](tab, colour) == green {
 		t.Error("the verdict is still green")
 	}
 	away.Store(false)
-	tab.Await(pollNow + ` && ` + warning + ` === "" && document.title.includes("Available") && ` + colour + ` === "` + green + `"`)
+	tab.Await(pollNow + ` && ` + warning + ` === "" && document.title.includes("Available") && ` + colour + ` === "` +
+		green + `"`)
 }
 
 func logoCannotRunScripts(t *testing.T, tab *browsertest.Tab) {

@@ -49,7 +49,9 @@ func TestFeedEntries(t *testing.T) {
 	if !slices.Equal(titles, want) {
 		t.Fatalf("titles %q", titles)
 	}
-	if e := entries[3]; e.ID != "https://status.example.com/incidents/outage" || !strings.Contains(e.Content, "<strong>rolling it back</strong>") {
+	e := entries[3]
+	if e.ID != "https://status.example.com/incidents/outage" ||
+		!strings.Contains(e.Content, "<strong>rolling it back</strong>") {
 		t.Errorf("entry %+v", e)
 	}
 }

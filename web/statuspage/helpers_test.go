@@ -119,7 +119,8 @@ func crawl(t *testing.T, h http.Handler, root string, paths ...string) map[strin
 	visit = func(address *url.URL) {
 		path := address.EscapedPath()
 		folder := path[:strings.LastIndex(path, "/")+1]
-		if address.Host != "" || address.Scheme != "" || replies[path] != nil || inFolder[folder] >= maxInFolder || len(replies) > 150 {
+		if address.Host != "" || address.Scheme != "" || replies[path] != nil || inFolder[folder] >= maxInFolder ||
+			len(replies) > 150 {
 			return
 		}
 		replies[path] = get(h, path)
@@ -155,7 +156,8 @@ func everyRoute(page *snapshot.Page) []string {
 		f := page.Fleets[0]
 		params = append(params, ":fleet", f.Config.Name)
 		if len(f.Verdict.Hosts) > 0 {
-			params = append(params, ":date", "2027-01-12", ":host", url.PathEscape(f.PublicName(f.Verdict.Hosts[0].Name)))
+			params = append(params, ":date", "2027-01-12", ":host",
+				url.PathEscape(f.PublicName(f.Verdict.Hosts[0].Name)))
 		}
 	}
 	paths := []string{"reports/2027-01.csv"}

@@ -17,31 +17,47 @@ func TestEachStateIsSaidInWords(t *testing.T) {
 		path        string
 		says, omits []string
 	}{
-		{"up/", []string{"Available: 40 of 40 doors open", "14:29:30 UTC", "from aws-us-east-1, gcp-europe-west1 and hetzner-fsn1", "4 more hosts",
-			"11 days ago", "30 days 99.972% 100% coverage", "3 nines", "31.2 min of 43.2 min left", "Every HTTPS certificate comes from one issuer",
+		{"up/", []string{"Available: 40 of 40 doors open", "14:29:30 UTC",
+			"from aws-us-east-1, gcp-europe-west1 and hetzner-fsn1", "4 more hosts",
+			"11 days ago", "30 days 99.972% 100% coverage", "3 nines", "31.2 min of 43.2 min left",
+			"Every HTTPS certificate comes from one issuer",
 			"If hosts failed independently 99.99999%", "hetzner · fsn1"}, []string{"Email address"}},
-		{"degraded/", []string{"Available: 32 of 40 doors open", "3 more hosts", "Host c: 8 doors closed on connecting", "A certificate expires in 12 days",
-			"gcp-europe-west1 has no working IPv6", "1 open incident", "Kernel upgrades", "Announced", "Email address"}, []string{"Investigating"}},
-		{"down/", []string{"Down: 0 of 40 doors open", "Now since 12 Jan 2027, 13:40 UTC", "rolling it back", "18.8 min over budget"}, nil},
-		{"partial/", []string{"no way in through HTTPS", "no way in from hetzner-fsn1", "answering slowly", "open, but closed from hetzner-fsn1"}, nil},
-		{"blind/", []string{"20 untested", "No region can test the mail path", "no reports are arriving from fly-syd"}, nil},
-		{"maintenance/", []string{"Down for planned maintenance", "Under way", "3 later windows", "24 hours 100%"}, nil},
-		{"stale/", []string{"Stale.", "12 Jan 2027, 14:30:00 UTC", "This status is out of date", "Last known: available"}, []string{"4 more hosts"}},
+		{"degraded/", []string{"Available: 32 of 40 doors open", "3 more hosts", "Host c: 8 doors closed on connecting",
+			"A certificate expires in 12 days",
+			"gcp-europe-west1 has no working IPv6", "1 open incident", "Kernel upgrades", "Announced", "Email address"},
+			[]string{"Investigating"}},
+		{"down/", []string{"Down: 0 of 40 doors open", "Now since 12 Jan 2027, 13:40 UTC", "rolling it back",
+			"18.8 min over budget"}, nil},
+		{"partial/", []string{"no way in through HTTPS", "no way in from hetzner-fsn1", "answering slowly",
+			"open, but closed from hetzner-fsn1"}, nil},
+		{"blind/", []string{"20 untested", "No region can test the mail path",
+			"no reports are arriving from fly-syd"}, nil},
+		{"maintenance/", []string{"Down for planned maintenance", "Under way", "3 later windows",
+			"24 hours 100%"}, nil},
+		{"stale/", []string{"Stale.", "12 Jan 2027, 14:30:00 UTC", "This status is out of date",
+			"Last known: available"}, []string{"4 more hosts"}},
 		{"stale/incidents", []string{"Stale."}, nil},
-		{"lapsed/", []string{"Unknown: no recent checks", "not checked recently", "87.5% coverage"}, []string{"doors open", "Got through", "more hosts"}},
+		{"lapsed/", []string{"Unknown: no recent checks", "not checked recently", "87.5% coverage"},
+			[]string{"doors open", "Got through", "more hosts"}},
 		{"new/", []string{"Unknown: waiting for the first check", "No data"}, []string{"100%", "Error budget"}},
 		{"empty/", []string{"Nothing is monitored yet"}, nil},
-		{"several/", []string{"The status of Documentation is unknown", "History is simulated.", "15:29:30 CET", "Confirmation emails are delayed",
+		{"several/", []string{"The status of Documentation is unknown", "History is simulated.", "15:29:30 CET",
+			"Confirmation emails are delayed",
 			"With all it depends on 99.962%", "Standby"}, []string{"billing"}},
-		{"many/", []string{"2 of 200 services are down", "5 services to watch Uptime over 90 days Service 67 Down", "Service 199"}, []string{"Hosts and doors"}},
-		{"addresses/", []string{"Host server-3 is down", "A certificate has expired", "Host server-2 of Edge", "HTTPS #2"}, nil},
-		{"up/fleets/checkin/2026-12-31", []string{"Down 11 min 30 s", "Down for 30 s 16:30:00 UTC to 16:30:30 UTC 40 doors failed in DNS.", "When host a was down"}, nil},
+		{"many/", []string{"2 of 200 services are down", "5 services to watch Uptime over 90 days Service 67 Down",
+			"Service 199"}, []string{"Hosts and doors"}},
+		{"addresses/", []string{"Host server-3 is down", "A certificate has expired", "Host server-2 of Edge",
+			"HTTPS #2"}, nil},
+		{"up/fleets/checkin/2026-12-31", []string{"Down 11 min 30 s",
+			"Down for 30 s 16:30:00 UTC to 16:30:30 UTC 40 doors failed in DNS.", "When host a was down"}, nil},
 		{"up/fleets/checkin/2026-11-12", []string{"Unknown for 14 h 30 min", "39.5% coverage"}, nil},
-		{"up/incidents/outage", []string{"Resolved : Check-in service outage", "Downtime 11 min", "What happened", "Identified", "Down for 11 min"}, nil},
+		{"up/incidents/outage", []string{"Resolved : Check-in service outage", "Downtime 11 min", "What happened",
+			"Identified", "Down for 11 min"}, nil},
 		{"up/incidents/host-b", []string{"host b down", "1 h 35 min of host b alone"}, nil},
 		{"up/incidents/withdrawn", []string{"there was no downtime"}, []string{"failed in DNS"}},
 		{"down/incidents", []string{"Open now Check-in service outage", "January 2027", "December 2026"}, nil},
-		{"up/reports/2026-12", []string{"99.973%", "99.9% met", "26.9%", "Host a 99.907%", "2 incidents", "40 doors took no connection"}, nil},
+		{"up/reports/2026-12", []string{"99.973%", "99.9% met", "26.9%", "Host a 99.907%", "2 incidents",
+			"40 doors took no connection"}, nil},
 		{"down/reports/2027-01", []string{"the month is not over", "99.9% missed"}, nil},
 	} {
 		t.Run(c.path, func(t *testing.T) {
@@ -54,7 +70,8 @@ func TestEachStateIsSaidInWords(t *testing.T) {
 
 func TestLosingSightOfAnOutageDoesNotEndIt(t *testing.T) {
 	shut := fixture.Closed(fixture.Everywhere, fleet.StageConnect)
-	lapsed := fixture.Page(fixture.NewFleet(9, "shop", "Shop", fixture.Hosts("a")).Run(3*time.Hour, time.Hour).Run(2*time.Hour, time.Hour, shut))
+	lapsed := fixture.Page(fixture.NewFleet(9, "shop", "Shop", fixture.Hosts("a")).Run(3*time.Hour,
+		time.Hour).Run(2*time.Hour, time.Hour, shut))
 	says(t, read(t, serveOne(lapsed), "/"), "Not known to be over last seen down 12 Jan 2027, 13:30 UTC")
 	stale := fixture.Page(fixture.Checkin().Since(time.Hour, shut))
 	stale.Stale = true
@@ -111,15 +128,26 @@ func TestAFlappingIncidentHasABoundedTimeline(t *testing.T) {
 		b.Run(5*time.Hour-i*time.Minute, 30*time.Second, fixture.Closed(fixture.Everywhere, fleet.StageHTTP))
 	}
 	page := fixture.Page(b)
-	page.Incidents = []fleet.Incident{{ID: "flap", Fleet: 9, Impact: fleet.Critical, Start: fixture.Now.Add(-5 * time.Hour)}}
+	page.Incidents = []fleet.Incident{
+		{ID: "flap", Fleet: 9, Impact: fleet.Critical, Start: fixture.Now.Add(-5 * time.Hour)},
+	}
 	says(t, read(t, serveOne(page), "/incidents/flap"), "Downtime 1 h 15 min", "This leaves out 100 changes")
-	if dips := strings.Count(read(t, serveOne(page), "/fleets/shop/2027-01-12"), "gave no good HTTP reply"); dips != 150 {
+	dips := strings.Count(read(t, serveOne(page), "/fleets/shop/2027-01-12"), "gave no good HTTP reply")
+	if dips != 150 {
 		t.Errorf("the day lists %d dips of 150", dips)
 	}
 }
 
 func TestBandsFillTheBarAndKeepEveryToneVisible(t *testing.T) {
-	d := day{Uptime: timeline.Uptime{Up: 24 * time.Hour, Degraded: time.Second, Down: time.Second, Unknown: time.Second, Maintenance: time.Second}}
+	d := day{
+		Uptime: timeline.Uptime{
+			Up:          24 * time.Hour,
+			Degraded:    time.Second,
+			Down:        time.Second,
+			Unknown:     time.Second,
+			Maintenance: time.Second,
+		},
+	}
 	bands := d.bands()
 	bottom := 0
 	for _, b := range bands {
@@ -144,7 +172,8 @@ func TestComputedFiguresRoundAgainstTheFleet(t *testing.T) {
 		{product([]timeline.Uptime{year, {}}), "no data"},
 		{probabilityText(1, false), "99.99999%"},
 		{probabilityText(0.98765499999, false), "98.76549%"},
-		{nines(99.9), "3 nines"}, {nines(99.95), "3.3 nines"}, {nines(99.899), "2.9 nines"}, {nines(90), "1 nine"}, {nines(0), "0 nines"},
+		{nines(99.9), "3 nines"}, {nines(99.95), "3.3 nines"}, {nines(99.899), "2.9 nines"}, {nines(90), "1 nine"},
+		{nines(0), "0 nines"},
 		{budgetText(timeline.Budget{Allowed: time.Minute, Spent: time.Second}), "0.9\u00a0min of 1\u00a0min left"},
 		{budgetText(timeline.Budget{Spent: time.Second}), "0.1\u00a0min over budget"},
 	} {
@@ -178,7 +207,8 @@ func TestAnyAccentGivesLegibleText(t *testing.T) {
 		accent := colour{byte(rgb / 36 * 51), byte(rgb / 6 % 6 * 51), byte(rgb % 6 * 51)}
 		light := accent.legibleOn(lightBackground, black)
 		dark := accent.legibleOn(darkBackground, white)
-		if min(light.contrast(lightBackground), light.contrast(white), dark.contrast(darkBackground), dark.contrast(black)) < legibleContrast {
+		if min(light.contrast(lightBackground), light.contrast(white), dark.contrast(darkBackground),
+			dark.contrast(black)) < legibleContrast {
 			t.Errorf("%s becomes %s and %s", accent, light, dark)
 		}
 	}

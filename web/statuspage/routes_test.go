@@ -45,7 +45,10 @@ func TestPeoplesTextStaysText(t *testing.T) {
 	page.Site.Title = text
 	page.Site.Accent = "</style>" + text
 	page.Notice = text
-	page.Incidents = []fleet.Incident{{ID: "a/b?c", Fleet: 9, Manual: true, Title: text, Start: fixture.Now, Updates: []fleet.Update{{Status: fleet.Identified, Body: text}}}}
+	page.Incidents = []fleet.Incident{
+		{ID: "a/b?c", Fleet: 9, Manual: true, Title: text, Start: fixture.Now,
+			Updates: []fleet.Update{{Status: fleet.Identified, Body: text}}},
+	}
 	for path, reply := range crawl(t, serveOne(page), "/", everyRoute(page)...) {
 		if reply.Code != http.StatusOK {
 			t.Errorf("%s: status %d", path, reply.Code)
@@ -88,7 +91,8 @@ func TestWhatDoesNotExistIsRefusedClearly(t *testing.T) {
 }
 
 func TestASlugWithoutItsSlashRedirects(t *testing.T) {
-	if reply := get(serve(fixtures()), "/s/up"); reply.Code != http.StatusPermanentRedirect || reply.Header().Get("Location") != "./up/" {
+	reply := get(serve(fixtures()), "/s/up")
+	if reply.Code != http.StatusPermanentRedirect || reply.Header().Get("Location") != "./up/" {
 		t.Errorf("status %d to %q", reply.Code, reply.Header().Get("Location"))
 	}
 }
@@ -96,7 +100,12 @@ func TestASlugWithoutItsSlashRedirects(t *testing.T) {
 func TestPageJSONAndBadgeAllChangeWhenTheFleetGoesDown(t *testing.T) {
 	source := &changing{page: fixtures()["up"]}
 	h := serve(source)
-	after := map[string]string{"/": "Down: 0 of 40", "/status.json": `"state":"down"`, "/badge/checkin/status.svg": ">down<", "/api/v2/status.json": "critical"}
+	after := map[string]string{
+		"/":                         "Down: 0 of 40",
+		"/status.json":              `"state":"down"`,
+		"/badge/checkin/status.svg": ">down<",
+		"/api/v2/status.json":       "critical",
+	}
 	tags := map[string]string{}
 	for path := range after {
 		tags[path] = get(h, path).Header().Get("ETag")
@@ -144,8 +153,11 @@ func TestOneVisitorsHostNameNeverReachesAnother(t *testing.T) {
 
 func TestDataIsOpenToOtherSitesAndNeverServedOld(t *testing.T) {
 	h := serve(fixtures())
-	for _, path := range []string{"/status.json", "/api/v2/summary.json", "/badge/checkin/cert.json", "/badge/checkin/status.svg"} {
-		if header := get(h, path).Header(); header.Get("Access-Control-Allow-Origin") != "*" || header.Get("Cache-Control") != "no-cache" {
+	for _, path := range []string{
+		"/status.json", "/api/v2/summary.json", "/badge/checkin/cert.json", "/badge/checkin/status.svg",
+	} {
+		header := get(h, path).Header()
+		if header.Get("Access-Control-Allow-Origin") != "*" || header.Get("Cache-Control") != "no-cache" {
 			t.Errorf("%s: %v", path, header)
 		}
 	}
@@ -171,13 +183,15 @@ func TestThePageOfFortyDoorsIsUnder30KB(t *testing.T) {
 func TestMessage(t *testing.T) {
 	e := echo.New()
 	e.GET("/*", func(c echo.Context) error {
-		return Message(c, fixtures()[c.QueryParam("page")], http.StatusAccepted, Notice{Heading: "Confirm <now>", Text: "One more step.", Action: "confirm?t=1", Label: "Yes"})
+		return Message(c, fixtures()[c.QueryParam("page")], http.StatusAccepted,
+			Notice{Heading: "Confirm <now>", Text: "One more step.", Action: "confirm?t=1", Label: "Yes"})
 	})
 	reply := get(e, "/s/up/subscribe/token?page=up")
 	if reply.Code != http.StatusAccepted || reply.Header().Get("Cache-Control") != "no-store" {
 		t.Errorf("status %d, headers %v", reply.Code, reply.Header())
 	}
-	says(t, reply.Body.String(), "Confirm &lt;now&gt;", `<form method="post" action="confirm?t=1">`, `<a href="../">Back to Example status`)
+	says(t, reply.Body.String(), "Confirm &lt;now&gt;", `<form method="post" action="confirm?t=1">`,
+		`<a href="../">Back to Example status`)
 	omits(t, get(e, "/x?page=none").Body.String(), "<a ")
 }
 
@@ -188,7 +202,11 @@ func (discard) WriteHeader(int)             {}
 func (discard) Write(p []byte) (int, error) { return len(p), nil }
 
 func BenchmarkServe(b *testing.B) {
-	for name, path := range map[string]string{"page": "/", "badge": "/badge/checkin/uptime.svg", "json": "/status.json"} {
+	for name, path := range map[string]string{
+		"page":  "/",
+		"badge": "/badge/checkin/uptime.svg",
+		"json":  "/status.json",
+	} {
 		b.Run(name, func(b *testing.B) {
 			h := serve(fixtures())
 			request := httptest.NewRequest(http.MethodGet, path, nil)

@@ -17,16 +17,30 @@ func TestStoredTextCannotSwellAResponse(t *testing.T) {
 	table := strings.Repeat("|a", 4000) + "\n" + strings.Repeat("|-", 4000) + "\n" + strings.Repeat("a\n", 8000)
 	long := strings.Repeat(`"<`, 32<<10)
 	for n := range 300 {
-		incident := fleet.Incident{ID: fmt.Sprint("i", n), Fleet: 7, Title: "Long", Manual: true, Impact: fleet.Minor, Start: fixture.Now - 1}
-		for _, body := range []string{long, long, long, table, fmt.Sprint("Latest of ", n, ". ", long[:n%2*len(long)])} {
-			incident.Updates = append(incident.Updates, fleet.Update{At: fixture.Now, Status: fleet.Identified, Body: body})
+		incident := fleet.Incident{
+			ID:     fmt.Sprint("i", n),
+			Fleet:  7,
+			Title:  "Long",
+			Manual: true,
+			Impact: fleet.Minor,
+			Start:  fixture.Now - 1,
+		}
+		for _, body := range []string{
+			long, long, long, table, fmt.Sprint("Latest of ", n, ". ", long[:n%2*len(long)]),
+		} {
+			incident.Updates = append(incident.Updates, fleet.Update{
+				At:     fixture.Now,
+				Status: fleet.Identified,
+				Body:   body,
+			})
 		}
 		page.Incidents = append(page.Incidents, incident)
 	}
 	h := serveOne(page)
 	now := fixture.Now.Time().In(page.Site.Location())
 	for _, path := range []string{
-		"/", "/fleets/web", "/fleets/web/" + now.Format(time.DateOnly), "/incidents", "/incidents/i0", "/reports/" + now.Format("2006-01"),
+		"/", "/fleets/web", "/fleets/web/" + now.Format(time.DateOnly), "/incidents", "/incidents/i0",
+		"/reports/" + now.Format("2006-01"),
 		"/feed.atom", "/api/v2/summary.json", "/api/v2/incidents.json",
 	} {
 		if reply := get(h, path); reply.Code != http.StatusOK || reply.Body.Len() > 4<<20 {

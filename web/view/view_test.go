@@ -56,11 +56,13 @@ func TestDaysFollowTheZonesClockChanges(t *testing.T) {
 		date, _ := time.Parse(time.DateOnly, c.date)
 		zone := fleet.Site{Zone: c.zone}.Location()
 		day := Day(date, zone)
-		if day.End.Sub(day.Start) != c.length || !DateOf(day.Start, zone).Equal(date) || !DateOf(day.End-1, zone).Equal(date) {
+		if day.End.Sub(day.Start) != c.length || !DateOf(day.Start, zone).Equal(date) ||
+			!DateOf(day.End-1, zone).Equal(date) {
 			t.Errorf("%s in %s runs from %v to %v", c.date, c.zone, day.Start.Time(), day.End.Time())
 		}
 	}
-	if got := Clock(fixture.Now, fleet.Site{Zone: "America/Sao_Paulo"}.Location(), "15:04"); got != "11:30\u00a0UTC-03" {
+	got := Clock(fixture.Now, fleet.Site{Zone: "America/Sao_Paulo"}.Location(), "15:04")
+	if got != "11:30\u00a0UTC-03" {
 		t.Errorf("a zone with no name reads %q", got)
 	}
 }

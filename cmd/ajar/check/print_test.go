@@ -29,23 +29,36 @@ func judged(f *fleet.Fleet, findings *fleet.Findings) statusjson.Check {
 	for i, d := range findings.Doors {
 		timings[d.Door] = fleet.Timing{Connect: time.Duration(20+i*7%150) * time.Millisecond}
 	}
-	return statusjson.Check{Fleet: f, Verdict: fleet.Judge(f, []fleet.Report{{Region: "local", Findings: findings}}), Timings: timings}
+	return statusjson.Check{
+		Fleet:   f,
+		Verdict: fleet.Judge(f, []fleet.Report{{Region: "local", Findings: findings}}),
+		Timings: timings,
+	}
 }
 
 func certificate(name string, days time.Duration) fleet.Certificate {
-	return fleet.Certificate{Fingerprint: name, Names: []string{name}, Issuer: "R11", Authority: "Let's Encrypt", NotAfter: now.Add(days * fleet.Day)}
+	return fleet.Certificate{
+		Fingerprint: name,
+		Names:       []string{name},
+		Issuer:      "R11",
+		Authority:   "Let's Encrypt",
+		NotAfter:    now.Add(days * fleet.Day),
+	}
 }
 
 // forty has five hosts, each with HTTPS and mail under two domains, over both families.
 func forty(spoil func(*fleet.DoorResult)) statusjson.Check {
 	f := &fleet.Fleet{Name: "checkin", Title: "Check-in service"}
-	findings := &fleet.Findings{Certificates: []fleet.Certificate{certificate("*.triple.test", 60), certificate("b.triple.test", 12)}}
+	findings := &fleet.Findings{
+		Certificates: []fleet.Certificate{certificate("*.triple.test", 60), certificate("b.triple.test", 12)},
+	}
 	for i, cloud := range []string{"hetzner", "hetzner", "aws", "aws", "gcp"} {
 		host := string(rune('a' + i))
 		f.Hosts = append(f.Hosts, fleet.Host{Name: host, Labels: map[string]string{"cloud": cloud}})
 		for n := range 8 {
 			domain := []string{"triple.test", "triple.example"}[n&1]
-			d := fleet.Door{Endpoint: "https://" + host + "." + domain + "/health", Host: host, Name: host + "." + domain,
+			d := fleet.Door{Endpoint: "https://" + host + "." + domain + "/health", Host: host,
+				Name:     host + "." + domain,
 				Protocol: fleet.HTTPS, Provider: []string{"cloudflare", "route53"}[n&1], Family: fleet.Family(4 + n&2)}
 			if n >= 4 {
 				d.Endpoint = "mx:checkin." + domain
@@ -76,7 +89,14 @@ func urls(name string, targets ...string) (*fleet.Fleet, *fleet.Findings) {
 	}
 	endpoints, _ := f.Endpoints()
 	for _, e := range endpoints {
-		d := fleet.Door{Endpoint: e.ID, Host: e.Host, Name: e.Name, Protocol: e.Protocol, Provider: fleet.SystemProvider, Family: fleet.IPv4}
+		d := fleet.Door{
+			Endpoint: e.ID,
+			Host:     e.Host,
+			Name:     e.Name,
+			Protocol: e.Protocol,
+			Provider: fleet.SystemProvider,
+			Family:   fleet.IPv4,
+		}
 		findings.Doors = append(findings.Doors, fleet.DoorResult{Door: d, State: fleet.Open})
 	}
 	return f, findings
@@ -89,7 +109,8 @@ func smallFleets() []statusjson.Check {
 	siteFindings.NoDirectDNS = true
 	local, localFindings := urls("localhost:3000", "http://localhost:3000")
 	shut(&localFindings.Doors[0], fleet.StageConnect, "127.0.0.1:3000 refused the connection")
-	mixed, mixedFindings := urls("mixed", "https://example.com/", "https://example.com/api/v1/health?deep=true", "tcp://[2001:db8::1]:22",
+	mixed, mixedFindings := urls("mixed", "https://example.com/", "https://example.com/api/v1/health?deep=true",
+		"tcp://[2001:db8::1]:22",
 		"https://a-very-long-name-for-a-load-balancer.eu-central-1.elb.example.com/")
 	mixed.SlowAfter = 25 * time.Millisecond
 	mixedFindings.Doors[1].Slow = true
@@ -98,7 +119,10 @@ func smallFleets() []statusjson.Check {
 	blindFindings.Doors[0].State = fleet.Untested
 	blindFindings.Doors[0].Blindness = fleet.NoResolver
 	blindFindings.Doors[0].Door.Family = fleet.AnyFamily
-	return []statusjson.Check{judged(site, siteFindings), judged(local, localFindings), judged(mixed, mixedFindings), judged(blind, blindFindings)}
+	return []statusjson.Check{
+		judged(site, siteFindings), judged(local, localFindings), judged(mixed, mixedFindings),
+		judged(blind, blindFindings),
+	}
 }
 
 func printed(o Options, checks ...statusjson.Check) string {
@@ -157,16 +181,27 @@ var colourCode = regexp.MustCompile(`\x1b\[\d+m`)
 
 func TestColourChangesNoText(t *testing.T) {
 	coloured := printed(Options{Colour: true, Explain: true}, smallFleets()...)
-	if !colourCode.MatchString(coloured) || colourCode.ReplaceAllString(coloured, "") != printed(Options{Explain: true}, smallFleets()...) {
+	if !colourCode.MatchString(coloured) ||
+		colourCode.ReplaceAllString(coloured, "") != printed(Options{Explain: true}, smallFleets()...) {
 		t.Errorf("got:\n%s", coloured)
 	}
 }
 
 func TestServersCannotSendEscapes(t *testing.T) {
 	const hostile = "x\x1b[2J\x1b]0;title\a\u009b31m\r\b\u202e\xff\ny"
-	d := fleet.Door{Endpoint: "mx:" + hostile, Host: hostile, Name: hostile, Protocol: fleet.TLS, Provider: hostile, Family: fleet.IPv4}
+	d := fleet.Door{
+		Endpoint: "mx:" + hostile,
+		Host:     hostile,
+		Name:     hostile,
+		Protocol: fleet.TLS,
+		Provider: hostile,
+		Family:   fleet.IPv4,
+	}
 	findings := &fleet.Findings{
-		Doors:        []fleet.DoorResult{{Door: d, State: fleet.Open, DeadAddress: true, Detail: strings.Repeat(hostile, 500), Certificates: []int{0}}},
+		Doors: []fleet.DoorResult{
+			{Door: d, State: fleet.Open, DeadAddress: true, Detail: strings.Repeat(hostile, 500),
+				Certificates: []int{0}},
+		},
 		Certificates: []fleet.Certificate{{Names: []string{hostile}, Issuer: hostile, Authority: hostile}},
 		Warnings:     []fleet.Warning{{Detail: hostile}},
 	}
@@ -177,12 +212,21 @@ func TestServersCannotSendEscapes(t *testing.T) {
 }
 
 func TestEveryDoorHasACell(t *testing.T) {
-	f, findings := urls("x", "https://example.com/", "https://example.com/", "https://example.com/a", "tls://example.com")
+	f, findings := urls("x", "https://example.com/", "https://example.com/", "https://example.com/a",
+		"tls://example.com")
 	for _, name := range []string{"mx1.example.com", "mx2.example.com", "example.com"} {
-		d := fleet.Door{Endpoint: "mx:example.com", Host: "example.com", Name: name, Protocol: fleet.SMTP, Provider: "p", Family: fleet.IPv6}
+		d := fleet.Door{
+			Endpoint: "mx:example.com",
+			Host:     "example.com",
+			Name:     name,
+			Protocol: fleet.SMTP,
+			Provider: "p",
+			Family:   fleet.IPv6,
+		}
 		findings.Doors = append(findings.Doors, fleet.DoorResult{Door: d, State: fleet.Open})
 	}
-	if got := printed(Options{}, judged(f, findings)); len(regexp.MustCompile(`✓ \d+ms`).FindAllString(got, -1)) != len(findings.Doors) {
+	got := printed(Options{}, judged(f, findings))
+	if len(regexp.MustCompile(`✓ \d+ms`).FindAllString(got, -1)) != len(findings.Doors) {
 		t.Errorf("got:\n%s", got)
 	}
 }

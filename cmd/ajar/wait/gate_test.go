@@ -26,7 +26,9 @@ func fleetsOf(t *testing.T, text string) []*fleet.Fleet {
 const web = "  web: {hosts: [a, b, c], need: 2, targets: ['{host}.example']}\n"
 
 func round(faults ...fleettest.Fault) wait.Round {
-	return wait.Round{Doors: fleettest.Findings(fleettest.Doors(fleettest.Fleet("web", time.Second, "a", "b", "c")), faults...).Doors}
+	return wait.Round{
+		Doors: fleettest.Findings(fleettest.Doors(fleettest.Fleet("web", time.Second, "a", "b", "c")), faults...).Doors,
+	}
 }
 
 func blind(why fleet.Blindness, words ...string) fleettest.Fault {
@@ -69,19 +71,27 @@ func TestWhenTheGateOpens(t *testing.T) {
 		want   int
 		says   string
 	}{
-		"after up_after good rounds":       {false, []wait.Round{open}, 2, "good round 2 of 2"},
-		"which must be in a row":           {false, []wait.Round{open, closed, open, {Missed: "gap"}, open}, 6, "gap"},
-		"never with one door closed":       {false, []wait.Round{closed}, 0, "6 of 8 doors open"},
-		"whatever other hosts do":          {false, []wait.Round{round(fleettest.Closed("b"), fleettest.Closed("c"))}, 2, "8 of 8"},
-		"past doors that cannot be tested": {false, []wait.Round{round(blind(fleet.NoPort25, "smtp"))}, 2, "skipped: smtp"},
-		"never with nothing tested":        {false, []wait.Round{round(blind(fleet.NoIPv4))}, 0, "no door of A can be tested"},
-		"not by losing sight of a door":    {false, []wait.Round{closed, round(blind(fleet.NoIPv6, "IPv6"))}, 0, "closed when last tested"},
-		"not on a spoilt round":            {false, []wait.Round{round(blind(fleet.Overloaded, "smtp")), open}, 3, "not tested in this round"},
-		"never without doors":              {false, []wait.Round{{}}, 0, "no door leads to A"},
-		"others meet the need":             {true, []wait.Round{round(fleettest.Closed("a"), fleettest.Closed("b", "IPv6"))}, 2, "2 hosts open"},
-		"the host is not one of them":      {true, []wait.Round{round(fleettest.Closed("b"))}, 0, "1 host open, and it needs 2"},
-		"nor is an untested host":          {true, []wait.Round{round(blind(fleet.NoIPv4, "b"))}, 0, "skipped"},
-		"others lack a protocol":           {true, []wait.Round{round(fleettest.Closed("https"), fleettest.Open("a"))}, 2, "no other host is open over HTTPS"},
+		"after up_after good rounds": {false, []wait.Round{open}, 2, "good round 2 of 2"},
+		"which must be in a row":     {false, []wait.Round{open, closed, open, {Missed: "gap"}, open}, 6, "gap"},
+		"never with one door closed": {false, []wait.Round{closed}, 0, "6 of 8 doors open"},
+		"whatever other hosts do": {false, []wait.Round{round(fleettest.Closed("b"), fleettest.Closed("c"))},
+			2, "8 of 8"},
+		"past doors that cannot be tested": {false, []wait.Round{round(blind(fleet.NoPort25, "smtp"))}, 2,
+			"skipped: smtp"},
+		"never with nothing tested": {false, []wait.Round{round(blind(fleet.NoIPv4))}, 0,
+			"no door of A can be tested"},
+		"not by losing sight of a door": {false, []wait.Round{closed, round(blind(fleet.NoIPv6, "IPv6"))}, 0,
+			"closed when last tested"},
+		"not on a spoilt round": {false, []wait.Round{round(blind(fleet.Overloaded, "smtp")), open}, 3,
+			"not tested in this round"},
+		"never without doors": {false, []wait.Round{{}}, 0, "no door leads to A"},
+		"others meet the need": {true,
+			[]wait.Round{round(fleettest.Closed("a"), fleettest.Closed("b", "IPv6"))}, 2, "2 hosts open"},
+		"the host is not one of them": {true, []wait.Round{round(fleettest.Closed("b"))}, 0,
+			"1 host open, and it needs 2"},
+		"nor is an untested host": {true, []wait.Round{round(blind(fleet.NoIPv4, "b"))}, 0, "skipped"},
+		"others lack a protocol": {true, []wait.Round{round(fleettest.Closed("https"), fleettest.Open("a"))},
+			2, "no other host is open over HTTPS"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			rounds, said, err := script{"web": c.rounds}.play(t, wait.Gate{Host: "A", Others: c.others}, web)
@@ -96,16 +106,21 @@ func TestEveryFleetWithTheHostMustPassAtOnce(t *testing.T) {
 	fleets := web + strings.Replace(web, "web", "mail", 1) + "  unrelated: {targets: z.example}\n"
 	open := round()
 	closed := round(fleettest.Closed())
-	if rounds, _, err := (script{"web": {open, open, closed}, "mail": {closed, closed, closed, open}}).play(t, wait.Gate{Host: "a"}, fleets); rounds != 0 {
+	rounds, _, err := (script{"web": {open, open, closed}, "mail": {closed, closed, closed, open}}).play(t,
+		wait.Gate{Host: "a"}, fleets)
+	if rounds != 0 {
 		t.Errorf("passed in %d rounds: %v", rounds, err)
 	}
-	if rounds, _, err := (script{"web": {open}, "mail": {round(blind(fleet.NoPort25))}}).play(t, wait.Gate{Host: "a"}, fleets); rounds != 2 {
+	if rounds, _, err := (script{"web": {open}, "mail": {round(blind(fleet.NoPort25))}}).play(t, wait.Gate{Host: "a"},
+		fleets); rounds != 2 {
 		t.Errorf("a fleet that cannot be tested held the gate: %v", err)
 	}
 }
 
 func TestQuestionsThatNeedNoWaiting(t *testing.T) {
-	exchanger := wait.Round{Doors: []fleet.DoorResult{{Door: fleet.Door{Host: "mx1.example", Family: fleet.IPv4}, State: fleet.Open}}}
+	exchanger := wait.Round{
+		Doors: []fleet.DoorResult{{Door: fleet.Door{Host: "mx1.example", Family: fleet.IPv4}, State: fleet.Open}},
+	}
 	rounds := script{"mail": slices.Repeat([]wait.Round{exchanger}, 2)}
 	const mail = "  mail: {targets: 'mx:a.example'}\n"
 	for _, c := range []struct {
@@ -117,7 +132,8 @@ func TestQuestionsThatNeedNoWaiting(t *testing.T) {
 		{wait.Gate{Host: "mx2.example"}, mail, "the hosts are mx1.example", false},
 		{wait.Gate{Host: "a", Others: true}, strings.Replace(web, "2", "3", 1), "can never spare one", true},
 	} {
-		if _, _, err := rounds.play(t, c.gate, c.fleets); err == nil || !strings.Contains(err.Error(), c.want) || errors.Is(err, wait.ErrHeld) != c.held {
+		_, _, err := rounds.play(t, c.gate, c.fleets)
+		if err == nil || !strings.Contains(err.Error(), c.want) || errors.Is(err, wait.ErrHeld) != c.held {
 			t.Errorf("%s gave %v", c.gate.Host, err)
 		}
 	}

@@ -45,7 +45,10 @@ func TestTheGateHoldsUntilABlockIsLifted(t *testing.T) {
 		}
 	})}
 	err = g.Wait(t.Context(), []*fleet.Fleet{world.Fleet})
-	for _, want := range []string{"closed at connect: https b.triple.test over IPv4", "skipped: https b.triple.test over IPv6", "4 of 4 doors open, and 4 skipped (good round 2 of 2)"} {
+	for _, want := range []string{
+		"closed at connect: https b.triple.test over IPv4", "skipped: https b.triple.test over IPv6",
+		"4 of 4 doors open, and 4 skipped (good round 2 of 2)",
+	} {
 		if err != nil || !strings.Contains(said, want) {
 			t.Fatalf("want %q, got %v:\n%s", want, err, said)
 		}
@@ -63,7 +66,8 @@ func waitAt(t *testing.T, answers ...func(*client.FleetStatus) int) error {
 			w.WriteHeader(http.StatusUnauthorized)
 			return
 		}
-		status := client.FleetStatus{At: now, IntervalSeconds: 60, Doors: []client.Door{{DoorStatus: fleet.DoorStatus{Host: "a", State: "open"}}}}
+		status := client.FleetStatus{At: now, IntervalSeconds: 60,
+			Doors: []client.Door{{DoorStatus: fleet.DoorStatus{Host: "a", State: "open"}}}}
 		status.State = "up"
 		w.WriteHeader(answers[i](&status))
 		_ = json.NewEncoder(w).Encode(status)
@@ -75,7 +79,8 @@ func waitAt(t *testing.T, answers ...func(*client.FleetStatus) int) error {
 	}
 	fleets := fleetsOf(t, web)
 	fleets[0].Interval = time.Millisecond
-	return wait.Gate{Host: "a", Timeout: time.Minute, Source: wait.Remote(api), Progress: listener(func(string) {})}.Wait(t.Context(), fleets)
+	return wait.Gate{Host: "a", Timeout: time.Minute, Source: wait.Remote(api),
+		Progress: listener(func(string) {})}.Wait(t.Context(), fleets)
 }
 
 func TestOnlyTheRegionsNewRoundsCount(t *testing.T) {

@@ -83,7 +83,8 @@ func headServers() []server {
 		withHeaders("A NUL in a header", "NUL", "X-Id: a\x00b"),
 		withHeaders("The same length twice", "", "Content-Length: 14"),
 		withHeaders("Two lengths", "Content-Length headers disagree", "Content-Length: 15"),
-		withHeaders("Two dispositions", "Content-Disposition", "Content-Disposition: inline", "Content-Disposition: inline; filename=a"),
+		withHeaders("Two dispositions", "Content-Disposition", "Content-Disposition: inline",
+			"Content-Disposition: inline; filename=a"),
 		withHeaders("Two locations", "Location headers disagree", "Location: /a", "Location: /b"),
 		withHeaders("An unknown transfer encoding", "", "Transfer-Encoding: identity"),
 		sending("A length that is no number", "", ok+"Content-Length: many\r\n\r\n"+welcome),
@@ -160,20 +161,28 @@ func bodyServers() []server {
 	long := welcome + strings.Repeat(" ", 2000)
 	padding := strings.Repeat(" ", 2000)
 	return []server{
-		{name: "A body cut short", serve: raw(ok + "Content-Length: 20000\r\n\r\n" + long), closed: "hung up and did not finish the body"},
+		{name: "A body cut short", serve: raw(ok + "Content-Length: 20000\r\n\r\n" + long),
+			closed: "hung up and did not finish the body"},
 		sending("A body cut short after the text", "did not finish the body", ok+"Content-Length: 20000\r\n\r\n"+long),
-		{name: "A body cut short after 1 MB", serve: raw(ok + "Content-Length: 2000000\r\n\r\n" + strings.Repeat(" ", 1_000_000))},
+		{name: "A body cut short after 1 MB",
+			serve: raw(ok + "Content-Length: 2000000\r\n\r\n" + strings.Repeat(" ", 1_000_000))},
 		sending("A body longer than it says", "", ok+"Content-Length: 14\r\n\r\n"+long),
 		sending("Chunks", "", chunked+"5\r\n<p>we\r\n9\r\nlcome</p>\r\n0\r\n\r\n"),
-		sending("Chunks with extensions, spaces and trailers", "", chunked+"5;a=b\r\n<p>we\r\n9  \r\nlcome</p>\r\n0\r\nX: y\r\n\r\n"),
+		sending("Chunks with extensions, spaces and trailers", "",
+			chunked+"5;a=b\r\n<p>we\r\n9  \r\nlcome</p>\r\n0\r\nX: y\r\n\r\n"),
 		sending("Chunks with bare line feeds", "", chunked+"e\n"+welcome+"\n0\n\n"),
-		sending("Chunks and a wrong length", "", ok+"Content-Length: 3\r\nTransfer-Encoding: chunked\r\n\r\ne\r\n"+welcome+"\r\n0\r\n\r\n"),
-		sending("Chunks announced twice", "", ok+"Transfer-Encoding: chunked\r\nTransfer-Encoding: chunked\r\n\r\ne\r\n"+welcome+"\r\n0\r\n\r\n"),
+		sending("Chunks and a wrong length", "",
+			ok+"Content-Length: 3\r\nTransfer-Encoding: chunked\r\n\r\ne\r\n"+welcome+"\r\n0\r\n\r\n"),
+		sending("Chunks announced twice", "",
+			ok+"Transfer-Encoding: chunked\r\nTransfer-Encoding: chunked\r\n\r\ne\r\n"+welcome+"\r\n0\r\n\r\n"),
 		sending("No last chunk", "did not finish the body", chunked+"e\r\n"+welcome+"\r\n"),
 		sending("Chunks announced and not used", "chunks are malformed", chunked+welcome+"\r\n"),
-		{name: "A page that stops coming", serve: dripping(ok+"Content-Length: 20000\r\n\r\n"+long, ""), stalls: true, closed: "in time"},
-		{name: "A page that keeps coming", serve: dripping(ok+"Content-Length: 20000000\r\n\r\n"+long, padding), stalls: true},
-		{name: "A stream that has gone quiet", serve: dripping("HTTP/1.1 200 OK\r\nContent-Type: text/plain\r\n\r\n"+long, ""), stalls: true},
+		{name: "A page that stops coming", serve: dripping(ok+"Content-Length: 20000\r\n\r\n"+long, ""), stalls: true,
+			closed: "in time"},
+		{name: "A page that keeps coming", serve: dripping(ok+"Content-Length: 20000000\r\n\r\n"+long, padding),
+			stalls: true},
+		{name: "A stream that has gone quiet",
+			serve: dripping("HTTP/1.1 200 OK\r\nContent-Type: text/plain\r\n\r\n"+long, ""), stalls: true},
 
 		encoded("gzip", "", "gzip", zipped),
 		encoded("gzip with no checksum", "", "gzip", zipped[:len(zipped)-8]),
@@ -196,7 +205,8 @@ func bodyServers() []server {
 		{name: "GBK", serve: raw(page("\xb7\xfe\xce\xf1", "Content-Type: text/html; charset=gbk")), text: "服务"},
 		{name: "Latin-1 named in the page", serve: raw(page("<meta charset=iso-8859-1>K\xf6ln")), text: "Köln"},
 		{name: "UTF-16 with a byte order mark", serve: raw(page("\xff\xfeo\x00k\x00")), text: "ok"},
-		{name: "JSON with a late accent", serve: raw(page(`[`+padding+`"Köln"]`, "Content-Type: application/json")), text: "Köln"},
+		{name: "JSON with a late accent", serve: raw(page(`[`+padding+`"Köln"]`, "Content-Type: application/json")),
+			text: "Köln"},
 	}
 }
 
@@ -230,12 +240,13 @@ func typed(name, path, want string) server {
 }
 
 func chain(name, closed string, redirects int) server {
-	return server{name: name, closed: closed, path: "/" + strings.Repeat("x", redirects), serve: answering(func(r request) string {
-		if r.target == "/" {
-			return page(welcome)
-		}
-		return reply("302 Found", "", "Location: "+strings.TrimSuffix(r.target, "x"))
-	})}
+	return server{name: name, closed: closed, path: "/" + strings.Repeat("x", redirects),
+		serve: answering(func(r request) string {
+			if r.target == "/" {
+				return page(welcome)
+			}
+			return reply("302 Found", "", "Location: "+strings.TrimSuffix(r.target, "x"))
+		})}
 }
 
 var digestField = regexp.MustCompile(`(\w+)="?([^",]*)`)
@@ -246,7 +257,8 @@ func digestGate(r request) string {
 	for _, match := range digestField.FindAllStringSubmatch(r.header.Get("Authorization"), -1) {
 		f[match[1]] = match[2]
 	}
-	if f["response"] == hash(hash("ann", "camera", "sesame"), "n1", f["nc"], f["cnonce"], "auth", hash(http.MethodGet, r.target)) {
+	if f["response"] == hash(hash("ann", "camera", "sesame"), "n1", f["nc"], f["cnonce"], "auth",
+		hash(http.MethodGet, r.target)) {
 		return page(welcome)
 	}
 	return reply("401 Unauthorized", "who?", `WWW-Authenticate: Digest realm="camera", nonce="n1", qop="auth"`)
@@ -281,6 +293,7 @@ func hopServers() []server {
 		chain("25 redirects", "more than 10", 25),
 
 		{name: "Digest authentication", user: "ann:sesame@", serve: answering(digestGate), text: "welcome"},
-		{name: "Text that a script writes", serve: raw(page(`<script>document.write("wel" + "come")</script>`)), text: "welcome", closed: "lacks"},
+		{name: "Text that a script writes", serve: raw(page(`<script>document.write("wel" + "come")</script>`)),
+			text: "welcome", closed: "lacks"},
 	}
 }

@@ -59,7 +59,13 @@ func speakHTTP2(answer func(h2)) func(net.Conn) {
 }
 
 func overHTTP2(name, closed string, answer func(h2)) server {
-	return server{name: name, secure: true, serve: overTLS(offerHTTP2, speakHTTP2(answer)), text: "welcome", closed: closed}
+	return server{
+		name:   name,
+		secure: true,
+		serve:  overTLS(offerHTTP2, speakHTTP2(answer)),
+		text:   "welcome",
+		closed: closed,
+	}
 }
 
 func http2Servers() []server {
@@ -92,9 +98,11 @@ func http2Servers() []server {
 		overHTTP2("HTTP/2 with a Transfer-Encoding", onlyHTTP1, func(h h2) { h.page("transfer-encoding", "chunked") }),
 		overHTTP2("HTTP/2 with a capital in a header", onlyHTTP1, func(h h2) { h.page("X-Id", "1") }),
 		overHTTP2("HTTP/2 with a space in a header's name", onlyHTTP1, func(h h2) { h.page("cache control", "none") }),
-		overHTTP2("HTTP/2 with a control byte in a cookie", onlyHTTP1, func(h h2) { h.page("set-cookie", "id=a\x01b") }),
+		overHTTP2("HTTP/2 with a control byte in a cookie", onlyHTTP1,
+			func(h h2) { h.page("set-cookie", "id=a\x01b") }),
 		overHTTP2("HTTP/2 with a line break in a header", onlyHTTP1, func(h h2) { h.page("x-policy", "a\nb") }),
-		overHTTP2("HTTP/2 that ends short of its stated length", "did not finish the body", func(h h2) { h.page("content-length", "20000") }),
+		overHTTP2("HTTP/2 that ends short of its stated length", "did not finish the body",
+			func(h h2) { h.page("content-length", "20000") }),
 		overHTTP2("HTTP/2 that is reset midway", "INTERNAL_ERROR", func(h h2) {
 			started(h)
 			_ = h.WriteRSTStream(h.stream, http2.ErrCodeInternal)
@@ -103,9 +111,13 @@ func http2Servers() []server {
 			started(h)
 			_ = h.WriteRSTStream(h.stream, http2.ErrCodeNo)
 		}),
-		overHTTP2("HTTP_1_1_REQUIRED for a request", "", func(h h2) { _ = h.WriteRSTStream(h.stream, http2.ErrCodeHTTP11Required) }),
-		overHTTP2("HTTP_1_1_REQUIRED for the connection", "", func(h h2) { _ = h.WriteGoAway(0, http2.ErrCodeHTTP11Required, nil) }),
-		{name: "HTTP/2 agreed, and HTTP/1.1 spoken", secure: true, serve: overTLS(offerHTTP2, answersInHTTP1), closed: onlyHTTP1},
-		{name: "HTTP/2 over a weak cipher", secure: true, serve: overTLS(weak, speakHTTP2(func(h h2) { h.page() })), closed: "refuse HTTP/2"},
+		overHTTP2("HTTP_1_1_REQUIRED for a request", "",
+			func(h h2) { _ = h.WriteRSTStream(h.stream, http2.ErrCodeHTTP11Required) }),
+		overHTTP2("HTTP_1_1_REQUIRED for the connection", "",
+			func(h h2) { _ = h.WriteGoAway(0, http2.ErrCodeHTTP11Required, nil) }),
+		{name: "HTTP/2 agreed, and HTTP/1.1 spoken", secure: true, serve: overTLS(offerHTTP2, answersInHTTP1),
+			closed: onlyHTTP1},
+		{name: "HTTP/2 over a weak cipher", secure: true, serve: overTLS(weak, speakHTTP2(func(h h2) { h.page() })),
+			closed: "refuse HTTP/2"},
 	}
 }

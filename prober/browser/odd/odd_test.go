@@ -69,7 +69,8 @@ func (s server) start(t *testing.T, number int) string {
 	if s.secure {
 		scheme = "https"
 	}
-	return fmt.Sprintf("%s://%s%s:%d%s", scheme, s.user, hostName(number), listener.Addr().(*net.TCPAddr).Port, cmp.Or(s.path, "/"))
+	return fmt.Sprintf("%s://%s%s:%d%s", scheme, s.user, hostName(number), listener.Addr().(*net.TCPAddr).Port,
+		cmp.Or(s.path, "/"))
 }
 
 func hostName(number int) string { return fmt.Sprintf("s%d.%s", number, browsertest.Domain) }
@@ -93,14 +94,25 @@ func TestTheProber(t *testing.T) {
 	for i, s := range all {
 		t.Run(s.name, func(t *testing.T) {
 			t.Parallel()
-			target := fleet.Target{URL: s.start(t, i), Status: fleet.Statuses{{From: 200, To: 399}}, Redirects: fleet.MaxRedirects, Contains: s.text}
-			f := &fleet.Fleet{Name: s.name, Interval: time.Minute, Timeout: 20 * time.Second, Targets: []fleet.Target{target}}
+			target := fleet.Target{
+				URL:       s.start(t, i),
+				Status:    fleet.Statuses{{From: 200, To: 399}},
+				Redirects: fleet.MaxRedirects,
+				Contains:  s.text,
+			}
+			f := &fleet.Fleet{
+				Name:     s.name,
+				Interval: time.Minute,
+				Timeout:  20 * time.Second,
+				Targets:  []fleet.Target{target},
+			}
 			if s.stalls {
 				f.Timeout = 2 * time.Second
 			}
 			found, _ := p.Probe(t.Context(), prober.Job{Key: s.name, Fleet: f, Unguarded: true})
 			door := found.Doors[0]
-			if door.State == fleet.Untested || (door.State == fleet.Open) != (s.closed == "") || !strings.Contains(door.Detail, s.closed) {
+			if door.State == fleet.Untested || (door.State == fleet.Open) != (s.closed == "") ||
+				!strings.Contains(door.Detail, s.closed) {
 				t.Errorf("the door is %s (%s), want it closed only for %q", door.State, door.Detail, s.closed)
 			}
 		})
@@ -123,7 +135,8 @@ func TestChromiumAgreesButForTheDocumentedDifferences(t *testing.T) {
 			loaded := load.Error == "" && load.Status/100 >= 2 && load.Status/100 <= 3 &&
 				(load.Flowing || !load.Unfinished && strings.Contains(load.Text, s.text))
 			if agrees := loaded == (s.closed == ""); agrees == differs {
-				t.Errorf("Chromium got %+v; the door is closed for %q; the docs list a difference: %t", load, s.closed, differs)
+				t.Errorf("Chromium got %+v; the door is closed for %q; the docs list a difference: %t", load, s.closed,
+					differs)
 			}
 		})
 	}

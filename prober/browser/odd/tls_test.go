@@ -111,7 +111,10 @@ func tlsServers() []server {
 	_, edKey, _ := ed25519.GenerateKey(rand.Reader)
 	odd := func(edit func(*x509.Certificate)) *tls.Certificate { return authority.IssueOdd(wildcard, nil, edit) }
 	cluttered := authority.Issue(fleet.Day, wildcard)
-	cluttered.Certificate = [][]byte{cluttered.Certificate[0], authority.Root().Raw, simnet.SelfSigned(-time.Hour, "old").Leaf.Raw, cluttered.Certificate[1]}
+	cluttered.Certificate = [][]byte{
+		cluttered.Certificate[0], authority.Root().Raw, simnet.SelfSigned(-time.Hour, "old").Leaf.Raw,
+		cluttered.Certificate[1],
+	}
 	return []server{
 		configured("TLS 1.3", "", nil),
 		configured("TLS 1.2", "", func(c *tls.Config) { c.MaxVersion = tls.VersionTLS12 }),
@@ -129,25 +132,35 @@ func tlsServers() []server {
 			c.MaxVersion = tls.VersionTLS12
 			c.CipherSuites = []uint16{tls.TLS_ECDHE_ECDSA_WITH_AES_128_CBC_SHA}
 		}),
-		configured("A client certificate is welcome", "", askingForCertificate(tls.RequestClientCert, tls.VersionTLS13)),
-		configured("A client certificate is required", "have a certificate", askingForCertificate(tls.RequireAnyClientCert, tls.VersionTLS13)),
-		configured("The same over TLS 1.2", "have a certificate", askingForCertificate(tls.RequireAnyClientCert, tls.VersionTLS12)),
-		{name: "A box that drops a two-packet hello", secure: true, serve: dropsLongHellos, closed: "an older one works"},
-		{name: "Plain HTTP on the TLS port", secure: true, serve: func(c net.Conn) { _, _ = c.Write([]byte(page(welcome))) }, closed: "handshake"},
+		configured("A client certificate is welcome", "",
+			askingForCertificate(tls.RequestClientCert, tls.VersionTLS13)),
+		configured("A client certificate is required", "have a certificate",
+			askingForCertificate(tls.RequireAnyClientCert, tls.VersionTLS13)),
+		configured("The same over TLS 1.2", "have a certificate",
+			askingForCertificate(tls.RequireAnyClientCert, tls.VersionTLS12)),
+		{name: "A box that drops a two-packet hello", secure: true, serve: dropsLongHellos,
+			closed: "an older one works"},
+		{name: "Plain HTTP on the TLS port", secure: true,
+			serve: func(c net.Conn) { _, _ = c.Write([]byte(page(welcome))) }, closed: "handshake"},
 
 		presenting("An expired certificate", "expired", authority.Issue(-time.Hour, wildcard)),
 		presenting("Another name's certificate", "is for other.test", authority.Issue(fleet.Day, "other.test")),
 		presenting("A self-signed certificate", "self-signed", simnet.SelfSigned(fleet.Day, wildcard)),
-		presenting("A name only in the subject", "the certificate is for", odd(func(c *x509.Certificate) { c.DNSNames = nil })),
-		presenting("A certificate for clients", "not valid", odd(func(c *x509.Certificate) { c.ExtKeyUsage[0] = x509.ExtKeyUsageClientAuth })),
-		presenting("A key that may not sign", "key usage", odd(func(c *x509.Certificate) { c.KeyUsage = x509.KeyUsageKeyAgreement })),
+		presenting("A name only in the subject", "the certificate is for",
+			odd(func(c *x509.Certificate) { c.DNSNames = nil })),
+		presenting("A certificate for clients", "not valid",
+			odd(func(c *x509.Certificate) { c.ExtKeyUsage[0] = x509.ExtKeyUsageClientAuth })),
+		presenting("A key that may not sign", "key usage",
+			odd(func(c *x509.Certificate) { c.KeyUsage = x509.KeyUsageKeyAgreement })),
 		presenting("An RSA key that may not sign", "key usage",
-			authority.IssueOdd(wildcard, rsaKey, func(c *x509.Certificate) { c.KeyUsage = x509.KeyUsageKeyEncipherment })),
+			authority.IssueOdd(wildcard, rsaKey,
+				func(c *x509.Certificate) { c.KeyUsage = x509.KeyUsageKeyEncipherment })),
 		presenting("An Ed25519 key", "Ed25519", withKey(edKey)),
 		presenting("A P-521 key", "P-521", withKey(must(ecdsa.GenerateKey(elliptic.P521(), rand.Reader)))),
 		presenting("A chain out of order, with an expired extra", "", cluttered),
 		presenting("A missing intermediate that can be fetched", "whole chain", unchained()),
 		presenting("A good staple", "", authority.Staple(authority.Issue(fleet.Day, wildcard), ocsp.Good)),
-		presenting("A staple that says revoked", "revoked", authority.Staple(authority.Issue(fleet.Day, wildcard), ocsp.Revoked)),
+		presenting("A staple that says revoked", "revoked",
+			authority.Staple(authority.Issue(fleet.Day, wildcard), ocsp.Revoked)),
 	}
 }

@@ -59,7 +59,8 @@ func TestAFileOfTheFirstReleaseIsReadPastItsDamage(t *testing.T) {
 		{Records: report(3, 1)}, // it must not be given the findings of report 2
 		{Records: report(4, 0)},
 	})
-	s, log := reopenDamaged(t, segmentName{owner: ownerOf("one")}.name(0), append(first, rest...), len(first)+frameHeader+3)
+	s, log := reopenDamaged(t, segmentName{owner: ownerOf("one")}.name(0), append(first, rest...),
+		len(first)+frameHeader+3)
 	if found := drain(t, s); fmt.Sprint(found) != "[4 0]" || !strings.Contains(log.String(), "lost=3") {
 		t.Errorf("kept %v; the log: %s", found, log)
 	}

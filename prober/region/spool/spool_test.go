@@ -38,7 +38,12 @@ func entry(n, kind, size int) Entry {
 	findings := make([]byte, size)
 	copy(findings, fmt.Sprint(kind))
 	round := fleet.Round{Start: fleet.Instant(n), End: fleet.Instant(n + 1)}
-	return Entry{Report: wire.Report{Fleet: fleet.ID(kind), Round: round, Timings: []byte{1, 2, 3, 4, 5, 6}}, Findings: findings, Digest: wire.DigestOf(findings), ClockGeneration: uint64(n)}
+	return Entry{
+		Report:          wire.Report{Fleet: fleet.ID(kind), Round: round, Timings: []byte{1, 2, 3, 4, 5, 6}},
+		Findings:        findings,
+		Digest:          wire.DigestOf(findings),
+		ClockGeneration: uint64(n),
+	}
 }
 
 // numbers checks that the batch's reports are whole, and returns their numbers.
@@ -46,7 +51,9 @@ func numbers(t *testing.T, b *Batch) []int {
 	var found []int
 	for _, e := range b.Entries {
 		n := int(e.Report.Round.Start)
-		if want := entry(n, int(e.Report.Fleet), len(e.Findings)); e.Digest != want.Digest || !bytes.Equal(e.Findings, want.Findings) || e.ClockGeneration != want.ClockGeneration {
+		want := entry(n, int(e.Report.Fleet), len(e.Findings))
+		if e.Digest != want.Digest || !bytes.Equal(e.Findings, want.Findings) ||
+			e.ClockGeneration != want.ClockGeneration {
 			t.Fatalf("report %d came back changed", n)
 		}
 		found = append(found, n)
@@ -118,7 +125,8 @@ func TestFullSpoolDropsTheOldestAndSaysSo(t *testing.T) {
 				}
 				must(t, os.MkdirAll(dir, 0o700))
 				time.Sleep(time.Minute)
-				if found := drain(t, s); fmt.Sprint(found) != "[15 14 13 12 11 10 9 8]" || strings.Count(log.String(), "reports=4") != 2 {
+				found := drain(t, s)
+				if fmt.Sprint(found) != "[15 14 13 12 11 10 9 8]" || strings.Count(log.String(), "reports=4") != 2 {
 					t.Errorf("kept %v; the log: %s", found, log)
 				}
 			})
@@ -150,7 +158,8 @@ func TestDamagedFileIsSetAsideAndItsSoundPartKept(t *testing.T) {
 
 			s, log := open(t, dir, roomy)
 			must(t, s.Flush(0))
-			if _, err := os.Stat(filepath.Join(dir, damagedName)); err != nil || !strings.Contains(log.String(), "damaged") {
+			_, err := os.Stat(filepath.Join(dir, damagedName))
+			if err != nil || !strings.Contains(log.String(), "damaged") {
 				t.Errorf("the file was not set aside: %v; the log: %s", err, log)
 			}
 			s, log = open(t, dir, roomy)

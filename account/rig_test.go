@@ -65,7 +65,9 @@ func newRigOn(t *testing.T, db *store.Store) *rig {
 	must(db.Migrate(t.Context()))
 	r := &rig{t: t, now: time.Date(2027, 1, 2, 12, 0, 0, 0, time.UTC), inbox: make(chan letter, 100)}
 	listener := must(net.Listen("tcp", "127.0.0.1:0"))
-	server := smtp.NewServer(smtp.BackendFunc(func(*smtp.Conn) (smtp.Session, error) { return &postman{inbox: r.inbox}, nil }))
+	server := smtp.NewServer(smtp.BackendFunc(func(*smtp.Conn) (smtp.Session, error) {
+		return &postman{inbox: r.inbox}, nil
+	}))
 	go func() { _ = server.Serve(listener) }()
 	t.Cleanup(func() {
 		_ = server.Close()

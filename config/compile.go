@@ -76,7 +76,7 @@ func CompileDestination(
 func CompileSite(spec SiteSpec) (fleet.Site, error) {
 	p := newRoot(Options{})
 	p.check(&spec, Keys[SiteSpec](), "")
-	site := spec.compile(p)
+	site := spec.compileSite(p)
 	return result(site, p.err(""))
 }
 
@@ -88,7 +88,7 @@ func Parse(name string, data []byte, o Options) (File, error) {
 	written := Text[FileSpec](data)(p)
 	s := written
 	p.check(&s, Keys[FileSpec](), "this is not a fleet file; "+smallestFile)
-	cfg := &fleet.Config{Site: s.SiteSpec.compile(p), Specs: map[string]string{}}
+	cfg := &fleet.Config{Site: s.compileSite(p), Specs: map[string]string{}}
 	entries := compileEntries(p, &s, cfg.Site.Zone)
 	for _, e := range entries {
 		cfg.Fleets = append(cfg.Fleets, e.Fleet)

@@ -43,7 +43,8 @@ func decodeInto[T any](p *place, value *T, k Key) { p.decode(reflect.ValueOf(val
 func (p *place) decodeKeys(spec reflect.Value) {
 	for _, k := range keysOf(spec.Type()) {
 		i := slices.IndexFunc(p.node.pairs, func(typed pair) bool { return typed.key == k.Name })
-		if i >= 0 && !(k.Alerting && p.SkipAlerts) {
+		isSkipped := k.Alerting && p.SkipAlerts
+		if i >= 0 && !isSkipped {
 			typed := p.node.pairs[i]
 			p.child(k.Name).holding(typed.value, typed.line).decode(spec.FieldByIndex(k.index), k)
 		}

@@ -83,15 +83,17 @@ func meaning(t *testing.T, k config.Key) string {
 func fallback(k config.Key) string { return cmp.Or(k.Otherwise, code(strings.Fields(k.Default)...)) }
 
 func keyTable(t *testing.T, keys []config.Key) string {
-	table := "| Key | Default | Meaning |\n|---|---|---|\n"
+	var table strings.Builder
+	table.WriteString("| Key | Default | Meaning |\n|---|---|---|\n")
 	for _, k := range keys {
-		table += fmt.Sprintf("| %s | %s | %s |\n", code(k.Name), fallback(k), meaning(t, k))
+		fmt.Fprintf(&table, "| %s | %s | %s |\n", code(k.Name), fallback(k), meaning(t, k))
 	}
-	return table
+	return table.String()
 }
 
 func optionTable(t *testing.T) string {
-	table := "| Key | For | Default | Meaning |\n|---|---|---|---|\n"
+	var table strings.Builder
+	table.WriteString("| Key | For | Default | Meaning |\n|---|---|---|---|\n")
 	for _, k := range config.Keys[config.TargetSpec]() {
 		var protocols []string
 		for _, protocol := range fleet.Protocols {
@@ -99,16 +101,17 @@ func optionTable(t *testing.T) string {
 				protocols = append(protocols, protocol.Name.Label())
 			}
 		}
-		table += fmt.Sprintf("| %s | %s | %s | %s |\n", code(k.Name), strings.Join(protocols, ", "), fallback(k),
+		fmt.Fprintf(&table, "| %s | %s | %s | %s |\n", code(k.Name), strings.Join(protocols, ", "), fallback(k),
 			meaning(t, k))
 	}
-	return table
+	return table.String()
 }
 
 func channelTable(t *testing.T) string {
-	table := "| Channel | Its value | Further keys |\n|---|---|---|\n"
+	var table strings.Builder
+	table.WriteString("| Channel | Its value | Further keys |\n|---|---|---|\n")
 	for _, c := range config.Channels {
-		table += fmt.Sprintf("| %s | %s | %s |\n", code(string(c.Name)), meaning(t, c.Address()), code(c.Options...))
+		fmt.Fprintf(&table, "| %s | %s | %s |\n", code(string(c.Name)), meaning(t, c.Address()), code(c.Options...))
 	}
-	return table
+	return table.String()
 }

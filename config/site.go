@@ -7,8 +7,8 @@ import (
 	"ajar/fleet"
 )
 
-// compile takes a spec that has been checked, alone or as part of a file.
-func (s *SiteSpec) compile(p *place) fleet.Site {
+// compileSite takes a spec that has been checked, alone or as part of a file.
+func (s *SiteSpec) compileSite(p *place) fleet.Site {
 	return fleet.Site{
 		Title:        s.Title,
 		URL:          compilePageURL(p.at(&s.URL), s.URL),

@@ -36,7 +36,8 @@ func TestRecurringWindows(t *testing.T) {
 			from, _ := time.Parse(time.DateOnly, test.from)
 			var got []string
 			for _, window := range f.Windows(fleet.At(from), fleet.At(from.AddDate(0, 0, test.days))) {
-				got = append(got, window.Start.Time().In(fleet.Site{Zone: test.zone}.Location()).Format("01-02 15:04 -0700"))
+				start := window.Start.Time().In(fleet.Site{Zone: test.zone}.Location())
+				got = append(got, start.Format("01-02 15:04 -0700"))
 				if again := f.Windows(window.End-1, window.End); len(again) != 1 || again[0].Start != window.Start {
 					t.Errorf("from inside, the window at %s is %v", got[len(got)-1], again)
 				}

@@ -80,7 +80,9 @@ func gatusCPU(r *run, keys keyKind) float64 {
 	f := r.newInternet().newFarm(keys, loneDoors, endpoints, 0)
 	var config strings.Builder
 	for _, name := range f.names {
-		fmt.Fprintf(&config, "  - {name: %s, url: 'https://%[1]s/health', interval: %s, conditions: ['[STATUS] == 200']}\n", name, endpoints*time.Second/checksPerSecond)
+		fmt.Fprintf(&config,
+			"  - {name: %s, url: 'https://%[1]s/health', interval: %s, conditions: ['[STATUS] == 200']}\n",
+			name, endpoints*time.Second/checksPerSecond)
 	}
 	gatus := r.runGatus("concurrency: 100\nendpoints:\n"+config.String(), f.trust())
 	rig.Await(r, "every endpoint's first check", func() bool {

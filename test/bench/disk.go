@@ -31,7 +31,8 @@ func disk(r *run) {
 func (s *site) size() (bytes int64) {
 	driver := "sqlite"
 	source := s.storage.SQLitePath()
-	query := `SELECT (page_count - freelist_count) * page_size FROM pragma_page_count, pragma_freelist_count, pragma_page_size`
+	query := `SELECT (page_count - freelist_count) * page_size
+		FROM pragma_page_count, pragma_freelist_count, pragma_page_size`
 	if s.cluster != nil {
 		driver = "pgx"
 		source = s.storage.DatabaseURL

@@ -95,8 +95,8 @@ func (f *farm) serve() {
 	server := &http.Server{Handler: f, ErrorLog: log.New(io.Discard, "", 0)}
 	server.SetKeepAlivesEnabled(false)
 	f.expose(farmHost, func(at netip.Addr) {
-		go server.Serve(tls.NewListener(f.listen(netip.AddrPortFrom(at, 443)),
-			config)) //nolint:errcheck // it ends when the listener closes
+		listener := tls.NewListener(f.listen(netip.AddrPortFrom(at, 443)), config)
+		go server.Serve(listener) //nolint:errcheck // it ends when the listener closes
 	})
 }
 

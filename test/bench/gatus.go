@@ -27,7 +27,9 @@ func (r *run) startGatus(storage serve.Storage) peer {
 		config = fmt.Sprintf("storage: {type: postgres, path: %q}\n", storage.DatabaseURL)
 	}
 	// It will not start without an endpoint of its own.
-	config += "endpoints: [{name: none, enabled: false, url: 'http://127.0.0.1/', conditions: ['[STATUS] == 200']}]\nexternal-endpoints:\n"
+	config += "endpoints: [{name: none, enabled: false, " +
+		"url: 'http://127.0.0.1/', conditions: ['[STATUS] == 200']}]\n" +
+		"external-endpoints:\n"
 	for i := range gatusEndpoints {
 		config += fmt.Sprintf("  - {group: g, name: e%d, token: bench}\n", i)
 	}

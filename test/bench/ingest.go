@@ -59,7 +59,8 @@ func ingestAt(r *run, kind database, fleets shape, offered int) float64 {
 	reports := int(regions.stored.Load())
 	rate := float64(reports*fleets.doors) / took.Seconds()
 	r.note(fmt.Sprintf("%s, %d fleets, %d/s offered", kind, count, offered),
-		fmt.Sprintf("%.0f/s, done %.1f s after the last round; CPU per report: Ajar %.0f µs, PostgreSQL %.0f µs; %.0f MiB",
+		fmt.Sprintf("%.0f/s, done %.1f s after the last round; "+
+			"CPU per report: Ajar %.0f µs, PostgreSQL %.0f µs; %.0f MiB",
 			rate, (took-length).Seconds(), microsEach(aggregator(), reports), microsEach(database(), reports),
 			r.memory(s.server.PID()).peak))
 	profiled()

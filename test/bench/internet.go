@@ -107,7 +107,8 @@ func (n *internet) listen(address netip.AddrPort) net.Listener {
 // tripleEntry is the fleet file's entry for the 40-door fleet, with those settings.
 func tripleEntry(settings string) string {
 	return "  checkin: {" + settings +
-		`, hosts: [a, b, c, d, e], targets: ["https://{host}.triple.test/health", "https://{host}.triple.example/health",
+		`, hosts: [a, b, c, d, e], targets: ["https://{host}.triple.test/health",
+		"https://{host}.triple.example/health",
     "mx:checkin.triple.test", "mx:checkin.triple.example"]}` + "\n"
 }
 

@@ -72,6 +72,7 @@ func (r *run) mirror(url string) peer {
 	for name := range response.Header {
 		headers = append(headers, fmt.Sprintf("add_header %s %q;", name, response.Header.Get(name)))
 	}
-	pid := r.runNginx(fmt.Sprintf("open_file_cache max=10; keepalive_requests 1000000; server { listen %s reuseport; root %s; %s }", address, dir, strings.Join(headers, "")))
+	pid := r.runNginx(fmt.Sprintf("open_file_cache max=10; keepalive_requests 1000000; "+
+		"server { listen %s reuseport; root %s; %s }", address, dir, strings.Join(headers, "")))
 	return peer{r, pid, "http://" + address + "/copy"}.await("")
 }

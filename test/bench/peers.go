@@ -56,7 +56,8 @@ func (p peer) await(path string) peer {
 // runNginx starts nginx with those lines in its http block.
 func (r *run) runNginx(lines string) int {
 	dir := r.TempDir()
-	config := "daemon off; worker_processes auto; worker_rlimit_nofile 16384; pid nginx.pid; events { worker_connections 8192; }\nhttp { access_log off;\n"
+	config := "daemon off; worker_processes auto; worker_rlimit_nofile 16384; pid nginx.pid; " +
+		"events { worker_connections 8192; }\nhttp { access_log off;\n"
 	if os.Geteuid() == 0 {
 		config = "user root; " + config // or its workers could not read our folders
 	}

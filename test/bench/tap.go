@@ -102,13 +102,13 @@ func (p *probing) count(round fleet.Round, results []fleet.DoorResult, timings [
 	for i, result := range results {
 		p.doors[result.Door] = true
 		p.found.doors = len(p.doors)
-		p.found.results = p.found.results + 1
+		p.found.results++
 		switch dark := p.dark[result.Door.Name]; {
 		case dark && result.State == fleet.Closed:
 		case !dark && result.State == fleet.Open && result.Door.Provider != fleet.SystemProvider:
 			p.found.slowest = max(p.found.slowest, timings[i].Total())
 		default:
-			p.found.wrong = p.found.wrong + 1
+			p.found.wrong++
 			p.found.example = result
 		}
 	}

@@ -53,12 +53,13 @@ func (a aggregator) leads() bool { return rig.Metrics(a.metrics)["ajar_leader"] 
 // install writes the fleet file. Storage is the variable that names the database.
 func install(t *testing.T, storage string, moreFleets string) *installation {
 	in := &installation{t: t, receiver: rig.NewReceiver(t), ledger: newLedger(), operator: rig.NewMachine(t, storage)}
-	file := "fleets:\n" + moreFleets
+	var file strings.Builder
+	file.WriteString("fleets:\n" + moreFleets)
 	target := rig.NewTarget(t)
 	for i := range steadyFleets {
-		file += rig.FleetEntry(fmt.Sprint("steady-", i), target)
+		file.WriteString(rig.FleetEntry(fmt.Sprint("steady-", i), target))
 	}
-	in.operator.Write("ajar.yaml", file+in.receiver.Alerts())
+	in.operator.Write("ajar.yaml", file.String()+in.receiver.Alerts())
 	return in
 }
 

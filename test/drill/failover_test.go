@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"slices"
+	"strings"
 	"sync"
 	"syscall"
 	"testing"
@@ -36,14 +37,14 @@ func TestFaults(t *testing.T) {
 	primary, standby := startReplicated(t)
 	network := rig.NewRelay(t, fmt.Sprint("127.0.0.1:", primary.Port))
 	var flappers []*flapper
-	var entries string
+	var entries []string
 	for i := range 5 {
 		f := &flapper{name: fmt.Sprint("flapping-", i), target: rig.NewTarget(t)}
 		flappers = append(flappers, f)
-		entries = entries + rig.FleetEntry(f.name, f.target)
+		entries = append(entries, rig.FleetEntry(f.name, f.target))
 	}
 	in := install(t, fmt.Sprintf("AJAR_DB=postgres://ajar@%s,127.0.0.1:%d/postgres?sslmode=disable", network.Address,
-		standby.Port), entries)
+		standby.Port), strings.Join(entries, ""))
 	in.probe(in.serve(3)...)
 	in.timeChanges()
 

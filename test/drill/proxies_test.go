@@ -67,7 +67,8 @@ pool_mode = transaction
 const nginxConfig = `daemon off; master_process off; pid DIR/pid; error_log DIR/errors;
 events {}
 http {
-    client_body_temp_path DIR/1; proxy_temp_path DIR/2; fastcgi_temp_path DIR/3; uwsgi_temp_path DIR/4; scgi_temp_path DIR/5;
+    client_body_temp_path DIR/1; proxy_temp_path DIR/2; fastcgi_temp_path DIR/3;
+    uwsgi_temp_path DIR/4; scgi_temp_path DIR/5;
     log_format outcome '$status $request';
     access_log DIR/access outcome;
     upstream ajar {

@@ -41,7 +41,9 @@ func NewMailbox(t T) *Mailbox {
 		t:   t,
 		Env: []string{"AJAR_SMTP_URL=smtp://" + listener.Addr().String(), "AJAR_MAIL_FROM=ajar@example.org"},
 	}
-	server := smtp.NewServer(smtp.BackendFunc(func(*smtp.Conn) (smtp.Session, error) { return &mailSession{mailbox: m}, nil }))
+	server := smtp.NewServer(smtp.BackendFunc(func(*smtp.Conn) (smtp.Session, error) {
+		return &mailSession{mailbox: m}, nil
+	}))
 	server.ErrorLog = log.New(io.Discard, "", 0)
 	go server.Serve(listener) //nolint:errcheck // it ends only when closed
 	t.Cleanup(func() { _ = server.Close() })

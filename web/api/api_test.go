@@ -180,6 +180,7 @@ func TestTheDocumentDescribesFleetsAndRefersOnlyToWhatItHas(t *testing.T) {
 			t.Errorf("there is no schema %s", match[1])
 		}
 	}
-	spec := decode[struct{ Properties map[string]struct{ Type any } }](reply{body: string(d.Components.Schemas["Spec"])})
+	type object struct{ Properties map[string]struct{ Type any } }
+	spec := decode[object](reply{body: string(d.Components.Schemas["Spec"])})
 	equal(t, "the type of hosts", fmt.Sprint(spec.Properties["hosts"].Type), "object")
 }

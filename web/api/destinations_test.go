@@ -46,7 +46,8 @@ func TestADestinationIsEditedInPlace(t *testing.T) {
 
 func TestApplyMovesANamedDestinationWithItsWaitingAlerts(t *testing.T) {
 	c := tenant(t)
-	const file = "fleets: {web: {hosts: [a], targets: [\"{host}.shop.test\"]}}\nalerts: [{name: ops, events: [fleet.down], "
+	const file = "fleets: {web: {hosts: [a], targets: [\"{host}.shop.test\"]}}\n" +
+		"alerts: [{name: ops, events: [fleet.down], "
 	c.expect(200, "PUT /config", file+`webhook: "http://typo.test/"}]`)
 	c.rounds(2)
 	c.rounds(4, ft.Closed())

@@ -48,12 +48,16 @@ func (b *box) restart() {
 // startBox lets the authority reach only the ports named.
 func startBox(t *testing.T, open ...int) *box {
 	b := &box{}
-	plain := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) { b.running.Load().Handler(site).ServeHTTP(w, r) }))
+	plain := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		b.running.Load().Handler(site).ServeHTTP(w, r)
+	}))
 	t.Cleanup(plain.Close)
 	secure := httptest.NewUnstartedServer(site)
 	secure.Config.ErrorLog = slog.NewLogLogger(slog.DiscardHandler, slog.LevelDebug)
 	secure.Listener = tls.NewListener(secure.Listener, &tls.Config{
-		GetConfigForClient: func(*tls.ClientHelloInfo) (*tls.Config, error) { return b.running.Load().TLSConfig(), nil },
+		GetConfigForClient: func(*tls.ClientHelloInfo) (*tls.Config, error) {
+			return b.running.Load().TLSConfig(), nil
+		},
 	})
 	secure.Start()
 	t.Cleanup(secure.Close)

@@ -93,7 +93,9 @@ func dropsLongHellos(conn net.Conn) {
 
 // published serves bytes at a URL for the life of the test binary.
 func published(content func() []byte) string {
-	return httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { _, _ = w.Write(content()) })).URL
+	return httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+		_, _ = w.Write(content())
+	})).URL
 }
 
 // unchained has an issuer of its own, since a browser remembers those that it has been sent.

@@ -4,11 +4,11 @@ COPY go.mod go.sum ./
 RUN go mod download
 COPY . .
 ARG TARGETOS TARGETARCH VERSION
-RUN CGO_ENABLED=0 GOOS=$TARGETOS GOARCH=$TARGETARCH go build -trimpath -ldflags "-s -w -X main.release=$VERSION" -o /ajar ./cmd/ajar
+RUN CGO_ENABLED=0 GOOS=$TARGETOS GOARCH=$TARGETARCH go build -trimpath -ldflags "-s -w -X main.release=$VERSION" -o /out/ ./cmd/ajar ./cmd/ajar-probe
 
 FROM alpine:3
 RUN apk add --no-cache ca-certificates && adduser -D -H -u 10001 ajar && install -d -m 700 -o ajar -g ajar /data
-COPY --from=build /ajar /usr/local/bin/ajar
+COPY --from=build /out/ /usr/local/bin/
 USER ajar
 WORKDIR /data
 VOLUME /data

@@ -5,7 +5,6 @@ package packaging
 import (
 	"os"
 	"os/exec"
-	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -38,7 +37,7 @@ func TestShellsComplete(t *testing.T) {
 				command := exec.Command(shell, "-c", script)
 				command.Dir = t.TempDir()
 				command.Env = []string{
-					"LINE=" + line, "HOME=" + t.TempDir(), "PATH=" + filepath.Dir(binary) + ":" + os.Getenv("PATH"),
+					"LINE=" + line, "HOME=" + t.TempDir(), "PATH=" + programs + ":" + os.Getenv("PATH"),
 				}
 				output, err := command.Output()
 				if got := slices.Sorted(strings.FieldsSeq(string(output))); err != nil || !slices.Equal(got, want) {

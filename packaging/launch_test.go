@@ -4,6 +4,7 @@ package packaging
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"fmt"
 	"io"
@@ -21,8 +22,8 @@ import (
 	"ajar/test/pgtest"
 )
 
-// binary is the program as built from this tree.
-var binary string
+// programs is the folder of the programs as built from this tree.
+var programs string
 
 func TestMain(m *testing.M) {
 	dir, err := os.MkdirTemp("", "ajar-packaging-")
@@ -30,8 +31,9 @@ func TestMain(m *testing.M) {
 		panic(err)
 	}
 	defer os.RemoveAll(dir)
-	binary = filepath.Join(dir, "ajar")
-	if output, err := exec.Command("go", "build", "-o", binary, "ajar/cmd/ajar").CombinedOutput(); err != nil {
+	programs = dir
+	output, err := exec.Command("go", "build", "-o", dir, "ajar/cmd/ajar", "ajar/cmd/ajar-probe").CombinedOutput()
+if err != nil {
 		panic(fmt.Sprintf("building: %v\n%s", err, output))
 	}
 	m.Run()
@@ -53,7 +55,8 @@ func read(t *testing.T, path string) string {
 
 // launch is how a unit or a container starts Ajar.
 type launch struct {
-	// args follow the program's name.
+	// program is ajar if it is empty, and args follow its name.
+	program string
 	args []string
 	env  map[string]string
 	dir  string
@@ -96,7 +99,7 @@ func (m *machine) port(inside string) int {
 func (m *machine) url(port string) string { return fmt.Sprintf("http://127.0.0.1:%d", m.port(port)) }
 
 func (m *machine) command(ctx context.Context, l launch) *exec.Cmd {
-	command := exec.CommandContext(ctx, binary, l.args...)
+	command := exec.CommandContext(ctx, filepath.Join(programs, cmp.Or(l.program, "ajar")), l.args...)
 	command.Dir = filepath.Join(m.root, l.dir)
 	command.Stderr = m.t.Output()
 	check(m.t, os.MkdirAll(command.Dir, 0o700))

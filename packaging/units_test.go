@@ -7,6 +7,7 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"os"
+	"path"
 	"path/filepath"
 	"regexp"
 	"strings"
@@ -32,9 +33,9 @@ func (u unit) get(key string) string { return strings.Join(values(string(u), key
 func readUnit(t *testing.T, name string, uncommented ...string) (unit, launch) {
 	u := unit(read(t, name))
 	words := strings.Fields(u.get("ExecStart"))
-	l := launch{args: words[1:], env: map[string]string{}, dir: u.get("WorkingDirectory")}
+	l := launch{program: path.Base(words[0]), args: words[1:], env: map[string]string{}, dir: u.get("WorkingDirectory")}
 	l.set(strings.Fields(u.get("Environment"))...)
-	if data := l.env["AJAR_DATA"]; words[0] != "/usr/bin/ajar" || data != "/var/lib/"+u.get("StateDirectory") {
+	if data := l.env["AJAR_DATA"]; path.Dir(words[0]) != "/usr/bin" || data != "/var/lib/"+u.get("StateDirectory") {
 		t.Errorf("%s runs %s in %s, which is not installed or not writable", name, words[0], data)
 	}
 	settings := read(t, filepath.Base(u.get("EnvironmentFile")))

@@ -12,6 +12,6 @@ output "port_25" {
   description = "Why mail doors are unknown from these regions, and what to do about it."
   value = concat(
     distinct([for prober in local.probers : prober.port_25]),
-    ["Until it is open, mail doors are unknown from these regions. To test them, run `ajar probe` on any machine that can reach port 25: see docs/deploy.md."],
+    ["Until it is open, mail doors are unknown from these regions. To test them, run `ajar-probe` on any machine that can reach port 25: see docs/deploy.md."],
   )
 }

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strconv"
 
+	"ajar/cmd/internal/probe"
 	"ajar/alert"
 	"ajar/alert/outbox"
 	"ajar/config"
@@ -26,7 +27,7 @@ type alertTest struct {
 	Names []string `arg:"" optional:"" name:"name" help:"Only the destinations with these names."`
 	File  string   `short:"f" placeholder:"FILE" help:"The fleet file. Without it, ajar.yaml if there is one, or else the database's destinations."`
 	mailFlags
-	guardFlags
+	probe.GuardFlags
 	storageFlags
 }
 

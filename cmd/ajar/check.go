@@ -10,6 +10,7 @@ import (
 
 	"golang.org/x/term"
 
+	"ajar/cmd/internal/probe"
 	"ajar/cmd/ajar/check"
 	"ajar/config"
 	"ajar/fleet"
@@ -21,7 +22,7 @@ type checkCommand struct {
 	fleetFlags
 	JSON    bool `name:"json" help:"Print JSON."`
 	Explain bool `help:"Also say what would have to fail."`
-	probingFlags
+	probe.Flags
 }
 
 func (c *checkCommand) Run(ctx context.Context, log *slog.Logger) error {
@@ -44,7 +45,7 @@ func (c *checkCommand) probe(ctx context.Context, log *slog.Logger) ([]statusjso
 	if err != nil {
 		return nil, err
 	}
-	options := c.options()
+	options := c.ProberOptions()
 	options.AskAll = true
 	options.Log = log
 	p, err := prober.New(options)

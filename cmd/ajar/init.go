@@ -8,6 +8,7 @@ import (
 	"os"
 	"strings"
 
+	"ajar/cmd/internal/probe"
 	"ajar/cmd/ajar/check"
 	"ajar/config"
 	"ajar/config/gatus"
@@ -20,7 +21,7 @@ type initCommand struct {
 	Domain    string `arg:"" optional:"" help:"A domain, or its web address."`
 	FromGatus string `placeholder:"FILE" help:"Convert this Gatus config instead, and list what differs."`
 	File      string `short:"f" default:"ajar.yaml" placeholder:"FILE" help:"The file to write (${default}), or - for standard output. It must not exist."`
-	probingFlags
+	probe.Flags
 }
 
 func (c *initCommand) Run(ctx context.Context, log *slog.Logger) error {
@@ -44,7 +45,7 @@ func (c *initCommand) run(ctx context.Context, log *slog.Logger) error {
 }
 
 func (c *initCommand) fromDomain(ctx context.Context, log *slog.Logger) error {
-	p, err := c.newProber(log)
+	p, err := c.NewProber(log)
 	if err != nil {
 		return err
 	}

@@ -5,16 +5,13 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"log/slog"
-	"net/netip"
 	"os"
-	"os/signal"
-	"reflect"
 	"slices"
-	"syscall"
 
 	"github.com/alecthomas/kong"
 
+	"ajar/cmd/internal/program"
+	"ajar/cmd/internal/probe"
 	"ajar/certwatch"
 	"ajar/cmd/ajar/check"
 	"ajar/internal/refusal"
@@ -24,7 +21,7 @@ type commands struct {
 	Demo  demoCommand  `cmd:"" help:"Run the whole product against a simulated fleet."`
 	Check checkCommand `cmd:"" help:"Probe once from here. Exits 0 up, 1 degraded or a warning, 2 down, 3 unknown or bad input."`
 	Serve serveCommand `cmd:"" help:"Run the aggregator and the status page, with a built-in region."`
-	Probe probeCommand `cmd:"" help:"Run a region's prober."`
+	Probe probe.Command `cmd:"" help:"Run a region's prober."`
 
 	Init   initCommand   `cmd:"" help:"Write a fleet file from what DNS shows of a domain, or from a Gatus config."`
 	Wait   waitCommand   `cmd:"" help:"Hold a deploy until a host is back. Exits 0 when it is, 1 on timeout, 3 on bad input."`
@@ -49,8 +46,7 @@ type commands struct {
 	Version    versionCommand    `cmd:"" help:"Print the version."`
 	Completion completionCommand `cmd:"" help:"Print a completion script for bash, zsh or fish."`
 
-	LogLevel slog.Level `default:"info" placeholder:"LEVEL" help:"Least level to log: debug, info, warn or error."`
-	LogJSON  bool       `name:"log-json" help:"Log as JSON."`
+	program.LogFlags
 }
 
 // exitError ends the program with a code, after the error if there is one.
@@ -62,9 +58,7 @@ type exitError struct {
 func (e exitError) Error() string { return fmt.Sprint(e.err) }
 
 func main() {
-	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
-	context.AfterFunc(ctx, stop) // a second signal ends the program at once
-	err := run(ctx, os.Args[1:])
+	err := run(program.Context(), os.Args[1:])
 	if err == nil {
 		return
 	}
@@ -83,12 +77,10 @@ func main() {
 
 func newParser(cli *commands) *kong.Kong {
 	const description = "Ajar probes every way in to a redundant service, and says whether a client could have got in."
-	return kong.Must(cli,
+	return program.NewParser(cli,
 		kong.Name("ajar"),
 		kong.Description(description),
-		kong.DefaultEnvars("AJAR"),
 		kong.Vars{"rdap": certwatch.DefaultBootstrap},
-		kong.TypeMapper(reflect.TypeFor[netip.Prefix](), kong.MapperFunc(decodeRange)),
 		kong.ConfigureHelp(kong.HelpOptions{Compact: true, NoExpandSubcommands: true}),
 	)
 }
@@ -113,13 +105,6 @@ func run(ctx context.Context, args []string) error {
 		return exitError{code: check.ExitUnknown, err: fmt.Errorf("%w (see --help)", err)}
 	}
 	command.BindTo(ctx, (*context.Context)(nil))
-	return command.Run(cli.logger())
+	return command.Run(cli.Logger())
 }
 
-func (c commands) logger() *slog.Logger {
-	options := &slog.HandlerOptions{Level: c.LogLevel}
-	if c.LogJSON {
-		return slog.New(slog.NewJSONHandler(os.Stderr, options))
-	}
-	return slog.New(slog.NewTextHandler(os.Stderr, options))
-}

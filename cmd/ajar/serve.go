@@ -14,12 +14,13 @@ import (
 	"syscall"
 	"time"
 
+	"ajar/cmd/internal/program"
+	"ajar/cmd/internal/probe"
 	"ajar/aggregator/jobs"
 	"ajar/cmd/ajar/demo"
 	"ajar/cmd/ajar/serve"
 	"ajar/fleet"
 	"ajar/prober"
-	"ajar/prober/region"
 	"ajar/store"
 )
 
@@ -40,8 +41,8 @@ type serveCommand struct {
 	listenFlags
 	storageFlags
 	NoLocalProbe bool `help:"Leave the probing to the regions."`
-	probingFlags
-	guardFlags
+	probe.Flags
+	probe.GuardFlags
 	publicFlags
 	accountFlags
 	mailFlags
@@ -79,7 +80,7 @@ func (c *serveCommand) Run(ctx context.Context, log *slog.Logger) (err error) {
 	reload := make(chan os.Signal, 1)
 	signal.Notify(reload, syscall.SIGHUP)
 	o := serve.Options{
-		Probing: c.options(), AllowNet: c.AllowNet, RDAPBootstrap: c.RDAPBootstrap,
+		Probing: c.ProberOptions(), AllowNet: c.AllowNet, RDAPBootstrap: c.RDAPBootstrap,
 		Storage: c.storage(), File: c.file(), Targets: c.Targets, Reload: reload,
 		TrustedProxies: c.TrustedProxy, ClientIPHeader: c.ClientIPHeader, Drain: c.Drain,
 		Retention: time.Duration(c.Retention), Backups: jobs.Backups{Dir: c.BackupDir, Keep: c.BackupKeep},
@@ -87,7 +88,7 @@ func (c *serveCommand) Run(ctx context.Context, log *slog.Logger) (err error) {
 		NoSubscriptions: c.NoSubscriptions, Log: log,
 	}
 	if !c.NoLocalProbe {
-		o.Probers = map[string]prober.Options{store.LocalRegion: c.options()}
+		o.Probers = map[string]prober.Options{store.LocalRegion: c.ProberOptions()}
 	}
 	o.Backups.Schedule, err = fleet.ParseCron(c.BackupSchedule)
 	if err != nil {
@@ -106,7 +107,7 @@ func (c *serveCommand) Run(ctx context.Context, log *slog.Logger) (err error) {
 	if o.File == "" && len(o.Targets) == 0 && c.checkExists() != nil {
 		log.Warn("there is nothing to probe yet; give a target, such as `ajar serve example.com`, or -f FILE")
 	}
-	go serve.AggregatorGC.Run(ctx)
+	go program.AggregatorGC.Run(ctx)
 	return serve.Run(ctx, o)
 }
 
@@ -136,22 +137,3 @@ func (c *demoCommand) Run(ctx context.Context) error {
 	return demo.Run(ctx, listener, os.Stdout)
 }
 
-type probeCommand struct {
-	Aggregator []string `required:"" placeholder:"URL" help:"An aggregator's address. Repeat it for each one."`
-	Token      string   `required:"" placeholder:"TOKEN" help:"The region's token, from 'ajar region add'."`
-	Data       string   `default:"ajar-data" placeholder:"DIR" help:"The folder for the spool and the last fleets (${default})."`
-	AllowHTTP  bool     `name:"allow-http" help:"Allow plain HTTP to an aggregator on another machine."`
-	probingFlags
-	guardFlags
-}
-
-func (c *probeCommand) Run(ctx context.Context, log *slog.Logger) error {
-	link, err := region.NewHTTPLink(c.Aggregator, c.Token, c.AllowHTTP)
-	if err != nil {
-		return err
-	}
-	options := c.options()
-	options.AllowNet = c.AllowNet
-	go serve.ProberGC.Run(ctx)
-	return serve.Probe(ctx, link, c.Data, options, log)
-}

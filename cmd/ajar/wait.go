@@ -10,6 +10,7 @@ import (
 	"slices"
 	"time"
 
+	"ajar/cmd/internal/probe"
 	"ajar/client"
 	"ajar/cmd/ajar/check"
 	"ajar/cmd/ajar/wait"
@@ -26,7 +27,7 @@ type waitCommand struct {
 	Server    string `placeholder:"URL" help:"Use this Ajar's regions, and probe nothing from here."`
 	Token     string `placeholder:"TOKEN" help:"An API token for --server. Others on this machine can see a flag, so prefer the variable."`
 	AllowHTTP bool   `name:"allow-http" help:"Allow plain HTTP to a server on another machine."`
-	probingFlags
+	probe.Flags
 }
 
 func (c *waitCommand) Run(ctx context.Context, log *slog.Logger) error {
@@ -65,7 +66,7 @@ func (c *waitCommand) run(ctx context.Context, log *slog.Logger) error {
 		g.Source = wait.Remote(api)
 		return g.Wait(ctx, fleets)
 	}
-	p, err := c.newProber(log)
+	p, err := c.NewProber(log)
 	if err != nil {
 		return err
 	}

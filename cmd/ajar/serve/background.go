@@ -5,6 +5,7 @@ import (
 	"os"
 	"time"
 
+	"ajar/cmd/internal/probe"
 	"ajar/aggregator"
 	"ajar/aggregator/domains"
 	"ajar/aggregator/jobs"
@@ -31,7 +32,7 @@ func (s *server) startBackground(loaded os.FileInfo) *group {
 		options.Sockets = s.socketsOfEachRegion()
 		link := aggregator.LocalLink{Assigner: s.aggregator.Assigner, Ingester: s.aggregator.Ingester, Region: name}
 		g.startVital(func(ctx context.Context) error {
-			return Probe(ctx, link, s.Storage.path("region-"+name), options, s.Log)
+			return probe.Run(ctx, link, s.Storage.path("region-"+name), options, s.Log)
 		})
 	}
 	return g

@@ -31,6 +31,8 @@ type rig struct {
 	a       *aggregator.Aggregator
 	config  *fleet.Config
 	regions []store.Region
+	// features are what each region's prober understands, by name. With none, it is of the first release.
+	features map[string]fleet.Features
 	// away are the regions that do not call.
 	away         map[int]bool
 	installation string
@@ -106,8 +108,8 @@ func (r *rig) step() {
 
 // call asks for a region's assignment, as its prober does.
 func (r *rig) call(region store.Region) *wire.Assignment {
-	r.a.Ingester.NoteCall(r.t.Context(), region, wire.Caller{}, netip.Addr{})
-	return must(r.a.Assigner.Assignment(region, ""))
+	r.a.Ingester.NoteCall(r.t.Context(), region, wire.Caller{Features: r.features[region.Name]}, netip.Addr{})
+	return must(r.a.Assigner.Assignment(region, r.features[region.Name], ""))
 }
 
 // poll has the regions call, as their probers do every few seconds.

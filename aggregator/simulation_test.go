@@ -88,6 +88,7 @@ func newWorld(t *testing.T, seed uint64) *world {
 		configs = append(configs, ft.Fleet(fmt.Sprint(i), interval, "a", "b"))
 		configs[i].DownAfter = 1 + random.IntN(4)
 		configs[i].UpAfter = 1 + random.IntN(3)
+		configs[i].Regions = [][]string{nil, nil, nil, {"aws"}, {"aws", "gcp"}}[i%5]
 	}
 	w := &world{rig: newRig(t, 3, configs...), dead: randomPeriod(random, 12), cutOff: randomPeriod(random, 10)}
 	for range random.IntN(4) {
@@ -123,6 +124,10 @@ func (w *world) probe(round int) {
 			faults := faultsAt(s.real, round)
 			if region == 2 {
 				faults = append(faults, faultsAt(s.illusory, round)...)
+			}
+			// A region that the fleet does not choose must have no say, whatever it sends.
+			if !s.revision.Chooses(w.regions[region].Region) {
+				faults = []ft.Fault{ft.Closed()}
 			}
 			findings := ft.Findings(s.doors, append(faults, faultsAt(w.blindness[region], round)...)...)
 			w.spools[region] = append(w.spools[region], fleet.Report{

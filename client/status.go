@@ -27,6 +27,7 @@ type FleetStatus struct {
 	Failure     string    `json:"failure,omitempty" doc:"Its exit code or message then."`
 	DueAt       time.Time `json:"due_at,omitzero" doc:"When a timer expects the next."`
 	PingPath    string    `json:"ping_path,omitempty" doc:"Where a timer checks in, if Ajar made its token. Viewers do not get it."`
+	Advice      string    `json:"advice,omitempty" doc:"A setting that the fleet may need."`
 }
 
 // Uptime is the figure for one window.
@@ -58,11 +59,26 @@ type Certificate struct {
 
 // Region is one prober's place.
 type Region struct {
-	Name      string      `json:"name"`
-	State     string      `json:"state" enum:"live,silent,not started"`
-	SeenAt    time.Time   `json:"seen_at,omitzero"`
-	Addresses []string    `json:"addresses" doc:"Those that its probes come from, as far as is known."`
-	CannotSee []BlindSpot `json:"cannot_see" doc:"What it could not test of this organisation's fleets."`
+	Name            string      `json:"name"`
+	State           string      `json:"state" enum:"live,silent,not started"`
+	SeenAt          time.Time   `json:"seen_at,omitzero"`
+	Addresses       []string    `json:"addresses" doc:"Those that its probes come from, as far as is known."`
+	Shared          bool        `json:"shared" doc:"It probes for every organisation. Otherwise it is this one's own, and probes only the fleets that name it."`
+	NeedsUpgradeFor []string    `json:"needs_upgrade_for,omitempty" doc:"The fleets that its prober is too old to be sent."`
+	CannotSee       []BlindSpot `json:"cannot_see" doc:"What it could not test of this organisation's fleets."`
+}
+
+// NewRegion asks for a region.
+type NewRegion struct {
+	Name   string `json:"name" doc:"Up to 63 lower-case letters, digits, dots and dashes. Status pages show it."`
+	Shared bool   `json:"shared,omitempty" doc:"Make one that probes for every organisation. Only the operator can."`
+}
+
+// MadeRegion is a region that has just been made.
+type MadeRegion struct {
+	NewRegion
+	Token   string `json:"token" doc:"It is not shown again."`
+	Command string `json:"command" doc:"Starts the region's prober."`
 }
 
 // BlindSpot is why a region cannot test some doors.

@@ -46,14 +46,15 @@ type Org struct {
 	Fleets []*fleet.Fleet
 	// Zone is the main page's.
 	Zone string
-	// Stored is as in Options.
-	Stored func(name string) Definition
+	// Regions and Stored are as in Options.
+	Regions []string
+	Stored  func(name string) Definition
 }
 
 // Compile makes a fleet of a spec, or a timer if it has a period or a cron schedule and no targets.
 // Like the other functions of its name, it fails with an *Error that lists the problems.
 func Compile(name string, source Source[Spec], org Org) (Definition, error) {
-	p := newRoot(Options{MaxBytes: MaxTenantBytes, Stored: org.Stored})
+	p := newRoot(Options{MaxBytes: MaxTenantBytes, Stored: org.Stored, Regions: org.Regions})
 	spec := source(p)
 	isTimer := spec.Targets == nil && (spec.Period != "" || spec.Cron != "")
 	e := compileEntry(p, Named[Spec]{Name: name, Value: spec}, isTimer, org.Zone)

@@ -24,6 +24,8 @@ type Options struct {
 	// Stored returns the stored fleet of that name, or the zero value, for the secrets that are left hidden.
 	// With nil, Hidden is text like any other.
 	Stored func(name string) Definition
+	// Regions are the names that a fleet may choose from. With nil, any will do, as one may be added later.
+	Regions []string
 	// SkipAlerts ignores the alerts and the timers' tokens, so that none of those secrets is needed.
 	SkipAlerts bool
 	// MaxBytes lowers the limit of size, and with it those on what the text may expand to.

@@ -111,7 +111,8 @@ func TestEveryKey(t *testing.T) {
 			{Name: "zoned", Nameservers: []string{"ns.inside.example"}, Pinned: true,
 				Zones: []string{"xn--bcher-kva.example"}},
 		},
-		Need: 2, DownAfter: 5, UpAfter: 1, CertWarning: fleet.CertWarning{Percent: 25}, SLO: 99.95,
+		Regions: []string{"aws", "office"},
+		Need:    2, DownAfter: 5, UpAfter: 1, CertWarning: fleet.CertWarning{Percent: 25}, SLO: 99.95,
 		DependsOn: []string{"db"},
 		Maintenance: []fleet.Maintenance{
 			{Title: "Patching", Cron: "0 4 * * SUN", Zone: "Europe/Berlin", Duration: time.Hour,

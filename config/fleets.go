@@ -89,6 +89,7 @@ func compileFleet(p *place, s *Spec, f *fleet.Fleet) hostSet {
 	hosts := compileReach(p, s, f)
 	compileTiming(p, s, f, hosts.hasMail)
 	f.Providers = compileProviders(p.at(&s.Providers), s.Providers)
+	f.Regions = compileRegions(p.at(&s.Regions), s.Regions, f.Name)
 	f.Need = s.Need
 	if hosts.isComplete() && f.Need > len(hosts.names) {
 		p.at(&s.Need).fail("it asks for %d hosts, but the fleet has %d; lower it", f.Need, len(hosts.names))
@@ -144,4 +145,24 @@ func compileFamilies(p *place, written []Family) (found []fleet.Family) {
 	}
 	slices.Sort(found)
 	return slices.Compact(found)
+}
+
+func compileRegions(p *place, written []string, fleetName string) []string {
+	if isEmptyList(written) {
+		p.fail("the list is empty; name some regions, or remove the key to use every shared one")
+	}
+	// A region that has been revoked since must not hold up an edit to something else.
+	wasStored := func(name string) bool {
+		return p.Stored != nil && slices.Contains(p.Stored(fleetName).Spec.Regions, name)
+	}
+	for i, name := range written {
+		item := p.item(i)
+		switch {
+		case !fleet.IsRegionName(name):
+			item.fail("%v", fleet.ErrRegionName)
+		case p.Regions != nil && !slices.Contains(p.Regions, name) && !p.shouldStop() && !wasStored(name):
+			item.fail("there is no region %s; %s", item.quoted(), suggest(name, p.Regions))
+		}
+	}
+	return slices.Compact(slices.Sorted(slices.Values(written)))
 }

@@ -70,6 +70,8 @@ var mistakes = []struct{ file, want string }{
 	{with("slow_after: 10s"), "before it can be slow"},
 	{inFleet("targets: mx:a.example\ninterval: 10s"), "must set `timeout` itself"},
 	{inFleet("targets: smtp://a.example\ninterval: 10s"), "must set `timeout` itself"},
+	{with("regions: []"), "the list is empty"},
+	{with("regions: [AWS]"), "lower-case"},
 	{with("need: 2"), "the fleet has 1"},
 	{with("down_after: 0"), "from 1 to 1000"},
 	{with("ip: 5"), "not an IP family"},

@@ -32,6 +32,7 @@ type Spec struct {
 	SlowAfter   Duration          `json:"slow_after,omitempty" of:"fleet" min:"1ms" max:"1d" otherwise:"never" form:"rounds" label:"Slow after" doc:"An open door that takes longer degrades the fleet. Less than 'timeout'."`
 	IP          []Family          `json:"ip,omitempty" of:"fleet" max:"6" otherwise:"whatever DNS publishes" form:"reach" label:"IP families" doc:"Only these families are probed, and each must have an address. '4', '6' or '[4, 6]' (also 'ipv4', 'ipv6')."`
 	Providers   Map[ProviderSpec] `json:"providers,omitempty" of:"fleet" max:"16" shape:"providers: {acme: [ns1.acme.example, ns2.acme.example]}" otherwise:"found from the delegation" doc:"Names or pins DNS providers."`
+	Regions     []string          `json:"regions,omitempty" of:"fleet" max:"100" otherwise:"every shared region" form:"reach" label:"Regions" doc:"The regions that probe it and vote. 'ajar check' ignores this, and probes from where it runs."`
 	Need        int               `json:"need,omitempty" of:"fleet" minimum:"1" maximum:"2000" default:"1" form:"rounds" label:"Hosts needed" doc:"How many hosts must have an open door. No more than the fleet has."`
 	DownAfter   int               `json:"down_after,omitempty" of:"fleet" minimum:"1" maximum:"1000" default:"3" form:"rounds" label:"Alert after" doc:"Bad rounds that raise an alert."`
 	UpAfter     int               `json:"up_after,omitempty" of:"fleet" minimum:"1" maximum:"1000" default:"2" form:"rounds" label:"Recover after" doc:"Good rounds in a row that clear it."`

@@ -32,9 +32,12 @@ func checkRoundTrip(t *testing.T, file config.File) {
 	}
 	const elsewhere = "Pacific/Auckland"
 	for _, f := range file.Fleets {
-		// With no spec, as the first release stored it, one is inferred.
-		for _, stored := range []string{file.Specs[f.Name], ""} {
-			spec := config.Stored(f, stored).Under(elsewhere)
+		specs := []config.Spec{config.Stored(f, file.Specs[f.Name]).Under(elsewhere)}
+		// With no spec, as the first release stored a fleet, one is inferred.
+		if fleet.Features("").Lacking(f) == nil && f.Regions == nil {
+			specs = append(specs, config.Stored(f, "").Under(elsewhere))
+		}
+		for _, spec := range specs {
 			for _, source := range []config.Source[config.Spec]{
 				config.Value(spec), config.Text[config.Spec](config.RevealYAML(spec, nil)),
 			} {

@@ -73,7 +73,7 @@ var blindnessRemedies = map[Blindness]string{
 	Challenged:   "exempt the regions' source addresses, or a secret header that you add to the target",
 	RateLimited:  "exempt the regions' source addresses, or a secret header that you add to the target",
 	MailRefused:  "allow the regions' source addresses there, or give them reverse DNS",
-	Forbidden:    "its operator can allow a range with --allow-net",
+	Forbidden:    "a region of your own can reach it, or the operator can allow its range with --allow-net",
 	OverLimit:    "the organisation needs fewer doors, addresses or bytes, or a larger quota",
 	NoRoots:      "install ca-certificates there, or set SSL_CERT_FILE, and restart it",
 	BodyWithheld: "if that site may have it, make its URL the target",

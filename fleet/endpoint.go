@@ -189,6 +189,15 @@ func IsAddress(name string) bool {
 	return err == nil
 }
 
+// sharedSpace is the range of carrier NAT and of overlay networks (RFC 6598).
+var sharedSpace = netip.MustParsePrefix("100.64.0.0/10")
+
+// IsPrivate reports whether an address means something only inside one machine or network.
+func IsPrivate(addr netip.Addr) bool {
+	return addr.IsLoopback() || addr.IsPrivate() || addr.IsLinkLocalUnicast() || addr.IsUnspecified() ||
+		sharedSpace.Contains(addr)
+}
+
 // IsLoopback reports whether a URL's host is this machine.
 func IsLoopback(host string) bool {
 	address, err := netip.ParseAddr(host)

@@ -15,14 +15,14 @@ type ID int64
 type OrgID int64
 
 // Fleet is a set of interchangeable ways to one service, with every default filled in.
-// Its JSON is the form that is stored and sent to probers.
+// Its JSON is the form that is stored and sent to probers, and Features explains the tag probe.
 type Fleet struct {
-	Name    string   `json:"name"`
-	Title   string   `json:"title"`
+	Name    string   `json:"name" probe:"-"`
+	Title   string   `json:"title" probe:"-"`
 	Hosts   []Host   `json:"hosts,omitempty"`
 	Targets []Target `json:"targets"`
 	// Timer is set, in place of hosts and targets, for a check-in timer.
-	Timer *Timer `json:"timer,omitempty"`
+	Timer *Timer `json:"timer,omitempty" probe:"-"`
 
 	Interval time.Duration `json:"interval"`
 	// Timeout covers one attempt at one address.
@@ -33,26 +33,28 @@ type Fleet struct {
 	// Empty means whichever families DNS publishes.
 	IP        []Family   `json:"ip,omitempty"`
 	Providers []Provider `json:"providers,omitempty"`
+	// Regions are those that probe and vote, sorted. Empty means every shared region.
+	Regions []string `json:"regions,omitempty" probe:"-"`
 
-	Need        int         `json:"need"`
-	DownAfter   int         `json:"down_after"`
-	UpAfter     int         `json:"up_after"`
-	CertWarning CertWarning `json:"cert_warning"`
+	Need        int         `json:"need" probe:"-"`
+	DownAfter   int         `json:"down_after" probe:"-"`
+	UpAfter     int         `json:"up_after" probe:"-"`
+	CertWarning CertWarning `json:"cert_warning" probe:"-"`
 
 	// SLO is the promised uptime in percent. Zero means none.
-	SLO         float64       `json:"slo,omitempty"`
+	SLO         float64       `json:"slo,omitempty" probe:"-"`
 	Maintenance []Maintenance `json:"maintenance,omitempty"`
 	// DependsOn names other fleets of the organisation that this one cannot work without.
-	DependsOn []string `json:"depends_on,omitempty"`
+	DependsOn []string `json:"depends_on,omitempty" probe:"-"`
 }
 
 // Host is one machine of a fleet.
 type Host struct {
 	Name string `json:"name"`
 	// Labels name the failure domains that the host shares with others.
-	Labels map[string]string `json:"labels,omitempty"`
+	Labels map[string]string `json:"labels,omitempty" probe:"-"`
 	// Standby hosts may be shut without degrading the fleet.
-	Standby bool `json:"standby,omitempty"`
+	Standby bool `json:"standby,omitempty" probe:"-"`
 }
 
 // Provider names a DNS operator's nameservers, or pins them in place of the delegation.

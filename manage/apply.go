@@ -61,7 +61,8 @@ func (c Caller) Apply(ctx context.Context, file []byte, o ApplyOptions) (Plan, e
 			"and starts with neither of the last two.")
 	}
 	compiled, err := precompile(org.stored, func(stored findStored) (config.File, error) {
-		return config.Parse("the file", file, config.Options{MaxBytes: c.maxFileBytes(), Stored: stored})
+		options := config.Options{MaxBytes: c.maxFileBytes(), Regions: org.regionNames(), Stored: stored}
+		return config.Parse("the file", file, options)
 	})
 	if err != nil {
 		return nil, err

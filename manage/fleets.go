@@ -29,7 +29,8 @@ func (c Caller) PutFleet(ctx context.Context, name string, source config.Source[
 		return false, err
 	}
 	compiled, err := precompile(o.stored, func(stored findStored) (config.Definition, error) {
-		return config.Compile(name, source, config.Org{Fleets: configsOf(o.stored), Zone: zone, Stored: stored})
+		org := config.Org{Fleets: configsOf(o.stored), Zone: zone, Regions: o.regionNames(), Stored: stored}
+		return config.Compile(name, source, org)
 	})
 	if err != nil {
 		return false, err

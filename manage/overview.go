@@ -22,7 +22,7 @@ type Overview struct {
 	Fleets       []FleetDetail
 	Pages        []Page
 	Destinations []Destination
-	// Regions are those not revoked, without their token hashes.
+	// Regions are those that its fleets can use, without their token hashes.
 	Regions []store.Region
 
 	stored []store.FleetRecord
@@ -38,6 +38,9 @@ type FleetDetail struct {
 	Windows fleet.Windows
 	// Ping is a timer's token. Whoever has it can check in, so viewers do not get it.
 	Ping string
+
+	// Advice is about its settings, or is empty.
+	Advice string
 
 	stored store.FleetRecord
 	// zone is the main page's.
@@ -118,6 +121,7 @@ func (c Caller) Overview(ctx context.Context) (Overview, error) {
 			FleetStatus: all.Live.Fleets[i], Revision: f.Number, FromFile: f.FromFile, Windows: f.Windows,
 			stored: f, zone: all.Live.Site.Zone,
 		}
+		o.Fleets[i].Advice = all.Advice[i]
 		if c.Role >= store.Editor {
 			o.Fleets[i].Ping = f.Ping
 		}
@@ -130,9 +134,7 @@ func (c Caller) Overview(ctx context.Context) (Overview, error) {
 	}
 	for _, region := range all.Regions {
 		region.TokenHash = ""
-		if region.Revoked == 0 {
-			o.Regions = append(o.Regions, region)
-		}
+		o.Regions = append(o.Regions, region)
 	}
 	return o, nil
 }

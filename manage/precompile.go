@@ -33,13 +33,14 @@ func precompile[T any](fleets []store.FleetRecord, compile func(findStored) (T, 
 
 func (p *precompiled[T]) run(fleets map[string]store.FleetRecord) (err error) {
 	p.consulted = map[string]int64{}
+	read := map[string]config.Definition{}
 	p.result, err = p.compile(func(name string) config.Definition {
 		f, exists := fleets[name]
-		p.consulted[name] = f.Number
-		if !exists {
-			return config.Definition{}
+		if _, again := p.consulted[name]; exists && !again {
+			read[name] = f.Definition()
 		}
-		return f.Definition()
+		p.consulted[name] = f.Number
+		return read[name]
 	})
 	if err != nil {
 		return refusal.Invalid("%w", err)

@@ -33,7 +33,7 @@ func TestMain(m *testing.M) {
 	defer os.RemoveAll(dir)
 	programs = dir
 	output, err := exec.Command("go", "build", "-o", dir, "ajar/cmd/ajar", "ajar/cmd/ajar-probe").CombinedOutput()
-if err != nil {
+	if err != nil {
 		panic(fmt.Sprintf("building: %v\n%s", err, output))
 	}
 	m.Run()
@@ -57,9 +57,9 @@ func read(t *testing.T, path string) string {
 type launch struct {
 	// program is ajar if it is empty, and args follow its name.
 	program string
-	args []string
-	env  map[string]string
-	dir  string
+	args    []string
+	env     map[string]string
+	dir     string
 }
 
 func (l launch) with(args ...string) launch {

@@ -22,7 +22,7 @@ func (a *attempt) connectTo(system bool, port uint16, addrs ...netip.Addr) *prob
 	a.closeConn()
 	to := netip.AddrPortFrom(addrs[0], port)
 	// A door on the prober's own network needs no control, and is none for others.
-	local := system && !slices.ContainsFunc(addrs, func(addr netip.Addr) bool { return !isPrivate(addr) })
+	local := system && !slices.ContainsFunc(addrs, func(addr netip.Addr) bool { return !fleet.IsPrivate(addr) })
 	if !local {
 		defer time.AfterFunc(a.round.job.Fleet.Timeout/2, func() {
 			task.Run(a.round.ctx, func() { a.round.startControls(a.name, to) })
@@ -83,14 +83,6 @@ func (a *attempt) dialAny(addrs []netip.Addr, port uint16) (net.Conn, error) {
 		}
 	}
 	return conns[first], nil
-}
-
-// sharedSpace is the range of carrier NAT and of overlay networks (RFC 6598).
-var sharedSpace = netip.MustParsePrefix("100.64.0.0/10")
-
-func isPrivate(addr netip.Addr) bool {
-	onLink := addr.IsLoopback() || addr.IsLinkLocalUnicast() || addr.IsUnspecified()
-	return onLink || addr.IsPrivate() || sharedSpace.Contains(addr)
 }
 
 // connectProblem words a failure to connect. Unless the address is local, it needs a control to count.

@@ -38,7 +38,7 @@ func (r *round) testRecords(e *fleet.Endpoint, a dns.Answer) []outcome {
 	case err != nil:
 		o.problem = &problem{blindness: fleet.UnknownTargets}
 	case len(expected) == 0, slices.Equal(expected, a.Values):
-	case a.Recursive && !r.job.Unguarded:
+	case a.Recursive && !r.job.Unguarded && !r.job.Private:
 		// The resolver may know the operator's internal names.
 		o.problem = closed(fleet.StageDNS, "the %s records of %s are not the expected ones, according to the resolver",
 			e.Record, e.Name)

@@ -37,10 +37,11 @@ const operatorOrg fleet.OrgID = -1
 // orgState is all that one organisation's rounds share. Nothing in it is seen by another's,
 // except that any may rely on the controls of the operator's.
 type orgState struct {
-	id    fleet.OrgID
-	quota int
-	dial  guard.Dialer
-	dns   *dns.Client
+	id      fleet.OrgID
+	quota   int
+	private bool
+	dial    guard.Dialer
+	dns     *dns.Client
 	// refusals holds the addresses that have turned the prober away.
 	refusals *lru.Cache[refusalKey, refusal]
 	// connected is when any round last connected to a door.
@@ -71,11 +72,12 @@ func (s *orgStates) of(job Job) *orgState {
 	if job.Unguarded {
 		job.Org = operatorOrg
 		job.DoorQuota = 0
+		job.Private = false
 	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	org := s.byOrg[job.Org]
-	if org == nil || job.DoorQuota > 0 && job.DoorQuota != org.quota {
+	if org == nil || job.DoorQuota > 0 && job.DoorQuota != org.quota || job.Private != org.private {
 		org = s.newOrg(job)
 		s.byOrg[job.Org] = org
 		delete(s.savedDNS, job.Org)
@@ -89,7 +91,7 @@ func (s *orgStates) newOrg(job Job) *orgState {
 	quota := cmp.Or(max(job.DoorQuota, 0), DefaultDoorQuota)
 	sockets := s.sockets.NewHolder()
 	network.Dial = sockets.Wrap(network.Dial)
-	org := &orgState{id: job.Org, quota: quota, dial: network.Dial, sockets: sockets}
+	org := &orgState{id: job.Org, quota: quota, private: job.Private, dial: network.Dial, sockets: sockets}
 	org.refusals, _ = lru.New[refusalKey, refusal](maxRefusals) // fails only for a size below 1
 	config := dns.Config{
 		Dial:      network.Dial,
@@ -98,10 +100,11 @@ func (s *orgStates) newOrg(job Job) *orgState {
 		Memory:    s.savedDNS[job.Org],
 		Changed:   s.changed,
 	}
-	if job.Unguarded {
+	if job.Unguarded || job.Private {
 		config.HostsFile = network.HostsFile
 		config.LookupLocal = network.LookupLocal
-	} else {
+	}
+	if !job.Unguarded {
 		org.budget = guard.NewBudget(guard.Limits{
 			PerAddress: dialsPerAddress * quota,
 			Total:      dialsTotal * quota,
@@ -109,7 +112,7 @@ func (s *orgStates) newOrg(job Job) *orgState {
 			Bytes:      bytesPerDoor * max(quota, DefaultDoorQuota),
 			CPU:        cpuPerDoor * time.Duration(max(quota, DefaultDoorQuota)),
 		})
-		addresses := guard.Guard{Allow: s.options.AllowNet}
+		addresses := guard.Guard{Allow: s.options.AllowNet, Private: job.Private}
 		config.Tenant = &dns.Tenant{Guard: addresses, Budget: org.budget, Cached: doorsFoundPerDoor * quota}
 		org.dial = addresses.Wrap(org.budget.Wrap(network.Dial))
 		org.doors = newDoorBudget(doorsFoundPerDoor * quota)

@@ -53,6 +53,8 @@ type Job struct {
 	DoorQuota int
 	// Unguarded is for the operator's own fleets, which may reach any address and have no limits.
 	Unguarded bool
+	// Private is for an organisation's own region, where its fleets may use private addresses and local names.
+	Private bool
 	// Progress, if set, is told how many doors are done. The total grows as DNS answers.
 	// Calls do not overlap.
 	Progress func(done, total int)

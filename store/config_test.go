@@ -2,6 +2,8 @@ package store
 
 import (
 	"errors"
+	"fmt"
+	"slices"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -115,14 +117,15 @@ func testRegions(t *testing.T, open open) {
 	s := migrated(t, open)
 	ctx := t.Context()
 	token := must(s.AddRegion(ctx, "aws", noon))
-	for _, name := range []string{"aws", "local", "AWS", "", "a b", strings.Repeat("a", 64)} {
+	for _, name := range []string{"aws", "AWS", "", "a b", strings.Repeat("a", 64)} {
 		if _, err := s.AddRegion(ctx, name, noon); err == nil {
 			t.Errorf("region %q was added", name)
 		}
 	}
 	check(t, s.NoteContacts(ctx, []Contact{{Region: 1, At: noon + 5, Backlog: 7}}))
 	equal(t, "regions", must(s.Regions(ctx)), []Region{
-		{ID: 1, Name: "aws", TokenHash: HashToken(token), Added: noon, Seen: noon + 5, Backlog: 7},
+		{ID: 1, Region: fleet.Region{Name: "aws"}, TokenHash: HashToken(token), Added: noon, Seen: noon + 5,
+			Backlog: 7},
 	})
 
 	check(t, s.RevokeRegion(ctx, "aws", noon+6))
@@ -132,8 +135,73 @@ func testRegions(t *testing.T, open open) {
 	}
 	again := must(s.AddRegion(ctx, "aws", noon+7))
 	equal(t, "regions after adding it again", must(s.Regions(ctx)), []Region{
-		{ID: 1, Name: "aws", TokenHash: HashToken(again), Added: noon + 7},
+		{ID: 1, Region: fleet.Region{Name: "aws"}, TokenHash: HashToken(again), Added: noon + 7},
 	})
+}
+
+func testOwnRegions(t *testing.T, open open) {
+	s := migrated(t, open)
+	ctx := t.Context()
+	shop := must(s.AddOrg(ctx, "shop", "Shop"))
+	rival := must(s.AddOrg(ctx, "rival", "Rival"))
+	add := func(org OrgID, name string) error {
+		_, err := s.AddOwnRegion(ctx, org, name, noon)
+		return err
+	}
+	check(t, add(0, "aws"))
+	check(t, add(Operator, "lab"))
+	check(t, add(shop, "office"))
+	check(t, add(rival, "office"))
+	check(t, add(0, "office"))
+	for _, c := range []struct {
+		org  OrgID
+		name string
+		want error
+	}{
+		{shop, "office", ErrRegionExists}, {shop, "aws", ErrRegionNameTaken}, {shop, "local", ErrRegionNameTaken},
+		{0, "lab", ErrRegionNameTaken}, {Operator, "aws", ErrRegionNameTaken}, {shop, "A", fleet.ErrRegionName},
+	} {
+		if err := add(c.org, c.name); !errors.Is(err, c.want) {
+			t.Errorf("adding %s to organisation %d gave %v, want %v", c.name, c.org, err, c.want)
+		}
+	}
+	if err := s.RevokeOwnRegion(ctx, shop, "aws", noon); !errors.Is(err, ErrNotFound) {
+		t.Errorf("a tenant's revoking a shared region gave %v", err)
+	}
+
+	for i := range 3 * MaxOwnRegions {
+		check(t, add(shop, fmt.Sprint("gone-", i)))
+		check(t, s.RevokeOwnRegion(ctx, shop, fmt.Sprint("gone-", i), noon+fleet.Instant(i)))
+	}
+	for i := range MaxOwnRegions - 1 {
+		check(t, add(shop, fmt.Sprint("kept-", i)))
+	}
+	if err := add(shop, "one-more"); !errors.Is(err, ErrTooManyRegions) {
+		t.Errorf("one region too many gave %v", err)
+	}
+	before := must(s.Regions(ctx))
+	equal(t, "rows", len(before), 4+maxRegionRows)
+
+	check(t, s.DeleteOrg(ctx, shop, noon))
+	check(t, add(rival, "new"))
+	after := must(s.Regions(ctx))
+	equal(t, "rows after the deletion", len(after), 5)
+	for _, region := range after {
+		if region.Name == "new" && slices.ContainsFunc(before, func(old Region) bool { return old.ID == region.ID }) {
+			t.Error("a deleted region's id was used again")
+		}
+	}
+}
+
+func testTheBuiltInRegionStaysRevoked(t *testing.T, open open) {
+	s := migrated(t, open)
+	ctx := t.Context()
+	check(t, s.AddLocalRegion(ctx, noon))
+	check(t, s.RevokeRegion(ctx, LocalRegion, noon+1))
+	check(t, s.AddLocalRegion(ctx, noon+2))
+	equal(t, "after a restart", must(s.Regions(ctx))[0].State(), "revoked")
+	equal(t, "its token", must(s.AddRegion(ctx, LocalRegion, noon+3)), "")
+	equal(t, "after it is added again", must(s.Regions(ctx))[0].State(), "not started")
 }
 
 func testTimerTokens(t *testing.T, open open) {

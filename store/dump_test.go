@@ -85,8 +85,8 @@ func testImportRefusesData(t *testing.T, open open) {
 
 func testEveryTableIsExported(t *testing.T, open open) {
 	s := migrated(t, open)
-	for _, match := range regexp.MustCompile(`CREATE TABLE (\w+)`).
-		FindAllStringSubmatch(strings.Join(migrations.Steps(), "\n"), -1) {
+	schema := strings.Join(migrations.Steps(), "\n")
+	for _, match := range regexp.MustCompile(`CREATE TABLE (\w+)`).FindAllStringSubmatch(schema, -1) {
 		table := match[1]
 		listed := slices.ContainsFunc(dumped, func(d dumpedTable) bool { return d.name == table })
 		if !listed && table != "lease" {

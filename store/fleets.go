@@ -182,8 +182,9 @@ func (s *Store) Revision(ctx context.Context, id fleet.ID, number int64) (fleet.
 	revision := fleet.Revision{ID: id, Number: number}
 	err := s.readDirect(ctx, fmt.Sprintf("reading revision %d of fleet %d", number, id), func(q *queries) {
 		var body string
-		row := q.query(`SELECT since, body FROM revisions WHERE fleet_id = ? AND revision = ?`, id, number)
-		if !row.into(&revision.Since, &body) {
+		row := q.query(`SELECT f.org_id, r.since, r.body FROM revisions r JOIN fleets f ON f.id = r.fleet_id
+			WHERE r.fleet_id = ? AND r.revision = ?`, id, number)
+		if !row.into(&revision.Org, &revision.Since, &body) {
 			q.fail(ErrNotFound)
 			return
 		}

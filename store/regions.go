@@ -1,13 +1,13 @@
 package store
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
 	"crypto/sha256"
 	"encoding/hex"
-	"fmt"
+	"errors"
 	"net/netip"
-	"regexp"
 
 	"ajar/fleet"
 	"ajar/fleet/wire"
@@ -16,10 +16,10 @@ import (
 // LocalRegion is the region of the prober that is built into `ajar serve`.
 const LocalRegion = "local"
 
-// Region is one prober's place.
+// Region is a region as it is stored.
 type Region struct {
+	fleet.Region
 	ID        int64
-	Name      string
 	TokenHash string
 	Added     fleet.Instant
 	Revoked   fleet.Instant
@@ -31,6 +31,9 @@ type Region struct {
 	// Sources are the addresses that its probes come from, as far as is known.
 	Sources []netip.Addr
 }
+
+// Trusted reports whether the region's token is the operator's.
+func (r Region) Trusted() bool { return r.Shared() || r.Org == Operator }
 
 // State is the region's standing, in a word or two.
 func (r Region) State() string {
@@ -51,49 +54,109 @@ func HashToken(token string) string {
 	return hex.EncodeToString(hash[:])
 }
 
-var regionName = regexp.MustCompile(`^[a-z0-9][a-z0-9._-]{0,62}$`)
+// A tenant's limits. Past maxRegionRows, the region that was revoked first is forgotten.
+const (
+	MaxOwnRegions = 10
+	maxRegionRows = 2 * MaxOwnRegions
+)
 
-// AddRegion makes a region, or brings back a revoked one, and returns its new token.
+// Why a region cannot be added, besides fleet.ErrRegionName.
+var (
+	ErrRegionExists    = errors.New("there is a region of that name")
+	ErrRegionNameTaken = errors.New("the name is that of another kind of region")
+	ErrTooManyRegions  = errors.New("the organisation has too many regions")
+)
+
+// AddRegion is AddOwnRegion for a shared region.
 func (s *Store) AddRegion(ctx context.Context, name string, now fleet.Instant) (token string, err error) {
-	if name == LocalRegion {
-		return "", fmt.Errorf("%q is the region built into `ajar serve`; choose another name", name)
+	return s.AddOwnRegion(ctx, 0, name, now)
+}
+
+// AddOwnRegion makes a region of an organisation's, or brings back a revoked one, and returns its new token.
+// The built-in region has none.
+func (s *Store) AddOwnRegion(ctx context.Context, org OrgID, name string, now fleet.Instant) (token string, err error) {
+	if !fleet.IsRegionName(name) {
+		return "", fleet.ErrRegionName
 	}
-	if !regionName.MatchString(name) {
-		return "", fmt.Errorf("%q is not a region name; "+
-			"use up to 63 lower-case letters, digits, dots and dashes, like aws-us-east-1", name)
+	var hash string
+	if name != LocalRegion {
+		token = "ajar_region_" + rand.Text()
+		hash = HashToken(token)
 	}
-	token = "ajar_region_" + rand.Text()
-	err = s.write(ctx, "adding region "+name, func(q *queries) {
-		added := q.addRegion(name, HashToken(token), now)
-		if !added {
-			q.fail(fmt.Errorf("it exists already; for a new token, first run `ajar region revoke %s`", name))
+	err = s.writeInTurn(ctx, cmp.Or(org, Operator), "adding region "+name, func(q *queries) {
+		q.nextSeq()
+		q.checkNewRegion(org, name)
+		revived := q.run(`UPDATE regions SET token_hash = ?, added_at = ?, revoked_at = 0, seen_at = 0, features = ''
+			WHERE org_id = ? AND name = ?`, hash, now, org, name)
+		if revived == 0 {
+			q.insertRegion(org, name, hash, now)
 		}
 	})
 	return token, err
 }
 
-// AddLocalRegion makes sure that the built-in region exists.
+func (q *queries) checkNewRegion(org OrgID, name string) {
+	const unrevoked = `regions WHERE revoked_at = 0 AND org_id = ?`
+	// A tenant cannot keep a name from the operator, so only the operator's own stand in a shared region's way.
+	var rival OrgID
+	if org == 0 {
+		rival = Operator
+	} else {
+		q.org(org) // it fails if that has been deleted
+	}
+	switch {
+	case q.count(unrevoked+` AND name = ?`, org, name) > 0:
+		q.fail(ErrRegionExists)
+	case q.count(unrevoked+` AND name = ?`, rival, name) > 0, org != 0 && name == LocalRegion:
+		q.fail(ErrRegionNameTaken)
+	case org == 0 || org == Operator:
+	case q.count(unrevoked, org) >= MaxOwnRegions:
+		q.fail(ErrTooManyRegions)
+	case q.count(`regions WHERE org_id = ? AND name <> ?`, org, name) >= maxRegionRows:
+		// One that was silent stays until the judge has announced the end of that.
+		forgotten := q.run(`DELETE FROM regions WHERE id IN (SELECT id FROM regions
+			WHERE org_id = ? AND revoked_at <> 0 AND silent_at = 0 ORDER BY revoked_at LIMIT 1)`, org)
+		if forgotten == 0 {
+			q.fail(ErrTooManyRegions)
+		}
+	}
+}
+
+func (q *queries) insertRegion(org OrgID, name, tokenHash string, now fleet.Instant) {
+	q.run(`UPDATE installation SET last_region = last_region + 1`)
+	q.run(`INSERT INTO regions
+		(id, org_id, name, token_hash, added_at, revoked_at, seen_at, backlog, silent_at, sources, features)
+		VALUES ((SELECT last_region FROM installation), ?, ?, ?, ?, 0, 0, 0, 0, '', '')`, org, name, tokenHash, now)
+}
+
+// AddLocalRegion makes the built-in region, unless it exists or has been revoked.
 func (s *Store) AddLocalRegion(ctx context.Context, now fleet.Instant) error {
-	return s.write(ctx, "adding the built-in region", func(q *queries) { q.addRegion(LocalRegion, "", now) })
+	return s.write(ctx, "adding the built-in region", func(q *queries) {
+		q.nextSeq()
+		if q.count(`regions WHERE org_id = 0 AND name = ?`, LocalRegion) == 0 {
+			q.insertRegion(0, LocalRegion, "", now)
+		}
+	})
 }
 
-func (q *queries) addRegion(name, tokenHash string, now fleet.Instant) bool {
-	q.nextSeq()
-	return q.run(`INSERT INTO regions (id, name, token_hash, added_at, revoked_at, seen_at, backlog, silent_at)
-		VALUES ((SELECT coalesce(max(id), 0) + 1 FROM regions), ?, ?, ?, 0, 0, 0, 0)
-		ON CONFLICT (name) DO UPDATE
-		SET token_hash = excluded.token_hash, added_at = excluded.added_at, revoked_at = 0, seen_at = 0
-		WHERE regions.revoked_at <> 0`, name, tokenHash, now) > 0
-}
-
-// RevokeRegion ends a region's token. Its past reports keep their votes.
+// RevokeRegion is RevokeOwnRegion for the operator.
 func (s *Store) RevokeRegion(ctx context.Context, name string, now fleet.Instant) error {
-	return s.write(ctx, "revoking region "+name, func(q *queries) {
+	return s.RevokeOwnRegion(ctx, Operator, name, now)
+}
+
+// RevokeOwnRegion ends the token of an organisation's region, or fails with ErrNotFound.
+// The operator's include the shared ones.
+func (s *Store) RevokeOwnRegion(ctx context.Context, org OrgID, name string, now fleet.Instant) error {
+	alsoOf := org
+	if org == Operator {
+		alsoOf = 0
+	}
+	return s.writeInTurn(ctx, org, "revoking region "+name, func(q *queries) {
 		q.nextSeq()
 		revoked := q.run(`UPDATE regions SET token_hash = '', revoked_at = ?, backlog = 0, sources = ''
-			WHERE name = ?`, now, name)
+			WHERE org_id IN (?, ?) AND name = ?`, now, org, alsoOf, text(name))
 		if revoked == 0 {
-			q.fail(fmt.Errorf("%w; `ajar region list` shows the regions", ErrNotFound))
+			q.fail(ErrNotFound)
 		}
 	})
 }
@@ -107,11 +170,12 @@ func (s *Store) Regions(ctx context.Context) (regions []Region, err error) {
 func (q *queries) regions() (regions []Region) {
 	var r Region
 	var sources string
-	q.query(`SELECT id, name, token_hash, added_at, revoked_at, seen_at, backlog, silent_at, sources
-		FROM regions ORDER BY name`).each(func() {
+	q.query(`SELECT id, org_id, name, token_hash, added_at, revoked_at, seen_at, backlog, silent_at, sources, features
+		FROM regions ORDER BY name, org_id`).each(func() {
 		r.Sources = wire.ParseAddrs(sources)
 		regions = append(regions, r)
-	}, &r.ID, &r.Name, &r.TokenHash, &r.Added, &r.Revoked, &r.Seen, &r.Backlog, &r.Silent, &sources)
+	}, &r.ID, &r.Org, &r.Name, &r.TokenHash, &r.Added, &r.Revoked, &r.Seen, &r.Backlog, &r.Silent, &sources,
+		&r.Features)
 	return regions
 }
 
@@ -123,6 +187,13 @@ func (s *Store) UpdateSources(ctx context.Context, region int64, update func([]n
 		q.query(`UPDATE regions SET sources = sources WHERE id = ? RETURNING sources`, region).into(&stored)
 		sources := update(wire.ParseAddrs(stored))
 		q.run(`UPDATE regions SET sources = ? WHERE id = ? AND revoked_at = 0`, wire.FormatAddrs(sources), region)
+	})
+}
+
+// SetFeatures records what a region's prober understands.
+func (s *Store) SetFeatures(ctx context.Context, region int64, features fleet.Features) error {
+	return s.write(ctx, "noting what a region understands", func(q *queries) {
+		q.run(`UPDATE regions SET features = ? WHERE id = ?`, text(string(features)), region)
 	})
 }
 

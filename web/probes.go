@@ -9,11 +9,13 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/labstack/echo/v4"
 
 	"ajar/aggregator/assign"
 	"ajar/aggregator/ingest"
+	"ajar/fleet"
 	"ajar/fleet/wire"
 	"ajar/internal/connpool"
 	"ajar/store"
@@ -51,17 +53,19 @@ func (r probeRoutes) asRegion(handle func(c echo.Context, region store.Region, b
 		backlog, _ := strconv.ParseUint(request.Header.Get(wire.BacklogHeader), 10, 31) // none given is none waiting
 		region, err := r.assigner.Authenticate(request.Context(), token)
 		if err == nil {
-			connpool.MarkRequest(request, connpool.Region)
-			err = handle(c, region, int(backlog))
+			err = r.inTurn(request, region, func() error { return handle(c, region, int(backlog)) })
 		}
 		switch {
 		case err == nil || c.Response().Committed:
 			return nil
-		case errors.Is(err, assign.ErrUnauthorised):
+		case errors.Is(err, wire.ErrUnauthorised):
 			header.Set(echo.HeaderWWWAuthenticate, "Bearer")
 			return refuseProber(c, http.StatusUnauthorized, err.Error())
 		case errors.Is(err, ingest.ErrOtherInstallation):
 			return refuseProber(c, http.StatusConflict, err.Error())
+		case errors.Is(err, ingest.ErrTooMuch):
+			header.Set(echo.HeaderRetryAfter, "2")
+			return refuseProber(c, http.StatusTooManyRequests, err.Error())
 		}
 		header.Set(echo.HeaderRetryAfter, "1")
 		return refuseProber(c, http.StatusServiceUnavailable,
@@ -69,17 +73,44 @@ func (r probeRoutes) asRegion(handle func(c echo.Context, region store.Region, b
 	}
 }
 
+// inTurn gives the operator's regions the connections that are kept for them, and holds tenants' to their limits.
+func (r probeRoutes) inTurn(request *http.Request, region store.Region, handle func() error) error {
+	if region.Trusted() {
+		connpool.MarkRequest(request, connpool.Region)
+	}
+	done, err := r.ingester.Admit(request.Context(), region, request.ContentLength)
+	if err != nil {
+		return err
+	}
+	defer done()
+	return handle()
+}
+
+// maxFeaturesBytes is several times what a prober has to say.
+const maxFeaturesBytes = 4 << 10
+
 func (r probeRoutes) assignment(c echo.Context, region store.Region, backlog int) error {
 	request := c.Request()
-	caller := wire.Caller{Backlog: backlog, Sources: wire.ParseAddrs(request.Header.Get(wire.SourcesHeader))}
+	features := request.Header.Get(wire.FeaturesHeader)
+	if len(features) > maxFeaturesBytes || !utf8.ValidString(features) {
+		return refuseProber(c, http.StatusBadRequest, "the header "+wire.FeaturesHeader+" is not a short list of words")
+	}
+	caller := wire.Caller{
+		Backlog:  backlog,
+		Sources:  wire.ParseAddrs(request.Header.Get(wire.SourcesHeader)),
+		Features: fleet.Features(features),
+	}
 	r.ingester.NoteCall(request.Context(), region, caller, r.source(request))
 	version := strings.TrimPrefix(request.Header.Get("If-None-Match"), "W/")
-	assignment, err := r.assigner.Assignment(region, version)
+	assignment, err := r.assigner.Assignment(region, caller.Features, version)
 	if err != nil {
 		return err
 	}
 	if assignment == nil {
 		return c.NoContent(http.StatusNotModified)
+	}
+	if err := r.ingester.ChargeCostly(region); err != nil {
+		return err
 	}
 	c.Response().Header().Set("ETag", assignment.Version)
 	return c.JSON(http.StatusOK, assignment)

@@ -20,15 +20,23 @@ const (
 	contactResolution = time.Second
 )
 
-// NoteCall records that a region's prober is alive, and where its probes come from.
+// NoteCall records that a region's prober is alive, what it understands and where its probes come from.
 // Seen is the address that the call came from, if that can be believed.
 func (in *Ingester) NoteCall(ctx context.Context, region store.Region, caller wire.Caller, seen netip.Addr) {
 	merge := func(known []netip.Addr) []netip.Addr { return mergeSources(known, caller.Sources, seen) }
-	if !slices.Equal(merge(region.Sources), region.Sources) && !in.Stale() {
+	hasNewSources := !slices.Equal(merge(region.Sources), region.Sources)
+	hasNewFeatures := caller.Features != region.Features
+	// After a failure, the next call tries again.
+	if (hasNewSources || hasNewFeatures) && !in.Stale() && in.ChargeCostly(region) == nil {
 		ctx, cancel := context.WithTimeout(ctx, store.PollTimeout)
 		defer cancel()
-		// The caller's copy of the region may be older than its last call, so the stored addresses are merged again.
-		_ = in.Store.UpdateSources(ctx, region.ID, merge) // the next call tries again
+		if hasNewSources {
+			// The caller's copy of the region may be older than its last call, so the stored ones are merged again.
+			_ = in.Store.UpdateSources(ctx, region.ID, merge)
+		}
+		if hasNewFeatures {
+			_ = in.Store.SetFeatures(ctx, region.ID, caller.Features)
+		}
 	}
 	in.contacts.note(store.Contact{Region: region.ID, At: in.now(), Backlog: caller.Backlog})
 }
@@ -69,9 +77,12 @@ func (c *contacts) note(contact store.Contact) {
 func (c *contacts) take(stored []store.Region) (news []store.Contact) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
+	byID := make(map[int64]*store.Region, len(stored))
+	for i := range stored {
+		byID[stored[i].ID] = &stored[i]
+	}
 	for id, contact := range c.latest {
-		i := slices.IndexFunc(stored, func(r store.Region) bool { return r.ID == id })
-		if i < 0 || isNews(contact, stored[i]) {
+		if byID[id] == nil || isNews(contact, *byID[id]) {
 			news = append(news, contact)
 			delete(c.latest, id)
 		}

@@ -12,6 +12,7 @@ import (
 	lru "github.com/hashicorp/golang-lru/v2"
 
 	"ajar/fleet"
+	"ajar/internal/guard"
 	"ajar/store"
 	"ajar/store/mirror"
 )
@@ -44,6 +45,7 @@ type Ingester struct {
 	failures    atomic.Pointer[failureRun]
 
 	contacts contacts
+	limits   tenantLimits
 
 	timers   atomic.Pointer[Timers]
 	queue    checkInQueue
@@ -59,6 +61,7 @@ func New(o Options) *Ingester {
 	in := &Ingester{Options: o, revisions: mirror.NewRevisions(o.Store)}
 	in.checkIns = openCheckInFile(o.CheckInFile, o.Log)
 	in.storedDoors, _ = lru.New[store.FindingsKey, int](maxStoredFindings) // it fails only for a size under one
+	in.limits.calls = guard.NewTurns(callsAtOnce)
 	in.contacts.latest = map[int64]store.Contact{}
 	in.state.Store(mirror.Empty())
 	in.timers.Store(new(Timers))

@@ -1,6 +1,7 @@
 package ingest
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -37,14 +38,15 @@ func (in *Ingester) Upload(
 		ingester: in,
 		state:    state,
 		upload:   upload,
-		region:   region.ID,
+		region:   region,
 		now:      in.now(),
 		digests:  make([]wire.Digest, len(upload.Findings)),
 		unfit:    make([]error, len(upload.Findings)),
 		doors:    map[store.FindingsKey]int{},
+		foreign:  map[[2]int64]bool{},
 	}
 	err := b.store(ctx)
-	if ctx.Err() == nil {
+	if ctx.Err() == nil && !errors.Is(err, ErrTooMuch) {
 		in.noteResult(err)
 	}
 	if err != nil {
@@ -60,14 +62,16 @@ type batch struct {
 	ingester *Ingester
 	state    *mirror.State
 	upload   *wire.Upload
-	region   int64
+	region   store.Region
 	now      fleet.Instant
 
 	// digests and unfit are parallel to upload.Findings.
 	digests []wire.Digest
 	unfit   []error
 	// doors counts the doors of the findings that this batch is about to store.
-	doors    map[store.FindingsKey]int
+	doors map[store.FindingsKey]int
+	// foreign holds the fleets and revisions that were looked up in vain.
+	foreign  map[[2]int64]bool
 	findings []store.Findings
 	reports  []store.Incoming
 	receipt  wire.Receipt
@@ -81,10 +85,10 @@ func (b *batch) store(ctx context.Context) error {
 	}
 	in := b.ingester
 	for i, report := range b.upload.Reports {
-		revision, err := in.revisions.Get(ctx, b.state, report.Fleet, report.Revision)
+		revision, err := b.revision(ctx, report)
 		switch {
 		case errors.Is(err, store.ErrNotFound):
-			err = fmt.Errorf("fleet %d has no revision %d", report.Fleet, report.Revision)
+			err = fmt.Errorf("fleet %d has no revision %d for this region", report.Fleet, report.Revision)
 		case err != nil:
 			return err
 		default:
@@ -98,6 +102,9 @@ func (b *batch) store(ctx context.Context) error {
 	if len(b.reports) == 0 {
 		return nil
 	}
+	if err := b.chargeStored(); err != nil {
+		return err
+	}
 	if err := in.Store.AddReports(ctx, b.reports, b.findings); err != nil {
 		return err
 	}
@@ -106,6 +113,23 @@ func (b *batch) store(ctx context.Context) error {
 	}
 	in.accepted.Add(int64(len(b.reports)))
 	return nil
+}
+
+// revision finds what a report was made for. A fleet that is not the region's is as good as unknown.
+func (b *batch) revision(ctx context.Context, report wire.Report) (fleet.Revision, error) {
+	key := [2]int64{int64(report.Fleet), report.Revision}
+	if b.foreign[key] {
+		return fleet.Revision{}, store.ErrNotFound
+	}
+	revision, err := b.ingester.revisions.Get(ctx, b.state, report.Fleet, report.Revision)
+	switch {
+	case err == nil && revision.Chooses(b.region.Region):
+		return revision, nil
+	case err != nil && !errors.Is(err, store.ErrNotFound):
+		return revision, err
+	}
+	b.foreign[key] = true
+	return fleet.Revision{}, cmp.Or(b.ingester.ChargeCostly(b.region), store.ErrNotFound)
 }
 
 // add queues a report for storing, or says why it is unfit.
@@ -125,13 +149,16 @@ func (b *batch) add(report wire.Report, revision fleet.Revision) error {
 	}
 	stored := store.Report{
 		RoundKey: store.RoundKey{Fleet: report.Fleet, Round: round},
-		Region:   b.region,
+		Region:   b.region.ID,
 		Revision: report.Revision,
 		Digest:   b.digests[report.Findings],
 		Timings:  report.Timings,
 	}
 	doors, err := b.addFindings(report.Findings, stored.FindingsKey())
 	if err != nil {
+		return err
+	}
+	if err := b.checkSize(0, doors); err != nil {
 		return err
 	}
 	if _, err := wire.DecodeTimings(report.Timings, doors); err != nil {
@@ -151,7 +178,14 @@ func (b *batch) addFindings(index int, key store.FindingsKey) (doors int, err er
 	if doors, queued := b.doors[key]; queued || b.unfit[index] != nil {
 		return doors, b.unfit[index]
 	}
-	findings, err := b.ingester.Store.DecodeFindings(key.Digest, b.upload.Findings[index])
+	encoded := b.upload.Findings[index]
+	if err := b.checkSize(len(encoded), 0); err != nil {
+		return 0, err
+	}
+	findings, err := b.ingester.Store.DecodeFindings(key.Digest, encoded)
+	if err == nil {
+		err = b.checkSize(0, len(findings.Doors))
+	}
 	b.unfit[index] = err
 	if err != nil {
 		return 0, err

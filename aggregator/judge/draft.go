@@ -36,12 +36,12 @@ func (p *pass) draft(id fleet.ID) *draft {
 		Revision:  f.Revision,
 		PageURL:   p.pageURL(f.Org, f.Fleet.Name),
 		Now:       p.now,
-		Regions:   p.unrevoked,
+		Regions:   p.state.VoterNames(f),
 		State:     f.Standing.Watch.Clone(),
 		Timeline:  f.Timeline,
 		Incidents: f.Incidents,
 	}
-	d.standing.Reported = make(map[string]fleet.Instant, len(p.live))
+	d.standing.Reported = make(map[string]fleet.Instant, len(d.watch.Regions))
 	maps.Copy(d.standing.Reported, f.Standing.Reported)
 	d.standing.Latency.Regions = slices.Clone(d.standing.Latency.Regions)
 	p.drafts[id] = d

@@ -23,13 +23,14 @@ type pass struct {
 	state *mirror.State
 	now   fleet.Instant
 
-	// regionNames has every region's name by its id, and unrevoked the names of those that are not revoked.
+	// regionNames has every region's name by its id.
 	regionNames map[int64]string
-	unrevoked   []string
-	// live are the regions that rounds wait for.
-	live []store.Region
-	// settled means that they have all had the chance to call since the last break.
-	settled bool
+	// live holds the ids of the regions that rounds wait for.
+	live map[int64]bool
+	// settled means that the shared ones have all had the chance to call since the last break.
+	// unsettled holds the ids of organisations' own that have not, which hold up only their own fleets.
+	settled   bool
+	unsettled map[int64]bool
 
 	drafts    map[fleet.ID]*draft
 	judgement store.Judgement
@@ -45,7 +46,8 @@ func newPass(j *Judge, state *mirror.State, now fleet.Instant) *pass {
 		state:       state,
 		now:         now,
 		regionNames: map[int64]string{},
-		unrevoked:   state.RegionNames(),
+		live:        map[int64]bool{},
+		unsettled:   map[int64]bool{},
 		drafts:      map[fleet.ID]*draft{},
 	}
 }
@@ -157,6 +159,9 @@ func (p *pass) noteProgress() {
 
 // pageURL is the address of the first of an organisation's pages to show the named fleet, or of any for "".
 func (p *pass) pageURL(org store.OrgID, name string) string {
+	if p.state.Orgs[org] == nil {
+		return "" // it was deleted after its regions were read
+	}
 	for _, page := range p.state.Orgs[org].Pages {
 		if name == "" || page.Shows(name) {
 			return page.Address(p.judge.URL)

@@ -51,7 +51,7 @@ func (p *pass) ready(rounds []*pendingRound) []*pendingRound {
 	// A round is due when a later one is, as after an edit that shortens the interval.
 	dueUpTo := map[fleet.ID]fleet.Instant{}
 	for _, r := range rounds {
-		if r.timely && p.now >= r.Deadline() && p.settled {
+		if r.timely && p.now >= r.Deadline() && p.settledFor(p.state.Fleets[r.Fleet]) {
 			dueUpTo[r.Fleet] = r.Round.Start
 		}
 	}
@@ -66,7 +66,7 @@ func (p *pass) ready(rounds []*pendingRound) []*pendingRound {
 				p.judgement.Arrivals = append(p.judgement.Arrivals, r.arrivals...)
 			}
 		case !r.timely || r.Round == f.Standing.Watch.Counted:
-			if p.settled {
+			if p.settledFor(f) {
 				ready = append(ready, r)
 			}
 		case r.Round.Start <= dueUpTo[r.Fleet], blocked != r.Fleet && p.complete(r):
@@ -78,8 +78,8 @@ func (p *pass) ready(rounds []*pendingRound) []*pendingRound {
 	return ready
 }
 
-// complete reports whether every live region has reported on a round.
+// complete reports whether every live region that probes a fleet has reported on its round.
 func (p *pass) complete(r *pendingRound) bool {
-	missing := func(region store.Region) bool { return !slices.Contains(r.regions, region.ID) }
-	return !slices.ContainsFunc(p.live, missing)
+	missing := func(region store.Region) bool { return p.live[region.ID] && !slices.Contains(r.regions, region.ID) }
+	return !slices.ContainsFunc(p.state.Voters(p.state.Fleets[r.Fleet]), missing)
 }

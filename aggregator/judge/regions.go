@@ -28,19 +28,32 @@ func silenceTimeout(state *mirror.State) time.Duration {
 // checkRegions announces the regions that fell silent or came back, and works out which are live.
 func (p *pass) checkRegions() {
 	reportsSince := p.judge.breaks.reportsSince
-	allCalled := true
+	isSettleTimeOver := p.now >= reportsSince.Add(settleTime)
+	p.settled = true
 	for _, region := range p.state.Regions {
 		p.regionNames[region.ID] = region.Name
 		region = p.checkSilence(region)
 		// A region that was only just added may be about to call for the first time.
 		expected := region.Seen != 0 || p.now < max(region.Added, reportsSince).Add(settleTime)
-		if region.Revoked == 0 && region.Silent == 0 && expected {
-			p.live = append(p.live, region)
-			allCalled = allCalled && region.Seen >= reportsSince
+		if region.Revoked != 0 || region.Silent != 0 || !expected {
+			continue
+		}
+		p.live[region.ID] = true
+		switch {
+		case isSettleTimeOver || region.Seen >= reportsSince:
+		case region.Shared():
+			p.settled = false
+		default:
+			p.unsettled[region.ID] = true
 		}
 	}
-	p.settled = allCalled || p.now >= reportsSince.Add(settleTime)
 	slices.SortFunc(p.judgement.Regions, func(a, b store.Region) int { return cmp.Compare(a.ID, b.ID) })
+}
+
+// settledFor reports whether all of a fleet's regions have had the chance to call since the last break.
+func (p *pass) settledFor(f *mirror.FleetState) bool {
+	isUnsettled := func(region store.Region) bool { return p.unsettled[region.ID] }
+	return p.settled && (len(p.unsettled) == 0 || f == nil || !slices.ContainsFunc(p.state.Voters(f), isUnsettled))
 }
 
 // checkSilence returns the region with its Silent up to date, and announces any change in that.
@@ -64,11 +77,12 @@ func (p *pass) checkSilence(region store.Region) store.Region {
 }
 
 func (p *pass) announceRegion(region store.Region, kind fleet.EventType) {
+	org := cmp.Or(region.Org, store.Operator)
 	data := fleet.EventData{
 		Region:   region.Name,
 		Subjects: []string{"region:" + region.Name},
 		Since:    region.Silent.Time(),
-		URL:      p.pageURL(store.Operator, ""),
+		URL:      p.pageURL(org, ""),
 	}
 	switch {
 	case kind == fleet.RegionSilent:
@@ -83,11 +97,17 @@ func (p *pass) announceRegion(region store.Region, kind fleet.EventType) {
 		data.Summary = fmt.Sprintf("Region %s is back.", region.Name)
 		data.Until = region.Seen.Time()
 	}
-	alert := store.Alert{Org: store.Operator, Event: fleet.NewEvent(kind, p.now, data, 0, "")}
+	// Two organisations may each have a region of that name, and their events need different ids.
+	var mark string
+	if !region.Shared() {
+		mark = fmt.Sprint("region ", region.ID)
+	}
+	alert := store.Alert{Org: org, Event: fleet.NewEvent(kind, p.now, data, 0, mark)}
 	p.judgement.Alerts = append(p.judgement.Alerts, alert)
 }
 
-// spoolsDrained reports whether every live region has emptied its spool.
-func (p *pass) spoolsDrained() bool {
-	return p.settled && !slices.ContainsFunc(p.live, func(r store.Region) bool { return r.Backlog > 0 })
+// spoolsDrained reports whether every live region of a fleet's has emptied its spool.
+func (p *pass) spoolsDrained(f *mirror.FleetState) bool {
+	hasBacklog := func(region store.Region) bool { return p.live[region.ID] && region.Backlog > 0 }
+	return p.settledFor(f) && !slices.ContainsFunc(p.state.Voters(f), hasBacklog)
 }

@@ -22,7 +22,7 @@ func (p *pass) checkFleets(rounds []*pendingRound) {
 			amending[round.Fleet] = true
 		}
 	}
-	drained := p.spoolsDrained() && len(amending) == 0 && p.judge.lateAfter == 0
+	noneLate := len(amending) == 0 && p.judge.lateAfter == 0
 	queued := p.queuedFleets(rounds)
 	// After the database has failed, uploads may still be waiting on dead connections.
 	recovered := p.settled && p.now > p.judge.breaks.lastFailure.Add(2*p.judge.UploadTimeout)
@@ -34,17 +34,19 @@ func (p *pass) checkFleets(rounds []*pendingRound) {
 		if d := p.drafts[id]; d != nil {
 			watched = &d.watch.State
 		}
-		if recovered && !queued[id] && p.sightLost(f, watched) {
+		if recovered && !queued[id] && p.sightLost(f, watched) && p.settledFor(f) {
 			d := p.draft(id)
 			d.watch.LoseSight(d.verdict)
 		}
-		if watched.LockoutRevoked(p.unrevoked) {
+		if len(watched.LockedOut) > 0 && watched.LockoutRevoked(p.state.VoterNames(f)) {
 			p.draft(id).watch.EndLockout()
 		}
 		// A review that waits for an outage to end has nothing new to see until the next round.
 		hasNews := watched.Amended != 0 || p.drafts[id] != nil
-		allIn := drained || p.now > watched.Amended.Add(reviewTimeout)
-		if watched.Unreviewed != 0 && hasNews && allIn && !amending[id] {
+		if watched.Unreviewed == 0 || !hasNews || amending[id] {
+			continue
+		}
+		if noneLate && p.spoolsDrained(f) || p.now > watched.Amended.Add(reviewTimeout) {
 			p.draft(id).watch.Review()
 		}
 	}

@@ -101,7 +101,7 @@ func (c collector) Collect(metrics chan<- prometheus.Metric) {
 		}
 	}
 	for _, region := range c.Publisher.Regions() {
-		if region.Revoked == 0 {
+		if region.Revoked == 0 && region.Trusted() {
 			out.gauge(regionSeen, float64(region.Seen)/1000, region.Name)
 			out.gauge(spoolDepth, float64(region.Backlog), region.Name)
 		}

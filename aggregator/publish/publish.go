@@ -36,8 +36,6 @@ type Publisher struct {
 
 	// fleets holds what was last shown of each fleet, so that only what changed is built again.
 	fleets map[fleet.ID]*shownFleet
-	// regions are those that fleets were built for.
-	regions []string
 }
 
 // refreshInterval is how often figures move on when no round does it for them.
@@ -67,10 +65,6 @@ func (p *Publisher) Publish(state *mirror.State, now fleet.Instant, delay time.D
 		pages:     make(map[string]*page, len(last.pages)),
 		overviews: make(map[store.OrgID]*page, len(state.Orgs)),
 		domains:   last.domains,
-	}
-	if regions := state.RegionNames(); !slices.Equal(regions, p.regions) {
-		p.regions = regions
-		clear(p.fleets)
 	}
 	if state.Edition != last.state.Edition {
 		next.domains = provedDomains(state)

@@ -7,6 +7,7 @@ import (
 	"ajar/fleet"
 	"ajar/fleet/snapshot"
 	"ajar/fleet/watch"
+	"ajar/store"
 	"ajar/store/mirror"
 )
 
@@ -37,7 +38,10 @@ func (p *Publisher) showFleet(b build, f *mirror.FleetState) *snapshot.FleetStat
 		p.fleets[f.ID] = shown
 	}
 	clockWentBack := b.now < shown.expires.Add(-refreshInterval)
-	if shown.source == f && b.now < shown.expires && !clockWentBack {
+	regions := b.next.state.Voters(f)
+	sameName := func(shown snapshot.Region, region store.Region) bool { return shown.Name == region.Name }
+	if shown.source == f && b.now < shown.expires && !clockWentBack &&
+		slices.EqualFunc(shown.status.Regions, regions, sameName) {
 		return shown.status
 	}
 	shown.source = f
@@ -50,14 +54,14 @@ func (p *Publisher) showFleet(b build, f *mirror.FleetState) *snapshot.FleetStat
 		Until:    b.now,
 		Latency:  f.Latency(b.now),
 	}
-	shown.addRounds(b.now, b.delay, p.regions)
+	shown.addRounds(b.now, b.delay, regions)
 	shown.addMaintenance(b.now)
 	shown.addRegistrations(b.next.state.Registrations)
 	return shown.status
 }
 
 // addRounds says how the fleet stands, and whether its rounds and each region's still come in time.
-func (s *shownFleet) addRounds(now fleet.Instant, delay time.Duration, regions []string) {
+func (s *shownFleet) addRounds(now fleet.Instant, delay time.Duration, regions []store.Region) {
 	f := s.source
 	standing := f.Standing
 	status := s.status
@@ -83,8 +87,9 @@ func (s *shownFleet) addRounds(now fleet.Instant, delay time.Duration, regions [
 		status.Due = timer.Due(max(standing.CheckedIn, standing.Failed, standing.Excused, f.Since))
 		return
 	}
-	for _, name := range regions {
-		status.Regions = append(status.Regions, snapshot.Region{Name: name, Reporting: onTime(standing.Reported[name])})
+	for _, region := range regions {
+		reporting := onTime(standing.Reported[region.Name])
+		status.Regions = append(status.Regions, snapshot.Region{Name: region.Name, Reporting: reporting})
 	}
 }
 

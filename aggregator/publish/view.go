@@ -97,8 +97,11 @@ func (p *Publisher) Overviews() (pages []*snapshot.Page) {
 type Overview struct {
 	store.Setup
 	// Live has every fleet, in the order of Setup.Fleets, and every incident.
-	Live    *snapshot.Page
+	Live *snapshot.Page
+	// Regions are those that its fleets can use.
 	Regions []store.Region
+	// Advice has an entry, often empty, for each of Fleets.
+	Advice []string
 }
 
 // catchUpTimeout is the longest that a reader waits for this aggregator to catch up.
@@ -116,10 +119,16 @@ func (p *Publisher) Overview(ctx context.Context, id store.OrgID) (Overview, err
 	}
 	org := v.state.Orgs[id]
 	setup := store.Setup{Org: org.Org, Fleets: make([]store.FleetRecord, len(org.Fleets))}
+	advice := make([]string, len(org.Fleets))
 	for i, fleetID := range org.Fleets {
-		setup.Fleets[i] = v.state.Fleets[fleetID].FleetRecord
+		f := v.state.Fleets[fleetID]
+		setup.Fleets[i] = f.FleetRecord
+		if len(f.Standing.Watch.ReachedPrivate) > 0 {
+			advice[i] = f.Standing.Watch.RegionsAdvice(f.Verdict)
+		}
 	}
-	return Overview{Setup: setup, Live: p.snapshotOf(v.overviews[id]), Regions: v.state.Regions}, nil
+	live := p.snapshotOf(v.overviews[id])
+	return Overview{Setup: setup, Live: live, Regions: v.state.RegionsOf(id), Advice: advice}, nil
 }
 
 // awaitEdits returns a view that has every edit made before the call.

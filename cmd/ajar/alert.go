@@ -7,9 +7,9 @@ import (
 	"slices"
 	"strconv"
 
-	"ajar/cmd/internal/probe"
 	"ajar/alert"
 	"ajar/alert/outbox"
+	"ajar/cmd/internal/probe"
 	"ajar/config"
 	"ajar/fleet"
 	"ajar/internal/guard"

@@ -10,8 +10,8 @@ import (
 
 	"golang.org/x/term"
 
-	"ajar/cmd/internal/probe"
 	"ajar/cmd/ajar/check"
+	"ajar/cmd/internal/probe"
 	"ajar/config"
 	"ajar/fleet"
 	"ajar/prober"

@@ -5,7 +5,6 @@ import (
 	"os"
 	"time"
 
-
 	"ajar/alert"
 	"ajar/config"
 )

@@ -8,8 +8,8 @@ import (
 	"os"
 	"strings"
 
-	"ajar/cmd/internal/probe"
 	"ajar/cmd/ajar/check"
+	"ajar/cmd/internal/probe"
 	"ajar/config"
 	"ajar/config/gatus"
 	"ajar/fleet"

@@ -10,17 +10,17 @@ import (
 
 	"github.com/alecthomas/kong"
 
-	"ajar/cmd/internal/program"
-	"ajar/cmd/internal/probe"
 	"ajar/certwatch"
 	"ajar/cmd/ajar/check"
+	"ajar/cmd/internal/probe"
+	"ajar/cmd/internal/program"
 	"ajar/internal/refusal"
 )
 
 type commands struct {
-	Demo  demoCommand  `cmd:"" help:"Run the whole product against a simulated fleet."`
-	Check checkCommand `cmd:"" help:"Probe once from here. Exits 0 up, 1 degraded or a warning, 2 down, 3 unknown or bad input."`
-	Serve serveCommand `cmd:"" help:"Run the aggregator and the status page, with a built-in region."`
+	Demo  demoCommand   `cmd:"" help:"Run the whole product against a simulated fleet."`
+	Check checkCommand  `cmd:"" help:"Probe once from here. Exits 0 up, 1 degraded or a warning, 2 down, 3 unknown or bad input."`
+	Serve serveCommand  `cmd:"" help:"Run the aggregator and the status page, with a built-in region."`
 	Probe probe.Command `cmd:"" help:"Run a region's prober."`
 
 	Init   initCommand   `cmd:"" help:"Write a fleet file from what DNS shows of a domain, or from a Gatus config."`
@@ -107,4 +107,3 @@ func run(ctx context.Context, args []string) error {
 	command.BindTo(ctx, (*context.Context)(nil))
 	return command.Run(cli.Logger())
 }
-

@@ -5,30 +5,36 @@ import (
 	"context"
 	"fmt"
 	"strconv"
-	"time"
 
 	"ajar/fleet"
 	"ajar/fleet/wire"
+	"ajar/internal/xslices"
+	"ajar/manage"
 	"ajar/store"
 )
 
 type regionCommands struct {
 	Add    regionAdd    `cmd:"" help:"Add a region and print its token."`
-	List   regionList   `cmd:"" help:"List the regions."`
+	List   regionList   `cmd:"" help:"List the shared regions, and the operator's own."`
 	Revoke regionRevoke `cmd:"" help:"End a region's token. Its past reports stay."`
 }
 
 type regionAdd struct {
-	Name string `arg:"" help:"Its name, such as aws-us-east-1. The status page shows it."`
+	Name  string `arg:"" help:"Its name, such as aws-us-east-1. The status page shows it."`
+	Named bool   `help:"Probe only the operator's fleets that name it. It may then reach private addresses."`
 	creatingStorageFlags
 }
 
 func (c *regionAdd) Run(ctx context.Context, db *store.Store) error {
-	token, err := db.AddRegion(ctx, c.Name, fleet.At(time.Now()))
+	token, err := asOperator(db).AddRegion(ctx, c.Name, !c.Named)
 	if err != nil {
 		return err
 	}
-	printInfo("Added region %s. Its token is shown only now; give it to `ajar probe` as AJAR_TOKEN.", c.Name)
+	if token == "" {
+		printInfo("The built-in region is back, and needs no token.")
+		return nil
+	}
+	printInfo("Added region %s. Its token is shown only now; give it to `ajar-probe` as AJAR_TOKEN.", c.Name)
 	_, err = fmt.Println(token)
 	return err
 }
@@ -42,10 +48,21 @@ func (c *regionList) Run(ctx context.Context, db *store.Store) error {
 	if err != nil {
 		return err
 	}
-	rows := [][]string{{"REGION", "STATE", "LAST CALL", "SPOOLED", "SOURCE ADDRESSES"}}
-	for _, r := range regions {
+	rows := [][]string{{"REGION", "STATE", "LAST CALL", "SPOOLED", "SOURCE ADDRESSES", "PROBES", "PROBER"}}
+	for _, r := range xslices.Filter(regions, store.Region.Trusted) {
 		sources := cmp.Or(wire.FormatAddrs(r.Sources), "not known")
-		rows = append(rows, []string{r.Name, r.State(), formatTime(r.Seen, "never"), strconv.Itoa(r.Backlog), sources})
+		probes := "shared"
+		if !r.Shared() {
+			probes = "named"
+		}
+		age := "current"
+		if r.Seen == 0 {
+			age = "not known"
+		} else if !r.Features.Cover(fleet.AllFeatures) {
+			age = "older"
+		}
+		seen := formatTime(r.Seen, "never")
+		rows = append(rows, []string{r.Name, r.State(), seen, strconv.Itoa(r.Backlog), sources, probes, age})
 	}
 	return printTable(rows)
 }
@@ -55,6 +72,6 @@ type regionRevoke struct {
 	storageFlags
 }
 
-func (c *regionRevoke) Run(ctx context.Context, db *store.Store) error {
-	return db.RevokeRegion(ctx, c.Name, fleet.At(time.Now()))
+func (c *regionRevoke) Run(ctx context.Context, caller manage.Caller) error {
+	return caller.RevokeRegion(ctx, c.Name)
 }

@@ -14,11 +14,11 @@ import (
 	"syscall"
 	"time"
 
-	"ajar/cmd/internal/program"
-	"ajar/cmd/internal/probe"
 	"ajar/aggregator/jobs"
 	"ajar/cmd/ajar/demo"
 	"ajar/cmd/ajar/serve"
+	"ajar/cmd/internal/probe"
+	"ajar/cmd/internal/program"
 	"ajar/fleet"
 	"ajar/prober"
 	"ajar/store"
@@ -136,4 +136,3 @@ func (c *demoCommand) Run(ctx context.Context) error {
 	}
 	return demo.Run(ctx, listener, os.Stdout)
 }
-

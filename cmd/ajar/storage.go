@@ -60,7 +60,11 @@ func (f *storageFlags) ProvideStore(ctx context.Context) (*store.Store, error) {
 // from kong, which would put a type's name before the error.
 func (f *storageFlags) ProvideCaller(ctx context.Context) (manage.Caller, error) {
 	db, err := f.ProvideStore(ctx)
-	return newService(db).As(store.Operator, "operator", store.Owner), err
+	return asOperator(db), err
+}
+
+func asOperator(db *store.Store) manage.Caller {
+	return newService(db).As(store.Operator, "operator", store.Owner)
 }
 
 func newService(db *store.Store) *manage.Service { return &manage.Service{Store: db, Now: time.Now} }

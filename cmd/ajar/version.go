@@ -1,9 +1,9 @@
 package main
 
 import (
-"fmt"
+	"fmt"
 
-"ajar/cmd/internal/program"
+	"ajar/cmd/internal/program"
 )
 
 // release is set by the linker in release packages and images.
@@ -15,4 +15,3 @@ func (versionCommand) Run() error {
 	_, err := fmt.Println("ajar", program.Version(release))
 	return err
 }
-

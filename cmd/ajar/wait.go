@@ -10,10 +10,10 @@ import (
 	"slices"
 	"time"
 
-	"ajar/cmd/internal/probe"
 	"ajar/client"
 	"ajar/cmd/ajar/check"
 	"ajar/cmd/ajar/wait"
+	"ajar/cmd/internal/probe"
 	"ajar/fleet"
 )
 

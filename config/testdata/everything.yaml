@@ -33,6 +33,7 @@ fleets:
       named: [NS1.Acme.example.]
       addressed: [192.0.2.1, "[2001:db8::1]:5353"]
       zoned: {nameservers: [ns.inside.example], zones: [Bücher.example]}
+    regions: [office, aws]
     need: 2
     down_after: 5
     up_after: 1

@@ -33,6 +33,9 @@ func (w *Watch) announceAlarms(due []observation, v *fleet.Verdict) {
 		addEvidence(&data, group, v)
 		data.Summary = alarmSummary(w.title(), group, v)
 		data.Notes = alarmNotes(data, v)
+		if advice := w.State.RegionsAdvice(v); advice != "" {
+			data.Notes = append(data.Notes, advice)
+		}
 		if w.Revision.Fleet.Timer != nil {
 			data.Summary = w.title() + timerSummaries[v.TimerStage()]
 			data.Notes = []string{v.Doors[0].Detail}

@@ -39,7 +39,7 @@ func (s *State) LockoutRevoked(regions []string) bool {
 	return len(s.LockedOut) > 0 && !slices.ContainsFunc(s.LockedOut, remains)
 }
 
-// EndLockout ends fleet.partial once every region that was locked out has been revoked.
+// EndLockout ends fleet.partial once every region that was locked out has been revoked or left out.
 func (w *Watch) EndLockout() {
 	key := Subject{Type: fleet.FleetPartial}.key()
 	alarm := w.State.Alarms[key]
@@ -47,7 +47,7 @@ func (w *Watch) EndLockout() {
 		regions := fleet.List(w.State.LockedOut)
 		w.emit(fleet.FleetReachable, fleet.EventData{
 			Summary: fmt.Sprintf("%s is no longer probed from %s, which had no way in.", w.title(), regions),
-			Notes:   []string{"The alarm has ended because every region that was locked out has been revoked."},
+			Notes:   []string{"The alarm has ended because every such region has been revoked or left out."},
 			Ending:  fleet.EndRevoked,
 			Since:   alarm.Since.Time(),
 			Until:   w.Now.Time(),

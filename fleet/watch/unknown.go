@@ -37,6 +37,9 @@ func (w *Watch) LoseSight(v *fleet.Verdict) {
 	switch {
 	case w.State.clockWentBack(w.Now):
 		data.Notes = append(data.Notes, "The aggregator's clock has gone back behind rounds that it already judged.")
+	case len(w.Regions) == 0 && len(w.Revision.Fleet.Regions) > 0:
+		data.Notes = append(data.Notes, fmt.Sprintf("Its `regions` are only %s, "+
+			"and no such region exists with a prober that is new enough.", fleet.List(w.Revision.Fleet.Regions)))
 	case v.State == fleet.Unknown && len(v.Regions) > 0:
 		for _, region := range v.Regions {
 			for _, blindness := range region.Blindness {
@@ -44,6 +47,8 @@ func (w *Watch) LoseSight(v *fleet.Verdict) {
 				data.Notes = append(data.Notes, note)
 			}
 		}
+	case len(w.Revision.Fleet.Regions) > 0:
+		data.Notes = append(data.Notes, "None of its regions is reporting in time: "+fleet.List(w.Regions)+".")
 	default:
 		data.Notes = append(data.Notes, "No region is reporting in time.")
 	}

@@ -32,6 +32,8 @@ type State struct {
 	Amended    fleet.Instant `cbor:"9,keyasint,omitempty"`
 	// LockedOut are the regions that had no way in when last heard, while others did.
 	LockedOut []string `cbor:"10,keyasint,omitempty"`
+	// ReachedPrivate are the regions that have ever had a door open at a private address.
+	ReachedPrivate []string `cbor:"11,keyasint,omitempty"`
 }
 
 // Clone returns a state that can be changed without changing s.
@@ -65,7 +67,7 @@ type Watch struct {
 	// PageURL is the status page's address, or empty.
 	PageURL string
 	Now     fleet.Instant
-	// Regions names those that have not been revoked.
+	// Regions names those that probe the fleet now.
 	Regions  []string
 	State    State
 	Timeline timeline.Timeline
@@ -93,6 +95,7 @@ func (w *Watch) Count(round fleet.Round, v *fleet.Verdict, maint fleet.RoundWind
 	w.State.Counted = round
 	w.State.Revision = v.Revision
 	maint.Start = max(maint.Start, w.Revision.Since)
+	w.trackPrivate(v)
 	if v.State != fleet.Unknown {
 		w.regainSight(maint.Start, v)
 		w.State.Known = round.End

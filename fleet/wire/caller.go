@@ -1,18 +1,29 @@
 package wire
 
 import (
+	"errors"
 	"net/netip"
 	"strings"
+
+	"ajar/fleet"
 )
 
 // SourcesHeader is on a request for the assignment: the addresses that the prober knows its probes to come from.
 const SourcesHeader = "Ajar-Sources"
+
+// FeaturesHeader is on a request for the assignment, and has the prober's fleet.Features.
+const FeaturesHeader = "Ajar-Features"
+
+// ErrUnauthorised means that a token speaks for no region. A prober that is told so forgets its fleets.
+var ErrUnauthorised = errors.New("the token is not that of any region; it is mistyped, or has been revoked")
 
 // Caller is what a prober says of itself when it asks for its assignment.
 type Caller struct {
 	// Backlog is how many reports wait in its spool.
 	Backlog int
 	Sources []netip.Addr
+	// Features are what it understands of a fleet.
+	Features fleet.Features
 }
 
 // FormatAddrs writes addresses with spaces between them.

@@ -39,6 +39,10 @@ type Assignment struct {
 	Installation string           `json:"installation"`
 	Region       string           `json:"region"`
 	Fleets       []fleet.Revision `json:"fleets"`
+	// Private says that the region is the organisation's own, so that its fleets may reach private addresses.
+	Private bool `json:"private,omitempty"`
+	// Features are those of the prober that the fleets were picked for.
+	Features fleet.Features `json:"features,omitempty"`
 }
 
 // Upload is a batch of one region's reports.

@@ -11,6 +11,8 @@ import (
 	"syscall"
 
 	"code.dny.dev/ssrf"
+
+	"ajar/fleet"
 )
 
 // ErrRefused is a Guard's refusal. It leaves out the address, which may be that of an internal name.
@@ -20,12 +22,30 @@ var ErrRefused = errors.New("the address is private or reserved; the operator ca
 var public = ssrf.New(ssrf.WithDeniedV4Prefixes(netip.MustParsePrefix("168.63.129.16/32")))
 
 // Guard lets through public addresses, and the ranges that the operator allows.
-type Guard struct{ Allow []netip.Prefix }
+type Guard struct {
+	Allow []netip.Prefix
+	// Private also lets through the private networks and this machine, but not a cloud's metadata service.
+	Private bool
+}
+
+// privateMetadata are the metadata services that are not at link-local addresses: AWS's, Google's and Alibaba's.
+var privateMetadata = []netip.Prefix{
+	netip.MustParsePrefix("fd00:ec2::/32"),
+	netip.MustParsePrefix("fd20:ce::254/128"),
+	netip.MustParsePrefix("100.100.100.200/32"),
+}
+
+func isOwnNetwork(addr netip.Addr) bool {
+	isMetadata := slices.ContainsFunc(privateMetadata, func(p netip.Prefix) bool { return p.Contains(addr) })
+	return fleet.IsPrivate(addr) && addr.Zone() == "" && !addr.IsLinkLocalUnicast() && !addr.IsUnspecified() &&
+		!isMetadata
+}
 
 // Check returns ErrRefused for an address that a tenant may not reach.
 // That includes any with a zone, and IPv4 written as IPv6.
 func (g Guard) Check(addr netip.Addr) error {
 	allowed := slices.ContainsFunc(g.Allow, func(p netip.Prefix) bool { return p.Contains(addr) })
+	allowed = allowed || g.Private && isOwnNetwork(addr)
 	if !addr.IsValid() || addr.Is4In6() || !allowed && public.SafeAddr(addr) != nil {
 		return ErrRefused
 	}

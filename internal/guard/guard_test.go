@@ -54,6 +54,20 @@ func TestCheck(t *testing.T) {
 	}
 }
 
+func TestAnOwnRegionReachesPrivateAddressesButNoMetadataService(t *testing.T) {
+	for list, want := range map[string]error{
+		"10.0.0.5 172.16.0.1 192.168.1.1 100.64.0.1 127.0.0.1 ::1 fd12::1 1.0.0.0":                 nil,
+		"169.254.169.254 168.63.129.16 100.100.100.200 fd00:ec2::254 fd20:ce::254 fe80::1 0.0.0.0": guard.ErrRefused,
+		"::ffff:10.0.0.5 ::ffff:169.254.169.254 fd12::1%eth0 224.0.0.1":                            guard.ErrRefused,
+	} {
+		for text := range strings.FieldsSeq(list) {
+			if err := (guard.Guard{Private: true}).Check(netip.MustParseAddr(text)); !errors.Is(err, want) {
+				t.Errorf("%s: got %v, want %v", text, err, want)
+			}
+		}
+	}
+}
+
 func TestDialChecksWhatANameResolvesTo(t *testing.T) {
 	listener, err := net.Listen("tcp4", "127.0.0.1:0")
 	if err != nil {

@@ -77,6 +77,7 @@ func (l *httpLink) Assignment(
 	defer cancel()
 	header := l.header(caller.Backlog)
 	header.Set(wire.SourcesHeader, wire.FormatAddrs(caller.Sources))
+	header.Set(wire.FeaturesHeader, string(caller.Features))
 	if version != "" {
 		header.Set("If-None-Match", version)
 	}
@@ -179,7 +180,12 @@ func statusError(response *http.Response) error {
 		receipt.Message = "redirects are not followed, so give --aggregator the URL that it leads to"
 	}
 	wait, _ := neterr.RetryAfter(response.Header, time.Now())
-	return &StatusError{Status: response.StatusCode, Message: receipt.Message, RetryAfter: wait}
+	answer := &StatusError{Status: response.StatusCode, Message: receipt.Message, RetryAfter: wait}
+	// A proxy's 401 says nothing of the token.
+	if answer.Status == http.StatusUnauthorized && !lacksTimeHeader(response) {
+		answer.cause = wire.ErrUnauthorised
+	}
+	return answer
 }
 
 func lacksTimeHeader(response *http.Response) bool { return response.Header.Get(wire.TimeHeader) == "" }

@@ -26,6 +26,8 @@ type StatusError struct {
 	Status     int
 	Message    string
 	RetryAfter time.Duration
+
+	cause error
 }
 
 func (e *StatusError) Error() string {
@@ -35,6 +37,8 @@ func (e *StatusError) Error() string {
 	}
 	return text
 }
+
+func (e *StatusError) Unwrap() error { return e.cause }
 
 // statusOf is zero for an error that is no answer.
 func statusOf(err error) int {

@@ -2,7 +2,7 @@ package region
 
 import (
 	"context"
-	"net/http"
+	"errors"
 	"slices"
 	"time"
 
@@ -43,7 +43,7 @@ func (p *poller) poll(ctx context.Context) time.Duration {
 	if p.refetch {
 		version = ""
 	}
-	caller := wire.Caller{Backlog: backlog, Sources: p.Prober.Sources()}
+	caller := wire.Caller{Backlog: backlog, Sources: p.Prober.Sources(), Features: fleet.AllFeatures}
 	began := time.Now()
 	sent := p.Clock.mark()
 	assignment, serverTime, err := p.Link.Assignment(ctx, version, caller)
@@ -74,11 +74,16 @@ func (p *poller) poll(ctx context.Context) time.Duration {
 
 func (p *poller) fail(err error) {
 	p.polls.failed()
+	isRefused := errors.Is(err, wire.ErrUnauthorised)
+	if held := p.polls.current(); isRefused && held.Version != "" {
+		// The installation stays, so that what is spooled can still be sent with a new token.
+		p.polls.assign(&wire.Assignment{Installation: held.Installation, Region: held.Region})
+	}
 	switch {
 	case !p.failures.add(err):
-	case statusOf(err) == http.StatusUnauthorized:
-		p.Log.Error("the aggregator does not accept this region's token; it is mistyped or revoked. "+
-			"Make one with `ajar region add`. Reports wait in the spool", "error", err)
+	case isRefused:
+		p.Log.Error("the aggregator does not accept this region; its token is mistyped or revoked. "+
+			"It probes nothing, and has forgotten its fleets. Reports wait in the spool", "error", err)
 	default:
 		p.Log.Warn("no aggregator is answering; "+
 			"probing goes on with the last known fleets, and reports wait in the spool",

@@ -82,6 +82,10 @@ func Run(ctx context.Context, o Options) error {
 	}
 	saved := prober.LoadState[wire.Assignment](o.path(assignmentFile), o.Log)
 	saved.Fleets = slices.DeleteFunc(saved.Fleets, unusable)
+	if !fleet.AllFeatures.Cover(saved.Features) {
+		// They were picked for a newer prober, and this one might pass over an option.
+		saved = wire.Assignment{Installation: saved.Installation}
+	}
 	r := &region{Options: o, spool: reports, polls: newPollState(&saved), reported: newSignal()}
 	r.run(ctx)
 	return nil

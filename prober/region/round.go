@@ -16,7 +16,9 @@ type job struct {
 	// key names the fleet across installations.
 	key      string
 	revision fleet.Revision
-	round    fleet.Round
+	// private is the assignment's Private.
+	private bool
+	round   fleet.Round
 	// delay is the round's Findings.Delay.
 	delay time.Duration
 	began clockMark
@@ -29,6 +31,7 @@ func (j job) forProber() prober.Job {
 		Revision:  j.revision.Number,
 		Org:       j.revision.Org,
 		Unguarded: j.revision.FromFile,
+		Private:   j.private,
 		// Finding even one door takes a dozen queries, so a small quota does not shrink the limits.
 		DoorQuota: max(j.revision.DoorQuota, prober.DefaultDoorQuota),
 	}

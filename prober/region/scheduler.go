@@ -110,6 +110,7 @@ func (s *scheduler) adopt(a *wire.Assignment) {
 		p.key = key
 		p.installation = a.Installation
 		p.revision = revision
+		p.private = a.Private
 		s.plans = append(s.plans, p)
 		s.byKey[key] = p
 		keys = append(keys, key)

@@ -170,7 +170,7 @@ func TestRefusedReportsLeaveWithFewLogLines(t *testing.T) {
 	})
 }
 
-func TestRefusedTokenIsRetriedSlowlyAndLosesNothing(t *testing.T) {
+func TestAProxysRefusalIsRetriedSlowlyAndLosesNothing(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		r := startedRig(t)
 		r.change(func(a *aggregator) {
@@ -186,8 +186,45 @@ func TestRefusedTokenIsRetriedSlowlyAndLosesNothing(t *testing.T) {
 		})
 		time.Sleep(tokenRetryDelay)
 		r.wantRounds(3)
-		r.wantLogged("does not accept this region's token", 1)
+		r.wantLogged("probing goes on", 1)
 	})
+}
+
+func TestARevokedProberStopsUntilItIsTakenBack(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		r := startedRig(t)
+		r.setAway(wire.ErrUnauthorised)
+		time.Sleep(5 * time.Minute)
+		r.wantLogged("has forgotten its fleets", 1)
+		r.setAway(nil)
+		time.Sleep(tokenRetryDelay)
+		r.wantLogged("received the fleets to probe", 2)
+		r.change(func(a *aggregator) {
+			if len(a.stored) > 2 {
+				t.Errorf("it probed %d rounds, some of them while it was revoked", len(a.stored))
+			}
+		})
+	})
+}
+
+func TestFleetsThatWerePickedForANewerProberAreNotTakenFromDisk(t *testing.T) {
+	for features, want := range map[fleet.Features]bool{fleet.AllFeatures: true, fleet.AllFeatures + " later": false} {
+		synctest.Test(t, func(t *testing.T) {
+			r := newRig(t, every(30*time.Second, 1))
+			r.change(func(a *aggregator) { a.assignment.Features = features })
+			r.start()
+			time.Sleep(10 * time.Second)
+			r.stop()
+			r.setAway(errRefused)
+			r.start()
+			time.Sleep(5 * time.Minute)
+			r.setAway(nil)
+			time.Sleep(10 * time.Second)
+			if probed := len(r.reports()) > 5; probed != want {
+				t.Errorf("it probed %d rounds in all", len(r.reports()))
+			}
+		})
+	}
 }
 
 func TestReportsNeverGoToAnotherInstallation(t *testing.T) {

@@ -32,6 +32,8 @@ type State struct {
 	Registrations map[string]fleet.Registration
 	// GivenUp holds the digests of the domains that pages once had.
 	GivenUp map[string]bool
+
+	regions regionIndex
 }
 
 // Org is an organisation and what it owns. It is replaced when it, one of its
@@ -91,15 +93,6 @@ func (s *State) CatchUp(ctx context.Context, db *store.Store, afterFailure bool)
 	}
 	head.Seq = next.Seq
 	next.Head = head
+	next.regions = indexRegions(head.Regions)
 	return &next, nil
-}
-
-// RegionNames lists the regions that are not revoked.
-func (s *State) RegionNames() (names []string) {
-	for _, region := range s.Regions {
-		if region.Revoked == 0 {
-			names = append(names, region.Name)
-		}
-	}
-	return names
 }

@@ -1,6 +1,7 @@
 package api
 
 import (
+	"context"
 	"net/netip"
 	"slices"
 
@@ -15,13 +16,24 @@ func listRegions(o manage.Overview, in *Paging) (client.List[client.Region], err
 	name := func(r store.Region) string { return r.Name }
 	return pageOf(in, o.Regions, name, func(r store.Region) client.Region {
 		return client.Region{
-			Name:      r.Name,
-			State:     r.State(),
-			SeenAt:    optionalTime(r.Seen),
-			Addresses: xslices.Map(r.Sources, netip.Addr.String),
-			CannotSee: blindSpots(o.Fleets, r.Name),
+			Name:            r.Name,
+			State:           r.State(),
+			SeenAt:          optionalTime(r.Seen),
+			Addresses:       xslices.Map(r.Sources, netip.Addr.String),
+			Shared:          r.Shared(),
+			NeedsUpgradeFor: o.Outdated(r),
+			CannotSee:       blindSpots(o.Fleets, r.Name),
 		}
 	})
+}
+
+func (c caller) addRegion(ctx context.Context, in *struct{ Body client.NewRegion }) (client.MadeRegion, error) {
+	token, err := c.AddRegion(ctx, in.Body.Name, in.Body.Shared)
+	return client.MadeRegion{NewRegion: in.Body, Token: token, Command: manage.ProbeCommand(c.Live.URL, token)}, err
+}
+
+func (c caller) revokeRegion(ctx context.Context, in *byName) error {
+	return c.RevokeRegion(ctx, in.Name)
 }
 
 func blindSpots(fleets []manage.FleetDetail, region string) []client.BlindSpot {

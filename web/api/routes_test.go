@@ -43,6 +43,8 @@ var tries = []try{
 	{"GET /fleets/{name}/doors/{id}", "/fleets/{name}/doors/{door}", "", store.Viewer, 200, true},
 	{"GET /certificates", "", "", store.Viewer, 200, false},
 	{"GET /regions", "", "", store.Viewer, 200, false},
+	{"POST /regions", "", `{"name": "office"}`, store.Owner, 201, false},
+	{"DELETE /regions/{name}", "/regions/office", "", store.Owner, 204, false},
 	{"POST /discovery", "", `{"domain": "shop.test"}`, store.Editor, 200, false},
 	{"POST /incidents", "", `{"title": "Slow", "fleet": "{name}"}`, store.Editor, 201, true},
 	{"POST /incidents/{id}/updates", "/incidents/{incident}/updates", `{"body": "On it."}`, store.Editor, 201, true},

@@ -21,6 +21,10 @@ func (r routes) status() {
 		"List the certificates, the soonest to expire first")
 	registerBody(r, "list-regions", "GET /regions", fromOverview(listRegions),
 		"List the regions, and what they cannot see")
+	registerBody(r, "add-region", "POST /regions", caller.addRegion,
+		"Make a region of the organisation's own, and get its token once", created)
+	registerAction(r, "revoke-region", "DELETE /regions/{name}", caller.revokeRegion,
+		"Revoke a region, which stops its prober")
 }
 
 // optionalTime turns never into the zero time, which is left out of JSON.
@@ -43,6 +47,7 @@ func (c caller) getStatus(ctx context.Context, in *byName) (client.FleetStatus, 
 	showCertificate := func(s fleet.Sighting) fleet.CertificateStatus { return s.Describe(now) }
 	status := client.FleetStatus{
 		FleetSummary:    summarise(o, f),
+		Advice:          f.Advice,
 		At:              c.Now().UTC(),
 		CheckedAt:       optionalTime(f.Checked),
 		CheckedRevision: v.Revision,

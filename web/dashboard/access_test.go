@@ -46,7 +46,8 @@ var leastRank = map[rank]string{
 		POST O/pages/:page/delete, GET O/tokens, POST O/tokens, POST O/tokens/:id/revoke,`,
 	owner: `POST O/members/:id/role, POST O/members/:id/remove, POST O/invitations,
 		POST O/invitations/:id/revoke, GET O/audit, POST O/settings/name, POST O/settings/export,
-		POST O/settings/delete,`,
+		POST O/settings/delete,
+		POST O/regions, POST O/regions/:name/revoke,`,
 }
 
 func leastFor(t *testing.T, route string) rank {
@@ -86,11 +87,12 @@ func newTenancy(t *testing.T) tenancy {
 	o.post(shop+"/new/yaml", "name", "job", "yaml", `{period: 1h, token: s3cret-token-of-a-timer}`).
 		want(http.StatusSeeOther)
 	o.post(shop+"/new/page", "slug", "second", "scope", "all", "domain", "status.shop.test").want(http.StatusSeeOther)
+	regionToken := o.post(shop+"/regions", "name", "office").find(`(ajar_region_\w+)`)
 	o.invite(shop, "invited@example.org", "viewer")
 	token := people[editor].post(shop+"/tokens", "name", "Deploys", "role", "editor").
 		find(`</span> ?<code>([^<]+)</code>`)
 	fill := strings.NewReplacer(":org", "shop", ":page", "second", ":channel", "slack", ":token", "unknown",
-		":fleet/delete", "job/delete", ":fleet", "web",
+		":fleet/delete", "job/delete", ":fleet", "web", ":name", "office",
 		"incidents/:id", o.await(shop+"/incidents", `(incidents/\w+)"`),
 		"deliveries/:id", o.await(shop+"/deliveries", `(deliveries/\d+)`),
 		":door", o.await(shop+"/fleets/web", `doors/(\w+)`),
@@ -99,7 +101,7 @@ func newTenancy(t *testing.T) tenancy {
 		"tokens/:id", o.await(shop+"/tokens", `(tokens/[^/"]+)/revoke`),
 		"invitations/:id", o.await(shop+"/members", `(invitations/[^/"]+)/revoke`),
 		"members/:id", o.await(shop+"/members", `(?s)spare@example.org.*?(members/[^/"]+)/role`))
-	return tenancy{s, people, fill, []string{"s3cret", receiver.Secret, token}}
+	return tenancy{s, people, fill, []string{"s3cret", receiver.Secret, token, regionToken}}
 }
 
 // anyForm would be taken by most routes, so that a refusal is not merely for a missing field.

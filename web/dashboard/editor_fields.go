@@ -10,6 +10,8 @@ import (
 
 	"ajar/config"
 	"ajar/fleet"
+	"ajar/internal/xslices"
+	"ajar/store"
 	"ajar/web/view"
 )
 
@@ -55,6 +57,10 @@ func (d draft) fields(r *request, part string) (fields []field) {
 			in.hint += " Your quota’s shortest is " + fleet.FormatDuration(r.org.Quota.Interval) + "."
 		case "hosts":
 			in.hint += " Put spaces between them."
+			in.code = true
+		case "regions":
+			names := xslices.Map(r.org.Regions, func(region store.Region) string { return region.Name })
+			in.hint += " There are: " + cmp.Or(fleet.List(names), "none yet") + "."
 			in.code = true
 		case "cron":
 			in.code = true

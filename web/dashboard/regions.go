@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"ajar/fleet"
+	"ajar/manage"
 	"ajar/store"
 	"ajar/web/view"
 )
@@ -31,7 +32,54 @@ func showRegions(r *request) error {
 			}
 		}
 	}
-	return r.show(screen{title: "Regions", section: "/regions", live: true}, regionsPage(r, stats))
+	s := screen{title: "Regions", section: "/regions", live: true, livePart: "region-list"}
+	return r.show(s, regionsPage(r, stats))
+}
+
+func addRegion(r *request) error {
+	name := r.text("name")
+	token, err := r.caller.AddRegion(r.ctx, name, r.text("kind") == "shared")
+	if err != nil {
+		return err
+	}
+	if token == "" {
+		return r.flash(r.link("/regions"), "The built-in region is back.")
+	}
+	r.secret = &secret{
+		heading: "Start the prober of " + name,
+		advice:  "Run this on its machine, which needs no inbound port. Ajar cannot show the token again.",
+		value:   manage.ProbeCommand(r.public.String(), token),
+	}
+	return r.runPage(showRegions)
+}
+
+func revokeRegion(r *request) error {
+	if err := r.caller.RevokeRegion(r.ctx, r.Param("name")); err != nil {
+		return err
+	}
+	return r.flash(r.link("/regions"), "The region is revoked.")
+}
+
+var regionKinds = []option{
+	{value: "shared", label: "Every organisation’s fleets", hint: "Its token can read all of them, secrets included."},
+	{value: "own", label: "Only this organisation’s fleets that name it", hint: "It may reach private addresses."},
+}
+
+// revokingWords says what revoking a region will do.
+func revokingWords(choosing []string) string {
+	words := "Its prober stops, and forgets its fleets."
+	if len(choosing) > 0 {
+		words += " It is named by " + someOf(choosing) + ", which will be unknown unless another region probes there."
+	}
+	return words
+}
+
+func someOf(fleets []string) string {
+	const maxNamed = 5
+	if len(fleets) > maxNamed {
+		return fleet.Count(len(fleets), "fleet")
+	}
+	return fleet.List(fleets)
 }
 
 func (s *regionStats) add(verdict *fleet.Verdict, region int) {
@@ -41,17 +89,10 @@ func (s *regionStats) add(verdict *fleet.Verdict, region int) {
 	}
 	for i := range verdict.Doors {
 		if d := &verdict.Doors[i]; d.Views[region].State == fleet.Open {
-			s.protocols = appendNew(s.protocols, d.Door.Protocol)
-			s.families = appendNew(s.families, d.Door.Family)
+			s.protocols = fleet.AppendNew(s.protocols, d.Door.Protocol)
+			s.families = fleet.AppendNew(s.families, d.Door.Family)
 		}
 	}
-}
-
-func appendNew[Item comparable](items []Item, item Item) []Item {
-	if slices.Contains(items, item) {
-		return items
-	}
-	return append(items, item)
 }
 
 func (s *regionStats) sentences() (sentences []string) {

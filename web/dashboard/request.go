@@ -54,6 +54,8 @@ type screen struct {
 	tone view.Tone
 	// live pages keep themselves current.
 	live bool
+	// livePart is the id of the only element that they refresh, which leaves a form or a secret alone.
+	livePart string
 }
 
 // runPage runs a page's handler, after reading the organisation afresh.
@@ -80,7 +82,7 @@ func (r *request) show(s screen, body templ.Component) error {
 	if err != nil {
 		return err
 	}
-	s.live = s.live && r.posted == nil
+	s.live = s.live && (r.posted == nil || s.livePart != "" && r.here() == r.link(s.section))
 	page, err := templ.ToGoHTML(context.Background(), layout(r, s, r.takeFlash(), templ.Raw(html)))
 	if err != nil {
 		return err

@@ -89,6 +89,8 @@ func fleetRoutes() []route {
 			post("/fleets/:fleet/delete", store.Editor, deleteFleet, showFleet),
 			get("/certificates", store.Viewer, showCertificates),
 			get("/regions", store.Viewer, showRegions),
+			post("/regions", store.Owner, addRegion, showRegions),
+			post("/regions/:name/revoke", store.Owner, revokeRegion, showRegions),
 		})
 }
 

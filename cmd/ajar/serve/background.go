@@ -5,12 +5,12 @@ import (
 	"os"
 	"time"
 
-	"ajar/cmd/internal/probe"
 	"ajar/aggregator"
 	"ajar/aggregator/domains"
 	"ajar/aggregator/jobs"
 	"ajar/aggregator/monitor"
 	"ajar/alert/outbox"
+	"ajar/cmd/internal/probe"
 	"ajar/fleet"
 	"ajar/store"
 )

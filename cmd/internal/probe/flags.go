@@ -1,11 +1,11 @@
 package probe
 
 import (
-"fmt"
-"log/slog"
-"net/netip"
+	"fmt"
+	"log/slog"
+	"net/netip"
 
-"ajar/prober"
+	"ajar/prober"
 )
 
 // resolver is an address, on port 53 unless it says otherwise.
@@ -55,4 +55,3 @@ func (f Flags) NewProber(log *slog.Logger) (*prober.Prober, error) {
 type GuardFlags struct {
 	AllowNet []netip.Prefix `placeholder:"CIDR" help:"Let fleets and alerts from the dashboard and the API reach this private range."`
 }
-

@@ -70,5 +70,6 @@ func Version(release string) string {
 	if info, ok := debug.ReadBuildInfo(); ok && info.Main.Version != "(devel)" {
 		release = cmp.Or(release, info.Main.Version)
 	}
-	return fmt.Sprintf("%s (%s, %s/%s)", cmp.Or(release, "development"), runtime.Version(), runtime.GOOS, runtime.GOARCH)
+	release = cmp.Or(release, "development")
+	return fmt.Sprintf("%s (%s, %s/%s)", release, runtime.Version(), runtime.GOOS, runtime.GOARCH)
 }

@@ -38,14 +38,15 @@
 
   function show(html) {
     const fresh = new DOMParser().parseFromString(html, "text/html");
-    const page = fresh.getElementById("page");
+    const part = document.body.dataset.part || "page";
+    const page = fresh.getElementById(part);
     if (!page) throw new Error("not a status page");
     // New styles come with a new security policy, which only a load can bring.
     if (styles(fresh) !== styles(document)) return location.reload();
     const focused = document.activeElement;
     document.title = fresh.title;
     icon(document).href = icon(fresh).href;
-    patch(document.getElementById("page"), page);
+    patch(document.getElementById(part), page);
     // A row that moved to another list has lost focus on the way.
     if (document.activeElement !== focused) {
       const same = focused.isConnected ? focused : [...document.links].find((a) => a.href === focused.href);

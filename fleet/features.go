@@ -1,0 +1,118 @@
+package fleet
+
+import (
+	"reflect"
+	"slices"
+	"strings"
+)
+
+// Features lists what a prober understands of a fleet, with spaces between: how its targets may start, such as
+// tcp://, and its keys, such as targets.contains. A prober would ignore a key that it did not know, and call a
+// door open that it had not really tested. So every field of Fleet is a feature, unless its tag says `probe:"-"`.
+// Empty stands for a prober of the first release, which did not say.
+type Features string
+
+const firstFeatures Features = "https:// http:// tls:// tcp:// smtp:// mx: dns: " +
+	"hosts hosts.name targets targets.url targets.method targets.headers targets.body " +
+	"targets.status targets.status.from targets.status.to targets.contains targets.redirects targets.expect " +
+	"interval timeout slow_after ip providers providers.name providers.nameservers providers.pinned providers.zones " +
+	"maintenance maintenance.title maintenance.cron maintenance.zone maintenance.start maintenance.duration " +
+	"maintenance.hosts"
+
+// AllFeatures are this program's.
+var AllFeatures = allFeatures()
+
+func allFeatures() Features {
+	// This one is of a region and not of a fleet: without it, a private address is only unknown.
+	all := []string{"own-region"}
+	for _, protocol := range Protocols {
+		for _, form := range protocol.Forms {
+			all = append(all, urlFeature(form))
+		}
+	}
+	var addKeys func(t reflect.Type, prefix string)
+	addKeys = func(t reflect.Type, prefix string) {
+		for t.Kind() == reflect.Slice || t.Kind() == reflect.Pointer {
+			t = t.Elem()
+		}
+		if t.Kind() != reflect.Struct {
+			return
+		}
+		for field := range t.Fields() {
+			if key := probedKey(field); key != "" {
+				all = append(all, prefix+key)
+				addKeys(field.Type, prefix+key+".")
+			}
+		}
+	}
+	addKeys(reflect.TypeFor[Fleet](), "")
+	return Features(strings.Join(all, " "))
+}
+
+// urlFeature returns how a target starts.
+func urlFeature(url string) string {
+	scheme, rest, _ := strings.Cut(url, ":")
+	if strings.HasPrefix(rest, "//") {
+		return scheme + "://"
+	}
+	return scheme + ":"
+}
+
+// probedKey returns a field's JSON name, or "" if probers need not know the field.
+func probedKey(field reflect.StructField) string {
+	key, _, _ := strings.Cut(field.Tag.Get("json"), ",")
+	if key == "-" || field.Tag.Get("probe") == "-" {
+		return ""
+	}
+	return key
+}
+
+func (have Features) list() []string {
+	if have == "" {
+		have = firstFeatures
+	}
+	return strings.Fields(string(have))
+}
+
+// Cover reports whether these features include all of the others.
+func (have Features) Cover(others Features) bool {
+	known := have.list()
+	return !slices.ContainsFunc(others.list(), func(feature string) bool { return !slices.Contains(known, feature) })
+}
+
+// Lacking returns what a fleet uses and a prober with these features does not understand.
+func (have Features) Lacking(f *Fleet) (lacking []string) {
+	if have == AllFeatures {
+		return nil
+	}
+	known := have.list()
+	need := func(feature string) {
+		if !slices.Contains(known, feature) {
+			lacking = AppendNew(lacking, feature)
+		}
+	}
+	for _, target := range f.Targets {
+		need(urlFeature(target.URL))
+	}
+	usedKeys(reflect.ValueOf(f), "", need)
+	return lacking
+}
+
+func usedKeys(v reflect.Value, prefix string, use func(key string)) {
+	switch v.Kind() {
+	case reflect.Pointer:
+		usedKeys(v.Elem(), prefix, use)
+	case reflect.Slice:
+		for i := range v.Len() {
+			usedKeys(v.Index(i), prefix, use)
+		}
+	case reflect.Struct:
+		for field, value := range v.Fields() {
+			if key := probedKey(field); key != "" && !value.IsZero() {
+				use(prefix + key)
+				usedKeys(value, prefix+key+".", use)
+			}
+		}
+	default:
+	}
+}

@@ -183,6 +183,21 @@ func TestARegionsSilenceAlertsOnlyItsOrganisation(t *testing.T) {
 	}
 }
 
+func TestASilentRegionsAlarmEndsWithItsOrganisation(t *testing.T) {
+	r := newRig(t, 1, trio())
+	shop := r.addOrg("shop")
+	office := r.addOffice(shop)
+	r.toNextRound()
+	r.away[office] = true
+	r.rounds(10)
+	equal(t, "deleting it", r.db.DeleteOrg(t.Context(), shop, r.now), nil)
+	r.rounds(1)
+	ending := must(r.db.Deliveries(t.Context(), shop, 0, 10))[0].Event
+	equal(t, "the last alert", ending.Data.Summary,
+		"office: the alarm region.silent has ended, because its organisation was deleted.")
+	r.expect("")
+}
+
 func TestWhatATenantsRegionSendsIsBounded(t *testing.T) {
 	r := newRig(t, 1, trio())
 	office := r.addOffice(r.addOrg("shop", choosing("office")))

@@ -6,11 +6,16 @@ import (
 	"errors"
 	"slices"
 	"strings"
+	"time"
 
 	"ajar/fleet"
+	"ajar/internal/ratelimit"
 	"ajar/internal/refusal"
 	"ajar/store"
 )
+
+// newRegionRate bounds how many regions a fleet can have latencies from in a day.
+var newRegionRate = ratelimit.Rate{Name: "new regions", Burst: 2 * store.MaxOwnRegions, Interval: 10 * time.Minute}
 
 // MayChange reports whether the caller may add or revoke such a region: its owners may, and the
 // operator's owners also look after the shared ones.
@@ -27,6 +32,11 @@ func (c Caller) AddRegion(ctx context.Context, name string, shared bool) (token 
 	}
 	if err := c.checkRegionChange(region); err != nil {
 		return "", err
+	}
+	if c.Org != store.Operator {
+		if err := c.throttle(newRegionRate, 1); err != nil {
+			return "", err
+		}
 	}
 	token, err = c.audited("region.add", name).AddOwnRegion(ctx, region.Org, name, c.now())
 	switch {

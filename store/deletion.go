@@ -44,7 +44,8 @@ func (q *queries) endings(org OrgID, now fleet.Instant) (alerts []Alert) {
 		subjects := q.query(`SELECT subject FROM alarms WHERE alert_id = ? AND ended_by = '' ORDER BY id`,
 			alarm.Event.ID)
 		data.Subjects = collect(subjects, &subject, &subject)
-		title := cmp.Or(titles[alarm.Fleet], was.Domain)
+		data.Region = was.Region
+		title := cmp.Or(titles[alarm.Fleet], was.Domain, was.Region)
 		kind, _ := alarm.Event.Type.Recovery()
 		data = fleet.EndDeleted.Explain(alarm.Event.Type, title, data, now)
 		event := fleet.NewEvent(kind, now, data, alarm.Fleet, alarm.Event.ID)

@@ -55,10 +55,12 @@ func (r probeRoutes) asRegion(handle func(c echo.Context, region store.Region, b
 		if err == nil {
 			err = r.inTurn(request, region, func() error { return handle(c, region, int(backlog)) })
 		}
+		unauthorised, isUnauthorised := errors.AsType[wire.UnauthorisedError](err)
 		switch {
 		case err == nil || c.Response().Committed:
 			return nil
-		case errors.Is(err, wire.ErrUnauthorised):
+		case isUnauthorised:
+			header.Set(wire.InstallationHeader, unauthorised.Installation)
 			header.Set(echo.HeaderWWWAuthenticate, "Bearer")
 			return refuseProber(c, http.StatusUnauthorized, err.Error())
 		case errors.Is(err, ingest.ErrOtherInstallation):

@@ -136,7 +136,7 @@ func (a *Assigner) Assignment(region store.Region, features fleet.Features, vers
 	return assignment, nil
 }
 
-// Authenticate returns the region that a token speaks for, or fails with wire.ErrUnauthorised.
+// Authenticate returns the region that a token speaks for, or fails with a wire.UnauthorisedError.
 func (a *Assigner) Authenticate(ctx context.Context, token string) (store.Region, error) {
 	hash := store.HashToken(token)
 	return a.findRegion(ctx, func(v *view) store.Region { return v.byToken[hash] })
@@ -167,7 +167,7 @@ func (a *Assigner) findRegion(ctx context.Context, find func(*view) store.Region
 	if region.ID != 0 && region.Revoked == 0 {
 		return region, nil
 	}
-	return store.Region{}, wire.ErrUnauthorised
+	return store.Region{}, wire.UnauthorisedError{Installation: a.view.Load().state.Installation}
 }
 
 // awaitPoll waits for a poll that began after the call, which may be the second to end.

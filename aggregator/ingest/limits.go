@@ -25,7 +25,7 @@ const (
 	minQuotaDoors = 500
 	// A prober finds up to four doors for each of the quota's, and reports one for each target that it leaves out.
 	reportedDoorsPerDoor = 5
-	findingsBytesPerDoor = 2 * kib
+	findingsBytesPerDoor = 8 * kib
 	// storedBytesPerDoor, each second, is about fifty times what a door with steady findings takes at 30 s.
 	storedBytesPerDoor = 16
 	storedBurstKiB     = 64 * kib

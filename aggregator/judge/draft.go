@@ -1,7 +1,6 @@
 package judge
 
 import (
-	"maps"
 	"slices"
 
 	"ajar/fleet"
@@ -42,7 +41,12 @@ func (p *pass) draft(id fleet.ID) *draft {
 		Incidents: f.Incidents,
 	}
 	d.standing.Reported = make(map[string]fleet.Instant, len(d.watch.Regions))
-	maps.Copy(d.standing.Reported, f.Standing.Reported)
+	// Only the present regions are kept, or there would be no end to them.
+	for _, region := range d.watch.Regions {
+		if reported := f.Standing.Reported[region]; reported != 0 {
+			d.standing.Reported[region] = reported
+		}
+	}
 	d.standing.Latency.Regions = slices.Clone(d.standing.Latency.Regions)
 	p.drafts[id] = d
 	return d

@@ -16,6 +16,9 @@ func hasPrivateAddress(d *fleet.DoorVerdict) bool {
 	})
 }
 
+// maxReached is more regions than a fleet can have at once. Past it, the earliest are forgotten.
+const maxReached = 200
+
 // trackPrivate adds to State.ReachedPrivate.
 func (w *Watch) trackPrivate(v *fleet.Verdict) {
 	for i := range v.Doors {
@@ -29,6 +32,7 @@ func (w *Watch) trackPrivate(v *fleet.Verdict) {
 			}
 		}
 	}
+	w.State.ReachedPrivate = w.State.ReachedPrivate[max(len(w.State.ReachedPrivate)-maxReached, 0):]
 }
 
 // RegionsAdvice points to `regions:` when a private address is open from some regions, and closed from

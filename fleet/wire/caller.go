@@ -1,7 +1,6 @@
 package wire
 
 import (
-	"errors"
 	"net/netip"
 	"strings"
 
@@ -14,8 +13,16 @@ const SourcesHeader = "Ajar-Sources"
 // FeaturesHeader is on a request for the assignment, and has the prober's fleet.Features.
 const FeaturesHeader = "Ajar-Features"
 
-// ErrUnauthorised means that a token speaks for no region. A prober that is told so forgets its fleets.
-var ErrUnauthorised = errors.New("the token is not that of any region; it is mistyped, or has been revoked")
+// InstallationHeader is on a 401, and has UnauthorisedError's Installation.
+const InstallationHeader = "Ajar-Installation"
+
+// UnauthorisedError means that a token speaks for no region of an installation. A prober that has its
+// fleets from that installation has been revoked, and forgets them.
+type UnauthorisedError struct{ Installation string }
+
+func (UnauthorisedError) Error() string {
+	return "the token is not that of any region; it is mistyped or revoked, so make one with `ajar region add NAME`"
+}
 
 // Caller is what a prober says of itself when it asks for its assignment.
 type Caller struct {

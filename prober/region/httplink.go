@@ -183,7 +183,7 @@ func statusError(response *http.Response) error {
 	answer := &StatusError{Status: response.StatusCode, Message: receipt.Message, RetryAfter: wait}
 	// A proxy's 401 says nothing of the token.
 	if answer.Status == http.StatusUnauthorized && !lacksTimeHeader(response) {
-		answer.cause = wire.ErrUnauthorised
+		answer.cause = wire.UnauthorisedError{Installation: response.Header.Get(wire.InstallationHeader)}
 	}
 	return answer
 }

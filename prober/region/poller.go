@@ -74,16 +74,22 @@ func (p *poller) poll(ctx context.Context) time.Duration {
 
 func (p *poller) fail(err error) {
 	p.polls.failed()
-	isRefused := errors.Is(err, wire.ErrUnauthorised)
-	if held := p.polls.current(); isRefused && held.Version != "" {
+	held := p.polls.current()
+	// An aggregator that was started on another database cannot revoke this one's region.
+	isRevoked := held.Installation != "" && errors.Is(err, wire.UnauthorisedError{Installation: held.Installation})
+	if isRevoked && held.Version != "" {
 		// The installation stays, so that what is spooled can still be sent with a new token.
 		p.polls.assign(&wire.Assignment{Installation: held.Installation, Region: held.Region})
 	}
+	_, isRefused := errors.AsType[wire.UnauthorisedError](err)
 	switch {
 	case !p.failures.add(err):
+	case isRevoked:
+		p.Log.Error("this region's token is mistyped or revoked, so the prober has forgotten its fleets. "+
+			"Reports wait in the spool", "error", err)
 	case isRefused:
-		p.Log.Error("the aggregator does not accept this region; its token is mistyped or revoked. "+
-			"It probes nothing, and has forgotten its fleets. Reports wait in the spool", "error", err)
+		p.Log.Error("the aggregator does not accept this region's token; it is mistyped, or is for another "+
+			"installation. Reports wait in the spool", "error", err)
 	default:
 		p.Log.Warn("no aggregator is answering; "+
 			"probing goes on with the last known fleets, and reports wait in the spool",

@@ -170,11 +170,11 @@ func TestRefusedReportsLeaveWithFewLogLines(t *testing.T) {
 	})
 }
 
-func TestAProxysRefusalIsRetriedSlowlyAndLosesNothing(t *testing.T) {
+func TestAnotherInstallationsRefusalIsRetriedSlowlyAndLosesNothing(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		r := startedRig(t)
 		r.change(func(a *aggregator) {
-			a.away = &StatusError{Status: http.StatusUnauthorized}
+			a.away = &StatusError{Status: http.StatusUnauthorized, cause: wire.UnauthorisedError{Installation: "other"}}
 			a.polls = nil
 		})
 		time.Sleep(time.Minute)
@@ -186,14 +186,14 @@ func TestAProxysRefusalIsRetriedSlowlyAndLosesNothing(t *testing.T) {
 		})
 		time.Sleep(tokenRetryDelay)
 		r.wantRounds(3)
-		r.wantLogged("probing goes on", 1)
+		r.wantLogged("does not accept this region's token", 1)
 	})
 }
 
 func TestARevokedProberStopsUntilItIsTakenBack(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		r := startedRig(t)
-		r.setAway(wire.ErrUnauthorised)
+		r.change(func(a *aggregator) { a.away = wire.UnauthorisedError{Installation: a.assignment.Installation} })
 		time.Sleep(5 * time.Minute)
 		r.wantLogged("has forgotten its fleets", 1)
 		r.setAway(nil)

@@ -26,7 +26,7 @@ func (l LocalLink) Assignment(
 		return nil, time.Time{}, err
 	}
 	l.Ingester.NoteCall(ctx, region, caller, netip.Addr{})
-	assignment, err := l.Assigner.Assignment(region, caller.Features, version)
+	assignment, err := l.Assigner.Assignment(region, caller, version)
 	return assignment, l.Ingester.Now(), err
 }
 

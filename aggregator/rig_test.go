@@ -90,10 +90,14 @@ func (r *rig) restart() {
 	r.step()
 }
 
-func (r *rig) edit(change func()) {
-	change()
+func (r *rig) useFile() {
 	r.a.UseFile(aggregator.File{Config: r.config, Deliberate: true})
 	r.step()
+}
+
+func (r *rig) edit(change func()) {
+	change()
+	r.useFile()
 	assignment := r.call(r.regions[0])
 	r.installation = assignment.Installation
 	r.fleets = assignment.Fleets
@@ -108,8 +112,9 @@ func (r *rig) step() {
 
 // call asks for a region's assignment, as its prober does.
 func (r *rig) call(region store.Region) *wire.Assignment {
-	r.a.Ingester.NoteCall(r.t.Context(), region, wire.Caller{Features: r.features[region.Name]}, netip.Addr{})
-	return must(r.a.Assigner.Assignment(region, r.features[region.Name], ""))
+	caller := wire.Caller{Features: r.features[region.Name]}
+	r.a.Ingester.NoteCall(r.t.Context(), region, caller, netip.Addr{})
+	return must(r.a.Assigner.Assignment(region, caller, ""))
 }
 
 // poll has the regions call, as their probers do every few seconds.

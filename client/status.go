@@ -63,6 +63,7 @@ type Region struct {
 	State           string      `json:"state" enum:"live,silent,not started"`
 	SeenAt          time.Time   `json:"seen_at,omitzero"`
 	Addresses       []string    `json:"addresses" doc:"Those that its probes come from, as far as is known."`
+	Probers         int         `json:"probers" doc:"How many share its token and its fleets."`
 	Shared          bool        `json:"shared" doc:"It probes for every organisation. Otherwise it is this one's own, and probes only the fleets that name it."`
 	NeedsUpgradeFor []string    `json:"needs_upgrade_for,omitempty" doc:"The fleets that its prober is too old to be sent."`
 	CannotSee       []BlindSpot `json:"cannot_see" doc:"What it could not test of this organisation's fleets."`

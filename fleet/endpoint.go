@@ -53,6 +53,18 @@ func (f *Fleet) Endpoints() ([]Endpoint, error) {
 	return endpoints, nil
 }
 
+// EndpointCount is a measure of a round's work, which needs no DNS.
+func (f *Fleet) EndpointCount() int {
+	n := 0
+	for _, target := range f.Targets {
+		n++
+		if strings.Contains(target.URL, HostPlaceholder) || strings.HasPrefix(target.URL, "mx:") {
+			n += max(len(f.Hosts)-1, 0)
+		}
+	}
+	return max(n, 1)
+}
+
 // Expand returns the target's endpoint for each host, or its only one if it has no {host}.
 func (t *Target) Expand(hosts []Host) ([]Endpoint, error) {
 	if !strings.Contains(t.URL, HostPlaceholder) {

@@ -19,12 +19,19 @@ const firstFeatures Features = "https:// http:// tls:// tcp:// smtp:// mx: dns: 
 	"maintenance maintenance.title maintenance.cron maintenance.zone maintenance.start maintenance.duration " +
 	"maintenance.hosts"
 
+// Features of the protocol, which no fleet needs.
+const (
+	// ownRegions reaches private addresses where an assignment allows that.
+	ownRegions Features = "own-region"
+	// TakesChanges can be sent only what has changed in its assignment.
+	TakesChanges Features = "changes"
+)
+
 // AllFeatures are this program's.
 var AllFeatures = allFeatures()
 
 func allFeatures() Features {
-	// This one is of a region and not of a fleet: without it, a private address is only unknown.
-	all := []string{"own-region"}
+	all := []string{string(ownRegions), string(TakesChanges)}
 	for _, protocol := range Protocols {
 		for _, form := range protocol.Forms {
 			all = append(all, urlFeature(form))

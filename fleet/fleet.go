@@ -83,6 +83,9 @@ type Revision struct {
 	Org OrgID `json:"org"`
 	// DoorQuota is that organisation's, which sizes its share. It is set only in an assignment.
 	DoorQuota int `json:"door_quota,omitempty"`
+	// Share is the part of that organisation's limits that this prober has, when the region's other probers
+	// have some of its fleets. Zero means all. It is set only in an assignment.
+	Share float64 `json:"share,omitempty"`
 	// FromFile marks a fleet of the operator's own file, the only kind that may reach any address.
 	FromFile bool `json:"from_file,omitempty"`
 }

@@ -11,8 +11,8 @@ type Region struct {
 	Name string
 	// Org owns the region, which then probes only those of its fleets that name it. It is zero for a shared region.
 	Org OrgID
-	// Features are what its prober last said that it understands.
-	Features Features
+	// Features are what each of its probers understands. With none, it is taken for one of the first release.
+	Features []Features
 }
 
 // Shared reports whether the region is the installation's, and probes for every organisation.
@@ -28,7 +28,11 @@ func (r Revision) Chooses(region Region) bool {
 
 // ProbedFrom reports whether a region is sent the fleet, and so whether rounds wait for it and pages list it.
 func (r Revision) ProbedFrom(region Region) bool {
-	return r.Fleet.Timer == nil && r.Chooses(region) && len(region.Features.Lacking(r.Fleet)) == 0
+	understands := func(features Features) bool { return len(features.Lacking(r.Fleet)) == 0 }
+	if r.Fleet.Timer != nil || !r.Chooses(region) {
+		return false
+	}
+	return slices.ContainsFunc(region.Features, understands) || len(region.Features) == 0 && understands("")
 }
 
 var regionName = regexp.MustCompile(`^[a-z0-9][a-z0-9._-]{0,62}$`)

@@ -10,10 +10,11 @@ func TestWhoProbesAFleet(t *testing.T) {
 	const shop, rival = 2, 3
 	regions := []Region{
 		{Name: "aws"}, {Name: "gcp"}, {Name: "office", Org: shop}, {Name: "theirs", Org: rival},
-		{Name: "old", Features: "https:// targets targets.url"},
+		{Name: "mixed", Features: []Features{"https://", AllFeatures}},
+		{Name: "old", Features: []Features{"https:// targets targets.url"}},
 	}
 	for chosen, want := range map[string]string{
-		"":           "aws gcp",
+		"":           "aws gcp mixed",
 		"gcp":        "gcp",
 		"aws office": "aws office",
 		"theirs":     "",

@@ -14,6 +14,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"syscall"
 	"testing"
@@ -129,10 +130,10 @@ func (m *machine) run(l launch) string {
 // start runs a service. Since Ajar passes over a variable that it does not know, it first looks for each in the help.
 func (m *machine) start(l launch) *exec.Cmd {
 	m.t.Helper()
-	help := m.run(l.with(l.args[0], "--help"))
+	help := m.run(l.with(slices.Concat(l.args, []string{"--help"})...))
 	for name := range l.env {
 		if strings.HasPrefix(name, "AJAR_") && !strings.Contains(help, "($"+name+")") {
-			m.t.Errorf("ajar %s has no %s", l.args[0], name)
+			m.t.Errorf("%s %q has no %s", cmp.Or(l.program, "ajar"), l.args, name)
 		}
 	}
 	service := m.command(m.t.Context(), l)

@@ -9,14 +9,21 @@ import (
 // doorBudget divides an organisation's doors among its endpoints. Each keeps what it has from
 // round to round, so the same ones are tested each time.
 type doorBudget struct {
-	mu   sync.Mutex
-	free int
+	mu         sync.Mutex
+	size, free int
 	// held counts doors by fleet and endpoint.
 	held map[string]map[string]int
 }
 
 func newDoorBudget(doors int) *doorBudget {
-	return &doorBudget{free: doors, held: map[string]map[string]int{}}
+	return &doorBudget{size: doors, free: doors, held: map[string]map[string]int{}}
+}
+
+func (b *doorBudget) resize(doors int) {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	b.free += doors - b.size
+	b.size = doors
 }
 
 // begin frees the doors of the endpoints that a fleet no longer has.

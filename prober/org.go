@@ -40,8 +40,10 @@ type orgState struct {
 	id      fleet.OrgID
 	quota   int
 	private bool
-	dial    guard.Dialer
-	dns     *dns.Client
+	// share is guarded by the mutex of orgStates.
+	share float64
+	dial  guard.Dialer
+	dns   *dns.Client
 	// refusals holds the addresses that have turned the prober away.
 	refusals *lru.Cache[refusalKey, refusal]
 	// connected is when any round last connected to a door.
@@ -82,6 +84,12 @@ func (s *orgStates) of(job Job) *orgState {
 		s.byOrg[job.Org] = org
 		delete(s.savedDNS, job.Org)
 	}
+	// A job with no quota is no round of the region's, and says nothing of the share.
+	if share := cmp.Or(job.Share, 1); job.DoorQuota > 0 && share != org.share {
+		org.share = share
+		org.budget.SetShare(share)
+		org.doors.resize(int(share * float64(doorsFoundPerDoor*org.quota)))
+	}
 	org.lastUsed.setNow()
 	return org
 }
@@ -91,7 +99,7 @@ func (s *orgStates) newOrg(job Job) *orgState {
 	quota := cmp.Or(max(job.DoorQuota, 0), DefaultDoorQuota)
 	sockets := s.sockets.NewHolder()
 	network.Dial = sockets.Wrap(network.Dial)
-	org := &orgState{id: job.Org, quota: quota, private: job.Private, dial: network.Dial, sockets: sockets}
+	org := &orgState{id: job.Org, quota: quota, private: job.Private, share: 1, dial: network.Dial, sockets: sockets}
 	org.refusals, _ = lru.New[refusalKey, refusal](maxRefusals) // fails only for a size below 1
 	config := dns.Config{
 		Dial:      network.Dial,

@@ -51,6 +51,8 @@ type Job struct {
 	Org      fleet.OrgID
 	// DoorQuota is the organisation's, and sizes its limits. Zero leaves them as they are.
 	DoorQuota int
+	// Share is the part of those limits that this prober has. Zero means all.
+	Share float64
 	// Unguarded is for the operator's own fleets, which may reach any address and have no limits.
 	Unguarded bool
 	// Private is for an organisation's own region, where its fleets may use private addresses and local names.

@@ -3,6 +3,7 @@ package store
 import (
 	"errors"
 	"fmt"
+	"net/netip"
 	"slices"
 	"strings"
 	"sync"
@@ -122,10 +123,13 @@ func testRegions(t *testing.T, open open) {
 			t.Errorf("region %q was added", name)
 		}
 	}
+	check(t, s.PutProber(ctx, 1, Prober{Seen: noon}, slices.Clone))
 	check(t, s.NoteContacts(ctx, []Contact{{Region: 1, At: noon + 5, Backlog: 7}}))
 	equal(t, "regions", must(s.Regions(ctx)), []Region{
-		{ID: 1, Region: fleet.Region{Name: "aws"}, TokenHash: HashToken(token), Added: noon, Seen: noon + 5,
-			Backlog: 7},
+		{
+			ID: 1, Region: fleet.Region{Name: "aws", Features: []fleet.Features{""}}, TokenHash: HashToken(token),
+			Added: noon, Seen: noon + 5, Backlog: 7, Probers: []Prober{{Seen: noon + 5, Backlog: 7}},
+		},
 	})
 
 	check(t, s.RevokeRegion(ctx, "aws", noon+6))
@@ -137,6 +141,25 @@ func testRegions(t *testing.T, open open) {
 	equal(t, "regions after adding it again", must(s.Regions(ctx)), []Region{
 		{ID: 1, Region: fleet.Region{Name: "aws"}, TokenHash: HashToken(again), Added: noon + 7},
 	})
+}
+
+func testARegionsProbers(t *testing.T, open open) {
+	s := migrated(t, open)
+	ctx := t.Context()
+	must(s.AddRegion(ctx, "aws", noon))
+	for i := range MaxProbers + 2 {
+		sources := func([]netip.Addr) []netip.Addr {
+			return []netip.Addr{netip.AddrFrom4([4]byte{192, 0, 2, byte(i % 2)})}
+		}
+		check(t, s.PutProber(ctx, 1, Prober{ID: fmt.Sprint(i), Seen: noon + fleet.Instant(i), Backlog: 1}, sources))
+	}
+	region := must(s.Regions(ctx))[0]
+	equal(t, "probers, backlog and sources", fmt.Sprint(len(region.Probers), region.Backlog, region.Sources),
+		"32 32 [192.0.2.0 192.0.2.1]")
+	check(t, s.NoteContacts(ctx, []Contact{{Region: 1, Prober: "7", At: noon.Add(proberTimeout + time.Second)}}))
+	region = must(s.Regions(ctx))[0]
+	equal(t, "those once the others are dead", fmt.Sprint(len(region.Probers), region.Backlog, region.Sources),
+		"1 0 [192.0.2.1]")
 }
 
 func testOwnRegions(t *testing.T, open open) {

@@ -45,6 +45,7 @@ var dumped = []dumpedTable{
 	{name: "invitations", order: "id"},
 	{name: "tokens", order: "id"},
 	{name: "regions", order: "id"},
+	{name: "probers", order: "region_id, id"},
 	{name: "fleets", order: "id"},
 	{name: "revisions", order: "fleet_id, revision"},
 	{name: "check_ins", order: "fleet_id"},

@@ -149,6 +149,8 @@ func (s *Store) DeleteOrg(ctx context.Context, id OrgID, now fleet.Instant) erro
 			q.run(`DELETE FROM `+table+` WHERE fleet_id IN (SELECT id FROM fleets WHERE org_id = ?)`, id)
 		}
 		q.deleteOutboxState(id)
+		q.run(`UPDATE regions SET revoked_at = ? WHERE org_id = ?`, now, id) // it keeps out any prober that is joining
+		q.run(`DELETE FROM probers WHERE region_id IN (SELECT id FROM regions WHERE org_id = ?)`, id)
 		q.run(`DELETE FROM regions WHERE org_id = ?`, id)
 		for _, table := range orgTables {
 			q.run(`DELETE FROM `+table+` WHERE org_id = ?`, id)

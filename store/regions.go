@@ -10,7 +10,6 @@ import (
 	"net/netip"
 
 	"ajar/fleet"
-	"ajar/fleet/wire"
 )
 
 // LocalRegion is the region of the prober that is built into `ajar serve`.
@@ -23,12 +22,13 @@ type Region struct {
 	TokenHash string
 	Added     fleet.Instant
 	Revoked   fleet.Instant
-	// Seen is when its prober last called an aggregator, and Backlog how many reports it had spooled.
-	Seen    fleet.Instant
-	Backlog int
+	// Seen is when any of its probers last called an aggregator.
+	Seen fleet.Instant
 	// Silent is Seen as it was when the region was announced as silent, and zero otherwise.
 	Silent fleet.Instant
-	// Sources are the addresses that its probes come from, as far as is known.
+	// Probers are those that were alive then, by id. Backlog and Sources are theirs together.
+	Probers []Prober
+	Backlog int
 	Sources []netip.Addr
 }
 
@@ -86,7 +86,7 @@ func (s *Store) AddOwnRegion(ctx context.Context, org OrgID, name string, now fl
 	err = s.writeInTurn(ctx, cmp.Or(org, Operator), "adding region "+name, func(q *queries) {
 		q.nextSeq()
 		q.checkNewRegion(org, name)
-		revived := q.run(`UPDATE regions SET token_hash = ?, added_at = ?, revoked_at = 0, seen_at = 0, features = ''
+		revived := q.run(`UPDATE regions SET token_hash = ?, added_at = ?, revoked_at = 0, seen_at = 0
 			WHERE org_id = ? AND name = ?`, hash, now, org, name)
 		if revived == 0 {
 			q.insertRegion(org, name, hash, now)
@@ -125,8 +125,8 @@ func (q *queries) checkNewRegion(org OrgID, name string) {
 func (q *queries) insertRegion(org OrgID, name, tokenHash string, now fleet.Instant) {
 	q.run(`UPDATE installation SET last_region = last_region + 1`)
 	q.run(`INSERT INTO regions
-		(id, org_id, name, token_hash, added_at, revoked_at, seen_at, backlog, silent_at, sources, features)
-		VALUES ((SELECT last_region FROM installation), ?, ?, ?, ?, 0, 0, 0, 0, '', '')`, org, name, tokenHash, now)
+		(id, org_id, name, token_hash, added_at, revoked_at, seen_at, silent_at)
+		VALUES ((SELECT last_region FROM installation), ?, ?, ?, ?, 0, 0, 0)`, org, name, tokenHash, now)
 }
 
 // AddLocalRegion makes the built-in region, unless it exists or has been revoked.
@@ -153,11 +153,12 @@ func (s *Store) RevokeOwnRegion(ctx context.Context, org OrgID, name string, now
 	}
 	return s.writeInTurn(ctx, org, "revoking region "+name, func(q *queries) {
 		q.nextSeq()
-		revoked := q.run(`UPDATE regions SET token_hash = '', revoked_at = ?, backlog = 0, sources = ''
+		revoked := q.run(`UPDATE regions SET token_hash = '', revoked_at = ?
 			WHERE org_id IN (?, ?) AND name = ?`, now, org, alsoOf, text(name))
 		if revoked == 0 {
 			q.fail(ErrNotFound)
 		}
+		q.run(`DELETE FROM probers WHERE region_id IN (SELECT id FROM regions WHERE revoked_at <> 0)`)
 	})
 }
 
@@ -169,47 +170,10 @@ func (s *Store) Regions(ctx context.Context) (regions []Region, err error) {
 
 func (q *queries) regions() (regions []Region) {
 	var r Region
-	var sources string
-	q.query(`SELECT id, org_id, name, token_hash, added_at, revoked_at, seen_at, backlog, silent_at, sources, features
-		FROM regions ORDER BY name, org_id`).each(func() {
-		r.Sources = wire.ParseAddrs(sources)
-		regions = append(regions, r)
-	}, &r.ID, &r.Org, &r.Name, &r.TokenHash, &r.Added, &r.Revoked, &r.Seen, &r.Backlog, &r.Silent, &sources,
-		&r.Features)
+	q.query(`SELECT id, org_id, name, token_hash, added_at, revoked_at, seen_at, silent_at
+		FROM regions ORDER BY name, org_id`).
+		each(func() { regions = append(regions, r) },
+			&r.ID, &r.Org, &r.Name, &r.TokenHash, &r.Added, &r.Revoked, &r.Seen, &r.Silent)
+	q.addProbers(regions)
 	return regions
-}
-
-// UpdateSources replaces a region's source addresses with what update makes of the stored ones.
-func (s *Store) UpdateSources(ctx context.Context, region int64, update func([]netip.Addr) []netip.Addr) error {
-	return s.write(ctx, "noting a region's addresses", func(q *queries) {
-		var stored string
-		// The idle update locks the row, on both databases.
-		q.query(`UPDATE regions SET sources = sources WHERE id = ? RETURNING sources`, region).into(&stored)
-		sources := update(wire.ParseAddrs(stored))
-		q.run(`UPDATE regions SET sources = ? WHERE id = ? AND revoked_at = 0`, wire.FormatAddrs(sources), region)
-	})
-}
-
-// SetFeatures records what a region's prober understands.
-func (s *Store) SetFeatures(ctx context.Context, region int64, features fleet.Features) error {
-	return s.write(ctx, "noting what a region understands", func(q *queries) {
-		q.run(`UPDATE regions SET features = ? WHERE id = ?`, text(string(features)), region)
-	})
-}
-
-// Contact is a call from a region's prober.
-type Contact struct {
-	Region  int64
-	At      fleet.Instant
-	Backlog int
-}
-
-// NoteContacts records that regions are alive. They must come in the order of their
-// ids, so that two aggregators cannot deadlock.
-func (s *Store) NoteContacts(ctx context.Context, contacts []Contact) error {
-	return s.write(ctx, "noting which regions called", func(q *queries) {
-		for _, c := range contacts {
-			q.run(`UPDATE regions SET seen_at = ?, backlog = ? WHERE id = ?`, c.At, c.Backlog, c.Region)
-		}
-	})
 }

@@ -31,6 +31,7 @@ var cases = map[string]func(*testing.T, open){
 	"addresses given up earlier are reserved":      testReservingFromAudit,
 	"incidents are measured as they are stored":    testIncidentUsage,
 	"regions and their tokens":                     testRegions,
+	"a region has several probers":                 testARegionsProbers,
 	"organisations have regions of their own":      testOwnRegions,
 	"the built-in region stays revoked":            testTheBuiltInRegionStaysRevoked,
 	"the first report stands":                      testFirstReportStands,

@@ -97,14 +97,19 @@ func (r probeRoutes) assignment(c echo.Context, region store.Region, backlog int
 	if len(features) > maxFeaturesBytes || !utf8.ValidString(features) {
 		return refuseProber(c, http.StatusBadRequest, "the header "+wire.FeaturesHeader+" is not a short list of words")
 	}
+	prober := request.Header.Get(wire.ProberHeader)
+	if !wire.IsProberID(prober) {
+		return refuseProber(c, http.StatusBadRequest, "the header "+wire.ProberHeader+" is not a short name")
+	}
 	caller := wire.Caller{
+		Prober:   prober,
 		Backlog:  backlog,
 		Sources:  wire.ParseAddrs(request.Header.Get(wire.SourcesHeader)),
 		Features: fleet.Features(features),
 	}
 	r.ingester.NoteCall(request.Context(), region, caller, r.source(request))
 	version := strings.TrimPrefix(request.Header.Get("If-None-Match"), "W/")
-	assignment, err := r.assigner.Assignment(region, caller.Features, version)
+	assignment, err := r.assigner.Assignment(region, caller, version)
 	if err != nil {
 		return err
 	}

@@ -4,13 +4,13 @@ package assign
 
 import (
 	"context"
-	"crypto/sha256"
 	"errors"
-	"fmt"
 	"slices"
 	"sync"
 	"sync/atomic"
 	"time"
+
+	lru "github.com/hashicorp/golang-lru/v2"
 
 	"ajar/fleet"
 	"ajar/fleet/wire"
@@ -27,6 +27,7 @@ const newRegionTimeout = 2 * time.Second
 type Assigner struct {
 	stale func() bool
 	view  atomic.Pointer[view]
+	parts *lru.Cache[proberKey, *part]
 }
 
 // view is what Follow leaves for requests to read. It never changes.
@@ -34,23 +35,37 @@ type view struct {
 	state *mirror.State
 	// byToken has the regions by their tokens' hashes.
 	byToken map[string]store.Region
-	// assignments holds the last *cached for each region's id. Views share it until a region's fleets may differ.
-	assignments *sync.Map
+	// generation goes up whenever a region's fleets may have changed.
+	generation int
 	// replaced closes when there is a newer view.
 	replaced chan struct{}
 }
 
-// cached is an assignment that is made when it is first asked for.
-type cached struct {
-	features   fleet.Features
-	assignment func() *wire.Assignment
+// maxParts is how many probers' assignments are kept. One that is forgotten is made and sent again whole.
+const maxParts = 1 << 14
+
+type proberKey struct {
+	region int64
+	prober string
+}
+
+// part is what one prober was last assigned.
+type part struct {
+	// mu guards the rest, and is held while an assignment is made.
+	mu sync.Mutex
+	// generation and members are what current was made from.
+	generation int
+	members    []member
+	// previous is what the prober had when it last called, if that is known.
+	current, previous *wire.Assignment
 }
 
 // New returns an Assigner that knows no region until Follow is called.
 // Stale reports whether the database has been failing for a while.
 func New(stale func() bool) *Assigner {
 	a := &Assigner{stale: stale}
-	a.view.Store(&view{state: mirror.Empty(), assignments: &sync.Map{}, replaced: make(chan struct{})})
+	a.parts, _ = lru.New[proberKey, *part](maxParts) // it fails only for a size under one
+	a.view.Store(&view{state: mirror.Empty(), replaced: make(chan struct{})})
 	return a
 }
 
@@ -58,10 +73,10 @@ func New(stale func() bool) *Assigner {
 func (a *Assigner) Follow(state *mirror.State) {
 	last := a.view.Load()
 	next := &view{
-		state:       state,
-		byToken:     make(map[string]store.Region, len(state.Regions)),
-		assignments: last.assignments,
-		replaced:    make(chan struct{}),
+		state:      state,
+		byToken:    make(map[string]store.Region, len(state.Regions)),
+		generation: last.generation,
+		replaced:   make(chan struct{}),
 	}
 	for _, region := range state.Regions {
 		next.byToken[region.TokenHash] = region
@@ -69,71 +84,46 @@ func (a *Assigner) Follow(state *mirror.State) {
 	// One region's coming or going can hide or uncover another of its name.
 	same := func(a, b store.Region) bool { return a.ID == b.ID && a.Revoked == b.Revoked }
 	if state.Edition != last.state.Edition || !slices.EqualFunc(state.Regions, last.state.Regions, same) {
-		next.assignments = &sync.Map{}
+		next.generation++
 	}
 	a.view.Store(next)
 	close(last.replaced)
 }
 
-// newAssignment lists the fleets that a region probes. Any aggregator gives the same fleets the same version.
-func newAssignment(state *mirror.State, region store.Region) *wire.Assignment {
-	candidates := state.Probed
-	if !region.Shared() {
-		candidates = nil
-		if org := state.Orgs[region.Org]; org != nil {
-			candidates = slices.Sorted(slices.Values(org.Fleets))
-		}
-	}
-	isThis := func(other store.Region) bool { return other.ID == region.ID }
-	fleets := make([]fleet.Revision, 0, len(candidates))
-	hash := sha256.New()
-	fmt.Fprint(hash, state.Installation)
-	for _, id := range candidates {
-		f := state.Fleets[id]
-		if !f.ProbedFrom(region.Region) || !slices.ContainsFunc(state.RegionsOf(f.Org), isThis) {
-			continue
-		}
-		revision := f.Revision
-		revision.DoorQuota = state.Orgs[f.Org].Quota.Doors
-		fleets = append(fleets, revision)
-		fmt.Fprintln(hash, id, f.Number, f.Since, revision.DoorQuota, f.Digest)
-	}
-	if !region.Shared() {
-		fmt.Fprint(hash, "private")
-	}
-	return &wire.Assignment{
-		Version:      fmt.Sprintf(`"%x"`, hash.Sum(nil)[:12]),
-		Installation: state.Installation,
-		Region:       region.Name,
-		Fleets:       fleets,
-		Private:      !region.Shared(),
-		Features:     region.Features,
-	}
-}
-
-// Assignment tells a region's prober, which has those features, what to probe.
-// It returns nil if the prober has that version already. The caller must not change the result.
-func (a *Assigner) Assignment(region store.Region, features fleet.Features, version string) (*wire.Assignment, error) {
+// Assignment tells a region's prober what to probe, as changes to the version that it has if it can take those.
+// It returns nil if there are none. The caller must not change the result.
+func (a *Assigner) Assignment(region store.Region, caller wire.Caller, version string) (*wire.Assignment, error) {
 	v := a.view.Load()
 	if v.state.Installation == "" {
 		return nil, errNotReady
 	}
-	region.Features = features
-	stored, _ := v.assignments.Load(region.ID)
-	c, found := stored.(*cached)
-	if !found || c.features != features {
-		c = &cached{features: features}
-		c.assignment = sync.OnceValue(func() *wire.Assignment { return newAssignment(v.state, region) })
-		v.assignments.Store(region.ID, c)
+	key := proberKey{region: region.ID, prober: caller.Prober}
+	p, found := a.parts.Get(key)
+	if !found {
+		p = &part{}
+		a.parts.Add(key, p)
 	}
-	assignment := c.assignment()
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if p.current != nil && p.current.Version == version {
+		p.previous = p.current
+	}
+	members := membersOf(region, caller)
+	if p.current == nil || p.generation != v.generation || !slices.Equal(p.members, members) {
+		p.generation = v.generation
+		p.members = members
+		p.current = newAssignment(v.state, region, members)
+	}
 	switch {
-	case version == assignment.Version:
+	case version == p.current.Version:
+		p.previous = p.current
 		return nil, nil
 	case version != "" && a.stale():
 		return nil, errNotReady // what the prober has may be newer than what this aggregator last read
+	case p.previous != nil && p.previous.Version == version && caller.Features.Cover(fleet.TakesChanges):
+		return p.current.Since(p.previous), nil
 	}
-	return assignment, nil
+	return p.current, nil
 }
 
 // Authenticate returns the region that a token speaks for, or fails with a wire.UnauthorisedError.

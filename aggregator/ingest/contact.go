@@ -24,21 +24,17 @@ const (
 // Seen is the address that the call came from, if that can be believed.
 func (in *Ingester) NoteCall(ctx context.Context, region store.Region, caller wire.Caller, seen netip.Addr) {
 	merge := func(known []netip.Addr) []netip.Addr { return mergeSources(known, caller.Sources, seen) }
-	hasNewSources := !slices.Equal(merge(region.Sources), region.Sources)
-	hasNewFeatures := caller.Features != region.Features
-	// After a failure, the next call tries again.
-	if (hasNewSources || hasNewFeatures) && !in.Stale() && in.ChargeCostly(region) == nil {
+	known, isKnown := region.Prober(caller.Prober)
+	isSame := isKnown && caller.Features == known.Features && slices.Equal(merge(known.Sources), known.Sources)
+	now := in.now()
+	if !isSame && !in.Stale() && in.ChargeCostly(region) == nil {
 		ctx, cancel := context.WithTimeout(ctx, store.PollTimeout)
 		defer cancel()
-		if hasNewSources {
-			// The caller's copy of the region may be older than its last call, so the stored ones are merged again.
-			_ = in.Store.UpdateSources(ctx, region.ID, merge)
-		}
-		if hasNewFeatures {
-			_ = in.Store.SetFeatures(ctx, region.ID, caller.Features)
-		}
+		prober := store.Prober{ID: caller.Prober, Seen: now, Backlog: caller.Backlog, Features: caller.Features}
+		// The caller's copy of the region may be older than its last call, so the stored sources are merged again.
+		_ = in.Store.PutProber(ctx, region.ID, prober, merge) // the next call tries again
 	}
-	in.contacts.note(store.Contact{Region: region.ID, At: in.now(), Backlog: caller.Backlog})
+	in.contacts.note(store.Contact{Region: region.ID, Prober: caller.Prober, At: now, Backlog: caller.Backlog})
 }
 
 // mergeSources takes, for each family, the prober's word, or else the caller's address, or else what was known.
@@ -61,19 +57,24 @@ func mergeSources(known, told []netip.Addr, seen netip.Addr) []netip.Addr {
 	return slices.Compact(merged)
 }
 
-// contacts holds each region's latest call until it is flushed.
+// contacts holds each prober's latest call until it is flushed.
 type contacts struct {
 	mu     sync.Mutex
-	latest map[int64]store.Contact
+	latest map[proberKey]store.Contact
+}
+
+type proberKey struct {
+	region int64
+	prober string
 }
 
 func (c *contacts) note(contact store.Contact) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	c.latest[contact.Region] = contact
+	c.latest[proberKey{region: contact.Region, prober: contact.Prober}] = contact
 }
 
-// take removes and returns the calls that tell the database something new, in the order of their regions' ids.
+// take removes and returns the calls that tell the database something new, in the order of NoteContacts.
 func (c *contacts) take(stored []store.Region) (news []store.Contact) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
@@ -81,19 +82,22 @@ func (c *contacts) take(stored []store.Region) (news []store.Contact) {
 	for i := range stored {
 		byID[stored[i].ID] = &stored[i]
 	}
-	for id, contact := range c.latest {
-		if byID[id] == nil || isNews(contact, *byID[id]) {
+	for key, contact := range c.latest {
+		if region := byID[key.region]; region == nil || isNews(contact, *region) {
 			news = append(news, contact)
-			delete(c.latest, id)
+			delete(c.latest, key)
 		}
 	}
-	slices.SortFunc(news, func(a, b store.Contact) int { return cmp.Compare(a.Region, b.Region) })
+	slices.SortFunc(news, func(a, b store.Contact) int {
+		return cmp.Or(cmp.Compare(a.Region, b.Region), cmp.Compare(a.At, b.At))
+	})
 	return news
 }
 
-func isNews(contact store.Contact, stored store.Region) bool {
+func isNews(contact store.Contact, region store.Region) bool {
+	stored, _ := region.Prober(contact.Prober)
 	drained := contact.Backlog == 0 && stored.Backlog > 0
-	return drained || contact.At.Sub(stored.Seen).Abs() >= contactResolution
+	return drained || contact.At.Sub(min(stored.Seen, region.Seen)).Abs() >= contactResolution
 }
 
 func (in *Ingester) flushContacts(ctx context.Context) error {

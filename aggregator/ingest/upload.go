@@ -52,7 +52,9 @@ func (in *Ingester) Upload(
 	if err != nil {
 		return wire.Receipt{}, err
 	}
-	in.contacts.note(store.Contact{Region: region.ID, At: b.now, Backlog: backlog})
+	if wire.IsProberID(upload.Prober) {
+		in.contacts.note(store.Contact{Region: region.ID, Prober: upload.Prober, At: b.now, Backlog: backlog})
+	}
 	in.OnReports()
 	return b.receipt, nil
 }

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"strconv"
 
-	"ajar/fleet"
 	"ajar/fleet/wire"
 	"ajar/internal/xslices"
 	"ajar/manage"
@@ -48,21 +47,19 @@ func (c *regionList) Run(ctx context.Context, db *store.Store) error {
 	if err != nil {
 		return err
 	}
-	rows := [][]string{{"REGION", "STATE", "LAST CALL", "SPOOLED", "SOURCE ADDRESSES", "PROBES", "PROBER"}}
+	rows := [][]string{{"REGION", "STATE", "LAST CALL", "SPOOLED", "SOURCE ADDRESSES", "PROBES", "PROBERS"}}
 	for _, r := range xslices.Filter(regions, store.Region.Trusted) {
 		sources := cmp.Or(wire.FormatAddrs(r.Sources), "not known")
 		probes := "shared"
 		if !r.Shared() {
 			probes = "named"
 		}
-		age := "current"
-		if r.Seen == 0 {
-			age = "not known"
-		} else if !r.Features.Cover(fleet.AllFeatures) {
-			age = "older"
+		probers := strconv.Itoa(len(r.Probers))
+		if r.HasOlderProber() {
+			probers += ", needs an upgrade"
 		}
 		seen := formatTime(r.Seen, "never")
-		rows = append(rows, []string{r.Name, r.State(), seen, strconv.Itoa(r.Backlog), sources, probes, age})
+		rows = append(rows, []string{r.Name, r.State(), seen, strconv.Itoa(r.Backlog), sources, probes, probers})
 	}
 	return printTable(rows)
 }

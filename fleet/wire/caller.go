@@ -2,6 +2,7 @@ package wire
 
 import (
 	"net/netip"
+	"regexp"
 	"strings"
 
 	"ajar/fleet"
@@ -12,6 +13,14 @@ const SourcesHeader = "Ajar-Sources"
 
 // FeaturesHeader is on a request for the assignment, and has the prober's fleet.Features.
 const FeaturesHeader = "Ajar-Features"
+
+// ProberHeader is on a request for the assignment, and has Caller's Prober.
+const ProberHeader = "Ajar-Prober"
+
+var proberID = regexp.MustCompile(`^[A-Za-z0-9]{0,32}$`)
+
+// IsProberID reports whether a prober may call itself that.
+func IsProberID(id string) bool { return proberID.MatchString(id) }
 
 // InstallationHeader is on a 401, and has UnauthorisedError's Installation.
 const InstallationHeader = "Ajar-Installation"
@@ -26,6 +35,8 @@ func (UnauthorisedError) Error() string {
 
 // Caller is what a prober says of itself when it asks for its assignment.
 type Caller struct {
+	// Prober tells it from the others that have its token. It is empty for one of the first release.
+	Prober string
 	// Backlog is how many reports wait in its spool.
 	Backlog int
 	Sources []netip.Addr

@@ -30,7 +30,7 @@ const (
 	MaxUploadReports = 2000
 )
 
-// Assignment is what a region is to probe.
+// Assignment is one prober's part of its region's fleets.
 type Assignment struct {
 	// Version is the ETag, quotes included. It changes whenever the fleets do.
 	Version string `json:"version"`
@@ -39,6 +39,10 @@ type Assignment struct {
 	Installation string           `json:"installation"`
 	Region       string           `json:"region"`
 	Fleets       []fleet.Revision `json:"fleets"`
+	// Base, if it is not empty, is the version that the prober has. Fleets then has only those that are new
+	// or changed since, and Removed those that it is to stop probing.
+	Base    string     `json:"base,omitempty"`
+	Removed []fleet.ID `json:"removed,omitempty"`
 	// Private says that the region is the organisation's own, so that its fleets may reach private addresses.
 	Private bool `json:"private,omitempty"`
 	// Features are those of the prober that the fleets were picked for.
@@ -51,6 +55,8 @@ type Upload struct {
 	// Findings holds each distinct result of EncodeFindings once.
 	Findings [][]byte `cbor:"2,keyasint"`
 	Reports  []Report `cbor:"3,keyasint"`
+	// Prober is as in Caller.
+	Prober string `cbor:"4,keyasint,omitempty"`
 }
 
 // Report is a fleet.Report inside an Upload.

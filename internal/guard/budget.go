@@ -55,6 +55,7 @@ type Budget struct {
 	// mu guards what follows.
 	mu         sync.Mutex
 	open       int
+	share      float64
 	total      *rate.Limiter
 	perAddress ratelimit.Limiter[netip.Addr]
 }
@@ -63,6 +64,7 @@ type Budget struct {
 func NewBudget(limits Limits) *Budget {
 	return &Budget{
 		limits: limits,
+		share:  1,
 		bytes:  allowance{Limiter: newLimiter(limits.Bytes)},
 		cpu:    allowance{Limiter: newLimiter(int(limits.CPU.Microseconds()))},
 		turns:  make(chan struct{}, 1+limits.CPU/Refill),
@@ -70,6 +72,21 @@ func NewBudget(limits Limits) *Budget {
 		// There is room for every address that can be dialled within Refill, so none is forgotten early.
 		perAddress: ratelimit.Limiter[netip.Addr]{MaxBuckets: 2 * limits.Total},
 	}
+}
+
+// SetShare leaves the budget that part of its limits, above 0 and up to 1. It refills nothing.
+func (b *Budget) SetShare(share float64) {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	b.share = share
+	resize := func(limiter *rate.Limiter, whole int) {
+		burst := max(int(share*float64(whole)), 1)
+		limiter.SetBurst(burst)
+		limiter.SetLimit(refillRate(burst))
+	}
+	resize(b.total, b.limits.Total)
+	resize(b.bytes.Limiter, b.limits.Bytes)
+	resize(b.cpu.Limiter, int(b.limits.CPU.Microseconds()))
 }
 
 // allowance is paid after use, and so may run into debt.
@@ -85,9 +102,9 @@ func (b *Budget) hasLeft(share float64) bool { return b.bytes.hasLeft(share) && 
 // reservedShare is the share kept for connections that are under way, or all would be begun and none ended.
 const reservedShare = 0.25
 
-func newLimiter(burst int) *rate.Limiter {
-	return rate.NewLimiter(rate.Limit(float64(burst)/Refill.Seconds()), burst)
-}
+func newLimiter(burst int) *rate.Limiter { return rate.NewLimiter(refillRate(burst), burst) }
+
+func refillRate(burst int) rate.Limit { return rate.Limit(float64(burst) / Refill.Seconds()) }
 
 // Wrap returns a dialer that draws on the budget.
 func (b *Budget) Wrap(dial Dialer) Dialer { return counting(dial, b.take, b.release) }
@@ -99,11 +116,14 @@ func (b *Budget) take(addr netip.Addr) error {
 	}
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	if b.open >= b.limits.Sockets || b.total.Tokens() < 1 || !b.hasLeft(reservedShare) {
+	if float64(b.open) >= b.share*float64(b.limits.Sockets) || b.total.Tokens() < 1 || !b.hasLeft(reservedShare) {
 		return ErrOverLimit
 	}
-	perAddress := ratelimit.Rate{Burst: b.limits.PerAddress, Interval: Refill / time.Duration(b.limits.PerAddress)}
-	wait := b.perAddress.Take(time.Now(), 1, ratelimit.For(perAddress, addr))
+	// A smaller share makes each connection dearer, since a bucket of another size would be a full one.
+	const wholeCost = 100
+	tokens := wholeCost * b.limits.PerAddress
+	perAddress := ratelimit.Rate{Burst: tokens, Interval: Refill / time.Duration(tokens)}
+	wait := b.perAddress.Take(time.Now(), min(int(wholeCost/b.share), tokens), ratelimit.For(perAddress, addr))
 	if wait > 0 {
 		return ErrOverLimit
 	}

@@ -54,6 +54,32 @@ func TestABudgetLimitsRates(t *testing.T) {
 	})
 }
 
+func TestAShareShrinksABudgetAndRefillsNothing(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		budget := guard.NewBudget(guard.Limits{PerAddress: 40, Total: 200, Sockets: 1, Bytes: 1e6, CPU: time.Second})
+		dial := budget.Wrap(pipe)
+		for _, step := range []struct {
+			name    string
+			share   float64
+			after   time.Duration
+			pattern string
+			want    int
+		}{
+			{"a quarter, at one address", 0.25, 0, "192.0.2.1:%d", 10},
+			{"all of it, at once", 1, 0, "192.0.2.1:%d", 0},
+			{"a half, at many", 0.5, guard.Refill, "[2001:db8:%x::1]:80", 100},
+			{"all of it, at once again", 1, 0, "[2001:db8:%x::1]:80", 0},
+			{"all of it, later", 1, guard.Refill, "[2001:db8:%x::1]:80", 200},
+		} {
+			budget.SetShare(step.share)
+			time.Sleep(step.after)
+			if got := passes(t, dial, step.pattern); got != step.want {
+				t.Errorf("%s: %d passed, want %d", step.name, got, step.want)
+			}
+		}
+	})
+}
+
 func TestABudgetLimitsOpenSockets(t *testing.T) {
 	budget := guard.NewBudget(guard.Limits{PerAddress: 100, Total: 100, Sockets: 1})
 	to := netip.MustParseAddrPort("192.0.2.1:80")

@@ -143,7 +143,7 @@ func (s *scheduler) startFirst(ctx context.Context, q *orgQueue) (endpoints int,
 		s.skip(heap.Pop(first).(*plan), fleet.Overloaded)
 		return 0, true
 	}
-	endpoints = p.endpoints()
+	endpoints = p.revision.Fleet.EndpointCount()
 	if q.running > 0 && s.Prober.FreeSockets(p.forProber()) < socketsPerEndpoint*(q.granted+endpoints) {
 		return 0, false
 	}

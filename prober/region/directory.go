@@ -1,21 +1,37 @@
 package region
 
 import (
+	"crypto/rand"
 	"fmt"
 	"os"
 	"path/filepath"
 
 	"github.com/gofrs/flock"
+
+	"ajar/fleet/wire"
+	"ajar/prober"
 )
 
 // The files beside the spool.
 const (
 	lockFile       = "lock"
 	assignmentFile = "assignment.json"
-	clockFile      = "clock.json"
+	// idFile has what tells this prober from the others of its region, so that a restart moves no fleet.
+	idFile    = "id.json"
+	clockFile = "clock.json"
 	// roundsFile has the last round of each fleet, by key, as of the last clean stop.
 	roundsFile = "rounds.json"
 )
+
+// loadID returns the prober's id, and makes one at its first start.
+func (o Options) loadID() string {
+	id := prober.LoadState[string](o.path(idFile), o.Log)
+	if id == "" || !wire.IsProberID(id) {
+		id = rand.Text()
+		_ = prober.SaveState(o.path(idFile), id) // without it, the next start is only a new prober
+	}
+	return id
+}
 
 // lockDirectory makes and takes a region's directory. Only its owner may read it, since fleets hold secrets.
 func lockDirectory(path string) (*flock.Flock, error) {

@@ -22,8 +22,12 @@ import (
 type aggregator struct {
 	mu         sync.Mutex
 	assignment wire.Assignment
-	skew       time.Duration
-	away       error
+	// previous is what changes are sent against, if it is set.
+	previous *wire.Assignment
+	// callers holds the id that each poll gave.
+	callers []string
+	skew    time.Duration
+	away    error
 	// intercept sees each upload first, and may delay or refuse it.
 	intercept func(context.Context, *wire.Upload) (wire.Receipt, error)
 	// onPoll runs while each poll's answer is on its way back.
@@ -67,18 +71,22 @@ func (a *aggregator) assign(fleets ...fleet.Revision) {
 	})
 }
 
-func (a *aggregator) Assignment(_ context.Context, version string, _ wire.Caller) (*wire.Assignment, time.Time, error) {
+func (a *aggregator) Assignment(_ context.Context, version string, c wire.Caller) (*wire.Assignment, time.Time, error) {
 	a.mu.Lock()
 	if a.onPoll != nil {
 		defer a.onPoll()
 	}
 	defer a.mu.Unlock()
 	a.polls = append(a.polls, version)
+	a.callers = append(a.callers, c.Prober)
 	if a.away != nil {
 		return nil, time.Time{}, a.away
 	}
 	if version == a.assignment.Version {
 		return nil, time.Now().Add(a.skew), nil
+	}
+	if a.previous != nil && version == a.previous.Version {
+		return a.assignment.Since(a.previous), time.Now().Add(a.skew), nil
 	}
 	return new(a.assignment), time.Now().Add(a.skew), nil
 }

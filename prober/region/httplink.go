@@ -76,6 +76,7 @@ func (l *httpLink) Assignment(
 	ctx, cancel := context.WithTimeout(ctx, downloadTimeout)
 	defer cancel()
 	header := l.header(caller.Backlog)
+	header.Set(wire.ProberHeader, caller.Prober)
 	header.Set(wire.SourcesHeader, wire.FormatAddrs(caller.Sources))
 	header.Set(wire.FeaturesHeader, string(caller.Features))
 	if version != "" {

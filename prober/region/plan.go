@@ -2,7 +2,6 @@ package region
 
 import (
 	"context"
-	"strings"
 	"time"
 
 	"ajar/fleet"
@@ -22,19 +21,6 @@ type plan struct {
 	due fleet.Instant
 	// cancel is set while a round is under way. Otherwise the plan is in the scheduler's queue or in an orgQueue.
 	cancel context.CancelFunc
-}
-
-// endpoints is a measure of a round's work, which needs no DNS.
-func (p *plan) endpoints() int {
-	f := p.revision.Fleet
-	n := 0
-	for _, target := range f.Targets {
-		n++
-		if strings.Contains(target.URL, fleet.HostPlaceholder) || strings.HasPrefix(target.URL, "mx:") {
-			n += max(len(f.Hosts)-1, 0)
-		}
-	}
-	return max(n, 1)
 }
 
 // maxRewind is the longest step back of the aggregator's clock that is waited out. After a

@@ -43,7 +43,7 @@ func (p *poller) poll(ctx context.Context) time.Duration {
 	if p.refetch {
 		version = ""
 	}
-	caller := wire.Caller{Backlog: backlog, Sources: p.Prober.Sources(), Features: fleet.AllFeatures}
+	caller := wire.Caller{Prober: p.id, Backlog: backlog, Sources: p.Prober.Sources(), Features: fleet.AllFeatures}
 	began := time.Now()
 	sent := p.Clock.mark()
 	assignment, serverTime, err := p.Link.Assignment(ctx, version, caller)
@@ -63,7 +63,7 @@ func (p *poller) poll(ctx context.Context) time.Duration {
 		p.Log.Warn("stepped this region's clock to the aggregator's", "by", step.Round(time.Millisecond))
 	}
 	if assignment != nil {
-		p.adopt(assignment)
+		p.adopt(assignment, held)
 	}
 	if !trusted {
 		return resampleDelay
@@ -97,8 +97,14 @@ func (p *poller) fail(err error) {
 	}
 }
 
-func (p *poller) adopt(a *wire.Assignment) {
-	old := p.polls.current()
+// adopt takes an assignment, or the changes to the old one.
+func (p *poller) adopt(a, old *wire.Assignment) {
+	// Changes do not mend what an older prober left out of the copy on disk.
+	if a.Base != "" && (!p.fetched || a.Base != old.Version) {
+		p.refetch = true
+		return
+	}
+	a = a.Applied(old)
 	if a.Installation != old.Installation && old.Installation != "" {
 		_, foreign := p.spool.Waiting(a.Installation)
 		p.Log.Warn("the aggregator now has another database; reports made for the old one are not sent to it, "+

@@ -58,6 +58,8 @@ const (
 // region is what Run's goroutines share.
 type region struct {
 	Options
+	// id tells this prober from the others of its region.
+	id    string
 	spool *spool.Spool
 	polls *pollState
 	// reported is notified when a report joins the spool.
@@ -86,7 +88,7 @@ func Run(ctx context.Context, o Options) error {
 		// They were picked for a newer prober, and this one might pass over an option.
 		saved = wire.Assignment{Installation: saved.Installation}
 	}
-	r := &region{Options: o, spool: reports, polls: newPollState(&saved), reported: newSignal()}
+	r := &region{Options: o, id: o.loadID(), spool: reports, polls: newPollState(&saved), reported: newSignal()}
 	r.run(ctx)
 	return nil
 }

@@ -31,6 +31,7 @@ func (j job) forProber() prober.Job {
 		Revision:  j.revision.Number,
 		Org:       j.revision.Org,
 		Unguarded: j.revision.FromFile,
+		Share:     j.revision.Share,
 		Private:   j.private,
 		// Finding even one door takes a dozen queries, so a small quota does not shrink the limits.
 		DoorQuota: max(j.revision.DoorQuota, prober.DefaultDoorQuota),

@@ -168,7 +168,7 @@ func spread(late []*plan, now fleet.Instant) {
 			continue
 		}
 		p.due = turn
-		turns[p.revision.Org] = turn.Add(catchUpSpacing * time.Duration(p.endpoints()))
+		turns[p.revision.Org] = turn.Add(catchUpSpacing * time.Duration(p.revision.Fleet.EndpointCount()))
 	}
 }
 
@@ -227,7 +227,7 @@ func (s *scheduler) startDue(ctx context.Context) time.Duration {
 }
 
 func (s *scheduler) start(ctx context.Context, p *plan, q *orgQueue) {
-	r := roundResult{plan: p, job: p.job, orgQueue: q, endpoints: p.endpoints()}
+	r := roundResult{plan: p, job: p.job, orgQueue: q, endpoints: p.revision.Fleet.EndpointCount()}
 	r.job.began = s.batchBegan
 	timeLeft := deadline(p.round).Time().Sub(s.Clock.Now())
 	ctx, p.cancel = context.WithCancel(ctx)

@@ -136,7 +136,9 @@ func (u *uploader) upload(ctx context.Context, installation string, entries []sp
 // send halves an upload that is refused whole, until the report at fault stands alone.
 func (u *uploader) send(ctx context.Context, installation string, entries []spool.Entry) error {
 	backlog, _ := u.spool.Waiting(installation)
-	receipt, err := u.Link.Upload(ctx, newUpload(installation, entries), backlog)
+	upload := newUpload(installation, entries)
+	upload.Prober = u.id
+	receipt, err := u.Link.Upload(ctx, upload, backlog)
 	switch {
 	case !isBadRequest(err):
 		if err == nil && len(receipt.Refused) > 0 {

@@ -101,5 +101,5 @@ func TestTheBuiltInRegionStaysRevoked(t *testing.T) {
 	server.AwaitState("web", "up")
 	s.Must("region", "add", "lab", "--named")
 	awaitListed(t, s.Machine, "region list", "lab", "named")
-	awaitListed(t, s.Machine, "region list", "local", "shared", "current")
+	awaitListed(t, s.Machine, "region list", "local", "live", "shared")
 }

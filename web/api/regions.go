@@ -20,6 +20,7 @@ func listRegions(o manage.Overview, in *Paging) (client.List[client.Region], err
 			State:           r.State(),
 			SeenAt:          optionalTime(r.Seen),
 			Addresses:       xslices.Map(r.Sources, netip.Addr.String),
+			Probers:         len(r.Probers),
 			Shared:          r.Shared(),
 			NeedsUpgradeFor: o.Outdated(r),
 			CannotSee:       blindSpots(o.Fleets, r.Name),

@@ -134,7 +134,7 @@ func (r *rig) rounds(count int, faults ...ft.Fault) {
 	region := must(r.db.Regions(r.t.Context()))[0]
 	for range count {
 		r.step()
-		assignment := must(r.live.Assigner.Assignment(region, "", ""))
+		assignment := must(r.live.Assigner.Assignment(region, wire.Caller{}, ""))
 		revision := assignment.Fleets[0]
 		r.now.Store(int64(revision.RoundAt(r.instant()).End))
 		findings := ft.Findings(ft.Doors(revision.Fleet), faults...)

@@ -60,7 +60,7 @@ func TestAKeyInAQueryIsNeverShownAndOldRevisionsAreStillJudged(t *testing.T) {
 	c.expect(201, "POST /destinations", `{"webhook": "http://hook.test/"}`)
 	c.step()
 	region := must(c.db.Regions(t.Context()))[0]
-	assignment := must(c.live.Assigner.Assignment(region, "", ""))
+	assignment := must(c.live.Assigner.Assignment(region, wire.Caller{}, ""))
 	first := assignment.Fleets[0]
 	door := fleet.Door{
 		Endpoint: must(first.Fleet.Endpoints())[0].ID,

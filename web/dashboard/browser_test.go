@@ -70,7 +70,7 @@ func (w walk) firstStart() {
 	w.follow("View its YAML")
 	w.see("yaml-read-only", "is changed there")
 	w.follow("Regions")
-	w.see("regions", "IPv6", "ajar region add")
+	w.see("regions", "IPv6", "Add a region")
 	w.follow("Sign out")
 	w.see("sign-in")
 }

@@ -14,12 +14,11 @@ import (
 	"unicode/utf8"
 
 	"ajar/fleet"
-	"ajar/internal/ratelimit"
 	"ajar/internal/refusal"
 	"ajar/store"
 )
 
-// Service is safe for concurrent use, and must not be copied.
+// Service is safe for concurrent use.
 type Service struct {
 	Store *store.Store
 	// CanMail says that the operator has named a mail server.
@@ -31,10 +30,6 @@ type Service struct {
 	OIDC *OIDC
 	Now  func() time.Time
 	Log  *slog.Logger
-
-	// The rate limits are kept by each process for itself.
-	limiter       ratelimit.Limiter[string]
-	knownNetworks knownNetworks
 }
 
 // How long things last.

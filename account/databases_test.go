@@ -142,3 +142,28 @@ func TestTokensAndInvitationsAreBounded(t *testing.T) {
 	r.succeeds(invite(0))
 	equal(t, "invitations", len(must(r.Invitations(ctx, operator))), 100)
 }
+
+func TestLimitsOnSigningInHoldAcrossAggregators(t *testing.T) {
+	onBothDatabases(t, func(t *testing.T, c cluster) {
+		ctx := t.Context()
+		c.signUp("ann@example.com", "shop")
+		// tried has one guess made in each of so many processes, and counts those that were looked at.
+		tried := func(count int, network func(i int) string) int {
+			return c.atOnce(count, func(s *account.Service, i int) error {
+				_, err := s.SignIn(ctx, network(i), "ann@example.com", "guess")
+				if refused, _ := refusal.Of(err); refused.Kind == refusal.KindSignedOut {
+					return nil
+				}
+				return err
+			})
+		}
+		equal(t, "guesses from one network", tried(10, func(int) string { return elsewhere }), 8)
+		for i := range 20 {
+			c.gives(refusal.KindSignedOut, errorOf(c.SignIn(ctx, fmt.Sprint("10.0.0.", i), "ann@example.com", "guess")))
+		}
+		equal(t, "the account's last guesses", tried(4, func(i int) string { return fmt.Sprint("10.0.1.", i) }), 2)
+		equal(t, "sign-ins from where she has been", c.atOnce(1, func(s *account.Service, _ int) error {
+			return errorOf(s.SignIn(ctx, home, "ann@example.com", password))
+		}), 1)
+	})
+}

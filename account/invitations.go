@@ -32,7 +32,7 @@ func (s *Service) Invite(ctx context.Context, ip string, a Access, email string,
 		return Invited{}, err
 	}
 	perMaker := ratelimit.For(invitesByMaker, cmp.Or(string(a.User), a.Slug))
-	if err := s.throttle(perNetwork(invitesByNetwork, ip), perMaker); err != nil {
+	if err := s.throttle(ctx, perNetwork(invitesByNetwork, ip), perMaker); err != nil {
 		return Invited{}, err
 	}
 	expires := s.now().Add(InvitationLifetime)

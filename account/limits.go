@@ -1,15 +1,15 @@
 package account
 
 import (
+	"context"
 	"math"
-	"sync"
 	"time"
 
-	lru "github.com/hashicorp/golang-lru/v2"
 	"golang.org/x/sync/semaphore"
 
 	"ajar/internal/ratelimit"
 	"ajar/internal/refusal"
+	"ajar/store"
 )
 
 // One network's guesses at an account run out sooner, and return more slowly, than the account's
@@ -32,17 +32,21 @@ var (
 // lookupSlots keeps requests with made-up tokens from taking the connections that judging needs.
 var lookupSlots = semaphore.NewWeighted(3)
 
-type bucket = ratelimit.Bucket[string]
+func perNetwork(r ratelimit.Rate, ip string) store.Allowance {
+	return ratelimit.For(r, ratelimit.Network(ip))
+}
 
-func perNetwork(r ratelimit.Rate, ip string) bucket { return ratelimit.For(r, ratelimit.Network(ip)) }
-
-// pairKey names a network and an account together.
-func pairKey(ip, email string) string { return ratelimit.Network(ip) + " " + email }
+// perPair is the bucket of one network's guesses at one account.
+func perPair(ip, email string) store.Allowance {
+	return ratelimit.For(guessesByPair, ratelimit.Network(ip)+" "+email)
+}
 
 // throttle takes a token from all of the buckets, or refuses and takes none.
-func (s *Service) throttle(buckets ...bucket) error {
-	wait := s.limiter.Take(s.Now(), 1, buckets...)
+func (s *Service) throttle(ctx context.Context, buckets ...store.Allowance) error {
+	wait, err := s.Store.TakeAllowances(ctx, s.now(), buckets)
 	switch {
+	case err != nil:
+		return err
 	case wait > time.Minute:
 		return refusal.TooOften("Too many attempts. Try again in %.0f minutes.", math.Ceil(wait.Minutes()))
 	case wait > 0:
@@ -51,34 +55,17 @@ func (s *Service) throttle(buckets ...bucket) error {
 	return nil
 }
 
-// guessBuckets returns the buckets that a try at a password takes from.
-func (s *Service) guessBuckets(ip, email string) []bucket {
-	pair := pairKey(ip, email)
-	buckets := []bucket{perNetwork(guessesByNetwork, ip), ratelimit.For(guessesByPair, pair)}
-	if !s.knownNetworks.pairs().Contains(pair) {
-		buckets = append(buckets, ratelimit.For(guessesByAccount, email))
+// guessBuckets returns the buckets that a try at a user's password takes from. Nobody may have that address.
+func (s *Service) guessBuckets(ctx context.Context, ip string, user store.User) ([]store.Allowance, error) {
+	buckets := []store.Allowance{perNetwork(guessesByNetwork, ip), perPair(ip, user.Email)}
+	isKnown, err := s.Store.HasSignedInFrom(ctx, user.ID, ratelimit.Network(ip))
+	if !isKnown {
+		buckets = append(buckets, ratelimit.For(guessesByAccount, user.Email))
 	}
-	return buckets
+	return buckets, err
 }
 
 // noteSignIn forgives a network's guesses at an account, and spares it the account's own limit from now on.
-func (s *Service) noteSignIn(ip, email string) {
-	pair := pairKey(ip, email)
-	s.knownNetworks.pairs().Add(pair, struct{}{})
-	s.limiter.Reset(ratelimit.For(guessesByPair, pair))
-}
-
-const maxKnownNetworks = 50_000
-
-// knownNetworks holds the pairKey of recent sign-ins. Its zero value is ready.
-type knownNetworks struct {
-	once  sync.Once
-	cache *lru.Cache[string, struct{}]
-}
-
-func (k *knownNetworks) pairs() *lru.Cache[string, struct{}] {
-	k.once.Do(func() {
-		k.cache, _ = lru.New[string, struct{}](maxKnownNetworks) // it fails only for a size under one
-	})
-	return k.cache
+func (s *Service) noteSignIn(ctx context.Context, ip string, user store.User) error {
+	return s.Store.NoteSignIn(ctx, user.ID, ratelimit.Network(ip), s.now(), perPair(ip, user.Email))
 }

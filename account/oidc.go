@@ -86,7 +86,7 @@ func (s *Service) FinishOIDC(ctx context.Context, ip, attempt string, query url.
 	case query.Has("error"):
 		return Session{}, refusal.SignedOut("Your sign-in provider did not let you in.")
 	}
-	if err := s.throttle(perNetwork(callbacksByNetwork, ip)); err != nil {
+	if err := s.throttle(ctx, perNetwork(callbacksByNetwork, ip)); err != nil {
 		return Session{}, err
 	}
 	provider, config, err := s.discover(ctx)

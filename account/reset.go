@@ -19,7 +19,8 @@ func (s *Service) AskReset(ctx context.Context, ip, email string) error {
 	if err != nil {
 		return err
 	}
-	if err := s.throttle(perNetwork(resetsByNetwork, ip), ratelimit.For(resetsByAccount, email)); err != nil {
+	perAccount := ratelimit.For(resetsByAccount, email)
+	if err := s.throttle(ctx, perNetwork(resetsByNetwork, ip), perAccount); err != nil {
 		return err
 	}
 	letter := s.letter(email, "Reset your Ajar password",
@@ -103,7 +104,7 @@ func (s *Service) AskVerification(ctx context.Context, user store.User) error {
 	case user.Verified != 0:
 		return refusal.Conflict("%s is verified already.", user.Email)
 	}
-	if err := s.throttle(ratelimit.For(verificationsByAccount, user.Email)); err != nil {
+	if err := s.throttle(ctx, ratelimit.For(verificationsByAccount, user.Email)); err != nil {
 		return err
 	}
 	letter := s.letter(user.Email, "Verify your address for Ajar",

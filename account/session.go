@@ -32,7 +32,9 @@ func (s *Service) startSession(ctx context.Context, ip string, user store.User) 
 	if err != nil {
 		return Session{}, err
 	}
-	s.noteSignIn(ip, user.Email)
+	if err := s.noteSignIn(ctx, ip, user); err != nil {
+		return Session{}, err
+	}
 	return Session{Token: token, Expires: expires.Time(), User: user}, nil
 }
 
@@ -46,27 +48,30 @@ func (s *Service) SignIn(ctx context.Context, ip, email, password string) (Sessi
 	if err != nil {
 		return Session{}, err
 	}
-	if err := s.tryPassword(ctx, ip, email, user.PasswordHash, password, errWrongPassword); err != nil {
+	user.Email = email // guesses at an unknown address are limited like any others
+	if err := s.tryPassword(ctx, ip, user, password, errWrongPassword); err != nil {
 		return Session{}, err
 	}
 	return s.startSession(ctx, ip, user)
 }
 
-// tryPassword returns wrong if the password does not match the hash. Only then does it count against the limits.
-func (s *Service) tryPassword(ctx context.Context, ip, email, hash, password string, wrong error) error {
-	buckets := s.guessBuckets(ip, email)
-	if err := s.throttle(buckets...); err != nil {
+// tryPassword returns wrong if the password is not the user's. Only then does it count against the limits.
+func (s *Service) tryPassword(ctx context.Context, ip string, user store.User, password string, wrong error) error {
+	buckets, err := s.guessBuckets(ctx, ip, user)
+	if err != nil {
 		return err
 	}
-	right, err := passwordMatches(ctx, hash, password)
+	if err := s.throttle(ctx, buckets...); err != nil {
+		return err
+	}
+	right, err := passwordMatches(ctx, user.PasswordHash, password)
 	if err != nil {
 		return err
 	}
 	if !right {
 		return wrong
 	}
-	s.limiter.Refund(s.Now(), buckets...)
-	return nil
+	return s.Store.RefundAllowances(ctx, s.now(), buckets)
 }
 
 // confirmPassword asks a signed-in user for their password again, if they have one.
@@ -74,7 +79,7 @@ func (s *Service) confirmPassword(ctx context.Context, ip string, user store.Use
 	if user.PasswordHash == "" {
 		return nil
 	}
-	return s.tryPassword(ctx, ip, user.Email, user.PasswordHash, password, errNotCurrentPassword)
+	return s.tryPassword(ctx, ip, user, password, errNotCurrentPassword)
 }
 
 // User finds who holds a session's token.

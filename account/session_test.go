@@ -107,6 +107,15 @@ func TestGuessesRunOutButNeverLockTheUserOut(t *testing.T) {
 	r.gives(refusal.KindSignedOut, guess("2001:db8::1"))
 }
 
+func TestAClockThatWasAheadLocksNobodyOut(t *testing.T) {
+	r := newRig(t)
+	r.signUp("ann@example.com", "shop")
+	r.now = r.now.AddDate(1, 0, 0)
+	r.gives(refusal.KindSignedOut, errorOf(r.SignIn(t.Context(), home, "ann@example.com", "guess")))
+	r.now = r.now.AddDate(-1, 0, 0)
+	r.succeeds(errorOf(r.SignIn(t.Context(), home, "ann@example.com", password)))
+}
+
 func TestOneClientCannotSignUpWithoutEnd(t *testing.T) {
 	r := newRig(t)
 	r.CanMail = false

@@ -89,7 +89,7 @@ func (s *Service) addAccount(
 	if err := checkPassword(password); err != nil {
 		return Session{}, err
 	}
-	if err := s.throttle(perNetwork(signUpsByNetwork, ip)); err != nil {
+	if err := s.throttle(ctx, perNetwork(signUpsByNetwork, ip)); err != nil {
 		return Session{}, err
 	}
 	hash, err := hashPassword(ctx, password)

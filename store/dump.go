@@ -39,6 +39,8 @@ var dumped = []dumpedTable{
 	{name: "users", order: "id"},
 	{name: "identities", order: "issuer, subject"},
 	{name: "sessions", order: "hash"},
+	{name: "known_networks", order: "user_id, digest"},
+	{name: "allowances", order: "digest"},
 	{name: "links", order: "hash"},
 	{name: "members", order: "org_id, user_id"},
 	{name: "founders", order: "org_id"},

@@ -75,24 +75,6 @@ func (l *Limiter[K]) Take(now time.Time, n int, buckets ...Bucket[K]) (wait time
 	return 0
 }
 
-// Refund puts one token back in each bucket.
-func (l *Limiter[K]) Refund(now time.Time, buckets ...Bucket[K]) {
-	l.lock()
-	defer l.mu.Unlock()
-	for _, b := range buckets {
-		if limiter, ok := l.buckets.Get(b); ok {
-			limiter.ReserveN(now, -1) // Reservation.Cancel restores nothing once its time has passed
-		}
-	}
-}
-
-// Reset fills a bucket.
-func (l *Limiter[K]) Reset(b Bucket[K]) {
-	l.lock()
-	defer l.mu.Unlock()
-	l.buckets.Remove(b)
-}
-
 // Network is the key for a client's IP address. An IPv6 /64 is one client, since one machine usually has all of it.
 func Network(ip string) string {
 	address, _ := netip.ParseAddr(ip)

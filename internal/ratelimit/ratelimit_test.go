@@ -38,19 +38,6 @@ func TestARefusalTakesFromNoBucket(t *testing.T) {
 	waits(t, "the rest of the larger bucket", l.Take(noon, 2, For(three, "a")), 0)
 }
 
-func TestRefundAndReset(t *testing.T) {
-	var l Limiter[string]
-	bucket := For(one, "a")
-	l.Take(noon, 1, bucket)
-	later := noon.Add(time.Second)
-	l.Refund(later, bucket)
-	l.Refund(later, bucket)
-	waits(t, "the refunded token", l.Take(later, 1, bucket), 0)
-	waits(t, "one past the burst", l.Take(later, 1, bucket), 20*time.Minute)
-	l.Reset(bucket)
-	waits(t, "one after a reset", l.Take(later, 1, bucket), 0)
-}
-
 func TestOnlyAdmittedKeysPushOthersOut(t *testing.T) {
 	l := Limiter[int]{MaxBuckets: 3}
 	l.Take(noon, 1, For(one, 1), For(one, 2))

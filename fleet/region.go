@@ -26,10 +26,15 @@ func (r Revision) Chooses(region Region) bool {
 	return (region.Shared() || region.Org == r.Org) && slices.Contains(r.Fleet.Regions, region.Name)
 }
 
+// AwaitsProbesFrom is Chooses for a fleet that needs probing, which a timer does not.
+func (r Revision) AwaitsProbesFrom(region Region) bool {
+	return r.Fleet.Timer == nil && r.Chooses(region)
+}
+
 // ProbedFrom reports whether a region is sent the fleet, and so whether rounds wait for it and pages list it.
 func (r Revision) ProbedFrom(region Region) bool {
 	understands := func(features Features) bool { return len(features.Lacking(r.Fleet)) == 0 }
-	if r.Fleet.Timer != nil || !r.Chooses(region) {
+	if !r.AwaitsProbesFrom(region) {
 		return false
 	}
 	return slices.ContainsFunc(region.Features, understands) || len(region.Features) == 0 && understands("")

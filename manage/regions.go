@@ -90,7 +90,7 @@ func (c Caller) checkRegionChange(region fleet.Region) error {
 // Outdated names the fleets that choose a region, and that its prober is too old to be sent.
 func (o Overview) Outdated(region store.Region) (names []string) {
 	for _, f := range o.stored {
-		if region.Seen != 0 && f.Fleet.Timer == nil && f.Chooses(region.Region) && !f.ProbedFrom(region.Region) {
+		if region.Seen != 0 && f.AwaitsProbesFrom(region.Region) && !f.ProbedFrom(region.Region) {
 			names = append(names, f.Fleet.Name)
 		}
 	}

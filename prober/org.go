@@ -10,11 +10,12 @@ import (
 
 	"ajar/dns"
 	"ajar/fleet"
+	"ajar/fleet/wire"
 	"ajar/internal/guard"
 )
 
 // DefaultDoorQuota sizes the limits of an organisation whose quota is not known.
-const DefaultDoorQuota = 500
+const DefaultDoorQuota = wire.MinDoorQuota
 
 // An organisation's limits, each for one door of its quota.
 const (

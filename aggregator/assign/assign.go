@@ -116,7 +116,6 @@ func (a *Assigner) Assignment(region store.Region, caller wire.Caller, version s
 	}
 	switch {
 	case version == p.current.Version:
-		p.previous = p.current
 		return nil, nil
 	case version != "" && a.stale():
 		return nil, errNotReady // what the prober has may be newer than what this aggregator last read

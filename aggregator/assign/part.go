@@ -86,7 +86,7 @@ func regionFleets(state *mirror.State, region store.Region) (fleets []*mirror.Fl
 	isThis := func(other store.Region) bool { return other.ID == region.ID }
 	for _, id := range candidates {
 		f := state.Fleets[id]
-		if f.Fleet.Timer == nil && f.Chooses(region.Region) && slices.ContainsFunc(state.RegionsOf(f.Org), isThis) {
+		if f.AwaitsProbesFrom(region.Region) && slices.ContainsFunc(state.RegionsOf(f.Org), isThis) {
 			fleets = append(fleets, f)
 		}
 	}

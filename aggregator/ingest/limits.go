@@ -21,8 +21,6 @@ const (
 	kib = 1 << 10
 	// minCallKiB is what a call counts as, however small.
 	minCallKiB = 32
-	// minQuotaDoors is what a smaller quota counts as, as it does for a prober.
-	minQuotaDoors = 500
 	// A prober finds up to four doors for each of the quota's, and reports one for each target that it leaves out.
 	reportedDoorsPerDoor = 5
 	findingsBytesPerDoor = 8 * kib
@@ -71,9 +69,9 @@ func (in *Ingester) charge(region store.Region, rate ratelimit.Rate, n int) erro
 
 func (b *batch) quotaDoors() int {
 	if org := b.state.Orgs[b.region.Org]; org != nil {
-		return max(org.Quota.Doors, minQuotaDoors)
+		return max(org.Quota.Doors, wire.MinDoorQuota)
 	}
-	return minQuotaDoors
+	return wire.MinDoorQuota
 }
 
 // checkSize refuses findings that no honest prober could have made within the quota.

@@ -30,6 +30,9 @@ const (
 	MaxUploadReports = 2000
 )
 
+// MinDoorQuota is what a smaller quota counts as, in the limits on a tenant's probes and on its regions' reports.
+const MinDoorQuota = 500
+
 // Assignment is one prober's part of its region's fleets.
 type Assignment struct {
 	// Version is the ETag, quotes included. It changes whenever the fleets do.

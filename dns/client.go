@@ -64,6 +64,7 @@ type Client struct {
 	unhealthy *lru.Cache[serverKey, failure]
 	// preferIPv6 is set while IPv6 is the family that last brought a nameserver's answer.
 	preferIPv6 atomic.Bool
+	udp        udpSockets
 }
 
 // NewClient returns a client, which is safe for concurrent use.
@@ -86,6 +87,7 @@ func NewClient(config Config) *Client {
 		providersDown: newCache[bool](size, nil, func() {}),
 		interceptions: newCache[bool](len(Families), nil, func() {}),
 		unhealthy:     newLRU[serverKey, failure](size),
+		udp:           udpSockets{peers: map[peerKey]*peer{}},
 	}
 	if len(config.Resolvers) == 0 {
 		c.resolvers = cachedRead(machineResolvers)

@@ -25,6 +25,14 @@ func (s *Session) startWhenSlow(controls func()) (stop func() bool) {
 	return time.AfterFunc(s.round.Timeout-s.controlTimeout(), func() { task.Run(s.ctx, controls) }).Stop
 }
 
+// startControls gets those under way that a provider's silence will need.
+func (s *Session) startControls(p *provider) {
+	if !p.isSlow.Swap(true) {
+		task.Go(s.ctx, func() { s.resolverReach(p.zone) })
+		s.blindnessFor(p.zone, p.located())
+	}
+}
+
 // needsFinalRetry reports whether a question is to be asked once more, briefly, now that its controls
 // have ended. If the network came back while they ran, they passed, and only this retry keeps the
 // silence from being held against the server.
@@ -126,15 +134,21 @@ func (s *Session) resolverWorks(name string) bool {
 
 // runControls runs the controls that a route's problems need, and marks those that may be our own.
 func (s *Session) runControls(r Route) Route {
-	for _, a := range []*Answer{&r.IPv4, &r.IPv6} {
-		switch {
-		case a.Blindness != "":
-		case a.failedProvider != nil:
-			a.Blindness = s.blindnessFor(a.failedProvider.zone, a.failedProvider.located())
-		case a.suspectName != "" && !s.resolverWorks(a.suspectName):
-			a.Blindness = fleet.NoResolver
-			a.Absent = false
-		}
-	}
+	r.IPv4 = s.withControls(r.IPv4)
+	r.IPv6 = s.withControls(r.IPv6)
 	return r
+}
+
+func (s *Session) withControls(a *Answer) *Answer {
+	switch {
+	case a.Blindness != "":
+	case a.failedProvider != nil:
+		a = new(*a)
+		a.Blindness = s.blindnessFor(a.failedProvider.zone, a.failedProvider.located())
+	case a.suspectName != "" && !s.resolverWorks(a.suspectName):
+		a = new(*a)
+		a.Blindness = fleet.NoResolver
+		a.Absent = false
+	}
+	return a
 }

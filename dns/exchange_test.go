@@ -47,6 +47,14 @@ func clientOf(t *testing.T, handler dns.HandlerFunc) *Client {
 	})
 }
 
+func acceptAll(*dns.Msg) bool { return true }
+
+func askOnce(t *testing.T, c *Client, timeout time.Duration) (*dns.Msg, error) {
+	start := c.inTurn([]target{{}}, query{name: "shop.test", qtype: dns.TypeA}, acceptAll)
+	o := stagger(t.Context(), timeout, 1, start)
+	return o.value, o.err()
+}
+
 func TestExchange(t *testing.T) {
 	reply := func(w dns.ResponseWriter, q *dns.Msg, edit func(*dns.Msg)) {
 		m := new(dns.Msg).SetReply(q)
@@ -90,9 +98,7 @@ func TestExchange(t *testing.T) {
 		}, errMalformed},
 	} {
 		t.Run(c.name, func(t *testing.T) {
-			ctx, cancel := context.WithTimeout(t.Context(), 10*time.Second)
-			defer cancel()
-			got, err := clientOf(t, c.serve).exchange(ctx, netip.AddrPort{}, query{name: "shop.test", qtype: dns.TypeA})
+			got, err := askOnce(t, clientOf(t, c.serve), 10*time.Second)
 			if !errors.Is(err, c.want) || err == nil && len(got.Answer) != 1 {
 				t.Errorf("got %v, %v; want the error %v", got, err, c.want)
 			}
@@ -106,12 +112,10 @@ func TestAClosedPortIsToldFromSilence(t *testing.T) {
 		t.Fatal(err)
 	}
 	ask := func(waitLimit time.Duration) failure {
-		ctx, cancel := context.WithTimeout(t.Context(), waitLimit)
-		defer cancel()
 		dial := func(_ context.Context, network string, _ netip.AddrPort) (net.Conn, error) {
 			return net.Dial(network, server.LocalAddr().String())
 		}
-		_, err := send(ctx, dial, "udp", netip.AddrPort{}, query{name: "shop.test", qtype: dns.TypeA}.message(true))
+		_, err := askOnce(t, NewClient(Config{Dial: dial}), waitLimit)
 		return failureOf(err)
 	}
 	if got := ask(50 * time.Millisecond); got != errNoAnswer {

@@ -7,11 +7,11 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 
 	"github.com/miekg/dns"
 
 	"ajar/fleet"
-	"ajar/internal/task"
 )
 
 // provider is one operator's share of a zone's nameservers, for one round.
@@ -21,6 +21,8 @@ type provider struct {
 	// located returns the servers with their addresses.
 	located       func() []Server
 	healthChecked sync.Once
+	// isSlow is set by the first question that is, which starts the controls for all.
+	isSlow atomic.Bool
 	// recursive means that the servers are resolvers, which the fleet has pinned.
 	recursive bool
 }
@@ -186,15 +188,13 @@ func (s *Session) askProvider(p *provider, asked string, qtype uint16) Answer {
 // askServers asks the nameserver whose turn it is, and the others if that fails or is slow.
 // With no reply, it returns the problem.
 func (s *Session) askServers(p *provider, q query) (*dns.Msg, Answer) {
-	defer s.startWhenSlow(func() {
-		task.Go(s.ctx, func() { s.resolverReach(p.zone) })
-		s.blindnessFor(p.zone, p.located())
-	})()
+	defer s.startWhenSlow(func() { s.startControls(p) })()
 	targets := s.client.targets(s.rotate(p))
 	accept := p.accepts(q.name)
 	o := s.client.askAny(s.ctx, s.round.Timeout, targets, q, accept)
 	if needsFinalRetry(o.err()) {
-		if last := s.client.askAny(s.ctx, s.headStart(), targets, q, accept); last.err() == nil {
+		last := stagger(s.ctx, s.headStart(), len(targets), s.client.inTurn(targets, q, accept))
+		if last.err() == nil {
 			o = last
 		}
 	}

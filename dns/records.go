@@ -31,7 +31,7 @@ func (s *Session) recordRoute(p *provider, q Query) Route {
 		}
 		return Answer{Absent: true}
 	})
-	r := Route{Provider: p.name, Name: q.Name, IPv4: answers[0], IPv6: answers[1], record: true}
+	r := Route{Provider: p.name, Name: q.Name, IPv4: &answers[0], IPv6: &answers[1], record: true}
 	r.Families = slices.DeleteFunc(slices.Clone(Families), func(f fleet.Family) bool { return r.Over(f).notAsked() })
 	return r
 }

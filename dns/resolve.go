@@ -186,19 +186,19 @@ func (s *Session) askProviders(providers []*provider, q Query) (routes []Route, 
 // directDNSBlocked reports whether no provider answered, for a reason that clients here would not meet:
 // the registry cannot be asked either, or the resolver still gets through to them.
 func (s *Session) directDNSBlocked(routes []Route) bool {
-	var answers []Answer
+	var answers []*Answer
 	for _, r := range routes {
 		answers = append(answers, r.IPv4, r.IPv6)
 	}
-	answers = slices.DeleteFunc(answers, Answer.notAsked)
-	if !all(answers, func(a Answer) bool { return a.failedProvider != nil }) {
+	answers = slices.DeleteFunc(answers, (*Answer).notAsked)
+	if !all(answers, func(a *Answer) bool { return a.failedProvider != nil }) {
 		return false
 	}
-	if slices.ContainsFunc(answers, func(a Answer) bool { return a.Blindness != "" }) {
+	if slices.ContainsFunc(answers, func(a *Answer) bool { return a.Blindness != "" }) {
 		return true
 	}
 	// Any greater failure is a reply, which shows that the way is open.
-	noReply := all(answers, func(a Answer) bool { return a.failure <= errTruncated })
+	noReply := all(answers, func(a *Answer) bool { return a.failure <= errTruncated })
 	return noReply && s.resolverReach(answers[0].failedProvider.zone) == reachFresh
 }
 

@@ -20,14 +20,15 @@ func (c *Client) recurse(ctx context.Context, timeout time.Duration, q query) (*
 		return nil, err
 	}
 	q.recurse = true
-	o := race(ctx, timeout, triesFor(len(resolvers)), func(ctx context.Context, i int) (*dns.Msg, error) {
-		reply, err := c.exchange(ctx, resolvers[i%len(resolvers)], q)
-		if err == nil && !reply.RecursionAvailable && !reply.Authoritative && len(reply.Answer) == 0 {
-			return nil, errLame
-		}
-		return reply, err
-	})
+	start := func(ctx context.Context, i int, done doneFunc[*dns.Msg]) func() {
+		return c.exchange(ctx, resolvers[i%len(resolvers)], q.forTry(i), fromResolver, done)
+	}
+	o := stagger(ctx, timeout, triesFor(len(resolvers)), start)
 	return o.value, o.err()
+}
+
+func fromResolver(reply *dns.Msg) bool {
+	return reply.RecursionAvailable || reply.Authoritative || len(reply.Answer) > 0
 }
 
 // recurse is the client's, within the round's timeout.
@@ -101,7 +102,7 @@ func (s *Session) lookupLocal(r Route) Route {
 	failed, isDNSError := errors.AsType[*net.DNSError](err)
 	if isDNSError && !failed.IsNotFound && r.IPv4.Absent && r.IPv6.Absent {
 		// The resolver's denial is not the last word on a name that a search domain may have.
-		r.IPv4 = Answer{Blindness: fleet.NoResolver, Problem: "this machine could not look up " + r.Name}
+		r.IPv4 = &Answer{Blindness: fleet.NoResolver, Problem: "this machine could not look up " + r.Name}
 		r.IPv6 = r.IPv4
 	}
 	return r
@@ -109,7 +110,7 @@ func (s *Session) lookupLocal(r Route) Route {
 
 // localRoute is the route to addresses that did not come from DNS.
 func localRoute(name string, addrs []netip.Addr) Route {
-	answer := func(family fleet.Family) Answer {
+	answer := func(family fleet.Family) *Answer {
 		var own []netip.Addr
 		for _, addr := range addrs {
 			if FamilyOf(addr.Unmap()) == family {
@@ -117,9 +118,9 @@ func localRoute(name string, addrs []netip.Addr) Route {
 			}
 		}
 		if len(own) == 0 {
-			return Answer{Absent: true, Problem: fmt.Sprintf("%s has no %s address", name, family)}
+			return &Answer{Absent: true, Problem: fmt.Sprintf("%s has no %s address", name, family)}
 		}
-		return Answer{Addrs: sortAndLimit(own)}
+		return &Answer{Addrs: sortAndLimit(own)}
 	}
 	return Route{Provider: fleet.SystemProvider, Name: name, IPv4: answer(fleet.IPv4), IPv6: answer(fleet.IPv6)}
 }

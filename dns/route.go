@@ -19,8 +19,9 @@ var Families = []fleet.Family{fleet.IPv4, fleet.IPv6}
 type Route struct {
 	Provider string
 	// Name is the name asked for, or one of a mail domain's exchangers.
-	Name       string
-	IPv4, IPv6 Answer
+	Name string
+	// IPv4 and IPv6 are shared, and never changed. By value they would double the stack of every lookup.
+	IPv4, IPv6 *Answer
 	// NoExchangers means that Name is a mail domain whose exchangers were not learned.
 	// Both answers say why.
 	NoExchangers bool
@@ -51,14 +52,14 @@ func (r Route) hasPrivateAddress() bool {
 }
 
 // Over returns the answer for a family. For AnyFamily it is the one that best explains a route with no address.
-func (r Route) Over(family fleet.Family) Answer {
+func (r Route) Over(family fleet.Family) *Answer {
 	switch {
 	case family == fleet.IPv4:
 		return r.IPv4
 	case family == fleet.IPv6, r.IPv4.Absent && !r.IPv6.Absent:
 		return r.IPv6
 	case r.IPv4.Absent && !r.IPv4.nxdomain && !r.NoExchangers && !r.record:
-		return Answer{Absent: true, Problem: r.IPv4.Problem + ", and no AAAA record either"}
+		return &Answer{Absent: true, Problem: r.IPv4.Problem + ", and no AAAA record either"}
 	}
 	return r.IPv4
 }
@@ -99,7 +100,7 @@ func (s *Session) routeBy(name string, families []fleet.Family, lookup func(qtyp
 		}
 		return lookup(addressType(family))
 	})
-	return Route{Name: name, IPv4: answers[0], IPv6: answers[1], Took: max(answers[0].Took, answers[1].Took)}
+	return Route{Name: name, IPv4: &answers[0], IPv6: &answers[1], Took: max(answers[0].Took, answers[1].Took)}
 }
 
 // routes returns what one provider, or with none the resolver, says of a query.
@@ -110,6 +111,11 @@ func (s *Session) routes(p *provider, q Query) []Route {
 	case !q.MX:
 		return []Route{s.route(p, q.Name, s.round.Families)}
 	}
+	return s.mailRoutes(p, q)
+}
+
+// mailRoutes returns a route to each of a mail domain's exchangers.
+func (s *Session) mailRoutes(p *provider, q Query) []Route {
 	mx := s.lookup(p, q.Name, dns.TypeMX)
 	names := slices.DeleteFunc(exchangers(ofType[*dns.MX](mx.records)), func(name string) bool { return name == "" })
 	switch {
@@ -126,8 +132,8 @@ func (s *Session) routes(p *provider, q Query) []Route {
 		if r.subzone() != nil {
 			r = s.routeBy(name, s.round.Families, func(qtype uint16) Answer { return s.askOutsideZone(name, qtype) })
 		}
-		r.IPv4 = r.IPv4.reachedVia(mx)
-		r.IPv6 = r.IPv6.reachedVia(mx)
+		r.IPv4 = new(r.IPv4.reachedVia(mx))
+		r.IPv6 = new(r.IPv6.reachedVia(mx))
 		r.Provider = nameOf(p)
 		r.Took += mx.Took
 		return r
@@ -141,7 +147,7 @@ func (s *Session) routes(p *provider, q Query) []Route {
 
 // failedRoute is the route of a query that failed as a whole.
 func failedRoute(provider string, q Query, why Answer) Route {
-	r := Route{Provider: provider, Name: q.Name, IPv4: why, IPv6: why, NoExchangers: q.MX, record: q.Record != ""}
+	r := Route{Provider: provider, Name: q.Name, IPv4: &why, IPv6: &why, NoExchangers: q.MX, record: q.Record != ""}
 	if !r.record {
 		r.Took = why.Took
 	}

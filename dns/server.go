@@ -39,8 +39,8 @@ func (s *Session) AskServer(
 	ctx context.Context, timeout time.Duration, server netip.AddrPort, name, record string,
 ) (Reply, error) {
 	q := query{name: strings.TrimSuffix(name, "."), qtype: dns.StringToType[record], recurse: true, chosen: true}
-	o := race(ctx, timeout, triesFor(1), func(ctx context.Context, _ int) (*dns.Msg, error) {
-		return s.client.hear(ctx, server, q)
+	o := stagger(ctx, timeout, triesFor(1), func(ctx context.Context, i int, done doneFunc[*dns.Msg]) func() {
+		return s.client.hear(ctx, server, q.forTry(i), done)
 	})
 	switch f := failureOf(o.err()); {
 	case f == noFailure:
@@ -56,8 +56,8 @@ func (s *Session) AskServer(
 
 // AskOver is AskServer on a stream that is open, with or without TLS.
 func AskOver(stream net.Conn, server netip.AddrPort, name, record string) (Reply, error) {
-	q := query{name: strings.TrimSuffix(name, "."), qtype: dns.StringToType[record], recurse: true}
-	reply, err := overTCP(stream, q.message(false))
+	q := query{name: strings.TrimSuffix(name, "."), qtype: dns.StringToType[record], recurse: true, noEDNS: true}
+	reply, err := q.askOver(stream)
 	if err != nil {
 		return Reply{}, err
 	}

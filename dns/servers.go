@@ -157,9 +157,6 @@ func (c *Client) targetsOver(servers []Server, family fleet.Family) []target {
 	return slices.DeleteFunc(c.targets(servers), func(t target) bool { return t.family() != family })
 }
 
-// replyFilter reports whether a reply counts as the server's answer.
-type replyFilter func(*dns.Msg) bool
-
 // ask returns the first reply that is accepted from any of the servers, within the round's timeout.
 func (s *Session) ask(ctx context.Context, servers []Server, q query, accept replyFilter) (*dns.Msg, error) {
 	o := s.client.askAny(ctx, s.round.Timeout, s.client.targets(servers), q, accept)
@@ -170,11 +167,12 @@ func (s *Session) ask(ctx context.Context, servers []Server, q query, accept rep
 func (c *Client) askAny(
 	ctx context.Context, timeout time.Duration, targets []target, q query, accept replyFilter,
 ) raceResult[*dns.Msg] {
-	return race(ctx, timeout, triesFor(len(targets)), func(ctx context.Context, i int) (*dns.Msg, error) {
-		reply, err := c.exchange(ctx, targets[i%len(targets)].addr, q)
-		if err == nil && !accept(reply) {
-			return nil, errLame
-		}
-		return reply, err
-	})
+	return stagger(ctx, timeout, triesFor(len(targets)), c.inTurn(targets, q, accept))
+}
+
+// inTurn returns tries that go round the targets.
+func (c *Client) inTurn(targets []target, q query, accept replyFilter) startFunc[*dns.Msg] {
+	return func(ctx context.Context, i int, done doneFunc[*dns.Msg]) func() {
+		return c.exchange(ctx, targets[i%len(targets)].addr, q.forTry(i), accept, done)
+	}
 }

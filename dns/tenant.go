@@ -15,17 +15,43 @@ type Tenant struct {
 	Cached int
 }
 
-// dialer returns the way out for a query. That depends on why it is sent and never on
-// where to, so naming a resolver's address gains a tenant nothing.
-func (c *Client) dialer(q query) guard.Dialer {
-	switch t := c.config.Tenant; {
-	case t == nil, q.control:
-		return c.config.Dial
+// purpose is why a query is sent. A tenant's way out depends on that and never on
+// where to, so naming a resolver's address gains it nothing.
+type purpose uint8
+
+const (
+	forServer purpose = iota
+	forResolver
+	forControl
+)
+
+func (q query) purpose() purpose {
+	switch {
+	case q.control:
+		return forControl
 	case q.recurse && !q.chosen:
+		return forResolver
+	}
+	return forServer
+}
+
+func (c *Client) dialer(why purpose) guard.Dialer {
+	switch t := c.config.Tenant; {
+	case t == nil, why == forControl:
+		return c.config.Dial
+	case why == forResolver:
 		return t.Budget.Wrap(c.config.Dial)
 	default:
 		return t.Guard.Wrap(t.Budget.Wrap(c.config.Dial))
 	}
+}
+
+// chargeShared stands in for the dialer when a query joins an open socket.
+func (c *Client) chargeShared(key peerKey) error {
+	if c.config.Tenant == nil || key.purpose == forControl {
+		return nil
+	}
+	return c.config.Tenant.Budget.TakeDatagram(key.addr.Addr())
 }
 
 func (c *Client) forbids(addr netip.Addr) bool {

@@ -163,6 +163,8 @@ func (s *Session) askSigned(asked question, judge func(*dns.Msg) validation) (*d
 	var mu sync.Mutex
 	var worst validation
 	var flawed []string
+	start := s.client.inTurn(targets, query{name: asked.name, qtype: asked.qtype, signed: true},
+		answersFor(p.zone, asked.name))
 	o := race(s.ctx, s.round.Timeout, triesFor(len(targets)), func(ctx context.Context, i int) (*dns.Msg, error) {
 		to := targets[i%len(targets)]
 		mu.Lock()
@@ -171,12 +173,9 @@ func (s *Session) askSigned(asked question, judge func(*dns.Msg) validation) (*d
 		if judged {
 			return nil, errLame
 		}
-		reply, err := s.client.exchange(ctx, to.addr, query{name: asked.name, qtype: asked.qtype, signed: true})
+		reply, err := await(ctx, func(done doneFunc[*dns.Msg]) func() { return start(ctx, i, done) })
 		if err != nil {
 			return nil, err
-		}
-		if !answersFor(p.zone, asked.name)(reply) {
-			return nil, errLame
 		}
 		found := judge(reply)
 		if found.flaw == flawNone {

@@ -29,7 +29,7 @@ func (p doorPlan) recordDoorsOf(route dns.Route) []knownDoor {
 }
 
 // testRecords judges a dns: door by the answer that found it.
-func (r *round) testRecords(e *fleet.Endpoint, a dns.Answer) []outcome {
+func (r *round) testRecords(e *fleet.Endpoint, a *dns.Answer) []outcome {
 	if len(a.Values) == 0 {
 		return nil
 	}
@@ -52,11 +52,11 @@ func (r *round) testRecords(e *fleet.Endpoint, a dns.Answer) []outcome {
 }
 
 // hidesValues reports whether a tenant may not see an answer: the resolver may know the operator's internal names.
-func (r *round) hidesValues(a dns.Answer) bool {
+func (r *round) hidesValues(a *dns.Answer) bool {
 	return a.Recursive && !r.job.Unguarded && !r.job.Private
 }
 
-func (t *Transcript) records(e *fleet.Endpoint, a dns.Answer, passed, hidden bool) {
+func (t *Transcript) records(e *fleet.Endpoint, a *dns.Answer, passed, hidden bool) {
 	if !hidden {
 		t.line(strings.Join(a.Values, "\n"))
 	}

@@ -28,8 +28,8 @@ func (r *round) findDoors(e *fleet.Endpoint) ([]door, []knownDoor) {
 	known := p.known
 	switch {
 	case !r.job.Unguarded && !r.org.doors.claim(r.job.Key, e.ID, len(doors)):
-		overLimit := &dns.Route{IPv4: dns.Answer{Blindness: fleet.OverLimit}}
-		doors = []door{newDoor(overLimit, knownDoor{Name: e.Name})}
+		overLimit := &dns.Answer{Blindness: fleet.OverLimit}
+		doors = []door{newDoor(&dns.Route{IPv4: overLimit, IPv6: overLimit}, knownDoor{Name: e.Name})}
 	case len(p.published) > 0:
 		known = toKnown(doors)
 	}

@@ -65,6 +65,18 @@ func TestRoundsHoldNoMoreSocketsThanTheProberHas(t *testing.T) {
 	}
 }
 
+// Each of the 200 questions has eight tries waiting at once.
+func TestADarkProviderIsToldWithFewSockets(t *testing.T) {
+	r := newRig(t)
+	r.options.Sockets = 400
+	f := fleetOf()
+	for i := range 100 {
+		f.Targets = append(f.Targets, fleet.Target{URL: fmt.Sprintf("tcp://host%d.shop.test:80", i)})
+	}
+	r.Block(simnet.Fault{Target: "alpha"})
+	r.verdict(f, r.expect(hurried(f), "100 closed:dns "+alpha), fleet.Down)
+}
+
 func TestCertificatesCannotSwellAReport(t *testing.T) {
 	r := newLoneRig(t)
 	names := make([]string, 100)

@@ -20,7 +20,7 @@ type protocol struct {
 	appliesRules bool
 
 	// testAnswer replaces test for doors that are judged by what DNS says, and have no address to dial.
-	testAnswer func(*round, *fleet.Endpoint, dns.Answer) []outcome
+	testAnswer func(*round, *fleet.Endpoint, *dns.Answer) []outcome
 	// doorsOf replaces doorPlan.doorsOf, for doors that are not those of a name's addresses.
 	doorsOf func(doorPlan, dns.Route) []knownDoor
 }

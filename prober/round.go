@@ -73,7 +73,7 @@ type door struct {
 	client *clientCertificate
 }
 
-func (d *door) answer() dns.Answer { return d.route.Over(d.Family) }
+func (d *door) answer() *dns.Answer { return d.route.Over(d.Family) }
 
 // outcomesOf yields the outcomes of all doors, to be read or changed in place.
 func outcomesOf(doors []door) iter.Seq[*outcome] {

@@ -53,9 +53,10 @@ type Budget struct {
 	turns chan struct{}
 
 	// mu guards what follows.
-	mu         sync.Mutex
-	open       int
-	share      float64
+	mu    sync.Mutex
+	open  int
+	share float64
+	// total counts datagrams.
 	total      *rate.Limiter
 	perAddress ratelimit.Limiter[netip.Addr]
 }
@@ -68,7 +69,7 @@ func NewBudget(limits Limits) *Budget {
 		bytes:  allowance{Limiter: newLimiter(limits.Bytes)},
 		cpu:    allowance{Limiter: newLimiter(int(limits.CPU.Microseconds()))},
 		turns:  make(chan struct{}, 1+limits.CPU/Refill),
-		total:  newLimiter(limits.Total),
+		total:  newLimiter(datagramsPerConnection * limits.Total),
 		// There is room for every address that can be dialled within Refill, so none is forgotten early.
 		perAddress: ratelimit.Limiter[netip.Addr]{MaxBuckets: 2 * limits.Total},
 	}
@@ -84,7 +85,7 @@ func (b *Budget) SetShare(share float64) {
 		limiter.SetBurst(burst)
 		limiter.SetLimit(refillRate(burst))
 	}
-	resize(b.total, b.limits.Total)
+	resize(b.total, datagramsPerConnection*b.limits.Total)
 	resize(b.bytes.Limiter, b.limits.Bytes)
 	resize(b.cpu.Limiter, int(b.limits.CPU.Microseconds()))
 }
@@ -109,14 +110,38 @@ func refillRate(burst int) rate.Limit { return rate.Limit(float64(burst) / Refil
 // Wrap returns a dialer that draws on the budget.
 func (b *Budget) Wrap(dial Dialer) Dialer { return counting(dial, b.take, b.release) }
 
+// datagramsPerConnection is how many datagrams on an open socket cost the prober about what a new socket does.
+const datagramsPerConnection = 4
+
+// TakeDatagram draws on the budget for a question that needs no new socket.
+// To the address that gets it, that is as much as a connection.
+func (b *Budget) TakeDatagram(addr netip.Addr) error {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	return b.spend(addr, 1)
+}
+
 func (b *Budget) take(addr netip.Addr) error {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	if float64(b.open) >= b.share*float64(b.limits.Sockets) {
+		return ErrOverLimit
+	}
+	err := b.spend(addr, datagramsPerConnection)
+	if err == nil {
+		b.open++
+	}
+	return err
+}
+
+// spend takes one of an address's connections, and so many datagrams of the total. The caller holds mu.
+func (b *Budget) spend(addr netip.Addr, datagrams int) error {
 	if addr.Is6() {
 		// One machine often answers on a whole /64.
 		addr = netip.PrefixFrom(addr, 64).Masked().Addr()
 	}
-	b.mu.Lock()
-	defer b.mu.Unlock()
-	if float64(b.open) >= b.share*float64(b.limits.Sockets) || b.total.Tokens() < 1 || !b.hasLeft(reservedShare) {
+	datagrams = min(datagrams, b.total.Burst())
+	if b.total.Tokens() < float64(datagrams) || !b.hasLeft(reservedShare) {
 		return ErrOverLimit
 	}
 	// A smaller share makes each connection dearer, since a bucket of another size would be a full one.
@@ -127,8 +152,7 @@ func (b *Budget) take(addr netip.Addr) error {
 	if wait > 0 {
 		return ErrOverLimit
 	}
-	b.total.Allow() // it has a token, as checked above
-	b.open++
+	b.total.AllowN(time.Now(), datagrams) // it has the tokens, as checked above
 	return nil
 }
 

@@ -80,6 +80,23 @@ func TestAShareShrinksABudgetAndRefillsNothing(t *testing.T) {
 	})
 }
 
+func TestADatagramOnAnOpenSocketIsCheapOnlyForTheProber(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		for pattern, want := range map[string]int{"192.0.2.1:%d": 40, "[2001:db8:%x::1]:53": 800} {
+			budget := guard.NewBudget(guard.Limits{PerAddress: 40, Total: 200, Sockets: 1})
+			send := func(ctx context.Context, network string, to netip.AddrPort) (net.Conn, error) {
+				if err := budget.TakeDatagram(to.Addr()); err != nil {
+					return nil, err
+				}
+				return pipe(ctx, network, to)
+			}
+			if got := passes(t, send, pattern); got != want {
+				t.Errorf("%s: %d passed, want %d", pattern, got, want)
+			}
+		}
+	})
+}
+
 func TestABudgetLimitsOpenSockets(t *testing.T) {
 	budget := guard.NewBudget(guard.Limits{PerAddress: 100, Total: 100, Sockets: 1})
 	to := netip.MustParseAddrPort("192.0.2.1:80")

@@ -105,11 +105,3 @@ func (c *countedConn) Close() error {
 	defer c.closed.Do(c.release)
 	return c.Conn.Close()
 }
-
-// Bare returns the connection that lies under this package's counting.
-func Bare(conn net.Conn) net.Conn {
-	if counted, ok := conn.(*countedConn); ok {
-		return Bare(counted.Conn)
-	}
-	return conn
-}

@@ -26,26 +26,32 @@ func blackHoles(r *run) {
 		p.showExample(found)
 		p.peak("  memory", 90)
 	})
-	r.try("dark", darkProvider)
+	r.try("dark-unlimited", func(r *run) { darkProvider(r, 0) })
+	r.try("dark-4096", func(r *run) { darkProvider(r, 4096) })
 }
 
 // darkProvider is a prober's worst day: the one DNS provider of all its doors is silent,
-// so every question waits on every nameserver at once.
-func darkProvider(r *run) {
+// so every question waits on every nameserver at once. MaxFiles is the prober's `ulimit -n`, or zero.
+func darkProvider(r *run, maxFiles int) {
 	fleets := manyDoors / tenDoors.doors()
 	f := r.newInternet().newFarm(ecdsaKeys, tenDoors, fleets, 1)
 	f.Block(simnet.Fault{Target: f.Alpha.Name}) // from the resolver too
 	for _, server := range f.Alpha.Nameservers {
 		f.expose(server, r.swallow)
 	}
-	p := r.startProbing("fleets:\n"+entries(tenDoors.spec, fleets, usualInterval), f.trust(), f.holes)
-	time.Sleep(usualInterval)
+	p := r.startProbingWithin(maxFiles, "fleets:\n"+entries(tenDoors.spec, fleets, usualInterval), f.trust(), f.holes)
+	time.Sleep(r.length(70*time.Second, 40*time.Second))
+	what := fmt.Sprintf("%d fleets with their DNS dark", fleets)
+	if maxFiles > 0 {
+		what += fmt.Sprintf(", %d files", maxFiles)
+	}
+	// A name that was never found has one door.
 	found := p.tally()
-	r.note(fmt.Sprintf("%d fleets with their DNS dark", fleets),
-		fmt.Sprintf("%d of %d results not closed, %d reports late; %.0f MiB at most", found.wrong, found.results,
-			found.late, r.memory(p.prober.PID()).peak))
+	r.result(what, fmt.Sprintf("%d of %d names reported; %d of %d results not closed, %d reports late",
+		found.doors, len(f.holes), found.wrong, found.results, found.late),
+		"all closed", found.doors == len(f.holes) && found.wrong+found.late == 0)
 	p.showExample(found)
-	r.profile(p.profiler, "", time.Second)()
+	p.peak("  memory", 120)
 }
 
 func (p *probing) showExample(found tally) {

@@ -42,6 +42,11 @@ type tally struct {
 }
 
 func (r *run) startProbing(file, trust string, dark []string) *probing {
+	return r.startProbingWithin(0, file, trust, dark)
+}
+
+// startProbingWithin gives the prober that `ulimit -n`, unless it is zero.
+func (r *run) startProbingWithin(maxFiles int, file, trust string, dark []string) *probing {
 	p := &probing{
 		site:  r.newSite(sqlite).load(file).addRegions(1).serve(),
 		dark:  map[string]bool{},
@@ -71,6 +76,7 @@ func (r *run) startProbing(file, trust string, dark []string) *probing {
 	machine, p.profiler = r.newMachine(trust)
 	p.started = time.Now()
 	machine.Program = r.prober()
+	machine.MaxFiles = maxFiles
 	p.prober = machine.Start("--token", p.tokens[0], "--aggregator", tap.URL)
 	return p
 }

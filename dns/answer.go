@@ -22,7 +22,8 @@ const (
 	maxAliases = 12
 )
 
-// Answer is what a provider or the resolver said to one question.
+// Answer is what a provider or the resolver said to one question. Once returned it is shared,
+// and is changed only in a copy. Passed by value, it would double the stack of every waiting lookup.
 type Answer struct {
 	// Addrs are sorted.
 	Addrs []netip.Addr
@@ -65,13 +66,14 @@ type question struct {
 }
 
 // Found reports whether the answer has any address or other record.
-func (a Answer) Found() bool { return len(a.Addrs)+len(a.records) > 0 }
+func (a *Answer) Found() bool { return len(a.Addrs)+len(a.records) > 0 }
 
 // notAsked reports whether the answer stands for a family that was not looked up.
-func (a Answer) notAsked() bool { return a.Absent && a.Problem == "" }
+func (a *Answer) notAsked() bool { return a.Absent && a.Problem == "" }
 
 // reachedVia returns an answer that a client comes to only by way of an earlier one.
-func (a Answer) reachedVia(earlier Answer) Answer {
+func (a *Answer) reachedVia(earlier *Answer) *Answer {
+	a = new(*a)
 	a.providerSteps = slices.Concat(earlier.providerSteps, a.providerSteps)
 	a.resolverSteps = slices.Concat(earlier.resolverSteps, a.resolverSteps)
 	return a
@@ -87,7 +89,8 @@ func addressType(family fleet.Family) uint16 {
 // followAliases follows a name's aliases through a reply, believing only records within the zone.
 // It returns the records at the end of the chain, and the name there: none for a loop.
 // The answer's providerSteps are the names before that one.
-func followAliases(reply *dns.Msg, zone, name string, qtype uint16) (a Answer, end string) {
+func followAliases(reply *dns.Msg, zone, name string, qtype uint16) (a *Answer, end string) {
+	a = new(Answer)
 	for range maxAliases {
 		if !inZone(name, zone) {
 			return a, name
@@ -104,11 +107,11 @@ func followAliases(reply *dns.Msg, zone, name string, qtype uint16) (a Answer, e
 		}
 		return a, name
 	}
-	return Answer{}, ""
+	return &Answer{}, ""
 }
 
-func absentAnswer(reply *dns.Msg, name string, qtype uint16, source string) Answer {
-	a := Answer{Absent: true, nxdomain: reply.Rcode == dns.RcodeNameError}
+func absentAnswer(reply *dns.Msg, name string, qtype uint16, source string) *Answer {
+	a := &Answer{Absent: true, nxdomain: reply.Rcode == dns.RcodeNameError}
 	if a.nxdomain {
 		a.Problem = fmt.Sprintf("%s does not exist, according to %s", name, source)
 	} else {
@@ -117,8 +120,8 @@ func absentAnswer(reply *dns.Msg, name string, qtype uint16, source string) Answ
 	return a
 }
 
-func aliasLoop(name string) Answer {
-	return Answer{Problem: "the CNAME records of " + name + " loop or lead nowhere"}
+func aliasLoop(name string) *Answer {
+	return &Answer{Problem: "the CNAME records of " + name + " loop or lead nowhere"}
 }
 
 func recordsOf(section []dns.RR, name string) []dns.RR {

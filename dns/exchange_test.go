@@ -157,8 +157,9 @@ func TestALapseIsSeenBeforeTheCachedDelegationExpires(t *testing.T) {
 	}
 	s := c.Begin(t.Context(), Round{Timeout: 5 * time.Second})
 	route := s.Resolve(Query{Name: "www.shop.test"}).Routes[0]
-	if got := s.CheckRoute(route, fleet.IPv4); !route.Found() || got.Problem != notDelegated("shop.test") {
-		t.Errorf("got the objection %q to %+v", got.Problem, route)
+	if got := s.CheckRoute(route, fleet.IPv4); !route.Found() || got == nil ||
+		got.Problem != notDelegated("shop.test") {
+		t.Errorf("got the objection %+v to %+v", got, route)
 	}
 }
 

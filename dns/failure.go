@@ -100,12 +100,12 @@ func ownFailure(err error) failure {
 }
 
 // cutShort is the answer of a lookup that the prober's own failure, or the end of the round, has stopped.
-func cutShort(f failure) Answer {
-	return Answer{Blindness: cmp.Or(f.blindness(), fleet.Overloaded), Problem: "DNS lookups were cut short"}
+func cutShort(f failure) *Answer {
+	return &Answer{Blindness: cmp.Or(f.blindness(), fleet.Overloaded), Problem: "DNS lookups were cut short"}
 }
 
 // orCutShort returns a failed answer, unless the prober held back, or ran out of time or sockets.
-func (s *Session) orCutShort(a Answer) Answer {
+func (s *Session) orCutShort(a *Answer) *Answer {
 	if a.failure.blindness() != "" || s.ctx.Err() != nil {
 		return cutShort(a.failure)
 	}

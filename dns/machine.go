@@ -89,8 +89,8 @@ func watchHosts(path string) func() (map[string][]netip.Addr, error) {
 	})
 }
 
-func noHostsFile() Answer {
-	return Answer{Blindness: fleet.NoHostsFile, Problem: "the hosts file could not be read"}
+func noHostsFile() *Answer {
+	return &Answer{Blindness: fleet.NoHostsFile, Problem: "the hosts file could not be read"}
 }
 
 func parseHosts(text string) map[string][]netip.Addr {

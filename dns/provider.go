@@ -147,8 +147,8 @@ func (s *Session) newProviders(zone string, byProvider map[string][]Server) []*p
 }
 
 // askProvider looks a name up at a provider, following aliases for as long as they stay in its zone.
-func (s *Session) askProvider(p *provider, asked string, qtype uint16) Answer {
-	var earlier Answer
+func (s *Session) askProvider(p *provider, asked string, qtype uint16) *Answer {
+	earlier := new(Answer)
 	name := asked
 	for range maxAliases {
 		if !inZone(name, p.believedIn()) {
@@ -160,7 +160,7 @@ func (s *Session) askProvider(p *provider, asked string, qtype uint16) Answer {
 		}
 		subzone, _ := referral(reply, p.zone, name)
 		if subzone != nil && name == asked {
-			return Answer{subzone: subzone}
+			return &Answer{subzone: subzone}
 		}
 		if subzone != nil {
 			return s.askOutsideZone(name, qtype).reachedVia(earlier)
@@ -187,7 +187,7 @@ func (s *Session) askProvider(p *provider, asked string, qtype uint16) Answer {
 
 // askServers asks the nameserver whose turn it is, and the others if that fails or is slow.
 // With no reply, it returns the problem.
-func (s *Session) askServers(p *provider, q query) (*dns.Msg, Answer) {
+func (s *Session) askServers(p *provider, q query) (*dns.Msg, *Answer) {
 	defer s.startWhenSlow(func() { s.startControls(p) })()
 	targets := s.client.targets(s.rotate(p))
 	accept := p.accepts(q.name)
@@ -204,7 +204,7 @@ func (s *Session) askServers(p *provider, q query) (*dns.Msg, Answer) {
 		return nil, s.orCutShort(a)
 	}
 	s.noteAnswer(p, q, targets, o.winner%len(targets))
-	return o.value, Answer{}
+	return o.value, nil
 }
 
 // answersFor tells an answer, or a referral further down, from the reply of a lame server or a cache.
@@ -220,13 +220,13 @@ func answersFor(zone, name string) replyFilter {
 }
 
 // failedAnswer says how every server failed, in words that do not depend on whose turn it was.
-func (p *provider) failedAnswer(targets []target, failures []failure) Answer {
+func (p *provider) failedAnswer(targets []target, failures []failure) *Answer {
 	worst := map[string]failure{}
 	for i, f := range failures {
 		server := targets[i%len(targets)].server
 		worst[server] = max(worst[server], f)
 	}
-	a := Answer{failedProvider: p}
+	a := &Answer{failedProvider: p}
 	reasons := make([]string, len(p.servers))
 	for i, server := range p.servers {
 		reasons[i] = server.Name + " " + max(worst[server.Name], errNoAddress).Error()

@@ -20,18 +20,18 @@ func (s *Session) recordRoute(p *provider, q Query) Route {
 	if p == nil || len(s.client.targets(p.located())) == 0 {
 		return failedRoute(nameOf(p), q, s.records(p, q))
 	}
-	answers := task.Map(s.ctx, Families, func(family fleet.Family) Answer {
+	answers := task.Map(s.ctx, Families, func(family fleet.Family) *Answer {
 		demanded := slices.Contains(s.round.Families, family)
 		switch part := s.forFamily(p, family); {
 		case len(s.round.Families) > 0 && !demanded:
 		case len(s.client.targets(part.servers)) > 0:
 			return s.records(part, q)
 		case demanded:
-			return Answer{Absent: true, Problem: fmt.Sprintf("no nameserver of %s has an %s address", p.name, family)}
+			return &Answer{Absent: true, Problem: fmt.Sprintf("no nameserver of %s has an %s address", p.name, family)}
 		}
-		return Answer{Absent: true}
+		return &Answer{Absent: true}
 	})
-	r := Route{Provider: p.name, Name: q.Name, IPv4: &answers[0], IPv6: &answers[1], record: true}
+	r := Route{Provider: p.name, Name: q.Name, IPv4: answers[0], IPv6: answers[1], record: true}
 	r.Families = slices.DeleteFunc(slices.Clone(Families), func(f fleet.Family) bool { return r.Over(f).notAsked() })
 	return r
 }
@@ -61,11 +61,12 @@ type providerFamily struct {
 }
 
 // records returns an answer with Values in place of addresses to dial.
-func (s *Session) records(p *provider, q Query) Answer {
+func (s *Session) records(p *provider, q Query) *Answer {
 	a := s.lookup(p, q.Name, dns.StringToType[q.Record])
 	if a.Recursive && slices.ContainsFunc(a.records, s.client.forbidsRecord) {
 		return cutShort(errForbidden)
 	}
+	a = new(*a)
 	a.Values = valuesOf(a.records)
 	a.Addrs = nil
 	return a

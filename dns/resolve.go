@@ -61,7 +61,7 @@ func (s *Session) hostsFirst(q Query, resolve func(Query) Resolution) Resolution
 }
 
 // failedResolution is the resolution of a query that led to no provider.
-func failedResolution(q Query, why Answer) Resolution {
+func failedResolution(q Query, why *Answer) Resolution {
 	return Resolution{Routes: []Route{failedRoute(fleet.SystemProvider, q, why)}}
 }
 
@@ -87,7 +87,7 @@ func (s *Session) undelegated(q Query) []Route {
 			return routes
 		}
 	}
-	return failedResolution(q, Answer{Problem: notDelegated(q.Name)}).Routes
+	return failedResolution(q, &Answer{Problem: notDelegated(q.Name)}).Routes
 }
 
 func (s *Session) viaDelegation(zone Zone, q Query) Resolution {
@@ -133,7 +133,7 @@ func (s *Session) splitHorizonRoutes(public []Route, q Query) []Route {
 			return routes
 		}
 	case !s.resolverWorks(q.Name):
-		return failedResolution(q, Answer{Blindness: fleet.NoResolver, Problem: resolverFailed(q.Name)}).Routes
+		return failedResolution(q, &Answer{Blindness: fleet.NoResolver, Problem: resolverFailed(q.Name)}).Routes
 	}
 	return nil
 }
@@ -152,7 +152,7 @@ func (s *Session) viaProviders(providers []*provider, q Query) []Route {
 		parents = append(parents, requiredZone{name: q.Name, providers: providers})
 		providers = s.providersOf(*subzone)
 	}
-	return []Route{failedRoute(providers[0].name, q, Answer{Problem: q.Name + " is delegated too many times"})}
+	return []Route{failedRoute(providers[0].name, q, &Answer{Problem: q.Name + " is delegated too many times"})}
 }
 
 // askProviders returns every provider's routes, sorted by provider, or else the first subzone that one refers to.

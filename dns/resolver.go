@@ -37,7 +37,7 @@ func (s *Session) recurse(ctx context.Context, q query) (*dns.Msg, error) {
 }
 
 // askResolver looks a name up as any client would.
-func (s *Session) askResolver(name string, qtype uint16) Answer {
+func (s *Session) askResolver(name string, qtype uint16) *Answer {
 	defer s.startWhenSlow(func() { s.resolverWorks(name) })()
 	q := query{name: name, qtype: qtype}
 	reply, err := s.recurse(s.ctx, q)
@@ -46,10 +46,10 @@ func (s *Session) askResolver(name string, qtype uint16) Answer {
 	}
 	if err != nil {
 		if errors.Is(err, errServFail) && s.resolverRefuses(name) {
-			return Answer{Problem: failsValidation(name), failure: errServFail, dnssecRefused: true}
+			return &Answer{Problem: failsValidation(name), failure: errServFail, dnssecRefused: true}
 		}
 		// Resolvers time out and give up by turns on the same dark zone, so the words are the same.
-		return s.orCutShort(Answer{Problem: resolverFailed(name), suspectName: name, failure: failureOf(err)})
+		return s.orCutShort(&Answer{Problem: resolverFailed(name), suspectName: name, failure: failureOf(err)})
 	}
 	a, end := followAliases(reply, "", name, qtype)
 	a.Recursive = true
@@ -73,14 +73,15 @@ func (s *Session) askResolver(name string, qtype uint16) Answer {
 func resolverFailed(name string) string { return "the resolver could not look up " + name }
 
 // askOutsideZone leaves a name outside a provider's zone to the resolver.
-func (s *Session) askOutsideZone(name string, qtype uint16) Answer {
+func (s *Session) askOutsideZone(name string, qtype uint16) *Answer {
 	asked := question{name: name, qtype: qtype}
 	a := s.lookup(nil, name, qtype)
 	if a.failure == errServFail {
-		if found := s.validateAliases(asked); found.Bogus {
+		if found := s.validateAliases(asked); found != nil && found.Bogus {
 			return found
 		}
 	}
+	a = new(*a)
 	a.resolverSteps = []question{asked}
 	return a
 }

@@ -19,8 +19,7 @@ var Families = []fleet.Family{fleet.IPv4, fleet.IPv6}
 type Route struct {
 	Provider string
 	// Name is the name asked for, or one of a mail domain's exchangers.
-	Name string
-	// IPv4 and IPv6 are shared, and never changed. By value they would double the stack of every lookup.
+	Name       string
 	IPv4, IPv6 *Answer
 	// NoExchangers means that Name is a mail domain whose exchangers were not learned.
 	// Both answers say why.
@@ -65,8 +64,8 @@ func (r Route) Over(family fleet.Family) *Answer {
 }
 
 // lookup answers a question once in the round: at a provider, or with none at the resolver.
-func (s *Session) lookup(p *provider, name string, qtype uint16) Answer {
-	return s.answers.Do(question{provider: p, name: name, qtype: qtype}, func() (a Answer) {
+func (s *Session) lookup(p *provider, name string, qtype uint16) *Answer {
+	return s.answers.Do(question{provider: p, name: name, qtype: qtype}, func() (a *Answer) {
 		start := time.Now()
 		if p == nil {
 			a = s.askResolver(name, qtype)
@@ -87,20 +86,20 @@ func nameOf(p *provider) string {
 
 // route looks up a name's addresses at a provider, or with none at the resolver.
 func (s *Session) route(p *provider, name string, families []fleet.Family) Route {
-	r := s.routeBy(name, families, func(qtype uint16) Answer { return s.lookup(p, name, qtype) })
+	r := s.routeBy(name, families, func(qtype uint16) *Answer { return s.lookup(p, name, qtype) })
 	r.Provider = nameOf(p)
 	return r
 }
 
 // routeBy looks up each family of a name. One that is not asked for is absent.
-func (s *Session) routeBy(name string, families []fleet.Family, lookup func(qtype uint16) Answer) Route {
-	answers := task.Map(s.ctx, Families, func(family fleet.Family) Answer {
+func (s *Session) routeBy(name string, families []fleet.Family, lookup func(qtype uint16) *Answer) Route {
+	answers := task.Map(s.ctx, Families, func(family fleet.Family) *Answer {
 		if len(families) > 0 && !slices.Contains(families, family) {
-			return Answer{Absent: true}
+			return &Answer{Absent: true}
 		}
 		return lookup(addressType(family))
 	})
-	return Route{Name: name, IPv4: &answers[0], IPv6: &answers[1], Took: max(answers[0].Took, answers[1].Took)}
+	return Route{Name: name, IPv4: answers[0], IPv6: answers[1], Took: max(answers[0].Took, answers[1].Took)}
 }
 
 // routes returns what one provider, or with none the resolver, says of a query.
@@ -122,7 +121,7 @@ func (s *Session) mailRoutes(p *provider, q Query) []Route {
 	case mx.Absent && !mx.nxdomain: // RFC 5321 §5.1: the domain is its own exchanger
 		names = []string{q.Name}
 	case mx.Found() && len(names) == 0: // RFC 7505
-		mx = Answer{Problem: q.Name + " takes no mail: it has a null MX record", Took: mx.Took}
+		mx = &Answer{Problem: q.Name + " takes no mail: it has a null MX record", Took: mx.Took}
 	}
 	if len(names) == 0 {
 		return []Route{failedRoute(nameOf(p), q, mx)}
@@ -130,10 +129,10 @@ func (s *Session) mailRoutes(p *provider, q Query) []Route {
 	routes := task.Map(s.ctx, names, func(name string) Route {
 		r := s.route(p, name, s.round.Families)
 		if r.subzone() != nil {
-			r = s.routeBy(name, s.round.Families, func(qtype uint16) Answer { return s.askOutsideZone(name, qtype) })
+			r = s.routeBy(name, s.round.Families, func(qtype uint16) *Answer { return s.askOutsideZone(name, qtype) })
 		}
-		r.IPv4 = new(r.IPv4.reachedVia(mx))
-		r.IPv6 = new(r.IPv6.reachedVia(mx))
+		r.IPv4 = r.IPv4.reachedVia(mx)
+		r.IPv6 = r.IPv6.reachedVia(mx)
 		r.Provider = nameOf(p)
 		r.Took += mx.Took
 		return r
@@ -146,8 +145,8 @@ func (s *Session) mailRoutes(p *provider, q Query) []Route {
 }
 
 // failedRoute is the route of a query that failed as a whole.
-func failedRoute(provider string, q Query, why Answer) Route {
-	r := Route{Provider: provider, Name: q.Name, IPv4: &why, IPv6: &why, NoExchangers: q.MX, record: q.Record != ""}
+func failedRoute(provider string, q Query, why *Answer) Route {
+	r := Route{Provider: provider, Name: q.Name, IPv4: why, IPv6: why, NoExchangers: q.MX, record: q.Record != ""}
 	if !r.record {
 		r.Took = why.Took
 	}

@@ -23,16 +23,16 @@ func (s *Session) startRouteChecks(r *Route, q Query) {
 }
 
 // CheckRoute says why clients could not use a route over a family although its provider answered:
-// broken DNSSEC, or a delegation that has just lapsed. The answer's Problem is "" if they could.
-func (s *Session) CheckRoute(r Route, family fleet.Family) Answer {
+// broken DNSSEC, or a delegation that has just lapsed. It returns nil if they could.
+func (s *Session) CheckRoute(r Route, family fleet.Family) *Answer {
 	if r.publicQuery == nil {
-		return Answer{}
+		return nil
 	}
 	a := r.Over(family)
-	if found := worstProblem(task.Map(s.ctx, a.providerSteps, s.validate)); found.Problem != "" {
+	if found := worstProblem(task.Map(s.ctx, a.providerSteps, s.validate)); found != nil {
 		return found
 	}
-	if found := worstProblem(task.Map(s.ctx, a.resolverSteps, s.validateAliases)); found.Problem != "" {
+	if found := worstProblem(task.Map(s.ctx, a.resolverSteps, s.validateAliases)); found != nil {
 		return found
 	}
 	asked := []question{{name: r.Name, qtype: cmp.Or(dns.StringToType[r.publicQuery.Record], addressType(family))}}
@@ -43,39 +43,37 @@ func (s *Session) CheckRoute(r Route, family fleet.Family) Answer {
 }
 
 // worstProblem returns the first problem that is no trouble of the prober's own, or else the first that is.
-func worstProblem(answers []Answer) Answer {
-	var blind Answer
+func worstProblem(answers []*Answer) *Answer {
+	var blind *Answer
 	for _, found := range answers {
-		if found.Problem != "" && found.Blindness == "" {
+		if found != nil && found.Blindness == "" {
 			return found
 		}
-		if blind.Problem == "" {
-			blind = found
-		}
+		blind = cmp.Or(blind, found)
 	}
 	return blind
 }
 
 // validateAliases checks the signatures of a name outside the provider's zone, and of its aliases.
-func (s *Session) validateAliases(asked question) Answer {
-	return worstProblem(task.Map(s.ctx, s.aliasChain(asked.name), func(name string) Answer {
+func (s *Session) validateAliases(asked question) *Answer {
+	return worstProblem(task.Map(s.ctx, s.aliasChain(asked.name), func(name string) *Answer {
 		return s.validate(question{name: name, qtype: asked.qtype})
 	}))
 }
 
 // checkAtResolver covers what validate does not: proofs of denial, the TLD's own signatures and rare algorithms.
-func (s *Session) checkAtResolver(asked question) Answer {
-	return s.resolverChecks.Do(asked, func() Answer {
+func (s *Session) checkAtResolver(asked question) *Answer {
+	return s.resolverChecks.Do(asked, func() *Answer {
 		reply, err := s.recurse(s.ctx, query{name: asked.name, qtype: asked.qtype})
 		switch {
 		case ownFailure(err) != noFailure:
 			return cutShort(ownFailure(err))
 		case errors.Is(err, errServFail) && s.resolverRefuses(asked.name):
-			return Answer{Problem: failsValidation(asked.name)}
+			return &Answer{Problem: failsValidation(asked.name)}
 		case err == nil && reply.Rcode == dns.RcodeNameError && s.delegationLapsed(asked.name):
-			return Answer{Problem: notDelegated(asked.name)}
+			return &Answer{Problem: notDelegated(asked.name)}
 		}
-		return Answer{}
+		return nil
 	})
 }
 

@@ -20,7 +20,7 @@ import (
 
 // Reply is what one chosen server said.
 type Reply struct {
-	Answer
+	*Answer
 	// Lookup has no Rcode if the reply could not be read.
 	Lookup rule.Lookup
 }
@@ -64,11 +64,11 @@ func AskOver(stream net.Conn, server netip.AddrPort, name, record string) (Reply
 	return readReply(reply, q, server), nil
 }
 
-func failedQuestion(name string, server netip.AddrPort, f failure) Answer {
+func failedQuestion(name string, server netip.AddrPort, f failure) *Answer {
 	if f == errLame {
-		return Answer{Problem: fmt.Sprintf("%s refused the question about %s", server, name)}
+		return &Answer{Problem: fmt.Sprintf("%s refused the question about %s", server, name)}
 	}
-	return Answer{Problem: fmt.Sprintf("asked about %s, %s %v", name, server, f)}
+	return &Answer{Problem: fmt.Sprintf("asked about %s, %s %v", name, server, f)}
 }
 
 func readReply(reply *dns.Msg, q query, server netip.AddrPort) Reply {
@@ -99,24 +99,24 @@ func zoneLines(records []dns.RR) (lines []string) {
 	return lines
 }
 
-func serverAnswer(reply *dns.Msg, q query, server netip.AddrPort) Answer {
+func serverAnswer(reply *dns.Msg, q query, server netip.AddrPort) *Answer {
 	a, end := followAliases(reply, "", q.name, q.qtype)
 	name := cmp.Or(q.name, "the root")
 	switch {
 	case rcodeError(reply) != nil:
 		return failedQuestion(name, server, failureOf(rcodeError(reply)))
 	case q.qtype == dns.TypeANY && len(reply.Answer) > 0:
-		return Answer{Values: valuesOf(reply.Answer)}
+		return &Answer{Values: valuesOf(reply.Answer)}
 	case a.Found():
-		return Answer{Values: valuesOf(a.records)}
+		return &Answer{Values: valuesOf(a.records)}
 	case end == "" && q.name != "":
 		return aliasLoop(name)
 	case reply.Rcode != dns.RcodeSuccess, reply.RecursionAvailable, len(ofType[*dns.SOA](reply.Ns)) > 0:
 	// A server that does not recurse has done its part with an alias that leads out of its zones.
 	case end != q.name:
-		return Answer{Values: []string{end}}
+		return &Answer{Values: []string{end}}
 	case !reply.Authoritative:
-		return Answer{Problem: fmt.Sprintf("%s does not serve %s, and does not look it up", server, name)}
+		return &Answer{Problem: fmt.Sprintf("%s does not serve %s, and does not look it up", server, name)}
 	}
 	return absentAnswer(reply, cmp.Or(end, name), q.qtype, server.String())
 }

@@ -59,17 +59,17 @@ func (s *Session) resolveServer(ctx context.Context, name string) (Server, error
 }
 
 func lookUpServer(ctx context.Context, name string, ask func(query) (*dns.Msg, error)) (Server, error) {
-	answers := task.Map(ctx, Families, func(family fleet.Family) Answer {
+	answers := task.Map(ctx, Families, func(family fleet.Family) *Answer {
 		reply, err := ask(query{name: name, qtype: addressType(family)})
 		if err != nil {
-			return Answer{failure: ownFailure(err)}
+			return &Answer{failure: ownFailure(err)}
 		}
 		a, _ := followAliases(reply, "", name, addressType(family))
 		a.Absent = !a.Found()
 		return a
 	})
 	server := Server{Name: name, Addrs: serverAddrs(answers[0].Addrs, answers[1].Addrs)}
-	server.partial = !all(answers, func(a Answer) bool { return a.Found() || a.Absent })
+	server.partial = !all(answers, func(a *Answer) bool { return a.Found() || a.Absent })
 	failed := max(errNoAddress, answers[0].failure, answers[1].failure)
 	if failed > errNoAddress || len(server.Addrs) == 0 {
 		return Server{}, failed

@@ -33,20 +33,20 @@ type keySet struct {
 
 // validate checks the signatures on a provider's answer, and on the delegations down to it.
 // With no provider, any server of the name's zone will do. It needs no resolver, so neither
-// a cache nor a resolver that does not validate can hide a broken zone.
-func (s *Session) validate(asked question) Answer {
-	return s.validations.Do(asked, func() Answer {
+// a cache nor a resolver that does not validate can hide a broken zone. With no problem it returns nil.
+func (s *Session) validate(asked question) *Answer {
+	return s.validations.Do(asked, func() *Answer {
 		zones := s.signedZones(asked)
 		found := s.checkChain(zones, asked)
 		switch {
 		case found.ownFailure != noFailure:
 			return cutShort(found.ownFailure)
 		case found.flaw == flawNone || !s.anchorsUnchanged(asked.name, zones):
-			return Answer{}
+			return nil
 		}
 		problem := fmt.Sprintf("%s: the %s records of %s %s",
 			asked.name+failsDNSSEC, dns.Type(found.qtype), found.name, found.flaw)
-		return Answer{Bogus: true, Problem: problem}
+		return &Answer{Bogus: true, Problem: problem}
 	})
 }
 

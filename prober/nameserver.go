@@ -31,7 +31,7 @@ func testNameserver(a *attempt) *problem {
 	}
 	passed := len(expected) == 0 || slices.Equal(expected, reply.Values)
 	if a.transcript != nil {
-		a.transcript.records(e, &reply.Answer, passed, false)
+		a.transcript.records(e, reply.Answer, passed, false)
 	}
 	if !passed {
 		return closed(fleet.StageReply, "at %s, the %s records of %s %s",

@@ -151,11 +151,10 @@ func (r *round) checkRoute(d *door) {
 	if len(d.outcomes) == 0 {
 		return
 	}
-	if found := r.session.CheckRoute(*d.route, d.Family); found.Problem != "" {
-		d.routeProblem = new(found)
-		return
+	d.routeProblem = r.session.CheckRoute(*d.route, d.Family)
+	if d.routeProblem == nil {
+		d.requiredZones = r.session.RequiredZones(*d.route, d.Family)
 	}
-	d.requiredZones = r.session.RequiredZones(*d.route, d.Family)
 }
 
 // testAll tests addresses on a route. Doors with the same endpoint and address share one result.

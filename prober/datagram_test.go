@@ -54,6 +54,7 @@ func TestLostDatagramsAreSentAgain(t *testing.T) {
 }
 
 func TestUDPSilenceCountsOnlyAfterAControl(t *testing.T) {
+	t.Parallel()
 	ownPort := simnet.Fault{Region: region, Network: "udp", Port: gamePort}
 	deadHost := simnet.Fault{Target: "www.shop.test"}
 	tests := []struct {
@@ -115,6 +116,7 @@ func TestAnotherDoorIsAControlForItsOwnUDPPortAlone(t *testing.T) {
 }
 
 func TestPings(t *testing.T) {
+	t.Parallel()
 	tests := []struct {
 		name  string
 		fault simnet.Fault

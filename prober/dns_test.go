@@ -123,6 +123,7 @@ func TestNameserversAreAskedInRotation(t *testing.T) {
 }
 
 func TestOneBadNameserverIsASteadyWarning(t *testing.T) {
+	t.Parallel()
 	for words, spoil := range map[string]func(*rig){
 		"did not answer": func(r *rig) { r.Block(simnet.Fault{Target: "ns2." + alpha}) },
 		"refused the connection": func(r *rig) {

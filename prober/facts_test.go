@@ -98,6 +98,7 @@ func TestAPinnedResolverFindsTheDoors(t *testing.T) {
 }
 
 func TestAScriptIsFollowed(t *testing.T) {
+	t.Parallel()
 	const greeting = "expect ^\\* OK\nsend a STARTTLS\nexpect ^a OK\nstarttls\n"
 	tests := []struct{ name, script, certified, want, says string }{
 		{"whole", greeting + "send PING\nexpect ^\\+PONG$", "www.shop.test", bothOpen, ""},

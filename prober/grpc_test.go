@@ -87,6 +87,7 @@ func TestGRPCSendsHeadersAsMetadata(t *testing.T) {
 }
 
 func TestSickGRPCServers(t *testing.T) {
+	t.Parallel()
 	failing := func(code codes.Code) func(*rig) {
 		return func(r *rig) {
 			r.www.ServeGRPC(99, health.NewServer(),
@@ -139,6 +140,7 @@ func TestEveryServiceOfTheSimulatedWorldIsOpen(t *testing.T) {
 	f := r.AddServices()
 	found := r.expect(f, "16 open "+alpha)
 	r.steady(f, found, 3)
+	t.Parallel() // the rest only waits
 	r.Block(simnet.Fault{Target: simnet.ServiceHost})
 	r.verdict(f, r.expect(hurried(f), "10 closed:connect "+alpha, "4 closed:reply "+alpha, "2 closed:ping "+alpha),
 		fleet.Down)

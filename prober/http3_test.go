@@ -52,6 +52,7 @@ func TestHTTP3StaysWithItsOriginThroughRedirects(t *testing.T) {
 }
 
 func TestSickHTTP3Servers(t *testing.T) {
+	t.Parallel()
 	const badReply = "2 closed:http " + alpha
 	flushed := func(contentType string, then func(*http.Request)) http.HandlerFunc {
 		return func(w http.ResponseWriter, request *http.Request) {
@@ -100,6 +101,7 @@ func TestHTTP3ChecksTheCertificateBeforeItAsks(t *testing.T) {
 }
 
 func TestHTTP3NeverFallsBackToTCP(t *testing.T) {
+	t.Parallel()
 	const noAnswer = "2 closed:connect " + alpha
 	tests := []struct {
 		name  string

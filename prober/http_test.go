@@ -224,6 +224,7 @@ func TestAwkwardResponses(t *testing.T) {
 			}
 		})
 	}
+	t.Parallel() // only the cases that wait are left
 }
 
 func TestABodyStaysWithItsOrigin(t *testing.T) {

@@ -18,6 +18,7 @@ import (
 func TestATenantsBombsSpendOnlyItsOwnBudget(t *testing.T) {
 	r := newLoneRig(t)
 	r.options.AllowNet = simnet.Ranges
+	r.useSmallShare()
 	var packed bytes.Buffer
 	packer := gzip.NewWriter(&packed)
 	_, _ = packer.Write(bytes.Repeat([]byte("wel"), 3<<20))
@@ -29,7 +30,7 @@ func TestATenantsBombsSpendOnlyItsOwnBudget(t *testing.T) {
 		_, _ = w.Write(packed.Bytes())
 	})
 	hostile := fleetOf()
-	for i := range 250 {
+	for i := range 50 {
 		hostile.Targets = append(hostile.Targets, fleet.Target{
 			URL:      fmt.Sprint("http://bomb.shop.test/", i),
 			Status:   fleet.Statuses{{From: 200, To: 200}},
@@ -37,9 +38,9 @@ func TestATenantsBombsSpendOnlyItsOwnBudget(t *testing.T) {
 		})
 	}
 	r.tenant = 2
-	// Searched and retried, all 500 would be closed, for many times the CPU that the quota allows.
+	// Searched and retried, all 100 would be closed, for many times the CPU that the quota allows.
 	found := r.probe(hostile)
-	if !strings.Contains(fmt.Sprint(tally(found)), "unknown:limit") || served.Load() >= 1000 {
+	if !strings.Contains(fmt.Sprint(tally(found)), "unknown:limit") || served.Load() >= 200 {
 		t.Errorf("after %d requests, got %q", served.Load(), tally(found))
 	}
 	r.tenant = 3

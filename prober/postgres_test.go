@@ -132,6 +132,7 @@ func TestPostgreSQL(t *testing.T) {
 }
 
 func TestOtherServersAreNotPostgreSQL(t *testing.T) {
+	t.Parallel()
 	for _, banner := range []string{
 		"SSH-2.0-OpenSSH_9.9\r\n", "HTTP/1.1 400 Bad Request\r\n\r\n", "NOPE, not here", "",
 	} {

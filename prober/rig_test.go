@@ -27,7 +27,7 @@ import (
 
 // TestMain runs many tests at once, since most of them only wait for a time-out.
 func TestMain(m *testing.M) {
-	_ = flag.Set("test.parallel", "24")
+	_ = flag.Set("test.parallel", "64")
 	os.Exit(m.Run())
 }
 
@@ -72,6 +72,7 @@ type rig struct {
 	// tenant is the organisation whose rounds are run, or zero for the operator's file.
 	tenant fleet.OrgID
 	quota  int
+	share  float64
 	// guarded says that the last round was a tenant's. Lookups that outlast their round read it.
 	guarded atomic.Bool
 }
@@ -92,6 +93,12 @@ func newLoneRig(t *testing.T) *rig {
 	r.www = r.site("www.shop.test", says("ok"))
 	r.options = prober.Options{Network: r.Network(region), Log: slog.New(slog.DiscardHandler)}
 	return r
+}
+
+// useSmallShare gives tenants a fifth of the usual limits, which a test can spend in under a second of CPU.
+func (r *rig) useSmallShare() {
+	r.quota = prober.DefaultDoorQuota
+	r.share = 0.2
 }
 
 // site adds a web server with a good certificate, and publishes its name.
@@ -173,6 +180,7 @@ func (r *rig) probeNow(f *fleet.Fleet) *fleet.Findings {
 		Fleet:     f,
 		Org:       r.tenant,
 		DoorQuota: r.quota,
+		Share:     r.share,
 		Unguarded: r.tenant == 0,
 		// A region asks for these, so every failure that a test stages must survive their making.
 		OnAnswers: func([]fleet.Answer) {},

@@ -114,7 +114,7 @@ func TestARefusalDoesNotEndTheRoundBeforeSlowSuccesses(t *testing.T) {
 
 // This test and the next run alone: their rounds leave DNS a second, which other tests' handshakes could use up.
 func TestAnAttemptCutShortByTheRoundIsUntested(t *testing.T) {
-	r := newLoneRig(t)
+	r := newRig(t)
 	r.expect(fleetOf(shopURL), "2 open "+alpha) // so that the short round is not spent on finding the zone
 	r.Block(simnet.Fault{Target: r.www.Name})
 	ctx, cancel := context.WithTimeout(t.Context(), time.Second)
@@ -128,7 +128,7 @@ func TestAnAttemptCutShortByTheRoundIsUntested(t *testing.T) {
 }
 
 func TestARetryCutShortLeavesTheFirstFailureStanding(t *testing.T) {
-	r := newLoneRig(t)
+	r := newRig(t)
 	r.expect(fleetOf(shopURL), "2 open "+alpha)
 	r.Block(simnet.Fault{Target: r.www.Name})
 	f := fleetOf(shopURL)

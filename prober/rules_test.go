@@ -206,6 +206,7 @@ func TestACostlyRuleIsNeitherAPassNorAnOutage(t *testing.T) {
 func TestRulesDrawOnTheirOrganisationsBudget(t *testing.T) {
 	r := newLoneRig(t)
 	r.options.AllowNet = simnet.Ranges
+	r.useSmallShare()
 	r.site("api.shop.test", manyZeros)
 	isHeldBack := func(f *fleet.Fleet, rounds int) (int, bool) {
 		for i := range rounds {

@@ -38,6 +38,7 @@ func answersPing(conn net.Conn) {
 }
 
 func TestAStreamIsOpenWhenItsAnswerHoldsTheText(t *testing.T) {
+	t.Parallel()
 	tests := []struct {
 		name, url, send, contains, want, says string
 	}{

@@ -31,6 +31,7 @@ func pushes(messages ...string) http.HandlerFunc {
 }
 
 func TestWebSockets(t *testing.T) {
+	t.Parallel()
 	const badUpgrade = "2 closed:http " + alpha
 	answers := func(status int) http.HandlerFunc {
 		return func(w http.ResponseWriter, _ *http.Request) { w.WriteHeader(status) }

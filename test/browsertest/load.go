@@ -50,60 +50,101 @@ type Load struct {
 	Text string
 }
 
-// loading follows a tab's first document through its redirects.
+// Loader loads pages, several at once. It keeps its tabs, since a new one is most of what a load costs.
+type Loader struct {
+	browser *Browser
+	// owner is the test with which the tabs close.
+	owner *testing.T
+
+	mu    sync.Mutex // guards idle, loads and the fields of each
+	idle  []*Tab
+	loads map[network.RequestID]*loading
+}
+
+// NewLoader returns one for a test and its subtests.
+func (b *Browser) NewLoader(t *testing.T) *Loader {
+	return &Loader{browser: b, owner: t, loads: map[network.RequestID]*loading{}}
+}
+
+// loading follows a request through its redirects.
 type loading struct {
-	mu       sync.Mutex // guards all but ended
-	request  network.RequestID
-	load     Load
+	Load
 	lastData time.Time
 	ended    chan struct{}
 }
 
-func (l *loading) record(event any) {
+// request is called with mu held.
+func (l *Loader) request(id network.RequestID) *loading {
+	if l.loads[id] == nil {
+		l.loads[id] = &loading{Load: Load{Unfinished: true}, ended: make(chan struct{})}
+	}
+	return l.loads[id]
+}
+
+func (l *Loader) record(event any) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	switch e := event.(type) {
-	case *network.EventRequestWillBeSent:
-		if l.request == "" {
-			l.request = e.RequestID
-		}
 	case *network.EventResponseReceived:
-		if e.RequestID == l.request {
-			l.load.Status = int(e.Response.Status)
-		}
+		l.request(e.RequestID).Status = int(e.Response.Status)
 	case *network.EventDataReceived:
-		l.lastData = time.Now()
+		l.request(e.RequestID).lastData = time.Now()
 	case *network.EventLoadingFailed:
-		l.end(e.RequestID, e.ErrorText)
+		l.request(e.RequestID).end(e.ErrorText)
 	case *network.EventLoadingFinished:
-		l.end(e.RequestID, "")
+		l.request(e.RequestID).end("")
 	}
 }
 
-func (l *loading) end(request network.RequestID, failure string) {
-	if request == l.request && l.load.Unfinished {
-		l.load.Unfinished = false
-		l.load.Error = failure
+func (l *loading) end(failure string) {
+	if l.Unfinished {
+		l.Unfinished = false
+		l.Error = failure
 		close(l.ended)
 	}
 }
 
-// Load opens a page in a new tab. Once its response has begun, it waits at most so long for the end.
-func (b *Browser) Load(t *testing.T, url string, wait time.Duration) Load {
+// takeTab returns a tab that is the test's until it ends.
+func (l *Loader) takeTab(t *testing.T) *Tab {
+	var tab *Tab
+	l.mu.Lock()
+	if last := len(l.idle) - 1; last >= 0 {
+		tab = l.idle[last]
+		l.idle = l.idle[:last]
+	}
+	l.mu.Unlock()
+	if tab == nil {
+		tab = l.browser.open(&Tab{t: l.owner}, l.record)
+	}
+	tab.t = t
+	t.Cleanup(func() {
+		l.mu.Lock()
+		defer l.mu.Unlock()
+		l.idle = append(l.idle, tab)
+	})
+	return tab
+}
+
+// Load opens a page. Once its response has begun, it waits at most so long for the end.
+func (l *Loader) Load(t *testing.T, url string, wait time.Duration) Load {
 	t.Helper()
-	l := &loading{load: Load{Unfinished: true}, ended: make(chan struct{})}
-	tab := b.open(&Tab{t: t}, l.record)
+	tab := l.takeTab(t)
+	var document *loading
 	tab.Do(chromedp.Func(func(ctx context.Context, _ *chromedp.Target) error {
-		_, err := chromedp.Call(ctx, page.Navigate, page.NavigateParams{URL: url})
+		result, err := chromedp.Call(ctx, page.Navigate, page.NavigateParams{URL: url})
+		l.mu.Lock()
+		defer l.mu.Unlock()
+		// A document's request has the ID of its loader.
+		document = l.request(network.RequestID(result.LoaderID))
 		return err
 	}))
 	select {
-	case <-l.ended:
+	case <-document.ended:
 	case <-time.After(wait):
 	}
 	l.mu.Lock()
-	load := l.load
-	load.Flowing = load.Unfinished && time.Since(l.lastData) < wait/2
+	load := document.Load
+	load.Flowing = load.Unfinished && time.Since(document.lastData) < wait/2
 	l.mu.Unlock()
 	if load.Error == "" && !load.Unfinished {
 		tab.Await(`document.readyState == "complete"`)

@@ -3,6 +3,7 @@ package odd_test
 
 import (
 	"cmp"
+	"flag"
 	"fmt"
 	"log/slog"
 	"net"
@@ -19,6 +20,12 @@ import (
 	"ajar/simnet"
 	"ajar/test/browsertest"
 )
+
+// TestMain leaves room for the servers that stall to be waited for beside the others.
+func TestMain(m *testing.M) {
+	_ = flag.Set("test.parallel", "6")
+	os.Exit(m.Run())
+}
 
 // server is one odd server, and the right answer about it.
 type server struct {
@@ -76,6 +83,7 @@ func (s server) start(t *testing.T, number int) string {
 func hostName(number int) string { return fmt.Sprintf("s%d.%s", number, browsertest.Domain) }
 
 func TestTheProber(t *testing.T) {
+	t.Parallel()
 	all := servers()
 	hosts := []byte("127.0.0.1")
 	for i := range all {
@@ -120,7 +128,9 @@ func TestTheProber(t *testing.T) {
 }
 
 func TestChromiumAgreesButForTheDocumentedDifferences(t *testing.T) {
+	t.Parallel()
 	browser := browsertest.Start(t, browsertest.Trusting(t, authority.Root()))
+	loader := browser.NewLoader(t)
 	documented := documentedDifferences(t)
 	for i, s := range servers() {
 		differs := documented[s.name]
@@ -131,7 +141,7 @@ func TestChromiumAgreesButForTheDocumentedDifferences(t *testing.T) {
 			if s.stalls {
 				wait = 4 * time.Second
 			}
-			load := browser.Load(t, s.start(t, i), wait)
+			load := loader.Load(t, s.start(t, i), wait)
 			loaded := load.Error == "" && load.Status/100 >= 2 && load.Status/100 <= 3 &&
 				(load.Flowing || !load.Unfinished && strings.Contains(load.Text, s.text))
 			if agrees := loaded == (s.closed == ""); agrees == differs {

@@ -73,6 +73,9 @@ func (a *Answer) notAsked() bool { return a.Absent && a.Problem == "" }
 
 // reachedVia returns an answer that a client comes to only by way of an earlier one.
 func (a *Answer) reachedVia(earlier *Answer) *Answer {
+	if len(earlier.providerSteps)+len(earlier.resolverSteps) == 0 {
+		return a
+	}
 	a = new(*a)
 	a.providerSteps = slices.Concat(earlier.providerSteps, a.providerSteps)
 	a.resolverSteps = slices.Concat(earlier.resolverSteps, a.resolverSteps)

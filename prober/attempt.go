@@ -34,7 +34,7 @@ func (at endpointAddr) addrPort() netip.AddrPort {
 
 func (at endpointAddr) family() fleet.Family { return dns.FamilyOf(at.addr) }
 
-// outcome is what came of testing an address.
+// outcome is what came of testing an address. Tests return it by reference, which halves the stack of one that waits.
 type outcome struct {
 	endpointAddr
 	// problem is nil if the address works.
@@ -112,7 +112,7 @@ type attempt struct {
 }
 
 // test tries an address, with an access token if its target takes one.
-func (r *round) test(at endpointAddr) outcome {
+func (r *round) test(at endpointAddr) *outcome {
 	if at.endpoint.Target.OAuth2 != nil {
 		return r.testWithToken(at)
 	}
@@ -135,7 +135,7 @@ func (r *round) testFor(at endpointAddr) testFunc {
 }
 
 // testAddress tries an address, and once more if that fails.
-func (r *round) testAddress(at endpointAddr) outcome {
+func (r *round) testAddress(at endpointAddr) *outcome {
 	test := r.testFor(at)
 	o := r.attempt(at, currentHello, test)
 	if o.problem != nil && o.problem.worthRetrying() {
@@ -154,7 +154,7 @@ func (p *problem) worthRetrying() bool {
 }
 
 // retry makes the second attempt, and returns the outcome that counts.
-func (r *round) retry(first outcome, test testFunc) outcome {
+func (r *round) retry(first *outcome, test testFunc) *outcome {
 	// The control comes before the retry, or a network that has just come back
 	// would vouch for attempts made while it was away.
 	r.runControl(first.problem, first.name)
@@ -178,7 +178,7 @@ func (r *round) retry(first outcome, test testFunc) outcome {
 }
 
 // fillCertificate takes another attempt's, if this one saw none.
-func (o *outcome) fillCertificate(other outcome) {
+func (o *outcome) fillCertificate(other *outcome) {
 	if o.certificate == nil {
 		o.certificate = other.certificate
 		o.chain = other.chain
@@ -186,7 +186,7 @@ func (o *outcome) fillCertificate(other outcome) {
 }
 
 // attempt runs a test once. A time-out for which the prober left too little time is its own trouble.
-func (r *round) attempt(at endpointAddr, h hello, test testFunc) outcome {
+func (r *round) attempt(at endpointAddr, h hello, test testFunc) *outcome {
 	timeout := r.job.Fleet.Timeout
 	due := time.Now().Add(timeout)
 	ctx, cancel := context.WithDeadline(r.ctx, due)
@@ -209,7 +209,7 @@ func (r *round) attempt(at endpointAddr, h hello, test testFunc) outcome {
 			a.problem = &problem{blindness: fleet.Overloaded}
 		}
 	}
-	return a.outcome
+	return new(a.outcome) // a copy, or the attempt and its connection would be kept with it
 }
 
 // lap adds the time since the last lap to a stage.

@@ -71,14 +71,14 @@ func (r *round) retryAfterControl(doors []door) {
 			late = append(late, o)
 		}
 	}
-	var confirmed task.Memo[*problem, outcome]
+	var confirmed task.Memo[*problem, *outcome]
 	task.Each(r.ctx, len(late), func(i int) {
-		*late[i] = confirmed.Do(late[i].problem, func() outcome {
+		*late[i] = *confirmed.Do(late[i].problem, func() *outcome {
 			o := r.attempt(late[i].endpointAddr, currentHello, r.testFor(late[i].endpointAddr))
 			if o.problem != nil {
 				o.problem.needsControl = fleet.AnyFamily
 			}
-			r.checkRevocation(&o)
+			r.checkRevocation(o)
 			return o
 		})
 	})

@@ -22,7 +22,7 @@ var explanations = map[hello]string{
 
 // retryAndExplain makes the second attempt. If an older hello might have got in, that is tried
 // beside it, since the round has no time for three attempts in a row.
-func (r *round) retryAndExplain(first outcome, test testFunc) outcome {
+func (r *round) retryAndExplain(first *outcome, test testFunc) *outcome {
 	if r.job.OnAnswers != nil {
 		test = withTranscript(test)
 	}
@@ -33,7 +33,7 @@ func (r *round) retryAndExplain(first outcome, test testFunc) outcome {
 		return second
 	}
 	hellos := [...]hello{currentHello, older}
-	var outcomes [len(hellos)]outcome
+	var outcomes [len(hellos)]*outcome
 	task.Each(r.ctx, len(hellos), func(i int) { outcomes[i] = r.attempt(first.endpointAddr, hellos[i], test) })
 	current := outcomes[0]
 	// A client that falls back by itself has made one attempt, so the fallback mends nothing.

@@ -13,7 +13,7 @@ import (
 //
 // A door that cannot be given a token is unknown. Clients that hold one still get in, and a verdict must not
 // turn on when this prober's happened to run out.
-func (r *round) testWithToken(at endpointAddr) outcome {
+func (r *round) testWithToken(at endpointAddr) *outcome {
 	g := r.grant(at.endpoint)
 	first := r.tokens.Do(g, func() tokenResult { return g.current(r, at.endpoint) })
 	o := r.testAs(at, first)
@@ -29,7 +29,7 @@ func (p *problem) refusesToken() bool {
 	return p != nil && (p.status == http.StatusUnauthorized || p.status == http.StatusForbidden)
 }
 
-func (r *round) testAs(at endpointAddr, result tokenResult) outcome {
+func (r *round) testAs(at endpointAddr, result tokenResult) *outcome {
 	if result.problem != nil {
 		at.noToken = result.problem
 		return r.testAddress(at)

@@ -31,7 +31,7 @@ type round struct {
 	started   time.Time
 	session   *dns.Session
 	known     knownFleet
-	tested    task.Memo[endpointAddr, outcome]
+	tested    task.Memo[endpointAddr, *outcome]
 	// topics are those of the targets with agree, and values what each address is reported to have.
 	topics map[*fleet.Target]string
 	values task.Memo[refusalKey, []string]
@@ -162,9 +162,9 @@ func (r *round) testAll(e *fleet.Endpoint, route *dns.Route, addrs []netip.Addr)
 	outcomes := make([]outcome, len(addrs))
 	task.Each(r.ctx, len(addrs), func(i int) {
 		at := endpointAt(e, route, addrs[i])
-		outcomes[i] = r.tested.Do(at, func() outcome {
+		outcomes[i] = *r.tested.Do(at, func() *outcome {
 			o := r.test(at)
-			r.checkRevocation(&o)
+			r.checkRevocation(o)
 			return o
 		})
 	})

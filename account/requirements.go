@@ -60,7 +60,7 @@ func (s *Service) suspension(tx transaction, token store.Token) string {
 	switch {
 	case token.Maker == "":
 		return ""
-	case tx.RequiresFactor(token.In.Org) && !tx.User(token.Maker).HasFactor:
+	case token.LacksFactor:
 		return "The organisation requires a second factor. " +
 			"This token works again once its maker, " + token.MakerEmail + ", has added one."
 	case s.RequiresSingleSignOn() && !tx.HasIdentity(token.Maker, s.OIDC.Issuer):
@@ -70,6 +70,7 @@ func (s *Service) suspension(tx transaction, token store.Token) string {
 	return ""
 }
 
+// checkMaker asks the database only while single sign-on is required.
 func (s *Service) checkMaker(ctx context.Context, token store.Token) error {
 	return s.read(ctx, "reading a token's maker", func(tx transaction) error {
 		if reason := s.suspension(tx, token); reason != "" {

@@ -18,6 +18,8 @@ type Token struct {
 	Added      fleet.Instant
 	// Expires is zero if it never does, and Used if no use is on record.
 	Expires, Used fleet.Instant
+	// LacksFactor means that the organisation requires a second factor, and the maker, if any, has none.
+	LacksFactor bool
 	// Suspended is not stored. A list sets it to why the token is held back, if it is.
 	Suspended string
 }
@@ -40,12 +42,12 @@ func (tx AccountsTx) AddToken(t *Token) (secret string) {
 
 func (q *queries) tokens(where string, arg any) []Token {
 	var t Token
-	rows := q.query(`SELECT t.id, t.name, org_id, o.slug, o.name, role, maker, coalesce(u.email, ''),
-		t.added_at, t.expires_at, t.used_at
-		FROM tokens t JOIN orgs o ON o.id = org_id LEFT JOIN users u ON u.id = maker
+	rows := q.query(`SELECT t.id, t.name, org_id, o.slug, o.name, role, maker, coalesce(users.email, ''),
+		t.added_at, t.expires_at, t.used_at, o.requires_factor <> 0 AND NOT `+hasFactor+`
+		FROM tokens t JOIN orgs o ON o.id = org_id LEFT JOIN users ON users.id = maker
 		WHERE `+where+` ORDER BY t.added_at, t.id`, arg)
 	return collect(rows, &t, &t.ID, &t.Name, &t.In.Org, &t.In.Slug, &t.In.Name, &t.In.Role, &t.Maker, &t.MakerEmail,
-		&t.Added, &t.Expires, &t.Used)
+		&t.Added, &t.Expires, &t.Used, &t.LacksFactor)
 }
 
 // Tokens lists an organisation's API tokens, the oldest first.

@@ -62,3 +62,17 @@ func TestAnotherPageCanTakeOverAFormerAddress(t *testing.T) {
 		t.Errorf("the organisation is %s, and was %v", org.Slug, org.Pages[0].FormerSlugs)
 	}
 }
+
+func TestAPageIsFoundAtOnceAfterItMoves(t *testing.T) {
+	in := newInstallation(t)
+	ctx := t.Context()
+	must(0, in.caller(t, "acme", store.Owner).MovePage(ctx, "acme", "acme-inc"))
+	stepped := make(chan error, 1)
+	in.aggregator.Publisher.OnBehind = func() { stepped <- in.aggregator.Step(ctx) }
+	for _, slug := range []string{"acme-inc", "acme"} {
+		if page := must(in.aggregator.Publisher.FindPage(ctx, slug)); page == nil || page.Slug != "acme-inc" {
+			t.Errorf("%s leads to %v", slug, page)
+		}
+	}
+	must(0, <-stepped)
+}

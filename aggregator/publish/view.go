@@ -73,6 +73,18 @@ func (p *Publisher) Page(slug string) *snapshot.Page {
 	return nil
 }
 
+// FindPage is Page for a slug that the database gave. It waits for the edit that made or moved the page, if need be.
+func (p *Publisher) FindPage(ctx context.Context, slug string) (*snapshot.Page, error) {
+	if page := p.Page(slug); page != nil {
+		return page, nil
+	}
+	v, err := p.awaitEdits(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return p.Page(cmp.Or(v.moved[slug], slug)), nil
+}
+
 // PageAt returns the slug of the page that has proved a domain to be its own.
 func (p *Publisher) PageAt(domain string) (slug string, found bool) {
 	slug, found = p.view.Load().domains[domain]

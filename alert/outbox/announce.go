@@ -43,7 +43,7 @@ func (a *announcer) announce(ctx context.Context) {
 	slugs, _ := a.Store.FollowedPages(ctx, shards)
 	seen := map[string]*snapshot.Page{}
 	for _, slug := range slugs {
-		page := a.Page(slug)
+		page, _ := a.Page(ctx, slug)
 		if !a.isCurrent(page) || page.Private || !page.Site.ForCustomers() {
 			continue
 		}

@@ -22,8 +22,8 @@ type Outbox struct {
 	Holding func() store.Holding
 	// Destinations returns an organisation's destinations, without reading the database.
 	Destinations func(store.OrgID) []fleet.Destination
-	// Page returns the status page with that slug, or nil.
-	Page func(slug string) *snapshot.Page
+	// Page returns the status page with that slug, however new that is, or nil.
+	Page func(ctx context.Context, slug string) (*snapshot.Page, error)
 	// URL, if set, returns Ajar's own address with a final slash, or "" if that is not known.
 	URL     func() string
 	Senders Senders

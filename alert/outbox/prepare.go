@@ -32,7 +32,7 @@ func (o *Outbox) prepare(ctx context.Context, d store.Delivery) (outgoing, error
 	ctx, done := o.useStore(ctx)
 	defer done()
 	if slug, ok := d.Audience(); ok {
-		return o.prepareFanOut(d, slug), nil
+		return o.prepareFanOut(ctx, d, slug)
 	}
 	if token, ok := d.Subscriber(); ok {
 		return o.prepareNotice(ctx, d, token)

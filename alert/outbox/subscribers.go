@@ -15,42 +15,24 @@ import (
 )
 
 // publicSite returns the settings of the page with that slug, if it exists and is public.
-func (o *Outbox) publicSite(slug string) (fleet.Site, bool) {
-	page := o.Page(slug)
+func (o *Outbox) publicSite(ctx context.Context, slug string) (site fleet.Site, public bool, err error) {
+	page, err := o.Page(ctx, slug)
 	if page == nil || page.Private {
-		return fleet.Site{}, false
+		return fleet.Site{}, false, err
 	}
-	return page.Site, true
-}
-
-// publishedSlug returns the slug that a page had before, if this aggregator has yet to hear that it has moved.
-func (o *Outbox) publishedSlug(ctx context.Context, id store.OrgID, slug string) (string, error) {
-	if o.Page(slug) != nil {
-		return slug, nil
-	}
-	org, err := o.Store.Org(ctx, id)
-	if errors.Is(err, store.ErrNotFound) {
-		return slug, nil
-	}
-	for _, page := range org.Pages {
-		i := slices.IndexFunc(page.FormerSlugs, func(former string) bool { return o.Page(former) != nil })
-		if page.Slug == slug && i >= 0 {
-			return page.FormerSlugs[i], nil
-		}
-	}
-	return slug, err
+	return page.Site, true, nil
 }
 
 // prepareFanOut passes a notice on to those of a page's subscribers that it concerns.
-func (o *Outbox) prepareFanOut(d store.Delivery, slug string) outgoing {
-	site, public := o.publicSite(slug)
+func (o *Outbox) prepareFanOut(ctx context.Context, d store.Delivery, slug string) (outgoing, error) {
+	site, public, err := o.publicSite(ctx, slug)
 	wants := func(chosen []string) bool {
 		// Whoever chose only components that have since gone hears everything, and not nothing.
 		isLost := public && !slices.ContainsFunc(chosen, site.HasComponent)
 		return d.Event.Data.Bulletin == nil || d.Event.Data.Bulletin.Concerns(chosen) || isLost
 	}
 	fanOut := func(ctx context.Context) error { return o.Store.FanOut(ctx, d, wants) }
-	return outgoing{label: "a page's subscribers", send: fanOut}
+	return outgoing{label: "a page's subscribers", send: fanOut}, err
 }
 
 // prepareNotice writes to the subscriber who has that token.
@@ -63,11 +45,10 @@ func (o *Outbox) prepareNotice(ctx context.Context, d store.Delivery, token stri
 	if err != nil {
 		return outgoing{}, err
 	}
-	slug, err := o.publishedSlug(ctx, d.Org, to.Page)
+	site, public, err := o.publicSite(ctx, to.Page)
 	if err != nil {
 		return outgoing{}, err
 	}
-	site, public := o.publicSite(slug)
 	switch {
 	case event.Data.Ending == fleet.EndDeleted:
 		return o.notify(to, farewell(event), "", store.GiveUpAfter), nil

@@ -76,7 +76,7 @@ func TestAWaitingAlertGoesOut(t *testing.T) {
 
 		s := newSite(t, db, keys.StoppedAt.Add(time.Minute), "").run()
 		s.background((&outbox.Outbox{Store: db, Holding: s.aggregator.Judge.Holding,
-			Destinations: s.aggregator.Destinations, Page: s.aggregator.Publisher.Page,
+			Destinations: s.aggregator.Destinations, Page: s.aggregator.Publisher.FindPage,
 			Senders: senders, Now: s.aggregator.Judge.Now, Log: quiet}).Run)
 		await(t, "the alert", func() bool { return len(received) > 0 })
 		header := <-received

@@ -45,7 +45,7 @@ func (s *server) startAlerting(g *group) {
 		Store:        s.db,
 		Holding:      a.Judge.Holding,
 		Destinations: a.Destinations,
-		Page:         a.Publisher.Page,
+		Page:         a.Publisher.FindPage,
 		URL:          a.Publisher.BaseURL,
 		Senders:      s.senders,
 		Sockets:      socketsForAlerts(),

@@ -57,3 +57,19 @@ func TestAComponentKeepsTheDowntimeOfAFleetThatTheFileDrops(t *testing.T) {
 		equal(t, "the incidents on /"+slug, len(page.Incidents), 1)
 	}
 }
+
+func TestAFileWithoutComponentsShowsNoDoorsToThePublic(t *testing.T) {
+	r := newRig(t, 1, trio())
+	r.edit(func() { r.config.Site.Components = shopOf("trio") })
+	r.edit(func() { r.config.Site = fleet.Site{Title: "Renamed"} })
+	site := r.a.Publisher.Page("").Site
+	equal(t, "the title", site.Title, "Renamed")
+	equal(t, "the public page's components", len(site.Components), len(shopOf("trio")))
+
+	must(0, r.db.Edit(t.Context(), store.Operator, r.now, func(setup *store.Setup) error {
+		setup.Pages[0].Private = true
+		return nil
+	}))
+	r.useFile()
+	equal(t, "the private page is for customers", r.a.Publisher.Page("").Site.ForCustomers(), false)
+}

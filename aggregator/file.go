@@ -34,6 +34,10 @@ func (a *Aggregator) saveFile(ctx context.Context, now fleet.Instant) error {
 	stored := store.File{Config: file.Config, Digest: digest, Previous: file.Previous, Deliberate: file.Deliberate}
 	var lookAlikes map[string]string
 	stored.OnLookAlikes = func(found map[string]string) { lookAlikes = found }
+	stored.OnKeptComponents = func() {
+		log.Warn("the fleet file has no components, but the public page keeps its own, which hide your fleets; " +
+			"to drop them, make the page private in the dashboard, and restart or send SIGHUP")
+	}
 	applied, err := a.options.Store.ApplyFile(ctx, stored, now)
 	refused, tokenTaken := errors.AsType[*store.TokenTakenError](err)
 	if err != nil && !tokenTaken {

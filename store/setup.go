@@ -53,7 +53,12 @@ func (s *Setup) Replace(cfg *fleet.Config, fromFile bool) {
 	}
 	s.replaceDestinations(cfg, fromFile)
 	if main := &s.Pages[0]; fromFile || !main.FromFile {
+		components := main.Site.Components
 		main.Site = cfg.Site
+		// Without any, a public page would show the fleets that they hide.
+		if !main.Private && !cfg.Site.ForCustomers() {
+			main.Site.Components = components
+		}
 		main.FromFile = fromFile
 		main.Scopes = nil
 	}
@@ -148,6 +153,8 @@ type File struct {
 	Deliberate bool
 	// OnLookAlikes, if set, is given Setup.LookAlikes.
 	OnLookAlikes func(map[string]string)
+	// OnKeptComponents, if set, is called if the file has no components, and the main page keeps those that it had.
+	OnKeptComponents func()
 }
 
 // ApplyFile makes the operator's fleets and alerts match the file, and reports whether they
@@ -170,6 +177,10 @@ func (s *Store) ApplyFile(ctx context.Context, file File, now fleet.Instant) (ap
 				setup.Replace(file.Config, true)
 				if file.OnLookAlikes != nil {
 					file.OnLookAlikes(setup.LookAlikes(before))
+				}
+				kept := setup.Pages[0].Site.ForCustomers() && !file.Config.Site.ForCustomers()
+				if kept && file.OnKeptComponents != nil {
+					file.OnKeptComponents()
 				}
 				return nil
 			})

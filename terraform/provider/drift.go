@@ -40,6 +40,8 @@ type baseline struct {
 	Version string `json:"version"`
 	// Digests has one for each key that had a value.
 	Digests map[string]string `json:"digests"`
+	// Imported means that Terraform has never written the thing, and so has none of its secrets.
+	Imported bool `json:"imported,omitempty"`
 }
 
 func (s stored) baseline() baseline {

@@ -41,6 +41,30 @@ func TestTerraformCanWriteTheConfigurationOfWhatItImports(t *testing.T) {
 	wantText(t, string(made), "slo = 99.9 ", `depends_on_fleets = ["web"]`, "pinned = true", `t = "json.t"`)
 }
 
+func TestAGeneratedConfigurationErasesNoSecret(t *testing.T) {
+	w := newWorkspace(t)
+	w.api(http.MethodPut, "/fleets/web", `targets: [{url: "https://example.com/", headers: {X-Key: hush}}]`)
+	w.write(imports("ajar_fleet.web web"))
+	w.mustFail("plan -generate-config-out=made.tf", "would lose a secret", "targets[0].headers")
+	w.mustFail("apply -auto-approve", "would lose a secret")
+	wantText(t, w.get("/fleets/web"), "X-Key")
+
+	const web = `resource "ajar_fleet" "web" {
+  name    = "web"
+  targets = [{ url = "https://example.com/", headers = %s }]
+}`
+	w.writeFile("made.tf", fmt.Sprintf(web, "{}"))
+	w.reapply()
+	wantNoText(t, w.get("/fleets/web"), "X-Key")
+
+	// From here on the secrets are Terraform's own.
+	for _, headers := range []string{`{ X-Key = "new" }`, "null"} {
+		w.writeFile("made.tf", fmt.Sprintf(web, headers))
+		w.reapply()
+	}
+	wantNoText(t, w.get("/fleets/web"), "X-Key")
+}
+
 func TestAnImportSendsItsSecretsOnceOrKeepsTheStoredOnes(t *testing.T) {
 	w := newWorkspace(t)
 	hook := rig.NewTarget(t).URL

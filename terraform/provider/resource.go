@@ -43,6 +43,7 @@ var _ interface {
 	resource.ResourceWithConfigure
 	resource.ResourceWithValidateConfig
 	resource.ResourceWithImportState
+	resource.ResourceWithModifyPlan
 } = (*specResource)(nil)
 
 func (r *specResource) Metadata(_ context.Context, req resource.MetadataRequest, resp *resource.MetadataResponse) {
@@ -98,7 +99,9 @@ func (r *specResource) Read(ctx context.Context, req resource.ReadRequest, resp 
 			attributes[name] = textOrNull(text)
 		}
 		resp.State.Raw = tftypes.NewValue(req.State.Raw.Type(), attributes)
-		resp.Diagnostics.Append(s.baseline().save(ctx, resp.Private)...)
+		now := s.baseline()
+		now.Imported = before.Imported || before.Digests == nil
+		resp.Diagnostics.Append(now.save(ctx, resp.Private)...)
 	}
 }
 

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"ajar/fleet"
+	"ajar/internal/xslices"
 )
 
 func compileAlerts(p *place, specs []DestinationSpec, known fleetNames) (destinations []fleet.Destination) {
@@ -87,7 +88,7 @@ func compileEvents(p *place, patterns []string) []string {
 		family, _, _ := strings.Cut(string(t), ".")
 		choices = append(choices, string(t), family+".*")
 	}
-	choices = slices.Compact(slices.Sorted(slices.Values(choices)))
+	choices = xslices.Set(choices)
 	for i, pattern := range patterns {
 		if !slices.Contains(choices, pattern) {
 			p.item(i).fail("there is no event %s; %s", p.item(i).quoted(), suggest(pattern, choices))
@@ -121,6 +122,18 @@ func DescribeDestination(d fleet.Destination) DestinationSpec {
 		spec.Token = Secret(d.Secret)
 	}
 	return spec
+}
+
+// Receiver is the same for two entries that a file would take for one destination. It holds the address, and so
+// may be a secret.
+func (s DestinationSpec) Receiver() string {
+	s.Email = strings.ToLower(s.Email)
+	for _, c := range Channels {
+		if key := c.Address(); key.IsSet(s) {
+			return key.Name + " " + key.field(s).String()
+		}
+	}
+	return ""
 }
 
 // ForEditing returns the destination with its secrets hidden whole, so that no URL's host is taken for all of it.

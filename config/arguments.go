@@ -20,8 +20,8 @@ var fleetFileName = regexp.MustCompile(`(?i)^([^/:]*|(\.*|[^./:]*)/.*|[a-z]:\\.*
 // History is kept by name, so a name depends on its own target alone: other arguments
 // cannot move it. Names and titles are public, and show no path, query, password or address.
 func FromTargets(targets []string) ([]*fleet.Fleet, error) {
-	if len(targets) > maxFleets {
-		return nil, fmt.Errorf("%d targets are over the limit of %d", len(targets), maxFleets)
+	if len(targets) > MaxFleets {
+		return nil, fmt.Errorf("%d targets are over the limit of %d", len(targets), MaxFleets)
 	}
 	root := newRoot(Options{})
 	fleets := make([]*fleet.Fleet, len(targets))

@@ -118,7 +118,7 @@ func FindChannel(name fleet.Channel) (Channel, bool) {
 }
 
 // Address returns the key that has the channel's name.
-func (c Channel) Address() Key { return destinationKey(string(c.Name)) }
+func (c Channel) Address() Key { return KeyOf[DestinationSpec](string(c.Name)) }
 
 // Keys returns all that a destination on the channel may have: its address, its options and then the common keys.
 func (c Channel) Keys() []Key {
@@ -127,11 +127,6 @@ func (c Channel) Keys() []Key {
 		keys = append(keys, option.key())
 	}
 	return append(keys, KeysOf[DestinationSpec]("")...)
-}
-
-func destinationKey(name string) Key {
-	keys := Keys[DestinationSpec]()
-	return keys[slices.IndexFunc(keys, func(k Key) bool { return k.Name == name })]
 }
 
 // Option returns the channel's option of that name, if it takes one.
@@ -144,7 +139,7 @@ func (c Channel) Option(name string) (ChannelOption, bool) {
 }
 
 func (o ChannelOption) key() Key {
-	k := destinationKey(o.Name)
+	k := KeyOf[DestinationSpec](o.Name)
 	k.Label = cmp.Or(o.label, k.Label)
 	k.Hint = cmp.Or(o.hint, k.Hint)
 	k.Form = cmp.Or(o.form, k.Form)

@@ -65,7 +65,7 @@ func (p *place) checkTypedKeys(keys []Key, notMap string) {
 func (p *place) checkValue(v reflect.Value, k Key) bool {
 	switch v.Kind() {
 	case reflect.Slice:
-		if v.Type().Elem().Kind() == reflect.String && v.Len() <= k.limit() {
+		if v.Type().Elem().Kind() == reflect.String && v.Len() <= k.Limit() {
 			for i := range v.Len() {
 				p.item(i).checkText(p.item(i).noteText(v.Index(i)), Key{Multiline: k.Multiline})
 			}
@@ -122,13 +122,13 @@ func (p *place) checkText(text string, k Key) {
 		p.fail("it is over the limit of %s", size(maxTextBytes))
 	case !k.Multiline && (strings.ContainsFunc(text, unicode.IsControl) || !utf8.ValidString(text)):
 		p.fail("it must be one line of UTF-8, with no tab or control character")
-	case k.Max != "" && utf8.RuneCountInString(text) > k.limit():
+	case k.Max != "" && utf8.RuneCountInString(text) > k.Limit():
 		p.fail("it is over the limit of %s characters", k.Max)
 	}
 }
 
 func (p *place) checkCount(count int, k Key) bool {
-	if k.Max != "" && count > k.limit() {
+	if k.Max != "" && count > k.Limit() {
 		p.fail("it has %d entries, over the limit of %s", count, k.Max)
 		return false
 	}

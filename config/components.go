@@ -6,9 +6,6 @@ import (
 	"ajar/fleet"
 )
 
-// MaxComponents is how many a page may have, as the tag of SiteSpec.Components says.
-const MaxComponents = 200
-
 // The values of a component's need.
 const (
 	NeedAll = "all"

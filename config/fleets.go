@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"ajar/fleet"
+	"ajar/internal/xslices"
 )
 
 // entry is a fleet or a timer that is being compiled.
@@ -25,8 +26,8 @@ func compileEntries(p *place, s *FileSpec, zone string) (entries []entry) {
 	if count+len(s.Components) == 0 && !p.failed && !isForOthers {
 		fleets.fail("the file has no fleets; %s", smallestFile)
 	}
-	if count > maxFleets {
-		timers.fail("with the fleets, it has %d entries, over the limit of %d", count, maxFleets)
+	if count > MaxFleets {
+		timers.fail("with the fleets, it has %d entries, over the limit of %d", count, MaxFleets)
 		return nil
 	}
 	for _, spec := range s.Fleets {
@@ -136,18 +137,23 @@ func compileFleet(p *place, s *Spec, f *fleet.Fleet) hostSet {
 // fullTimeout is the default for rounds that have room for it three times over.
 const fullTimeout = 10 * time.Second
 
-func defaultTimeout(interval time.Duration) time.Duration {
+// DefaultTimeout is that of a fleet which sets none.
+func DefaultTimeout(interval time.Duration) time.Duration {
 	return min(fullTimeout, interval/3).Truncate(time.Millisecond)
+}
+
+// LongestTimeout leaves the rest of a round for DNS, which comes before the attempt.
+func LongestTimeout(interval time.Duration) time.Duration {
+	return (interval * 4 / 5).Truncate(time.Millisecond)
 }
 
 func compileTiming(p *place, s *Spec, f *fleet.Fleet, hasMail bool) {
 	interval := p.at(&s.Interval)
 	timeout := p.at(&s.Timeout)
 	f.Interval = s.Interval.or(0)
-	f.Timeout = s.Timeout.or(defaultTimeout(f.Interval))
+	f.Timeout = s.Timeout.or(DefaultTimeout(f.Interval))
 	f.SlowAfter = s.SlowAfter.or(0)
-	// The rest of a round is for DNS, which comes before the attempt.
-	longest := (f.Interval * 4 / 5).Truncate(time.Millisecond)
+	longest := LongestTimeout(f.Interval)
 	switch {
 	case interval.failed || timeout.failed:
 	case f.Timeout > longest:
@@ -172,8 +178,7 @@ func compileFamilies(p *place, written []Family) (found []fleet.Family) {
 			item.fail("%s is not an IP family; write 4, 6 or [4, 6]", item.quoted())
 		}
 	}
-	slices.Sort(found)
-	return slices.Compact(found)
+	return xslices.Set(found)
 }
 
 func compileRegions(p *place, written []string, stored func() Definition) []string {
@@ -193,5 +198,5 @@ func compileRegions(p *place, written []string, stored func() Definition) []stri
 			item.fail("there is no region %s; %s", item.quoted(), suggest(name, p.Regions))
 		}
 	}
-	return slices.Compact(slices.Sorted(slices.Values(written)))
+	return xslices.Set(written)
 }

@@ -154,7 +154,7 @@ func (e FormEntry) Address() string {
 
 func join(path, key string) string { return strings.TrimPrefix(path+"."+key, ".") }
 
-func itemPath(list string, i int) string { return fmt.Sprintf("%s[%d]", list, i) }
+func itemPath(list string, i int) string { return list + itemStep(i) }
 
 type postedForm url.Values
 
@@ -200,7 +200,7 @@ func (form postedForm) entries(k Key, stored reflect.Value, from, to string) (en
 		addresses[i] = postedForm(nil).entry(stored.Index(i), "", "").Address()
 	}
 	// One over the limit is enough for Compile to refuse the list.
-	for i := 0; len(entries) <= k.limit(); i++ {
+	for i := 0; len(entries) <= k.Limit(); i++ {
 		path := itemPath(from, i)
 		was := posted.Get(join(path, WasField))
 		origin := findOrigin(was, addresses)

@@ -73,9 +73,7 @@ func (j *joiner) add(file part) {
 
 func (j *joiner) addEntries(typed pair) {
 	if typed.value.kind != mapping && typed.value.kind != blank {
-		keys := Keys[FileSpec]()
-		shape := keys[slices.Index(names(keys), typed.key)].Shape
-		j.reportAt(typed.line, typed.key, "it must be a map, like `%s`", shape)
+		j.reportAt(typed.line, typed.key, "it must be a map, like `%s`", KeyOf[FileSpec](typed.key).Shape)
 		j.isIncomplete = true
 	}
 	section := j.section(typed.key, mapping)

@@ -8,6 +8,7 @@ import (
 	"strconv"
 	"strings"
 	"sync"
+	"time"
 )
 
 // Key is one key of the file, as a field of a spec and its tags declare it.
@@ -43,6 +44,12 @@ type Key struct {
 
 // Keys returns the keys of a spec, in the order in which they are written. The caller must not change them.
 func Keys[T any]() []Key { return keysOf(reflect.TypeFor[T]()) }
+
+// KeyOf returns the key of a spec that has that name, which must exist.
+func KeyOf[T any](name string) Key {
+	keys := Keys[T]()
+	return keys[slices.IndexFunc(keys, func(k Key) bool { return k.Name == name })]
+}
 
 // KeysIn is Keys for a type that Key.Type leads to.
 func KeysIn(spec reflect.Type) []Key { return keysOf(spec) }
@@ -121,10 +128,15 @@ func (k Key) IsSecret() bool {
 	return k.typ.Implements(reflect.TypeFor[secret]()) || k.typ == reflect.TypeFor[Headers]()
 }
 
-// limit returns Max as a number, or 0 if it is not one.
-func (k Key) limit() int {
+// Limit returns Max as a number, or 0 if it is not one.
+func (k Key) Limit() int {
 	limit, _ := strconv.Atoi(k.Max)
 	return limit
+}
+
+// Bounds returns Min and Max for a key that is a length of time.
+func (k Key) Bounds() (shortest, longest time.Duration) {
+	return Duration(k.Min).or(0), Duration(k.Max).or(0)
 }
 
 func names(keys []Key) []string {

@@ -37,16 +37,28 @@ const (
 	maxExpandedBytes = 32 << 20
 )
 
+// Limits that the tags declare, for code that must make a value fit.
+var (
+	MaxFleets          = KeyOf[FileSpec]("fleets").Limit()
+	MaxTitle           = KeyOf[Spec]("title").Limit()
+	MaxDescription     = KeyOf[Spec]("description").Limit()
+	MaxWindows         = KeyOf[Spec]("maintenance").Limit()
+	MaxRounds          = KeyOf[Spec]("down_after").Limit()
+	MaxSteps           = KeyOf[TargetSpec]("steps").Limit()
+	MaxComponents      = KeyOf[SiteSpec]("components").Limit()
+	MaxGroup           = KeyOf[ComponentSpec]("group").Limit()
+	MaxComponentFleets = KeyOf[ComponentSpec]("fleets").Limit()
+	maxStatuses        = KeyOf[TargetSpec]("status").Limit()
+)
+
 // Limits of what a file describes. Those of a single key are in its tags.
 const (
-	maxFleets = 10_000
 	// maxEndpoints leaves a report room for two families and five providers.
 	maxEndpoints     = 2000
 	maxFileEndpoints = 100_000
 	maxEndpointBytes = 2000
 	maxLabels        = 20
 	maxLabelLength   = 200
-	maxStatuses      = 100
 	maxTemplates     = 500
 	// maxRuleBytes counts each different rule once. It bounds the time that compiling them takes.
 	maxRuleBytes = 512 << 10

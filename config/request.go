@@ -88,7 +88,7 @@ func compileHeaders(p *place, written Headers, reserved ...string) (headers map[
 		case !httpguts.ValidHeaderFieldName(name):
 			header.failKey("this is not a header's name; use letters, digits and `-`, then a colon and a space")
 		case slices.Contains(framingHeaders, name) || slices.Contains(reserved, name):
-			header.failKey("Ajar sets this header itself; remove it")
+			header.failKey(ownHeader)
 		case !httpguts.ValidHeaderFieldValue(content) || len(content) > maxHeaderBytes:
 			header.fail("a header's value must be one line of at most %s, with no control character",
 				size(maxHeaderBytes))

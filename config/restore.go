@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"ajar/fleet"
+	"ajar/internal/xslices"
 )
 
 // An edit that leaves a secret hidden keeps the stored one, as long as it would go where it went before:
@@ -163,29 +164,20 @@ func (o outline) reachesBeyond(other outline) bool {
 	})
 }
 
-func where(all []outline, keep func(outline) bool) (kept []outline) {
-	for _, o := range all {
-		if keep(o) {
-			kept = append(kept, o)
-		}
-	}
-	return kept
-}
-
 // sourceOf returns the secrets of the stored target that edited[i] was made from, or says why it cannot.
 func sourceOf(i int, edited, stored []outline) (source secrets, why string) {
 	this := edited[i]
-	stored = where(stored, func(o outline) bool { return !this.reachesBeyond(o) })
-	sameServers := len(where(stored, func(o outline) bool { return o.hasSecrets }))
-	stored = where(stored, func(o outline) bool { return !trustsMore(this.spec, o.spec) })
+	stored = xslices.Filter(stored, func(o outline) bool { return !this.reachesBeyond(o) })
+	sameServers := len(xslices.Filter(stored, func(o outline) bool { return o.hasSecrets }))
+	stored = xslices.Filter(stored, func(o outline) bool { return !trustsMore(this.spec, o.spec) })
 	alike := func(o outline) bool { return o.shown == this.shown }
 	// A twin that was typed out may be a new one, which moves the others' places.
 	stillHidden := func(o outline) bool { return alike(o) && o.hasHidden }
-	if twins := where(stored, alike); len(twins) == len(where(edited, stillHidden)) {
-		return twins[len(where(edited[:i], stillHidden))].secrets, ""
+	if twins := xslices.Filter(stored, alike); len(twins) == len(xslices.Filter(edited, stillHidden)) {
+		return twins[len(xslices.Filter(edited[:i], stillHidden))].secrets, ""
 	}
-	stored = where(stored, func(o outline) bool { return o.hasSecrets })
-	if sameURL := where(stored, func(o outline) bool { return o.url == this.url }); len(sameURL) > 0 {
+	stored = xslices.Filter(stored, func(o outline) bool { return o.hasSecrets })
+	if sameURL := xslices.Filter(stored, func(o outline) bool { return o.url == this.url }); len(sameURL) > 0 {
 		stored = sameURL
 	}
 	switch {

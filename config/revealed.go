@@ -4,6 +4,8 @@ import (
 	"net/url"
 	"slices"
 	"strings"
+
+	"ajar/internal/xslices"
 )
 
 // Secrets returns all that Hide hides of a spec, so that it can be taken out of other text.
@@ -42,6 +44,5 @@ func secretsInURL(target string) []string {
 		inQuery, _ := url.QueryUnescape(value)
 		all = append(all, inPath, inQuery)
 	}
-	slices.Sort(all)
-	return slices.DeleteFunc(slices.Compact(all), func(value string) bool { return value == "" })
+	return slices.DeleteFunc(xslices.Set(all), func(value string) bool { return value == "" })
 }

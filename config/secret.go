@@ -8,7 +8,6 @@ import (
 	"net/url"
 	"reflect"
 	"slices"
-	"strconv"
 
 	"ajar/fleet"
 )
@@ -135,7 +134,7 @@ func replaceIn(v reflect.Value, path []string, replace func([]string, secret) st
 	case reflect.Slice:
 		v.Set(reflect.AppendSlice(reflect.MakeSlice(v.Type(), 0, v.Len()), v))
 		for i := range v.Len() {
-			replaceIn(v.Index(i), append(path, "["+strconv.Itoa(i)+"]"), replace)
+			replaceIn(v.Index(i), append(path, itemStep(i)), replace)
 		}
 	case reflect.Pointer:
 		clone := reflect.New(v.Type().Elem())

@@ -21,21 +21,20 @@ func Text[T any](data []byte) Source[T] {
 	}
 }
 
-// Read returns the spec without compiling it. It fails only for what no spec can hold,
+// Read returns what somebody typed without compiling it. It fails only for what no spec can hold,
 // such as an unknown key or a word for a number.
 func (source Source[T]) Read() (T, error) {
 	p := newRoot(Options{MaxBytes: MaxTenantBytes})
 	p.readsOnly = true
-	spec := source(p)
-	return result(spec, p.err(""))
+	return source.readAt(p)
 }
 
-// IsTimer reports whether it has a period or a cron schedule, and no targets.
-func (s Spec) IsTimer() bool { return s.Targets == nil && (s.Period != "" || s.Cron != "") }
-
-// Decode reads a spec in YAML or JSON without compiling it. Its error is an *Error.
+// Decode is Read for what a program wrote, which may be of any size and have a later version's keys.
 func Decode[T any](data []byte) (T, error) {
-	p := newRoot(Options{MaxBytes: math.MaxInt32})
-	spec := Text[T](data)(p)
-	return spec, p.err("")
+	return Text[T](data).readAt(newRoot(Options{MaxBytes: math.MaxInt32}))
+}
+
+func (source Source[T]) readAt(p *place) (T, error) {
+	spec := source(p)
+	return result(spec, p.err(""))
 }

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"ajar/fleet"
+	"ajar/internal/xslices"
 )
 
 // Address returns the URL that the target's doors lead to: its own, or that of its first step.
@@ -179,7 +180,7 @@ func (l *stepList) checkPlaceholders(p *place, s *StepSpec, step fleet.Step) {
 		l.checkUnfilled(p.at(&s.Require).item(i), string(text))
 	}
 	uses := 0
-	for _, name := range slices.Compact(slices.Sorted(slices.Values(l.kept))) {
+	for _, name := range xslices.Set(l.kept) {
 		for _, text := range slices.AppendSeq([]string{step.URL, step.Body}, maps.Values(step.Headers)) {
 			uses += strings.Count(text, "{"+name+"}")
 		}
@@ -226,5 +227,5 @@ func placeholdersIn(text string) (found []string) {
 	for _, match := range fleet.KeptPlaceholder.FindAllStringSubmatch(text, -1) {
 		found = append(found, match[1])
 	}
-	return slices.Compact(slices.Sorted(slices.Values(found)))
+	return xslices.Set(found)
 }

@@ -82,3 +82,6 @@ func checkTokens(entries []entry, fleets []*fleet.Fleet) {
 		}
 	}
 }
+
+// IsTimer reports whether it has a period or a cron schedule, and no targets.
+func (s Spec) IsTimer() bool { return s.Targets == nil && (s.Period != "" || s.Cron != "") }

@@ -3,7 +3,8 @@ package config
 import (
 	"errors"
 	"io/fs"
-	"slices"
+
+	"ajar/internal/xslices"
 )
 
 // Summary is what Validate found in a file that has no mistakes.
@@ -45,12 +46,11 @@ func validate(name string, source Source[FileSpec], o Options) (Summary, error) 
 	p := newRoot(o)
 	p.allowMissing = true
 	file, err := compileFile(p, name, source)
-	slices.Sort(p.missing)
 	return Summary{
 		Fleets:       len(file.Spec.Fleets),
 		Timers:       len(file.Spec.Timers),
 		Destinations: len(file.Spec.Alerts),
-		Missing:      slices.Compact(p.missing),
+		Missing:      xslices.Set(p.missing),
 		Imported:     file.Imported,
 	}, err
 }

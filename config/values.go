@@ -75,7 +75,7 @@ func (p *place) set(v reflect.Value, k Key, text string) {
 func (p *place) whole(text string, k Key) int {
 	number, err := strconv.Atoi(text)
 	lowest, _ := strconv.Atoi(k.Min)
-	if err != nil || number < lowest || number > k.limit() {
+	if err != nil || number < lowest || number > k.Limit() {
 		p.fail("%s is not a whole number from %s to %s", p.quoted(), k.Min, k.Max)
 		return 0
 	}

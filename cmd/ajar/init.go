@@ -111,6 +111,9 @@ func (c *initCommand) convert(ctx context.Context, source sources.Source, paths 
 }
 
 func (c *initCommand) write(text []byte, fleets int, mode os.FileMode) error {
+	if len(text) > config.MaxBytes {
+		return fmt.Errorf("as a fleet file it would be over %d MiB; convert it in parts", config.MaxBytes>>20)
+	}
 	if c.File == "-" {
 		_, err := os.Stdout.Write(text)
 		return err

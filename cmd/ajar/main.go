@@ -26,7 +26,7 @@ type commands struct {
 	Serve serveCommand  `cmd:"" help:"Run the aggregator and the status page, with a built-in region."`
 	Probe probe.Command `cmd:"" help:"Run a region's prober."`
 
-	Init     initCommand     `cmd:"" help:"Write a fleet file from what DNS shows of a domain, or from a Gatus config."`
+	Init     initCommand     `cmd:"" help:"Write a fleet file from what DNS shows of a domain, or from another monitor's files."`
 	Validate validateCommand `cmd:"" help:"Check a whole fleet file, with no network and no secrets. Exits 0, or 3 on a mistake."`
 	Wait     waitCommand     `cmd:"" help:"Hold a deploy until a host is back. Exits 0 when it is, 1 on timeout, 3 on bad input."`
 	Schema   schemaCommand   `cmd:"" help:"Print the fleet file's JSON Schema, for editors."`

@@ -8,6 +8,7 @@ import (
 
 	"ajar/config"
 	"ajar/fleet"
+	"ajar/internal/xslices"
 )
 
 // Quote writes text as a string in a rule.
@@ -37,7 +38,7 @@ func Require(t *config.TargetSpec, rule string) {
 // AcceptStatuses lets a target pass with exactly these codes, at the end of any redirects if it is to follow them.
 func AcceptStatuses(t *config.TargetSpec, codes []int, follow bool) {
 	var ranges fleet.Statuses
-	for _, code := range slices.Compact(slices.Sorted(slices.Values(codes))) {
+	for _, code := range xslices.Set(codes) {
 		if last := len(ranges) - 1; last >= 0 && ranges[last].To == code-1 {
 			ranges[last].To = code
 		} else {
@@ -70,24 +71,21 @@ func (s Setting) RemarkOnGrant() {
 	s.Remark("a token server that gives no token leaves the fleet `unknown`, which alerts but is not downtime")
 }
 
-// LongestTimeout leaves a fifth of a round for DNS.
-func LongestTimeout(interval time.Duration) time.Duration { return interval * 4 / 5 }
-
 // SetTiming gives a fleet its interval and timeout. The timeout decides what passes, so a round grows a little to
 // make room for it. Only one that is over the interval is cut.
 func (s Setting) SetTiming(spec *config.Spec, interval, timeout time.Duration) {
-	const usualTimeout = 10 * time.Second
-	shortest := time.Second
-	if timeout <= interval && LongestTimeout(interval) < timeout {
-		shortest = min((timeout*5/4 + time.Second - 1).Truncate(time.Second), fleet.Day)
+	shortest, longest := config.KeyOf[config.Spec]("interval").Bounds()
+	if timeout <= interval && config.LongestTimeout(interval) < timeout {
+		shortest = min((timeout*5/4 + time.Second - 1).Truncate(time.Second), longest)
 	}
-	spec.Interval = s.Within("interval", interval, shortest, fleet.Day)
-	interval = min(max(interval, shortest), fleet.Day)
-	if longest := LongestTimeout(interval); timeout > longest {
-		s.Differs("the timeout is %s, not %s, to fit in the interval", config.FormatDuration(longest), timeout)
-		timeout = longest
+	spec.Interval = s.within("interval", interval, shortest, longest)
+	interval = min(max(interval, shortest), longest)
+	if room := config.LongestTimeout(interval); timeout > room {
+		s.Differs("the timeout is %s, not %s, to fit in the interval", config.FormatDuration(room), timeout)
+		timeout = room
 	}
-	if timeout != usualTimeout || interval < 3*usualTimeout {
-		spec.Timeout = s.Within("timeout", timeout, time.Millisecond, fleet.Day)
+	// A default that follows from a short interval would change with it.
+	if timeout != config.DefaultTimeout(longest) || timeout != config.DefaultTimeout(interval) {
+		spec.Timeout = s.Fit("timeout", timeout)
 	}
 }

@@ -61,3 +61,30 @@ func (f File) withDatabase(ctx context.Context, read func(*sql.Conn) error) erro
 	}
 	return read(conn)
 }
+
+// EachRow runs a query, and stops at read's first error.
+func EachRow(ctx context.Context, db *sql.Conn, query string, read func(*sql.Rows) error) error {
+	rows, err := db.QueryContext(ctx, query)
+	if err != nil {
+		return err
+	}
+	defer rows.Close()
+	for rows.Next() {
+		if err := read(rows); err != nil {
+			return err
+		}
+	}
+	return rows.Err()
+}
+
+// Tables reports which tables a database has.
+func Tables(ctx context.Context, db *sql.Conn) (map[string]bool, error) {
+	tables := map[string]bool{}
+	err := EachRow(ctx, db, `SELECT name FROM sqlite_schema WHERE type = 'table'`, func(row *sql.Rows) error {
+		var name string
+		err := row.Scan(&name)
+		tables[name] = true
+		return err
+	})
+	return tables, err
+}

@@ -41,13 +41,20 @@ type Conversion struct {
 	subject string
 	names   Names
 	roots   []Setting
+	// receivers has the place in File.Alerts of each DestinationSpec.Receiver.
+	receivers map[string]int
 	// seen holds the settings that were carried over or remarked on.
 	seen map[position]coverage
 }
 
 // New starts a conversion from the monitor of that name.
 func New(from string) *Conversion {
-	return &Conversion{Imported: config.Imported{From: from}, names: Names{}, seen: map[position]coverage{}}
+	return &Conversion{
+		Imported:  config.Imported{From: from},
+		names:     Names{},
+		receivers: map[string]int{},
+		seen:      map[position]coverage{},
+	}
 }
 
 // Add converts one check, and keeps it as a fleet or a timer if it would load. Convert's error says why it is
@@ -82,19 +89,17 @@ func (c *Conversion) Add(at Setting, wantedName string, convert func(*config.Spe
 }
 
 func sectionOf(file *config.FileSpec, spec config.Spec) *config.Map[config.Spec] {
-	if spec.Period != "" || spec.Cron != "" {
+	if spec.IsTimer() {
 		return &file.Timers
 	}
 	return &file.Fleets
 }
 
-// maxChecks is a fleet file's limit on fleets.
-const maxChecks = 10_000
-
 // Err says why no more should be added: the time is up, or there are more checks than a file can have.
 func (c *Conversion) Err(ctx context.Context) error {
-	if len(c.File.Fleets) > maxChecks {
-		return fmt.Errorf("it has over %d checks, which is a fleet file's limit; convert it in parts", maxChecks)
+	if len(c.File.Fleets) > config.MaxFleets {
+		const advice = "which is a fleet file's limit; convert it in parts"
+		return fmt.Errorf("it has over %d checks, %s", config.MaxFleets, advice)
 	}
 	return ctx.Err()
 }
@@ -118,9 +123,6 @@ func (c *Conversion) Finish(empty string) (*Conversion, error) {
 	}
 	if err := Mistake(c.File); err != nil {
 		return nil, fmt.Errorf("as a fleet file it would not load: %w", err)
-	}
-	if len(c.YAML()) > config.MaxBytes {
-		return nil, fmt.Errorf("as a fleet file it would be over %d MiB; convert it in parts", config.MaxBytes>>20)
 	}
 	c.Variables = variablesOf(c.File)
 	return c, nil

@@ -33,17 +33,3 @@ func TestAConversionStopsAtItsLimits(t *testing.T) {
 		t.Errorf("with too many fleets: %v", err)
 	}
 }
-
-func TestAFileThatItsNotesMakeTooLargeIsRefused(t *testing.T) {
-	c := importer.New("Other")
-	c.Add(c.At("", ""), "job", func(spec *config.Spec) error {
-		spec.Period = "1h"
-		return nil
-	})
-	for i := range config.MaxBytes / 500 {
-		c.At("", "").Remark("%0500d", i)
-	}
-	if _, err := c.Finish(""); err == nil || !strings.Contains(err.Error(), "over 4 MiB") {
-		t.Errorf("got %v", err)
-	}
-}

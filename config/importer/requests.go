@@ -1,9 +1,12 @@
 package importer
 
 import (
+	"cmp"
 	"net"
 	"net/http"
 	"strings"
+
+	"github.com/miekg/dns"
 
 	"ajar/config"
 	"ajar/fleet"
@@ -39,6 +42,31 @@ func HostPort(host, port string) string {
 	return strings.TrimSuffix(net.JoinHostPort(strings.Trim(host, "[] \t"), port), ":")
 }
 
+// DNSTarget asks a server, which is written as in a URL, for a name's records. PTR also takes an address.
+func DNSTarget(server, name, record string) config.TargetURL {
+	if reversed, err := dns.ReverseAddr(name); err == nil && record == "PTR" {
+		name = reversed
+	}
+	name = cmp.Or(strings.TrimSuffix(name, "."), name)
+	return config.TargetURL("dns://" + server + "/" + name + "?type=" + record)
+}
+
+// StepOf returns a target's request and what it requires of the answer.
+func StepOf(t config.TargetSpec) config.StepSpec {
+	return config.StepSpec{
+		URL: t.URL, Method: t.Method, Headers: t.Headers, Body: t.Body,
+		Status: t.Status, Contains: t.Contains, Redirects: t.Redirects, Require: t.Require,
+	}
+}
+
+// ClientOf returns what holds for all of a target's steps.
+func ClientOf(t config.TargetSpec) config.TargetSpec {
+	return config.TargetSpec{
+		Proxy: t.Proxy, CA: t.CA, Insecure: t.Insecure,
+		ClientCert: t.ClientCert, ClientKey: t.ClientKey, OAuth2: t.OAuth2,
+	}
+}
+
 // Nonce stands, in a request, for a value that is new in each round.
 const Nonce = "{nonce}"
 
@@ -49,13 +77,8 @@ func (s Setting) SupplyNonce(t *config.TargetSpec, value config.Rule) {
 		Method: http.MethodHead, Status: []config.Status{"200-599"}, Redirects: new(config.Redirects(0)),
 		Keep: config.Map[config.Rule]{{Name: strings.Trim(Nonce, "{}"), Value: value}},
 	}
-	second := config.StepSpec{
-		URL: t.URL, Method: t.Method, Headers: t.Headers, Body: t.Body,
-		Status: t.Status, Contains: t.Contains, Redirects: t.Redirects, Require: t.Require,
-	}
-	*t = config.TargetSpec{
-		Steps: []config.StepSpec{first, second}, Proxy: t.Proxy, CA: t.CA, Insecure: t.Insecure,
-		ClientCert: t.ClientCert, ClientKey: t.ClientKey, OAuth2: t.OAuth2,
-	}
+	steps := []config.StepSpec{first, StepOf(*t)}
+	*t = ClientOf(*t)
+	t.Steps = steps
 	s.Remark("its request differs in each round, so it has two steps, and the first only makes up the new value")
 }

@@ -10,7 +10,6 @@ import (
 	"time"
 
 	"ajar/config"
-	"ajar/fleet"
 )
 
 // Setting is a place in a YAML or JSON file. Whatever is never read is listed as not carried over,
@@ -149,8 +148,13 @@ func (s Setting) Flag(standard bool) bool {
 	return standard
 }
 
-// Within returns a duration in the file's form, remarking if it had to change.
-func (s Setting) Within(what string, length, shortest, longest time.Duration) config.Duration {
+// Fit returns a length of time as that key of a fleet or a timer takes it, remarking if it had to change.
+func (s Setting) Fit(key string, length time.Duration) config.Duration {
+	shortest, longest := config.KeyOf[config.Spec](key).Bounds()
+	return s.within(key, length, shortest, longest)
+}
+
+func (s Setting) within(what string, length, shortest, longest time.Duration) config.Duration {
 	kept := min(max(length, shortest), longest).Truncate(time.Millisecond)
 	if kept != length {
 		s.Remark("the %s is %s, not %s, which is the nearest that Ajar allows here",
@@ -159,7 +163,8 @@ func (s Setting) Within(what string, length, shortest, longest time.Duration) co
 	return config.Duration(config.FormatDuration(kept))
 }
 
-// Reminder is Within for the time between a destination's reminders.
+// Reminder is Fit for the time between a destination's reminders.
 func (s Setting) Reminder(every time.Duration) config.Duration {
-	return s.Within("time between reminders", every, time.Second, 7*fleet.Day)
+	shortest, longest := config.KeyOf[config.DestinationSpec]("remind").Bounds()
+	return s.within("time between reminders", every, shortest, longest)
 }

@@ -67,14 +67,6 @@ func makeLiteral(v reflect.Value) {
 	}
 }
 
-// Limits of a fleet file.
-const (
-	MaxTitle           = 200
-	MaxGroup           = 100
-	MaxDescription     = 300
-	MaxComponentFleets = 100
-)
-
 // OneLine fits any text to a title or a description.
 func OneLine(text string, limit int) string {
 	return printable.Line(strings.Join(strings.Fields(text), " "), limit)

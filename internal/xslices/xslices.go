@@ -2,6 +2,11 @@
 // an empty list is [] in JSON.
 package xslices
 
+import (
+	"cmp"
+	"slices"
+)
+
 // Map converts each item of a list.
 func Map[From, To any](list []From, convert func(From) To) []To {
 	converted := make([]To, len(list))
@@ -29,3 +34,6 @@ func NonNil[T any](list []T) []T {
 	}
 	return list
 }
+
+// Set returns a new list of the distinct items, in order. Unlike the others, it is nil for none.
+func Set[T cmp.Ordered](list []T) []T { return slices.Compact(slices.Sorted(slices.Values(list))) }

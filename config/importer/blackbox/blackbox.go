@@ -71,7 +71,7 @@ func (c *converter) add(p probe) {
 	shown := shownTarget(p.target)
 	name := strings.Trim(importer.Key(p.job)+"_"+importer.Key(shown), "_")
 	_, kept := c.Add(p.at, name, func(spec *config.Spec) error {
-		spec.Title = importer.Literal(printable.Line(shown+" ("+p.module+")", 200))
+		spec.Title = importer.Literal(printable.Line(shown+" ("+p.module+")", config.MaxTitle))
 		return c.convertProbe(p, spec)
 	})
 	if kept != nil {

@@ -48,7 +48,7 @@ func (c *check) setAddressAs(name, scheme, host, port, rest string) {
 	c.setAddress(scheme, cmp.Or(name, host), port, rest)
 	if name != "" && name != host {
 		c.host = host
-		c.target.ConnectTo = importer.Literal(authority(host, ""))
+		c.target.ConnectTo = importer.Literal(importer.HostPort(host, ""))
 	}
 }
 

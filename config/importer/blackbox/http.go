@@ -53,13 +53,7 @@ func (c *check) convertHTTP() error {
 	return c.convertVersions(u.Scheme)
 }
 
-// setHeader leaves out those that Go's client, which the exporter uses, sets itself.
-func (c *check) setHeader(name, value string) {
-	name = http.CanonicalHeaderKey(name)
-	if name != "Content-Length" && name != "Transfer-Encoding" {
-		c.target.Headers[name] = value
-	}
-}
+func (c *check) setHeader(name, value string) { importer.SetHeader(c.target.Headers, name, value) }
 
 func (c *check) convertRequest() error {
 	if method := c.Get("method").Value(); method != http.MethodGet {

@@ -4,10 +4,8 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"net"
 	"net/netip"
 	"slices"
-	"strings"
 	"time"
 
 	"ajar/config"
@@ -97,12 +95,7 @@ func (c *check) require(rule string) { importer.Require(&c.target, rule) }
 // setAddress takes plain text.
 func (c *check) setAddress(scheme, host, port, rest string) {
 	c.host = host
-	c.target.URL = config.TargetURL(importer.Literal(scheme + "://" + authority(host, port) + rest))
-}
-
-// authority writes a host, with any port, as a URL must.
-func authority(host, port string) string {
-	return strings.TrimSuffix(net.JoinHostPort(host, port), ":")
+	c.target.URL = config.TargetURL(importer.Literal(scheme + "://" + importer.HostPort(host, port) + rest))
 }
 
 func (c *check) convertNetwork() error {

@@ -101,7 +101,7 @@ func reminder(s setting) config.Duration {
 
 // subscribe adds a fleet to the destination with that address, which it makes if need be.
 func (c *converter) subscribe(l listener, wanted destination) error {
-	key := importer.Receiver(wanted.spec)
+	key := wanted.spec.Receiver()
 	d := c.receivers[key]
 	if d == nil {
 		if err := importer.DestinationMistake(wanted.spec); err != nil {
@@ -121,10 +121,9 @@ func (c *converter) subscribe(l listener, wanted destination) error {
 }
 
 func count(s setting, standard int) int {
-	const maxCount = 1000
 	number, err := strconv.Atoi(cmp.Or(s.Value(), "0"))
-	if err != nil || number > maxCount {
-		s.Drop("it is not a number up to %d, so %d is used", maxCount, standard)
+	if err != nil || number > config.MaxRounds {
+		s.Drop("it is not a number up to %d, so %d is used", config.MaxRounds, standard)
 	} else if number > 0 {
 		return number
 	}

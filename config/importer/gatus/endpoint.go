@@ -85,7 +85,7 @@ func (c *check) timeout() (time.Duration, error) {
 // fitted cuts a timeout to what a round has room for, if so slow an answer would fail a condition anyway.
 func (c *check) fitted(timeout time.Duration) time.Duration {
 	interval, _ := length(c.Get("interval"), usualInterval) // convertTiming reports a mistake
-	room := importer.LongestTimeout(interval)
+	room := config.LongestTimeout(interval)
 	if 0 < c.slowest && c.slowest <= room && !c.reads("[BODY]") {
 		return min(timeout, room)
 	}
@@ -135,12 +135,8 @@ func (c *check) convertRequest() error {
 func (c *check) convertHeaders() {
 	c.target.Headers = map[string]string{}
 	for _, header := range c.Get("headers").Keys {
-		name := http.CanonicalHeaderKey(importer.Unmark(header.Name))
-		value := strings.TrimSpace(c.Get("headers").Get(header.Name).Value())
-		// Go's client, which Gatus uses, sets these itself.
-		if name != "Content-Length" && name != "Transfer-Encoding" {
-			c.target.Headers[name] = c.context.fill(value)
-		}
+		value := c.context.fill(c.Get("headers").Get(header.Name).Value())
+		importer.SetHeader(c.target.Headers, importer.Unmark(header.Name), value)
 	}
 }
 

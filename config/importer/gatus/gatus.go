@@ -158,7 +158,7 @@ func (c *converter) add(at setting, s service, endpoints []setting, convert func
 	wanted, title := s.naming()
 	name, spec := c.Add(at, wanted, func(spec *config.Spec) error {
 		if title != wanted {
-			spec.Title = printable.Line(title, importer.MaxTitle)
+			spec.Title = printable.Line(title, config.MaxTitle)
 		}
 		// Gatus neither checks nor shows what is not enabled.
 		spec.Paused = s.paused

@@ -6,7 +6,6 @@ import (
 	"database/sql"
 	"errors"
 	"regexp"
-	"slices"
 	"strings"
 	"time"
 
@@ -57,15 +56,11 @@ func (c *converter) readHistory(ctx context.Context) error {
 }
 
 func (c *converter) readDatabase(ctx context.Context, db *sql.Conn) error {
-	var tables []string
-	err := importer.EachRow(ctx, db, `SELECT name FROM sqlite_schema WHERE type = 'table'`, func(row *sql.Rows) error {
-		tables = append(tables, "")
-		return row.Scan(&tables[len(tables)-1])
-	})
+	tables, err := importer.Tables(ctx, db)
 	if err != nil {
 		return err
 	}
-	if !slices.Contains(tables, "endpoint_uptimes") {
+	if !tables["endpoint_uptimes"] {
 		return errors.New("it is not Gatus's database, which has the table endpoint_uptimes")
 	}
 	records := map[table]map[string]*record{endpointTable: {}, suiteTable: {}}
@@ -75,7 +70,7 @@ func (c *converter) readDatabase(ctx context.Context, db *sql.Conn) error {
 		}
 	}
 	err = readEndpoints(ctx, db, records[endpointTable])
-	if err == nil && slices.Contains(tables, "suite_results") {
+	if err == nil && tables["suite_results"] {
 		err = readSuites(ctx, db, records[suiteTable])
 	}
 	for _, s := range c.services {

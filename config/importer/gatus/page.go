@@ -76,8 +76,8 @@ func (c *converter) components() []config.ComponentSpec {
 	return xslices.Map(shown, func(s service) config.ComponentSpec {
 		return config.ComponentSpec{
 			Name:   s.fleet,
-			Title:  printable.Line(s.name, importer.MaxTitle),
-			Group:  printable.Line(s.group, importer.MaxGroup),
+			Title:  printable.Line(s.name, config.MaxTitle),
+			Group:  printable.Line(s.group, config.MaxGroup),
 			Fleets: []string{s.fleet},
 		}
 	})
@@ -89,7 +89,7 @@ func (c *converter) groupComponents(shown []service) (components []config.Compon
 	var groups []string
 	fleets := map[string][]string{}
 	for _, s := range shown {
-		group := printable.Line(cmp.Or(s.group, "Other"), importer.MaxTitle)
+		group := printable.Line(cmp.Or(s.group, "Other"), config.MaxTitle)
 		if fleets[group] == nil {
 			groups = append(groups, group)
 		}
@@ -97,7 +97,7 @@ func (c *converter) groupComponents(shown []service) (components []config.Compon
 	}
 	names := importer.Names{}
 	for _, group := range groups {
-		for some := range slices.Chunk(fleets[group], importer.MaxComponentFleets) {
+		for some := range slices.Chunk(fleets[group], config.MaxComponentFleets) {
 			if len(components) == config.MaxComponents {
 				c.At("", group).Drop("the page has no room for the group, whose fleets are checked all the same")
 				break

@@ -1,7 +1,6 @@
 package gatus
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"net"
@@ -9,9 +8,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/miekg/dns"
-
 	"ajar/config"
+	"ajar/config/importer"
 	"ajar/fleet"
 )
 
@@ -83,14 +81,9 @@ func (c *check) convertSSH(address string) error {
 }
 
 func (c *check) convertQuestion(server string) {
-	name := c.Get("dns").Get("query-name").Value()
-	name = cmp.Or(strings.TrimSuffix(name, "."), name)
 	c.protocol = fleet.DNS
 	c.record = c.Get("dns").Get("query-type").Value()
-	if reversed, err := dns.ReverseAddr(name); err == nil && c.record == "PTR" {
-		name = strings.TrimSuffix(reversed, ".")
-	}
-	c.target.URL = config.TargetURL("dns://" + bracketed(server) + "/" + name + "?type=" + c.record)
+	c.target.URL = importer.DNSTarget(bracketed(server), c.Get("dns").Get("query-name").Value(), c.record)
 }
 
 // bracketed writes an IPv6 address as a URL must.

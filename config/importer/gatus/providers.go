@@ -11,8 +11,8 @@ import (
 
 // chatTemplates are for the services that take a webhook with one field of text.
 var chatTemplates = map[string]config.Secret{
-	"rocketchat": `{"text": "` + importer.WholeMessage + `"}`,
-	"teams":      `{"text": "` + importer.WholeMessage + `"}`,
+	"rocketchat": importer.TextTemplate,
+	"teams":      importer.TextTemplate,
 	"webex":      `{"markdown": "` + importer.WholeMessage + `"}`,
 }
 

@@ -11,7 +11,7 @@ import (
 )
 
 // longestPeriod stands for none, since a timer must have one.
-const longestPeriod = "400d"
+var longestPeriod = config.KeyOf[config.Spec]("period").Max
 
 func convertExternal(endpoint setting, spec *config.Spec) error {
 	spec.Period = config.Duration(cmp.Or(endpoint.Get("heartbeat").Get("interval").Value(), longestPeriod))

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"ajar/config"
+	"ajar/config/importer"
 	"ajar/fleet"
 )
 
@@ -19,11 +20,7 @@ const (
 	usualSuiteTimeout  = 5 * time.Minute
 )
 
-const (
-	maxServers = 20
-	// maxSteps is a fleet file's limit.
-	maxSteps = 10
-)
+const maxServers = 20
 
 // addSuite makes one fleet with steps. Since those all go to one server, a suite with several makes one for each.
 func (c *converter) addSuite(suite setting) {
@@ -73,8 +70,9 @@ func byServer(suite setting) (parts [][]setting) {
 }
 
 func convertSuite(suite setting, endpoints []setting, context *suiteContext, spec *config.Spec) error {
-	if len(endpoints) > maxSteps {
-		return fmt.Errorf("it makes over %d requests to one server, which is the limit on steps; split it", maxSteps)
+	if len(endpoints) > config.MaxSteps {
+		const advice = "which is the limit on steps; split it"
+		return fmt.Errorf("it makes over %d requests to one server, %s", config.MaxSteps, advice)
 	}
 	var total time.Duration
 	for i, endpoint := range endpoints {
@@ -111,30 +109,20 @@ func (c *check) convertStep(later []setting) (time.Duration, error) {
 		c.require(fmt.Sprintf("%s <= duration(%q)", elapsedExpr, timeout))
 	}
 	t := c.target
-	step := config.StepSpec{
-		URL: t.URL, Method: t.Method, Headers: t.Headers, Body: t.Body,
-		Status: t.Status, Contains: t.Contains, Redirects: t.Redirects, Require: t.Require,
-	}
+	step := importer.StepOf(t)
 	step.Keep, err = c.convertStore(later)
 	if err != nil {
 		return 0, err
 	}
 	if c.spec.Targets == nil {
-		c.spec.Targets = []config.TargetSpec{clientOf(t)}
+		c.spec.Targets = []config.TargetSpec{importer.ClientOf(t)}
 	}
 	whole := &c.spec.Targets[0]
-	if !reflect.DeepEqual(clientOf(*whole), clientOf(t)) {
+	if !reflect.DeepEqual(importer.ClientOf(*whole), importer.ClientOf(t)) {
 		return 0, errors.New("its endpoints have different `client` settings, and a fleet's steps share theirs")
 	}
 	whole.Steps = append(whole.Steps, step)
 	return timeout, nil
-}
-
-// clientOf returns what holds for all of a target's steps.
-func clientOf(t config.TargetSpec) config.TargetSpec {
-	return config.TargetSpec{
-		Proxy: t.Proxy, Insecure: t.Insecure, ClientCert: t.ClientCert, ClientKey: t.ClientKey, OAuth2: t.OAuth2,
-	}
 }
 
 // convertStore keeps only what a later step reads, since a step fails if there is nothing to keep.

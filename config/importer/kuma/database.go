@@ -18,17 +18,11 @@ type database struct {
 }
 
 func openDatabase(ctx context.Context, conn *sql.Conn) (database, error) {
-	db := database{conn: conn, tables: map[string]bool{}}
-	err := importer.EachRow(ctx, conn, `SELECT name FROM sqlite_schema WHERE type = 'table'`, func(r *sql.Rows) error {
-		var name string
-		err := r.Scan(&name)
-		db.tables[name] = true
-		return err
-	})
-	if err == nil && (!db.tables["monitor"] || !db.tables["heartbeat"]) {
-		return db, errors.New("it is not Uptime Kuma's database, which has the tables monitor and heartbeat")
+	tables, err := importer.Tables(ctx, conn)
+	if err == nil && (!tables["monitor"] || !tables["heartbeat"]) {
+		err = errors.New("it is not Uptime Kuma's database, which has the tables monitor and heartbeat")
 	}
-	return db, err
+	return database{conn: conn, tables: tables}, err
 }
 
 // rows returns none for a table that is not there.

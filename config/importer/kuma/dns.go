@@ -7,9 +7,6 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/miekg/dns"
-
-	"ajar/config"
 	"ajar/config/importer"
 )
 
@@ -22,12 +19,8 @@ func (c *check) dns() error {
 		c.notes.Differs("only the first resolver is asked, where Kuma went on to the next if one did not answer")
 	}
 	kind := cmp.Or(c.DNSResolveType, "A")
-	question := strings.TrimSpace(c.Hostname)
-	if reversed, err := dns.ReverseAddr(question); kind == "PTR" && err == nil {
-		question = strings.TrimSuffix(reversed, ".")
-	}
 	server := strings.TrimSuffix(importer.HostPort(servers[0], cmp.Or(c.Port, 53).String()), ":53")
-	c.target.URL = config.TargetURL("dns://" + server + "/" + question + "?type=" + kind)
+	c.target.URL = importer.DNSTarget(server, strings.TrimSpace(c.Hostname), kind)
 	return c.requireRecord(kind)
 }
 

@@ -26,7 +26,7 @@ func (i *incident) isNotice() bool { return i.isShown() && i.Style != "warning" 
 func (c *converter) noticesOf(page *statusPage) (notices []string) {
 	for _, i := range c.incidents {
 		if i.StatusPageID == page.ID && i.isNotice() {
-			notices = append(notices, "**"+importer.OneLine(i.Title, importer.MaxTitle)+"**\n\n"+i.Content)
+			notices = append(notices, "**"+importer.OneLine(i.Title, config.MaxTitle)+"**\n\n"+i.Content)
 			c.at(i.Title).Remark("a pinned message that is neither a warning nor a danger is in the page's `intro`")
 		}
 	}
@@ -55,7 +55,7 @@ func (i *incident) imported(components []string) config.ImportedIncident {
 	start := i.CreatedDate.Time
 	update := config.ImportedUpdate{At: start, Status: fleet.Investigating, Body: i.Content}
 	imported := config.ImportedIncident{
-		ID: i.ID.String() + " " + start.Format(time.DateTime), Title: importer.OneLine(i.Title, importer.MaxTitle),
+		ID: i.ID.String() + " " + start.Format(time.DateTime), Title: importer.OneLine(i.Title, config.MaxTitle),
 		Impact: fleet.Minor, Components: components, Start: start,
 	}
 	if i.Style == "danger" {

@@ -79,7 +79,7 @@ func (c *converter) windowsOf(plan *maintenance) ([]config.WindowSpec, error) {
 	}
 	windows, err := plan.windows(c.at(plan.Title), now, zone)
 	for i := range windows {
-		windows[i].Title = importer.OneLine(plan.Title, importer.MaxTitle)
+		windows[i].Title = importer.OneLine(plan.Title, config.MaxTitle)
 		windows[i].Zone = zoneName
 	}
 	return slices.DeleteFunc(windows, func(w config.WindowSpec) bool {

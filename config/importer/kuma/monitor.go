@@ -91,19 +91,18 @@ func (c *converter) addMonitor(m *monitor) {
 }
 
 func (c *check) describe() {
-	const maxWindows = 100
 	var path []string
 	for _, m := range slices.Backward(c.lineage()) {
 		path = append(path, m.Name)
 		c.spec.Paused = c.spec.Paused || !bool(m.Active) || m.suspended
 		c.spec.Maintenance = append(c.spec.Maintenance, m.windows...)
 	}
-	if len(c.spec.Maintenance) > maxWindows {
-		c.spec.Maintenance = c.spec.Maintenance[:maxWindows]
-		c.notes.Drop("Maintenance beyond a fleet's %d windows.", maxWindows)
+	if len(c.spec.Maintenance) > config.MaxWindows {
+		c.spec.Maintenance = c.spec.Maintenance[:config.MaxWindows]
+		c.notes.Drop("Maintenance beyond a fleet's %d windows.", config.MaxWindows)
 	}
-	c.spec.Title = importer.OneLine(strings.Join(path, " / "), importer.MaxTitle)
-	c.spec.Description = importer.OneLine(c.Description, importer.MaxDescription)
+	c.spec.Title = importer.OneLine(strings.Join(path, " / "), config.MaxTitle)
+	c.spec.Description = importer.OneLine(c.Description, config.MaxDescription)
 	// Kuma's pages show a name and a state, as a component does, and never an address.
 	c.spec.Public = new(false)
 }
@@ -147,26 +146,26 @@ func (m *monitor) retrying() time.Duration {
 
 // ownTimeout is for the types that have the setting.
 func (m *monitor) ownTimeout() time.Duration {
-	return cmp.Or(m.Timeout.seconds(), importer.LongestTimeout(m.interval()))
+	return cmp.Or(m.Timeout.seconds(), config.LongestTimeout(m.interval()))
 }
 
 // setRounds makes the alert come no later than Kuma's, whose retries have an interval of their own.
 func (c *check) setRounds() {
-	const maxRounds = 1000
 	c.notes.SetTiming(c.spec, c.interval(), c.timeout)
-	c.spec.DownAfter = int(min(1+c.retrying()/c.interval(), maxRounds))
+	c.spec.DownAfter = min(1+int(c.retrying()/c.interval()), config.MaxRounds)
 	c.spec.UpAfter = 1
 	var days []int
 	_ = json.Unmarshal([]byte(c.from.settings.TLSExpiryNotifyDays), &days) // without it, both warn at 21 days
 	if first := slices.Max(append(days, 0)); bool(c.ExpiryNotification) && first > 21 {
-		c.spec.CertWarning = config.TimeOrShare(fmt.Sprintf("%dd", min(first, 3650)))
+		_, longest := config.KeyOf[config.Spec]("cert_warning").Bounds()
+		c.spec.CertWarning = config.TimeOrShare(fmt.Sprintf("%dd", min(first, int(longest/fleet.Day))))
 	}
 }
 
 func (c *check) push() {
 	// Kuma allows a second for clocks that differ.
-	c.spec.Period = c.notes.Within("period", c.interval(), time.Second, 400*fleet.Day)
-	c.spec.Grace = c.notes.Within("grace", c.retrying()+time.Second, time.Second, 400*fleet.Day)
+	c.spec.Period = c.notes.Fit("period", c.interval())
+	c.spec.Grace = c.notes.Fit("grace", c.retrying()+time.Second)
 	token := config.Secret(c.PushToken)
 	isFit := token != "" && importer.SpecMistake(config.Spec{Period: "1m", Token: token}) == nil
 	if !isFit || c.from.tokens[strings.ToLower(c.PushToken)] != c.monitor {

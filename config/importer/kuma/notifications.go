@@ -4,11 +4,11 @@ import (
 	"cmp"
 	"encoding/json"
 	"errors"
-	"slices"
 	"time"
 
 	"ajar/config"
 	"ajar/config/importer"
+	"ajar/internal/xslices"
 )
 
 func (c *converter) convertNotifications() {
@@ -76,7 +76,7 @@ func reminder(at importer.Setting, monitors []*monitor) config.Duration {
 	for _, m := range monitors {
 		waits = append(waits, (m.ResendInterval * m.Interval).seconds())
 	}
-	waits = slices.Compact(slices.Sorted(slices.Values(waits)))
+	waits = xslices.Set(waits)
 	shortest := cmp.Or(waits...)
 	if len(waits) > 1 {
 		at.Remark("a destination has one time between reminders for all of its fleets, so the shortest is used")

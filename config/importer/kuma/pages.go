@@ -76,7 +76,7 @@ func (c *converter) convertPage(page *statusPage, names importer.Names) {
 var emptyStyle = regexp.MustCompile(`^\s*(body\s*\{\s*\}\s*)?$`)
 
 func (c *converter) siteOf(page *statusPage, at importer.Setting) config.SiteSpec {
-	site := config.SiteSpec{Title: importer.OneLine(page.Title, importer.MaxTitle)}
+	site := config.SiteSpec{Title: importer.OneLine(page.Title, config.MaxTitle)}
 	if page.Theme == "light" || page.Theme == "dark" {
 		site.Theme = page.Theme
 	}
@@ -121,7 +121,7 @@ func (c *converter) componentsOf(page *statusPage, names importer.Names) (compon
 				c.at(m.Name).Drop("Its row on a page, which has room for %d.", config.MaxComponents)
 			} else if component, ok := c.componentOf(m, names); ok {
 				component.Name = onPage.Take(component.Name)
-				component.Group = importer.OneLine(s.Name, importer.MaxGroup)
+				component.Group = importer.OneLine(s.Name, config.MaxGroup)
 				components = append(components, component)
 			}
 			if l.SendURL {
@@ -134,7 +134,7 @@ func (c *converter) componentsOf(page *statusPage, names importer.Names) (compon
 
 // componentOf makes none that would look well while something that is left out is down.
 func (c *converter) componentOf(m *monitor, names importer.Names) (component config.ComponentSpec, ok bool) {
-	const maxFleets = importer.MaxComponentFleets
+	maxFleets := config.MaxComponentFleets
 	fleets := xslices.Map(m.members(), func(member *monitor) string { return member.fleet })
 	switch {
 	case m.Type == "manual":
@@ -150,6 +150,6 @@ func (c *converter) componentOf(m *monitor, names importer.Names) (component con
 	if m.component == "" {
 		m.component = names.Take(m.key())
 	}
-	title := importer.OneLine(m.Name, importer.MaxTitle)
+	title := importer.OneLine(m.Name, config.MaxTitle)
 	return config.ComponentSpec{Name: m.component, Title: title, Fleets: fleets}, true
 }

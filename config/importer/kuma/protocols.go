@@ -54,7 +54,7 @@ func (c *check) port() error {
 }
 
 func (c *check) smtp() error {
-	c.timeout = min(30*time.Second, importer.LongestTimeout(c.interval()))
+	c.timeout = min(30*time.Second, config.LongestTimeout(c.interval()))
 	port := cmp.Or(c.Port, 25)
 	switch c.SMTPSecurity {
 	case "secure":

@@ -90,7 +90,7 @@ func (p provider) destination() (d config.DestinationSpec, err error) {
 	case "mattermost":
 		d.Mattermost = p.MattermostWebhookURL
 	case "rocket.chat":
-		d = config.DestinationSpec{Webhook: p.RocketWebhookURL, Template: `{"text": "` + importer.WholeMessage + `"}`}
+		d = config.DestinationSpec{Webhook: p.RocketWebhookURL, Template: importer.TextTemplate}
 	case "matrix":
 		d = config.DestinationSpec{Matrix: p.InternalRoomID, Server: p.HomeserverURL, Token: p.AccessToken}
 	case "telegram":

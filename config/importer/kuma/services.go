@@ -125,7 +125,7 @@ func (c *check) docker() error {
 	if strings.HasPrefix(daemon, "https:") {
 		c.notes.Differs("add any certificates of Kuma's docker-tls folder as `ca`, `client_cert` and `client_key`")
 	}
-	c.timeout = importer.LongestTimeout(c.interval())
+	c.timeout = config.LongestTimeout(c.interval())
 	c.target.Status = []config.Status{"200-299"}
 	importer.Require(&c.target, "json.State.Running && !json.State.Paused && !json.State.Restarting")
 	importer.Require(&c.target, `json.State.?Health.?Status.orValue("none") in ["none", "healthy"]`)

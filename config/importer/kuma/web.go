@@ -13,6 +13,7 @@ import (
 
 	"ajar/config"
 	"ajar/config/importer"
+	"ajar/internal/xslices"
 )
 
 // accept prefers what Kuma does, since a server may choose its answer by that.
@@ -125,7 +126,7 @@ func (c *check) setStatuses() error {
 	accepted := cmp.Or(c.AcceptedStatusCodesJSON, c.AcceptedStatusCodes, `["200-299"]`)
 	_ = json.Unmarshal([]byte(accepted), &ranges) // Kuma also passes over what is not text
 	var codes []int
-	for _, written := range slices.Compact(slices.Sorted(slices.Values(ranges))) {
+	for _, written := range xslices.Set(ranges) {
 		first, last, _ := strings.Cut(written, "-")
 		from, _ := strconv.Atoi(strings.TrimSpace(first)) // what is no number accepts nothing
 		to, _ := strconv.Atoi(strings.TrimSpace(cmp.Or(last, first)))

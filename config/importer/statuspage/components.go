@@ -123,8 +123,8 @@ func (c *converter) specOf(group string, from component, names importer.Names) c
 	}
 	return config.ComponentSpec{
 		Name:        names.Take(cmp.Or(name, from.ID)),
-		Title:       importer.OneLine(from.Name, importer.MaxTitle),
-		Group:       importer.OneLine(group, importer.MaxGroup),
-		Description: importer.OneLine(from.Description, importer.MaxDescription),
+		Title:       importer.OneLine(from.Name, config.MaxTitle),
+		Group:       importer.OneLine(group, config.MaxGroup),
+		Description: importer.OneLine(from.Description, config.MaxDescription),
 	}
 }

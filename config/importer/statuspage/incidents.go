@@ -120,7 +120,7 @@ var impacts = map[string]fleet.Impact{"major": fleet.Major, "critical": fleet.Cr
 func (c *converter) convertIncident(i incident) {
 	at := c.At("", i.Name)
 	imported := config.ImportedIncident{
-		ID: cmp.Or(i.ID, i.start().String()), Title: importer.OneLine(i.Name, importer.MaxTitle),
+		ID: cmp.Or(i.ID, i.start().String()), Title: importer.OneLine(i.Name, config.MaxTitle),
 		Impact: cmp.Or(impacts[fold(i.Impact)], fleet.Minor), Start: i.start(), End: i.end(),
 		Updates: i.importedUpdates(),
 	}

@@ -86,7 +86,7 @@ func (c *converter) read(file importer.File) error {
 
 func (c *converter) convertPage() {
 	page := c.documents[0].Page
-	site := config.SiteSpec{Title: importer.OneLine(page.Name, importer.MaxTitle)}
+	site := config.SiteSpec{Title: importer.OneLine(page.Name, config.MaxTitle)}
 	if page.TimeZone != "Etc/UTC" {
 		c.At("", "").Amend(&site, func(s *config.SiteSpec) { s.Zone = page.TimeZone })
 	}

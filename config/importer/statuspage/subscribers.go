@@ -14,6 +14,7 @@ import (
 	"ajar/config"
 	"ajar/config/importer"
 	"ajar/fleet"
+	"ajar/internal/xslices"
 )
 
 // audience gathers the subscribers of all files.
@@ -110,7 +111,7 @@ func (a *audience) add(l line) error {
 	if known.Components == nil || s.Components == nil {
 		known.Components = nil
 	} else {
-		known.Components = sortedSet(append(known.Components, s.Components...))
+		known.Components = xslices.Set(append(known.Components, s.Components...))
 	}
 	return nil
 }
@@ -118,8 +119,6 @@ func (a *audience) add(l line) error {
 func addressOf(s config.ImportedSubscriber) string {
 	return strings.ToLower(s.Email) + s.Webhook + s.Slack
 }
-
-func sortedSet(names []string) []string { return slices.Compact(slices.Sorted(slices.Values(names))) }
 
 var listSeparator = regexp.MustCompile(`[,;|\n]`)
 
@@ -138,7 +137,7 @@ func (a *audience) chosen(l line) (names []string, err error) {
 			}
 		}
 	}
-	names = sortedSet(names)
+	names = xslices.Set(names)
 	wantsAll := isBlank(l.components) || slices.Contains([]string{"all", "allcomponents"}, fold(l.components))
 	if names == nil && !wantsAll {
 		return nil, errors.New("the page has none of the components that it chose")

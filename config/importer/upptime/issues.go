@@ -90,7 +90,7 @@ func (p past) windowsOf(slug string) (windows []config.WindowSpec) {
 		planned, isPlanned := i.maintenanceOf(slug)
 		if isPlanned && planned.End.After(time.Now()) {
 			windows = append(windows, config.WindowSpec{
-				Title:    importer.Literal(importer.OneLine(i.Title, importer.MaxTitle)),
+				Title:    importer.Literal(importer.OneLine(i.Title, config.MaxTitle)),
 				Start:    planned.Start.UTC().Format(time.RFC3339),
 				Duration: config.Duration(config.FormatDuration(planned.End.Sub(planned.Start))),
 			})
@@ -126,7 +126,7 @@ func (c *converter) convertIncidents() {
 func (i issue) incident() config.ImportedIncident {
 	incident := config.ImportedIncident{
 		ID:     fmt.Sprint(i.Number, " ", i.CreatedAt.Unix()),
-		Title:  importer.OneLine(strings.TrimLeft(i.Title, "🛑⚠\ufe0f"), importer.MaxTitle),
+		Title:  importer.OneLine(strings.TrimLeft(i.Title, "🛑⚠\ufe0f"), config.MaxTitle),
 		Impact: fleet.Critical, Start: i.CreatedAt, End: i.ClosedAt,
 	}
 	if i.isDegraded() {

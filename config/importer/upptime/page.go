@@ -14,7 +14,7 @@ var themes = map[string]string{"light": "light", "dark": "dark", "night": "dark"
 func (c *converter) convertPage() {
 	website := c.root.Get("status-website")
 	site := config.SiteSpec{
-		Title: importer.OneLine(plain(website.Get("name")), importer.MaxTitle),
+		Title: importer.OneLine(plain(website.Get("name")), config.MaxTitle),
 		Theme: themes[website.Get("theme").Value()],
 	}
 	for _, key := range []string{"introTitle", "introMessage"} {

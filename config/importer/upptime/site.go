@@ -44,7 +44,7 @@ func (c *check) convert(interval time.Duration) error {
 	c.spec.Targets = []config.TargetSpec{c.target}
 	c.SetTiming(c.spec, interval, c.timeout)
 	slow := time.Duration(c.number("maxResponseTime", 0)) * time.Millisecond
-	if slow > 0 && slow < min(c.timeout, importer.LongestTimeout(interval)) {
+	if slow > 0 && slow < min(c.timeout, config.LongestTimeout(interval)) {
 		c.spec.SlowAfter = config.Duration(config.FormatDuration(slow))
 	}
 	return c.mistake

@@ -93,7 +93,7 @@ func intervalOf(s setting) time.Duration {
 
 func (c *converter) addSite(site setting) {
 	site.Get("name").Cover()
-	s := service{slug: c.slugOf(site), title: importer.OneLine(site.Get("name").Text, importer.MaxTitle)}
+	s := service{slug: c.slugOf(site), title: importer.OneLine(site.Get("name").Text, config.MaxTitle)}
 	s.fleet, _ = c.Add(site, s.slug, func(spec *config.Spec) error {
 		// Upptime tries again within seconds, as a round does, and then opens its issue.
 		*spec = config.Spec{Title: importer.Literal(s.title), DownAfter: 1, UpAfter: 1}

@@ -13,6 +13,7 @@ import (
 
 	"ajar/fleet"
 	"ajar/internal/printable"
+	"ajar/internal/xslices"
 )
 
 // Gate is the condition on one host that a deploy waits for.
@@ -171,7 +172,7 @@ func (g Gate) unknownHost(hosts []string) error {
 	if len(hosts) == 0 {
 		return fmt.Errorf("no fleet has a host %q; a mail exchanger goes by its full name", g.Host)
 	}
-	list := printable.Line(fleet.List(distinct(hosts)), maxLineBytes)
+	list := printable.Line(fleet.List(xslices.Set(hosts)), maxLineBytes)
 	return fmt.Errorf("no fleet has a host %q; the hosts are %s", g.Host, list)
 }
 
@@ -186,7 +187,5 @@ func hostsOf(f *fleet.Fleet) (hosts []string, hasExchangers bool) {
 			hosts = append(hosts, e.Host)
 		}
 	}
-	return distinct(hosts), hasExchangers
+	return xslices.Set(hosts), hasExchangers
 }
-
-func distinct(names []string) []string { return slices.Compact(slices.Sorted(slices.Values(names))) }

@@ -211,3 +211,24 @@ func TestAHostThatFailsOneOfItsPathsIsNoSpare(t *testing.T) {
 		t.Errorf("the gate opened: %s", said)
 	}
 }
+
+func TestALoadBalancerIsNoSpare(t *testing.T) {
+	open := func(hosts ...string) script {
+		var r wait.Round
+		for _, host := range hosts {
+			r.Doors = append(r.Doors, fleet.DoorResult{Door: fleet.Door{Host: host}, State: fleet.Open})
+		}
+		return script{"web": {r}}
+	}
+	const balanced = "  web: {hosts: [a, b], targets: ['{host}.example', www.example]}\n"
+	gate := wait.Gate{Host: "a", Others: true}
+	if rounds, said, _ := open("a", "www.example").play(t, gate, balanced); rounds != 0 {
+		t.Errorf("the gate opened for the last host behind the balancer: %s", said)
+	}
+	if _, said, err := open("a", "b", "www.example").play(t, gate, balanced); err != nil {
+		t.Errorf("the gate held with a spare: %s", said)
+	}
+	if _, said, err := open("a", "www.example").play(t, gate, strings.Replace(balanced, ", b", "", 1)); err != nil {
+		t.Errorf("the gate held for a fleet whose only other host is a target: %s", said)
+	}
+}

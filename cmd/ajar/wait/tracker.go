@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"ajar/fleet"
+	"ajar/internal/xslices"
 )
 
 // tracker follows one fleet.
@@ -13,6 +14,8 @@ type tracker struct {
 	fleet *fleet.Fleet
 	// listed means that the file gives the fleet this host. Otherwise only MX records can.
 	listed bool
+	// fronts are the names that are no spare for the host.
+	fronts []string
 	// closed holds the doors that were closed when last tested.
 	closed map[fleet.Door]bool
 	latest result
@@ -22,7 +25,20 @@ type tracker struct {
 
 func newTracker(g Gate, f *fleet.Fleet, listed bool) *tracker {
 	latest := result{summary: "no round has finished"}
-	return &tracker{Gate: g, fleet: f, listed: listed, closed: map[fleet.Door]bool{}, latest: latest}
+	return &tracker{
+		Gate: g, fleet: f, listed: listed, fronts: g.fronts(f), closed: map[fleet.Door]bool{}, latest: latest,
+	}
+}
+
+// fronts lists the targets beside a fleet's `hosts`, such as a load balancer, which may be open only through this
+// host. A fleet that could never spare one without them has none.
+func (g Gate) fronts(f *fleet.Fleet) []string {
+	declared := xslices.Map(f.Hosts, func(h fleet.Host) string { return h.Name })
+	if len(declared) <= f.Need || !slices.ContainsFunc(declared, g.isHost) {
+		return nil
+	}
+	all, _ := hostsOf(f)
+	return fleet.Without(all, func(host string) bool { return slices.Contains(declared, host) })
 }
 
 // result is what one round means for the gate.
@@ -116,7 +132,7 @@ func doorHosts(doors []fleet.DoorResult) []string {
 	for _, d := range doors {
 		hosts = append(hosts, d.Door.Host)
 	}
-	return distinct(hosts)
+	return xslices.Set(hosts)
 }
 
 // isTransient reports that the round went wrong, and not that the door is beyond this prober.
@@ -192,10 +208,14 @@ func usableDoors(doors []fleet.DoorResult) []fleet.DoorResult {
 
 // readOthers counts only the hosts seen open: unlike a verdict, it gives one that was not tested no credit.
 func (t *tracker) readOthers(own, others []fleet.DoorResult) result {
+	others = fleet.Without(others, func(d fleet.DoorResult) bool { return slices.Contains(t.fronts, d.Door.Host) })
 	open := doorHosts(usableDoors(others))
 	r := result{unblocked: len(open) >= t.fleet.Need, good: len(open) >= t.fleet.Need}
 	hosts := fleet.Count(len(open), "host")
 	r.summary = fmt.Sprintf("without %s, %s open, and it needs %d", t.Host, hosts, t.fleet.Need)
+	if len(t.fronts) > 0 {
+		r.skipped = []string{"  not counted, as not under `hosts`: " + fleet.List(t.fronts)}
+	}
 	for _, d := range others {
 		if d.State == fleet.Closed && !slices.Contains(open, d.Door.Host) {
 			r.blocking = append(r.blocking, doorLine("closed at "+string(d.Stage), d))
@@ -206,7 +226,7 @@ func (t *tracker) readOthers(own, others []fleet.DoorResult) result {
 	for _, d := range own {
 		covers := func(other fleet.DoorResult) bool { return isOpen(other) && other.Door.Protocol == d.Door.Protocol }
 		if r.unblocked && isOpen(d) && !slices.ContainsFunc(others, covers) {
-			r.warnings = distinct(append(r.warnings, "  warning: no other host is open over "+d.Door.Protocol.Label()))
+			r.warnings = xslices.Set(append(r.warnings, "  warning: no other host is open over "+d.Door.Protocol.Label()))
 		}
 	}
 	return r

@@ -54,12 +54,22 @@ func (c *exportCommand) Run(ctx context.Context) error {
 	if err := c.checkExists(); err != nil {
 		return err
 	}
+	hideFromOthers(os.Stdout)
 	db, err := c.storage().Open() // not migrated: an export changes nothing
 	if err != nil {
 		return err
 	}
 	defer db.Close()
 	return withProgress("Exported", func(progress store.Progress) error { return db.Export(ctx, os.Stdout, progress) })
+}
+
+// hideFromOthers is for a file that a shell has made, which others can usually read.
+func hideFromOthers(file *os.File) {
+	if info, err := file.Stat(); err == nil && info.Mode().IsRegular() {
+		if err := file.Chmod(info.Mode().Perm() &^ 0o077); err != nil {
+			printInfo("ajar: warning: the export holds secrets, and others may be able to read it: %v", err)
+		}
+	}
 }
 
 type importCommand struct {

@@ -62,6 +62,25 @@ func TestNoCommandFillsTheWrongPostgreSQLDatabase(t *testing.T) {
 	mustRun(t, "region add aws")
 }
 
+func TestOnlyItsOwnerCanReadAnExport(t *testing.T) {
+	t.Chdir(t.TempDir())
+	mustRun(t, "migrate --create")
+	file, err := os.Create("ajar.export")
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer file.Close()
+	if err := file.Chmod(0o644); err != nil {
+		t.Fatal(err)
+	}
+	defer func(stdout *os.File) { os.Stdout = stdout }(os.Stdout)
+	os.Stdout = file
+	mustRun(t, "export")
+	if info, err := file.Stat(); err != nil || info.Size() == 0 || info.Mode().Perm() != 0o600 {
+		t.Errorf("the export is %+v: %v", info, err)
+	}
+}
+
 func mustRun(t *testing.T, line string) {
 	t.Helper()
 	if err := run(t.Context(), strings.Fields(line)); err != nil {

@@ -128,7 +128,7 @@ func printIncidents(incidents ...manage.NamedIncident) error {
 			what += " (discounted: " + i.Discount.Reason + ")"
 		}
 		rows = append(rows, []string{
-			i.ID, cmp.Or(strings.Join(i.FleetNames, ","), "-"), cmp.Or(i.Host, "-"),
+			i.ID, cmp.Or(listCell(i.FleetNames), "-"), cmp.Or(i.Host, "-"),
 			formatTime(i.Start, ""), formatTime(i.End, "open"), what,
 		})
 	}

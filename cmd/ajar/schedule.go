@@ -84,7 +84,7 @@ func (c *maintenanceList) Run(ctx context.Context, caller manage.Caller) error {
 	rows := [][]string{{"ID", "FLEETS", "HOSTS", "START", "END", "TITLE", "SCHEDULE"}}
 	for _, w := range windows {
 		row := []string{
-			cmp.Or(w.ID, "-"), strings.Join(w.Fleets, ","), cmp.Or(strings.Join(w.Hosts, ","), "all"),
+			cmp.Or(w.ID, "-"), listCell(w.Fleets), cmp.Or(listCell(w.Hosts), "all"),
 			formatIn(w.Start, zone), formatIn(w.End, zone), w.Name(),
 		}
 		if w.Plan != nil {
@@ -137,4 +137,13 @@ func (c *maintenanceCancel) Run(ctx context.Context, caller manage.Caller) error
 		printInfo("Maintenance in %s is no longer under way or announced.", fleet.List(w.Fleets))
 	}
 	return err
+}
+
+// listCell writes names as one word of a table, and shortens a list that would push the other columns off the screen.
+func listCell(names []string) string {
+	const most = 6
+	if len(names) <= most {
+		return strings.Join(names, ",")
+	}
+	return fmt.Sprintf("%s,+%d", strings.Join(names[:most-1], ","), len(names)-most+1)
 }

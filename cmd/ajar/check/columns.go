@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"ajar/fleet"
+	"ajar/internal/xslices"
 )
 
 // route is what the doors in one group of columns have in common, whatever their host.
@@ -96,7 +97,7 @@ func groupsOf(v *fleet.Verdict) []*group {
 		}
 		g := groups[r]
 		g.doors[cellKey{host: d.Door.Host, family: d.Door.Family}] = &v.Doors[i]
-		g.families = slices.Compact(slices.Sorted(slices.Values(append(g.families, d.Door.Family))))
+		g.families = xslices.Set(append(g.families, d.Door.Family))
 	}
 	return slices.SortedFunc(maps.Values(groups), func(a, b *group) int { return a.route.compare(b.route) })
 }

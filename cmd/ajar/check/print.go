@@ -43,7 +43,35 @@ func Print(w io.Writer, checks []prober.Check, o Options) {
 			p.analysis(explain.Analyse(c.Fleet, c.Verdict))
 		}
 	}
+	p.summary(checks, o.Now)
 	_, _ = io.WriteString(w, p.text.String()) // with nowhere to print, the exit code still tells
+}
+
+// summary repeats what needs attention, once there are enough fleets for it to have scrolled away.
+func (p *printer) summary(checks []prober.Check, now fleet.Instant) {
+	const fewest = 4
+	checks = fleet.Without(checks, func(c prober.Check) bool { return c.Fleet.Paused })
+	if len(checks) < fewest {
+		return
+	}
+	up := 0
+	var items []item
+	for _, c := range checks {
+		name, state := cmp.Or(c.Fleet.Title, c.Fleet.Name), c.Verdict.State
+		if state != fleet.Up {
+			items = append(items, item{tone: stateTones[state], text: fmt.Sprintf("%s is %s.", name, state)})
+			continue
+		}
+		up++
+		if n := len(c.Verdict.WarningsAt(c.Fleet.CertWarning, now)); n > 0 {
+			items = append(items, item{tone: caution, text: name + " is up, with " + fleet.Count(n, "warning") + "."})
+		}
+	}
+	p.blank()
+	p.paragraph(0, "", plain, fmt.Sprintf("Fleets up: %d of %d", up, len(checks)), bold)
+	for _, it := range items {
+		p.item(it)
+	}
 }
 
 var stateTones = map[fleet.State]tone{

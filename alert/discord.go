@@ -3,7 +3,6 @@ package alert
 import (
 	"context"
 	"net/http"
-	"net/url"
 	"regexp"
 
 	"ajar/fleet"
@@ -31,15 +30,12 @@ type discordMessage struct {
 }
 
 func (s *Sender) discord(ctx context.Context, to fleet.Destination, e fleet.Event) error {
-	u, err := url.Parse(to.Address)
-	if err != nil {
-		return errBadURL
-	}
 	// Without wait, Discord reports success for a message that it did not save.
-	query := u.Query()
-	query.Set("wait", "true")
-	u.RawQuery = query.Encode()
+	address, err := withQuery(to.Address, "wait", "true")
+	if err != nil {
+		return err
+	}
 	m := messageOf(e)
 	payload := discordMessage{Content: m.text(discordLimit, discordEscape, verbatim), Flags: suppressEmbeds}
-	return s.postJSON(ctx, to, u.String(), http.Header{"User-Agent": {discordUserAgent}}, payload)
+	return s.postJSON(ctx, to, address, http.Header{"User-Agent": {discordUserAgent}}, payload)
 }

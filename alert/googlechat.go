@@ -3,7 +3,6 @@ package alert
 import (
 	"context"
 	"encoding/json"
-	"net/url"
 	"strings"
 
 	"ajar/fleet"
@@ -56,18 +55,15 @@ type googleChatButton struct {
 }
 
 func (s *Sender) googleChat(ctx context.Context, to fleet.Destination, e fleet.Event) error {
-	u, err := url.Parse(to.Address)
+	address, err := withQuery(to.Address, "requestId", idempotencyKey(to, e))
 	if err != nil {
-		return errBadURL
+		return err
 	}
-	query := u.Query()
-	query.Set("requestId", idempotencyKey(to, e))
-	u.RawQuery = query.Encode()
 	m := messageOf(e)
 	payload := googleChatMessage{Fallback: truncate(m.lines[0], googleChatFallbackSize, googleChatFallbackEscape)}
 	payload.Cards[0].ID = "ajar"
 	payload.Cards[0].Card.Sections[0].Widgets = googleChatWidgets(m)
-	return s.sendJSON(ctx, to, request{url: u.String(), amend: amendGoogleChat}, payload)
+	return s.sendJSON(ctx, to, request{url: address, amend: amendGoogleChat}, payload)
 }
 
 func googleChatWidgets(m message) []googleChatWidget {

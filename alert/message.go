@@ -66,7 +66,8 @@ const (
 const maxNotes = 20
 
 func messageOf(e fleet.Event) message {
-	m := message{severity: severityOf(e), links: linksOf(e)}
+	m := message{severity: severityOf(e)}
+	m.addLinks(e)
 	lead := string(m.severity)
 	if e.Data.Reminder > 0 {
 		lead += " (reminder)"
@@ -103,22 +104,23 @@ func (l webLink) button() string {
 	return "Open the " + strings.ToLower(l.label)
 }
 
-// linksOf gives up to four. It leaves the runbook out of news that asks nothing of the reader.
-func linksOf(e fleet.Event) (links []webLink) {
-	add := func(label, url string) {
-		if url != "" && fleet.SafeLink(url) == url {
-			links = append(links, webLink{label: label, url: url})
-		}
-	}
+// addLinks leaves the runbook out of news that asks nothing of the reader.
+func (m *message) addLinks(e fleet.Event) {
 	if isAlarm(e) {
-		add("Evidence", e.Data.DashboardURL)
-		add(acknowledgeLabel, e.Data.AcknowledgeURL)
-		add("Runbook", e.Data.Runbook)
+		m.addLink("Evidence", e.Data.DashboardURL)
+		m.addLink(acknowledgeLabel, e.Data.AcknowledgeURL)
+		m.addLink("Runbook", e.Data.Runbook)
 	} else {
-		add("Dashboard", e.Data.DashboardURL)
+		m.addLink("Dashboard", e.Data.DashboardURL)
 	}
-	add(pageLabel, e.Data.URL)
-	return links
+	m.addLink(pageLabel, e.Data.URL)
+}
+
+// addLink passes over a URL that is empty or unsafe.
+func (m *message) addLink(label, url string) {
+	if url != "" && fleet.SafeLink(url) == url {
+		m.links = append(m.links, webLink{label: label, url: url})
+	}
 }
 
 // linkLines writes each link after its label. The status page's stands alone, as the last line.

@@ -73,6 +73,18 @@ func endpoint(to fleet.Destination, usual, path string) string {
 	return strings.TrimSuffix(strings.TrimRight(cmp.Or(to.Server, usual), "/"), path) + path
 }
 
+// withQuery sets one parameter of a URL.
+func withQuery(address, name, value string) (string, error) {
+	u, err := url.Parse(address)
+	if err != nil {
+		return "", errBadURL
+	}
+	query := u.Query()
+	query.Set(name, value)
+	u.RawQuery = query.Encode()
+	return u.String(), nil
+}
+
 // headersOf returns those that the destination adds.
 func headersOf(to fleet.Destination) http.Header {
 	header := http.Header{}

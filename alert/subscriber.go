@@ -60,12 +60,8 @@ func (s *Sender) Notify(ctx context.Context, to fleet.Destination, n Notice) err
 		return s.postJSON(ctx, to, to.Address, header, n)
 	}
 	m := message{lines: append([]string{oneLine(n.Subject())}, n.Notes...)}
-	links := []webLink{{label: pageLabel, url: n.URL}, {label: n.SubscriptionLabel, url: n.SubscriptionURL}}
-	for _, link := range links {
-		if link.url != "" && fleet.SafeLink(link.url) == link.url {
-			m.links = append(m.links, link)
-		}
-	}
+	m.addLink(pageLabel, n.URL)
+	m.addLink(n.SubscriptionLabel, n.SubscriptionURL)
 	return s.postJSON(ctx, to, to.Address, nil, slackMessage{Text: m.text(slackLimit, slackEscape, slackLinkEscape)})
 }
 

@@ -2,7 +2,6 @@ package client
 
 import (
 	"context"
-	"net/http"
 	"net/url"
 	"time"
 
@@ -67,21 +66,4 @@ func (c *Client) Mute(ctx context.Context, mute NewMute) ([]Mute, error) {
 // Unmute ends the mutes of that scope, or with an empty one all, and returns them.
 func (c *Client) Unmute(ctx context.Context, scope MuteScope) ([]Mute, error) {
 	return postForItems[Mute](ctx, c, "/mutes/end", scope)
-}
-
-// listAll reads every page of a list.
-func listAll[T any](ctx context.Context, c *Client, path string) (items []T, err error) {
-	for query := ""; ; {
-		page, err := call[List[T]](ctx, c, http.MethodGet, path+query, nil, "")
-		items = append(items, page.Items...)
-		if err != nil || page.Next == "" {
-			return items, err
-		}
-		query = "?cursor=" + url.QueryEscape(page.Next)
-	}
-}
-
-func postForItems[T, Body any](ctx context.Context, c *Client, path string, body Body) ([]T, error) {
-	list, err := send[List[T]](ctx, c, http.MethodPost, path, body)
-	return list.Items, err
 }

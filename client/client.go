@@ -110,6 +110,28 @@ func IsRefusal(err error, status int) bool {
 	return ok && refused.fromAPI && refused.Status == status
 }
 
+// listAll reads every page of a list.
+func listAll[T any](ctx context.Context, c *Client, path string) (items []T, err error) {
+	for query := ""; ; {
+		page, err := call[List[T]](ctx, c, http.MethodGet, path+query, nil, "")
+		items = append(items, page.Items...)
+		if err != nil || page.Next == "" {
+			return items, err
+		}
+		query = "?cursor=" + url.QueryEscape(page.Next)
+	}
+}
+
+func postForItems[T, Body any](ctx context.Context, c *Client, path string, body Body) ([]T, error) {
+	list, err := send[List[T]](ctx, c, http.MethodPost, path, body)
+	return list.Items, err
+}
+
+func (c *Client) delete(ctx context.Context, path string) error {
+	_, err := call[struct{}](ctx, c, http.MethodDelete, path, nil, "")
+	return err
+}
+
 // send makes a request with a body in JSON.
 func send[T, Body any](ctx context.Context, c *Client, method, path string, body Body) (result T, err error) {
 	encoded, err := json.Marshal(body)

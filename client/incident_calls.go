@@ -61,8 +61,7 @@ func (c *Client) UndoDiscount(ctx context.Context, id string) (Incident, error) 
 
 // Notes lists all of an incident's private notes, oldest first.
 func (c *Client) Notes(ctx context.Context, id string) ([]Note, error) {
-	notes, err := call[List[Note]](ctx, c, http.MethodGet, incidentPath(id)+"/notes?limit=500", nil, "")
-	return notes.Items, err
+	return listAll[Note](ctx, c, incidentPath(id)+"/notes")
 }
 
 // AddNote adds a private note.

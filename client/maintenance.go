@@ -75,11 +75,6 @@ type ScheduledWindow struct {
 	Stretch
 }
 
-// Maintenance lists one page of the windows under way and to come, from a cursor or from the first.
-func (c *Client) Maintenance(ctx context.Context, cursor string) (List[Window], error) {
-	return call[List[Window]](ctx, c, http.MethodGet, "/maintenance?cursor="+url.QueryEscape(cursor), nil, "")
-}
-
 // ScheduleMaintenance starts a window, or schedules one.
 func (c *Client) ScheduleMaintenance(ctx context.Context, window NewWindow) (ScheduledWindow, error) {
 	return send[ScheduledWindow](ctx, c, http.MethodPost, "/maintenance", window)

@@ -13,11 +13,6 @@ func fleetPath(name string) string     { return "/fleets/" + url.PathEscape(name
 func destinationPath(id string) string { return "/destinations/" + url.PathEscape(id) }
 func pagePath(slug string) string      { return "/pages/" + url.PathEscape(slug) }
 
-func (c *Client) delete(ctx context.Context, path string) error {
-	_, err := call[struct{}](ctx, c, http.MethodDelete, path, nil, "")
-	return err
-}
-
 // Fleet reads the fleet or the timer that has that name or had it, with its secrets hidden.
 func (c *Client) Fleet(ctx context.Context, name string) (Versioned[config.Spec], error) {
 	return callVersioned[config.Spec](ctx, c, http.MethodGet, fleetPath(name), nil, "")

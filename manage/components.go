@@ -9,6 +9,7 @@ import (
 	"ajar/fleet"
 	"ajar/fleet/snapshot"
 	"ajar/internal/refusal"
+	"ajar/internal/xslices"
 	"ajar/store"
 )
 
@@ -54,8 +55,7 @@ func (c Caller) namesForComponents(ctx context.Context, slug string) ([]string, 
 	for _, f := range o.stored {
 		names = append(names, f.Fleet.Name)
 	}
-	slices.Sort(names)
-	return slices.Compact(names), nil
+	return xslices.Set(names), nil
 }
 
 // PreviewPage returns what customer.NewPage needs to show a page as it would be with those settings. It saves nothing.

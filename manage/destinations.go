@@ -152,7 +152,7 @@ func checkDistinct(all []fleet.Destination, to fleet.Destination) error {
 }
 
 func checkDestinationCount(setup *store.Setup) error {
-	added := slices.DeleteFunc(slices.Clone(setup.Destinations), func(to fleet.Destination) bool { return to.FromFile })
+	added := fleet.Without(setup.Destinations, func(to fleet.Destination) bool { return to.FromFile })
 	if len(added) > MaxDestinations {
 		return refusal.Forbidden("An organisation has at most %d destinations.", MaxDestinations)
 	}

@@ -38,11 +38,7 @@ type Failure struct {
 
 // Door reads each region's result at a door, its timings and its last failure.
 func (c Caller) Door(ctx context.Context, fleetName, id string) (DoorHistory, error) {
-	o, err := c.Overview(ctx)
-	if err != nil {
-		return DoorHistory{}, err
-	}
-	f, err := o.Fleet(fleetName)
+	f, err := c.liveFleet(ctx, fleetName)
 	if err != nil {
 		return DoorHistory{}, err
 	}

@@ -120,10 +120,7 @@ func configsOf(fleets []store.FleetRecord) []*fleet.Fleet {
 
 // DeleteFleet stops probing and showing a fleet. Its history stays, and comes back with the name.
 func (c Caller) DeleteFleet(ctx context.Context, name string) error {
-	if err := c.need(store.Editor); err != nil {
-		return err
-	}
-	o, err := c.Overview(ctx)
+	o, err := c.overviewToEdit(ctx)
 	if err != nil {
 		return err
 	}

@@ -63,7 +63,7 @@ func (in *intake) nameSubjects(incident *fleet.Incident, from config.ImportedInc
 			from.Components = append(from.Components, component.Name)
 		}
 	}
-	incident.Components = slices.Compact(slices.Sorted(slices.Values(xslices.Filter(from.Components, in.hasComponent))))
+	incident.Components = xslices.Set(xslices.Filter(from.Components, in.hasComponent))
 	if incident.ConcernsAll() && len(from.Fleets)+len(from.Components) > 0 {
 		return errNoSubject
 	}

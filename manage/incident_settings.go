@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"slices"
 	"strings"
-	"unicode"
 	"unicode/utf8"
 
 	"ajar/client"
@@ -100,10 +99,6 @@ func checkMarkdown(noun, body string, maxBytes int) (string, error) {
 		return "", refusal.Invalid("The %s cannot be shown as Markdown, since %v.", noun, err)
 	}
 	return body, nil
-}
-
-func isOneLine(text string) bool {
-	return utf8.ValidString(text) && !strings.ContainsFunc(text, unicode.IsControl)
 }
 
 // Preview returns the HTML that a page would show for an update, or why it would be refused. It stores nothing.

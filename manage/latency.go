@@ -19,11 +19,7 @@ const DefaultLatencyWindow = "24h"
 
 // Latency reads how long a fleet's doors took. A host or region that the window lacks gives no checks.
 func (c Caller) Latency(ctx context.Context, fleetName string, asked client.LatencyQuery) (latency.History, error) {
-	o, err := c.Overview(ctx)
-	if err != nil {
-		return latency.History{}, err
-	}
-	f, err := o.Fleet(fleetName)
+	f, err := c.liveFleet(ctx, fleetName)
 	if err != nil {
 		return latency.History{}, err
 	}

@@ -149,7 +149,7 @@ func (s MaintenanceScope) named(all []store.FleetRecord) (named []store.FleetRec
 	if len(s.Fleets) == 0 {
 		return slices.Clone(all), nil
 	}
-	for _, name := range slices.Compact(slices.Sorted(slices.Values(s.Fleets))) {
+	for _, name := range xslices.Set(s.Fleets) {
 		f, err := findFleet(all, name)
 		if err != nil {
 			return nil, err

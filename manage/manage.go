@@ -122,10 +122,14 @@ const (
 )
 
 func checkTitle(title string) error {
-	if len(title) > MaxTitleBytes || !utf8.ValidString(title) || strings.ContainsFunc(title, unicode.IsControl) {
+	if len(title) > MaxTitleBytes || !isOneLine(title) {
 		return refusal.Invalid("A title or name is one line of UTF-8 text, of at most %d bytes.", MaxTitleBytes)
 	}
 	return nil
+}
+
+func isOneLine(text string) bool {
+	return utf8.ValidString(text) && !strings.ContainsFunc(text, unicode.IsControl)
 }
 
 // findFleet also finds a fleet by a former name.

@@ -11,6 +11,7 @@ import (
 	"ajar/config/importer"
 	"ajar/fleet"
 	"ajar/internal/refusal"
+	"ajar/internal/xslices"
 	"ajar/store"
 )
 
@@ -91,14 +92,12 @@ func addDestinations(setup *store.Setup, entries []fleet.Destination) error {
 	setup.Destinations = slices.Clone(setup.Destinations)
 	for _, entry := range entries {
 		entry.Scope = store.Unclaimed
-		i := slices.IndexFunc(setup.Destinations, func(to fleet.Destination) bool {
-			return to.Channel == entry.Channel && to.Address == entry.Address
-		})
+		i := slices.IndexFunc(setup.Destinations, entry.SameAddress)
 		switch {
 		case i >= 0 && len(setup.Destinations[i].Fleets) == 0:
 		case i >= 0 && !setup.Destinations[i].FromFile && len(entry.Fleets) > 0:
 			to := &setup.Destinations[i]
-			to.Fleets = slices.Compact(slices.Sorted(slices.Values(slices.Concat(to.Fleets, entry.Fleets))))
+			to.Fleets = xslices.Set(slices.Concat(to.Fleets, entry.Fleets))
 		case slices.ContainsFunc(setup.Destinations, entry.Clashes):
 			return refusal.Conflict("The %s clashes with a destination that is there already. "+
 				"Change it, or take it out of the file below.", entry.Label())

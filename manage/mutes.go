@@ -97,7 +97,7 @@ func (c Caller) mutesOf(ctx context.Context, scope MuteScope) (mutes []store.Mut
 	if err != nil {
 		return nil, err
 	}
-	for _, name := range slices.Compact(slices.Sorted(slices.Values(scope.Fleets))) {
+	for _, name := range xslices.Set(scope.Fleets) {
 		f, err := findFleet(fleets, name)
 		if err != nil {
 			return nil, err

@@ -148,6 +148,14 @@ func (c Caller) Overview(ctx context.Context) (Overview, error) {
 	return o, nil
 }
 
+func (c Caller) liveFleet(ctx context.Context, name string) (FleetDetail, error) {
+	o, err := c.Overview(ctx)
+	if err != nil {
+		return FleetDetail{}, err
+	}
+	return o.Fleet(name)
+}
+
 // Audit lists the audit log, newest first, from before the entry with that id if it is not zero.
 func (c Caller) Audit(ctx context.Context, before int64, limit int) ([]store.AuditEntry, error) {
 	if err := c.need(store.Owner); err != nil {

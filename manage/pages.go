@@ -12,6 +12,7 @@ import (
 	"ajar/config"
 	"ajar/fleet"
 	"ajar/internal/refusal"
+	"ajar/internal/xslices"
 	"ajar/prober"
 	"ajar/store"
 )
@@ -129,7 +130,7 @@ func (edit PageEdit) applyTo(page *store.Page, site fleet.Site) error {
 		page.Proof = strings.ToLower(rand.Text())
 		page.Proved = false
 	}
-	page.Fleets = slices.Compact(slices.Sorted(slices.Values(edit.Fleets)))
+	page.Fleets = xslices.Set(edit.Fleets)
 	page.Private = edit.Private
 	if edit.ShowDoors {
 		return nil

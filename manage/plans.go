@@ -22,11 +22,3 @@ func (c Caller) CancelPlan(ctx context.Context, fleetName string, index int) err
 	_, err = c.PutFleet(ctx, fleetName, config.Value(spec))
 	return err
 }
-
-func (c Caller) liveFleet(ctx context.Context, name string) (FleetDetail, error) {
-	o, err := c.Overview(ctx)
-	if err != nil {
-		return FleetDetail{}, err
-	}
-	return o.Fleet(name)
-}

@@ -36,6 +36,8 @@ func UsageOf(fleets []store.FleetRecord) (usage Usage) {
 	return usage
 }
 
+const raiseQuota = " The operator can raise it with `ajar org quota`."
+
 // checkQuota refuses only what an edit makes worse, so that an organisation whose quota
 // was lowered can still work its way back under it.
 func checkQuota(quota store.Quota, before, after []store.FleetRecord) error {
@@ -43,10 +45,10 @@ func checkQuota(quota store.Quota, before, after []store.FleetRecord) error {
 	is := UsageOf(after)
 	switch {
 	case is.Fleets > max(quota.Fleets, was.Fleets):
-		return refusal.Forbidden("That would make %s, and the quota is %d.",
+		return refusal.Forbidden("That would make %s, and the quota is %d."+raiseQuota,
 			fleet.Count(is.Fleets, "fleet"), quota.Fleets)
 	case is.Doors > max(quota.Doors, was.Doors):
-		return refusal.Forbidden("That would make about %s, and the quota is %d.",
+		return refusal.Forbidden("That would make about %s, and the quota is %d."+raiseQuota,
 			fleet.Count(is.Doors, "door"), quota.Doors)
 	}
 	old := byID(before)

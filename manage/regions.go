@@ -83,10 +83,7 @@ func (c Caller) checkRegionChange(region fleet.Region) error {
 	if !c.MayChange(region) {
 		return refusal.Forbidden("Only the operator can add a shared region.")
 	}
-	if c.Org == store.Operator {
-		return nil
-	}
-	return c.throttle(editRate, 1)
+	return c.allowEdit(store.Owner)
 }
 
 // Outdated names the fleets that choose a region, and that its prober is too old to be sent.

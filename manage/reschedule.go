@@ -8,6 +8,7 @@ import (
 
 	"ajar/fleet"
 	"ajar/internal/refusal"
+	"ajar/internal/xslices"
 	"ajar/store"
 )
 
@@ -74,10 +75,7 @@ func changeBegun(setup *store.Setup, w Window, wanted NewWindow, now fleet.Insta
 	return w, nil
 }
 
-func sameSet(a, b []string) bool {
-	set := func(names []string) []string { return slices.Compact(slices.Sorted(slices.Values(names))) }
-	return slices.Equal(set(a), set(b))
-}
+func sameSet(a, b []string) bool { return slices.Equal(xslices.Set(a), xslices.Set(b)) }
 
 // CancelMaintenance removes a window that has yet to begin, or ends now one that has. It returns it as it was.
 func (c Caller) CancelMaintenance(ctx context.Context, id string) (cancelled Window, err error) {

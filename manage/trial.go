@@ -84,9 +84,7 @@ func trialSubject(f *fleet.Fleet) string {
 	endpoints, _ := f.Endpoints() // the fleet has been checked
 	var names []string
 	for _, e := range endpoints {
-		if !slices.Contains(names, e.Name) {
-			names = append(names, e.Name)
-		}
+		names = fleet.AppendNew(names, e.Name)
 	}
 	return printable.Line(f.Name+": "+strings.Join(names, ", "), MaxTitleBytes)
 }

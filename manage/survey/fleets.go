@@ -9,6 +9,7 @@ import (
 
 	"ajar/config"
 	"ajar/fleet"
+	"ajar/internal/xslices"
 )
 
 func (s *Survey) addWeb(asked subject, results roundResults) error {
@@ -72,7 +73,7 @@ func (s *Survey) addMail(asked subject, results roundResults) error {
 	if len(names) == 0 {
 		return nil
 	}
-	for _, name := range sortedSet(names) {
+	for _, name := range xslices.Set(names) {
 		s.Exchangers = append(s.Exchangers, results.server(name, fleet.SMTP))
 	}
 	// A mail server may pause for longer than this round waits, so its silence is worth no note.

@@ -12,6 +12,7 @@ import (
 	"ajar/config"
 	"ajar/fleet"
 	"ajar/internal/refusal"
+	"ajar/internal/xslices"
 	"ajar/prober"
 )
 
@@ -104,13 +105,7 @@ func nothingFoundError(asked subject, results roundResults) error {
 type roundResults struct{ *fleet.Findings }
 
 func (s roundResults) doors(protocol fleet.Protocol) []fleet.DoorResult {
-	isOther := func(d fleet.DoorResult) bool { return d.Door.Protocol != protocol }
-	return slices.DeleteFunc(slices.Clone(s.Doors), isOther)
-}
-
-func sortedSet(items []string) []string {
-	slices.Sort(items)
-	return slices.Compact(items)
+	return xslices.Filter(s.Doors, func(d fleet.DoorResult) bool { return d.Door.Protocol == protocol })
 }
 
 func (s roundResults) providers() []string {
@@ -120,7 +115,7 @@ func (s roundResults) providers() []string {
 			names = append(names, d.Door.Provider)
 		}
 	}
-	return sortedSet(names)
+	return xslices.Set(names)
 }
 
 func (s roundResults) server(name string, protocol fleet.Protocol) Server {
@@ -130,7 +125,7 @@ func (s roundResults) server(name string, protocol fleet.Protocol) Server {
 		if d.Door.Name != name {
 			continue
 		}
-		server.Addresses = sortedSet(append(server.Addresses, d.Addresses...))
+		server.Addresses = xslices.Set(append(server.Addresses, d.Addresses...))
 		if d.State == fleet.Open || server.State == fleet.Untested {
 			server.State = d.State
 		}

@@ -3,7 +3,6 @@ package api
 import (
 	"context"
 	"net/netip"
-	"slices"
 
 	"ajar/client"
 	"ajar/fleet"
@@ -46,8 +45,7 @@ func blindSpots(fleets []manage.FleetDetail, region string) []client.BlindSpot {
 			}
 		}
 	}
-	slices.Sort(kinds)
-	return xslices.Map(slices.Compact(kinds), func(kind fleet.Blindness) client.BlindSpot {
+	return xslices.Map(xslices.Set(kinds), func(kind fleet.Blindness) client.BlindSpot {
 		return client.BlindSpot{Kind: kind, Reason: kind.Reason()}
 	})
 }

@@ -3,12 +3,12 @@ package dashboard
 import (
 	"cmp"
 	"fmt"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
 	"ajar/config"
+	"ajar/config/importer"
 	"ajar/fleet"
 )
 
@@ -139,28 +139,17 @@ func (r *request) componentsForRest(components []config.ComponentSpec) (proposed
 	return proposed
 }
 
-var notInName = regexp.MustCompile(`[^a-z0-9]+`)
-
 // named gives each component that has no name one from its title, which is public anyway.
 func named(components []config.ComponentSpec) []config.ComponentSpec {
-	const maxBytes = 40
 	components = slices.Clone(components)
-	taken := map[string]bool{}
+	taken := importer.Names{}
 	for _, c := range components {
 		taken[strings.ToLower(c.Name)] = true
 	}
 	for i, c := range components {
-		if c.Name != "" || c.Title == "" {
-			continue
+		if c.Name == "" && c.Title != "" {
+			components[i].Name = taken.Take(cmp.Or(importer.Key(c.Title), "component"))
 		}
-		stem := notInName.ReplaceAllString(strings.ToLower(c.Title), "-")
-		stem = cmp.Or(strings.Trim(stem[:min(len(stem), maxBytes)], "-"), "component")
-		name := stem
-		for n := 2; taken[name]; n++ {
-			name = stem + "-" + strconv.Itoa(n)
-		}
-		taken[name] = true
-		components[i].Name = name
 	}
 	return components
 }

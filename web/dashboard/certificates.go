@@ -94,7 +94,3 @@ func showCertificates(r *request) error {
 	body := certificatesPage(r, certificates, p, r.domains())
 	return r.show(screen{title: "Certificates", section: "/certificates", live: true}, body)
 }
-
-func distinct[Item cmp.Ordered](items []Item) []Item {
-	return slices.Compact(slices.Sorted(slices.Values(items)))
-}

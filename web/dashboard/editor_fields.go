@@ -80,7 +80,7 @@ func (d draft) fields(r *request, part string) (fields []field) {
 			in.options = publicOptions(in.value)
 		case "ip":
 			in.options = familyOptions
-			in.value = k.Text(config.Spec{IP: slices.Compact(slices.Sorted(slices.Values(d.start().IP)))})
+			in.value = k.Text(config.Spec{IP: xslices.Set(d.start().IP)})
 		}
 		fields = append(fields, in)
 	}

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"hash/crc32"
 	"io"
 	"slices"
 	"strconv"
@@ -13,7 +14,6 @@ import (
 
 	"github.com/a-h/templ"
 
-	"ajar/account"
 	"ajar/config"
 	"ajar/internal/refusal"
 	"ajar/web/view"
@@ -107,9 +107,10 @@ type field struct {
 
 type option struct{ value, label, hint string }
 
+// id tells the field from those of that name in the page's other forms.
 func (f *form) id(name string) string {
 	path, _, _ := strings.Cut(f.action, "?")
-	return account.Slug(path[max(0, len(path)-16):]) + "-" + name
+	return fmt.Sprintf("%s-%x", name, crc32.ChecksumIEEE([]byte(path)))
 }
 
 func (f *form) value(in field) string {

@@ -169,7 +169,7 @@ func (r *request) certificateConcerns() []concern {
 	failing := xslices.Filter(r.certificates(), func(c certificate) bool { return c.tone != view.Up })
 	return topConcerns(failing, "certificate", r.link("/certificates"), func(c certificate) concern {
 		title := "The " + c.Title() + " " + c.Condition(r.org.Live.At)
-		hosts := someOf(distinct(c.hosts), "host")
+		hosts := someOf(xslices.Set(c.hosts), "host")
 		detail := "It is " + c.Use([]string{hosts}) + ", and affects " + someOf(c.fleets, "fleet") + "."
 		return concern{tone: c.tone, title: title, detail: detail}
 	})

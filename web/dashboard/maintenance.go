@@ -43,7 +43,11 @@ func (r *request) windowScope(w manage.Window) string {
 	if len(w.Hosts) == 0 {
 		return "All of " + fleet.List(titles)
 	}
-	return fleet.List(w.Hosts) + " of " + fleet.List(titles)
+	hosts := "Hosts "
+	if len(w.Hosts) == 1 {
+		hosts = "Host "
+	}
+	return hosts + fleet.List(w.Hosts) + " of " + fleet.List(titles)
 }
 
 // windowForm is what was posted, and the zone that it was written in.

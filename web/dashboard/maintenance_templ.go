@@ -308,7 +308,7 @@ func windowFields(f *form, w manage.Window) templ.Component {
 		}
 		templ_7745c5c3_Err = f.input(field{
 			name: "hosts", label: "Hosts", value: strings.Join(w.Hosts, " "), placeholder: "All of them", code: true,
-			hint: "As the door grid names them.",
+			hint: "As the door grid names them. With no fleet ticked, it covers every fleet that has them.",
 		}).Render(ctx, templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"ajar/fleet"
+	"ajar/internal/xslices"
 	"ajar/manage"
 	"ajar/store"
 	"ajar/web/view"
@@ -108,7 +109,7 @@ func (s *regionStats) sentences() (sentences []string) {
 		}
 	}
 	if len(paths) > 0 {
-		sentences = append(sentences, "It gets through over "+fleet.List(distinct(paths))+".")
+		sentences = append(sentences, "It gets through over "+fleet.List(xslices.Set(paths))+".")
 	}
 	for _, kind := range slices.Sorted(maps.Keys(s.blind)) {
 		affected := fleet.Count(s.blind[kind], "fleet")

@@ -123,7 +123,7 @@ func (rows *pageRows) move(from, to int, verb string) {
 
 func rowButton(verb string, i int) string { return verb + " " + strconv.Itoa(i) }
 
-// componentsForRest proposes one for each fleet that is in none. A fleet's description is for members, and stays out.
+// componentsForRest proposes one for each public fleet that is in none. Its description is for members, and stays out.
 func (r *request) componentsForRest(components []config.ComponentSpec) (proposed []config.ComponentSpec) {
 	used := map[string]bool{}
 	for _, c := range components {
@@ -132,7 +132,7 @@ func (r *request) componentsForRest(components []config.ComponentSpec) (proposed
 		}
 	}
 	for _, f := range r.org.Fleets {
-		if !used[f.Config.Name] && len(components)+len(proposed) < config.MaxComponents {
+		if !used[f.Config.Name] && !f.Config.Private && len(components)+len(proposed) < config.MaxComponents {
 			proposed = append(proposed, config.ComponentSpec{Title: titleOf(f.Config), Fleets: []string{f.Config.Name}})
 		}
 	}

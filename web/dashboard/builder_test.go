@@ -15,6 +15,16 @@ const (
 	svgSource = `src="data:image/svg+xml;base64,`
 )
 
+func TestTheBuilderProposesNoPrivateFleet(t *testing.T) {
+	t.Parallel()
+	s := start(t, "timers:\n  backup: {period: 1d}\n  payroll: {period: 1d, public: false}\n")
+	page := s.operator().post("/app/o/main/new/page", "view", "customers", "change", "add-fleets")
+	page.want(http.StatusOK).find(`value="backup"[^>]* (name="components\[0\].title")`)
+	if strings.Contains(page.body, "components[1].title") {
+		t.Error("it proposes a second component")
+	}
+}
+
 func TestTheBuilderLosesNothingAndPublishesOnlyByChoice(t *testing.T) {
 	t.Parallel()
 	s := start(t, operatorsFile)

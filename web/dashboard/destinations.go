@@ -141,7 +141,8 @@ func (r *request) saveDestination(name fleet.Channel, save func(destinationSourc
 	if !generate {
 		return r.flash(r.link("/destinations"), destinationTitle(saved)+" is saved. Send it a test, to be sure.")
 	}
-	note := "The " + saved.Label + " is saved. Give this to its receiver, to check that alerts come from Ajar."
+	note := "The " + saved.Label + " is saved. Give this to its receiver, to check that alerts come from Ajar. " +
+		"Then send it a test, to be sure."
 	r.secret = &secret{heading: "The webhook’s signing secret", advice: note, value: posted.Get("secret")}
 	return r.runPage(showDestinations)
 }

@@ -226,7 +226,8 @@ func (t *tracker) readOthers(own, others []fleet.DoorResult) result {
 	for _, d := range own {
 		covers := func(other fleet.DoorResult) bool { return isOpen(other) && other.Door.Protocol == d.Door.Protocol }
 		if r.unblocked && isOpen(d) && !slices.ContainsFunc(others, covers) {
-			r.warnings = xslices.Set(append(r.warnings, "  warning: no other host is open over "+d.Door.Protocol.Label()))
+			warning := "  warning: no other host is open over " + d.Door.Protocol.Label()
+			r.warnings = xslices.Set(append(r.warnings, warning))
 		}
 	}
 	return r

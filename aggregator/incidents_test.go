@@ -1,6 +1,7 @@
 package aggregator_test
 
 import (
+	"io"
 	"strings"
 	"testing"
 
@@ -44,7 +45,7 @@ func TestADiscountFollowsLateReportsAndOutlivesARestart(t *testing.T) {
 	equal(t, "the recovery's reason", r.outageEvents("fleet.down fleet.up")[1].Data.Discount, "Our firewall.")
 
 	restored := r.newAggregator("restored")
-	must(0, restored.Restore(r.a.Save()))
+	must(0, restored.Restore(must(io.ReadAll(r.a.Save()))))
 	saved := restored.Publisher.Page("").Fleets[0]
 	equal(t, "the saved page's time", saved.Uptime(timeline.Fleet, 0).Discounted, 5*interval)
 	equal(t, "its reason", saved.Discounted[0].Discount.Reason, "Our firewall.")

@@ -2,6 +2,7 @@ package aggregator_test
 
 import (
 	"fmt"
+	"io"
 	"slices"
 	"testing"
 	"time"
@@ -145,7 +146,7 @@ func TestPagesOutliveTheDatabase(t *testing.T) {
 	equal(t, "stale, troubled, and from before", last.Stale && r.a.Troubled() &&
 		last.At <= r.now.Add(-time.Minute), true)
 
-	saved := r.a.Save()
+	saved := must(io.ReadAll(r.a.Save()))
 	r.a = r.newAggregator("first")
 	equal(t, "restoring", r.a.Restore(saved), nil)
 	equal(t, "a step fails", r.a.Step(t.Context()) != nil, true)

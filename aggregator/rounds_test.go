@@ -246,7 +246,7 @@ func TestLatencyKeepsADayOfSteps(t *testing.T) {
 		r.skip(time.Hour)
 	}
 	r.rounds(1)
-	series := r.shown().Latency
+	series := r.shown().DayOfLatency()
 	equal(t, "regions and points", fmt.Sprint(len(series), series[1].Region, len(series[1].Points)), "2gcp24")
 	equal(t, "the newest point is the step under way",
 		r.now.Sub(series[0].Points[23].Start) < 15*time.Minute && series[0].Points[23].Mean > 0, true)

@@ -181,3 +181,32 @@ func TestLiveRoundsAreSharedAndLaggingIsTrouble(t *testing.T) {
 	}
 	equal(t, "troubled once it has caught up", r.a.Troubled(), false)
 }
+
+func TestAPassEndsHoweverManyOrganisationsWait(t *testing.T) {
+	r := newRig(t, 1, trio())
+	var reports []fleet.Report
+	for i := range 40 {
+		_, fleets := r.addTenant(fmt.Sprint("shop", i), trio())
+		f := fleets[0]
+		reports = append(reports, fleet.Report{Fleet: f.ID, Revision: 1, Round: f.RoundAt(r.now), Findings: r.sees()})
+	}
+	r.upload(0, reports...)
+	spent := r.slowJudging(250 * time.Millisecond)
+	r.step()
+	equal(t, "the pass ended before the leases could lapse", *spent < 4*time.Second, true)
+	equal(t, "some rounds were judged, and some wait", 0 < r.unjudged() && r.unjudged() < len(reports), true)
+	for range reports {
+		r.step()
+	}
+	equal(t, "reports left", r.unjudged(), 0)
+}
+
+func TestARestartWritesNoVerdictThatIsAsStored(t *testing.T) {
+	r := newRig(t, 3, trio())
+	r.rounds(2, ft.Closed("a"))
+	before := must(r.db.Head(t.Context())).Position
+	r.restart()
+	r.rounds(2, ft.Closed("a"))
+	changes := must(r.db.ChangesSince(t.Context(), before))
+	equal(t, "standings and verdicts written", fmt.Sprint(len(changes.Standings), len(changes.Verdicts)), "1 0")
+}

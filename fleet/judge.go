@@ -43,6 +43,7 @@ func Judge(f *Fleet, reports []Report) *Verdict {
 		slices.Sort(spares)
 		v.Spare = spares[len(spares)/2]
 	}
+	v.Compact()
 	return v
 }
 

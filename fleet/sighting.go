@@ -36,7 +36,7 @@ func indexCertificates(doors []DoorVerdict, servedAt func(door int) []Certificat
 			}
 		}
 	}
-	var sightings []Sighting
+	sightings := slices.Grow([]Sighting(nil), len(worst))
 	position := make(map[string]int, len(worst))
 	byUrgency := func(a, b Certificate) int {
 		return cmp.Or(a.CompareUrgency(b), cmp.Compare(a.Fingerprint, b.Fingerprint))

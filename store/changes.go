@@ -2,6 +2,7 @@ package store
 
 import (
 	"context"
+	"database/sql"
 	"time"
 
 	"ajar/fleet"
@@ -60,7 +61,7 @@ type Changes struct {
 	Spans         []Of[timeline.Span]
 	Standings     []Of[*Standing]
 	Verdicts      []Of[*fleet.Verdict]
-	Latencies     []Of[LatencyStep]
+	Latencies     []Of[*snapshot.Latencies]
 	Ledgers       []Of[*timeline.Ledger]
 	Incidents     []Incident
 	Registrations []fleet.Registration
@@ -82,8 +83,8 @@ type Standing struct {
 	// Reported holds the end of each region's newest round, by the region's name.
 	Reported map[string]fleet.Instant `cbor:"3,keyasint"`
 	// Latency is the step that is still being added to.
-	Latency LatencyStep `cbor:"4,keyasint"`
-	Watch   watch.State `cbor:"5,keyasint"`
+	Latency snapshot.LatencySums `cbor:"4,keyasint"`
+	Watch   watch.State          `cbor:"5,keyasint"`
 	// CheckedIn is the check-in that a timer was last judged by. Excused is the end of
 	// a time when Ajar was away, in which a later one may have been missed.
 	CheckedIn fleet.Instant `cbor:"6,keyasint,omitempty"`
@@ -112,28 +113,6 @@ type Edit struct {
 	At       fleet.Instant `cbor:"2,keyasint"`
 }
 
-// LatencyStep sums each round's median door over one step of a latency chart.
-type LatencyStep struct {
-	Start fleet.Instant `cbor:"1,keyasint"`
-	// Slot is the step's place in the fleet's ring.
-	Slot    int          `cbor:"2,keyasint"`
-	Regions []LatencySum `cbor:"3,keyasint"`
-}
-
-// NewLatencyStep returns the empty step that holds an instant.
-func NewLatencyStep(at fleet.Instant) LatencyStep {
-	length := snapshot.LatencyStep.Milliseconds()
-	index := int64(at) / length
-	return LatencyStep{Start: fleet.Instant(index * length), Slot: int(index % int64(fleet.Day/snapshot.LatencyStep))}
-}
-
-// LatencySum is one region's part of a LatencyStep.
-type LatencySum struct {
-	Region string        `cbor:"1,keyasint"`
-	Sum    time.Duration `cbor:"2,keyasint"`
-	Rounds int           `cbor:"3,keyasint"`
-}
-
 // ChangesSince reads what changed after a position. Painting its spans over the old ones covers any that were deleted.
 func (s *Store) ChangesSince(ctx context.Context, since Position) (c Changes, err error) {
 	err = s.read(ctx, "reading what changed", func(q *queries) {
@@ -153,18 +132,21 @@ func (s *Store) ChangesSince(ctx context.Context, since Position) (c Changes, er
 		c.Standings = bodies[Standing](q, "standings", written)
 		c.Verdicts = bodies[fleet.Verdict](q, "verdicts", written)
 		c.Ledgers = bodies[timeline.Ledger](q, "ledgers", written)
-		for _, step := range bodies[LatencyStep](q, "latencies", written) {
-			c.Latencies = append(c.Latencies, Of[LatencyStep]{Fleet: step.Fleet, Value: *step.Value})
-		}
+		c.Latencies = bodies[snapshot.Latencies](q, "latencies", written)
 	})
 	return c, err
 }
 
 func bodies[T any](q *queries, table, where string) (rows []Of[*T]) {
 	var id fleet.ID
-	var body []byte
-	q.query(`SELECT fleet_id, body FROM `+table+` WHERE `+where).
-		each(func() { rows = append(rows, Of[*T]{Fleet: id, Value: fromCBOR[T](q, body)}) }, &id, &body)
+	var body sql.RawBytes
+	q.query(`SELECT fleet_id, body FROM `+table+` WHERE `+where).each(func() {
+		value := fromCBOR[T](q, body)
+		if verdict, ok := any(value).(*fleet.Verdict); ok {
+			verdict.Compact()
+		}
+		rows = append(rows, Of[*T]{Fleet: id, Value: value})
+	}, &id, &body)
 	return rows
 }
 

@@ -14,6 +14,7 @@ import (
 
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgconn"
+	"github.com/jackc/pgx/v5/pgtype"
 	"github.com/jackc/pgx/v5/stdlib"
 	moderncsqlite "modernc.org/sqlite"
 	sqlitelib "modernc.org/sqlite/lib"
@@ -30,6 +31,8 @@ type dialect struct {
 	// many times. PostgreSQL pays for each round trip, and PgBouncer forbids named statements.
 	keepsStatements  bool
 	rowsPerStatement int
+	// rowSource is the part of an insert that gives so many rows, whose values come one row after another.
+	rowSource func(table string, values []any, rows int) (source string, args []any)
 	// limitIdling and allowIdling last for one transaction.
 	limitIdling, allowIdling string
 	// lockSchema makes concurrent migrations take turns.
@@ -49,6 +52,7 @@ type dialect struct {
 var sqlite = dialect{
 	keepsStatements:  true,
 	rowsPerStatement: 25,
+	rowSource:        listRows,
 	placeholders:     func(query string) string { return query },
 	schema: strings.NewReplacer(
 		"BIGINT GENERATED ALWAYS AS IDENTITY PRIMARY KEY", "INTEGER PRIMARY KEY AUTOINCREMENT",
@@ -61,7 +65,8 @@ var sqlite = dialect{
 
 // Nothing here outlives a transaction, so it all works behind PgBouncer in any mode.
 var postgres = dialect{
-	rowsPerStatement: 250,
+	rowsPerStatement: 500,
+	rowSource:        unnestColumns,
 	placeholders:     numberPlaceholders,
 	schema:           strings.NewReplacer(),
 	consistentRead:   sql.LevelRepeatableRead,
@@ -73,6 +78,30 @@ var postgres = dialect{
 	lockShards:  `SELECT pg_advisory_xact_lock(hashtext('ajar shard'), id) FROM unnest(ARRAY[%s]) AS id`,
 	countTables: `SELECT count(*) FROM pg_tables WHERE schemaname = current_schema() AND tablename = ?`,
 	replicaLag:  `SELECT coalesce(max(extract(epoch FROM replay_lag)), 0)::float8 FROM pg_stat_replication`,
+}
+
+func listRows(_ string, values []any, rows int) (source string, args []any) {
+	tuple := placeholders(len(values) / rows)
+	return "VALUES " + tuple + strings.Repeat(","+tuple, rows-1), values
+}
+
+// unnestColumns sends an array for each column. PostgreSQL then plans the same short statement however many rows
+// there are, and pgx can remember its types and send them in binary, still with no named statement.
+func unnestColumns(table string, values []any, rows int) (source string, args []any) {
+	name, columns, _ := strings.Cut(strings.TrimSuffix(table, ")"), "(")
+	width := len(values) / rows
+	args = []any{pgx.QueryExecModeCacheDescribe}
+	var arrays []string
+	for i, column := range strings.Split(columns, ",") {
+		array := make(pgtype.FlatArray[any], rows)
+		for row := range array {
+			array[row] = values[row*width+i]
+		}
+		args = append(args, array)
+		// The second array is never used, and gives the first its column's type.
+		arrays = append(arrays, "coalesce(?, ARRAY[(NULL::"+name+")."+column+"])")
+	}
+	return "SELECT * FROM unnest(" + strings.Join(arrays, ",") + ")", args
 }
 
 func numberPlaceholders(query string) string {

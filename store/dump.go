@@ -67,7 +67,7 @@ var dumped = []dumpedTable{
 	{name: "standings", order: "fleet_id"},
 	{name: "verdicts", order: "fleet_id"},
 	{name: "ledgers", order: "fleet_id"},
-	{name: "latencies", order: "fleet_id, slot"},
+	{name: "latencies", order: "fleet_id"},
 	{name: "latency_steps", order: "fleet_id, tier, step_start"},
 	{name: "incidents", order: "id"},
 	{name: "incident_notes", order: "id"},

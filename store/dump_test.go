@@ -111,5 +111,6 @@ func testStoredExport(t *testing.T, open open) {
 	equal(t, "fleets", []*fleet.Fleet{got.Fleets[0].Fleet, got.Fleets[1].Fleet}, configOf("web", "mail").Fleets)
 	equal(t, "spans", got.Spans, want.Spans)
 	equal(t, "incidents", got.Incidents, want.Incidents)
+	equal(t, "latencies", got.Latencies, want.Latencies)
 	equal(t, "reports", len(must(s.Arrivals(t.Context(), AllShards, ArrivalKey{}, 1000))), storedReports)
 }

@@ -165,11 +165,7 @@ func (q *queries) saveChanges(c Changes, seq func(fleet.ID) Seq) {
 	replace(q, "standings", c.Standings, seq)
 	replace(q, "verdicts", c.Verdicts, seq)
 	replace(q, "ledgers", c.Ledgers, seq)
-	insert(q, `latencies (fleet_id, slot, body, seq)`, c.Latencies,
-		`ON CONFLICT (fleet_id, slot) DO UPDATE SET body = excluded.body, seq = excluded.seq`,
-		func(l Of[LatencyStep]) []any {
-			return []any{l.Fleet, l.Value.Slot, wire.Marshal(&l.Value), seq(l.Fleet)}
-		})
+	replace(q, "latencies", c.Latencies, seq)
 }
 
 func replace[T any](q *queries, table string, rows []Of[*T], seq func(fleet.ID) Seq) {

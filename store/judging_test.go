@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"ajar/fleet"
+	"ajar/fleet/snapshot"
 	"ajar/fleet/timeline"
 	"ajar/fleet/wire"
 )
@@ -161,8 +162,8 @@ func sampleJudgement() Judgement {
 				Periods: []fleet.Period{{Start: noon, End: noon + 30_000}},
 				Columns: []timeline.Column{{Attempts: []timeline.Attempts{{Made: 3, Failed: 1}}}},
 			}}},
-			Latencies: []Of[LatencyStep]{
-				{1, LatencyStep{Start: noon, Slot: 48, Regions: []LatencySum{{"aws", time.Second, 2}}}},
+			Latencies: []Of[*snapshot.Latencies]{
+				{1, &snapshot.Latencies{{Region: "aws", Points: snapshot.LatencyPoints{{Start: noon, Mean: time.Second / 2}}}}},
 			},
 			Incidents: []Incident{
 				{Operator, fleet.Incident{ID: "outage", Fleet: 1, Impact: fleet.Critical, Start: noon}},

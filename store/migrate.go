@@ -54,6 +54,7 @@ var finishers = map[int][]func(*queries){
 	8:              {(*queries).recoverAlarms},
 	10:             {(*queries).reserveFromAudit},
 	12:             {(*queries).measureIncidents},
+	30:             {(*queries).joinLatencyRing},
 }
 
 func (q *queries) migrate(steps []string) (taken int) {

@@ -160,6 +160,7 @@ func only[T any](q *queries, rows []T) (row T) {
 }
 
 // insert writes rows in a few large statements: "INSERT INTO table VALUES rows conflict".
+// The table comes with its columns, as in "spans (fleet_id, seq)".
 func insert[T any](q *queries, table string, rows []T, conflict string, values func(T) []any) {
 	for statement, args := range insertions(q, table, rows, conflict, values) {
 		q.run(statement, args...)
@@ -177,9 +178,8 @@ func insertions[T any](
 			for _, row := range chunk {
 				args = append(args, values(row)...)
 			}
-			tuple := placeholders(len(args) / len(chunk))
-			tuples := tuple + strings.Repeat(","+tuple, len(chunk)-1)
-			if !yield("INSERT INTO "+table+" VALUES "+tuples+" "+conflict, args) {
+			source, sourceArgs := q.dialect.rowSource(table, args, len(chunk))
+			if !yield("INSERT INTO "+table+" "+source+" "+conflict, sourceArgs) {
 				return
 			}
 		}

@@ -75,9 +75,8 @@ func (s *Store) findingsOf(q *queries, reports []Report) map[wire.Digest]*fleet.
 		if _, listed := findings[r.Digest]; listed {
 			continue
 		}
-		cached, ok := s.findings.decoded.Get(r.Digest)
-		findings[r.Digest] = cached
-		if !ok {
+		findings[r.Digest] = s.findings.get(r.Digest)
+		if findings[r.Digest] == nil {
 			day := r.FindingsKey().Day
 			missing[day] = append(missing[day], r.Digest[:])
 		}

@@ -1,14 +1,15 @@
 package web
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
-	"io"
 	"net/http"
 	"net/netip"
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 	"unicode/utf8"
 
 	"github.com/labstack/echo/v4"
@@ -123,11 +124,17 @@ func (r probeRoutes) assignment(c echo.Context, region store.Region, backlog int
 	return c.JSON(http.StatusOK, assignment)
 }
 
+// uploadBuffers spare the collector most of an aggregator's garbage.
+var uploadBuffers = sync.Pool{New: func() any { return new(bytes.Buffer) }}
+
 func (r probeRoutes) upload(c echo.Context, region store.Region, backlog int) error {
 	if c.Request().ContentLength > wire.MaxUploadBytes {
 		return refuseLargeUpload(c)
 	}
-	body, err := io.ReadAll(http.MaxBytesReader(c.Response(), c.Request().Body, wire.MaxUploadBytes))
+	body := uploadBuffers.Get().(*bytes.Buffer)
+	defer uploadBuffers.Put(body)
+	body.Reset()
+	_, err := body.ReadFrom(http.MaxBytesReader(c.Response(), c.Request().Body, wire.MaxUploadBytes))
 	if _, over := errors.AsType[*http.MaxBytesError](err); over {
 		return refuseLargeUpload(c)
 	}
@@ -135,7 +142,7 @@ func (r probeRoutes) upload(c echo.Context, region store.Region, backlog int) er
 		// Not 400, which would tell the prober that its reports are at fault.
 		return refuseProber(c, http.StatusRequestTimeout, "the upload was cut off")
 	}
-	upload, err := wire.Unmarshal[wire.Upload](body)
+	upload, err := wire.Unmarshal[wire.Upload](body.Bytes())
 	if err != nil {
 		return refuseProber(c, http.StatusBadRequest, "the body is not an upload in CBOR: "+err.Error())
 	}

@@ -3,6 +3,7 @@ package web_test
 import (
 	"errors"
 	"fmt"
+	"io"
 	"net/http"
 	"strings"
 	"testing"
@@ -79,7 +80,7 @@ func TestADomainThatWasGivenUpShowsNobodysFleet(t *testing.T) {
 	want("staff.acme.test", http.StatusNotFound)
 	in.deleteOrg(t, "acme")
 	want("status.acme.test", http.StatusNotFound)
-	must(0, in.aggregator.Restore(in.aggregator.Save()))
+	must(0, in.aggregator.Restore(must(io.ReadAll(in.aggregator.Save()))))
 	_, found := in.aggregator.Publisher.PageAt("status.acme.test")
 	if found || !in.aggregator.Publisher.GivenUp("status.acme.test") {
 		t.Error("the saved snapshot has forgotten the domain")

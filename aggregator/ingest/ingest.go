@@ -52,15 +52,13 @@ type Ingester struct {
 	checkIns *checkInFile
 }
 
-const maxStoredFindings = 1 << 16
-
 var errNotReady = errors.New("this aggregator has not read its database yet")
 
 // New returns an Ingester that takes nothing until Follow or RestoreTimers is called.
 func New(o Options) *Ingester {
 	in := &Ingester{Options: o, revisions: mirror.NewRevisions(o.Store)}
 	in.checkIns = openCheckInFile(o.CheckInFile, o.Log)
-	in.storedDoors, _ = lru.New[store.FindingsKey, int](maxStoredFindings) // it fails only for a size under one
+	in.storedDoors, _ = lru.New[store.FindingsKey, int](store.MaxKnownFindings) // it fails only for a size under one
 	in.limits.calls = guard.NewTurns(callsAtOnce)
 	in.contacts.latest = map[store.ProberKey]store.Contact{}
 	in.state.Store(mirror.Empty())

@@ -164,7 +164,7 @@ func (b *batch) add(report wire.Report, revision fleet.Revision) error {
 	if err := b.checkSize(0, doors); err != nil {
 		return err
 	}
-	if _, err := wire.DecodeTimings(report.Timings, doors); err != nil {
+	if err := wire.CheckTimings(report.Timings, doors); err != nil {
 		return err
 	}
 	// Very short rounds get a little longer than their deadline, which a busy moment could miss.

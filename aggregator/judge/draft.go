@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"ajar/fleet"
+	"ajar/fleet/snapshot"
 	"ajar/fleet/timeline"
 	"ajar/fleet/watch"
 	"ajar/store"
@@ -20,8 +21,8 @@ type draft struct {
 	// ownsTimeline means that watch.Timeline is a copy, which may be written to.
 	ownsTimeline bool
 	evidence     map[fleet.Instant]store.Evidence
-	// latency holds the steps that this pass finished, by slot.
-	latency map[int]store.LatencyStep
+	// latency is nil unless this pass has finished a step.
+	latency snapshot.Latencies
 	// tallies are to be added to the ledger.
 	tallies []*timeline.Tally
 }
@@ -206,8 +207,8 @@ func (d *draft) addTo(j *store.Judgement) {
 	for _, evidence := range d.evidence {
 		j.Evidence = appendOf(j.Evidence, id, evidence)
 	}
-	for _, step := range d.latency {
-		j.Latencies = appendOf(j.Latencies, id, step)
+	if d.latency != nil {
+		j.Latencies = appendOf(j.Latencies, id, new(d.latency))
 	}
 	d.addLedgerTo(j)
 	for _, incident := range d.watch.Changed {

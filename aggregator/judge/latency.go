@@ -5,18 +5,18 @@ import (
 	"time"
 
 	"ajar/fleet"
-	"ajar/store"
+	"ajar/fleet/snapshot"
 )
 
 // addLatency adds each region's median door to the step of the latency chart that holds an instant.
 func (d *draft) addLatency(at fleet.Instant, reports []fleet.Report) {
 	step := &d.standing.Latency
-	if next := store.NewLatencyStep(at); next.Start != step.Start {
+	if next := snapshot.NewLatencySums(at); next.Start != step.Start {
 		if len(step.Regions) > 0 {
 			if d.latency == nil {
-				d.latency = map[int]store.LatencyStep{}
+				d.latency = d.before.Latency
 			}
-			d.latency[step.Slot] = *step
+			d.latency = d.latency.With(*step)
 		}
 		*step = next
 	}
@@ -25,10 +25,10 @@ func (d *draft) addLatency(at fleet.Instant, reports []fleet.Report) {
 		if !measured {
 			continue
 		}
-		place := slices.IndexFunc(step.Regions, func(s store.LatencySum) bool { return s.Region == voter.Region })
+		place := slices.IndexFunc(step.Regions, func(s snapshot.LatencySum) bool { return s.Region == voter.Region })
 		if place < 0 {
 			place = len(step.Regions)
-			step.Regions = append(step.Regions, store.LatencySum{Region: voter.Region})
+			step.Regions = append(step.Regions, snapshot.LatencySum{Region: voter.Region})
 		}
 		step.Regions[place].Sum += median
 		step.Regions[place].Rounds++
@@ -38,7 +38,8 @@ func (d *draft) addLatency(at fleet.Instant, reports []fleet.Report) {
 // medianDoor is the middle time of a report's open doors. Mail servers pause on purpose,
 // so their doors count only when there are no others.
 func medianDoor(findings *fleet.Findings, timings []fleet.Timing) (time.Duration, bool) {
-	var times, mail []time.Duration
+	times := make([]time.Duration, 0, 64) // for most fleets it then stays on the stack
+	var mail []time.Duration
 	for i := range findings.Doors {
 		switch door := &findings.Doors[i]; {
 		case door.State != fleet.Open:

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"reflect"
 	"slices"
 	"time"
 
@@ -53,6 +54,10 @@ func (p *pass) verdictOf(ctx context.Context, id fleet.ID, reports []store.Repor
 		return nil, err
 	}
 	judged.verdict = fleet.Judge(judged.revision.Fleet, judged.voters)
+	// After a restart or a shard's move most verdicts are as stored, and need no writing and mirroring again.
+	if stored := p.state.Fleets.Get(id).Verdict; reflect.DeepEqual(stored, judged.verdict) {
+		judged.verdict = stored
+	}
 	judged.outcome = timeline.NewOutcome(judged.verdict)
 	judged.delay = judged.revision.Fleet.Interval - time.Millisecond
 	for _, voter := range judged.voters {

@@ -43,16 +43,17 @@ func (p *Publisher) showFleet(b build, f *mirror.FleetState) *snapshot.FleetStat
 	shown.source = f
 	shown.expires = b.now.Add(refreshInterval)
 	shown.status = &snapshot.FleetStatus{
-		ID:         f.ID,
-		Config:     f.Fleet,
-		Verdict:    f.Verdict,
-		Timeline:   f.Counted,
-		Until:      b.now,
-		Ledger:     f.Ledger,
-		Tally:      f.Standing.Attempts,
-		Latency:    f.Latency(b.now),
-		Discounted: f.Discounted,
-		Declared:   declared,
+		ID:          f.ID,
+		Config:      f.Fleet,
+		Verdict:     f.Verdict,
+		Timeline:    f.Counted,
+		Until:       b.now,
+		Ledger:      f.Ledger,
+		Tally:       f.Standing.Attempts,
+		Latency:     f.Latency,
+		LatencySums: f.Standing.Latency,
+		Discounted:  f.Discounted,
+		Declared:    declared,
 	}
 	shown.status.FormerNames = f.FormerNames
 	delay := p.Delay

@@ -41,6 +41,7 @@ type orgPages struct {
 
 // page is a status page, and the same one marked as stale.
 type page struct {
+	// fresh is nil in a view that was restored.
 	fresh *snapshot.Page
 	stale func() *snapshot.Page
 }
@@ -53,7 +54,7 @@ func (p *Publisher) snapshotOf(page *page) *snapshot.Page {
 	switch {
 	case page == nil:
 		return nil
-	case p.Stale():
+	case p.Stale() || page.fresh == nil:
 		return page.stale()
 	}
 	return page.fresh

@@ -82,8 +82,9 @@ type FleetStatus struct {
 
 	// Maintenance holds the windows under way and to come, by start.
 	Maintenance fleet.Windows
-	// Latency has the last day's series for each region that has one, by name.
-	Latency []Latency
+	// Latency has the steps that are finished, and LatencySums the one that is not. DayOfLatency joins them.
+	Latency     Latencies
+	LatencySums LatencySums
 	// Domains are the registrations known for the fleet's domains, by name.
 	Domains []fleet.Registration
 	// Signals are what a timer's job has said, and Due is when it is next expected to check in.
@@ -107,22 +108,6 @@ type Region struct {
 	Name string
 	// Reporting means that it has reported on this fleet within three rounds.
 	Reporting bool
-}
-
-// LatencyStep is the time that one point of a latency series covers.
-const LatencyStep = 15 * time.Minute
-
-// Latency is how long the open doors took from one region.
-type Latency struct {
-	Region string
-	// Points are oldest first. A step with no open door has none.
-	Points []LatencyPoint
-}
-
-// LatencyPoint is the mean, over the rounds of one step, of each round's median door.
-type LatencyPoint struct {
-	Start fleet.Instant
-	Mean  time.Duration
 }
 
 // Uptime is a subject's uptime over the window that ends now. A zero window means all time.

@@ -40,13 +40,14 @@ func Unmarshal[T any](encoded []byte) (*T, error) {
 	return value, nil
 }
 
-// largeMode fails to build only for options that are out of range.
-var largeMode, _ = cbor.DecOptions{MaxArrayElements: 1 << 30}.DecMode()
+// Large decodes with no limit on the length of an array. It is only for what Ajar wrote itself.
+// It fails to build only for options that are out of range.
+var Large, _ = cbor.DecOptions{MaxArrayElements: 1 << 30}.DecMode()
 
-// UnmarshalLarge is Unmarshal with no limit on the length of an array. It is only for what Ajar wrote itself.
+// UnmarshalLarge is Unmarshal by Large.
 func UnmarshalLarge[T any](encoded []byte) (*T, error) {
 	value := new(T)
-	return value, largeMode.Unmarshal(encoded, value)
+	return value, Large.Unmarshal(encoded, value)
 }
 
 // EncodeFindings gives the same bytes for the same findings.
@@ -60,6 +61,7 @@ func DecodeFindings(encoded []byte) (*fleet.Findings, error) {
 		return nil, fmt.Errorf("the findings are not valid CBOR: %w", err)
 	}
 	f.HideQueries()
+	f.Compact()
 	return f, checkFindings(f)
 }
 
@@ -89,13 +91,25 @@ var errTimings = errors.New("the timings do not match the doors")
 
 // DecodeTimings unpacks the timings of so many doors.
 func DecodeTimings(encoded []byte, doors int) ([]fleet.Timing, error) {
-	timings := make([]fleet.Timing, doors)
-	for i := range timings {
-		t := &timings[i]
+	timings := make([]fleet.Timing, 0, doors)
+	if err := eachTiming(encoded, doors, func(t fleet.Timing) { timings = append(timings, t) }); err != nil {
+		return nil, err
+	}
+	return timings, nil
+}
+
+// CheckTimings fails where DecodeTimings would.
+func CheckTimings(encoded []byte, doors int) error {
+	return eachTiming(encoded, doors, func(fleet.Timing) {})
+}
+
+func eachTiming(encoded []byte, doors int, visit func(fleet.Timing)) error {
+	for range doors {
+		var t fleet.Timing
 		for lap, stage := range [...]*time.Duration{&t.DNS, &t.Connect, &t.TLS, &t.Reply} {
 			units, size := binary.Uvarint(encoded)
 			if size <= 0 || units > uint64(fleet.Day/timingUnit) {
-				return nil, errTimings
+				return errTimings
 			}
 			*stage = time.Duration(units) * timingUnit
 			if size > 1 && encoded[size-1] == 0 {
@@ -103,9 +117,10 @@ func DecodeTimings(encoded []byte, doors int) ([]fleet.Timing, error) {
 			}
 			encoded = encoded[size:]
 		}
+		visit(t)
 	}
 	if len(encoded) > 0 {
-		return nil, errTimings
+		return errTimings
 	}
-	return timings, nil
+	return nil
 }

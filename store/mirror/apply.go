@@ -121,10 +121,8 @@ func (b builder) applyRounds(c store.Changes) {
 	for _, row := range c.Ledgers {
 		b.editFleet(row.Fleet).Ledger = *row.Value
 	}
-	for id, steps := range byFleet(c.Latencies) {
-		f := b.editFleet(id)
-		slices.SortFunc(steps, func(a, b store.LatencyStep) int { return cmp.Compare(a.Start, b.Start) })
-		f.latency = extendLatency(f.latency, steps, steps[len(steps)-1].Start)
+	for _, row := range c.Latencies {
+		b.editFleet(row.Fleet).Latency = *row.Value
 	}
 }
 

@@ -73,8 +73,8 @@ type FleetState struct {
 	Incidents []fleet.Incident
 	// Discounted are those of the incidents that have a discount, newest first.
 	Discounted []fleet.Incident
-	// latency holds the steps that are finished.
-	latency []snapshot.Latency
+	// Latency holds the steps that are finished.
+	Latency snapshot.Latencies
 }
 
 // Empty returns the State of a database that has yet to be read.

@@ -26,6 +26,8 @@ type estate struct {
 	outages int
 	// operators is added to the operator's file.
 	operators string
+	// largest is the file of one more organisation, or empty.
+	largest string
 }
 
 // establish fills a site, starts it, and has every fleet judged once.
@@ -34,6 +36,9 @@ func (r *run) establish(kind database, e estate, args ...string) *reporters {
 	s.load(e.shape.file(e.fleets/e.orgs, 30*time.Second) + e.operators)
 	for i := 1; i < e.orgs; i++ {
 		s.addTenant(fmt.Sprintf("team-%d", i), e.shape, e.fleets/e.orgs)
+	}
+	if e.largest != "" {
+		s.addOrg("largest", e.largest)
 	}
 	everything, err := s.db.ChangesSince(context.Background(), store.Position{})
 	r.check(err)
@@ -51,7 +56,11 @@ func (r *run) establish(kind database, e estate, args ...string) *reporters {
 
 func (s *site) addTenant(slug string, kind shape, fleets int) {
 	kind.spec = strings.ReplaceAll(kind.spec, "NAME", "NAME-"+slug)
-	config := s.parse(slug+".yaml", kind.file(fleets, 30*time.Second))
+	s.addOrg(slug, kind.file(fleets, 30*time.Second))
+}
+
+func (s *site) addOrg(slug, file string) {
+	config := s.parse(slug+".yaml", file)
 	org, err := s.db.AddOrg(context.Background(), slug, slug)
 	s.check(err)
 	s.check(s.db.Edit(context.Background(), org, founded, func(setup *store.Setup) error {
@@ -96,15 +105,18 @@ func (e estate) invent(history *store.Changes, f fleet.Revision) {
 	for _, span := range spans {
 		history.Spans = append(history.Spans, store.Of[timeline.Span]{Fleet: f.ID, Value: span})
 	}
-	for ago := snapshot.LatencyStep; ago < fleet.Day; ago += snapshot.LatencyStep {
-		step := store.NewLatencyStep(now.Add(-ago))
+	var steps []snapshot.LatencySums
+	for ago := fleet.Day - snapshot.LatencyStep; ago > 0; ago -= snapshot.LatencyStep {
+		step := snapshot.NewLatencySums(now.Add(-ago))
 		for _, region := range regionNames {
-			step.Regions = append(step.Regions, store.LatencySum{
+			step.Regions = append(step.Regions, snapshot.LatencySum{
 				Region: region,
 				Sum:    30 * timings(1)[0].Total(),
 				Rounds: 30,
 			})
 		}
-		history.Latencies = append(history.Latencies, store.Of[store.LatencyStep]{Fleet: f.ID, Value: step})
+		steps = append(steps, step)
 	}
+	day := snapshot.Latencies{}.With(steps...)
+	history.Latencies = append(history.Latencies, store.Of[*snapshot.Latencies]{Fleet: f.ID, Value: &day})
 }

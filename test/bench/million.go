@@ -16,18 +16,16 @@ import (
 
 // million has three regions report on 1,000,000 doors in 1,000 organisations: first to one aggregator, and then to two.
 func million(r *run) {
-	orgs := 1000
-	if r.Quick {
-		orgs = 200
-	}
 	receiver := rig.NewReceiver(r)
-	canary := "  canary: {interval: 1s, down_after: 1, up_after: 1, flap_window: 1s, " + fortyDoors.spec + "}\n"
+	stormed := rig.NewReceiver(r)
+	canary := "  canary: {interval: 1s, " + eager + fortyDoors.spec + "}\n"
 	regions := r.establish(postgres, estate{
-		shape: fortyDoors, fleets: 25 * orgs, orgs: orgs, outages: 12,
+		shape: fortyDoors, fleets: 24_000, orgs: 1000, outages: 12,
 		operators: canary + receiver.Alerts(fleet.FleetDown, fleet.FleetUp) + "    fleets: [canary]\n",
-	})
+		largest:   "fleets:\n" + entries(eager+largestSpec, 1000, usualInterval) + stormed.Alerts(),
+	}, allowLoopback...)
 	watched, others := regions.apart("canary")
-	r.Logf("%d doors in %d organisations", len(others)*fortyDoors.doors, orgs)
+	r.Logf("%d doors", len(others)*fortyDoors.doors)
 	spread := regions.spreadUploads()
 	stop := regions.keepReporting(others)
 	defer stop() // before the second aggregator does
@@ -40,13 +38,27 @@ func million(r *run) {
 	r.result("work of each of two", fmt.Sprintf("%.2f and %.2f of what one does alone", both[0]/alone, both[1]/alone),
 		"0.60", max(both[0], both[1]) <= 0.6*alone)
 
-	webhooks, _ := regions.flip(watched, "/", receiver, int(r.length(time.Minute, 20*time.Second).Seconds()))
-	r.delays("report to webhook", webhooks)
+	for _, f := range others[len(others)-1000:] {
+		f.dead.Store(true)
+	}
+	profiled := r.profile(regions.profiler, "-storm", usualInterval)
+	webhooks, _ := regions.flip(watched, "/", receiver, int(r.length(100*time.Second, 36*time.Second).Seconds()))
+	profiled()
+	r.delays("report to webhook, in a storm", webhooks)
+	r.note("  the storm", fmt.Sprintf("%d alerts to another organisation", len(stormed.Alerted())))
 	for _, s := range []*site{regions.site, second} {
 		peak := r.memory(s.server.PID()).peak
 		r.result("peak memory", fmt.Sprintf("%.0f MiB", peak), "2048", peak <= 2048)
 	}
 }
+
+// eager starts a fleet's entry, and has each change alert at once.
+const eager = "down_after: 1, up_after: 1, flap_window: 1s, "
+
+var (
+	largestSpec   = strings.ReplaceAll(fortyDoors.spec, "NAME", "NAME-largest")
+	allowLoopback = []string{"--allow-net", "127.0.0.1/32"}
+)
 
 func (r *reporters) apart(name string) (named *reported, others []*reported) {
 	for _, f := range r.fleets {
@@ -59,18 +71,20 @@ func (r *reporters) apart(name string) (named *reported, others []*reported) {
 	return named, others
 }
 
-// cores measures the share of a core that each aggregator takes over one round, and whether they keep up.
+// cores measures the share of a core that each aggregator takes, and whether they keep up.
+// The latency history is counted every five minutes, so a shorter time may have all of that work or none.
 func (r *reporters) cores(what string, aggregators ...*site) (shares []float64) {
+	length := r.length(5*time.Minute, usualInterval)
 	var meters []func() time.Duration
 	for _, s := range aggregators {
 		meters = append(meters, r.meter(s.server.PID()))
 	}
 	database := r.meterDatabase()
-	profiled := r.profile(r.profiler, fmt.Sprint("-", len(aggregators)), usualInterval)
+	profiled := r.profile(r.profiler, fmt.Sprint("-", len(aggregators)), length)
 	before := r.stored.Load()
 	waiting := 0
 	began := time.Now()
-	for ; time.Since(began) < usualInterval; time.Sleep(time.Second) {
+	for ; time.Since(began) < length; time.Sleep(time.Second) {
 		waiting = max(waiting, r.unjudged())
 	}
 	took := time.Since(began).Seconds()
@@ -91,7 +105,7 @@ func (s *site) join() *site {
 	other := *s
 	other.machine, other.profiler = s.newMachine("AJAR_DB=" + s.storage.DatabaseURL)
 	start := timed(func() {
-		other.serve()
+		other.serve(allowLoopback...)
 		rig.Await(s, "a fresh badge", func() bool {
 			badge := other.server.Get("/badge/" + fleetName(0) + "/status.json")
 			return badge.Status == http.StatusOK && !strings.Contains(badge.Body, "stale")

@@ -31,6 +31,8 @@ type reported struct {
 	fleet.Revision
 	doors    int
 	findings [allDown + 1][]byte
+	// dead takes all of it down.
+	dead atomic.Bool
 }
 
 // sighting is a report to be made.
@@ -51,6 +53,9 @@ func (s sighting) report() wire.Report {
 
 // in gives the fleet a dead host in ten rounds of every thousand, so that judging has changes to record and announce.
 func (f *reported) in(round fleet.Round) sighting {
+	if f.dead.Load() {
+		return sighting{f, round, allDown}
+	}
 	if number := int64(round.Start) / round.Length().Milliseconds(); (number+int64(f.ID)*37)%1000 < 10 {
 		return sighting{f, round, hostDown}
 	}
@@ -79,7 +84,7 @@ func (s *site) awaitAssignment(token string) (link region.Link, assignment *wire
 	s.check(err)
 	rig.Await(s, "an assignment", func() bool {
 		// it fails until the database has been read
-		assignment, _, _ = link.Assignment(context.Background(), "", wire.Caller{})
+		assignment, _, _ = link.Assignment(context.Background(), "", current)
 		return assignment != nil
 	})
 	return link, assignment
@@ -134,6 +139,7 @@ func (r *reporters) reportLive(ctx context.Context, fleets []*reported, from, to
 		for i, f := range fleets {
 			next[i] = f.RoundAt(from).Next()
 		}
+		defer r.keepPolling(link)()
 		ticker := time.NewTicker(uploadSpacing)
 		defer ticker.Stop()
 		for now := from; now < to && ctx.Err() == nil; {
@@ -152,6 +158,23 @@ func (r *reporters) reportLive(ctx context.Context, fleets []*reported, from, to
 		return nil
 	})
 }
+
+// keepPolling asks for the assignment as often as a prober does.
+func (r *reporters) keepPolling(link region.Link) (stop func()) {
+	ctx, stop := context.WithCancel(context.Background())
+	go func() {
+		version := r.assignment.Version
+		for ; ctx.Err() == nil; time.Sleep(2 * time.Second) {
+			if changed, _, _ := link.Assignment(ctx, version, current); changed != nil {
+				version = changed.Version
+			}
+		}
+	}()
+	return stop
+}
+
+// current is a prober of this version.
+var current = wire.Caller{Features: fleet.AllFeatures}
 
 // keepReporting reports live in the background until the case ends, or stop is called.
 func (r *reporters) keepReporting(fleets []*reported) (stop func()) {

@@ -1,6 +1,7 @@
 package release
 
 import (
+	"io"
 	"net/http"
 	"path/filepath"
 	"strings"
@@ -32,7 +33,7 @@ func TestTheSavedSnapshotServesWithNoDatabase(t *testing.T) {
 func TestASnapshotOfTheUpgradedDataKeepsCustomDomains(t *testing.T) {
 	onEachDatabase(t, func(t *testing.T, db *store.Store) {
 		restarted := newSite(t, db, keys.StoppedAt, "")
-		check(t, restarted.aggregator.Restore(serve(t, db).aggregator.Save()))
+		check(t, restarted.aggregator.Restore(must(io.ReadAll(serve(t, db).aggregator.Save()))))
 		restarted.want("https://status.shop.test/", nil, http.StatusOK, "For customers")
 	})
 }

@@ -2,6 +2,7 @@ package api_test
 
 import (
 	"encoding/json"
+	"io"
 	"slices"
 	"strings"
 	"testing"
@@ -172,7 +173,7 @@ func TestEditsAreMarkedAndADeletedIncidentIsGone(t *testing.T) {
 	must(0, api.DeleteNote(ctx, id, first.ID))
 	equal(t, "the note", must(api.Notes(ctx, id))[0].Body, "It was not.")
 	equal(t, "the export has it", strings.Contains(c.expect(200, "GET /export", "").body, "It was not."), true)
-	equal(t, "the pages have it", strings.Contains(string(c.live.Save()), "It was not."), false)
+	equal(t, "the pages have it", strings.Contains(string(must(io.ReadAll(c.live.Save()))), "It was not."), false)
 
 	must(0, api.DeleteIncident(ctx, id))
 	c.expect(404, "GET /incidents/"+id, "")

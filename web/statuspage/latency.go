@@ -40,8 +40,9 @@ type tick struct{ x, label string }
 
 func newLatencyChart(f *snapshot.FleetStatus, zone *time.Location) latencyChart {
 	var chart latencyChart
+	day := f.DayOfLatency()
 	end := f.Until
-	for _, series := range f.Latency {
+	for _, series := range day {
 		for _, point := range series.Points {
 			chart.top = max(chart.top, point.Mean)
 			end = max(end, point.Start)
@@ -51,7 +52,7 @@ func newLatencyChart(f *snapshot.FleetStatus, zone *time.Location) latencyChart 
 	chart.top = roundUp(chart.top)
 	chart.ticks = hourTicks(span, zone)
 	chart.zone = view.ZoneName(end, zone)
-	for _, series := range f.Latency {
+	for _, series := range day {
 		points := xslices.Filter(series.Points, func(p snapshot.LatencyPoint) bool { return p.Start >= span.Start })
 		if len(points) > 0 {
 			line := newLatencyLine(points, span.Start, chart.top)

@@ -81,7 +81,7 @@ func addPast(
 	}
 	ledger := simulateAttempts(f.Fleet, spans, h.reports)
 	history.Ledgers = append(history.Ledgers, store.Of[*timeline.Ledger]{Fleet: f.ID, Value: ledger})
-	history.Latencies = append(history.Latencies, simulateLatency(f.ID, now)...)
+	history.Latencies = append(history.Latencies, simulateLatency(f.ID, now))
 	return spans, nil
 }
 
@@ -98,16 +98,17 @@ func withMaintenance(healthy timeline.Timeline, f *fleet.Fleet) timeline.Timelin
 	return spans
 }
 
-func simulateLatency(id fleet.ID, now fleet.Instant) (steps []store.Of[store.LatencyStep]) {
+func simulateLatency(id fleet.ID, now fleet.Instant) store.Of[*snapshot.Latencies] {
+	var steps []snapshot.LatencySums
 	random := rand.New(rand.NewPCG(uint64(id), 1))
-	for ago := snapshot.LatencyStep; ago < fleet.Day; ago += snapshot.LatencyStep {
-		step := store.NewLatencyStep(now.Add(-ago))
+	for ago := fleet.Day - snapshot.LatencyStep; ago > 0; ago -= snapshot.LatencyStep {
+		step := snapshot.NewLatencySums(now.Add(-ago))
 		for i, region := range regions {
 			usual := usualLatency(i)
 			noise := time.Duration(random.Int64N(int64(usual / 4)))
-			step.Regions = append(step.Regions, store.LatencySum{Region: region, Sum: usual + noise, Rounds: 1})
+			step.Regions = append(step.Regions, snapshot.LatencySum{Region: region, Sum: usual + noise, Rounds: 1})
 		}
-		steps = append(steps, store.Of[store.LatencyStep]{Fleet: id, Value: step})
+		steps = append(steps, step)
 	}
-	return steps
+	return store.Of[*snapshot.Latencies]{Fleet: id, Value: new(snapshot.Latencies{}.With(steps...))}
 }

@@ -2,7 +2,10 @@ package serve
 
 import (
 	"context"
+	"os"
 	"time"
+
+	"github.com/natefinch/atomic"
 
 	"ajar/fleet/snapshot"
 )
@@ -16,8 +19,8 @@ const (
 
 // restoreSnapshot lets pages outlive a restart while PostgreSQL is away.
 func (s *server) restoreSnapshot() {
-	if saved := s.Storage.read(snapshotFile); saved != "" {
-		if err := s.aggregator.Restore([]byte(saved)); err != nil {
+	if saved, _ := os.ReadFile(s.Storage.path(snapshotFile)); len(saved) > 0 {
+		if err := s.aggregator.Restore(saved); err != nil {
 			s.Log.Warn("pages will be empty until the database is read", "error", err)
 		}
 	}
@@ -54,5 +57,6 @@ func (s *server) saveSnapshot() error {
 	if saved == nil {
 		return nil
 	}
-	return s.Storage.write(snapshotFile, string(saved))
+	defer saved.Close()
+	return atomic.WriteFile(s.Storage.path(snapshotFile), saved)
 }

@@ -26,6 +26,9 @@ var (
 const (
 	// minGCPercent is what a large heap gets.
 	minGCPercent = 40
+	// A heap of over hugeHeap bytes gets hugeGCPercent, since memory is then scarcer than CPU.
+	hugeHeap      = 1 << 30
+	hugeGCPercent = 25
 	// gcPercentStep keeps changes rare, since each pauses the program.
 	gcPercentStep = 20
 )
@@ -54,6 +57,9 @@ func (t GCTuner) Run(ctx context.Context) {
 }
 
 func (t GCTuner) percent(liveBytes uint64) int {
+	if liveBytes > hugeHeap {
+		return hugeGCPercent
+	}
 	percent := min(100*t.headroom/max(liveBytes, 1), t.maxPercent)
 	return max(minGCPercent, int(percent-percent%gcPercentStep))
 }

@@ -11,6 +11,7 @@ func TestASmallHeapGetsHeadroomAndALargeOneLittle(t *testing.T) {
 		{liveMiB: 4, aggregator: 400, prober: 100},
 		{liveMiB: 12, aggregator: 120, prober: 60},
 		{liveMiB: 500, aggregator: 40, prober: 40},
+		{liveMiB: 1500, aggregator: 25, prober: 25},
 	} {
 		aggregator := AggregatorGC.percent(c.liveMiB << 20)
 		prober := ProberGC.percent(c.liveMiB << 20)

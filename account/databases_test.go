@@ -14,6 +14,11 @@ import (
 	"ajar/test/pgtest"
 )
 
+func TestMain(m *testing.M) {
+	defer pgtest.RemoveShared()
+	m.Run()
+}
+
 // cluster is a rig, and other processes that share its database.
 type cluster struct {
 	*rig

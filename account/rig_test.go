@@ -9,7 +9,6 @@ import (
 	"net"
 	"net/mail"
 	"path"
-	"path/filepath"
 	"regexp"
 	"strings"
 	"sync"
@@ -23,7 +22,6 @@ import (
 	"ajar/alert/outbox"
 	"ajar/internal/refusal"
 	"ajar/store"
-	"ajar/test/pgtest"
 	"ajar/test/storetest"
 )
 
@@ -59,7 +57,7 @@ func equal[T comparable](t *testing.T, what string, got, want T) {
 
 func newRig(t *testing.T) *rig {
 	t.Parallel()
-	return newRigOn(t, pgtest.Opener(t, store.OpenSQLite, filepath.Join(t.TempDir(), "ajar.db"))())
+	return newRigOn(t, storetest.Open(t))
 }
 
 func newRigOn(t *testing.T, db *store.Store) *rig {

@@ -14,6 +14,7 @@ import (
 )
 
 func TestAnOutageOpensAndClosesOneIncident(t *testing.T) {
+	t.Parallel()
 	for regions := 1; regions <= 3; regions++ {
 		t.Run(fleet.Count(regions, "region"), func(t *testing.T) {
 			r := newRig(t, regions, trio())
@@ -52,6 +53,7 @@ func TestAnOutageOpensAndClosesOneIncident(t *testing.T) {
 }
 
 func TestADipLowersTheFigureWithoutAnAlert(t *testing.T) {
+	t.Parallel()
 	r := newRig(t, 1, trio())
 	r.rounds(5)
 	r.rounds(1, ft.Closed())
@@ -65,6 +67,7 @@ func TestADipLowersTheFigureWithoutAnAlert(t *testing.T) {
 }
 
 func TestFlappingAlertsOnce(t *testing.T) {
+	t.Parallel()
 	r := newRig(t, 1, trio())
 	for range 20 {
 		r.rounds(2, ft.Closed())
@@ -74,6 +77,7 @@ func TestFlappingAlertsOnce(t *testing.T) {
 }
 
 func TestTheWidestEventStandsForThoseItCauses(t *testing.T) {
+	t.Parallel()
 	tests := []struct {
 		name           string
 		faults         []ft.Fault
@@ -107,6 +111,7 @@ func TestTheWidestEventStandsForThoseItCauses(t *testing.T) {
 }
 
 func TestDeadHTTPSShowsInItsOwnFigure(t *testing.T) {
+	t.Parallel()
 	r := newRig(t, 1, trio())
 	r.rounds(3)
 	r.rounds(1, ft.Closed("https"))
@@ -115,6 +120,7 @@ func TestDeadHTTPSShowsInItsOwnFigure(t *testing.T) {
 }
 
 func TestAFailureThatSpreadsIsOneAlert(t *testing.T) {
+	t.Parallel()
 	r := newRig(t, 1, trio())
 	r.rounds(1, ft.Closed("a", "beta"))
 	r.rounds(5, ft.Dark("beta"))
@@ -122,6 +128,7 @@ func TestAFailureThatSpreadsIsOneAlert(t *testing.T) {
 }
 
 func TestANarrowerAlarmFiresLaterIfStillTrue(t *testing.T) {
+	t.Parallel()
 	r := newRig(t, 1, trio())
 	r.rounds(3, ft.Closed())
 	r.expect("fleet.down")
@@ -134,6 +141,7 @@ func TestANarrowerAlarmFiresLaterIfStillTrue(t *testing.T) {
 }
 
 func TestARegionThatIsLockedOut(t *testing.T) {
+	t.Parallel()
 	for regions := 2; regions <= 3; regions++ {
 		r := newRig(t, regions, trio())
 		r.roundsOf(5, r.sees(ft.Closed()), r.sees())
@@ -145,6 +153,7 @@ func TestARegionThatIsLockedOut(t *testing.T) {
 }
 
 func TestALockedOutRegionsSilenceIsNoRecovery(t *testing.T) {
+	t.Parallel()
 	r := newRig(t, 3, trio())
 	r.roundsOf(3, r.sees(ft.Closed()), r.sees())
 	r.roundsOf(4, r.sees(ft.Blind()), r.sees())
@@ -156,6 +165,7 @@ func TestALockedOutRegionsSilenceIsNoRecovery(t *testing.T) {
 }
 
 func TestAStandbyMayBeShut(t *testing.T) {
+	t.Parallel()
 	f := trio()
 	f.Hosts[2].Standby = true
 	r := newRig(t, 1, f)
@@ -165,6 +175,7 @@ func TestAStandbyMayBeShut(t *testing.T) {
 }
 
 func TestAnAlarmEndsWhenItsHostLeaves(t *testing.T) {
+	t.Parallel()
 	r := newRig(t, 1, trio())
 	r.rounds(3, ft.Closed("c"))
 	r.expect("host.down")
@@ -175,6 +186,7 @@ func TestAnAlarmEndsWhenItsHostLeaves(t *testing.T) {
 }
 
 func TestAnAlarmEndsWhenItsHostBecomesAStandby(t *testing.T) {
+	t.Parallel()
 	r := newRig(t, 1, trio())
 	r.rounds(4, ft.Closed("c"))
 	r.expect("host.down")
@@ -185,6 +197,7 @@ func TestAnAlarmEndsWhenItsHostBecomesAStandby(t *testing.T) {
 }
 
 func TestRemovingAFleetKeepsItsHistory(t *testing.T) {
+	t.Parallel()
 	r := newRig(t, 1, trio(), ft.Fleet("other", time.Hour, "a"))
 	both := r.config.Fleets
 	r.rounds(4, ft.Closed())
@@ -198,6 +211,7 @@ func TestRemovingAFleetKeepsItsHistory(t *testing.T) {
 }
 
 func TestAnAlertSaysWhenItRestsOnMemory(t *testing.T) {
+	t.Parallel()
 	r := newRig(t, 1, trio())
 	r.rounds(3, ft.Set(fleet.DoorResult{State: fleet.Closed, Stage: fleet.StageConnect, Remembered: true}, "smtp"))
 	data := r.expect("path.down")[0].Data
@@ -211,6 +225,7 @@ func (r *rig) caller() manage.Caller {
 }
 
 func TestMaintenanceInsideAnOutage(t *testing.T) {
+	t.Parallel()
 	for after, want := range map[string]string{"up": "fleet.up", "down": ""} {
 		t.Run(after, func(t *testing.T) {
 			r := newRig(t, 1, trio())
@@ -234,6 +249,7 @@ func TestMaintenanceInsideAnOutage(t *testing.T) {
 }
 
 func TestADeployPagesNobody(t *testing.T) {
+	t.Parallel()
 	r := newRig(t, 1, ft.Fleet("pair", interval, "a", "b"))
 	scope := manage.MaintenanceScope{Hosts: []string{"a"}}
 	must(r.caller().StartMaintenance(t.Context(), scope, "Deploy", time.Hour))
@@ -250,6 +266,7 @@ func TestADeployPagesNobody(t *testing.T) {
 }
 
 func TestPlannedMaintenanceIsAnnouncedAndMutes(t *testing.T) {
+	t.Parallel()
 	f := trio()
 	// 12:01 UTC
 	f.Maintenance = []fleet.Maintenance{{Cron: "1 13 * * *", Zone: "Europe/Berlin", Duration: 20 * time.Second}}
@@ -267,6 +284,7 @@ func TestPlannedMaintenanceIsAnnouncedAndMutes(t *testing.T) {
 }
 
 func TestTheBudgetBurns(t *testing.T) {
+	t.Parallel()
 	f := trio()
 	f.SLO = 99.998 // 52 s in 30 days
 	r := newRig(t, 1, f)

@@ -42,6 +42,7 @@ func (b *brownout) probe(revision fleet.Revision, round fleet.Round, number int)
 // The rates are measured on the rules alone, in package watch. Here the same weather meets restarts,
 // a region whose reports come late, uploads that are repeated, and the turn of an hour.
 func TestBrownoutsAgainstGroundTruth(t *testing.T) {
+	t.Parallel()
 	const rounds = 70
 	random := rand.New(rand.NewPCG(1, 18))
 	brownouts := slices.Repeat([]brownout{
@@ -114,6 +115,7 @@ func (b *brownout) checkEvents(t *testing.T, events []fleet.Event) {
 }
 
 func TestAFlakyFleetIsDegradedAndKeepsItsVerdict(t *testing.T) {
+	t.Parallel()
 	r := newRig(t, 1, trio())
 	r.rounds(1)
 	verdict := r.shown().Verdict

@@ -58,6 +58,7 @@ func newPagedRig(t *testing.T, fleets ...*fleet.Fleet) *rig {
 const dbIsDown = "fleet.down db is down, and with it api and web, which depend on it."
 
 func TestADatabaseAndItsDependentsPageOnceAcrossARestart(t *testing.T) {
+	t.Parallel()
 	r := newPagedRig(t, dependents()...)
 	r.playDown(3, "api", "db", "web")
 	r.restart()
@@ -68,6 +69,7 @@ func TestADatabaseAndItsDependentsPageOnceAcrossARestart(t *testing.T) {
 }
 
 func TestADependentThatStaysDownIsPagedOnceTheDatabaseIsBack(t *testing.T) {
+	t.Parallel()
 	r := newPagedRig(t, dependents()...)
 	r.playDown(4, "api", "db", "web")
 	r.playDown(6, "web")
@@ -76,6 +78,7 @@ func TestADependentThatStaysDownIsPagedOnceTheDatabaseIsBack(t *testing.T) {
 }
 
 func TestADeletedOrganisationsGroupEnds(t *testing.T) {
+	t.Parallel()
 	r := newPagedRig(t, ft.Fleet("own", interval, "a"))
 	var org store.OrgID
 	r.edit(func() { org, _ = r.addTenant("shop", dependents()...) })

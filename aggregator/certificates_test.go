@@ -38,6 +38,7 @@ func (r *rig) serving(a, b, c fleet.Certificate, faults ...ft.Fault) *fleet.Find
 const ninety = 90 * fleet.Day
 
 func TestACertificateIsAnnouncedOnceAndThenAtEachReminder(t *testing.T) {
+	t.Parallel()
 	r := newRig(t, 1, trio())
 	c := r.certificate("old", 21*fleet.Day+12*time.Hour, ninety)
 	var days []int
@@ -52,6 +53,7 @@ func TestACertificateIsAnnouncedOnceAndThenAtEachReminder(t *testing.T) {
 }
 
 func TestOneRegionsSightingIsEnough(t *testing.T) {
+	t.Parallel()
 	r := newRig(t, 3, trio())
 	soon := r.certificate("soon", 12*time.Hour, ninety)
 	fine := r.certificate("fine", 60*fleet.Day, ninety)
@@ -62,6 +64,7 @@ func TestOneRegionsSightingIsEnough(t *testing.T) {
 }
 
 func TestAWildcardIsRenewedWithItsLastHost(t *testing.T) {
+	t.Parallel()
 	r := newRig(t, 1, trio())
 	old := r.certificate("old", 20*fleet.Day, ninety)
 	renewed := r.certificate("new", 89*fleet.Day, ninety)
@@ -79,6 +82,7 @@ func TestAWildcardIsRenewedWithItsLastHost(t *testing.T) {
 }
 
 func TestCertificatesThatAlternateAlertOnceEach(t *testing.T) {
+	t.Parallel()
 	r := newRig(t, 1, trio())
 	one := r.certificate("one", 10*fleet.Day, ninety)
 	two := r.certificate("two", 11*fleet.Day, ninety)
@@ -90,6 +94,7 @@ func TestCertificatesThatAlternateAlertOnceEach(t *testing.T) {
 }
 
 func TestSixDayCertificates(t *testing.T) {
+	t.Parallel()
 	const lifetime = 160 * time.Hour
 	renewOnTime := func(r *rig) (c fleet.Certificate) {
 		for i := range 3 {
@@ -125,6 +130,7 @@ func TestSixDayCertificates(t *testing.T) {
 }
 
 func TestADarkHostsCertificateStaysOnThePage(t *testing.T) {
+	t.Parallel()
 	r := newRig(t, 1, trio())
 	shown := func() (list []string) {
 		for _, s := range r.shown().Verdict.Certificates {
@@ -144,6 +150,7 @@ func TestADarkHostsCertificateStaysOnThePage(t *testing.T) {
 }
 
 func TestAShortLivedCertificateWithNoNameCanBeReplaced(t *testing.T) {
+	t.Parallel()
 	r := newRig(t, 1, trio())
 	nameless := r.certificate("nameless", fleet.Day, 2*fleet.Day)
 	next := r.certificate("next", ninety, ninety)
@@ -154,6 +161,7 @@ func TestAShortLivedCertificateWithNoNameCanBeReplaced(t *testing.T) {
 }
 
 func TestARenewalThatIsOnTimePagesOnlyOnceItIsOverdue(t *testing.T) {
+	t.Parallel()
 	r := newRig(t, 1, trio())
 	c := r.certificate("64 days", 21*fleet.Day+8*time.Hour, 64*fleet.Day)
 	for range 9 {
@@ -168,6 +176,7 @@ func TestARenewalThatIsOnTimePagesOnlyOnceItIsOverdue(t *testing.T) {
 }
 
 func TestARevokedCertificateAlertsUntilItIsReplaced(t *testing.T) {
+	t.Parallel()
 	r := newRig(t, 2, trio())
 	sound := r.certificate("old", 60*fleet.Day, ninety)
 	revoked := sound
@@ -187,6 +196,7 @@ func TestARevokedCertificateAlertsUntilItIsReplaced(t *testing.T) {
 }
 
 func TestARevocationDoesNotHideAnExpiryFromThoseWhoAskedForIt(t *testing.T) {
+	t.Parallel()
 	r := newRig(t, 1, trio())
 	c := r.certificate("old", 2*fleet.Day, ninety)
 	c.Revoked = r.now
@@ -197,6 +207,7 @@ func TestARevocationDoesNotHideAnExpiryFromThoseWhoAskedForIt(t *testing.T) {
 }
 
 func TestAnExpiringCertificateThatIsRevokedAlertsAgain(t *testing.T) {
+	t.Parallel()
 	r := newRig(t, 1, trio())
 	c := r.certificate("old", 20*fleet.Day, ninety)
 	r.roundsOf(2, r.serving(c, c, c))

@@ -26,6 +26,7 @@ func shopOf(fleets ...string) []fleet.Component {
 }
 
 func TestAlertsLeadToDoorsOrElseToTheFrontOfACustomersPage(t *testing.T) {
+	t.Parallel()
 	r := newRig(t, 1, trio())
 	r.edit(func() { r.config.Site = fleet.Site{URL: "https://status.test/", Components: shopOf("trio")} })
 	r.rounds(3, ft.Closed())
@@ -38,6 +39,7 @@ func TestAlertsLeadToDoorsOrElseToTheFrontOfACustomersPage(t *testing.T) {
 }
 
 func TestAComponentKeepsTheDowntimeOfAFleetThatTheFileDrops(t *testing.T) {
+	t.Parallel()
 	r := newRig(t, 1, trio())
 	r.edit(func() { r.config.Site.Components = shopOf("trio") })
 	r.addPage(store.Page{Slug: "other", Site: fleet.Site{Components: shopOf("trio")}})

@@ -10,6 +10,7 @@ import (
 )
 
 func TestAShorterIntervalCutsTheLongRoundShort(t *testing.T) {
+	t.Parallel()
 	r := newRig(t, 1, ft.Fleet("slow", 10*time.Minute, "a"))
 	r.upload(0, r.report(r.current(), r.sees(ft.Closed())))
 	r.wait(time.Minute)
@@ -22,6 +23,7 @@ func TestAShorterIntervalCutsTheLongRoundShort(t *testing.T) {
 }
 
 func TestAFleetBecomesATimerAndAFleetAgain(t *testing.T) {
+	t.Parallel()
 	r := newRig(t, 1, trio())
 	r.rounds(2)
 	underWay := r.report(r.current(), r.sees(ft.Closed()))
@@ -52,6 +54,7 @@ func TestAFleetBecomesATimerAndAFleetAgain(t *testing.T) {
 }
 
 func TestAScheduleHoldsForWeeksAndFollowsItsEdits(t *testing.T) {
+	t.Parallel()
 	f := trio()
 	f.Maintenance = []fleet.Maintenance{{Cron: "0 12 * * *", Duration: time.Hour}} // it is noon
 	r := newRig(t, 1, f)

@@ -35,6 +35,7 @@ func everyAlarm(t *testing.T) *rig {
 }
 
 func TestEveryAlarmEndsWhenAFleetIsNoLongerWatched(t *testing.T) {
+	t.Parallel()
 	timer := &fleet.Fleet{
 		Name:      "trio",
 		Title:     "trio",
@@ -75,6 +76,7 @@ func TestEveryAlarmEndsWhenAFleetIsNoLongerWatched(t *testing.T) {
 }
 
 func TestLateReportsDoNotReopenARemovedFleetsIncident(t *testing.T) {
+	t.Parallel()
 	r := newRig(t, 1, trio(), ft.Fleet("other", time.Hour, "a"))
 	both := r.config.Fleets
 	r.rounds(3, ft.Closed())
@@ -89,6 +91,7 @@ func TestLateReportsDoNotReopenARemovedFleetsIncident(t *testing.T) {
 }
 
 func TestRevokingALockedOutRegionEndsItsAlarms(t *testing.T) {
+	t.Parallel()
 	r := newRig(t, 2, trio())
 	r.roundsOf(3, r.sees(ft.Closed()), r.sees())
 	r.away[0] = true
@@ -136,6 +139,7 @@ func (r *rig) outageEvents(types string) []fleet.Event {
 }
 
 func TestAnOutageThatNeverHappenedIsWithdrawn(t *testing.T) {
+	t.Parallel()
 	for kind, hosts := range map[string][]string{"fleet": nil, "host": {"a"}} {
 		t.Run("while the alarm of a "+kind+" stands", func(t *testing.T) {
 			r := newRig(t, 3, trio())
@@ -166,6 +170,7 @@ func TestAnOutageThatNeverHappenedIsWithdrawn(t *testing.T) {
 }
 
 func TestARecoveryAheadOfTheReviewIsAWithdrawalToo(t *testing.T) {
+	t.Parallel()
 	r := newRig(t, 1, trio())
 	r.rounds(2)
 	var spool []fleet.Report
@@ -196,6 +201,7 @@ func TestARecoveryAheadOfTheReviewIsAWithdrawalToo(t *testing.T) {
 }
 
 func TestLateReportsShortenAnIncidentThatIsStillOpen(t *testing.T) {
+	t.Parallel()
 	r := newRig(t, 3, trio())
 	r.rounds(2)
 	deliver := r.alone(4, r.sees(), ft.Closed())
@@ -208,6 +214,7 @@ func TestLateReportsShortenAnIncidentThatIsStillOpen(t *testing.T) {
 }
 
 func TestLateReportsThatJoinTwoIncidentsLeaveNoOverlap(t *testing.T) {
+	t.Parallel()
 	for _, second := range []string{"over", "open"} {
 		t.Run("the second is "+second, func(t *testing.T) {
 			f := trio()
@@ -235,6 +242,7 @@ func TestLateReportsThatJoinTwoIncidentsLeaveNoOverlap(t *testing.T) {
 }
 
 func TestAnAlarmDoesNotReachBackIntoAPastIncident(t *testing.T) {
+	t.Parallel()
 	r := newRig(t, 1, trio())
 	r.rounds(2)
 	r.rounds(1, ft.Closed())

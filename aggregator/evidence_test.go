@@ -40,6 +40,7 @@ func (r *rig) keptAnswers() (kept []string) {
 }
 
 func TestAnAnswerIsKeptWithItsChangeOfStateAndQuotedInItsAlarm(t *testing.T) {
+	t.Parallel()
 	f := trio()
 	f.Runbook = "https://wiki.test/trio"
 	r := newRig(t, 3, f)
@@ -68,6 +69,7 @@ func TestAnAnswerIsKeptWithItsChangeOfStateAndQuotedInItsAlarm(t *testing.T) {
 }
 
 func TestALateOutageKeepsItsFirstAnswer(t *testing.T) {
+	t.Parallel()
 	r := newRig(t, 1, trio())
 	r.rounds(1)
 	first := r.current()
@@ -81,6 +83,7 @@ func TestALateOutageKeepsItsFirstAnswer(t *testing.T) {
 }
 
 func TestAnUnfitAnswerCostsNoVerdict(t *testing.T) {
+	t.Parallel()
 	for name, body := range map[string]string{"too long": strings.Repeat("x", 9000), "with escapes": "\x1b[2J"} {
 		t.Run(name, func(t *testing.T) {
 			r := newRig(t, 1, trio())

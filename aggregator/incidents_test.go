@@ -11,6 +11,7 @@ import (
 )
 
 func TestFleetsThatFlapTogetherArePagedOnceMoreWhenTheyStayDown(t *testing.T) {
+	t.Parallel()
 	r := newPagedRig(t, dependents()...)
 	for range 7 {
 		r.playDown(4, "api", "db", "web")
@@ -27,6 +28,7 @@ func TestFleetsThatFlapTogetherArePagedOnceMoreWhenTheyStayDown(t *testing.T) {
 }
 
 func TestADiscountFollowsLateReportsAndOutlivesARestart(t *testing.T) {
+	t.Parallel()
 	r := newRig(t, 3, trio())
 	r.rounds(2)
 	deliver := r.alone(4, r.sees(), ft.Closed())

@@ -16,6 +16,7 @@ import (
 )
 
 func TestAFollowerShowsWhatTheLeaderJudged(t *testing.T) {
+	t.Parallel()
 	r := newRig(t, 1, trio())
 	follower := r.newAggregator("second")
 	for _, fault := range []ft.Fault{ft.Open(), ft.Closed(), ft.Closed(), ft.Closed(), ft.Closed("a")} {
@@ -30,6 +31,7 @@ func TestAFollowerShowsWhatTheLeaderJudged(t *testing.T) {
 }
 
 func TestAFrozenLeaderIsReplacedAndChangesNothing(t *testing.T) {
+	t.Parallel()
 	r := newRig(t, 1, trio())
 	r.rounds(2, ft.Closed())
 	frozen := r.a
@@ -88,6 +90,7 @@ func (r *rig) alertsOf(orgs []store.OrgID) string {
 }
 
 func TestADeadAggregatorDelaysOnlyItsOwnShards(t *testing.T) {
+	t.Parallel()
 	r, orgs := sharedRig(t)
 	r.everyFleet(2, ft.Open())
 	r.peers[0] = nil
@@ -104,6 +107,7 @@ func TestADeadAggregatorDelaysOnlyItsOwnShards(t *testing.T) {
 }
 
 func TestASharedRegionsSilenceIsAnnouncedOnceAndEachFleetsLossOfSight(t *testing.T) {
+	t.Parallel()
 	r, orgs := sharedRig(t)
 	r.everyFleet(2, ft.Open())
 	r.away[0] = true
@@ -112,6 +116,7 @@ func TestASharedRegionsSilenceIsAnnouncedOnceAndEachFleetsLossOfSight(t *testing
 }
 
 func TestAnEditThatADeadHolderNeverFollowedIsFollowedByTheNext(t *testing.T) {
+	t.Parallel()
 	r, orgs := sharedRig(t)
 	r.everyFleet(3, ft.Closed())
 	r.peers[0] = nil
@@ -125,6 +130,7 @@ func TestAnEditThatADeadHolderNeverFollowedIsFollowedByTheNext(t *testing.T) {
 }
 
 func TestAnAggregatorThatWasPutOutWaitsBeforeItTakesShardsAgain(t *testing.T) {
+	t.Parallel()
 	r, _ := sharedRig(t)
 	frozen := r.peers[0]
 	r.peers[0] = nil
@@ -137,6 +143,7 @@ func TestAnAggregatorThatWasPutOutWaitsBeforeItTakesShardsAgain(t *testing.T) {
 }
 
 func TestPagesOutliveTheDatabase(t *testing.T) {
+	t.Parallel()
 	r := newRig(t, 1, trio())
 	r.rounds(3)
 	r.db.Close()

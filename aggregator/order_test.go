@@ -102,6 +102,7 @@ func randomReports(random *rand.Rand, revision fleet.Revision, first fleet.Round
 }
 
 func TestShuffledRepeatedAndDelayedReportsGiveTheNaiveTimeline(t *testing.T) {
+	t.Parallel()
 	const fleets, rounds = 12, 25
 	for seed := range uint64(4) {
 		t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) {

@@ -28,6 +28,7 @@ func (r *rig) shares() string {
 }
 
 func TestPausedTimeIsNeitherUpNorDown(t *testing.T) {
+	t.Parallel()
 	r := newRig(t, 1, trio())
 	r.rounds(5)
 	r.rounds(2, ft.Closed())
@@ -62,6 +63,7 @@ func TestPausedTimeIsNeitherUpNorDown(t *testing.T) {
 }
 
 func TestAPauseCutsALongRoundShort(t *testing.T) {
+	t.Parallel()
 	r := newRig(t, 1, ft.Fleet("slow", time.Minute, "a"))
 	r.upload(0, r.report(r.current(), r.sees()))
 	r.wait(10 * time.Second)
@@ -73,6 +75,7 @@ func TestAPauseCutsALongRoundShort(t *testing.T) {
 }
 
 func TestAPauseThatTheJudgeSleptThroughStillEndsTheAlarms(t *testing.T) {
+	t.Parallel()
 	r := newRig(t, 1, trio())
 	r.rounds(3, ft.Closed())
 	for _, is := range []bool{true, false} {
@@ -86,6 +89,7 @@ func TestAPauseThatTheJudgeSleptThroughStillEndsTheAlarms(t *testing.T) {
 }
 
 func TestAResumedTimerGetsAWholePeriod(t *testing.T) {
+	t.Parallel()
 	signal := func(r *rig, kind fleet.SignalKind) {
 		equal(r.t, "a signal", r.a.Ingester.CheckIn(r.t.Context(), token, fleet.Signal{Kind: kind}), nil)
 		r.wait(interval)
@@ -117,6 +121,7 @@ func TestAResumedTimerGetsAWholePeriod(t *testing.T) {
 }
 
 func TestTheHeartbeatGoesOnWhenEveryFleetIsPaused(t *testing.T) {
+	t.Parallel()
 	r := newRig(t, 1, trio())
 	r.setPaused(true)
 	for range 2 {

@@ -81,6 +81,7 @@ func newTeamRig(t *testing.T, fleets ...*fleet.Fleet) *rig {
 const settled = 14 * time.Second
 
 func TestARegionsProbersShareItsFleetsAndTakeOver(t *testing.T) {
+	t.Parallel()
 	r := newTeamRig(t, manyFleets(1000)...)
 	a := newTeammate("a")
 	b := newTeammate("b")
@@ -109,6 +110,7 @@ func TestARegionsProbersShareItsFleetsAndTakeOver(t *testing.T) {
 }
 
 func TestAnAggregatorsAbsenceLeavesNoFleetOut(t *testing.T) {
+	t.Parallel()
 	r := newTeamRig(t, manyFleets(50)...)
 	a := newTeammate("a")
 	b := newTeammate("b")
@@ -123,6 +125,7 @@ func TestAnAggregatorsAbsenceLeavesNoFleetOut(t *testing.T) {
 }
 
 func TestOfARegionsProbersOnlyOneThatUnderstandsAFleetGetsIt(t *testing.T) {
+	t.Parallel()
 	fleets := manyFleets(60)
 	for _, f := range fleets[:30] {
 		f.Targets[0].Contains = "ok"
@@ -140,6 +143,7 @@ func TestOfARegionsProbersOnlyOneThatUnderstandsAFleetGetsIt(t *testing.T) {
 }
 
 func TestATenantsLimitsAreDividedAmongARegionsProbers(t *testing.T) {
+	t.Parallel()
 	r := newTeamRig(t, trio())
 	shop := r.addOrg("shop", manyFleets(15)...)
 	small := r.addOrg("small", manyFleets(1)...)

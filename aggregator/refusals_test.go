@@ -11,6 +11,7 @@ import (
 )
 
 func TestTurnedAwayProbersBookNoDowntimeAndHideNoDeadHost(t *testing.T) {
+	t.Parallel()
 	r := newRig(t, 1, trio())
 	r.rounds(2)
 	r.rounds(6, ft.Set(fleet.DoorResult{Blindness: fleet.Challenged}), ft.Closed("a"))

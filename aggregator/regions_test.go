@@ -30,6 +30,7 @@ func (r *rig) shownRegions() string {
 }
 
 func TestOnlyAFleetsOwnRegionsProbeAndVote(t *testing.T) {
+	t.Parallel()
 	r := newRig(t, 3, choosing("aws"))
 	equal(t, "fleets sent to another region", len(r.call(r.regions[1]).Fleets), 0)
 	for range 5 {
@@ -46,6 +47,7 @@ func TestOnlyAFleetsOwnRegionsProbeAndVote(t *testing.T) {
 }
 
 func TestAFleetWhoseRegionsAreAllAbsentIsUnknownAndAlerts(t *testing.T) {
+	t.Parallel()
 	r := newRig(t, 2, choosing("aws"))
 	r.rounds(3)
 	r.edit(func() { r.config.Fleets = []*fleet.Fleet{choosing("office")} })
@@ -66,6 +68,7 @@ func (r *rig) advice() string {
 }
 
 func TestAPrivateAddressThatOnlyOneRegionReachesPointsToRegions(t *testing.T) {
+	t.Parallel()
 	r := newRig(t, 3, trio())
 	r.roundsOf(3, r.sees(atPrivateAddress), r.sees(ft.Closed(), atPrivateAddress))
 	const want = "A private address is open from aws, and has never been reached from gcp and hetzner. " +
@@ -81,6 +84,7 @@ func TestAPrivateAddressThatOnlyOneRegionReachesPointsToRegions(t *testing.T) {
 }
 
 func TestAPrivateAddressThatWasOnceReachedIsSimplyDown(t *testing.T) {
+	t.Parallel()
 	r := newRig(t, 3, trio())
 	r.rounds(1, atPrivateAddress)
 	r.restart()
@@ -90,6 +94,7 @@ func TestAPrivateAddressThatWasOnceReachedIsSimplyDown(t *testing.T) {
 }
 
 func TestALockoutEndsWhenItsRegionIsLeftOut(t *testing.T) {
+	t.Parallel()
 	r := newRig(t, 3, trio())
 	r.roundsOf(3, r.sees(), r.sees(), r.sees(ft.Closed()))
 	r.expect("fleet.partial")
@@ -99,6 +104,7 @@ func TestALockoutEndsWhenItsRegionIsLeftOut(t *testing.T) {
 }
 
 func TestAFleetGoesOnlyToProbersThatUnderstandAllOfIt(t *testing.T) {
+	t.Parallel()
 	picky := trio()
 	picky.Targets[0].Contains = "ok"
 	r := newRig(t, 2, picky, ft.Fleet("plain", interval, "a"))
@@ -133,6 +139,7 @@ func (r *rig) addOffice(org store.OrgID) int {
 }
 
 func TestAnOrganisationsRegionHasNothingOfAnothers(t *testing.T) {
+	t.Parallel()
 	r := newRig(t, 1, choosing("aws", "office"))
 	shop := r.addOrg("shop", choosing("office"), ft.Fleet("public", interval, "a"))
 	rival := r.addOrg("rival", choosing("office"))
@@ -161,6 +168,7 @@ func TestAnOrganisationsRegionHasNothingOfAnothers(t *testing.T) {
 }
 
 func TestARegionsSilenceAlertsOnlyItsOrganisation(t *testing.T) {
+	t.Parallel()
 	r := newRig(t, 1, trio())
 	orgs := []store.OrgID{r.addOrg("shop"), r.addOrg("rival")}
 	for _, org := range orgs {
@@ -184,6 +192,7 @@ func TestARegionsSilenceAlertsOnlyItsOrganisation(t *testing.T) {
 }
 
 func TestASilentRegionsAlarmEndsWithItsOrganisation(t *testing.T) {
+	t.Parallel()
 	r := newRig(t, 1, trio())
 	shop := r.addOrg("shop")
 	office := r.addOffice(shop)
@@ -199,6 +208,7 @@ func TestASilentRegionsAlarmEndsWithItsOrganisation(t *testing.T) {
 }
 
 func TestWhatATenantsRegionSendsIsBounded(t *testing.T) {
+	t.Parallel()
 	r := newRig(t, 1, trio())
 	office := r.addOffice(r.addOrg("shop", choosing("office")))
 	revision := r.call(r.regions[office]).Fleets[0]

@@ -10,6 +10,7 @@ import (
 )
 
 func TestARemovedFleetsPastStaysOnlyWhereItWasShown(t *testing.T) {
+	t.Parallel()
 	r := newRig(t, 1, trio(), ft.Fleet("other", time.Hour, "a"))
 	editPages := func(change func(*store.Setup)) {
 		equal(t, "editing the pages", r.db.Edit(t.Context(), store.Operator, r.now, func(setup *store.Setup) error {

@@ -22,6 +22,7 @@ func (r *rig) rename(to string) {
 }
 
 func TestARenameKeepsTheOutageAndItsFigures(t *testing.T) {
+	t.Parallel()
 	r := newRig(t, 1, trio())
 	r.rounds(4)
 	r.rounds(3, ft.Closed())
@@ -42,6 +43,7 @@ func TestARenameKeepsTheOutageAndItsFigures(t *testing.T) {
 }
 
 func TestARenamedTimerKeepsItsDeadlineAndItsHost(t *testing.T) {
+	t.Parallel()
 	r := timerRig(t, everyMinute)
 	r.checkIn()
 	r.wait(time.Minute)
@@ -57,6 +59,7 @@ func TestARenamedTimerKeepsItsDeadlineAndItsHost(t *testing.T) {
 }
 
 func TestRenamedFromMendsARenameThatWasMadeWithoutIt(t *testing.T) {
+	t.Parallel()
 	r := newRig(t, 1, trio())
 	r.rounds(3, ft.Closed())
 	r.rounds(2)

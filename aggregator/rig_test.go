@@ -16,6 +16,7 @@ import (
 	"ajar/fleet/wire"
 	"ajar/store"
 	ft "ajar/test/fleettest"
+	"ajar/test/storetest"
 )
 
 const interval = 2 * time.Second
@@ -59,9 +60,9 @@ func newRig(t *testing.T, regions int, fleets ...*fleet.Fleet) *rig {
 			Alerts: []fleet.Destination{{Channel: fleet.Webhook, Address: "http://hook.test/"}},
 		}}
 	r.clock = func() time.Time { return r.now.Time() }
+	storetest.Create(t, filepath.Join(r.dir, "ajar.db"))
 	r.open()
 	db := r.db
-	must(db.Migrate(t.Context()))
 	for _, name := range []string{"aws", "gcp", "hetzner"}[:regions] {
 		must(db.AddRegion(t.Context(), 0, name, r.now))
 	}

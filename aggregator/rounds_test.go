@@ -16,6 +16,7 @@ import (
 )
 
 func TestARoundWaitsForEveryLiveRegion(t *testing.T) {
+	t.Parallel()
 	r := newRig(t, 3, trio())
 	r.rounds(2)
 	round := r.current()
@@ -30,6 +31,7 @@ func TestARoundWaitsForEveryLiveRegion(t *testing.T) {
 }
 
 func TestARegionGoesSilentAndComesBack(t *testing.T) {
+	t.Parallel()
 	r := newRig(t, 3, trio())
 	r.rounds(2)
 	r.away[2] = true
@@ -47,6 +49,7 @@ func TestARegionGoesSilentAndComesBack(t *testing.T) {
 }
 
 func TestEveryProberStops(t *testing.T) {
+	t.Parallel()
 	r := newRig(t, 1, trio())
 	r.rounds(5)
 	r.away[0] = true
@@ -63,6 +66,7 @@ func TestEveryProberStops(t *testing.T) {
 }
 
 func TestLosingSightNeverEndsAnIncident(t *testing.T) {
+	t.Parallel()
 	r := newRig(t, 1, trio())
 	r.rounds(3, ft.Closed())
 	r.rounds(10, ft.Blind())
@@ -71,6 +75,7 @@ func TestLosingSightNeverEndsAnIncident(t *testing.T) {
 }
 
 func TestAGapInServingOnlyLowersCoverage(t *testing.T) {
+	t.Parallel()
 	r := newRig(t, 1, trio())
 	r.rounds(5)
 	r.skip(25 * interval)
@@ -91,6 +96,7 @@ func (r *rig) gap(findings ...*fleet.Findings) (spool []fleet.Report) {
 }
 
 func TestProbersGetTimeToLearnOfAFleetWithShortRounds(t *testing.T) {
+	t.Parallel()
 	r := newRig(t, 1, ft.Fleet("quick", time.Second, "a"))
 	r.wait(4 * time.Second)
 	r.expect("")
@@ -100,6 +106,7 @@ func TestProbersGetTimeToLearnOfAFleetWithShortRounds(t *testing.T) {
 
 // A migration, or the first read of a large database, can outlast many rounds.
 func TestASlowStartIsNobodysSilence(t *testing.T) {
+	t.Parallel()
 	r := newRig(t, 2, trio())
 	r.rounds(2)
 	r.a = r.newAggregator("first")
@@ -117,6 +124,7 @@ func TestASlowStartIsNobodysSilence(t *testing.T) {
 }
 
 func TestAnOutageInsideAGapIsAnnouncedOnceAsPast(t *testing.T) {
+	t.Parallel()
 	r := newRig(t, 3, trio())
 	r.rounds(2)
 	up := r.sees()
@@ -137,6 +145,7 @@ func TestAnOutageInsideAGapIsAnnouncedOnceAsPast(t *testing.T) {
 }
 
 func TestAnOutageThatOutlastsAGapIsDatedBack(t *testing.T) {
+	t.Parallel()
 	r := newRig(t, 1, trio())
 	r.rounds(2)
 	down := r.sees(ft.Closed())
@@ -152,6 +161,7 @@ func TestAnOutageThatOutlastsAGapIsDatedBack(t *testing.T) {
 }
 
 func TestTheFirstRegionBackDoesNotDecideAlone(t *testing.T) {
+	t.Parallel()
 	r := newRig(t, 3, trio())
 	r.rounds(2)
 	up := r.sees()
@@ -177,6 +187,7 @@ func TestTheFirstRegionBackDoesNotDecideAlone(t *testing.T) {
 }
 
 func TestEachRoundWeighsTheIntervalItHad(t *testing.T) {
+	t.Parallel()
 	r := newRig(t, 1, ft.Fleet("trio", time.Minute, "a"))
 	r.rounds(1, ft.Closed())
 	r.edit(func() { r.config.Fleets = []*fleet.Fleet{ft.Fleet("trio", 10*time.Second, "a")} })
@@ -192,6 +203,7 @@ func TestEachRoundWeighsTheIntervalItHad(t *testing.T) {
 }
 
 func TestUnfitReportsHarmNoOther(t *testing.T) {
+	t.Parallel()
 	r := newRig(t, 1, trio())
 	good := wire.Report{Fleet: 1, Revision: 1, Round: r.current(), Timings: wire.EncodeTimings(ft.Timings(24, 0))}
 	upload := &wire.Upload{
@@ -231,6 +243,7 @@ func TestUnfitReportsHarmNoOther(t *testing.T) {
 }
 
 func TestAnAggregatorsClockGoesBack(t *testing.T) {
+	t.Parallel()
 	r := newRig(t, 1, trio())
 	r.rounds(3)
 	r.skip(-time.Hour)
@@ -240,6 +253,7 @@ func TestAnAggregatorsClockGoesBack(t *testing.T) {
 }
 
 func TestLatencyKeepsADayOfSteps(t *testing.T) {
+	t.Parallel()
 	r := newRig(t, 2, trio())
 	for range 30 {
 		r.rounds(1)
@@ -253,6 +267,7 @@ func TestLatencyKeepsADayOfSteps(t *testing.T) {
 }
 
 func TestOldRoundsAreNotKeptInMemory(t *testing.T) {
+	t.Parallel()
 	r := newRig(t, 1, trio())
 	r.rounds(1, ft.Closed("a"))
 	old := weak.Make(r.shown().Verdict)
@@ -263,6 +278,7 @@ func TestOldRoundsAreNotKeptInMemory(t *testing.T) {
 }
 
 func TestARoundThatWaitsForARegionIsNoLossOfSight(t *testing.T) {
+	t.Parallel()
 	f := trio()
 	f.DownAfter = 2
 	r := newRig(t, 2, f)

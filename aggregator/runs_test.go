@@ -14,6 +14,7 @@ func (r *rig) send(signal fleet.Signal) {
 }
 
 func TestAFailedRunIsEvidence(t *testing.T) {
+	t.Parallel()
 	r := healthyTimer(t)
 	r.signal(fleet.SignalStart, "")
 	r.wait(12 * time.Second)
@@ -35,6 +36,7 @@ func TestAFailedRunIsEvidence(t *testing.T) {
 }
 
 func TestARunIsWholeThoughItEndsWhileTheDatabaseIsAway(t *testing.T) {
+	t.Parallel()
 	r := healthyTimer(t)
 	r.signal(fleet.SignalStart, "")
 	r.wait(4 * time.Second)
@@ -53,6 +55,7 @@ func TestARunIsWholeThoughItEndsWhileTheDatabaseIsAway(t *testing.T) {
 }
 
 func TestAHungRunIsNoticedThoughAnEarlierOneSucceeds(t *testing.T) {
+	t.Parallel()
 	r := healthyTimer(t)
 	r.send(fleet.Signal{Kind: fleet.SignalStart, Run: "a"})
 	r.wait(2 * time.Second)
@@ -67,6 +70,7 @@ func TestAHungRunIsNoticedThoughAnEarlierOneSucceeds(t *testing.T) {
 }
 
 func TestARestartAtEachDueTimeDoesNotHideADeadJob(t *testing.T) {
+	t.Parallel()
 	r := timerRig(t, everyMinute)
 	r.wait(58 * time.Second)
 	r.skip(4 * time.Second)

@@ -20,6 +20,7 @@ func (r *rig) schedule(ahead, length time.Duration) manage.Window {
 }
 
 func TestAScheduledWindowExcusesExactlyItsTime(t *testing.T) {
+	t.Parallel()
 	r := newRig(t, 1, trio())
 	w := r.schedule(time.Hour, time.Hour)
 	r.endWindow() // a deploy's last step
@@ -46,6 +47,7 @@ func TestAScheduledWindowExcusesExactlyItsTime(t *testing.T) {
 }
 
 func TestACancelledWindowExcusesNothing(t *testing.T) {
+	t.Parallel()
 	r := newRig(t, 1, trio())
 	w := r.schedule(interval, time.Hour)
 	must(r.caller().CancelMaintenance(t.Context(), w.ID))
@@ -55,6 +57,7 @@ func TestACancelledWindowExcusesNothing(t *testing.T) {
 }
 
 func TestAnAlarmNamesTheHostsThatAreOutForMaintenance(t *testing.T) {
+	t.Parallel()
 	r := newRig(t, 1, trio())
 	r.startWindow(time.Hour, "a")
 	r.rounds(4, ft.Closed())

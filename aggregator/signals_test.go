@@ -23,6 +23,7 @@ func healthyTimer(t *testing.T) *rig {
 }
 
 func TestAFailureIsDownUntilASuccess(t *testing.T) {
+	t.Parallel()
 	r := healthyTimer(t)
 	r.signal(fleet.SignalFailure, "disk\nfull")
 	r.wait(10 * time.Second)
@@ -41,6 +42,7 @@ func TestAFailureIsDownUntilASuccess(t *testing.T) {
 }
 
 func TestAFailureIsToldThoughASuccessFollowsAtOnce(t *testing.T) {
+	t.Parallel()
 	r := healthyTimer(t)
 	r.signal(fleet.SignalFailure, "")
 	r.signal(fleet.SignalSuccess, "")
@@ -49,6 +51,7 @@ func TestAFailureIsToldThoughASuccessFollowsAtOnce(t *testing.T) {
 }
 
 func TestAStartMustEndWithinTheGrace(t *testing.T) {
+	t.Parallel()
 	r := healthyTimer(t)
 	r.signal(fleet.SignalStart, "")
 	r.wait(28 * time.Second)
@@ -68,6 +71,7 @@ func TestAStartMustEndWithinTheGrace(t *testing.T) {
 }
 
 func TestStartsAloneKeepNoTimerAlive(t *testing.T) {
+	t.Parallel()
 	r := timerRig(t, everyMinute)
 	r.checkIn()
 	for range 20 {
@@ -78,6 +82,7 @@ func TestStartsAloneKeepNoTimerAlive(t *testing.T) {
 }
 
 func TestAJobThatMayHaveEndedWhileAjarWasAwayIsNotBlamed(t *testing.T) {
+	t.Parallel()
 	r := healthyTimer(t)
 	r.signal(fleet.SignalStart, "")
 	r.wait(10 * time.Second)
@@ -90,6 +95,7 @@ func TestAJobThatMayHaveEndedWhileAjarWasAwayIsNotBlamed(t *testing.T) {
 }
 
 func TestAShortJobMayEndAtAnAggregatorWhoseClockIsBehind(t *testing.T) {
+	t.Parallel()
 	r := healthyTimer(t)
 	r.signal(fleet.SignalStart, "")
 	r.now = r.now.Add(-300 * time.Millisecond)
@@ -99,6 +105,7 @@ func TestAShortJobMayEndAtAnAggregatorWhoseClockIsBehind(t *testing.T) {
 }
 
 func TestAFailureOutlivesTheDatabaseAndARestart(t *testing.T) {
+	t.Parallel()
 	r := healthyTimer(t)
 	r.db.Close()
 	r.signal(fleet.SignalFailure, "exit code 2")
@@ -110,6 +117,7 @@ func TestAFailureOutlivesTheDatabaseAndARestart(t *testing.T) {
 }
 
 func TestOnlyAnAggregatorWithPeersWaitsForTheirCheckIns(t *testing.T) {
+	t.Parallel()
 	for alone, want := range map[bool]fleet.State{true: fleet.Down, false: fleet.Unknown} {
 		r := timerRig(t, fleet.Timer{Period: 2 * time.Second, Grace: time.Second})
 		r.a.Judge.Alone = alone

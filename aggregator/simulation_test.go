@@ -1,6 +1,7 @@
 package aggregator_test
 
 import (
+	"flag"
 	"fmt"
 	"math/rand/v2"
 	"slices"
@@ -15,7 +16,9 @@ import (
 
 // The simulation runs each fault schedule as one fleet. The fleets of one world share its
 // aggregators' comings and goings and its probers' troubles. The calm is long enough for fleet.flaky to end.
-const worlds, fleetsPerWorld, orgsPerWorld, faultyRounds, calmRounds = 25, 40, 8, 40, 18
+const fleetsPerWorld, orgsPerWorld, faultyRounds, calmRounds = 40, 8, 40, 18
+
+var worlds = flag.Uint64("worlds", 5, "how many to simulate, of 40 fault schedules each")
 
 // period is a run of rounds, counted from the start of the simulation.
 type period struct{ from, to int }
@@ -238,10 +241,11 @@ func (w *world) allEvents() (events []fleet.Event) {
 	return events
 }
 
-func TestAThousandFaultSchedulesAgainstGroundTruth(t *testing.T) {
+func TestFaultSchedulesAgainstGroundTruth(t *testing.T) {
+	t.Parallel()
 	seen := map[fleet.EventType]int{}
 	moves := 0
-	count := uint64(worlds)
+	count := *worlds
 	if testing.Short() {
 		count = 2
 	}

@@ -8,6 +8,7 @@ import (
 )
 
 func TestACallDoesNotUndoTheSourcesOfTheOneJustBefore(t *testing.T) {
+	t.Parallel()
 	r := newRig(t, 1, trio())
 	asLastRead := r.regions[0]
 	r.a.Ingester.NoteCall(t.Context(), asLastRead, wire.Caller{Sources: wire.ParseAddrs("2001:db8::8")},

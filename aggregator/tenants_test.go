@@ -40,6 +40,7 @@ func (r *rig) duringSteps(happen func()) {
 }
 
 func TestEditsWithoutPauseDelayNoVerdict(t *testing.T) {
+	t.Parallel()
 	for _, editor := range []string{"another organisation", "the fleet's own"} {
 		t.Run(editor, func(t *testing.T) {
 			r := newRig(t, 1, trio())
@@ -66,6 +67,7 @@ func TestEditsWithoutPauseDelayNoVerdict(t *testing.T) {
 }
 
 func TestAnUpdateAndARecoveryAtOnceAreBothKept(t *testing.T) {
+	t.Parallel()
 	r := newRig(t, 1, trio())
 	r.rounds(3, ft.Closed())
 	r.rounds(1)
@@ -85,6 +87,7 @@ func TestAnUpdateAndARecoveryAtOnceAreBothKept(t *testing.T) {
 }
 
 func TestOrganisationsThatComeAndGoDelayNoVerdict(t *testing.T) {
+	t.Parallel()
 	r := newRig(t, 1, trio())
 	org, fleets := r.addTenant("shop", trio())
 	r.upload(0, fleet.Report{Fleet: fleets[0].ID, Revision: 1, Round: fleets[0].RoundAt(r.now), Findings: r.sees()})
@@ -102,6 +105,7 @@ func TestOrganisationsThatComeAndGoDelayNoVerdict(t *testing.T) {
 }
 
 func TestAJudgeThatCommitsNothingIsTroubled(t *testing.T) {
+	t.Parallel()
 	r := newRig(t, 1, trio())
 	r.duringSteps(func() { equal(t, "adding history", r.db.AddHistory(t.Context(), store.Changes{}), nil) })
 	r.upload(0, r.report(r.current(), r.sees()))
@@ -135,6 +139,7 @@ func (r *rig) pastReports(of fleet.Revision, count int) (reports []fleet.Report)
 }
 
 func TestOneOrganisationsBacklogHoldsUpNoOthersRounds(t *testing.T) {
+	t.Parallel()
 	r := newRig(t, 1, trio())
 	_, large := r.addTenant("large", trio())
 	r.skip(fleet.Day)
@@ -157,6 +162,7 @@ func TestOneOrganisationsBacklogHoldsUpNoOthersRounds(t *testing.T) {
 }
 
 func TestLiveRoundsAreSharedAndLaggingIsTrouble(t *testing.T) {
+	t.Parallel()
 	r := newRig(t, 1, trio())
 	var configs []*fleet.Fleet
 	for i := range 300 {
@@ -183,6 +189,7 @@ func TestLiveRoundsAreSharedAndLaggingIsTrouble(t *testing.T) {
 }
 
 func TestAPassEndsHoweverManyOrganisationsWait(t *testing.T) {
+	t.Parallel()
 	r := newRig(t, 1, trio())
 	var reports []fleet.Report
 	for i := range 40 {
@@ -202,6 +209,7 @@ func TestAPassEndsHoweverManyOrganisationsWait(t *testing.T) {
 }
 
 func TestARestartWritesNoVerdictThatIsAsStored(t *testing.T) {
+	t.Parallel()
 	r := newRig(t, 3, trio())
 	r.rounds(2, ft.Closed("a"))
 	before := must(r.db.Head(t.Context())).Position

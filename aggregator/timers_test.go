@@ -41,6 +41,7 @@ func (r *rig) checkIn() {
 var everyMinute = fleet.Timer{Period: time.Minute, Grace: 6 * time.Second}
 
 func TestATimerAlertsAndEarnsUptimeAsAFleetDoes(t *testing.T) {
+	t.Parallel()
 	r := timerRig(t, everyMinute)
 	equal(t, "fleets for the probers", len(r.fleets), 0)
 	equal(t, "state before any check-in", r.shown().State, fleet.Unknown)
@@ -61,6 +62,7 @@ func TestATimerAlertsAndEarnsUptimeAsAFleetDoes(t *testing.T) {
 }
 
 func TestATimerThatNeverChecksInGoesDown(t *testing.T) {
+	t.Parallel()
 	r := timerRig(t, everyMinute)
 	r.wait(64 * time.Second)
 	r.expect("")
@@ -69,6 +71,7 @@ func TestATimerThatNeverChecksInGoesDown(t *testing.T) {
 }
 
 func TestAjarsOwnDowntimeIsNotCountedAgainstATimer(t *testing.T) {
+	t.Parallel()
 	r := timerRig(t, everyMinute)
 	r.checkIn()
 	r.skip(5 * time.Minute)
@@ -84,6 +87,7 @@ func TestAjarsOwnDowntimeIsNotCountedAgainstATimer(t *testing.T) {
 }
 
 func TestARestartFarFromItsTimeExcusesNothing(t *testing.T) {
+	t.Parallel()
 	r := timerRig(t, everyMinute)
 	r.checkIn()
 	r.skip(10 * time.Second)
@@ -92,6 +96,7 @@ func TestARestartFarFromItsTimeExcusesNothing(t *testing.T) {
 }
 
 func TestACronTimerExpectsItsNextRun(t *testing.T) {
+	t.Parallel()
 	// it is 13:00 there
 	r := timerRig(t, fleet.Timer{Cron: "*/2 13 * * *", Zone: "Europe/Berlin", Grace: 6 * time.Second})
 	r.wait(118 * time.Second)
@@ -104,6 +109,7 @@ func TestACronTimerExpectsItsNextRun(t *testing.T) {
 }
 
 func TestCheckInsOutliveTheDatabaseAndARestart(t *testing.T) {
+	t.Parallel()
 	r := timerRig(t, everyMinute)
 	r.checkIn()
 	r.wait(50 * time.Second)
@@ -121,6 +127,7 @@ func TestCheckInsOutliveTheDatabaseAndARestart(t *testing.T) {
 }
 
 func TestANewScheduleIsNotHeldAgainstThePast(t *testing.T) {
+	t.Parallel()
 	r := timerRig(t, fleet.Timer{Period: time.Hour, Grace: 6 * time.Second})
 	r.checkIn()
 	r.wait(2 * time.Minute)
@@ -132,6 +139,7 @@ func TestANewScheduleIsNotHeldAgainstThePast(t *testing.T) {
 }
 
 func TestACheckInThatWasTurnedAwayIsNotMissed(t *testing.T) {
+	t.Parallel()
 	r := timerRig(t, everyMinute)
 	r.checkIn()
 	r.db.Close()
@@ -150,6 +158,7 @@ func TestACheckInThatWasTurnedAwayIsNotMissed(t *testing.T) {
 }
 
 func TestEachOfACrowdOfCheckInsIsStoredWhenItIsAnswered(t *testing.T) {
+	t.Parallel()
 	var timers []*fleet.Fleet
 	for i := range 50 {
 		timer := everyMinute
@@ -184,6 +193,7 @@ func TestEachOfACrowdOfCheckInsIsStoredWhenItIsAnswered(t *testing.T) {
 }
 
 func TestATimerSaysSoWhenTheClockGoesBack(t *testing.T) {
+	t.Parallel()
 	r := timerRig(t, everyMinute)
 	r.wait(3 * time.Minute)
 	r.checkIn()

@@ -55,6 +55,7 @@ func tenSecondsAMinute(hosts ...string) []fleet.Maintenance {
 }
 
 func TestAWindowEachMinuteHidesNoOutageWhateverThePhase(t *testing.T) {
+	t.Parallel()
 	for _, test := range []struct {
 		hosts   []string
 		subject timeline.Subject
@@ -91,6 +92,7 @@ func TestAWindowEachMinuteHidesNoOutageWhateverThePhase(t *testing.T) {
 }
 
 func TestADeployThatEndsBetweenProbesIsNoDowntime(t *testing.T) {
+	t.Parallel()
 	for name, hosts := range map[string][]string{"the fleet": nil, "a host": {"a"}} {
 		t.Run(name, func(t *testing.T) {
 			f := ft.Fleet("pair", time.Minute, "a", "b")
@@ -112,6 +114,7 @@ func TestADeployThatEndsBetweenProbesIsNoDowntime(t *testing.T) {
 }
 
 func TestAnOutageThatOutlastsItsWindowBeginsAtTheWindowsEnd(t *testing.T) {
+	t.Parallel()
 	r := longRig(t, ft.Fleet("web", time.Minute, "a"))
 	r.startWindow(80 * time.Second)
 	ends := r.now.Add(80 * time.Second)
@@ -126,6 +129,7 @@ func TestAnOutageThatOutlastsItsWindowBeginsAtTheWindowsEnd(t *testing.T) {
 }
 
 func TestWindowsThatEndEarlyAroundEveryProbeHideNoOutage(t *testing.T) {
+	t.Parallel()
 	r := longRig(t, ft.Fleet("web", time.Minute, "a"))
 	for range 4 {
 		r.startWindow(time.Hour)
@@ -139,6 +143,7 @@ func TestWindowsThatEndEarlyAroundEveryProbeHideNoOutage(t *testing.T) {
 }
 
 func TestWindowsThatEndEarlyHideNoLockedOutRegion(t *testing.T) {
+	t.Parallel()
 	r := newRig(t, 2, trio())
 	for range 4 {
 		r.startWindow(time.Hour)
@@ -152,6 +157,7 @@ func TestWindowsThatEndEarlyHideNoLockedOutRegion(t *testing.T) {
 }
 
 func TestPlanningAWindowInThePastExcusesNoLateReport(t *testing.T) {
+	t.Parallel()
 	for name, judged := range map[string]int{"in a new fleet": 0, "in an older one": 2} {
 		t.Run(name, func(t *testing.T) {
 			f := trio()
@@ -168,6 +174,7 @@ func TestPlanningAWindowInThePastExcusesNoLateReport(t *testing.T) {
 }
 
 func TestWindowsInsideAVeryLongRound(t *testing.T) {
+	t.Parallel()
 	f := ft.Fleet("daily", fleet.Day, "a")
 	r := longRig(t, f)
 	round := r.current()
@@ -202,6 +209,7 @@ func TestWindowsInsideAVeryLongRound(t *testing.T) {
 }
 
 func TestAProbeThatWaitedForTheWindowsEndCountsAtOnce(t *testing.T) {
+	t.Parallel()
 	f := ft.Fleet("hourly", time.Hour, "a")
 	f.DownAfter = 1
 	r := longRig(t, f)
@@ -216,6 +224,7 @@ func TestAProbeThatWaitedForTheWindowsEndCountsAtOnce(t *testing.T) {
 }
 
 func TestLateReportsCountEachRoundOnceUnderWindows(t *testing.T) {
+	t.Parallel()
 	for badRounds, want := range map[int]string{2: "", 3: "fleet.was_down"} {
 		t.Run(fleet.Count(badRounds, "bad round"), func(t *testing.T) {
 			f := ft.Fleet("web", time.Minute, "a")
@@ -241,6 +250,7 @@ func TestLateReportsCountEachRoundOnceUnderWindows(t *testing.T) {
 }
 
 func TestATimerIsExcusedForExactlyItsWindow(t *testing.T) {
+	t.Parallel()
 	r := timerRig(t, fleet.Timer{Period: time.Minute, Grace: 30 * time.Second}) // rounds of 10 s
 	r.checkIn()
 	r.wait(61 * time.Second)
@@ -254,6 +264,7 @@ func TestATimerIsExcusedForExactlyItsWindow(t *testing.T) {
 }
 
 func TestAWindowsTimeDoesNotCountTowardsLosingSight(t *testing.T) {
+	t.Parallel()
 	r := newRig(t, 1, trio())
 	r.rounds(2)
 	r.startWindow(10 * interval)
@@ -264,6 +275,7 @@ func TestAWindowsTimeDoesNotCountTowardsLosingSight(t *testing.T) {
 }
 
 func TestAHostsWindowDoesNotExcuseLosingSight(t *testing.T) {
+	t.Parallel()
 	r := newRig(t, 1, trio())
 	r.rounds(2)
 	r.startWindow(time.Hour, "a")
@@ -272,6 +284,7 @@ func TestAHostsWindowDoesNotExcuseLosingSight(t *testing.T) {
 }
 
 func TestARecoveryInsideAWindowEndsTheIncident(t *testing.T) {
+	t.Parallel()
 	for kind, hosts := range map[string][]string{"fleet": nil, "host": {"a"}} {
 		t.Run(kind, func(t *testing.T) {
 			r := newRig(t, 1, trio())
@@ -290,6 +303,7 @@ func TestARecoveryInsideAWindowEndsTheIncident(t *testing.T) {
 }
 
 func TestEndingAFleetsWindowLeavesItsHostsOwn(t *testing.T) {
+	t.Parallel()
 	r := newRig(t, 1, trio())
 	r.startWindow(time.Hour, "a")
 	r.startWindow(time.Hour)
@@ -302,6 +316,7 @@ func TestEndingAFleetsWindowLeavesItsHostsOwn(t *testing.T) {
 }
 
 func TestOneOfSeveralWindowsEndsAlone(t *testing.T) {
+	t.Parallel()
 	r := newRig(t, 1, trio())
 	r.startWindow(time.Hour, "a")
 	r.startWindow(time.Hour, "a", "b")

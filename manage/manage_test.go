@@ -8,7 +8,6 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"net/netip"
-	"path/filepath"
 	"strings"
 	"sync/atomic"
 	"testing"
@@ -25,6 +24,7 @@ import (
 	"ajar/prober"
 	"ajar/simnet"
 	"ajar/store"
+	"ajar/test/storetest"
 )
 
 func must[T any](value T, err error) T {
@@ -55,7 +55,7 @@ type service struct {
 }
 
 func newService(t *testing.T) service {
-	db := must(store.OpenSQLite(filepath.Join(t.TempDir(), "ajar.db")))
+	db := storetest.Open(t)
 	live := aggregator.New(aggregator.Options{Store: db, Name: "test", Now: time.Now,
 		Log: slog.New(slog.DiscardHandler),
 		URL: "https://ajar.test/", Retention: time.Hour})

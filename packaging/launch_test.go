@@ -33,7 +33,8 @@ func TestMain(m *testing.M) {
 	}
 	defer os.RemoveAll(dir)
 	programs = dir
-	output, err := exec.Command("go", "build", "-o", dir, "ajar/cmd/ajar", "ajar/cmd/ajar-probe").CombinedOutput()
+	build := exec.Command("go", "build", "-ldflags=-s -w", "-o", dir, "ajar/cmd/ajar", "ajar/cmd/ajar-probe")
+	output, err := build.CombinedOutput()
 	if err != nil {
 		panic(fmt.Sprintf("building: %v\n%s", err, output))
 	}

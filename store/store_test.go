@@ -14,15 +14,20 @@ import (
 
 	"ajar/fleet"
 	"ajar/fleet/timeline"
+	"ajar/migrations"
 	"ajar/test/pgtest"
 )
+
+func TestMain(m *testing.M) {
+	defer pgtest.RemoveShared()
+	m.Run()
+}
 
 // open opens one new database as often as it is called, as separate processes would.
 type open = func() *Store
 
 // cases run on every kind of database.
 var cases = map[string]func(*testing.T, open){
-	"concurrent starts migrate once":                testConcurrentMigration,
 	"a newer database is refused untouched":         testNewerDatabase,
 	"edits make revisions and delete no history":    testRevisions,
 	"an old file does not undo a newer one":         testOldFile,
@@ -96,34 +101,71 @@ var cases = map[string]func(*testing.T, open){
 	"subscribers get notices only once confirmed":   testSubscribers,
 	"a page that moves keeps its subscribers":       testMovedPage,
 	"mail to strangers has one bound":               testMailToStrangers,
-	"a damaged export leaves nothing half done":     testDamagedImport,
 	"import refuses a database in use":              testImportRefusesData,
 	"registrations and their warnings":              testDomains,
 	"people, their sessions and their tokens":       testPeople,
 	"edits of accounts take turns":                  testAccountEditsTakeTurns,
 	"people are exported, and their links expire":   testPeopleAreExportedAndExpire,
 	"every table is exported":                       testEveryTableIsExported,
-	"a stored export of schema 1 still opens":       testStoredExport,
 }
 
-func runCases(t *testing.T, newDatabase func(*testing.T) open) {
+// casesWithoutSchema start from a database that has no table. The others get a copy of one that has them all.
+var casesWithoutSchema = map[string]func(*testing.T, open){
+	"concurrent starts migrate once":            testConcurrentMigration,
+	"a damaged export leaves nothing half done": testDamagedImport,
+	"a stored export of schema 1 still opens":   testStoredExport,
+}
+
+func runCases(t *testing.T, cases map[string]func(*testing.T, open), newDatabase func(*testing.T) open) {
 	for name, run := range cases {
-		t.Run(name, func(t *testing.T) { run(t, newDatabase(t)) })
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			run(t, newDatabase(t))
+		})
 	}
 }
 
 var opener = pgtest.Opener[*Store]
 
-func newSQLite(t *testing.T) open {
-	return opener(t, OpenSQLite, filepath.Join(t.TempDir(), "a name with %20 and #.db"))
+func sqlitePath(t *testing.T) string { return filepath.Join(t.TempDir(), "a name with %20 and #.db") }
+
+func newSQLite(t *testing.T) open { return opener(t, OpenSQLite, sqlitePath(t)) }
+
+// addSchema leaves the seeding to Migrate, so that each copy of the database is an installation of its own.
+func addSchema(t *testing.T, s *Store) {
+	check(t, s.write(t.Context(), "making the schema", func(q *queries) { q.migrate(migrations.Steps()) }))
+	check(t, s.Close())
 }
 
-func TestSQLite(t *testing.T) { runCases(t, newSQLite) }
+func TestSQLite(t *testing.T) {
+	t.Parallel()
+	template := sqlitePath(t)
+	addSchema(t, must(OpenSQLite(template)))
+	runCases(t, casesWithoutSchema, newSQLite)
+	runCases(t, cases, func(t *testing.T) open {
+		path := sqlitePath(t)
+		check(t, os.WriteFile(path, must(os.ReadFile(template)), 0o600))
+		return opener(t, OpenSQLite, path)
+	})
+}
+
+// runOnPostgres runs every case on a server, whose databases are reached at the address that via gives.
+func runOnPostgres(t *testing.T, server pgtest.Server, via func(database string) string) {
+	template := server.NewDatabase(t)
+	addSchema(t, must(OpenPostgres(template)))
+	runCases(t, casesWithoutSchema, func(t *testing.T) open {
+		return opener(t, OpenPostgres, via(server.NewDatabase(t)))
+	})
+	runCases(t, cases, func(t *testing.T) open {
+		return opener(t, OpenPostgres, via(server.CopyDatabase(t, template)))
+	})
+}
 
 func TestPostgres(t *testing.T) {
-	server := pgtest.NewServer(t)
+	t.Parallel()
+	server := pgtest.SharedServer(t)
+	runOnPostgres(t, server, func(database string) string { return database })
 	newPostgres := func(t *testing.T) open { return opener(t, OpenPostgres, server.NewDatabase(t)) }
-	runCases(t, newPostgres)
 	t.Run("an export crosses to the other database and back", func(t *testing.T) {
 		testCrossExport(t, newSQLite(t), newPostgres(t), newSQLite(t))
 	})
@@ -132,12 +174,13 @@ func TestPostgres(t *testing.T) {
 }
 
 func TestPostgresBehindPgBouncer(t *testing.T) {
-	cluster := pgtest.StartCluster(t, "fsync = off")
+	t.Parallel()
+	cluster := pgtest.StartCluster(t, pgtest.Throwaway...)
 	bouncer := startPgBouncer(t, cluster)
-	runCases(t, func(t *testing.T) open {
-		address := must(url.Parse(pgtest.Server(cluster.URL("postgres")).NewDatabase(t)))
+	runOnPostgres(t, pgtest.Server(cluster.URL("postgres")), func(database string) string {
+		address := must(url.Parse(database))
 		address.Host = bouncer
-		return opener(t, OpenPostgres, address.String())
+		return address.String()
 	})
 }
 

@@ -5,7 +5,6 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"net/netip"
-	"path/filepath"
 	"strings"
 	"testing"
 	"time"
@@ -16,6 +15,7 @@ import (
 	"ajar/manage"
 	"ajar/store"
 	"ajar/test/fleettest"
+	"ajar/test/storetest"
 	"ajar/web"
 )
 
@@ -40,9 +40,7 @@ type installation struct {
 func newInstallation(t *testing.T) installation {
 	ctx := t.Context()
 	log := slog.New(slog.DiscardHandler)
-	db := must(store.OpenSQLite(filepath.Join(t.TempDir(), "ajar.db")))
-	t.Cleanup(func() { db.Close() })
-	must(db.Migrate(ctx))
+	db := storetest.Open(t)
 	accounts := &account.Service{Store: db, URL: "http://ajar.test/", OpenSignUp: true, Now: time.Now, Log: log}
 	in := installation{db: db, accounts: accounts, sessions: map[string]string{}, tokens: map[string]string{}}
 	for _, slug := range []string{"acme", "rival"} {

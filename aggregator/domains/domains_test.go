@@ -8,7 +8,6 @@ import (
 	"net/http/httptest"
 	"net/netip"
 	"path"
-	"path/filepath"
 	"slices"
 	"strings"
 	"sync"
@@ -49,9 +48,7 @@ func newRig(t *testing.T) *rig {
 		expires: map[string]time.Time{},
 		told:    map[store.OrgID]int64{},
 	}
-	r.store = must(store.OpenSQLite(filepath.Join(t.TempDir(), "ajar.db")))
-	t.Cleanup(func() { r.store.Close() })
-	must(r.store.Migrate(t.Context()))
+	r.store = storetest.Open(t)
 	server := httptest.NewServer(r)
 	t.Cleanup(server.Close)
 	r.options = Options{Store: r.store, Fence: func() store.Fence { return r.fence },

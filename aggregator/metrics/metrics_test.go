@@ -13,6 +13,11 @@ import (
 	"ajar/test/pgtest"
 )
 
+func TestMain(m *testing.M) {
+	defer pgtest.RemoveShared()
+	m.Run()
+}
+
 // pair has hosts a and b, with eight doors each.
 func pair(name string) *fleet.Fleet { return ft.Fleet(name, interval, "a", "b") }
 

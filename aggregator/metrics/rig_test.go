@@ -6,7 +6,6 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"net/netip"
-	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -23,6 +22,7 @@ import (
 	"ajar/fleet/wire"
 	"ajar/store"
 	ft "ajar/test/fleettest"
+	"ajar/test/storetest"
 )
 
 const interval = 10 * time.Second
@@ -47,8 +47,7 @@ func must[T any](value T, err error) T {
 }
 
 func openSQLite(t testing.TB) *store.Store {
-	db := must(store.OpenSQLite(filepath.Join(t.TempDir(), "ajar.db")))
-	t.Cleanup(func() { db.Close() })
+	db := storetest.Open(t)
 	return db
 }
 

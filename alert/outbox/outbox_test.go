@@ -7,7 +7,6 @@ import (
 	"log/slog"
 	"net/http"
 	"net/http/httptest"
-	"path/filepath"
 	"slices"
 	"strings"
 	"sync"
@@ -50,9 +49,7 @@ func (r *rig) now() time.Time { return time.Now().Add(time.Duration(r.ahead.Load
 
 func newRig(t *testing.T, answer func(http.Header, fleet.Event) int, others ...fleet.Destination) *rig {
 	t.Parallel()
-	r := &rig{t: t, org: store.Operator, db: must(store.OpenSQLite(filepath.Join(t.TempDir(), "ajar.db")))}
-	t.Cleanup(func() { r.db.Close() })
-	must(r.db.Migrate(t.Context()))
+	r := &rig{t: t, org: store.Operator, db: storetest.Open(t)}
 	r.judge = storetest.Lead(t, r.db)
 	receiver := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, request *http.Request) {
 		var event fleet.Event

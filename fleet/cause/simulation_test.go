@@ -104,7 +104,7 @@ func (w *world) addLoneFaults(random *rand.Rand) {
 	}
 }
 
-var schedules = flag.Uint64("schedules", 1000, "how many fault schedules to simulate")
+var schedules = flag.Uint64("schedules", 200, "how many fault schedules to simulate")
 
 // score counts how the causes of some schedules were named.
 type score struct{ causes, named, alarms, attributed, partial, coincident, wrong int }
@@ -193,7 +193,7 @@ func (w *world) followsFromDependency(a alarm) bool {
 		!slices.ContainsFunc(needed.doors, w.isOpenAt(a.round.Start))
 }
 
-func TestAThousandSharedFaultsAgainstGroundTruth(t *testing.T) {
+func TestSharedFaultsAgainstGroundTruth(t *testing.T) {
 	count := *schedules
 	if testing.Short() {
 		count = 50

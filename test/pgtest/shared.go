@@ -7,10 +7,17 @@ import (
 	"testing"
 )
 
+// Throwaway are the settings of a cluster that no test crashes. With few buffers, dropping a database is quick.
+var Throwaway = []string{
+	"fsync = off", "full_page_writes = off", "wal_level = minimal", "max_wal_senders = 0",
+	"shared_buffers = 32MB", "max_connections = 400",
+	"log_min_duration_statement = 1000",
+}
+
 var shared *Cluster
 
 var startShared = sync.OnceValue(func() (err error) {
-	shared, err = NewCluster("", "fsync = off", "max_connections = 400")
+	shared, err = NewCluster("", Throwaway...)
 	if err != nil {
 		return err
 	}

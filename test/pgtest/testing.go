@@ -7,6 +7,7 @@ import (
 	"io"
 	"net/url"
 	"os"
+	"path"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -51,18 +52,28 @@ func NewServer(t testing.TB) Server {
 	if given := os.Getenv(givenServer); given != "" {
 		return Server(given)
 	}
-	return Server(StartCluster(t, "fsync = off").URL("postgres"))
+	return Server(StartCluster(t, Throwaway...).URL("postgres"))
 }
 
 // NewDatabase returns the URL of an empty database, which is dropped when the test ends.
 func (s Server) NewDatabase(t testing.TB) string {
 	t.Helper()
+	return s.CopyDatabase(t, "/template1")
+}
+
+// CopyDatabase is NewDatabase with the content of the one at a URL, to which nobody may be connected.
+func (s Server) CopyDatabase(t testing.TB, original string) string {
+	t.Helper()
+	template, err := url.Parse(original)
+	if err != nil {
+		t.Fatal(err)
+	}
 	address, err := url.Parse(string(s))
 	if err != nil {
 		t.Fatal(err)
 	}
 	name := "ajar_test_" + strings.ToLower(rand.Text())
-	s.Exec(t, "CREATE DATABASE "+name)
+	s.Exec(t, "CREATE DATABASE "+name+" TEMPLATE "+path.Base(template.Path))
 	t.Cleanup(func() { s.Exec(t, "DROP DATABASE "+name+" WITH (FORCE)") })
 	address.Path = "/" + name
 	return address.String()
@@ -83,10 +94,10 @@ func (s Server) Exec(t testing.TB, statement string) {
 }
 
 // OnBoth runs a test on a new SQLite database and on a new PostgreSQL one. Each call of open
-// opens that same database again, as another process would.
+// opens that same database again, as another process would. The package's TestMain must call RemoveShared.
 func OnBoth[DB io.Closer](t *testing.T, sqlite, postgres func(string) (DB, error), test func(*testing.T, func() DB)) {
 	t.Run("SQLite", func(t *testing.T) { test(t, Opener(t, sqlite, filepath.Join(t.TempDir(), "ajar.db"))) })
-	t.Run("PostgreSQL", func(t *testing.T) { test(t, Opener(t, postgres, NewServer(t).NewDatabase(t))) })
+	t.Run("PostgreSQL", func(t *testing.T) { test(t, Opener(t, postgres, SharedServer(t).NewDatabase(t))) })
 }
 
 // Opener returns a function that opens the database at an address until the test ends.

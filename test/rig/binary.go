@@ -52,8 +52,8 @@ var build = sync.OnceValues(func() (path string, err error) {
 	if err != nil {
 		return "", err
 	}
-	if output, err := exec.Command("go", "build", "-C", module, "-buildvcs=false", "-o", buildDir,
-		"ajar/cmd/ajar").CombinedOutput(); err != nil {
+	if output, err := exec.Command("go", "build", "-C", module, "-buildvcs=false", "-ldflags=-s -w",
+		"-o", buildDir, "ajar/cmd/ajar").CombinedOutput(); err != nil {
 		return "", fmt.Errorf("building ajar: %w: %s", err, output)
 	}
 	return exec.LookPath(filepath.Join(buildDir, "ajar"))

@@ -9,7 +9,6 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"net/netip"
-	"path/filepath"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -29,6 +28,7 @@ import (
 	"ajar/simnet"
 	"ajar/store"
 	ft "ajar/test/fleettest"
+	"ajar/test/storetest"
 	"ajar/web/api"
 )
 
@@ -64,10 +64,8 @@ func equal[T comparable](t *testing.T, what string, got, want T) {
 }
 
 func newRig(t *testing.T) *rig {
-	r := &rig{t: t, db: must(store.OpenSQLite(filepath.Join(t.TempDir(), "ajar.db")))}
-	t.Cleanup(func() { r.db.Close() })
+	r := &rig{t: t, db: storetest.Open(t)}
 	r.now.Store(time.Now().UnixMilli())
-	must(r.db.Migrate(t.Context()))
 	must(r.db.AddRegion(t.Context(), 0, "aws", r.instant()))
 	log := slog.New(slog.DiscardHandler)
 	r.live = aggregator.New(aggregator.Options{

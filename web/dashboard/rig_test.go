@@ -20,6 +20,7 @@ import (
 	"ajar/simnet"
 	"ajar/store"
 	"ajar/test/rig"
+	"ajar/test/storetest"
 )
 
 const password = "a long enough password"
@@ -38,7 +39,9 @@ type site struct {
 
 // start runs a server with sign-up open, and three regions of which gcp has no IPv6.
 func start(t *testing.T, operatorsFile string, adjust ...func(*serve.Options)) *site {
-	return startOn(t, serve.Storage{Dir: t.TempDir()}, operatorsFile, adjust...)
+	dir := t.TempDir()
+	storetest.Create(t, filepath.Join(dir, "ajar.db"))
+	return startOn(t, serve.Storage{Dir: dir}, operatorsFile, adjust...)
 }
 
 func startOn(t *testing.T, storage serve.Storage, operatorsFile string, adjust ...func(*serve.Options)) *site {

@@ -31,6 +31,8 @@ type dialect struct {
 	// many times. PostgreSQL pays for each round trip, and PgBouncer forbids named statements.
 	keepsStatements  bool
 	rowsPerStatement int
+	// repeatedOptions go before the arguments of a statement whose text seldom varies.
+	repeatedOptions []any
 	// rowSource is the part of an insert that gives so many rows, whose values come one row after another.
 	rowSource func(table string, values []any, rows int) (source string, args []any)
 	// limitIdling and allowIdling last for one transaction.
@@ -65,6 +67,8 @@ var sqlite = dialect{
 
 // Nothing here outlives a transaction, so it all works behind PgBouncer in any mode.
 var postgres = dialect{
+	// pgx then remembers its types and uses binary both ways, still with no named statement.
+	repeatedOptions:  []any{pgx.QueryExecModeCacheDescribe},
 	rowsPerStatement: 500,
 	rowSource:        unnestColumns,
 	placeholders:     numberPlaceholders,
@@ -86,11 +90,10 @@ func listRows(_ string, values []any, rows int) (source string, args []any) {
 }
 
 // unnestColumns sends an array for each column. PostgreSQL then plans the same short statement however many rows
-// there are, and pgx can remember its types and send them in binary, still with no named statement.
+// there are.
 func unnestColumns(table string, values []any, rows int) (source string, args []any) {
 	name, columns, _ := strings.Cut(strings.TrimSuffix(table, ")"), "(")
 	width := len(values) / rows
-	args = []any{pgx.QueryExecModeCacheDescribe}
 	var arrays []string
 	for i, column := range strings.Split(columns, ",") {
 		array := make(pgtype.FlatArray[any], rows)

@@ -3,6 +3,7 @@ package store
 import (
 	"cmp"
 	"context"
+	"database/sql"
 	"slices"
 	"strings"
 	"time"
@@ -43,7 +44,7 @@ func (s *Store) Latency(
 func (s *Store) waitingLatency(q *queries, shard Shard, id fleet.ID, during fleet.Period) []latency.Step {
 	from := latency.Minutes.At(during.Start).Start
 	var keys []reportKey
-	q.eachQueued(func(key reportKey) {
+	q.eachQueued(func(_ int64, key reportKey) {
 		if key.Fleet == id && from <= key.Round.Start && key.Round.Start < during.End {
 			keys = append(keys, key)
 		}
@@ -63,16 +64,17 @@ func (q *queries) newestLatency(id fleet.ID) (newest fleet.Instant) {
 func everyStage(latency.Stage) bool { return true }
 
 // eachLatencyStep visits a fleet's stored steps in order, with the sketches of some stages.
+// A step's bytes last only for its visit.
 func (q *queries) eachLatencyStep(
 	id fleet.ID, steps latency.Range, reads func(latency.Stage) bool, visit func(latency.Step),
 ) {
 	step := latency.Step{Tier: steps.Tier}
 	names := []string{"step_start", "series"}
-	columns := []any{&step.Start, &step.Index}
+	columns := []any{&step.Start, (*sql.RawBytes)(&step.Index)}
 	for stage := range latency.Stage(latency.StageCount) {
 		if reads(stage) {
 			names = append(names, stage.String())
-			columns = append(columns, &step.Sketches[stage])
+			columns = append(columns, (*sql.RawBytes)(&step.Sketches[stage]))
 		}
 	}
 	q.keptQuery(`SELECT `+strings.Join(names, ", ")+` FROM latency_steps

@@ -33,15 +33,15 @@ type latencyTurn struct {
 // What it had counted by then stays.
 func (s *Store) CountLatency(ctx context.Context, shard Shard, upTo, now fleet.Instant) (more bool, err error) {
 	turn := &latencyTurn{shard: shard}
-	var work latencyBatch
+	var queued []latencyBatch
 	err = s.read(ctx, "reading the latency queue", func(q *queries) {
 		q.query(`SELECT version FROM latency_shards WHERE shard = ?`, shard).into(&turn.version)
-		work, more = q.newestQueued(shard, upTo)
+		queued, more = q.newestQueued(shard, upTo)
 	})
-	if err != nil || len(work.rows) == 0 {
+	if err != nil || len(queued) == 0 {
 		return false, err
 	}
-	batches, err := s.splitBatch(ctx, turn, work)
+	batches, err := s.splitBatch(ctx, turn, queued)
 	if err != nil {
 		return false, err
 	}
@@ -53,25 +53,40 @@ func (s *Store) CountLatency(ctx context.Context, shard Shard, upTo, now fleet.I
 	return more, nil
 }
 
-func (q *queries) newestQueued(shard Shard, upTo fleet.Instant) (work latencyBatch, more bool) {
+// newestQueued returns a batch for each row, in the order in which they were written.
+func (q *queries) newestQueued(shard Shard, upTo fleet.Instant) (queued []latencyBatch, more bool) {
 	const maxRows = 20_000
+	var rows []int64
 	var id, size, total int64
 	var step, hour fleet.Instant
 	q.query(`SELECT id, size, step_start FROM latency_queue WHERE shard = ? AND step_start <= ?
 		ORDER BY step_start DESC LIMIT ?`, shard, upTo, maxRows+1).each(func() {
 		hour = max(hour, latency.Hours.At(step).Start)
-		more = more || step < hour || total >= maxReportsAtOnce || len(work.rows) == maxRows
+		more = more || step < hour || total >= maxReportsAtOnce || len(rows) == maxRows
 		if !more {
-			work.rows = append(work.rows, id)
+			rows = append(rows, id)
 			total += size
 		}
 	}, &id, &size, &step)
-	work.reports = make([]reportKey, 0, total)
-	for chunk := range slices.Chunk(work.rows, idsPerStatement) {
-		q.eachQueued(func(key reportKey) { work.reports = append(work.reports, key) }, `id IN `+numbers(chunk))
+	reports := map[int64][]reportKey{}
+	for chunk := range slices.Chunk(rows, idsPerStatement) {
+		q.eachQueued(func(row int64, key reportKey) { reports[row] = append(reports[row], key) }, `id IN `+numbers(chunk))
 	}
-	slices.SortFunc(work.reports, reportKey.compare)
-	return work, more
+	slices.Sort(rows)
+	for _, row := range rows {
+		queued = append(queued, latencyBatch{rows: []int64{row}, reports: reports[row]})
+	}
+	return queued, more
+}
+
+// joinBatches makes one of several, with its reports in order.
+func joinBatches(batches []latencyBatch) (whole latencyBatch) {
+	for _, batch := range batches {
+		whole.rows = append(whole.rows, batch.rows...)
+		whole.reports = append(whole.reports, batch.reports...)
+	}
+	slices.SortFunc(whole.reports, reportKey.compare)
+	return whole
 }
 
 // runs yields the stretches of a slice whose elements have the same key.
@@ -96,7 +111,8 @@ func (k reportKey) fleetID() fleet.ID { return k.Fleet }
 func (k reportKey) step() fleet.Instant { return latency.Minutes.At(k.Round.Start).Start }
 
 // splitBatch rewrites rows of the queue, each of which has a little of many fleets, as rows of a few whole fleets.
-func (s *Store) splitBatch(ctx context.Context, turn *latencyTurn, whole latencyBatch) ([]latencyBatch, error) {
+func (s *Store) splitBatch(ctx context.Context, turn *latencyTurn, queued []latencyBatch) ([]latencyBatch, error) {
+	whole := joinBatches(queued)
 	var batches []latencyBatch
 	for reports := range runs(whole.reports, reportKey.fleetID) {
 		if len(batches) == 0 || len(batches[len(batches)-1].reports) >= reportsPerBatch {
@@ -107,6 +123,10 @@ func (s *Store) splitBatch(ctx context.Context, turn *latencyTurn, whole latency
 	}
 	if len(batches) <= 1 {
 		return []latencyBatch{whole}, nil
+	}
+	// Rewriting ends any other turn, so two aggregators that both kept doing it would never count.
+	if slices.EqualFunc(batches, queued, func(a, b latencyBatch) bool { return slices.Equal(a.reports, b.reports) }) {
+		return queued, nil
 	}
 	return batches, s.write(ctx, "sorting the latency queue", func(q *queries) {
 		q.dequeue(turn, whole.rows)

@@ -62,8 +62,8 @@ func (q *queries) queueLatency(reports unqueued) {
 }
 
 // eachQueued visits the reports in those rows of the queue.
-func (q *queries) eachQueued(visit func(reportKey), where string, args ...any) {
-	var step int64
+func (q *queries) eachQueued(visit func(row int64, key reportKey), where string, args ...any) {
+	var row, step int64
 	var body []byte
 	next := func() int64 {
 		number, size := binary.Varint(body)
@@ -74,14 +74,14 @@ func (q *queries) eachQueued(visit func(reportKey), where string, args ...any) {
 		body = body[size:]
 		return number
 	}
-	q.query(`SELECT step_start, body FROM latency_queue WHERE `+where, args...).each(func() {
+	q.query(`SELECT id, step_start, body FROM latency_queue WHERE `+where, args...).each(func() {
 		for len(body) > 0 {
 			id := next()
 			start := step + next()
 			end := start + next()
-			visit(reportKey{RoundKey: roundKey(id, start, end), region: next()})
+			visit(row, reportKey{RoundKey: roundKey(id, start, end), region: next()})
 		}
-	}, &step, &body)
+	}, &row, &step, &body)
 }
 
 // LatencyDue returns those of some shards that have reports to count, in steps that start at or before an instant.

@@ -176,17 +176,33 @@ func testLatencyRace(t *testing.T, open open) {
 
 	// Two that took different reports of one step must not overwrite each other.
 	d.upload(1, now, 1)
-	stale := &latencyTurn{shard: ShardOf(d.org)}
-	var work latencyBatch
-	check(t, d.read(t.Context(), "reading", func(q *queries) {
-		q.query(`SELECT version FROM latency_shards`).into(&stale.version)
-		work, _ = q.newestQueued(stale.shard, now)
-	}))
+	stale, work := d.beginTurn(now)
 	d.upload(1, now.Add(time.Hour), 1)
 	equal(t, "a backlog", must(d.CountLatency(t.Context(), stale.shard, math.MaxInt64, now)), true)
-	if err := d.countBatch(t.Context(), stale, work, now); !errors.Is(err, ErrOvertaken) {
+	if err := d.countBatch(t.Context(), stale, work[0], now); !errors.Is(err, ErrOvertaken) {
 		t.Fatalf("a turn that had lapsed gave %v", err)
 	}
+}
+
+// beginTurn goes as far as CountLatency does before it counts.
+func (d *timed) beginTurn(now fleet.Instant) (*latencyTurn, []latencyBatch) {
+	turn := &latencyTurn{shard: ShardOf(d.org)}
+	var queued []latencyBatch
+	must(0, d.read(d.t.Context(), "reading", func(q *queries) {
+		q.query(`SELECT version FROM latency_shards`).into(&turn.version)
+		queued, _ = q.newestQueued(turn.shard, now)
+	}))
+	return turn, must(d.splitBatch(d.t.Context(), turn, queued))
+}
+
+func TestAnAggregatorThatOnlyBeginsToCountStopsNoOther(t *testing.T) {
+	d := newTimed(t, newSQLite(t)(), 20, "a")
+	d.upload(1, noon, 110)
+	now := noon.Add(time.Hour)
+	turn, batches := d.beginTurn(now)
+	equal(t, "batches", len(batches), 2)
+	d.beginTurn(now)
+	check(t, d.countBatch(t.Context(), turn, batches[0], now))
 }
 
 func testLatencyDeletion(t *testing.T, open open) {

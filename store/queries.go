@@ -91,7 +91,7 @@ func (q *queries) query(query string, args ...any) selection {
 
 // keptQuery is query for one that a transaction repeats, and never within its own rows.
 func (q *queries) keptQuery(query string, args ...any) selection {
-	return selection{q: q, query: query, args: args, kept: q.prepared != nil}
+	return selection{q: q, query: query, args: slices.Concat(q.dialect.repeatedOptions, args), kept: q.prepared != nil}
 }
 
 func (s selection) rows() (*sql.Rows, error) {
@@ -163,7 +163,7 @@ func only[T any](q *queries, rows []T) (row T) {
 // The table comes with its columns, as in "spans (fleet_id, seq)".
 func insert[T any](q *queries, table string, rows []T, conflict string, values func(T) []any) {
 	for statement, args := range insertions(q, table, rows, conflict, values) {
-		q.run(statement, args...)
+		q.run(statement, slices.Concat(q.dialect.repeatedOptions, args)...)
 	}
 }
 

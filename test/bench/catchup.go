@@ -73,7 +73,7 @@ func catchUpOn(r *run, kind database, doors int) {
 		fmt.Sprintf("%.1f s for %d reports; CPU per report: aggregator %.1f µs, prober %.1f µs; prober %.0f MiB",
 			took.Seconds(), reports, microsEach(used(), reports), microsEach(r.cpu(prober.PID()), reports),
 			r.memory(prober.PID()).peak),
-		"60 s for 24 h", took < length/24/60)
+		"30 s for 24 h", took < length/24/120)
 	r.delays(what+", live alerts", delays)
 }
 

@@ -44,7 +44,8 @@ var (
 type visitor struct {
 	*site
 	token, session string
-	words          *strings.Replacer
+	// words are those in capitals, each followed by what it stands for.
+	words []string
 }
 
 func (s *site) newVisitor() *visitor {
@@ -63,36 +64,48 @@ func (s *site) newVisitor() *visitor {
 		return len(status.Doors) > 0 && len(incidents.Items) > 0
 	})
 	past := time.Now().UTC().AddDate(0, 0, -35)
-	v.words = strings.NewReplacer("FLEET", fleetName(0), "DOOR", status.Doors[0].ID, "INCIDENT", incidents.Items[0].ID,
-		"DAY", past.Format(time.DateOnly), "MONTH", past.Format("2006-01"))
+	v.words = []string{
+		"FLEET", fleetName(0), "DOOR", status.Doors[0].ID, "INCIDENT", incidents.Items[0].ID,
+		"DAY", past.Format(time.DateOnly), "MONTH", past.Format("2006-01"),
+		"YEAR", time.Now().AddDate(0, -6, 0).Format("2006"), "SERVER", "--server " + s.server.URL + " --token " + v.token,
+	}
 	return v
 }
 
-func (v *visitor) request(method, path, body string) (status int, answer []byte) {
+func (v *visitor) fill(text string) string { return strings.NewReplacer(v.words...).Replace(text) }
+
+// define gives a word its meaning, in place of any earlier one.
+func (v *visitor) define(word, meaning string) { v.words = append([]string{word, meaning}, v.words...) }
+
+func (v *visitor) request(method, path, contentType, body string) (response *http.Response, answer []byte) {
 	request, err := http.NewRequest(method, v.server.URL+path, strings.NewReader(body))
 	v.check(err)
 	request.Header.Set("Authorization", "Bearer "+v.token)
-	request.Header.Set("Content-Type", "application/json")
+	request.Header.Set("Content-Type", contentType)
 	request.AddCookie(&http.Cookie{Name: account.CookieName(v.server.URL), Value: v.session})
-	response, err := http.DefaultTransport.RoundTrip(request) // a redirect, as to the sign-in page, is a failure
+	response, err = http.DefaultTransport.RoundTrip(request) // a redirect, as to the sign-in page, is a failure
 	v.check(err)
 	defer response.Body.Close()
 	answer, err = io.ReadAll(response.Body)
 	v.check(err)
-	return response.StatusCode, answer
+	return response, answer
 }
 
 // send makes a request that has to succeed.
 func (v *visitor) send(method, path, body string) []byte {
-	status, answer := v.request(method, path, body)
-	if status >= http.StatusMultipleChoices {
-		v.Fatalf("%s %s answered %d %.300s", method, path, status, answer)
+	contentType := "application/yaml"
+	if json.Valid([]byte(body)) {
+		contentType = "application/json"
+	}
+	response, answer := v.request(method, path, contentType, body)
+	if response.StatusCode >= http.StatusMultipleChoices {
+		v.Fatalf("%s %s answered %d %.300s", method, path, response.StatusCode, answer)
 	}
 	return answer
 }
 
 func (v *visitor) read(route string) time.Duration {
-	return timed(func() { v.send(http.MethodGet, v.words.Replace(route), "") })
+	return timed(func() { v.send(http.MethodGet, v.fill(route), "") })
 }
 
 // restart returns the time from a start after kill -9 until the server has read its database.
@@ -102,8 +115,8 @@ func (v *visitor) restart() time.Duration {
 	return timed(func() {
 		v.server.Restart()
 		rig.Await(v, "a fresh status", func() bool {
-			status, answer := v.request(http.MethodGet, "/api/v1/fleets/"+fleetName(0)+"/status", "")
-			return status == http.StatusOK && strings.Contains(string(answer), `"stale":false`)
+			response, answer := v.request(http.MethodGet, "/api/v1/fleets/"+fleetName(0)+"/status", "", "")
+			return response.StatusCode == http.StatusOK && strings.Contains(string(answer), `"stale":false`)
 		})
 	})
 }

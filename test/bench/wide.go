@@ -1,9 +1,8 @@
 package main
 
 import (
+	"encoding/json"
 	"fmt"
-	"net/http"
-	"slices"
 	"strings"
 	"time"
 
@@ -45,7 +44,7 @@ type timing struct {
 	took time.Duration
 }
 
-// wide times commands and routes at the usual size and at ten times that. Caches are cold.
+// wide times commands, routes and forms at the usual size and at ten times that. Caches are cold.
 func wide(r *run) {
 	// Ten times the work may take ten times as long, and a little more for sorting and for noise.
 	const maxGrowth, noticeable = 20, 50 * time.Millisecond
@@ -72,19 +71,20 @@ func wide(r *run) {
 
 func timeEverything(r *run, e estate) (best []timing) {
 	metrics := rig.FreeAddress(r)
-	regions := r.establish(sqlite, e, "--metrics-listen", metrics)
+	regions := r.establish(sqlite, e, append(allowLoopback, "--metrics-listen", metrics)...)
 	v := regions.newVisitor()
-	doors := nearby(rig.NewTarget(r), e.shape.doors/4)
-	v.machine.Write("nearby.yaml", doors.file(e.fleets/2, 30*time.Second))
+	target := rig.NewTarget(r)
+	v.define("NEARBY", target.URL)
+	e.writeInputs(v.machine, target)
 	for try := range int(r.length(3, 1)) {
 		times := []timing{{"start", v.restart()}}
 		time.Sleep(time.Second) // or the regions' calls would be no news, and judging would wait for them
-		for _, route := range slices.Concat(publicReads, memberReads, []string{"/api/v1/export"}) {
-			times = append(times, timing{route, v.read(route)})
-		}
 		times = append(times, timing{"/metrics", timed(func() { rig.Metrics(metrics) })},
 			timing{"judging an outage", regions.timeOutage(try)})
-		times = slices.Concat(times, v.timeWrites(try), v.timeCommands())
+		for _, t := range e.everyTask() {
+			times = append(times, timing{t.what, v.timeTask(t)})
+		}
+		times = append(times, v.timeBackup()...)
 		for i := range best {
 			times[i].took = min(times[i].took, best[i].took)
 		}
@@ -103,34 +103,28 @@ func (r *reporters) timeOutage(try int) time.Duration {
 	return timed(func() { r.report(round) })
 }
 
-func (v *visitor) timeWrites(try int) (times []timing) {
-	for _, write := range []struct{ method, path, body string }{
-		{http.MethodPut, "/api/v1/fleets/extra", fmt.Sprintf(`{"targets": ["https://extra-%d.test/"]}`, try)},
-		{http.MethodDelete, "/api/v1/fleets/extra", ""},
-		{http.MethodPatch, "/api/v1/organisation", fmt.Sprintf(`{"name": "Bench %d"}`, try)},
-		{http.MethodPost, "/api/v1/incidents/INCIDENT/updates", `{"status": "postmortem", "body": "It was **DNS**."}`},
-	} {
-		times = append(times, timing{
-			write.method + " " + write.path,
-			timed(func() { v.send(write.method, v.words.Replace(write.path), write.body) }),
-		})
+func (v *visitor) timeTask(t task) time.Duration {
+	verb, rest, _ := strings.Cut(v.fill(t.what), " ")
+	switch verb {
+	case "ajar":
+		return timed(func() { v.machine.Must(strings.Fields(rest)...) })
+	case "FORM":
+		return v.submit(rest, v.fill(t.body))
 	}
-	return times
+	var answer []byte
+	took := timed(func() { answer = v.send(verb, rest, v.fill(t.body)) })
+	if t.keeps != "" {
+		var made struct{ ID json.RawMessage }
+		v.check(json.Unmarshal(answer, &made))
+		v.define(t.keeps, strings.Trim(string(made.ID), `"`))
+	}
+	return took
 }
 
-func (v *visitor) timeCommands() (times []timing) {
+func (v *visitor) timeBackup() []timing {
 	var export string
-	times = append(times, timing{"ajar export", timed(func() { export = v.machine.Export() })})
-	times = append(times, timing{"ajar import", timed(func() { rig.NewMachine(v).Import(export) })})
-	for _, command := range []string{
-		"version", "migrate", "region list", "org list", "user list", "token list main", "incident list", "alert list",
-		"timer list",
-		"maintenance start --fleet FLEET --for 10m", "maintenance end --fleet FLEET", "incident show INCIDENT",
-		"schema", "check -f nearby.yaml", "check -f nearby.yaml --json",
-	} {
-		times = append(times, timing{
-			"ajar " + command, timed(func() { v.machine.Must(strings.Fields(v.words.Replace(command))...) }),
-		})
+	return []timing{
+		{"ajar export", timed(func() { export = v.machine.Export() })},
+		{"ajar import", timed(func() { rig.NewMachine(v).Import(export) })},
 	}
-	return times
 }

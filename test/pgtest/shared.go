@@ -11,7 +11,6 @@ import (
 var Throwaway = []string{
 	"fsync = off", "full_page_writes = off", "wal_level = minimal", "max_wal_senders = 0",
 	"shared_buffers = 32MB", "max_connections = 400",
-	"log_min_duration_statement = 1000",
 }
 
 var shared *Cluster

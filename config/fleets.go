@@ -23,7 +23,7 @@ func compileEntries(p *place, s *FileSpec, zone string) (entries []entry) {
 	timers := p.at(&s.Timers)
 	count := len(s.Fleets) + len(s.Timers)
 	isForOthers := p.Partial && len(s.Alerts) > 0
-	if count+len(s.Components) == 0 && !p.failed && !isForOthers {
+	if count+len(s.Components)+len(s.Imported) == 0 && !p.failed && !isForOthers {
 		fleets.fail("the file has no fleets; %s", smallestFile)
 	}
 	if count > MaxFleets {

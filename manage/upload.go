@@ -105,7 +105,8 @@ func (u *Upload) Convert(ctx context.Context, key string) (id string, err error)
 	}
 	converting, cancel := context.WithTimeout(ctx, convertTimeout)
 	defer cancel()
-	converted, err := sources.All[i].Convert(converting, importer.Input{Paths: u.paths, Uploaded: true})
+	// The uploader chooses at the next step, which says what would be public before anything is saved.
+	converted, err := sources.All[i].Convert(converting, importer.Input{Paths: u.paths, Uploaded: true, Public: true})
 	if converting.Err() != nil {
 		return "", refusal.Invalid("That takes over %s to convert. Use `ajar init --from-%s` and `ajar apply`.",
 			fleet.FormatDuration(convertTimeout), key)

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"os"
+	"reflect"
 
 	"ajar/client"
 	"ajar/config"
@@ -14,7 +15,7 @@ import (
 type applyCommand struct {
 	File      string `short:"f" default:"ajar.yaml" placeholder:"FILE" help:"The fleet file, or a folder of them (${default})."`
 	Server    string `required:"" placeholder:"URL" help:"Ajar's address."`
-	Token     string `placeholder:"TOKEN" help:"An API token that can write. Others on this machine can see a flag, so prefer the variable."`
+	Token     string `placeholder:"TOKEN" help:"An API token that can write, even for a dry run. Others on this machine can see a flag, so prefer the variable."`
 	AllowHTTP bool   `name:"allow-http" help:"Allow plain HTTP to a server on another machine."`
 	Scope     string `default:"default" placeholder:"NAME" help:"Change and remove only what was applied under this name (${default})."`
 	Adopt     bool   `help:"Take over what the file names, even if it was made by hand or under another scope."`
@@ -40,17 +41,28 @@ func (c *applyCommand) Run(ctx context.Context) error {
 			return err
 		}
 	}
-	options := client.ApplyOptions{Scope: c.Scope, Adopt: c.Adopt, DryRun: c.DryRun}
-	summary, err := api.ShowAndApply(ctx, os.Stdout, file.Spec, options)
-	if err != nil {
+	if err := c.apply(ctx, api, file.Spec); err != nil {
 		return err
 	}
-	printInfo("%s", summary)
 	for _, imported := range imports {
 		if err := c.store(ctx, api, imported); err != nil {
 			return fmt.Errorf("importing from %s: %w", imported.From, err)
 		}
 	}
+	return nil
+}
+
+// apply passes over a file that has only `imported`, which must not empty its scope.
+func (c *applyCommand) apply(ctx context.Context, api *client.Client, spec config.FileSpec) error {
+	if reflect.ValueOf(spec).IsZero() {
+		return nil
+	}
+	options := client.ApplyOptions{Scope: c.Scope, Adopt: c.Adopt, DryRun: c.DryRun}
+	summary, err := api.ShowAndApply(ctx, os.Stdout, spec, options)
+	if err != nil {
+		return err
+	}
+	printInfo("%s", summary)
 	return nil
 }
 

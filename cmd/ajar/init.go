@@ -29,6 +29,7 @@ type initCommand struct {
 	FromBlackbox   []string `sep:"none" placeholder:"PATH" help:"Convert blackbox_exporter's modules, with the targets of a Prometheus config. Give both files, or their folder."`
 	FromUpptime    []string `sep:"none" placeholder:"PATH" help:"Convert an Upptime repository, or its .upptimerc.yml."`
 	FromStatuspage []string `sep:"none" placeholder:"PATH" help:"Convert the JSON of a Statuspage, and the CSV of its subscribers."`
+	Public         bool     `help:"Publish the page that --from-statuspage makes. Without this it is private, since the files do not say whether yours was."`
 	File           string   `short:"f" default:"ajar.yaml" placeholder:"FILE" help:"The file to write (${default}), or - for standard output. It must not exist."`
 	probe.Flags
 }
@@ -49,6 +50,9 @@ func (c *initCommand) run(ctx context.Context, log *slog.Logger) error {
 	if len(given) > 1 || (c.Domain == "") == (len(given) == 0) {
 		return errors.New("give either a domain, as in `ajar init example.com`, " +
 			"or one monitor's files, as in `ajar init --from-gatus config.yaml`")
+	}
+	if c.Public && len(c.FromStatuspage) == 0 {
+		return errors.New("--public goes only with --from-statuspage, whose files do not say whether a page was public")
 	}
 	if _, err := os.Lstat(c.File); err == nil {
 		return fmt.Errorf("%s already exists, and is left as it is; name another file with -f", c.File)
@@ -75,7 +79,7 @@ func (c *initCommand) fromDomain(ctx context.Context, log *slog.Logger) error {
 }
 
 func (c *initCommand) convert(ctx context.Context, source sources.Source, paths []string) error {
-	converted, err := source.Convert(ctx, importer.Input{Paths: paths})
+	converted, err := source.Convert(ctx, importer.Input{Paths: paths, Public: c.Public})
 	if err != nil {
 		return err
 	}

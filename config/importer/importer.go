@@ -29,7 +29,7 @@ type Conversion struct {
 	File config.FileSpec
 	// Imported has plain text, with no variables or escapes.
 	Imported config.Imported
-	// Private means that the source's main page needed a password, or that there was none.
+	// Private means that the source had no main page that is known to have been public.
 	Private bool
 	// Whole, Changed and LeftOut count the source's checks.
 	Whole, Changed, LeftOut int
@@ -118,29 +118,14 @@ func (c *Conversion) Finish(empty string) (*Conversion, error) {
 		return nil, errors.New(strings.Join(append(lines(leftOut, briefly), empty), "\n"))
 	}
 	c.trimHistory()
-	if c.Private {
-		c.hideAll()
-	}
 	if err := Mistake(c.File); err != nil {
 		return nil, fmt.Errorf("as a fleet file it would not load: %w", err)
 	}
+	if c.Private {
+		c.hideAll()
+	}
 	c.Variables = variablesOf(c.File)
 	return c, nil
-}
-
-// hideAll keeps everything off the page of a fleet file, which is public. A component would show its fleets there.
-func (c *Conversion) hideAll() {
-	for _, section := range []config.Map[config.Spec]{c.File.Fleets, c.File.Timers} {
-		for i := range section {
-			section[i].Value.Public = new(false)
-		}
-	}
-	if len(c.File.Components) == 0 {
-		return
-	}
-	page := config.ImportedPage{Slug: "private", Site: c.File.SiteSpec}
-	c.Imported.Pages = append(c.Imported.Pages, page)
-	c.File.SiteSpec = config.SiteSpec{}
 }
 
 // Names gives out names that are fit for a fleet or a component, and each only once.
@@ -180,9 +165,9 @@ func Key(text string) string {
 
 var reference = regexp.MustCompile(`\$?\$\{(\w+)\}`)
 
-func variablesOf(file config.FileSpec) []string {
+func variablesOf[T config.FileSpec | config.SiteSpec](part T) []string {
 	names := map[string]bool{}
-	for _, match := range reference.FindAllStringSubmatch(string(config.RevealJSON(file)), -1) {
+	for _, match := range reference.FindAllStringSubmatch(string(config.RevealJSON(part)), -1) {
 		if !strings.HasPrefix(match[0], "$$") {
 			names[match[1]] = true
 		}

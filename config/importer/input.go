@@ -19,6 +19,8 @@ type Input struct {
 	Paths []string
 	// Uploaded means that the paths are a stranger's files, which may lead to nothing else on this machine.
 	Uploaded bool
+	// Public means that somebody chose to publish a page whose files do not say whether it was public.
+	Public bool
 }
 
 // File is one file of an Input.

@@ -87,7 +87,11 @@ func (c *Conversion) Notes() (notes []Note) {
 // Count says how many checks arrived.
 func (c *Conversion) Count() string {
 	if c.Whole+c.Changed+c.LeftOut == 0 {
-		return fmt.Sprintf("There were no checks, and %s arrived.", fleet.Count(len(c.File.Components), "component"))
+		components := len(c.File.Components)
+		for _, page := range c.Imported.Pages {
+			components += len(page.Site.Components)
+		}
+		return fmt.Sprintf("There were no checks, and %s arrived.", fleet.Count(components, "component"))
 	}
 	return fmt.Sprintf("Of %s, %d arrived whole, %d with a difference and %d not at all.",
 		fleet.Count(c.Whole+c.Changed+c.LeftOut, "check"), c.Whole, c.Changed, c.LeftOut)

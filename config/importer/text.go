@@ -45,23 +45,23 @@ func (f File) DecodeJSON(into any) error {
 }
 
 // MakeLiteral applies Literal to every value in a part of a fleet file, for a source that has no variables.
-func MakeLiteral[T any](part *T) { makeLiteral(reflect.ValueOf(part).Elem()) }
+func MakeLiteral[T any](part *T) { replaceTexts(reflect.ValueOf(part).Elem(), Literal) }
 
-func makeLiteral(v reflect.Value) {
+func replaceTexts(v reflect.Value, replace func(string) string) {
 	switch v.Kind() {
 	case reflect.String:
-		v.SetString(Literal(v.String()))
+		v.SetString(replace(v.String()))
 	case reflect.Struct:
 		for _, field := range v.Fields() {
-			makeLiteral(field)
+			replaceTexts(field, replace)
 		}
 	case reflect.Slice:
 		for i := range v.Len() {
-			makeLiteral(v.Index(i))
+			replaceTexts(v.Index(i), replace)
 		}
 	case reflect.Map:
 		for _, key := range v.MapKeys() {
-			v.SetMapIndex(key, reflect.ValueOf(Literal(v.MapIndex(key).String())))
+			v.SetMapIndex(key, reflect.ValueOf(replace(v.MapIndex(key).String())))
 		}
 	default:
 	}

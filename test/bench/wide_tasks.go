@@ -121,6 +121,7 @@ var commandTasks = running(
 	"incident show INCIDENT", "schema", "latency FLEET SERVER", "validate -f fleets.yaml",
 	"check -f nearby.yaml", "check -f nearby.yaml --json", "wait -f nearby.yaml --host near --others",
 	"init -f - --from-gatus gatus.yaml", "init -f - --from-kuma kuma.json", "init -f - --from-upptime upptime.yml",
-	"init -f - --from-blackbox blackbox.yml --from-blackbox prometheus.yml", "init -f - --from-statuspage summary.json",
+	"init -f - --from-blackbox blackbox.yml --from-blackbox prometheus.yml",
+	"init -f - --public --from-statuspage summary.json",
 	"apply -f applied.yaml SERVER", "apply -f applied.yaml --dry-run SERVER", "apply -f lone.yaml SERVER",
 )

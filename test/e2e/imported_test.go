@@ -60,3 +60,23 @@ func TestApplySendsWhatWasImported(t *testing.T) {
 	sent := rig.Fetch(http.MethodPut, server.URL+"/api/v1/config", header, s.file+"imported: [old.json]\n")
 	wantStatus(t, sent, http.StatusUnprocessableEntity, "no file can be read from here")
 }
+
+func TestAStatuspageIsPublicOnlyByChoice(t *testing.T) {
+	t.Parallel()
+	m := rig.NewMachine(t)
+	m.Write("summary.json", `{"page": {"id": "p", "name": "Inside"}, "components": [{"id": "c", "name": "Payroll"}],
+		"incidents": [{"id": "i", "name": "Payroll is late", "created_at": "2026-03-04T12:00:00Z"}]}`)
+	wantExit(t, m.Run("init", "--from-statuspage", "summary.json"), 0, "the page is private", "--public")
+	server := m.Serve("-f", "ajar.yaml")
+	server.AwaitOutput("imported 1 incident and 1 further page")
+	for _, path := range []string{"/", "/incidents", "/feed.atom", "/status.json", "/s/private/"} {
+		wantNoText(t, server.Get(path).Body, "Payroll", "Inside")
+	}
+	m.Must("org", "add", "shop")
+	apply := m.Run("apply", "--server", server.URL, "--token", m.Must("token", "add", "shop"))
+	wantExit(t, apply, 0, "Imported 1 incident and 1 further page")
+
+	m.Must("init", "--from-statuspage", "summary.json", "--public", "-f", "public.yaml")
+	server.Kill()
+	m.Serve("-f", "public.yaml").AwaitText("/", "Payroll is late")
+}

@@ -20,7 +20,7 @@ const maxConcurrent = 200
 func Probed(fleets []*fleet.Fleet) ([]*fleet.Fleet, error) {
 	fleets = slices.DeleteFunc(slices.Clone(fleets), func(f *fleet.Fleet) bool { return f.Timer != nil })
 	if len(fleets) == 0 {
-		return nil, errors.New("the file has only timers, which check in to `ajar serve`; there is nothing to probe")
+		return nil, errors.New("the file has nothing to probe; timers and pages need `ajar serve`")
 	}
 	return fleets, nil
 }

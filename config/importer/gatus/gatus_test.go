@@ -110,6 +110,20 @@ func TestWhatNeededAPasswordIsNotPublic(t *testing.T) {
 	}
 }
 
+func TestAPrivatePageHasNoVariablesOrEscapes(t *testing.T) {
+	converted := convert(t, `security: {basic: {username: ops}}
+ui:
+  title: ${TEAM} status
+  description: Costs $${little}
+  buttons: [{name: Wiki, link: "https://${WIKI}/"}, {name: Help, link: "https://example.com/"}]
+`+withEndpoint("group: ${TEAM}"))
+	site := converted.Imported.Pages[0].Site
+	if site.Title != "" || site.Intro != "Costs ${little}" || len(site.Links) != 1 || site.Components[1].Group != "" {
+		t.Errorf("got %+v", site)
+	}
+	expect(t, converted, site.Links, `"title":"Help"`, "nothing is public|links that use TEAM and WIKI")
+}
+
 func TestGroupsHoldComponents(t *testing.T) {
 	converted := convert(t, withEndpoint("group: Core"))
 	expect(t, converted, converted.File.Components,

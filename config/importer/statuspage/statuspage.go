@@ -12,6 +12,7 @@ import (
 
 	"ajar/config"
 	"ajar/config/importer"
+	"ajar/fleet"
 )
 
 // document is any of the files under /api/v2.
@@ -61,7 +62,21 @@ func Convert(ctx context.Context, in importer.Input) (*importer.Conversion, erro
 	if err := c.readSubscribers(ctx, slices.DeleteFunc(files, isJSON)); err != nil {
 		return nil, err
 	}
+	if !in.Public {
+		c.keepPrivate()
+	}
 	return c.Finish("these files have no component; " + whatToSave)
+}
+
+// keepPrivate is the default, since a page that needs a password has the same files as any other.
+func (c *converter) keepPrivate() {
+	c.Private = true
+	c.At("", "").Remark("the page is private, since these files do not say whether yours was public; " +
+		"to publish it, convert them with --public")
+	if count := len(c.Imported.Subscribers); count > 0 {
+		c.At("", "").Drop("%s, since a private page has none; --public brings them.", fleet.Count(count, "subscriber"))
+		c.Imported.Subscribers = nil
+	}
 }
 
 const whatToSave = "save the page's /api/v2/summary.json and /api/v2/incidents.json"

@@ -1,6 +1,7 @@
 package statuspage_test
 
 import (
+	"context"
 	"encoding/json"
 	"fmt"
 	"strings"
@@ -24,7 +25,36 @@ func page(t *testing.T) importertest.Files {
 
 func convert(t *testing.T, files importertest.Files) *importer.Conversion {
 	t.Helper()
-	return importertest.Convert(t, statuspage.Convert, files.Folder(t))
+	asPublic := func(ctx context.Context, in importer.Input) (*importer.Conversion, error) {
+		in.Public = true
+		return statuspage.Convert(ctx, in)
+	}
+	return importertest.Convert(t, asPublic, files.Folder(t))
+}
+
+func TestAPageIsPrivateUnlessSomebodyChoseOtherwise(t *testing.T) {
+	files := page(t)
+	files["people.csv"] = "email\na@example.com"
+	files["more.json"] = `{"incidents": [{"id": "x", "name": "Everything", "created_at": "2026-03-04T12:00:00Z"}]}`
+	converted := importertest.Convert(t, statuspage.Convert, files.Folder(t))
+	imported := converted.Imported
+	if !cmp.Equal(converted.File, config.FileSpec{}) || len(imported.Subscribers) > 0 {
+		t.Errorf("the public page gets %v and:\n%s", imported.Subscribers, converted.YAML())
+	}
+	public := convert(t, files)
+	public.File.Components[1].Description = "Orders at the ${TABLE}" // only a fleet file escapes it
+	want := []config.ImportedPage{{Slug: "private", Site: public.File.SiteSpec}}
+	if diff := cmp.Diff(want, imported.Pages); diff != "" {
+		t.Errorf("(-want +got):\n%s", diff)
+	}
+	for _, incident := range imported.Incidents {
+		if len(incident.Components) == 0 {
+			t.Errorf("%q would show on every page", incident.Title)
+		}
+	}
+	if converted.Count() != public.Count() || !strings.Contains(string(converted.YAML()), "1 subscriber, since") {
+		t.Errorf("the notes are:\n%s", converted.YAML())
+	}
 }
 
 func histories(converted *importer.Conversion) map[string][]string {

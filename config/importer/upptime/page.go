@@ -25,9 +25,7 @@ func (c *converter) convertPage() {
 	}
 	site.Components = c.components()
 	c.Private = !c.wasPublished(website)
-	if !c.Private {
-		importer.MakeLiteral(&site)
-	}
+	importer.MakeLiteral(&site)
 	c.File.SiteSpec = site
 	passOverLook(website)
 }

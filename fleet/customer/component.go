@@ -18,6 +18,8 @@ type Component struct {
 	Until fleet.Instant
 	// Measured is false if incidents alone set it. It then has a history, but must be given no percentage.
 	Measured bool
+	// isNew means that it is Unknown only because its timers have yet to have their chance to check in.
+	isNew bool
 }
 
 // UptimeIn adds up the component's time in [from, to).
@@ -98,7 +100,13 @@ func (s *source) measure(manual []fleet.Incident, began, now fleet.Instant) {
 	}
 	own := fleet.Without(manual, func(i fleet.Incident) bool { return !s.isNamedBy(i) })
 	s.State = withOpen(current, own).shown()
+	s.isNew = s.State == Unknown && len(readings) == 0 && s.awaitsCheckIns()
 	s.History = history.after(s.imported, s.Until).withDeclarations(own, s.Until)
+}
+
+func (s *source) awaitsCheckIns() bool {
+	isUnderWay := func(f *snapshot.FleetStatus) bool { return !f.AwaitsFirstCheckIn() }
+	return len(s.fleets) > 0 && !slices.ContainsFunc(s.fleets, isUnderWay)
 }
 
 // readingOf is a fleet's state now. Watched is false for one that is paused or has yet to be checked.

@@ -132,11 +132,13 @@ func (p *Page) Component(name string) *Component {
 func (g *Group) Whole() *Component {
 	whole := &Component{Title: g.Title, State: Operational, Until: g.Components[0].Until}
 	whole.Measured = slices.ContainsFunc(g.Components, func(c *Component) bool { return c.Measured })
-	var histories []History
-	for _, c := range g.Components {
+	for _, c := range withSay(g.Components) {
 		if c.State.WorseThan(whole.State) {
 			whole.State = c.State
 		}
+	}
+	var histories []History
+	for _, c := range g.Components {
 		whole.Until = min(whole.Until, c.Until)
 		unmeasured := func(s Span) bool { return whole.Measured && !c.Measured && s.State() == Operational }
 		histories = append(histories, fleet.Without(c.History, unmeasured))

@@ -58,6 +58,31 @@ func TestAComponentShowsWhatCustomersWouldFeel(t *testing.T) {
 	}
 }
 
+func TestANewTimerLeavesTheHeadlineAlone(t *testing.T) {
+	page := pageOf(false, healthy(1, "web"))
+	timer := &snapshot.FleetStatus{
+		ID: 2, Config: &fleet.Fleet{Name: "backup", Timer: &fleet.Timer{Period: fleet.Day}}, Verdict: &fleet.Verdict{},
+	}
+	page.Fleets = append(page.Fleets, timer)
+	page.Site.Components = append(page.Site.Components, fleet.Component{Name: "backup", Fleets: []string{"backup"}})
+	want := func(when string, state customer.State) {
+		t.Helper()
+		p := customer.NewPage(page)
+		if group := p.Groups[0].Whole().State; p.State() != state || group != state {
+			t.Errorf("%s, the page is %s and the group %s, want %s", when, p.State(), group, state)
+		}
+		if own := p.Component("backup").State; own != customer.Unknown {
+			t.Errorf("%s, the timer is %s", when, own)
+		}
+	}
+	want("before its first check-in", customer.Operational)
+	timer.Lapsed = true
+	want("when nobody judges it", customer.Unknown)
+	timer.Lapsed = false
+	page.Site.Components = page.Site.Components[1:]
+	want("alone", customer.Unknown)
+}
+
 // Each hour of each fleet is up, down or unwatched, and the component's figures are counted by hand.
 func TestAComponentsFiguresFollowFromItsFleets(t *testing.T) {
 	const hours = 30

@@ -19,9 +19,17 @@ func (p *Page) State() State {
 	return Operational
 }
 
-// In lists the components in that state.
+// In lists the components that the headline names for that state.
 func (p *Page) In(state State) []*Component {
-	return fleet.Without(p.Components, func(c *Component) bool { return c.State != state })
+	return fleet.Without(withSay(p.Components), func(c *Component) bool { return c.State != state })
+}
+
+// withSay leaves out new timers, which may not be due for a month, unless there is nothing else.
+func withSay(components []*Component) []*Component {
+	if others := fleet.Without(components, func(c *Component) bool { return c.isNew }); len(others) > 0 {
+		return others
+	}
+	return components
 }
 
 // HasOpenIncident reports whether any incident is still open.

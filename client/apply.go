@@ -67,6 +67,9 @@ func formatChanges(changes []Change) string {
 			lines = append(lines, fmt.Sprintf("warning: %s looks like %s, whose history stays behind; "+
 				"if this is a rename, give it `renamed_from: %s`", change.Name, old, old))
 		}
+		if change.Warning != "" {
+			lines = append(lines, "warning: "+change.Warning)
+		}
 		for _, line := range lines {
 			text.WriteString(printable.Line(line, maxLineBytes) + "\n")
 		}

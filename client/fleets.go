@@ -46,6 +46,8 @@ type Change struct {
 
 	RenamedFrom string `json:"renamed_from,omitempty" doc:"The name that it had. An added fleet gets the history of that removed one."`
 	Resembles   string `json:"resembles,omitempty" doc:"A removed fleet that this added one looks like. Only renamed_from carries its history over."`
+
+	Warning string `json:"warning,omitempty" doc:"Why the fleet will not be checked as it is written."`
 }
 
 // Lookup asks what a domain shows.

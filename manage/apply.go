@@ -46,12 +46,18 @@ func (c Caller) maxFileBytes() int {
 var (
 	scopeForm = regexp.MustCompile(`^\w[\w.-]{0,63}$`)
 	errDryRun = errors.New("a dry run")
+	// A dry run says whether a secret differs, so it would let a viewer test guesses.
+	errApplyAsViewer = refusal.Forbidden("This token may only read, and even a dry run takes the editor role, since it " +
+		"compares secrets. Make an editor's token in the dashboard, or check the file with `ajar validate`.")
 )
 
 // Apply makes a scope's fleets, timers, destinations and settings of the main page match a whole
 // file, in YAML or JSON. It leaves alone what people, other scopes and the operator's file have made.
 func (c Caller) Apply(ctx context.Context, file []byte, o ApplyOptions) (Plan, error) {
-	org, err := c.overviewToEdit(ctx)
+	if c.Role < store.Editor {
+		return nil, errApplyAsViewer
+	}
+	org, err := c.Overview(ctx)
 	if err != nil {
 		return nil, err
 	}
@@ -98,6 +104,7 @@ func (c Caller) Apply(ctx context.Context, file []byte, o ApplyOptions) (Plan, e
 			return err
 		}
 		plan = difference(&before, setup)
+		c.addWarnings(org, plan, setup.Fleets)
 		if err := c.checkVersion("the organisation", plan.Version()); err != nil {
 			return err
 		}

@@ -25,6 +25,8 @@ type Change struct {
 	// RenamedFrom is the name that a renamed fleet had.
 	// Resembles is that of a removed fleet which an added one is like.
 	RenamedFrom, Resembles string
+	// Warning is a sentence about a fleet that will not work as it is written.
+	Warning string
 }
 
 func difference(before, after *store.Setup) Plan {

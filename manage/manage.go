@@ -7,6 +7,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"net/netip"
 	"slices"
 	"strings"
 	"sync/atomic"
@@ -34,6 +35,8 @@ type Service struct {
 	Senders outbox.Senders
 	// Prober looks at domains that members ask about, or want to prove, and runs their trials.
 	Prober *prober.Prober
+	// AllowNet are the private ranges that members may reach.
+	AllowNet []netip.Prefix
 
 	limiter ratelimit.Limiter[store.OrgID]
 	// trials gives each organisation one at a time.

@@ -56,6 +56,7 @@ func (c Caller) MoveIn(
 			return err
 		}
 		move = Move{Plan: difference(&before, setup), Pages: setup.Pages[len(before.Pages):], ImportResult: in.result}
+		c.addWarnings(org, move.Plan, setup.Fleets)
 		move.MainPage = setup.Pages[0]
 		if dryRun {
 			return errDryRun

@@ -90,3 +90,21 @@ func TestApplySaysWhyItIsRefused(t *testing.T) {
 		}
 	}
 }
+
+func TestApplyWarnsOfAPrivateAddressThatNoOwnRegionProbes(t *testing.T) {
+	c := tenant(t)
+	c.expect(201, "POST /regions", `{"name": "office"}`)
+	const target = "targets: ['http://127.0.0.2:1']"
+	plan := must(c.apply(fileWith("fleets: {a: {"+target+"}, b: {"+target+", regions: [office]}}", ""), true))
+	a, b, _ := strings.Cut(plan, "add fleet b")
+	if !strings.Contains(a, "warning: 127.0.0.2 is a private") || strings.Contains(b, "warning") {
+		t.Errorf("the dry run shows:\n%s", plan)
+	}
+}
+
+func TestAViewersDryRunIsRefusedWithWhatToDo(t *testing.T) {
+	_, err := tenant(t).as("acme", store.Viewer).apply(fileWith(firstFile, "guess"), true)
+	if err == nil || !strings.Contains(err.Error(), "`ajar validate`") {
+		t.Errorf("got %v", err)
+	}
+}

@@ -157,7 +157,15 @@ func (r *request) add(source config.Source[config.Spec]) error {
 	if err := r.caller.AddFleet(r.ctx, name, source); err != nil {
 		return atNameField(err, name)
 	}
-	return r.flash(r.fleetLink(name, ""), "Ajar is now watching "+name+".")
+	return r.showSaved(name, "Ajar is now watching "+name+".")
+}
+
+// showSaved leads to the fleet, with the good news unless there is a warning.
+func (r *request) showSaved(name, news string) error {
+	if warning := r.caller.ReachWarning(r.ctx, name); warning != "" {
+		return r.flashWarning(r.fleetLink(name, ""), "It is saved, but "+warning)
+	}
+	return r.flash(r.fleetLink(name, ""), news)
 }
 
 // atNameField moves what is wrong with a new fleet's name from the top of its spec to the field that it was typed in.
@@ -198,5 +206,5 @@ func (r *request) save(source config.Source[config.Spec]) error {
 	if _, err := r.versionedCaller().PutFleet(r.ctx, name, source); err != nil {
 		return err
 	}
-	return r.flash(r.fleetLink(name, ""), "Your changes are saved.")
+	return r.showSaved(name, "Your changes are saved.")
 }

@@ -115,12 +115,26 @@ func (r *request) flash(to, message string) error {
 	return r.redirect(to)
 }
 
-func (r *request) takeFlash() string {
-	note, _ := url.QueryUnescape(r.cookie(flashCookie)) // one that does not decode is not shown
-	if note != "" {
+// warningMark starts a flashed message that is no good news.
+const warningMark = "!"
+
+func (r *request) flashWarning(to, message string) error { return r.flash(to, warningMark+message) }
+
+// flashed is a message from the request before.
+type flashed struct {
+	text string
+	tone view.Tone
+}
+
+func (r *request) takeFlash() flashed {
+	text, _ := url.QueryUnescape(r.cookie(flashCookie)) // one that does not decode is not shown
+	if text != "" {
 		r.dropCookie(flashCookie)
 	}
-	return note
+	if warning, isWarning := strings.CutPrefix(text, warningMark); isWarning {
+		return flashed{text: warning, tone: view.Degraded}
+	}
+	return flashed{text: text, tone: view.Up}
 }
 
 // app is the address of a path under /app, behind any prefix that a proxy adds.

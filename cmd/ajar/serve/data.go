@@ -73,6 +73,11 @@ func (s Storage) write(name, text string) error {
 	return atomic.WriteFile(s.path(name), strings.NewReader(text))
 }
 
+// Address is where `ajar serve` was last reached with this folder, or empty.
+func (s Storage) Address() string { return s.read(addressFile) }
+
+const addressFile = "address"
+
 // name is the aggregator's name, which stays with its data folder.
 func (s Storage) name() (string, error) {
 	if name := s.read("name"); name != "" {

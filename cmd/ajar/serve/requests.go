@@ -28,7 +28,9 @@ func (s *server) serveRequests(ctx context.Context) error {
 	}
 	defer members.Close()
 	a := s.aggregator
-	service := &manage.Service{Store: s.db, Now: time.Now, Live: a.Publisher, Senders: s.senders, Prober: members}
+	service := &manage.Service{
+		Store: s.db, Now: time.Now, Live: a.Publisher, Senders: s.senders, Prober: members, AllowNet: s.AllowNet,
+	}
 	accounts := &account.Service{
 		Store:      s.db,
 		CanMail:    s.Mail != nil,
@@ -67,6 +69,9 @@ func (s *server) serveRequests(ctx context.Context) error {
 	if s.CheckInMail != nil {
 		mail := pools.mail.Listen(s.CheckInMail)
 		listeners.Go(func() error { return ping.ServeMail(ctx, mail, s.ownName(), a.Ingester) })
+	}
+	if err := s.Storage.write(addressFile, s.address()); err != nil {
+		s.Log.Warn("commands that print a link will need --url", "error", err)
 	}
 	s.Log.Info("serving the status page", "url", s.address())
 	listeners.Go(func() error { return s.offerSetup(ctx, accounts) })

@@ -41,11 +41,14 @@ type orgAdd struct {
 	Slug  string `env:"AJAR_ORG_SLUG" placeholder:"SLUG" help:"Its name in addresses. Without this, one is made from its name."`
 	Owner string `placeholder:"EMAIL" help:"Also print a link that makes this person its owner."`
 	linkFlags
-	storageFlags
 }
 
 func (c *orgAdd) Run(ctx context.Context, db *store.Store) error {
-	slug, link, err := newAccounts(db, c.URL).AddOperatorsOrg(ctx, account.Team{Name: c.Name, Slug: c.Slug}, c.Owner)
+	accounts := newAccounts(db, "")
+	if c.Owner != "" {
+		accounts.URL = c.address()
+	}
+	slug, link, err := accounts.AddOperatorsOrg(ctx, account.Team{Name: c.Name, Slug: c.Slug}, c.Owner)
 	if err != nil {
 		return err
 	}
@@ -89,11 +92,10 @@ type orgInvite struct {
 	orgArgument
 	Email string `arg:"" help:"The new owner's address."`
 	linkFlags
-	storageFlags
 }
 
 func (c *orgInvite) Run(ctx context.Context, db *store.Store, access account.Access) error {
-	invited, err := newAccounts(db, c.URL).Invite(ctx, "", access, c.Email, store.Owner)
+	invited, err := newAccounts(db, c.address()).Invite(ctx, "", access, c.Email, store.Owner)
 	if err != nil {
 		return err
 	}

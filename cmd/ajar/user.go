@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"strings"
@@ -16,13 +17,25 @@ type userCommands struct {
 	ResetFactors userResetFactors `cmd:"" help:"Remove the passkeys, app and recovery codes of a user who has lost them."`
 }
 
+// linkFlags are for a command that prints a link.
 type linkFlags struct {
-	URL string `name:"url" default:"http://127.0.0.1:8080" placeholder:"URL" help:"Ajar's public address, for the link (${default})."`
+	URL string `name:"url" placeholder:"URL" help:"Ajar's public address, for the link. Without this, it is the one that ajar serve last had with this data folder."`
+	storageFlags
 }
 
-func (f linkFlags) Validate() error {
+func (f *linkFlags) Validate() error {
 	_, err := parsePublicURL(f.URL)
 	return err
+}
+
+// address is where links start.
+func (f *linkFlags) address() string {
+	if known := cmp.Or(f.URL, f.storage().Address()); known != "" {
+		return known
+	}
+	const usual = "http://127.0.0.1:8080"
+	printInfo("No server has run with this data folder, so the link assumes %s. --url gives another address.", usual)
+	return usual
 }
 
 // newAccounts makes links under publicURL, which commands that make none leave empty.
@@ -64,11 +77,10 @@ func (c *userList) Run(ctx context.Context, db *store.Store) error {
 type userReset struct {
 	Email string `arg:"" help:"The user's address."`
 	linkFlags
-	storageFlags
 }
 
 func (c *userReset) Run(ctx context.Context, db *store.Store) error {
-	link, err := newAccounts(db, c.URL).ResetLink(ctx, c.Email)
+	link, err := newAccounts(db, c.address()).ResetLink(ctx, c.Email)
 	if err != nil {
 		return err
 	}

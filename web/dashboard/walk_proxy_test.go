@@ -1,7 +1,9 @@
 package dashboard_test
 
 import (
+	"bytes"
 	"fmt"
+	"io"
 	"maps"
 	"net/http"
 	"net/http/httptest"
@@ -70,6 +72,14 @@ func (l *slowLine) take(r *http.Request) (watched, stall bool) {
 }
 
 func (l *slowLine) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	// net/http closes a request's body as the answer begins. If the proxy has yet to read that body's end,
+	// it takes this for a failed request, and cuts off the answer.
+	body, err := io.ReadAll(r.Body)
+	if err != nil {
+		return // the browser hung up
+	}
+	r = r.Clone(r.Context())
+	r.Body = io.NopCloser(bytes.NewReader(body))
 	watched, stall := l.take(r)
 	if !watched {
 		l.proxy.ServeHTTP(w, r)

@@ -29,6 +29,19 @@ func (r *rig) shownRegions() string {
 	return strings.Join(names, " ")
 }
 
+func TestARegionIsExcusedUntilItsFirstReportIsOverdue(t *testing.T) {
+	t.Parallel()
+	r := newRig(t, 1, trio())
+	excused := func() bool { return r.shown().Regions[0].Excused }
+	equal(t, "for a new fleet", excused(), true)
+	r.wait(10 * interval)
+	equal(t, "ten rounds later", excused(), false)
+	r.setPaused(true)
+	r.wait(10 * interval)
+	r.setPaused(false)
+	equal(t, "for a resumed one", excused(), true)
+}
+
 func TestOnlyAFleetsOwnRegionsProbeAndVote(t *testing.T) {
 	t.Parallel()
 	r := newRig(t, 3, choosing("aws"))

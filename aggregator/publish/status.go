@@ -126,8 +126,9 @@ func (s *shownFleet) addRounds(now fleet.Instant, delay time.Duration, regions [
 		return
 	}
 	for _, region := range regions {
-		reporting := onTime(standing.Reported[region.Name])
-		status.Regions = append(status.Regions, snapshot.Region{Name: region.Name, Reporting: reporting})
+		shown := snapshot.Region{Name: region.Name, Reporting: onTime(standing.Reported[region.Name])}
+		shown.Excused = !shown.Reporting && onTime(f.Since)
+		status.Regions = append(status.Regions, shown)
 	}
 }
 

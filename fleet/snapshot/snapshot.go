@@ -108,6 +108,8 @@ type Region struct {
 	Name string
 	// Reporting means that it has reported on this fleet within three rounds.
 	Reporting bool
+	// Excused means that it is not, and no report is due yet: the fleet was only just added or resumed.
+	Excused bool
 }
 
 // Uptime is a subject's uptime over the window that ends now. A zero window means all time.

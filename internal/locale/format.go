@@ -19,12 +19,24 @@ func (l *Language) DayAndMonth(t time.Time) string {
 // Month is like "January 2027".
 func (l *Language) Month(t time.Time) string { return l.date("format.month", "format.months", t) }
 
-func (l *Language) date(format, months string, t time.Time) string {
-	month := strconv.Itoa(int(t.Month()))
-	if names := strings.Split(l.Text(months), ","); len(names) == 12 {
-		month = strings.TrimSpace(names[t.Month()-1])
+// ShortMonths names the months as Date does.
+func (l *Language) ShortMonths() (names []string) {
+	for month := time.January; month <= time.December; month++ {
+		names = append(names, l.monthName("format.short_months", month))
 	}
+	return names
+}
+
+func (l *Language) date(format, months string, t time.Time) string {
+	month := l.monthName(months, t.Month())
 	return l.Text(format, "day", strconv.Itoa(t.Day()), "month", month, "year", strconv.Itoa(t.Year()))
+}
+
+func (l *Language) monthName(months string, month time.Month) string {
+	if names := strings.Split(l.Text(months), ","); len(names) == 12 {
+		return strings.TrimSpace(names[month-1])
+	}
+	return strconv.Itoa(int(month))
 }
 
 // Clock is like "14:30 CET".

@@ -75,6 +75,8 @@ func regionViews(f *snapshot.FleetStatus) []regionView {
 			text := "Not reporting."
 			if region.Reporting {
 				text = "No report for the latest round."
+			} else if region.Excused {
+				text = "No report is due yet."
 			}
 			views = append(views, regionView{name: region.Name, tone: view.Unknown, text: text})
 		}

@@ -30,8 +30,8 @@ var serviceFolders = []struct {
 
 const pageBadges = "badge/"
 
-func customerBadgeRoutes() []customerRoute {
-	all := []customerRoute{{path: "badges", render: (*customerRenderer).badges, absolute: true}}
+func customerBadgeRoutes() []route {
+	all := []route{{path: "badges", forCustomers: (*customerRenderer).badges, absolute: true}}
 	for _, folder := range serviceFolders {
 		for _, kind := range serviceBadges {
 			for _, format := range badgeFormats {
@@ -44,7 +44,7 @@ func customerBadgeRoutes() []customerRoute {
 					return embeddable(format.mediaType, format.encode(kind.build(s))), nil
 				}
 				path := folder.path + kind.name + format.extension
-				all = append(all, customerRoute{path: path, render: render, data: true, windowed: true})
+				all = append(all, route{path: path, forCustomers: render, data: true, windowed: true})
 			}
 		}
 	}

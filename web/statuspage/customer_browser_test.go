@@ -90,7 +90,7 @@ func updatesAreInTheVisitorsZone(t *testing.T, tab *browsertest.Tab) {
 	source := &changing{page: companies()["calm"]}
 	tab.InZone("Asia/Tokyo")
 	tab.Do(chromedp.Navigate(listen(t, serve(source))))
-	tab.Await(`document.querySelector("#verdict time").textContent.match(/(11|23):30.*GMT\+9/) !== null`)
+	tab.Await(`document.querySelector("#verdict time").textContent.match(/12 Jan 2027, (11|23):30.*GMT\+9/) !== null`)
 	source.set(companies()["outage"])
 	tab.Await(pollNow + ` && ` + headline + `.includes("Signing in is unavailable")`)
 	tab.Await(`document.querySelector("article time").textContent.match(/(11|23):24.*GMT\+9/) !== null`)
@@ -124,7 +124,7 @@ func aBarSaysWhatItsDayHeld(t *testing.T, tab *browsertest.Tab) {
 		days.dispatchEvent(new PointerEvent("pointermove", {bubbles: true, clientX}));
 		return document.getElementById("tip").innerText.replaceAll("\u00a0", " ");
 	})(%q, %d)`
-	says(t, browsertest.Eval[string](tab, fmt.Sprintf(point, "checkout", 6)), "Wed", "Unavailable: 14 min")
+	says(t, browsertest.Eval[string](tab, fmt.Sprintf(point, "checkout", 6)), "6 Jan 2027 (Wed)", "Unavailable: 14 min")
 	says(t, browsertest.Eval[string](tab, fmt.Sprintf(point, "checkout", 5)), "Thu", "No downtime")
 	says(t, browsertest.Eval[string](tab, fmt.Sprintf(point, "search", 60)), "No data")
 }

@@ -37,8 +37,7 @@ func (r *customerRenderer) componentPage() (respcache.Content, error) {
 	d.disrupted = xslices.Filter(d.days, func(day componentDay) bool { return len(day.disruptions) > 0 })
 	slices.Reverse(d.disrupted)
 	d.incidents = xslices.Filter(r.Incidents, func(i customer.Incident) bool { return i.Concerns(c) })
-	d.past = xslices.Filter(d.incidents, hasEnded)
-	d.past = d.past[:min(len(d.past), maxComponentIncidents)]
+	d.past, _ = splitAt(xslices.Filter(d.incidents, hasEnded), maxComponentIncidents)
 	if c.Measured {
 		for _, days := range []int{1, 7, 30, historyDays} {
 			d.figures = append(d.figures, r.windowFigure(c, days))

@@ -122,8 +122,8 @@ func (r *customerRenderer) caveat(c *customer.Component, u timeline.Uptime, wind
 	if began := c.History[0].Start; began > c.Until.Add(-window) {
 		caveats = append(caveats, r.text("uptime.since", "date", r.lang.Date(r.local(began))))
 	}
-	if u.Coverage() < view.FullCoverage {
-		caveats = append(caveats, r.text("uptime.coverage", "percent", r.lang.Percent(u.Coverage())))
+	if gaps := r.gapNote(u); gaps != "" {
+		caveats = append(caveats, gaps)
 	}
 	if u.Discounted > 0 {
 		caveats = append(caveats, r.spent(r.text("status.discounted"), u.Discounted))

@@ -19,18 +19,18 @@ import (
 )
 
 // customerFeedRoutes are those that programs follow.
-func customerFeedRoutes() []customerRoute {
-	all := []customerRoute{
-		{path: "status.json", render: (*customerRenderer).statusJSON, data: true},
-		{path: "feed.atom", render: (*customerRenderer).feed, data: true, absolute: true},
-		{path: "maintenance.ics", render: (*customerRenderer).maintenanceCalendar, data: true, absolute: true},
+func customerFeedRoutes() []route {
+	all := []route{
+		{path: "status.json", forCustomers: (*customerRenderer).statusJSON, data: true},
+		{path: "feed.atom", forCustomers: (*customerRenderer).feed, data: true, absolute: true},
+		{path: "maintenance.ics", forCustomers: (*customerRenderer).maintenanceCalendar, data: true, absolute: true},
 	}
 	for _, endpoint := range atlassian.Endpoints {
 		render := func(r *customerRenderer) (respcache.Content, error) {
 			body, err := endpoint.CustomersJSON(r.Page, r.base)
 			return embeddable(jsonType, body), err
 		}
-		all = append(all, customerRoute{path: "api/v2/" + endpoint.Path, render: render, data: true, absolute: true})
+		all = append(all, route{path: "api/v2/" + endpoint.Path, forCustomers: render, data: true, absolute: true})
 	}
 	return all
 }

@@ -23,10 +23,9 @@ type incidentMonth struct {
 func hasEnded(i customer.Incident) bool { return !i.Ongoing() }
 
 func (r *customerRenderer) history() (respcache.Content, error) {
-	past := xslices.Filter(r.Incidents, hasEnded)
-	older := max(0, len(past)-maxInHistory)
+	past, older := splitAt(xslices.Filter(r.Incidents, hasEnded), maxInHistory)
 	var months []incidentMonth
-	for _, i := range past[:len(past)-older] {
+	for _, i := range past {
 		heading := r.lang.Month(r.local(i.Start))
 		if len(months) == 0 || months[len(months)-1].heading != heading {
 			months = append(months, incidentMonth{heading: heading})
@@ -34,7 +33,7 @@ func (r *customerRenderer) history() (respcache.Content, error) {
 		last := &months[len(months)-1]
 		last.incidents = append(last.incidents, i)
 	}
-	return r.html(frame{title: r.text("history.title"), section: "incidents"}, customerHistory(r, months, older))
+	return r.html(frame{title: r.text("history.title"), section: "incidents"}, customerHistory(r, months, len(older)))
 }
 
 func (r *customerRenderer) incidentPage() (respcache.Content, error) {

@@ -82,7 +82,7 @@ func (r *customerRenderer) rangeText(start, end fleet.Instant) string {
 	if view.DateOf(start, r.zone).Equal(view.DateOf(end, r.zone)) {
 		until = r.lang.Clock
 	}
-	return r.lang.DateTime(r.local(start)) + " – " + until(r.local(end))
+	return r.inZone(start) + " – " + until(r.local(end))
 }
 
 func componentPath(c *customer.Component) string { return "components/" + url.PathEscape(c.Name) }

@@ -15,12 +15,12 @@ import (
 // monthsAcross is how many months fit side by side on paper.
 const monthsAcross = 6
 
-func customerReportRoutes() []customerRoute {
-	return []customerRoute{
-		{path: "reports", render: (*customerRenderer).reports},
-		{path: "reports/:period", render: (*customerRenderer).report},
-		{path: "reports/range", render: (*customerRenderer).report, ranged: true},
-		{path: "reports/range.csv", render: (*customerRenderer).report, ranged: true},
+func customerReportRoutes() []route {
+	return []route{
+		{path: "reports", forCustomers: (*customerRenderer).reports},
+		{path: "reports/:period", forCustomers: (*customerRenderer).report},
+		{path: "reports/range", forCustomers: (*customerRenderer).report, ranged: true},
+		{path: "reports/range.csv", forCustomers: (*customerRenderer).report, ranged: true},
 	}
 }
 

@@ -74,10 +74,7 @@ func (r *renderer) incidentPage() (respcache.Content, error) {
 
 // currentStatus heads the page, where someone who follows an alert first wants to know if it is over.
 func (s incidentDetail) currentStatus() (view.Tone, string) {
-	if s.Ongoing() {
-		return s.Tone(), statusWord(s.Incident)
-	}
-	if s.Discount != nil {
+	if s.Ongoing() || s.Discount != nil {
 		return s.Tone(), statusWord(s.Incident)
 	}
 	return s.ending()

@@ -195,7 +195,9 @@ func (o overview) silentRegions() []string {
 	heard := map[string]bool{}
 	for _, f := range o.fleets {
 		for _, region := range f.Regions {
-			heard[region.Name] = heard[region.Name] || region.Reporting
+			if !region.Excused {
+				heard[region.Name] = heard[region.Name] || region.Reporting
+			}
 		}
 	}
 	return slices.DeleteFunc(slices.Sorted(maps.Keys(heard)), func(region string) bool { return heard[region] })

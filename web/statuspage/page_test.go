@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"ajar/fleet"
+	"ajar/fleet/snapshot"
 	"ajar/fleet/timeline"
 	"ajar/test/fixture"
 	"ajar/web/view"
@@ -66,6 +67,16 @@ func TestEachStateIsSaidInWords(t *testing.T) {
 			omits(t, text, c.omits...)
 		})
 	}
+}
+
+func TestARegionIsNotCalledSilentBeforeAReportIsDue(t *testing.T) {
+	pageWith := func(region snapshot.Region) string {
+		page := fixture.Page(fixture.NewFleet(9, "shop", "Shop", fixture.Hosts("a")))
+		page.Fleets[0].Regions = []snapshot.Region{region}
+		return read(t, serveOne(page), "/")
+	}
+	says(t, pageWith(snapshot.Region{Name: "local"}), "o reports are arriving from local")
+	omits(t, pageWith(snapshot.Region{Name: "local", Excused: true}), "reports are arriving", "Not reporting")
 }
 
 func TestLosingSightOfAnOutageDoesNotEndIt(t *testing.T) {

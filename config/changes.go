@@ -2,7 +2,6 @@ package config
 
 import (
 	"bytes"
-	"crypto/sha256"
 	"fmt"
 	"reflect"
 	"slices"
@@ -10,7 +9,6 @@ import (
 
 	"go.yaml.in/yaml/v4"
 
-	"ajar/fleet"
 	"ajar/internal/printable"
 )
 
@@ -142,24 +140,4 @@ func flow(node *yaml.Node) string {
 		return "[" + strings.Join(items, ", ") + "]"
 	}
 	return node.Value
-}
-
-// SummariseSite is DescribeSite for comparing: it has the title always, and a few words for each image.
-func SummariseSite(site fleet.Site) SiteSpec {
-	withoutImages := site
-	withoutImages.Logo = nil
-	withoutImages.Favicon = nil
-	spec := DescribeSite(withoutImages)
-	spec.Title = site.Title
-	spec.Logo = summariseImage(site.Logo)
-	spec.Favicon = summariseImage(site.Favicon)
-	return spec
-}
-
-func summariseImage(image *fleet.Logo) Image {
-	if image == nil {
-		return ""
-	}
-	digest := sha256.Sum256(image.Data)
-	return Image(fmt.Sprintf("%s, %d bytes, %x", image.MediaType, len(image.Data), digest[:10]))
 }

@@ -10,14 +10,6 @@ import (
 	"ajar/fleet"
 )
 
-// webAddress is webURL as text.
-func (p *place) webAddress(text, example string) string {
-	if u := p.webURL(text, example); u != nil {
-		return u.String()
-	}
-	return ""
-}
-
 // match refuses text that does not fit a pattern. The advice must not repeat the text, which may be a secret.
 func (p *place) match(text string, pattern *regexp.Regexp, advice string) {
 	if text != "" && !pattern.MatchString(text) {

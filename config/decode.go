@@ -3,10 +3,8 @@ package config
 import (
 	"net/http"
 	"reflect"
-	"regexp"
 	"slices"
 	"strings"
-	"unicode/utf8"
 )
 
 // decode fills in v, which is the field of key k or a part of it, from what was typed at the place.
@@ -109,46 +107,6 @@ func (p *place) scalar() (text string, ok bool) {
 // isPlaceholder reports whether the value is an unquoted {host}.
 func (n *node) isPlaceholder() bool {
 	return len(n.pairs) == 1 && n.pairs[0].key == "host" && n.pairs[0].value.kind == blank
-}
-
-var variable = regexp.MustCompile(`\$\$\{|\$\{([A-Za-z_]\w*\})?`)
-
-// expand runs on parsed text, so a variable's content is never read as YAML or expanded again.
-func (p *place) expand() string {
-	if p.LookupEnv == nil || !strings.Contains(p.text, "${") {
-		return p.text
-	}
-	var missing []string
-	text := variable.ReplaceAllStringFunc(p.text, func(match string) string {
-		if match == "$${" {
-			return "${"
-		}
-		name := strings.Trim(match, "${}")
-		content, isSet := p.LookupEnv(name)
-		p.expanded += len(content)
-		switch {
-		case name == "":
-			p.failAlso("write a variable as ${NAME}, with no default, or write $${ for a literal ${")
-		case !isSet && name == "host":
-			p.failAlso("${host} is not set; for each of the fleet's hosts, write {host} with no $")
-		case content == "" && p.allowMissing: // CI gives a secret that it withholds as empty
-			missing = append(missing, match)
-			return match
-		case !isSet:
-			p.failAlso("the environment variable %s is not set; set it, or write $${%[1]s} for the literal text", name)
-		case p.expanded > maxExpandedBytes:
-			p.failAlso("the file's variables expand to over the limit of %s", size(maxExpandedBytes))
-		case !utf8.ValidString(content):
-			p.failAlso("the environment variable %s is not UTF-8 text", name)
-		default:
-			return content
-		}
-		return ""
-	})
-	for _, name := range missing {
-		p.lacks(name)
-	}
-	return text
 }
 
 func (m *Map[T]) decode(p *place, k Key) {

@@ -58,3 +58,11 @@ func FormatDuration(d time.Duration) string {
 	}
 	return d.String()
 }
+
+// written is a duration as a spec holds it, where zero is a key that was left out.
+func written(d time.Duration) Duration {
+	if d == 0 {
+		return ""
+	}
+	return Duration(FormatDuration(d))
+}

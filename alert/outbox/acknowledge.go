@@ -11,8 +11,8 @@ import (
 // AcknowledgePath leads from Ajar's address to the page that takes an alarm's token.
 const AcknowledgePath = "app/ack/"
 
-// addressAlarm adds to an alarm the link that acknowledges it, and says why a destination with `after` gets it.
-func (o *Outbox) addressAlarm(ctx context.Context, event fleet.Event, to store.Receiver) (fleet.Event, error) {
+// withLink adds to an alarm the link that acknowledges it, and says why a destination with `after` gets it.
+func (o *Outbox) withLink(ctx context.Context, event fleet.Event, to store.Receiver) (fleet.Event, error) {
 	if _, raises := event.Type.Recovery(); !raises || event.Early() || to.Former {
 		return event, nil
 	}

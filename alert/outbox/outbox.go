@@ -128,3 +128,16 @@ func (o *Outbox) maxAttempts(queue store.Recipient) int {
 	}
 	return alert.MaxAttempts(to.Channel)
 }
+
+// maxReaders leaves most of the database's connections to the judge and the pages during a storm.
+const maxReaders = 4
+
+// useStore waits for a turn at the database. Call done when finished with it.
+func (o *Outbox) useStore(ctx context.Context) (_ context.Context, done func()) {
+	o.readers <- struct{}{}
+	ctx, cancel := context.WithTimeout(ctx, storeTimeout)
+	return ctx, func() {
+		cancel()
+		<-o.readers
+	}
+}

@@ -76,7 +76,7 @@ func (o *Outbox) prepareAlert(ctx context.Context, d store.Delivery) (outgoing, 
 	if !current {
 		return obsolete("later news has overtaken it")
 	}
-	event, err = o.addressAlarm(ctx, event, to)
+	event, err = o.withLink(ctx, event, to)
 	out.send = func(ctx context.Context) error { return o.Senders.Send(ctx, to.Destination, event) }
 	return out, err
 }

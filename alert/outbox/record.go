@@ -6,19 +6,6 @@ import (
 	"ajar/store"
 )
 
-// maxReaders leaves most of the database's connections to the judge and the pages during a storm.
-const maxReaders = 4
-
-// useStore waits for a turn at the database. Call done when finished with it.
-func (o *Outbox) useStore(ctx context.Context) (_ context.Context, done func()) {
-	o.readers <- struct{}{}
-	ctx, cancel := context.WithTimeout(ctx, storeTimeout)
-	return ctx, func() {
-		cancel()
-		<-o.readers
-	}
-}
-
 // record is an attempt that waits to be stored.
 type record struct {
 	store.Attempt

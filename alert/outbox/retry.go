@@ -80,3 +80,8 @@ func Retry(ctx context.Context, send func() error, stands func() bool) error {
 	}
 	return ctx.Err()
 }
+
+// hookBackoff doubles from half a minute to an hour, since nobody has vouched for the receiver.
+func hookBackoff(attempts int) time.Duration {
+	return min(30*time.Second<<min(attempts-1, 7), time.Hour)
+}

@@ -151,8 +151,3 @@ func withoutAddress(err error) error {
 	}
 	return err
 }
-
-// hookBackoff doubles from half a minute to an hour, since nobody has vouched for the receiver.
-func hookBackoff(attempts int) time.Duration {
-	return min(30*time.Second<<min(attempts-1, 7), time.Hour)
-}

@@ -11,6 +11,9 @@ import (
 // maxNamed is how many components a headline or a title names.
 const maxNamed = 3
 
+// Names lists components for a headline or a title, and counts those that it has no room for.
+func (l *Language) Names(titles []string) string { return l.ShortList(titles, maxNamed) }
+
 // State is like "Operational".
 func (l *Language) State(s customer.State) string { return l.Text("state." + string(s)) }
 
@@ -49,7 +52,7 @@ func (l *Language) Condition(p *customer.Page, state customer.State) string {
 
 // ComponentsAre is like "API and Search are slow".
 func (l *Language) ComponentsAre(state customer.State, titles []string) string {
-	return l.Plural("headline.named."+string(state), len(titles), "names", l.ShortList(titles, maxNamed))
+	return l.Plural("headline.named."+string(state), len(titles), "names", l.Names(titles))
 }
 
 // IncidentTitle is what a person wrote, or else a title with no tense, which holds from start to end.
@@ -60,7 +63,7 @@ func (l *Language) IncidentTitle(i customer.Incident) string {
 	case len(i.Affected) == 0:
 		return l.Text("incident.untitled")
 	}
-	return l.Text("incident.outage", "names", l.ShortList(customer.Titles(i.Affected), maxNamed))
+	return l.Text("incident.outage", "names", l.Names(customer.Titles(i.Affected)))
 }
 
 // IncidentOutcome is the incident's downtime, with its remarks. It may be empty.

@@ -9,9 +9,6 @@ import (
 	"ajar/internal/xslices"
 )
 
-// maxInSummary is how many components a summary names. The notes name them all.
-const maxInSummary = 3
-
 // wordBulletin puts the news of a customers' page into a notice, in the page's language and zone.
 func wordBulletin(n *alert.Notice, b *fleet.Bulletin) {
 	l := locale.For(b.Language)
@@ -41,7 +38,7 @@ func labelled(l *locale.Language, label, value string) string {
 }
 
 func bulletinTitle(l *locale.Language, b *fleet.Bulletin, titles []string) string {
-	names := l.ShortList(titles, maxInSummary)
+	names := l.Names(titles)
 	if b.Measured {
 		return cmp.Or(b.Title, l.Text("incident.outage", "names", names))
 	}

@@ -47,8 +47,8 @@ var (
 	scopeForm = regexp.MustCompile(`^\w[\w.-]{0,63}$`)
 	errDryRun = errors.New("a dry run")
 	// A dry run says whether a secret differs, so it would let a viewer test guesses.
-	errApplyAsViewer = refusal.Forbidden("This token may only read, and even a dry run takes the editor role, since it " +
-		"compares secrets. Make an editor's token in the dashboard, or check the file with `ajar validate`.")
+	errApplyAsViewer = refusal.Forbidden("This token may only read, and even a dry run takes the editor role, " +
+		"since it compares secrets. Make an editor's token in the dashboard, or check the file with `ajar validate`.")
 )
 
 // Apply makes a scope's fleets, timers, destinations and settings of the main page match a whole

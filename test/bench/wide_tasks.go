@@ -103,7 +103,7 @@ var onCallTasks = []task{
 	{what: "POST /api/v1/mutes", body: `{"fleets": ["FLEET"], "duration": "30m"}`},
 	{what: "POST /api/v1/mutes/end", body: `{"fleets": ["FLEET"]}`},
 	{what: "ajar mute --all --for 1h"},
-	{what: "ajar unmute --all"},
+	{what: "ajar unmute"},
 }
 
 var teamTasks = []task{

@@ -143,7 +143,7 @@ func bodies[T any](q *queries, table, where string) (rows []Of[*T]) {
 	q.query(`SELECT fleet_id, body FROM `+table+` WHERE `+where).each(func() {
 		value := fromCBOR[T](q, body)
 		if verdict, ok := any(value).(*fleet.Verdict); ok {
-			verdict.Compact()
+			verdict.Compact() // now, so that a large first read never holds them all in full
 		}
 		rows = append(rows, Of[*T]{Fleet: id, Value: value})
 	}, &id, &body)

@@ -40,7 +40,7 @@ func TestARegionGoesSilentAndComesBack(t *testing.T) {
 	equal(t, "state", r.shown().State, fleet.Down)
 	r.rounds(4, ft.Closed())
 	equal(t, "region", r.expect("region.silent")[0].Data.Region, "hetzner")
-	equal(t, "regions", fmt.Sprint(r.shown().Regions), "[{aws true} {gcp true} {hetzner false}]")
+	equal(t, "regions", fmt.Sprint(r.shown().Regions), "[{aws true false} {gcp true false} {hetzner false false}]")
 	equal(t, "rounds no longer wait for it", r.shown().Timeline.End(), r.now)
 	r.restart()
 	r.away[2] = false

@@ -39,6 +39,7 @@ func incidentIDs(page *snapshot.Page) string {
 }
 
 func TestEachViewHasItsOwnFleetsAndIncidents(t *testing.T) {
+	t.Parallel()
 	d := newService(t).tenant(t, "acme")
 	ctx := t.Context()
 	check(t, put(t, d, "web", `{targets: [a.test]}`))
@@ -62,6 +63,7 @@ func TestEachViewHasItsOwnFleetsAndIncidents(t *testing.T) {
 }
 
 func TestAComponentKeepsThePastOfARemovedFleet(t *testing.T) {
+	t.Parallel()
 	d := newService(t).tenant(t, "acme")
 	ctx := t.Context()
 	check(t, put(t, d, "old", `{targets: [a.test]}`))
@@ -88,6 +90,7 @@ func TestAComponentKeepsThePastOfARemovedFleet(t *testing.T) {
 }
 
 func TestDoorsBecomePublicOnlyByChoice(t *testing.T) {
+	t.Parallel()
 	d := newService(t).tenant(t, "acme")
 	ctx := t.Context()
 	apply := func(file string) (manage.Plan, error) { return d.Apply(ctx, []byte(file), manage.ApplyOptions{}) }

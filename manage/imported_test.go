@@ -45,6 +45,7 @@ func importing(t *testing.T, d manage.Caller, imported config.Imported) string {
 }
 
 func TestImportedHistoryIsMarkedAndFollowsARename(t *testing.T) {
+	t.Parallel()
 	d := newService(t).tenant(t, "acme")
 	check(t, put(t, d, "web", `{targets: [a.test]}`))
 	history := config.Imported{History: []config.ImportedHistory{
@@ -63,6 +64,7 @@ func TestImportedHistoryIsMarkedAndFollowsARename(t *testing.T) {
 }
 
 func TestWhatWasImportedAndDeletedStaysAway(t *testing.T) {
+	t.Parallel()
 	d := newService(t).tenant(t, "acme")
 	ctx := t.Context()
 	must(d.PutPage(ctx, "acme", withComponent()))
@@ -86,6 +88,7 @@ func TestWhatWasImportedAndDeletedStaysAway(t *testing.T) {
 }
 
 func TestATenantImportsSubscribersOnlyWithAQuota(t *testing.T) {
+	t.Parallel()
 	o := newService(t)
 	d := o.tenant(t, "acme")
 	imported := config.Imported{Subscribers: []config.ImportedSubscriber{
@@ -111,6 +114,7 @@ func TestATenantImportsSubscribersOnlyWithAQuota(t *testing.T) {
 }
 
 func TestABadImportChangesNothing(t *testing.T) {
+	t.Parallel()
 	d := newService(t).tenant(t, "acme")
 	check(t, put(t, d, "web", `{targets: [a.test]}`))
 	backwards := lastDays()
@@ -168,6 +172,7 @@ func TestMovingInAddsAllAtOnceAndChangesNothingElse(t *testing.T) {
 }
 
 func TestAnUploadedPagesIncidentStaysOffTheOthers(t *testing.T) {
+	t.Parallel()
 	d := newService(t).tenant(t, "acme")
 	check(t, put(t, d, "web", `{targets: [a.test]}`))
 	upload := store.Upload{

@@ -14,6 +14,7 @@ import (
 )
 
 func TestSchedulesThatWouldKeepTheJudgeBusyAreRefused(t *testing.T) {
+	t.Parallel()
 	d := newService(t).tenant(t, "acme")
 	planned := func(windows string) error { return put(t, d, "web", `{targets: [a.test], maintenance: [`+windows+`]}`) }
 	check(t, planned(`{cron: "*/15 * * * *", duration: 1m}, {cron: "@daily", duration: 1h}, {start: 2027-01-01, duration: 1h}`))
@@ -27,6 +28,7 @@ func TestSchedulesThatWouldKeepTheJudgeBusyAreRefused(t *testing.T) {
 }
 
 func TestWindowsStartedByHandStaySmall(t *testing.T) {
+	t.Parallel()
 	o := newService(t)
 	ctx := t.Context()
 	d := o.tenant(t, "acme")
@@ -57,6 +59,7 @@ func TestWindowsStartedByHandStaySmall(t *testing.T) {
 }
 
 func TestAnIncidentStaysSmall(t *testing.T) {
+	t.Parallel()
 	d := newService(t).tenant(t, "acme")
 	ctx := t.Context()
 	long := strings.Repeat("x", manage.MaxBodyBytes)
@@ -69,6 +72,7 @@ func TestAnIncidentStaysSmall(t *testing.T) {
 }
 
 func TestRemovedFleetsCannotPileUpQuickly(t *testing.T) {
+	t.Parallel()
 	d := newService(t).tenant(t, "acme")
 	replaceAll := func(batch int) error {
 		file := []byte("fleets:\n")
@@ -86,6 +90,7 @@ func TestRemovedFleetsCannotPileUpQuickly(t *testing.T) {
 }
 
 func TestMarkdownThatWouldExplodeIsRefused(t *testing.T) {
+	t.Parallel()
 	d := newService(t).tenant(t, "acme")
 	table := strings.Repeat("|a", 4000) + "\n" + strings.Repeat("|-", 4000) + "\n" + strings.Repeat("a\n", 8000)
 	_, err := d.OpenIncident(t.Context(), client.NewIncident{Title: "Wide", Body: table})
@@ -93,6 +98,7 @@ func TestMarkdownThatWouldExplodeIsRefused(t *testing.T) {
 }
 
 func TestAnOrganisationsIncidentsStaySmall(t *testing.T) {
+	t.Parallel()
 	d := newService(t).tenant(t, "acme")
 	ctx := t.Context()
 	stored := func(id string, bytes int) {
@@ -119,6 +125,7 @@ func TestAnOrganisationsIncidentsStaySmall(t *testing.T) {
 }
 
 func TestTheLimitOnReservedAddressesIsExplained(t *testing.T) {
+	t.Parallel()
 	d := newService(t).tenant(t, "acme")
 	for i := range store.MaxReserved + 1 {
 		// The store's own edit is not held to the rate at which members may edit.

@@ -90,6 +90,7 @@ func put(t *testing.T, d manage.Caller, name, spec string) error {
 }
 
 func TestQuotas(t *testing.T) {
+	t.Parallel()
 	o := newService(t)
 	d := o.tenant(t, "acme")
 	refused(t, put(t, d, "fast", `{targets: [a.test], interval: 5s}`), refusal.KindForbidden, "30 s")
@@ -133,6 +134,7 @@ func TestSecretsAreKeptButNeverShown(t *testing.T) {
 }
 
 func TestTheOperatorsFileIsReadOnlyAndLeavesTheRestAlone(t *testing.T) {
+	t.Parallel()
 	o := newService(t)
 	ctx := t.Context()
 	d := o.As(store.Operator, "operator", store.Owner)
@@ -154,6 +156,7 @@ func TestTheOperatorsFileIsReadOnlyAndLeavesTheRestAlone(t *testing.T) {
 }
 
 func TestApplyShowsTheDifference(t *testing.T) {
+	t.Parallel()
 	o := newService(t)
 	ctx := t.Context()
 	d := o.tenant(t, "acme")
@@ -186,6 +189,7 @@ func TestApplyShowsTheDifference(t *testing.T) {
 }
 
 func TestATenantsWebhookCannotReachAPrivateAddress(t *testing.T) {
+	t.Parallel()
 	var calls atomic.Int32
 	receiver := httptest.NewServer(http.HandlerFunc(func(http.ResponseWriter, *http.Request) { calls.Add(1) }))
 	defer receiver.Close()
@@ -209,6 +213,7 @@ func TestATenantsWebhookCannotReachAPrivateAddress(t *testing.T) {
 }
 
 func TestPagesAndTheirDomains(t *testing.T) {
+	t.Parallel()
 	o := newService(t)
 	ctx := t.Context()
 	acme := o.tenant(t, "acme")
@@ -252,6 +257,7 @@ func TestPagesAndTheirDomains(t *testing.T) {
 }
 
 func TestDeletingAnOrganisationLeavesNothingForTheNext(t *testing.T) {
+	t.Parallel()
 	o := newService(t)
 	ctx := t.Context()
 	d := o.tenant(t, "acme")
@@ -276,6 +282,7 @@ func TestDeletingAnOrganisationLeavesNothingForTheNext(t *testing.T) {
 }
 
 func TestIncidentsByHand(t *testing.T) {
+	t.Parallel()
 	o := newService(t)
 	ctx := t.Context()
 	d := o.tenant(t, "acme")
@@ -291,6 +298,7 @@ func TestIncidentsByHand(t *testing.T) {
 }
 
 func TestADestinationIsNotSavedWithItsSecretsStillHidden(t *testing.T) {
+	t.Parallel()
 	d := newService(t).tenant(t, "acme")
 	ctx := t.Context()
 	for _, rest := range []string{`headers: {Authorization: (hidden)}`, `template: (hidden)`, `secret: (hidden)`} {

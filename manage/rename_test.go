@@ -21,6 +21,7 @@ func fleetOf(t *testing.T, d manage.Caller, name string) manage.FleetDetail {
 }
 
 func TestAllThatNamesAFleetFollowsItsRename(t *testing.T) {
+	t.Parallel()
 	o := newService(t)
 	ctx := t.Context()
 	d := o.tenant(t, "acme")
@@ -55,6 +56,7 @@ func TestAllThatNamesAFleetFollowsItsRename(t *testing.T) {
 }
 
 func TestARenameShowsAFleetOnNoFurtherPage(t *testing.T) {
+	t.Parallel()
 	d := newService(t).tenant(t, "acme")
 	ctx := t.Context()
 	check(t, put(t, d, "web", `{targets: [a.test]}`))
@@ -68,6 +70,7 @@ func TestARenameShowsAFleetOnNoFurtherPage(t *testing.T) {
 }
 
 func TestSavingOneFleetCanRenameIt(t *testing.T) {
+	t.Parallel()
 	o := newService(t)
 	d := o.tenant(t, "acme")
 	check(t, put(t, d, "web", `{targets: [{url: a.test, headers: {Authorization: hunter2}}]}`))
@@ -87,6 +90,7 @@ func TestSavingOneFleetCanRenameIt(t *testing.T) {
 }
 
 func TestAnApplyRenamesOnlyItsOwn(t *testing.T) {
+	t.Parallel()
 	o := newService(t)
 	d := o.As(store.Operator, "operator", store.Owner)
 	file := &fleet.Config{Fleets: []*fleet.Fleet{{Name: "theirs", Title: "theirs", Interval: time.Minute}}}
@@ -107,6 +111,7 @@ func TestAnApplyRenamesOnlyItsOwn(t *testing.T) {
 }
 
 func TestAnApplySaysWhatLooksLikeARename(t *testing.T) {
+	t.Parallel()
 	d := newService(t).tenant(t, "acme")
 	applied(t, d, manage.ApplyOptions{}, `{fleets: {web: {targets: [a.test]}}, timers: {backup: {period: 1d}}}`)
 	file := `{fleets: {shop: {targets: [a.test, b.test]}, new: {targets: [c.test]}}, timers: {dump: {period: 24h}}}`

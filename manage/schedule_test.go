@@ -12,6 +12,7 @@ import (
 )
 
 func TestAScheduledWindowIsChangedWholeOrNotAtAll(t *testing.T) {
+	t.Parallel()
 	ctx := t.Context()
 	d := newService(t).tenant(t, "acme")
 	check(t, put(t, d, "web", `{hosts: [a, b], targets: ["{host}.a.test"]}`))
@@ -45,6 +46,7 @@ func TestAScheduledWindowIsChangedWholeOrNotAtAll(t *testing.T) {
 }
 
 func TestAFleetHasFewScheduledWindows(t *testing.T) {
+	t.Parallel()
 	d := newService(t).tenant(t, "acme")
 	check(t, put(t, d, "job", `{period: 1d}`))
 	wanted := manage.NewWindow{Start: fleet.At(d.Now()).Add(fleet.Day), Length: time.Hour}

@@ -53,6 +53,7 @@ var (
 )
 
 func TestApplyRemovesOnlyWhatItsScopeMade(t *testing.T) {
+	t.Parallel()
 	d := newService(t).tenant(t, "acme")
 	const (
 		web  = `{fleets: {web: {targets: [a.test]}}, timers: {job: {period: 1h}}, alerts: [{name: ops, slack: "https://s.test/1"}]}`
@@ -73,6 +74,7 @@ func TestApplyRemovesOnlyWhatItsScopeMade(t *testing.T) {
 }
 
 func TestApplyTakesOverOnlyWhenAsked(t *testing.T) {
+	t.Parallel()
 	d := newService(t).tenant(t, "acme")
 	check(t, put(t, d, "theirs", `{targets: [b.test]}`))
 	must(d.PutDestination(t.Context(), entry(`{name: pager, slack: "https://s.test/3"}`)))
@@ -98,6 +100,7 @@ func TestApplyTakesOverOnlyWhenAsked(t *testing.T) {
 }
 
 func TestApplyKeepsAFleetThatAnotherDependsOn(t *testing.T) {
+	t.Parallel()
 	d := newService(t).tenant(t, "acme")
 	applied(t, d, plainly, `fleets: {db: {targets: [a.test]}}`)
 	check(t, put(t, d, "theirs", `{targets: [b.test], depends_on: db}`))
@@ -106,6 +109,7 @@ func TestApplyKeepsAFleetThatAnotherDependsOn(t *testing.T) {
 }
 
 func TestApplyResetsOnlyThePagesSettingsThatItGave(t *testing.T) {
+	t.Parallel()
 	d := newService(t).tenant(t, "acme")
 	const web, mail = "\nfleets: {web: {targets: [a.test]}}", "\nfleets: {mail: {targets: [m.test]}}"
 	byHand := func(site config.SiteSpec) {
@@ -129,6 +133,7 @@ func TestApplyResetsOnlyThePagesSettingsThatItGave(t *testing.T) {
 }
 
 func TestApplyMakesOnlyThePlanThatWasShown(t *testing.T) {
+	t.Parallel()
 	d := newService(t).tenant(t, "acme")
 	applied(t, d, plainly, `fleets: {web: {targets: [a.test]}}`)
 	file := []byte(`fleets: {web: {targets: [b.test]}}`)
@@ -139,6 +144,7 @@ func TestApplyMakesOnlyThePlanThatWasShown(t *testing.T) {
 }
 
 func TestAReleasedFileKeepsWhatWasTypedAndCanBeApplied(t *testing.T) {
+	t.Parallel()
 	o := newService(t)
 	d := o.As(store.Operator, "operator", store.Owner)
 	const typed = `fleets: {web: {targets: [a.test], down_after: 3}, old: {targets: [b.test]}}`
@@ -154,6 +160,7 @@ func TestAReleasedFileKeepsWhatWasTypedAndCanBeApplied(t *testing.T) {
 }
 
 func TestAFileCanNameTheFleetsOfOtherScopes(t *testing.T) {
+	t.Parallel()
 	d := newService(t).tenant(t, "acme")
 	applied(t, d, plainly, `{fleets: {db: {targets: [a.test]}, old: {targets: [b.test]}}}`)
 	applied(t, d, asMail, `fleets: {mail: {targets: [m.test], depends_on: [db]}}`)

@@ -24,6 +24,7 @@ func outline(d client.TrialDoor) string {
 }
 
 func TestATrialShowsEachKindOfTarget(t *testing.T) {
+	t.Parallel()
 	o := newService(t)
 	o.world.AddServices()
 	tokens := &simnet.TokenServer{ClientID: "ajar", ClientSecret: "s3cret"}

@@ -41,6 +41,7 @@ func try(t *testing.T, c manage.Caller, name, spec string) (client.Trial, error)
 func asJSON(trial client.Trial) string { return string(must(json.Marshal(trial))) }
 
 func TestATrialShowsTheAnswerAndStoresOnlyAnAuditEntry(t *testing.T) {
+	t.Parallel()
 	o := newService(t)
 	o.serve("shop.test", func(w http.ResponseWriter, _ *http.Request) {
 		w.Header().Set("X-Version", "41")
@@ -89,6 +90,7 @@ const guardedFleet = `targets: [{url: "https://me:s3cret%2Fpw@shop.test/?key=s3c
 	body: '{"password": "s3cret-body"}', headers: {X-Key: "s3cret</header>&more"}}]`
 
 func TestATrialSendsStoredSecretsOnlyWhereSavingWouldAndNeverShowsThem(t *testing.T) {
+	t.Parallel()
 	o := newService(t)
 	var sent atomic.Value
 	o.serve("shop.test", func(w http.ResponseWriter, r *http.Request) {
@@ -124,6 +126,7 @@ func TestATrialSendsStoredSecretsOnlyWhereSavingWouldAndNeverShowsThem(t *testin
 }
 
 func TestWhatATrialHidesTellsNothingOfAGuess(t *testing.T) {
+	t.Parallel()
 	o := newService(t)
 	const guesses = "sk_live_a sk_live_b sk_live_abcdefghi"
 	o.serve("shop.test", func(w http.ResponseWriter, _ *http.Request) { fmt.Fprint(w, guesses) })
@@ -137,6 +140,7 @@ func TestWhatATrialHidesTellsNothingOfAGuess(t *testing.T) {
 }
 
 func TestATrialIsGuardedAndSaysWhatItCannotStandInFor(t *testing.T) {
+	t.Parallel()
 	o := newService(t)
 	o.world.AddZone("corp.test", o.world.Alpha).Add("wiki.corp.test A 10.1.2.3")
 	var simulated []netip.Prefix
@@ -155,6 +159,7 @@ func TestATrialIsGuardedAndSaysWhatItCannotStandInFor(t *testing.T) {
 }
 
 func TestTrialsAreBounded(t *testing.T) {
+	t.Parallel()
 	o := newService(t)
 	now := time.Now()
 	o.Now = func() time.Time { return now }
@@ -182,6 +187,7 @@ func TestTrialsAreBounded(t *testing.T) {
 }
 
 func TestADoorThatOutlastsATrialIsNotCalledClosed(t *testing.T) {
+	t.Parallel()
 	o := newService(t)
 	o.serve("slow.test", func(http.ResponseWriter, *http.Request) { <-t.Context().Done() })
 	c := o.tenant(t, "acme")
@@ -195,6 +201,7 @@ func TestADoorThatOutlastsATrialIsNotCalledClosed(t *testing.T) {
 }
 
 func TestAnOrganisationHasOneTrialAtATimeAndHoldsUpNoOther(t *testing.T) {
+	t.Parallel()
 	o := newService(t)
 	arrived := make(chan bool, 1)
 	release := make(chan bool)

@@ -6,6 +6,7 @@ import (
 	"bytes"
 	"cmp"
 	"context"
+	"flag"
 	"fmt"
 	"io"
 	"maps"
@@ -27,6 +28,7 @@ import (
 var programs string
 
 func TestMain(m *testing.M) {
+	_ = flag.Set("test.parallel", "4") // most of their time is the wait for a drain
 	dir, err := os.MkdirTemp("", "ajar-packaging-")
 	if err != nil {
 		panic(err)

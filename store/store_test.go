@@ -1,6 +1,7 @@
 package store
 
 import (
+	"flag"
 	"fmt"
 	"net"
 	"net/url"
@@ -19,6 +20,7 @@ import (
 )
 
 func TestMain(m *testing.M) {
+	_ = flag.Set("test.parallel", "6") // most of their time is the wait for a database
 	defer pgtest.RemoveShared()
 	m.Run()
 }

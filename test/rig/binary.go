@@ -16,7 +16,7 @@ import (
 func Main(m *testing.M) {
 	// These tests wait for rounds far more than they compute, but too many at once starve each other's probers.
 	// The command line still wins.
-	_ = flag.Set("test.parallel", "12")
+	_ = flag.Set("test.parallel", "16")
 	defer goOffline()()
 	m.Run()
 	RemoveBinary()

@@ -10,6 +10,7 @@ import (
 )
 
 func TestOnCallThroughTheClient(t *testing.T) {
+	t.Parallel()
 	r := newRig(t)
 	r.addOrg("acme")
 	owner := r.as("acme", store.Owner)

@@ -173,6 +173,7 @@ func TestATestAlertArrives(t *testing.T) {
 }
 
 func TestTheDocumentDescribesFleetsAndRefersOnlyToWhatItHas(t *testing.T) {
+	t.Parallel()
 	got := caller{rig: newRig(t)}.expect(200, "GET /openapi.json", "")
 	d := decode[document](got)
 	for _, match := range regexp.MustCompile(`#/components/schemas/(\w+)`).FindAllStringSubmatch(got.body, -1) {

@@ -22,6 +22,7 @@ var unlogged = map[string]string{
 
 // TestEveryRouteAsEverybody holds tries to the route table.
 func TestNoWriteGoesUnlogged(t *testing.T) {
+	t.Parallel()
 	r := newRig(t)
 	r.addOrg("acme")
 	owner := r.as("acme", store.Owner)
@@ -51,6 +52,7 @@ func TestNoWriteGoesUnlogged(t *testing.T) {
 }
 
 func TestTheLogSaysWhatChanged(t *testing.T) {
+	t.Parallel()
 	r := newRig(t)
 	r.addOrg("acme")
 	c := r.as("acme", store.Owner)
@@ -83,6 +85,7 @@ func TestTheLogSaysWhatChanged(t *testing.T) {
 }
 
 func TestALargeApplyIsOneBoundedEntry(t *testing.T) {
+	t.Parallel()
 	c := newRig(t).as("main", store.Owner)
 	var fleets strings.Builder
 	for i := range 100 {

@@ -10,6 +10,7 @@ import (
 )
 
 func TestRedoclyFindsNoFaultInTheDocument(t *testing.T) {
+	t.Parallel()
 	if _, err := exec.LookPath("redocly"); err != nil {
 		pgtest.Missing(t, "redocly is not installed")
 	}

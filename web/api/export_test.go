@@ -11,6 +11,7 @@ import (
 )
 
 func TestTheExportSaysWhatIsGoneAndHasOneKindOfTime(t *testing.T) {
+	t.Parallel()
 	r := newRig(t)
 	r.addOrg("acme")
 	c := r.as("acme", store.Owner)

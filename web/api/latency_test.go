@@ -14,6 +14,7 @@ import (
 )
 
 func TestLatencyThroughTheClient(t *testing.T) {
+	t.Parallel()
 	r := newRig(t)
 	r.addOrg("shop")
 	editor := r.as("shop", store.Editor)

@@ -15,6 +15,7 @@ import (
 )
 
 func TestMetricsAreTheOrganisationsOwnAndAgreeWithItsStatus(t *testing.T) {
+	t.Parallel()
 	r := newRig(t)
 	r.addOrg("acme")
 	r.as("acme", store.Editor).expect(201, "PUT /fleets/web", acmeFleet)
@@ -43,6 +44,7 @@ func TestMetricsAreTheOrganisationsOwnAndAgreeWithItsStatus(t *testing.T) {
 }
 
 func TestTooManyScrapesAreRefusedToThatOrganisationAlone(t *testing.T) {
+	t.Parallel()
 	r := newRig(t)
 	r.addOrg("acme")
 	r.addOrg("rival")
@@ -77,6 +79,7 @@ func (r stalledReader) Write(data []byte) (int, error) {
 }
 
 func TestUnreadScrapesAreFewAndHoldUpNothingElse(t *testing.T) {
+	t.Parallel()
 	r := newRig(t)
 	r.addOrg("acme")
 	r.addOrg("rival")

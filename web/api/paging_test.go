@@ -11,6 +11,7 @@ import (
 )
 
 func TestAPageOfLongIncidentsEndsEarly(t *testing.T) {
+	t.Parallel()
 	r := newRig(t)
 	for n := range 5 {
 		incident := fleet.Incident{

@@ -66,6 +66,7 @@ func onlyDeclaredAnswers(t *testing.T, e *echo.Echo) echo.MiddlewareFunc {
 }
 
 func TestEveryRouteGivesTheErrorsThatItDeclares(t *testing.T) {
+	t.Parallel()
 	r := newRig(t)
 	r.addOrg("acme")
 	r.addOrg("rival")

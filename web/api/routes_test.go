@@ -166,6 +166,7 @@ type document struct {
 }
 
 func TestEveryRouteAsEverybody(t *testing.T) {
+	t.Parallel()
 	r := newRig(t)
 	r.addOrg("acme")
 	r.addOrg("rival")
@@ -226,6 +227,7 @@ func ownName(route, slug string) string {
 }
 
 func TestTheDatabaseIsGone(t *testing.T) {
+	t.Parallel()
 	r := newRig(t)
 	c := r.as("main", store.Owner)
 	r.db.Close()

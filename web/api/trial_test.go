@@ -12,6 +12,7 @@ import (
 )
 
 func TestTheClientTriesAFleet(t *testing.T) {
+	t.Parallel()
 	r := newRig(t)
 	editor := r.as("main", store.Editor)
 	c := must(client.New(r.server.URL, editor.token, false))

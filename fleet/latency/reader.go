@@ -5,6 +5,8 @@ import (
 	"maps"
 	"slices"
 	"time"
+
+	"golang.org/x/sync/errgroup"
 )
 
 // Figures sum up some checks.
@@ -51,6 +53,8 @@ type Reader struct {
 	all            *gathered
 	groups         map[string]*gathered
 	hosts, regions names
+	// stages hold each stage's sketches in a row while a step is added, in a query by stage.
+	stages [StageCount]Sketch
 }
 
 // gathered is a line in the making.
@@ -91,7 +95,7 @@ func (r *Reader) Add(step Step) error {
 		r.endPoint()
 		r.point = point
 	}
-	return step.each(func(s *series) error {
+	err := step.each(func(s *series) error {
 		host := r.hosts.admit(s.host)
 		region := r.regions.admit(s.region)
 		if q.Host != "" && q.Host != s.host || q.Region != "" && q.Region != s.region {
@@ -99,7 +103,10 @@ func (r *Reader) Add(step Step) error {
 		}
 		r.all.Points[r.point].Closed += int64(s.closed)
 		if q.By == ByStage {
-			return r.addStages(s)
+			for stage, sketch := range s.sketches {
+				r.stages[stage] = append(r.stages[stage], sketch...)
+			}
+			return nil
 		}
 		name := host
 		if q.By == ByRegion {
@@ -109,18 +116,26 @@ func (r *Reader) Add(step Step) error {
 		g.Points[r.point].Closed += int64(s.closed)
 		return g.point.DecodeAndMergeWith(s.sketches[q.Stage])
 	})
+	if err != nil || q.By != ByStage {
+		return err
+	}
+	return r.mergeStages()
 }
 
-func (r *Reader) addStages(s *series) error {
-	for stage := DNS; stage < StageCount; stage++ {
-		if len(s.sketches[stage]) == 0 {
-			continue
-		}
-		if err := r.group(stage.String()).point.DecodeAndMergeWith(s.sketches[stage]); err != nil {
-			return err
-		}
+// mergeStages decodes them side by side, since that is nearly all that such a query costs.
+func (r *Reader) mergeStages() error {
+	var decoding errgroup.Group
+	merge := func(into *gathered, sketches Sketch) {
+		decoding.Go(func() error { return into.point.DecodeAndMergeWith(sketches) })
 	}
-	return r.all.point.DecodeAndMergeWith(s.sketches[r.query.Stage])
+	merge(r.all, r.stages[r.query.Stage])
+	for stage, sketches := range r.stages {
+		if Stage(stage) != Total && len(sketches) > 0 {
+			merge(r.group(StageNames[stage]), sketches)
+		}
+		r.stages[stage] = sketches[:0]
+	}
+	return decoding.Wait()
 }
 
 func (r *Reader) endPoint() {

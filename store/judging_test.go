@@ -163,7 +163,9 @@ func sampleJudgement() Judgement {
 				Columns: []timeline.Column{{Attempts: []timeline.Attempts{{Made: 3, Failed: 1}}}},
 			}}},
 			Latencies: []Of[*snapshot.Latencies]{
-				{1, &snapshot.Latencies{{Region: "aws", Points: snapshot.LatencyPoints{{Start: noon, Mean: time.Second / 2}}}}},
+				{1, &snapshot.Latencies{
+					{Region: "aws", Points: snapshot.LatencyPoints{{Start: noon, Mean: time.Second / 2}}},
+				}},
 			},
 			Incidents: []Incident{
 				{Operator, fleet.Incident{ID: "outage", Fleet: 1, Impact: fleet.Critical, Start: noon}},

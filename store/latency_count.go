@@ -69,8 +69,9 @@ func (q *queries) newestQueued(shard Shard, upTo fleet.Instant) (queued []latenc
 		}
 	}, &id, &size, &step)
 	reports := map[int64][]reportKey{}
+	add := func(row int64, key reportKey) { reports[row] = append(reports[row], key) }
 	for chunk := range slices.Chunk(rows, idsPerStatement) {
-		q.eachQueued(func(row int64, key reportKey) { reports[row] = append(reports[row], key) }, `id IN `+numbers(chunk))
+		q.eachQueued(add, `id IN `+numbers(chunk))
 	}
 	slices.Sort(rows)
 	for _, row := range rows {

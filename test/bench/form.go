@@ -33,11 +33,13 @@ func (v *visitor) submit(page, actionAndTyped string) time.Duration {
 }
 
 func (v *visitor) post(action string, fields url.Values) {
-	response, answer := v.request(http.MethodPost, action, "application/x-www-form-urlencoded", fields.Encode())
-	next, err := response.Location()
-	if err != nil {
-		v.Fatalf("%s answered %d %.3000s", action, response.StatusCode, answer[max(bytes.Index(answer, []byte("<main")), 0):])
+	response := v.request(http.MethodPost, action, "application/x-www-form-urlencoded", fields.Encode())
+	if response.Status != http.StatusSeeOther {
+		_, page, _ := strings.Cut(response.Body, "<main")
+		v.Fatalf("%s answered %d %.3000s", action, response.Status, page)
 	}
+	next, err := url.Parse(response.Header.Get("Location"))
+	v.check(err)
 	v.send(http.MethodGet, next.RequestURI(), "")
 }
 

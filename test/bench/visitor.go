@@ -67,7 +67,8 @@ func (s *site) newVisitor() *visitor {
 	v.words = []string{
 		"FLEET", fleetName(0), "DOOR", status.Doors[0].ID, "INCIDENT", incidents.Items[0].ID,
 		"DAY", past.Format(time.DateOnly), "MONTH", past.Format("2006-01"),
-		"YEAR", time.Now().AddDate(0, -6, 0).Format("2006"), "SERVER", "--server " + s.server.URL + " --token " + v.token,
+		"YEAR", time.Now().AddDate(0, -6, 0).Format("2006"),
+		"SERVER", "--server " + s.server.URL + " --token " + v.token,
 	}
 	return v
 }
@@ -77,18 +78,18 @@ func (v *visitor) fill(text string) string { return strings.NewReplacer(v.words.
 // define gives a word its meaning, in place of any earlier one.
 func (v *visitor) define(word, meaning string) { v.words = append([]string{word, meaning}, v.words...) }
 
-func (v *visitor) request(method, path, contentType, body string) (response *http.Response, answer []byte) {
+func (v *visitor) request(method, path, contentType, body string) rig.Response {
 	request, err := http.NewRequest(method, v.server.URL+path, strings.NewReader(body))
 	v.check(err)
 	request.Header.Set("Authorization", "Bearer "+v.token)
 	request.Header.Set("Content-Type", contentType)
 	request.AddCookie(&http.Cookie{Name: account.CookieName(v.server.URL), Value: v.session})
-	response, err = http.DefaultTransport.RoundTrip(request) // a redirect, as to the sign-in page, is a failure
+	response, err := http.DefaultTransport.RoundTrip(request) // a redirect, as to the sign-in page, is a failure
 	v.check(err)
 	defer response.Body.Close()
-	answer, err = io.ReadAll(response.Body)
+	answer, err := io.ReadAll(response.Body)
 	v.check(err)
-	return response, answer
+	return rig.Response{Status: response.StatusCode, Header: response.Header, Body: string(answer)}
 }
 
 // send makes a request that has to succeed.
@@ -97,11 +98,11 @@ func (v *visitor) send(method, path, body string) []byte {
 	if json.Valid([]byte(body)) {
 		contentType = "application/json"
 	}
-	response, answer := v.request(method, path, contentType, body)
-	if response.StatusCode >= http.StatusMultipleChoices {
-		v.Fatalf("%s %s answered %d %.300s", method, path, response.StatusCode, answer)
+	response := v.request(method, path, contentType, body)
+	if response.Status >= http.StatusMultipleChoices {
+		v.Fatalf("%s %s answered %d %.300s", method, path, response.Status, response.Body)
 	}
-	return answer
+	return []byte(response.Body)
 }
 
 func (v *visitor) read(route string) time.Duration {
@@ -115,8 +116,8 @@ func (v *visitor) restart() time.Duration {
 	return timed(func() {
 		v.server.Restart()
 		rig.Await(v, "a fresh status", func() bool {
-			response, answer := v.request(http.MethodGet, "/api/v1/fleets/"+fleetName(0)+"/status", "", "")
-			return response.StatusCode == http.StatusOK && strings.Contains(string(answer), `"stale":false`)
+			response := v.request(http.MethodGet, "/api/v1/fleets/"+fleetName(0)+"/status", "", "")
+			return response.Status == http.StatusOK && strings.Contains(response.Body, `"stale":false`)
 		})
 	})
 }

@@ -26,7 +26,8 @@ func (e estate) writeInputs(m *rig.Machine, target *rig.Target) {
     url: https://sN.test/health
     conditions: ["[STATUS] == 200", "[BODY].status == UP", "[RESPONSE_TIME] < 500"]
 `))
-	m.Write("upptime.yml", "owner: shop\nrepo: status\nsites:\n"+repeat(count, "", "  - {name: sN, url: https://sN.test}\n"))
+	m.Write("upptime.yml", "owner: shop\nrepo: status\nsites:\n"+
+		repeat(count, "", "  - {name: sN, url: https://sN.test}\n"))
 	m.Write("blackbox.yml", "modules: {web: {prober: http, http: {fail_if_body_not_matches_regexp: [UP]}}}")
 	m.Write("prometheus.yml", `scrape_configs:
   - job_name: web
@@ -41,8 +42,9 @@ func (e estate) writeInputs(m *rig.Machine, target *rig.Target) {
 		"active": true, "maxredirects": 10, "accepted_statuscodes": ["200-299"]}`)+"]}")
 	m.Write("summary.json", `{"page": {"id": "p", "name": "Shop"}, "components": [`+
 		repeat(max(count/5, 1), ",", `{"id": "cN", "name": "Part N", "status": "operational", "position": N}`)+
-		`], "incidents": [`+repeat(count, ",", `{"id": "iN", "name": "Outage N", "status": "resolved", "impact": "major",
-		"created_at": "2026-03-02T10:00:00Z", "resolved_at": "2026-03-02T12:00:00Z", "components": [{"id": "c0"}],
+		`], "incidents": [`+repeat(count, ",", `{"id": "iN", "name": "Outage N", "status": "resolved",
+		"impact": "major", "components": [{"id": "c0"}],
+		"created_at": "2026-03-02T10:00:00Z", "resolved_at": "2026-03-02T12:00:00Z",
 		"incident_updates": [{"status": "resolved", "body": "Over.", "display_at": "2026-03-02T12:00:00Z"}]}`)+"]}")
 }
 

@@ -208,6 +208,18 @@ func TestAWholeQuotaBehindOneAddressIsWithinTheLimits(t *testing.T) {
 	}
 }
 
+func TestAWholeQuotaUnderADarkProviderIsClosed(t *testing.T) {
+	r := newRig(t)
+	r.becomeTenant()
+	r.quota = 100
+	f := fleetOf()
+	for i := range r.quota / 2 { // each name counts for both families
+		f.Targets = append(f.Targets, fleet.Target{URL: fmt.Sprintf("tcp://host%d.shop.test:80", i)})
+	}
+	r.Block(simnet.Fault{Target: "alpha"})
+	r.verdict(f, r.expect(hurried(f), "50 closed:dns "+alpha), fleet.Down)
+}
+
 func TestAFloodIsCutOffAndSparesOtherTenants(t *testing.T) {
 	r := newLoneRig(t)
 	r.becomeTenant()

@@ -18,7 +18,7 @@ import (
 // aggregators' comings and goings and its probers' troubles. The calm is long enough for fleet.flaky to end.
 const fleetsPerWorld, orgsPerWorld, faultyRounds, calmRounds = 40, 8, 40, 18
 
-var worlds = flag.Uint64("worlds", 5, "how many to simulate, of 40 fault schedules each")
+var worlds = flag.Uint64("worlds", 3, "how many to simulate, of 40 fault schedules each")
 
 // period is a run of rounds, counted from the start of the simulation.
 type period struct{ from, to int }

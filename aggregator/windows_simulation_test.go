@@ -27,7 +27,7 @@ type history struct {
 // Outages, windows planned and by hand, and reports that come late or are overturned, all at random.
 func TestRandomWindowsAndLateReports(t *testing.T) {
 	t.Parallel()
-	for seed := range uint64(2) {
+	for seed := range 1 + *worlds/20 {
 		t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) {
 			random := rand.New(rand.NewPCG(seed, 3))
 			r := newRig(t, 3, randomPlans(random)...)

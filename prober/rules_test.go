@@ -252,8 +252,11 @@ func TestAnOrganisationHoldsOnlySoManyBodiesAtOnce(t *testing.T) {
 
 	// The room comes back. A slow machine has spent the budget too, which takes a while to.
 	whole := requiring("http://api.shop.test/whole", `body != ""`)
-	for due := time.Now().Add(guard.Refill); tally(r.probe(whole))[0] != "2 open "+alpha && time.Now().Before(due); {
+	due := time.Now().Add(2 * guard.Refill)
+	for found := r.probe(whole); tally(found)[0] != "2 open "+alpha; found = r.probe(whole) {
+		if time.Now().After(due) {
+			t.Fatal(details(found))
+		}
 		time.Sleep(time.Second)
 	}
-	r.expect(whole, "2 open "+alpha)
 }

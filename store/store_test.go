@@ -20,7 +20,7 @@ import (
 )
 
 func TestMain(m *testing.M) {
-	_ = flag.Set("test.parallel", "6") // most of their time is the wait for a database
+	_ = flag.Set("test.parallel", "4") // most of their time is the wait for a database
 	defer pgtest.RemoveShared()
 	m.Run()
 }
@@ -139,11 +139,17 @@ func addSchema(t *testing.T, s *Store) {
 	check(t, s.Close())
 }
 
+// These run alone, since a migration that is starved outlasts SQLite's wait for the lock.
+func TestSQLiteWithoutSchema(t *testing.T) {
+	for name, run := range casesWithoutSchema {
+		t.Run(name, func(t *testing.T) { run(t, newSQLite(t)) })
+	}
+}
+
 func TestSQLite(t *testing.T) {
 	t.Parallel()
 	template := sqlitePath(t)
 	addSchema(t, must(OpenSQLite(template)))
-	runCases(t, casesWithoutSchema, newSQLite)
 	runCases(t, cases, func(t *testing.T) open {
 		path := sqlitePath(t)
 		check(t, os.WriteFile(path, must(os.ReadFile(template)), 0o600))

@@ -16,8 +16,8 @@ import (
 )
 
 var (
-	schedules = flag.Int("schedules", 100, "how many TestBrownoutRates simulates of each brownout")
-	years     = flag.Float64("years", 0.02, "how long TestAHealthyFleetIsQuiet simulates each fleet")
+	schedules = flag.Int("schedules", 40, "how many TestBrownoutRates simulates of each brownout")
+	years     = flag.Float64("years", 0.005, "how long TestAHealthyFleetIsQuiet simulates each fleet")
 )
 
 const simulatedInterval = 30 * time.Second

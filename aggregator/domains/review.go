@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"ajar/fleet"
+	"ajar/internal/xslices"
 	"ajar/store"
 )
 
@@ -64,7 +65,7 @@ func (st *state) review(changes *store.DomainChanges, now fleet.Instant) {
 		// A date that moves a little further off only brings the reminders back.
 		news := !standing || due > w.Reminded
 		w.Reminded = due
-		w.Fleets = slices.Compact(slices.Sorted(slices.Values(slices.Concat(w.Fleets, fleets))))
+		w.Fleets = xslices.Set(slices.Concat(w.Fleets, fleets))
 		st.warnings[key] = w
 		changes.Warned = append(changes.Warned, w)
 		if news {

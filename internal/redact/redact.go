@@ -15,6 +15,7 @@ import (
 	"unicode/utf8"
 
 	"ajar/fleet"
+	"ajar/internal/xslices"
 )
 
 const (
@@ -39,7 +40,7 @@ type Redactor struct {
 
 // New returns a redactor of those secrets.
 func New(secrets []string) Redactor {
-	secrets = slices.DeleteFunc(sortedSet(secrets), func(secret string) bool { return len(secret) < minSecretBytes })
+	secrets = slices.DeleteFunc(xslices.Set(secrets), func(secret string) bool { return len(secret) < minSecretBytes })
 	if len(secrets) > MaxSecrets {
 		return Redactor{overflow: true}
 	}
@@ -49,15 +50,13 @@ func New(secrets []string) Redactor {
 			all = append(all, lowerASCII(spelling))
 		}
 	}
-	return Redactor{spellings: sortedSet(all)}
+	return Redactor{spellings: xslices.Set(all)}
 }
 
 // lazyPattern costs a prober nothing until it has something to redact.
 func lazyPattern(expr string) func() *regexp.Regexp {
 	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(expr) })
 }
-
-func sortedSet(items []string) []string { return slices.Compact(slices.Sorted(slices.Values(items))) }
 
 var (
 	formBody  = lazyPattern(`^[\w.%\[\]-]+=[^&=\s][^&\s]*(&[\w.%\[\]-]+=[^&\s]*)*\s*$`)

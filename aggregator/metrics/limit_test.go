@@ -9,6 +9,7 @@ import (
 
 	"ajar/fleet"
 	ft "ajar/test/fleettest"
+	"ajar/test/storetest"
 )
 
 // limited counts the series that are held to the limit.
@@ -30,7 +31,7 @@ func TestNoScrapePassesItsLimitAndEachSaysWhatItCut(t *testing.T) {
 	promised.SLO = 99
 	promised.LatencySLO = 99
 	promised.SlowAfter = interval
-	r := newRig(t, openSQLite(t), promised, pair("web"))
+	r := newRig(t, storetest.Open(t), promised, pair("web"))
 	r.addTenant("shop", pair("web"))
 	r.rounds(2, everywhere())
 	all := r.scrape().limited()
@@ -58,7 +59,7 @@ func TestAPartsSizeCountsAllItsSeries(t *testing.T) {
 	f.LatencySLO = 99
 	f.SlowAfter = interval
 	f.AgreeWithin = interval
-	r := newRig(t, openSQLite(t), f)
+	r := newRig(t, storetest.Open(t), f)
 	r.rounds(2, func(f *fleet.Fleet, _ string) *fleet.Findings {
 		findings := ft.Findings(ft.Doors(f))
 		findings.ShowsRetries = true
@@ -78,7 +79,7 @@ func wide(name string, hosts int) *fleet.Fleet {
 }
 
 func TestALargeOrganisationCrowdsOutNoSmallOne(t *testing.T) {
-	r := newRig(t, openSQLite(t), wide("first", 5), wide("second", 5))
+	r := newRig(t, storetest.Open(t), wide("first", 5), wide("second", 5))
 	r.addTenant("shop", pair("web"))
 	r.rounds(2, everywhere())
 	r.maxSeries = 1200
@@ -93,7 +94,7 @@ func TestALargeOrganisationCrowdsOutNoSmallOne(t *testing.T) {
 
 // DNS may give a tenant more doors than its quota counted.
 func TestATenantIsHeldToItsQuota(t *testing.T) {
-	r := newRig(t, openSQLite(t))
+	r := newRig(t, storetest.Open(t))
 	r.addTenant("shop", wide("web", 200))
 	r.rounds(1, everywhere())
 	s := r.scrape()
@@ -111,7 +112,7 @@ func BenchmarkScrape(b *testing.B) {
 			for i := range fleets {
 				fleets[i] = ft.Fleet(fmt.Sprint("fleet-", i), interval, fmt.Sprint("a", i), fmt.Sprint("b", i))
 			}
-			r := newRig(b, openSQLite(b), fleets...)
+			r := newRig(b, storetest.Open(b), fleets...)
 			r.report(func(f *fleet.Fleet, _ string) *fleet.Findings { return ft.Findings(ft.Doors(f)[:size.doors]) })
 			for len(r.aggregators[0].Publisher.Status().Orgs[0].Fleets[size.fleets-1].Verdict.Doors) == 0 {
 				r.step()

@@ -11,6 +11,7 @@ import (
 	"ajar/store"
 	ft "ajar/test/fleettest"
 	"ajar/test/pgtest"
+	"ajar/test/storetest"
 )
 
 func TestMain(m *testing.M) {
@@ -32,7 +33,7 @@ func byRegion(faults map[string]ft.Fault) finder {
 }
 
 func TestEachRegionsViewOfEachDoor(t *testing.T) {
-	r := newRig(t, openSQLite(t), pair("web"))
+	r := newRig(t, storetest.Open(t), pair("web"))
 	r.rounds(2, byRegion(map[string]ft.Fault{"aws": ft.Closed("b"), "gcp": ft.Closed("b"), "hetzner": ft.Open()}))
 	s := r.scrape()
 	s.want("door_open page=main fleet=web host=a", 24, 1)
@@ -55,7 +56,7 @@ func TestEachRegionsViewOfEachDoor(t *testing.T) {
 }
 
 func TestUnknownIsNeitherOpenNorClosed(t *testing.T) {
-	r := newRig(t, openSQLite(t), pair("web"))
+	r := newRig(t, storetest.Open(t), pair("web"))
 	s := r.scrape()
 	s.want("fleet_state state=unknown", 1, 1)
 	s.want("uptime_coverage_ratio", 4, 0)
@@ -87,7 +88,7 @@ func TestAnOldVerdictIsNotShownAsCurrent(t *testing.T) {
 		"stale": func(r *rig) { r.now = r.now.Add(6 * time.Second) },
 	} {
 		t.Run(reason, func(t *testing.T) {
-			r := newRig(t, openSQLite(t), pair("web"))
+			r := newRig(t, storetest.Open(t), pair("web"))
 			r.rounds(3, everywhere(ft.Closed("b")))
 			age(r)
 			s := r.scrape()
@@ -112,7 +113,7 @@ func TestAnOldVerdictIsNotShownAsCurrent(t *testing.T) {
 func TestUptimeAndTheBudget(t *testing.T) {
 	f := pair("web")
 	f.SLO = 99.999
-	r := newRig(t, openSQLite(t), f)
+	r := newRig(t, storetest.Open(t), f)
 	r.scrape().wantCount("budget_left_seconds", 0)
 	r.wait(r.assignment(r.regions[0]).Fleets[0].RoundAt(r.now).End.Sub(r.now))
 	r.rounds(6, everywhere())
@@ -129,7 +130,7 @@ func TestUptimeAndTheBudget(t *testing.T) {
 func TestOnlyAnOpenDoorIsSlowOrNot(t *testing.T) {
 	f := ft.Fleet("web", interval, "a", "b", "c")
 	f.SlowAfter = time.Second
-	r := newRig(t, openSQLite(t), f, pair("patient"))
+	r := newRig(t, storetest.Open(t), f, pair("patient"))
 	r.rounds(2, everywhere(ft.Set(fleet.DoorResult{State: fleet.Open, Slow: true}, "b"), ft.Closed("c")))
 	s := r.scrape()
 	s.want("door_slow host=a", 8, 0)
@@ -140,7 +141,7 @@ func TestOnlyAnOpenDoorIsSlowOrNot(t *testing.T) {
 func TestHostsThatDisagree(t *testing.T) {
 	f := ft.Fleet("web", interval, "a", "b")
 	f.AgreeWithin = 2 * interval
-	r := newRig(t, openSQLite(t), f)
+	r := newRig(t, storetest.Open(t), f)
 	differing := everywhere(func(d *fleet.DoorResult) {
 		d.Topic = "json.version"
 		d.Readings = []fleet.Reading{{Address: "192.0.2.1", Value: "release-" + d.Door.Host}}
@@ -157,7 +158,7 @@ func TestBrownouts(t *testing.T) {
 	f := ft.Fleet("web", interval, "a", "b", "c", "d")
 	f.SlowAfter = time.Second
 	f.LatencySLO = 99
-	r := newRig(t, openSQLite(t), f)
+	r := newRig(t, storetest.Open(t), f)
 	r.wait(r.assignment(r.regions[0]).Fleets[0].RoundAt(r.now).End.Sub(r.now))
 	showingRetries := func(faults ...ft.Fault) finder {
 		return func(f *fleet.Fleet, _ string) *fleet.Findings {
@@ -202,7 +203,7 @@ func TestMaintenanceOfAHostAndOfTheFleet(t *testing.T) {
 		{Start: start, Duration: 25 * time.Second, Hosts: []string{"b"}},
 		{Start: start.Add(25 * time.Second), Duration: 10 * time.Second},
 	}
-	r := newRig(t, openSQLite(t), f)
+	r := newRig(t, storetest.Open(t), f)
 	for _, want := range []struct {
 		rounds      int
 		fleet, a, b float64
@@ -216,7 +217,7 @@ func TestMaintenanceOfAHostAndOfTheFleet(t *testing.T) {
 }
 
 func TestCertificates(t *testing.T) {
-	r := newRig(t, openSQLite(t), pair("web"))
+	r := newRig(t, storetest.Open(t), pair("web"))
 	soon := r.now.Add(10 * fleet.Day)
 	r.rounds(2, func(f *fleet.Fleet, _ string) *fleet.Findings {
 		findings := ft.Findings(ft.Doors(f))
@@ -242,7 +243,7 @@ func TestATimerHasItsTimesAndNoDoorsOrToken(t *testing.T) {
 	timer := ft.Fleet("backup", interval)
 	timer.Targets = nil
 	timer.Timer = &fleet.Timer{Period: time.Hour, Grace: time.Minute, Token: "s3cret-s3cret-s3cret"}
-	r := newRig(t, openSQLite(t), timer)
+	r := newRig(t, storetest.Open(t), timer)
 	due := r.now.Add(time.Hour)
 	r.wait(3 * interval)
 	s := r.scrape()
@@ -269,7 +270,7 @@ func TestDoorsThatLookAlikeFailNoScrape(t *testing.T) {
 		door("https://a.test/"), door("https://a.test/s3cret"),
 		door("https://a.test/?key=s3cret"), door("https://a.test/ #2"),
 	}
-	r := newRig(t, openSQLite(t), pair("web"))
+	r := newRig(t, storetest.Open(t), pair("web"))
 	find := func(*fleet.Fleet, string) *fleet.Findings { return ft.Findings(doors) }
 	r.rounds(2, find)
 	s := r.scrape()
@@ -331,9 +332,9 @@ func TestEveryAggregatorGivesTheSameAnswer(t *testing.T) {
 }
 
 func TestTimesThatCannotBeReadAreSaidToBeMissing(t *testing.T) {
-	r := newRig(t, openSQLite(t), pair("web"))
+	r := newRig(t, storetest.Open(t), pair("web"))
 	r.rounds(2, everywhere())
-	closed := openSQLite(t)
+	closed := storetest.Open(t)
 	closed.Close()
 	s := r.scrapeOf(r.aggregators[0], closed)
 	s.want("door_open", 48, 1)

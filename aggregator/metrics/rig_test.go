@@ -22,7 +22,6 @@ import (
 	"ajar/fleet/wire"
 	"ajar/store"
 	ft "ajar/test/fleettest"
-	"ajar/test/storetest"
 )
 
 const interval = 10 * time.Second
@@ -44,11 +43,6 @@ func must[T any](value T, err error) T {
 		panic(err)
 	}
 	return value
-}
-
-func openSQLite(t testing.TB) *store.Store {
-	db := storetest.Open(t)
-	return db
 }
 
 func newRig(t testing.TB, db *store.Store, fleets ...*fleet.Fleet) *rig {

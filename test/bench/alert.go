@@ -17,7 +17,7 @@ func alertDelay(r *run) {
 		r.try(string(kind), func(r *run) {
 			receiver := rig.NewReceiver(r)
 			file := fortyDoors.file(250, 30*time.Second) +
-				"  canary: {interval: 1s, down_after: 1, up_after: 1, flap_window: 1s, " + fortyDoors.spec + "}\n"
+				"  canary: {interval: 1s, " + eager + fortyDoors.spec + "}\n"
 			s := r.newSite(kind).load(file + receiver.Alerts(fleet.FleetDown,
 				fleet.FleetUp)).addRegions(len(regionNames)).serve()
 			regions := s.newReporters(fortyDoors)

@@ -38,8 +38,7 @@ func catchUpOn(r *run, kind database, doors int) {
 	canary := rig.NewTarget(r)
 	fleets := nearby(rig.NewTarget(r), doors)
 	file := fleets.file(1000/doors, 30*time.Second) +
-		fmt.Sprintf("  canary: {interval: 1s, down_after: 1, up_after: 1, flap_window: 1s, targets: [%q]}\n",
-			canary.URL)
+		fmt.Sprintf("  canary: {interval: 1s, %stargets: [%q]}\n", eager, canary.URL)
 	metrics := rig.FreeAddress(r)
 	s := r.newSite(kind).load(file+receiver.Alerts(fleet.FleetDown, fleet.FleetUp)).addRegions(1).
 		serve("--metrics-listen", metrics)

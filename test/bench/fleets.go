@@ -34,14 +34,16 @@ var (
 	}
 )
 
+// eager is part of a fleet's entry, and has each change alert at once.
+const eager = "down_after: 1, up_after: 1, flap_window: 1s, "
+
 func fleetName(i int) string { return fmt.Sprintf("service-%d", i) }
 
 // entries are lines for under `fleets:`.
 func entries(spec string, count int, interval time.Duration) string {
 	var text strings.Builder
 	for i := range count {
-		fmt.Fprintf(&text, "  %s: {interval: %s, %s}\n", fleetName(i), interval,
-			strings.ReplaceAll(spec, "NAME", fleetName(i)))
+		fmt.Fprintf(&text, "  %s: {interval: %s, %s}\n", fleetName(i), interval, forFleet(spec, i))
 	}
 	return text.String()
 }

@@ -52,9 +52,6 @@ func million(r *run) {
 	}
 }
 
-// eager starts a fleet's entry, and has each change alert at once.
-const eager = "down_after: 1, up_after: 1, flap_window: 1s, "
-
 var (
 	largestSpec   = strings.ReplaceAll(fortyDoors.spec, "NAME", "NAME-largest")
 	allowLoopback = []string{"--allow-net", "127.0.0.1/32"}

@@ -38,12 +38,11 @@ func neighbours(r *run) {
 	}
 }
 
-const canarySpec = `{title: %s, interval: 1s, down_after: 1, up_after: 1, flap_window: 1s,
-  targets: ["https://canary.test/health"]}`
+const canarySpec = `{title: %s, interval: 1s, ` + eager + `targets: ["https://canary.test/health"]}`
 
 func neighboursOn(r *run, kind database, load editLoad) {
 	receiver := rig.NewReceiver(r)
-	s := r.newSite(kind).load(oneDoor.file(1000, 30*time.Second)).addRegions(1).serve("--allow-net", "127.0.0.1/32")
+	s := r.newSite(kind).load(oneDoor.file(1000, 30*time.Second)).addRegions(1).serve(allowLoopback...)
 	s.addShop()
 	large := s.machine.Must("token", "add", "main")
 	small := s.machine.Must("token", "add", "shop")
